@@ -41,7 +41,7 @@ func (s *session) startAgent() *agentRun {
 	options := agent.Options{
 		Workspace: dir, Ref: s.state.Agent.Ref, Usage: s.state.Usage,
 		Shows:   func(path string) bool { return b.Policy.Shows(dir, path) },
-		Journal: journal{b, s.id, h.do}, Ledger: b.Store, Log: s.log,
+		Journal: journal{b, s.id, h.do}, Past: past{h}, Ledger: b.Store, Log: s.log,
 	}
 	go func() {
 		defer close(r.done)

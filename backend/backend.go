@@ -47,6 +47,12 @@ type Options struct {
 	IdleTimeout time.Duration
 	// StopGrace is how long a canceled agent has before it is killed. Zero means 5 seconds.
 	StopGrace time.Duration
+	// TrashTime is how long a session stays in the trash. Zero means 30 days.
+	TrashTime time.Duration
+	// EmptyTime is how long a session that was never used is kept. Zero means an hour.
+	EmptyTime time.Duration
+	// InUse, if set, returns the ids of those sessions that a client may have open.
+	InUse func(context.Context, []sessions.Session) []string
 }
 
 // Backend is safe for concurrent use.
@@ -59,6 +65,8 @@ type Backend struct {
 	workers sync.WaitGroup
 	// decoding lets one image at a time be decoded, since each may take 200 MB.
 	decoding sync.Mutex
+	// asides holds a token for each side question that is being answered.
+	asides chan struct{}
 
 	mu sync.Mutex
 	// live holds the sessions that have a goroutine: those with an agent, or a command to run.
@@ -73,7 +81,14 @@ func Start(ctx context.Context, options Options) (*Backend, error) {
 	options.DefaultBehavior = cmp.Or(options.DefaultBehavior, sessions.NewTurn)
 	options.IdleTimeout = cmp.Or(options.IdleTimeout, 15*time.Minute)
 	options.StopGrace = cmp.Or(options.StopGrace, 5*time.Second)
-	b := &Backend{Options: options, epoch: uuid.NewString(), live: map[string]*session{}}
+	options.TrashTime = cmp.Or(options.TrashTime, 30*24*time.Hour)
+	options.EmptyTime = cmp.Or(options.EmptyTime, time.Hour)
+	b := &Backend{Options: options, epoch: uuid.NewString(), live: map[string]*session{}, asides: make(chan struct{}, asideLimit)}
+	b.Store.Listen(func(records []store.Record) {
+		for i := range records {
+			b.Blobs.Release(records[i].Event.Blobs...)
+		}
+	})
 	leftovers, err := b.Store.Processes(ctx)
 	unsettled, err2 := b.Store.Unsettled(ctx, b.MachineID)
 	if err := errors.Join(err, err2); err != nil {
@@ -91,6 +106,7 @@ func Start(ctx context.Context, options Options) (*Backend, error) {
 		recovered.Go(func() { b.recover(id) })
 	}
 	recovered.Wait()
+	b.workers.Go(b.keepHouse)
 	return b, nil
 }
 

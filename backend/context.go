@@ -106,7 +106,7 @@ func (b *Backend) Compact(ctx context.Context, _ sessions.Actor, p CompactParams
 	}
 	started, err := b.startTurn(ctx, StartTurnParams{SessionID: p.SessionID, Text: strings.TrimSpace(prompt + " " + p.Instructions)}, func(s *session) error {
 		if s.turn != nil {
-			return fault.Busy.Errorf("a turn is running: wait for it, or stop it")
+			return errTurnRunning
 		}
 		return nil
 	})

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"encoding/json"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -74,6 +75,17 @@ func (s *session) notice(text string, failure bool) {
 	s.emitEntry(sessions.EntryCompleted, entry)
 }
 
+// pieces splits a text into deltas.
+func pieces(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for piece := ""; text != ""; text = text[len(piece):] {
+			if piece = sessions.Cut(text, deltaLimit); !yield(piece) {
+				return
+			}
+		}
+	}
+}
+
 func (s *session) addText(kind sessions.EntryKind, messageID, text string) {
 	encoded, _ := jsonrpc.Marshal(text)
 	size := len(encoded) - len(`""`)
@@ -141,6 +153,10 @@ func (s *session) closeTool(t *openTool) {
 
 func (s *session) closeEntries() {
 	s.closeText()
+	s.closeTools()
+}
+
+func (s *session) closeTools() {
 	for len(s.tools) > 0 {
 		s.closeTool(s.tools[0])
 	}

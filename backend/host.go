@@ -42,9 +42,7 @@ func (h host) do(fn func(*session) error) (err error) {
 }
 
 func (h host) Text(kind sessions.EntryKind, messageID, text string) {
-	for text != "" {
-		piece := sessions.Cut(text, deltaLimit)
-		text = text[len(piece):]
+	for piece := range pieces(text) {
 		h.post(func() { h.session.addText(kind, messageID, piece) })
 	}
 }

@@ -55,7 +55,7 @@ func (j journal) Entries(ctx context.Context) (entries []sessions.Entry, _ error
 func (j journal) Append(entry sessions.Entry, leafID *string) error {
 	return j.do(func(s *session) error {
 		if leafID != nil && s.turn != nil {
-			return fault.Busy.Errorf("a turn is running: wait for it, or stop it")
+			return errTurnRunning
 		}
 		if leafID != nil && *leafID != s.state.Session.LeafID {
 			return fault.Invalid.Errorf("the context has changed since it was read: read it again")
@@ -81,10 +81,10 @@ func (j journal) Reasoned(opaque json.RawMessage) error {
 	})
 }
 
-func (j journal) Annotate(callID string, opaque json.RawMessage, images []sessions.Attachment) error {
+func (j journal) Annotate(callID string, opaque json.RawMessage, images []sessions.Attachment, opaqueBlobs []string) error {
 	return j.do(func(s *session) error {
 		if t := s.findTool(func(t *openTool) bool { return t.callID == callID }); t != nil {
-			t.entry.Opaque, t.entry.Attachments = opaque, images
+			t.entry.Opaque, t.entry.Attachments, t.entry.OpaqueBlobs = opaque, images, opaqueBlobs
 		}
 		return nil
 	})

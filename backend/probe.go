@@ -7,7 +7,6 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/internal/fault"
-	"switchboard/sessions"
 )
 
 // CheckAgent starts an agent in an empty folder, so that what is known of it is up to date.
@@ -31,20 +30,9 @@ func (b *Backend) CheckAgent(ctx context.Context, name string) (agent.Info, erro
 
 // probe starts an agent and ends it again.
 func (b *Backend) probe(ctx context.Context, chosen agent.Agent, dir string) error {
-	conversation, err := chosen.Start(ctx, agent.Options{Workspace: dir, Probe: true, Shows: func(string) bool { return false }, Ledger: b.Store, Log: b.Log}, deaf{})
+	conversation, err := chosen.Start(ctx, agent.Options{Workspace: dir, Probe: true, Shows: showsNothing, Ledger: b.Store, Log: b.Log}, agent.Deaf{})
 	if err == nil {
 		_ = conversation.Close()
 	}
 	return err
 }
-
-// deaf is the host of an agent that is only being probed.
-type deaf struct{}
-
-func (deaf) Text(sessions.EntryKind, string, string)                {}
-func (deaf) Tool(string, sessions.Tool)                             {}
-func (deaf) Notice(string)                                          {}
-func (deaf) Todos([]sessions.Todo)                                  {}
-func (deaf) Usage(sessions.Usage)                                   {}
-func (deaf) State(sessions.AgentState)                              {}
-func (deaf) Ask(context.Context, agent.Request) <-chan agent.Answer { return nil }

@@ -33,6 +33,8 @@ type session struct {
 	after  []func()
 	// broken is a failure to record something, which counts as a failed commit.
 	broken error
+	// epoch is the backend's, unless this goroutine began the log, which may take the place of a purged one.
+	epoch string
 	// unsettled is whether the committed log may show something as going on.
 	unsettled bool
 
@@ -45,7 +47,7 @@ type session struct {
 
 func newSession(b *Backend, id string) *session {
 	return &session{
-		backend: b, id: id, log: b.Log.With("session", id),
+		backend: b, id: id, epoch: b.epoch, log: b.Log.With("session", id),
 		mail: make(chan func()), done: make(chan struct{}), waiting: map[string]*waiter{},
 	}
 }
@@ -156,7 +158,7 @@ func (s *session) emit(kind sessions.EventType, turnID string, payload sessions.
 		payload.Session.Seq, payload.Session.UpdatedAt = e.Seq, e.Time
 	}
 	s.state.Apply(e)
-	record, err := store.Encode(e, s.backend.epoch)
+	record, err := store.Encode(e, s.epoch)
 	if err != nil {
 		s.broken = err
 	}

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"switchboard/backend/agent"
-	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
@@ -22,27 +21,6 @@ const (
 	derivedNameBytes  = 60
 	firstPromptBytes  = 500
 )
-
-// CreateParams describes a new session.
-type CreateParams struct {
-	Agent string `json:"agent"`
-	// An existing folder. `~` and symlinks are resolved.
-	Workspace string `json:"workspace"`
-	// A UUID. Repeating it returns the session that the first call made.
-	SessionID string `json:"sessionId,omitempty"`
-	Machine   string `json:"machine,omitempty"`
-	Name      string `json:"name,omitempty"`
-	// ask, auto, yolo or plan, or another spelling of one.
-	Mode            string `json:"mode,omitempty"`
-	Model           string `json:"model,omitempty"`
-	ReasoningEffort string `json:"reasoningEffort,omitempty"`
-	// Such as "300s" or "1h". "0s" turns the machine's default off.
-	ApprovalTimeout string `json:"approvalTimeout,omitempty"`
-	// For the built-in agent: the only tools that it has. An empty list means none.
-	Tools []string `json:"tools,omitzero"`
-	// For the built-in agent: replaces its usual instructions. At most 64 KiB.
-	SystemPrompt string `json:"systemPrompt,omitempty"`
-}
 
 // SessionParams names a session.
 type SessionParams struct {
@@ -64,67 +42,6 @@ type SessionResult struct {
 }
 
 func (s *session) result() SessionResult { return SessionResult{s.state.Session} }
-
-// Create makes a session. Its agent starts with its first prompt.
-func (b *Backend) Create(ctx context.Context, actor sessions.Actor, p CreateParams) (SessionResult, error) {
-	id, err := chosenID("sessionId", p.SessionID)
-	if err != nil {
-		return SessionResult{}, err
-	}
-	// A repeat succeeds even if what the first call needed is gone by now.
-	created, refusal := b.describe(ctx, actor, id, p)
-	return commandOrCreate(b, id, func(s *session) (SessionResult, error) {
-		if s.state.Session.ID == "" {
-			if refusal != nil {
-				return SessionResult{}, refusal
-			}
-			s.emit(sessions.SessionCreated, "", sessions.Payload{Session: &created})
-		}
-		if !actor.Sees(s.state.Session.Workspace) {
-			return SessionResult{}, fault.Invalid.Errorf("this sessionId is taken: pick another")
-		}
-		return s.result(), nil
-	})
-}
-
-func (b *Backend) describe(ctx context.Context, actor sessions.Actor, id string, p CreateParams) (s sessions.Session, err error) {
-	s = sessions.Session{
-		ID: id, Machine: b.MachineName(), MachineID: b.MachineID, Agent: p.Agent, Name: strings.TrimSpace(p.Name),
-		Model: p.Model, ReasoningEffort: p.ReasoningEffort, ApprovalTimeout: cmp.Or(p.ApprovalTimeout, b.ApprovalTimeout),
-		Tools: p.Tools, SystemPrompt: p.SystemPrompt, Status: sessions.Idle, CreatedAt: now(),
-	}
-	if s.Mode, err = sessions.ParseMode(cmp.Or(p.Mode, string(b.DefaultMode))); err != nil {
-		return s, err
-	}
-	if _, err = ParseTimeout(s.ApprovalTimeout); err != nil {
-		return s, err
-	}
-	if err = checkNames(s); err != nil {
-		return s, err
-	}
-	if s.Workspace, err = workspace.ResolveFor(actor, p.Workspace); err != nil {
-		return s, err
-	}
-	chosen, err := b.Agents.Agent(p.Agent)
-	if err != nil {
-		return s, err
-	}
-	if info := chosen.Info(); !info.Available {
-		return s, fault.Invalid.Errorf("%s", info.Problem)
-	}
-	if len(s.SystemPrompt) > systemPromptLimit {
-		return s, fault.TooLarge.Errorf("the system prompt is past the limit of 64 KiB")
-	}
-	if s.Tools != nil || s.SystemPrompt != "" {
-		if err := b.checkTools(s.Agent, s.Tools); err != nil {
-			return s, err
-		}
-	}
-	if s.Mode == sessions.ModePlan {
-		err = b.checkPlanMode(ctx, s)
-	}
-	return s, err
-}
 
 // ParseTimeout reads an approval timeout. Zero, also for "", means none.
 func ParseTimeout(text string) (time.Duration, error) {
@@ -253,19 +170,28 @@ func (s *session) prompted(text string) {
 // CloseSession stops a session's agent and cancels its turns. The history stays, and a prompt reopens it.
 func (b *Backend) CloseSession(_ context.Context, _ sessions.Actor, p SessionParams) (SessionResult, error) {
 	return command(b, p.SessionID, func(s *session) (SessionResult, error) {
-		s.stopAgent()
-		s.endWork(sessions.Canceled, "The session was closed.")
-		for _, turn := range slices.Clone(s.state.Turns) {
-			s.endTurn(turn, sessions.Canceled)
-		}
-		next := s.state.Session
-		next.Status = sessions.Closed
-		s.update(next)
-		if open, err := b.openAgent(next.Agent); err == nil {
-			open.Forget(s.id)
-		}
+		s.close()
 		return s.result(), nil
 	})
+}
+
+func (s *session) close() {
+	s.dismissAgent("The session was closed.")
+	for _, turn := range slices.Clone(s.state.Turns) {
+		s.endTurn(turn, sessions.Canceled)
+	}
+	next := s.state.Session
+	next.Status = sessions.Closed
+	s.update(next)
+}
+
+// dismissAgent ends the agent and its work, and drops what it kept outside the log.
+func (s *session) dismissAgent(reason string) {
+	s.stopAgent()
+	s.endWork(sessions.Canceled, reason)
+	if open, err := s.backend.openAgent(s.state.Session.Agent); err == nil {
+		open.Forget(s.id)
+	}
 }
 
 // Wake starts a session's agent without a prompt, so that its models and commands become known.

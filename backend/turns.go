@@ -81,6 +81,8 @@ type TurnsResult struct {
 // ErrNoRunningTurn is the answer to a call that means the running turn when there is none.
 var ErrNoRunningTurn = fault.NotFound.Errorf("no turn is running in this session")
 
+var errTurnRunning = fault.Busy.Errorf("a turn is running: wait for it, or stop it")
+
 // CheckBehavior refuses a behavior that does not exist.
 func CheckBehavior(behavior sessions.Behavior) error {
 	if !slices.Contains([]sessions.Behavior{sessions.NewTurn, sessions.FollowUp, sessions.Steer}, behavior) {
@@ -111,7 +113,7 @@ func (b *Backend) startTurn(ctx context.Context, p StartTurnParams, admit func(*
 		if p.ExpectedTurnID != "" && p.ExpectedTurnID != s.state.RunningTurnID {
 			return Stale, nil
 		}
-		if err := cmp.Or(admit(s), b.checkOptions(s.state.Session.Agent, turn.Options)); err != nil {
+		if err := cmp.Or(s.checkNotTrashed(), admit(s), b.checkOptions(s.state.Session.Agent, turn.Options)); err != nil {
 			return "", err
 		}
 		queued := len(s.state.Turns)

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"os"
@@ -39,11 +40,15 @@ func (h *Hub) receiveBlob(r *http.Request) (string, error) {
 	if _, err := h.authorize(r, sessions.Operator); err != nil {
 		return "", err
 	}
-	data, err := io.ReadAll(io.LimitReader(r.Body, uploadLimit+1))
-	if len(data) > uploadLimit {
+	limit := uploadLimit
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		limit = sessions.ArchiveLimit
+	}
+	data, err := io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
+	if len(data) > limit {
 		// Many clients read no answer until they have sent everything.
 		_, _ = io.CopyN(io.Discard, r.Body, 5*uploadLimit)
-		return "", fault.TooLarge.Errorf("the file is past the limit of 10 MiB: make it smaller")
+		return "", fault.TooLarge.Errorf("the file is past the limit of %d MiB: make it smaller", limit>>20)
 	}
 	if err == nil && strings.HasPrefix(r.Header.Get("Content-Type"), "image/") {
 		err = h.CheckImage(data)
@@ -65,6 +70,16 @@ func (h *Hub) putBlob(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	writeJSON(w, http.StatusOK, None{})
+}
+
+// Blob reads a blob, waiting for one that is on its way from a joined machine.
+func (h *Hub) Blob(ctx context.Context, id string) ([]byte, error) {
+	if h.Blobs.Lacks(id) {
+		if err := h.Fleet.AwaitBlob(ctx, id); err != nil {
+			return nil, err
+		}
+	}
+	return h.Blobs.Get(id)
 }
 
 func (h *Hub) openBlob(r *http.Request, id string) (*os.File, error) {

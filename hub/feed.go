@@ -50,10 +50,7 @@ func (f *feed) publish(records []store.Record) {
 		}
 	}
 	f.push("", records, allBytes)
-	if f.committed != nil {
-		close(f.committed)
-		f.committed = nil
-	}
+	f.committedLocked()
 	if changed {
 		f.signalLocked()
 	}
@@ -73,6 +70,13 @@ func (f *feed) push(key string, run []store.Record, bytes int) {
 	}
 }
 
+func (f *feed) committedLocked() {
+	if f.committed != nil {
+		close(f.committed)
+		f.committed = nil
+	}
+}
+
 func (f *feed) signalLocked() {
 	close(f.changed)
 	f.changed = make(chan struct{})
@@ -88,6 +92,7 @@ func (f *feed) purge(sessionIDs []string) {
 		}
 		delete(f.queues, id)
 	}
+	f.committedLocked()
 	f.signalLocked()
 }
 

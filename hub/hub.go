@@ -77,6 +77,7 @@ func New(options Options, name string) *Hub {
 	})
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	h.Store.Listen(h.feed.publish)
+	h.Store.OnPurge(h.feed.purge)
 	h.Register(ConnectionMethods())
 	return h
 }

@@ -45,6 +45,21 @@ func (h *Hub) route(ctx context.Context, actor sessions.Actor, m Method, params 
 	return h.Fleet.Forward(ctx, home, actor, m.Name, params)
 }
 
+// Call runs a method where its row says, on behalf of another that has checked the actor's role.
+func Call[R any](ctx context.Context, h *Hub, actor sessions.Actor, method string, params any) (result R, _ error) {
+	encoded, err := jsonrpc.Marshal(params)
+	if err != nil {
+		return result, err
+	}
+	answer, err := h.route(ctx, actor, h.methods[method], encoded)
+	if forwarded, ok := answer.(json.RawMessage); ok && err == nil {
+		err = json.Unmarshal(forwarded, &result)
+	} else if err == nil {
+		result = answer.(R)
+	}
+	return result, err
+}
+
 // RunFor runs a method that another hub has forwarded. It is never passed on, and reaches only the
 // sessions of this machine that the actor sees.
 func (h *Hub) RunFor(ctx context.Context, actor sessions.Actor, method string, params json.RawMessage) (any, error) {

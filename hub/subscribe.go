@@ -43,7 +43,7 @@ type Appended struct {
 	Events []sessions.Event `json:"events"`
 }
 
-// Removed ends a subscription whose log is gone: its machine was forgotten, or it is being fetched afresh.
+// Removed ends a subscription whose log is gone: it was purged, its machine was forgotten, or it is being fetched afresh.
 type Removed struct {
 	SessionID string `json:"sessionId"`
 }

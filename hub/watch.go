@@ -78,8 +78,12 @@ func (w *watcher) read(ctx context.Context, from func(context.Context) (store.Ch
 	return c, err
 }
 
-// Purged tells clients that these sessions' logs are gone from the store.
-func (h *Hub) Purged(sessionIDs []string) { h.feed.purge(sessionIDs) }
+// Subscribed returns those of some sessions that a client has open.
+func (h *Hub) Subscribed(sessionIDs []string) []string {
+	h.feed.mu.Lock()
+	defer h.feed.mu.Unlock()
+	return slices.DeleteFunc(append([]string{}, sessionIDs...), func(id string) bool { return h.feed.queues[id] == nil })
+}
 
 // MachinesChanged tells clients that a machine has come, gone or changed.
 func (h *Hub) MachinesChanged() {
@@ -87,5 +91,5 @@ func (h *Hub) MachinesChanged() {
 	h.feed.purge(nil)
 }
 
-// NextCommit returns a channel that is closed once any further event is committed.
+// NextCommit returns a channel that is closed once any further event or purge is committed.
 func (h *Hub) NextCommit() <-chan struct{} { return h.feed.nextCommit() }

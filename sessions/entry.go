@@ -1,7 +1,9 @@
 package sessions
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -18,6 +20,7 @@ type Entry struct {
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Tool        *Tool        `json:"tool,omitempty"`
+	Label       string       `json:"label,omitempty"`
 	// How the last request that this tool call made was decided.
 	Decision *Decision `json:"decision,omitempty"`
 	// Set on a notice that reports a failure.
@@ -25,8 +28,10 @@ type Entry struct {
 	// Set on a compaction or a checkpoint of the built-in agent.
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
 	// What the agent needs to rebuild its context, such as a call id. Clients ignore it.
-	Opaque    json.RawMessage `json:"opaque,omitempty"`
-	CreatedAt time.Time       `json:"createdAt"`
+	Opaque json.RawMessage `json:"opaque,omitempty"`
+	// The blobs that the opaque part refers to.
+	OpaqueBlobs []string  `json:"opaqueBlobs,omitempty"`
+	CreatedAt   time.Time `json:"createdAt"`
 	// Absent while the entry is open.
 	CompletedAt time.Time `json:"completedAt,omitzero"`
 }
@@ -44,6 +49,8 @@ const (
 	// CompactionEntry has a summary as its text. CheckpointEntry is an edit of the context.
 	CompactionEntry EntryKind = "compaction"
 	CheckpointEntry EntryKind = "checkpoint"
+	// BranchSummaryEntry tells of a branch that was left.
+	BranchSummaryEntry EntryKind = "branchSummary"
 )
 
 // Snapshot is a context that takes the place of all the entries before it. They stay in the transcript.
@@ -112,6 +119,27 @@ const (
 
 // Finished reports whether the call has ended.
 func (t Tool) Finished() bool { return t.Status != ToolPending && t.Status != ToolRunning }
+
+// Searchable returns what a search looks at: prompts, replies, plans, summaries, commands and paths.
+func (e Entry) Searchable() string {
+	switch {
+	case e.Kind == ReasoningEntry || e.Kind == NoticeEntry || e.Kind == CheckpointEntry:
+		return ""
+	case e.Tool == nil:
+		return e.Text
+	}
+	return strings.Join(append([]string{e.Text, e.Tool.Command}, e.Tool.Paths...), "\n")
+}
+
+// Gist returns the start of an entry, on one line.
+func (e Entry) Gist() string {
+	const length = 120
+	text := e.Text
+	if e.Tool != nil {
+		text = cmp.Or(e.Tool.Command, e.Tool.Title, e.Tool.Name)
+	}
+	return Cut(strings.Join(strings.Fields(Cut(text, 4*length)), " "), length)
+}
 
 // Extend returns the entry with a delta added to its text, or to its tool's output.
 func (e Entry) Extend(delta string) Entry {

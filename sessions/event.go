@@ -48,6 +48,8 @@ const (
 	ModelRetrying        EventType = "model.retrying"
 	CompactionStarted    EventType = "compaction.started"
 	CompactionFinished   EventType = "compaction.finished"
+	LeafMoved            EventType = "leaf.moved"
+	LabelSet             EventType = "label.set"
 )
 
 // Payload is the content of an event. Its type decides which fields are set.
@@ -63,6 +65,20 @@ type Payload struct {
 	Agent       *AgentState  `json:"agent,omitempty"`
 	Retry       *Retry       `json:"retry,omitempty"`
 	Compaction  *Compaction  `json:"compaction,omitempty"`
+	Leaf        *Leaf        `json:"leaf,omitempty"`
+	Label       *Label       `json:"label,omitempty"`
+}
+
+// Leaf is the new end of the active branch. No entry is open when it moves.
+type Leaf struct {
+	// Absent if the branch is empty now.
+	EntryID string `json:"entryId,omitempty"`
+}
+
+// Label names a completed entry. An empty text removes the name.
+type Label struct {
+	EntryID string `json:"entryId"`
+	Text    string `json:"text"`
 }
 
 // Retry says that a request to a model has failed and will be made again. It holds until the turn's next event.
@@ -104,6 +120,10 @@ func (t EventType) Fields() []string {
 		return []string{"retry"}
 	case CompactionStarted, CompactionFinished:
 		return []string{"compaction"}
+	case LeafMoved:
+		return []string{"leaf"}
+	case LabelSet:
+		return []string{"label"}
 	}
 	return nil
 }
@@ -139,7 +159,7 @@ func (p Payload) Blobs() []string {
 	case p.Turn != nil:
 		attachments = p.Turn.Attachments
 	case p.Entry != nil:
-		attachments, tool = p.Entry.Attachments, p.Entry.Tool
+		attachments, tool, ids = p.Entry.Attachments, p.Entry.Tool, slices.Clone(p.Entry.OpaqueBlobs)
 		if p.Entry.Snapshot != nil {
 			ids = append(ids, p.Entry.Snapshot.BlobID)
 		}
@@ -167,7 +187,7 @@ func (e Event) WellFormed(machineID string) bool {
 	for name, set := range map[string]bool{
 		"session": p.Session != nil, "turn": p.Turn != nil, "entry": p.Entry != nil, "entryId": p.EntryID != "", "text": p.Text != "",
 		"interaction": p.Interaction != nil, "todos": p.Todos != nil, "usage": p.Usage != nil, "agent": p.Agent != nil,
-		"retry": p.Retry != nil, "compaction": p.Compaction != nil,
+		"retry": p.Retry != nil, "compaction": p.Compaction != nil, "leaf": p.Leaf != nil, "label": p.Label != nil,
 	} {
 		if set {
 			fields = append(fields, name)

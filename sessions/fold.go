@@ -1,12 +1,17 @@
 package sessions
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Head is the part of the fold that has a fixed size: the session, and what its status derives from.
 type Head struct {
 	Session       Session `json:"session"`
 	RunningTurnID string  `json:"runningTurnId,omitempty"`
 	Pending       int     `json:"pending,omitempty"`
+	// Spent is the cost so far, less what was imported.
+	Spent float64 `json:"spent,omitempty"`
 }
 
 // Apply folds one event in.
@@ -29,6 +34,10 @@ func (h *Head) Apply(e Event) {
 		if e.Type == EntryCompleted && (p.Entry.Kind == UserEntry || p.Entry.Kind == AssistantEntry) {
 			s.MessageCount++
 		}
+	case p.Leaf != nil:
+		s.LeafID = p.Leaf.EntryID
+	case p.Usage != nil:
+		h.Spent = p.Usage.Cost - p.Usage.ImportedCost
 	case e.Type == InteractionRequested:
 		h.Pending++
 	case e.Type == InteractionResolved:
@@ -116,16 +125,15 @@ func Fold(log []Event) Transcript {
 		state.Apply(e)
 		if p := e.Payload; p.Entry != nil {
 			entries[p.Entry.ID] = *p.Entry
+		} else if p.Label != nil {
+			entry := entries[p.Label.EntryID]
+			entry.Label = p.Label.Text
+			entries[entry.ID] = entry
 		} else if entry, ok := entries[p.EntryID]; ok {
 			entries[p.EntryID] = entry.Extend(p.Text)
 		}
 	}
-	var branch []Entry
-	for id := state.Session.LeafID; id != ""; id = entries[id].ParentID {
-		branch = append(branch, entries[id])
-	}
-	slices.Reverse(branch)
-	return state.Transcript(branch, false)
+	return state.Transcript(Path(slices.Collect(maps.Values(entries)), state.Session.LeafID), false)
 }
 
 // put replaces, appends or, unless keep is set, removes the item that same picks out.

@@ -20,6 +20,8 @@ type Interaction struct {
 	CreatedAt  time.Time   `json:"createdAt"`
 	ExpiresAt  time.Time   `json:"expiresAt,omitzero"`
 	Resolution *Resolution `json:"resolution,omitempty"`
+	// Set if it came in an imported file, and so is known only by that file's word.
+	Imported bool `json:"imported,omitempty"`
 }
 
 // InteractionKind says what an agent is asking for.

@@ -39,9 +39,15 @@ type Session struct {
 	// Completed user and assistant entries.
 	MessageCount int `json:"messageCount"`
 	// The last entry of the active branch.
-	LeafID    string    `json:"leafId,omitempty"`
+	LeafID string `json:"leafId,omitempty"`
+	// The session that it was forked or cloned from, which may be gone.
+	ParentID string `json:"parentId,omitempty"`
+	// Set once its agent has taken over a conversation that it did not hold itself, or could not go back in.
+	HandedOff bool      `json:"handedOff,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
+	// Set while it is in the trash.
+	TrashedAt time.Time `json:"trashedAt,omitzero"`
 }
 
 // Status says what a session is doing.
@@ -143,4 +149,8 @@ type Usage struct {
 	OutputTokens int64   `json:"outputTokens,omitempty"`
 	Cost         float64 `json:"cost,omitempty"`
 	Currency     string  `json:"currency,omitempty"`
+	// Set on a subscription, where the cost is only what the tokens would have cost without it.
+	Notional bool `json:"notional,omitempty"`
+	// The part of the cost that was spent before the session was imported.
+	ImportedCost float64 `json:"importedCost,omitempty"`
 }

@@ -24,17 +24,19 @@ import (
 
 // Config is config.yaml. Every key is optional.
 type Config struct {
-	Agents          map[string]acp.Config `yaml:"agents"`
-	DefaultAgent    string                `yaml:"default_agent"`
-	DefaultMode     string                `yaml:"default_mode"`
-	DefaultBehavior sessions.Behavior     `yaml:"default_behavior"`
-	ApprovalTimeout string                `yaml:"approval_timeout"`
-	IdleTimeout     string                `yaml:"idle_timeout"`
-	Network         network.Settings      `yaml:",inline"`
-	Builtin         builtin.Config        `yaml:",inline"`
+	Agents           map[string]acp.Config `yaml:"agents"`
+	DefaultAgent     string                `yaml:"default_agent"`
+	DefaultMode      string                `yaml:"default_mode"`
+	DefaultBehavior  sessions.Behavior     `yaml:"default_behavior"`
+	ApprovalTimeout  string                `yaml:"approval_timeout"`
+	IdleTimeout      string                `yaml:"idle_timeout"`
+	TrashTime        string                `yaml:"trash_time"`
+	EmptySessionTime string                `yaml:"empty_session_time"`
+	Network          network.Settings      `yaml:",inline"`
+	Builtin          builtin.Config        `yaml:",inline"`
 
-	mode sessions.Mode
-	idle time.Duration
+	mode               sessions.Mode
+	idle, trash, empty time.Duration
 }
 
 var nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
@@ -117,6 +119,12 @@ func (c *Config) check() (keys []string, err error) {
 	}
 	if key, err := c.Network.Check(); err != nil {
 		return []string{key}, err
+	}
+	if c.trash, err = backend.ParseTimeout(c.TrashTime); err != nil {
+		return []string{"trash_time"}, err
+	}
+	if c.empty, err = backend.ParseTimeout(c.EmptySessionTime); err != nil {
+		return []string{"empty_session_time"}, err
 	}
 	c.idle, err = backend.ParseTimeout(c.IdleTimeout)
 	return []string{"idle_timeout"}, err

@@ -60,6 +60,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Policy: policy.Policy{Home: string(d.home), AgentHomes: d.agentHomes()},
 		DefaultMode: d.config.mode, DefaultBehavior: d.config.DefaultBehavior,
 		ApprovalTimeout: d.config.ApprovalTimeout, IdleTimeout: d.config.idle,
+		TrashTime: d.config.trash, EmptyTime: d.config.empty, InUse: s.Uplinks.InUse,
 	}); err != nil {
 		return err
 	}

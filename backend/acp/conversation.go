@@ -56,6 +56,11 @@ type conversation struct {
 	opened bool
 	// resumable is set once the agent has something to resume.
 	resumable bool
+	// untold is set while the agent lacks the conversation so far, or if forked, what follows its last mark.
+	untold, forked bool
+	// forks is set if it can be forked at lastReply, the id of its last message.
+	forks     bool
+	lastReply string
 	promptAt  time.Time
 	settings  settings
 	commands  []sessions.SlashCommand
@@ -70,11 +75,15 @@ type conversation struct {
 	requests map[string]context.CancelFunc
 }
 
-func (p *program) Start(ctx context.Context, options agent.Options, host agent.Host) (agent.Conversation, error) {
-	c := &conversation{
+func (p *program) newConversation(options agent.Options, host agent.Host) *conversation {
+	return &conversation{
 		program: p, options: options, host: host, nudge: make(chan struct{}, 1), usage: options.Usage, loginKnown: make(chan struct{}, 1),
 		calls: map[string]*call{}, requests: map[string]context.CancelFunc{},
 	}
+}
+
+func (p *program) Start(ctx context.Context, options agent.Options, host agent.Host) (agent.Conversation, error) {
+	c := p.newConversation(options, host)
 	if err := c.launch(ctx); err != nil {
 		return nil, err
 	}
@@ -112,6 +121,11 @@ func (c *conversation) launch(ctx context.Context) error {
 	if err == nil {
 		cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.options.Workspace, theirIn, theirOut, &c.stderr
 		cmd.Env = append(cmd.Env, "PWD="+cmd.Dir)
+		if c.options.Aside {
+			for key, value := range c.program.asideEnv {
+				cmd.Env = append(cmd.Env, key+"="+value)
+			}
+		}
 		c.process, err = proc.Start(cmd, c.options.Ledger)
 	}
 	_, _ = theirIn.Close(), theirOut.Close()
@@ -163,7 +177,10 @@ func (c *conversation) handle(r *jsonrpc.Request) {
 	case "elicitation/create":
 		err = c.elicit(r)
 	case "_auth/status_update":
-		err = with(r.Params, func(p struct{ AuthStatus struct{ Kind string } }) { c.noteLogin(p.AuthStatus.Kind != "none") })
+		err = with(r.Params, func(p struct{ AuthStatus struct{ Kind string } }) {
+			c.noteLogin(p.AuthStatus.Kind != "none")
+			c.usage.Notional = p.AuthStatus.Kind == "account"
+		})
 	case "$/cancel_request":
 		var params struct{ RequestID json.RawMessage }
 		if err = json.Unmarshal(r.Params, &params); err == nil && c.requests[string(params.RequestID)] != nil {

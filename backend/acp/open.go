@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -30,12 +31,8 @@ type opened struct {
 	} `json:"models"`
 }
 
-// open shakes hands, opens the session and puts it in the agent's cautious mode.
-func (c *conversation) open(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, startTime)
-	defer cancel()
-	var hello sdk.InitializeResponse
-	if err := c.peer.Call(ctx, sdk.AgentMethodInitialize, object{
+func (c *conversation) shakeHands(ctx context.Context) (hello sdk.InitializeResponse, _ error) {
+	err := c.peer.Call(ctx, sdk.AgentMethodInitialize, object{
 		"protocolVersion": 1,
 		"clientInfo":      object{"name": "switchboard", "version": "1"},
 		"clientCapabilities": object{
@@ -43,11 +40,20 @@ func (c *conversation) open(ctx context.Context) error {
 			// Without this, an agent's warnings arrive as words of its model.
 			"session": object{"notices": object{}},
 		},
-	}, &hello); err != nil {
-		return err
+	}, &hello)
+	if err == nil && hello.ProtocolVersion != 1 {
+		err = fault.Unsupported.Errorf("%s speaks version %d of ACP, and Switchboard version 1", c.program.title, hello.ProtocolVersion)
 	}
-	if hello.ProtocolVersion != 1 {
-		return fault.Unsupported.Errorf("%s speaks version %d of ACP, and Switchboard version 1", c.program.title, hello.ProtocolVersion)
+	return hello, err
+}
+
+// open shakes hands, opens the session and puts it in the agent's cautious mode.
+func (c *conversation) open(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startTime)
+	defer cancel()
+	hello, err := c.shakeHands(ctx)
+	if err != nil {
+		return err
 	}
 	var steering struct{ Supported bool }
 	// An agent that says nothing of steering has none.
@@ -61,7 +67,11 @@ func (c *conversation) open(ctx context.Context) error {
 	}
 	c.mu.Lock()
 	c.capabilities = sessions.Capabilities{Images: hello.AgentCapabilities.PromptCapabilities.Image, Steer: steering.Supported, Resume: resume != ""}
+	c.forks = c.program.forks && hello.AgentInfo != nil && atLeast(hello.AgentInfo.Version, c.program.version)
 	c.mu.Unlock()
+	if c.options.Replay {
+		return c.replay(ctx, hello.AgentCapabilities.LoadSession)
+	}
 	if err := c.resumeOrBegin(ctx, resume); err != nil {
 		return err
 	}
@@ -71,35 +81,50 @@ func (c *conversation) open(ctx context.Context) error {
 func (c *conversation) resumeOrBegin(ctx context.Context, resume string) error {
 	ref := c.options.Ref
 	if ref == "" {
-		return c.openSession(ctx, sdk.AgentMethodSessionNew, "")
+		return c.forkOrBegin(ctx)
 	}
 	why := "it has no way to"
 	if resume != "" {
-		err := c.openSession(ctx, resume, ref)
-		refusal, refused := errors.AsType[*jsonrpc.Error](err)
-		if !refused || refusal.Code == codeAuthRequired {
+		err := c.openSession(ctx, resume, ref, nil)
+		refusal := refusalIn(err)
+		if refusal == nil {
 			return err
 		}
 		why = "it said: " + refusal.Message
 	}
-	if err := c.openSession(ctx, sdk.AgentMethodSessionNew, ""); err != nil {
+	if err := c.openSession(ctx, sdk.AgentMethodSessionNew, "", nil); err != nil {
 		return err
 	}
-	c.host.Notice(c.program.title + " could not resume this conversation (" + why + "). It starts afresh, and does not remember what is above.")
+	c.host.Notice(c.program.title + " could not resume this conversation (" + why + "), and starts afresh.")
 	return nil
 }
 
-func (c *conversation) openSession(ctx context.Context, method, ref string) error {
-	params := object{"cwd": c.options.Workspace, "mcpServers": []object{}}
-	if c.program.meta != nil {
-		params["_meta"] = c.program.meta
+// refusalIn returns an agent's refusal, unless that is for want of a login.
+func refusalIn(err error) *jsonrpc.Error {
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code != codeAuthRequired {
+		return refusal
+	}
+	return nil
+}
+
+// openSession calls one of the methods that open a session, adding to the preset's own options.
+func (c *conversation) openSession(ctx context.Context, method, ref string, more object) error {
+	params, meta := object{"cwd": c.options.Workspace, "mcpServers": []object{}}, object{}
+	maps.Copy(meta, c.program.meta)
+	if c.options.Aside {
+		maps.Copy(meta, c.program.asideMeta)
+	}
+	if maps.Copy(meta, more); len(meta) > 0 {
+		params["_meta"] = meta
 	}
 	if ref != "" {
 		params["sessionId"] = ref
 	}
 	return request(ctx, c, method, params, func(o opened) {
-		c.id, c.opened, c.resumable = ref, true, ref != ""
-		if ref == "" {
+		c.forked = method == methodFork
+		fresh := ref == "" || c.forked
+		c.id, c.opened, c.resumable, c.untold = ref, true, !fresh, fresh && c.options.Past != nil
+		if fresh {
 			c.id, c.uncounted = o.SessionID, c.usage.Cost
 		}
 		c.settings = newSettings(o, cmp.Or(c.program.config.Mode, c.program.cautious))

@@ -15,8 +15,13 @@ type preset struct {
 	// cautious is the mode in which it asks before it acts.
 	cautious string
 	// meta is its own options for a session.
-	meta   object
-	steers bool
+	meta object
+	// asideMeta and asideEnv leave it with no tools, for a side question.
+	asideMeta object
+	asideEnv  map[string]string
+	steers    bool
+	// forks is set if, from this version on, it can copy a conversation up to one of its replies.
+	forks bool
 	// goesOn is set if it carries on after a rejected tool call, so that feedback cannot wait for its turn's end.
 	goesOn bool
 }
@@ -25,13 +30,14 @@ func presets() []preset {
 	return []preset{{
 		name: "claude", title: "Claude Code", pkg: "@agentclientprotocol/claude-agent-acp", version: "0.101.0",
 		command: []string{"claude-agent-acp"}, login: []string{"claude-agent-acp", "--cli", "auth", "login"},
-		cautious: "default", steers: true, goesOn: true,
+		cautious: "default", steers: true, goesOn: true, forks: true,
 		// Otherwise a classifier of its own decides on commands while it plans.
-		meta: object{"claudeCode": object{"options": object{"settings": object{"useAutoModeDuringPlan": false}}}},
+		meta:      object{"claudeCode": object{"options": object{"settings": object{"useAutoModeDuringPlan": false}}}},
+		asideMeta: object{"claudeCode": object{"options": object{"tools": []string{}, "strictMcpConfig": true, "persistSession": false}}},
 	}, {
 		name: "codex", title: "Codex", pkg: "@agentclientprotocol/codex-acp", version: "2.13.0",
 		command: []string{"codex-acp"}, login: []string{"codex", "login"}, loginRemote: []string{"codex", "login", "--device-auth"},
-		cautious: "read-only", steers: true,
+		cautious: "read-only", steers: true, forks: true,
 	}, {
 		name: "gemini", title: "Gemini CLI", pkg: "@google/gemini-cli", version: "0.72.0",
 		command: []string{"gemini", "--acp"}, login: []string{"gemini"},
@@ -44,6 +50,7 @@ func presets() []preset {
 		env: map[string]string{
 			"OPENCODE_PERMISSION": `{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask","*_*":"ask","task":"deny"}`,
 		},
+		asideEnv: map[string]string{"OPENCODE_PERMISSION": `{"*":"deny"}`},
 		// The baseline build runs on every x86-64 processor.
 		native: []string{"opencode-*-baseline/bin", "opencode-*-*/bin"}, cautious: "build",
 	}, {

@@ -14,15 +14,19 @@ import (
 )
 
 // Run sends the prompt, and then as further prompts whatever feedback the agent could not be given sooner.
-func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-chan *agent.Steer) error {
+func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-chan *agent.Steer) (failure error) {
 	c.mu.Lock()
 	can := c.capabilities
-	c.resumable, c.promptAt = true, time.Now()
-	c.publish()
+	c.promptAt, c.lastReply = time.Now(), ""
 	c.mu.Unlock()
 	if len(prompt.Images) > 0 && !can.Images {
 		return fault.Unsupported.Errorf("%s does not take images: send the prompt without them", c.program.title)
 	}
+	earlier, err := c.catchUp(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { c.conclude(earlier != nil, failure == nil && ctx.Err() == nil) }()
 	if !can.Steer {
 		defer refuseAll(steers)()
 		steers = nil
@@ -36,14 +40,15 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 		}
 		c.feedback = nil
 	}()
-	for {
-		if err := c.prompt(ctx, prompt, steers); err != nil {
+	for waiting := c.together(earlier, prompt); len(waiting) > 0 && ctx.Err() == nil; waiting = waiting[1:] {
+		if err := c.prompt(ctx, waiting[0], steers); err != nil {
 			return c.explain(err)
 		}
-		if prompt = (agent.Prompt{Text: c.takeFeedback()}); prompt.Text == "" || ctx.Err() != nil {
-			return nil
+		if text := c.takeFeedback(); text != "" {
+			waiting = append(waiting, blocksOf(agent.Prompt{Text: text}))
 		}
 	}
+	return nil
 }
 
 // refuseAll leaves every steer queued, until the function that it returns is called.
@@ -64,10 +69,10 @@ func refuseAll(steers <-chan *agent.Steer) (stop func()) {
 	return func() { quit <- struct{}{} }
 }
 
-func (c *conversation) prompt(ctx context.Context, prompt agent.Prompt, steers <-chan *agent.Steer) (err error) {
+func (c *conversation) prompt(ctx context.Context, prompt []sdk.ContentBlock, steers <-chan *agent.Steer) (err error) {
 	life := c.peer.Context()
 	answered := make(chan error, 1)
-	c.peer.Start(life, sdk.AgentMethodSessionPrompt, c.promptParams(prompt), func(data json.RawMessage, err error) {
+	c.peer.Start(life, sdk.AgentMethodSessionPrompt, object{"sessionId": c.id, "prompt": prompt}, func(data json.RawMessage, err error) {
 		var response sdk.PromptResponse
 		if err == nil && json.Unmarshal(data, &response) == nil {
 			c.finished(response)
@@ -104,15 +109,14 @@ func (c *conversation) prompt(ctx context.Context, prompt agent.Prompt, steers <
 	return err
 }
 
-func (c *conversation) promptParams(prompt agent.Prompt) object {
-	var blocks []sdk.ContentBlock
+func blocksOf(prompt agent.Prompt) (blocks []sdk.ContentBlock) {
 	if prompt.Text != "" {
 		blocks = append(blocks, sdk.TextBlock(prompt.Text))
 	}
 	for _, image := range prompt.Images {
 		blocks = append(blocks, sdk.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.MimeType))
 	}
-	return object{"sessionId": c.id, "prompt": blocks}
+	return blocks
 }
 
 // steer offers a prompt to the running turn, and signals done once the steer knows the outcome.
@@ -127,7 +131,7 @@ func (c *conversation) steer(offer *agent.Steer, done chan<- struct{}) {
 		settle(nil, err)
 		return
 	}
-	params := c.promptParams(prompt)
+	params := object{"sessionId": c.id, "prompt": blocksOf(prompt)}
 	// Without this, an agent whose turn has just ended would start one that nobody tracks.
 	params["_meta"] = object{"steering": object{"idleBehavior": "promptRequired"}}
 	c.peer.Start(c.peer.Context(), "_session/steering", params, settle)

@@ -23,12 +23,14 @@ func (c *conversation) update(r *jsonrpc.Request) error {
 	if err := json.Unmarshal(params.Update, &kind); err != nil {
 		return err
 	}
-	if !c.opened && kind.SessionUpdate != "available_commands_update" {
+	if !c.opened && !c.options.Replay && kind.SessionUpdate != "available_commands_update" {
 		return nil
 	}
 	switch data := params.Update; kind.SessionUpdate {
 	case "agent_message_chunk":
 		return with(data, func(u chunk) { c.said(r, sessions.AssistantEntry, u) })
+	case "user_message_chunk":
+		return with(data, c.replayPrompt)
 	case "agent_thought_chunk":
 		return with(data, func(u chunk) { c.said(r, sessions.ReasoningEntry, u) })
 	case "tool_call", "tool_call_update":
@@ -75,6 +77,9 @@ func (c *conversation) said(r *jsonrpc.Request, kind sessions.EntryKind, u chunk
 		c.changeSettings(r, func() { c.settings.mode.current = mode })
 		return
 	}
+	if kind == sessions.AssistantEntry {
+		c.lastReply = u.MessageID
+	}
 	c.host.Text(kind, cmp.Or(u.MessageID, strconv.Itoa(c.prompts)), text)
 	// Qwen Code counts its tokens here, and not in its answer to the prompt.
 	var used struct{ InputTokens, OutputTokens int64 }
@@ -108,7 +113,7 @@ func (c *conversation) changeSettings(r *jsonrpc.Request, change func()) {
 	before := c.settings.mode.current
 	change()
 	c.publish()
-	if c.settings.loose() && c.settings.mode.current != before {
+	if c.opened && c.settings.loose() && c.settings.mode.current != before {
 		// Leaving a plan for another mode is how some agents carry out its approval, which is dealt with anyway.
 		if before != planMode {
 			c.host.Notice(c.program.title + " put itself in its mode " + c.settings.mode.current + ", in which it may not ask. It is being put back: check what it does next.")

@@ -53,10 +53,16 @@ type Options struct {
 	Workspace string
 	// Shows reports whether a file may be copied into the log before a request about it is decided.
 	Shows func(path string) bool
-	// Journal is nil for a probe.
+	// Journal is nil unless it works for a session.
 	Journal Journal
+	// Past is nil for a probe and for an aside.
+	Past Past
 	// Ref resumes the conversation that an earlier AgentState named. Empty begins a new one.
 	Ref string
+	// Replay has the host told all that was said and done in that conversation, which must be possible.
+	Replay bool
+	// Aside is set if it is started to answer one question, with no tools, and to keep no record of that.
+	Aside bool
 	// Probe is set if it is started only to bring its Info up to date, which Start then waits for.
 	Probe bool
 	// Usage is what the session has consumed before.

@@ -20,7 +20,7 @@ type Journal interface {
 	// Reasoned completes the reasoning that is streaming, or adds some with no text.
 	Reasoned(opaque json.RawMessage) error
 	// Annotate sets what the entry of an open tool call will carry once it is next recorded.
-	Annotate(callID string, opaque json.RawMessage, images []sessions.Attachment) error
+	Annotate(callID string, opaque json.RawMessage, images []sessions.Attachment, opaqueBlobs []string) error
 	// Emit records an event that changes no state.
 	Emit(kind sessions.EventType, payload sessions.Payload) error
 

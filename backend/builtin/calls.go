@@ -30,6 +30,8 @@ type call struct {
 	note   history.CallNote
 	shown  sessions.Tool
 	images []sessions.Attachment
+	// blobs holds an output that the model was told how to read.
+	blobs []string
 }
 
 // runCalls records the whole batch first, and then runs it in order, so that each call sees what the earlier ones did.
@@ -91,7 +93,7 @@ func (c *conversation) watchForRut(shown sessions.Tool, failed bool) error {
 
 func (c *conversation) annotate(t *call) error {
 	opaque, _ := json.Marshal(t.note)
-	return c.journal.Annotate(t.note.CallID, opaque, t.images)
+	return c.journal.Annotate(t.note.CallID, opaque, t.images, t.blobs)
 }
 
 // perform prepares a call, has it decided and runs it. Its error is for the model.
@@ -197,6 +199,7 @@ func (c *conversation) finish(t *call, output string, failure error, stopped boo
 		if err != nil {
 			return err
 		}
+		t.blobs = []string{id}
 		start, end := sessions.Cut(output, room/3), output[len(sessions.Cut(output, len(output)-room/3)):]
 		t.note.Result = fmt.Sprintf("%s\n[Cut from line %d of %d. To see more, call read with the path %s%s and an offset.]\n%s",
 			start, strings.Count(start, "\n")+1, strings.Count(output, "\n")+1, tools.OutputScheme, id, end)

@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -38,6 +39,9 @@ func (a *Agent) Start(ctx context.Context, options agent.Options, host agent.Hos
 	c := &conversation{Agent: a, host: host, journal: options.Journal, usage: options.Usage}
 	if options.Probe {
 		return c, nil
+	}
+	if options.Aside {
+		return aside{c}, nil
 	}
 	var err error
 	if c.session, err = c.journal.Session(ctx); err != nil {
@@ -93,6 +97,21 @@ func (c *conversation) offered() []tools.Tool {
 func (c *conversation) planning(ctx context.Context) (bool, error) {
 	now, err := c.journal.Session(ctx)
 	return now.Mode == sessions.ModePlan, err
+}
+
+// aside is a conversation of one question.
+type aside struct{ *conversation }
+
+func (a aside) Run(ctx context.Context, prompt agent.Prompt, _ <-chan *agent.Steer) error {
+	reply := &collector{}
+	response, err := a.model.Stream(ctx, model.Request{
+		System: "You answer one question, and have no tools.", Messages: []model.Message{{Role: model.User, Text: prompt.Text}}, MaxTokens: a.budget().reserve,
+	}, reply)
+	if err == nil && (response.CutShort || response.Refused) {
+		err = errors.New("the model did not finish its answer")
+	}
+	a.host.Text(sessions.AssistantEntry, "", reply.text.String())
+	return err
 }
 
 // Busy is never so, since a command leaves nothing running.

@@ -163,5 +163,9 @@ func (s *sink) Reasoning(delta string) { s.host.Text(sessions.ReasoningEntry, s.
 func (s *sink) Reasoned(block json.RawMessage) { _ = s.journal.Reasoned(block) }
 
 func (s *sink) Retrying(attempt int, wait time.Duration, reason string) {
+	// An aside has no log.
+	if s.conversation == nil {
+		return
+	}
 	_ = s.journal.Emit(sessions.ModelRetrying, sessions.Payload{Retry: &sessions.Retry{Attempt: attempt, WaitMs: wait.Milliseconds(), Reason: sessions.Cut(reason, 2000)}})
 }

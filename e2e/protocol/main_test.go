@@ -23,7 +23,7 @@ func begin(t *testing.T, settings ...params) (*harness.Machine, *harness.Session
 	return m, m.Connect().Create("scripted", settings...)
 }
 
-var equal, contains, refused, settled = harness.Equal, harness.Contains, harness.Refused, harness.Settled
+var equal, contains, refused, settled, must = harness.Equal, harness.Contains, harness.Refused, harness.Settled, harness.Must
 
 // awaitText waits until the agent has said something in a turn.
 func awaitText(s *harness.Session, turnID, text string) {

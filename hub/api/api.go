@@ -40,6 +40,7 @@ type Services struct {
 // Methods returns the table. Its types can be read from that of zero Services.
 func (s Services) Methods() []hub.Method {
 	return slices.Concat(s.hubMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
+		s.treeMethods(), s.transferMethods(), s.trashMethods(), s.statsMethods(),
 		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods())
 }
 

@@ -25,6 +25,8 @@ func (s Services) linkMethods() []hub.Method {
 		hub.Define("link/open", sessions.Machine, hub.Here, "Makes this connection the machine's link, over which the hub calls `link/call` and `link/ping`.", s.Fleet.Open),
 		hub.Define("link/append", sessions.Machine, hub.Here, "Adds events to the machine's mirrors.", s.Fleet.Append),
 		hub.Define("link/discard", sessions.Machine, hub.Here, "Sets mirrors of the machine aside.", s.Fleet.Discard),
+		hub.Define("link/purge", sessions.Machine, hub.Here, "Removes mirrors of sessions that the machine has purged.", s.Fleet.Purge),
+		hub.Define("link/subscribed", sessions.Machine, hub.Here, "Says which of the machine's sessions a client has open.", s.Fleet.Subscribed),
 		hub.Define("link/close", sessions.Machine, hub.Here, "Gives up the machine's credential, which ends the connection.", s.Fleet.Leave),
 	}
 }

@@ -19,6 +19,8 @@ type ListSessionsParams struct {
 	Machine   string          `json:"machine,omitempty"`
 	Workspace string          `json:"workspace,omitempty"`
 	Status    sessions.Status `json:"status,omitempty"`
+	// Those in the trash, in place of the others.
+	Trashed bool `json:"trashed,omitempty"`
 	// 20 unless told; at most 1,000.
 	Limit  int    `json:"limit,omitempty"`
 	Cursor string `json:"cursor,omitempty"`
@@ -36,6 +38,8 @@ type TranscriptParams struct {
 	SessionID string `json:"sessionId"`
 	// An entry's id: the page ends just above it.
 	Before string `json:"before,omitempty"`
+	// An entry's id: the branch that ends there, in place of the active one.
+	LeafID string `json:"leafId,omitempty"`
 	// 200 unless told; at most 5,000, and about 4 MiB.
 	Limit int `json:"limit,omitempty"`
 }
@@ -76,7 +80,7 @@ func (s Services) sessionMethods() []hub.Method {
 				if err != nil {
 					return sessions.Transcript{}, err
 				}
-				return s.Hub.Store.Transcript(ctx, p.SessionID, p.Before, limit)
+				return s.Hub.Store.Branch(ctx, p.SessionID, p.LeafID, p.Before, limit)
 			}),
 		hub.Define("session/events", sessions.Viewer, hub.Here, "Returns a page of the log.", s.events),
 	}
@@ -90,7 +94,7 @@ func (s Services) listSessions(ctx context.Context, _ sessions.Actor, p ListSess
 	if !slices.Contains([]sessions.Status{"", sessions.Idle, sessions.Working, sessions.Waiting, sessions.Closed}, p.Status) {
 		return result, fault.Invalid.Errorf("there is no status %.40q: use idle, working, waiting or closed", p.Status)
 	}
-	filter := store.Filter{Workspace: p.Workspace, Status: p.Status}
+	filter := store.Filter{Workspace: p.Workspace, Status: p.Status, Trashed: p.Trashed}
 	machine, err := s.Hub.Machine(ctx, p.Machine)
 	if err != nil {
 		return result, err

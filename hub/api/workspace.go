@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"path/filepath"
 
 	"switchboard/backend/workspace"
 	"switchboard/hub"
@@ -27,12 +28,41 @@ type FilesResult struct {
 	Files []string `json:"files"`
 }
 
+// WorkspaceParams names a workspace.
+type WorkspaceParams struct {
+	Machine   string `json:"machine,omitempty"`
+	Workspace string `json:"workspace"`
+}
+
+// WorkspaceState describes a folder.
+type WorkspaceState struct {
+	// With `~` and symlinks resolved.
+	Path string `json:"path"`
+	Name string `json:"name"`
+	// Absent outside a repository, and on a detached head.
+	Branch      string        `json:"branch,omitempty"`
+	DefaultMode sessions.Mode `json:"defaultMode"`
+	// The built-in agent's. An outside agent chooses its own.
+	DefaultModel string `json:"defaultModel,omitempty"`
+}
+
+func (s Services) workspaceState(ctx context.Context, actor sessions.Actor, p WorkspaceParams) (WorkspaceState, error) {
+	dir, err := workspace.ResolveFor(actor, p.Workspace)
+	if err != nil {
+		return WorkspaceState{}, err
+	}
+	return WorkspaceState{
+		Path: dir, Name: filepath.Base(dir), Branch: workspace.Branch(ctx, dir), DefaultMode: s.Backend.DefaultMode, DefaultModel: s.Builtin.Models.Default(),
+	}, nil
+}
+
 func (s Services) workspaceMethods() []hub.Method {
 	return []hub.Method{
 		hub.Define("workspace/browse", sessions.Operator, hub.OnMachine, "Lists the folders in a folder.",
 			func(_ context.Context, actor sessions.Actor, p BrowseParams) (workspace.Listing, error) {
 				return workspace.Browse(actor, p.Path)
 			}),
+		hub.Define("workspace/state", sessions.Viewer, hub.OnMachine, "Describes a folder, and what a new session in it would start with.", s.workspaceState),
 		hub.Define("workspace/files", sessions.Operator, hub.AtHome, "Finds files in a session's workspace, leaving out what git ignores.",
 			func(ctx context.Context, _ sessions.Actor, p FilesParams) (FilesResult, error) {
 				head, err := s.Hub.Store.Head(ctx, p.SessionID)

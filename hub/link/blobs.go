@@ -63,6 +63,7 @@ func (f *Fleet) ReceiveBlob(ctx context.Context, machineID, blobID string, body 
 	if _, err := f.hub.Blobs.Put(data); err != nil {
 		return err
 	}
+	f.hub.Blobs.Release(blobID)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.signalArrival()
@@ -97,17 +98,4 @@ func (f *Fleet) AwaitBlob(ctx context.Context, blobID string) error {
 		}
 	}
 	return err
-}
-
-func (f *Fleet) removeUnowned(ctx context.Context, blobIDs []string) error {
-	for _, id := range blobIDs {
-		owners, err := f.hub.Store.Owners(ctx, id)
-		if err == nil && len(owners) == 0 {
-			err = f.hub.Blobs.Remove(id)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

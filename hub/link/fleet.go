@@ -242,17 +242,16 @@ func (f *Fleet) Forget(ctx context.Context, machine hub.Machine) error {
 	f.setLink(m, nil)
 	// Once begun, it is finished even if the caller goes.
 	ctx = context.WithoutCancel(ctx)
-	referred, err := f.hub.Store.Blobs(ctx, m.id)
-	mirrors, err2 := f.hub.Store.Cursors(ctx, m.id)
-	if err := errors.Join(err, err2); err != nil {
+	mirrors, err := f.hub.Store.Cursors(ctx, m.id)
+	if err != nil {
 		return err
 	}
 	var ids []string
 	for _, mirror := range mirrors {
 		ids = append(ids, mirror.SessionID)
 	}
-	if err := f.purge(ids); err != nil {
+	if err := f.hub.Store.Purge(ctx, f.hub.Blobs, ids); err != nil {
 		return err
 	}
-	return errors.Join(f.hub.Store.RemoveMachine(m.id), f.removeUnowned(ctx, referred), os.RemoveAll(filepath.Join(f.asideDir, m.id)))
+	return errors.Join(f.hub.Store.RemoveMachine(m.id), os.RemoveAll(filepath.Join(f.asideDir, m.id)))
 }

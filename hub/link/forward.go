@@ -36,7 +36,7 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 	}
 	for limit := time.After(catchUpTime); err == nil && done.SessionID != ""; {
 		next := f.hub.NextCommit()
-		if seq, _, _ := f.hub.Store.Tip(ctx, done.SessionID); seq >= done.Seq {
+		if seq, _, _ := f.hub.Store.Tip(ctx, done.SessionID); seq >= done.Seq && (done.Seq > 0 || seq == 0) {
 			break
 		}
 		select {
@@ -64,12 +64,16 @@ func (f *Fleet) offline(ctx context.Context, machineID, consequence string) erro
 }
 
 // detach moves the data of a call's attachments into blobs, which would otherwise hold up the link,
-// and lists all the blobs that they name. What it cannot read it leaves for the method to refuse.
+// and lists all the blobs that the call names. What it cannot read it leaves for the method to refuse.
 func (f *Fleet) detach(params json.RawMessage) (_ json.RawMessage, blobs []string, err error) {
 	var (
 		fields      map[string]json.RawMessage
 		attachments []map[string]string
 	)
+	var named struct{ BlobID string }
+	if json.Unmarshal(params, &named) == nil && named.BlobID != "" {
+		return params, []string{named.BlobID}, nil
+	}
 	if json.Unmarshal(params, &fields) != nil || json.Unmarshal(fields["attachments"], &attachments) != nil {
 		return params, nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -107,26 +108,22 @@ func (f *Fleet) check(ctx context.Context, machineID string, part LogPart) ([]st
 }
 
 // Discard sets aside the calling machine's mirrors that it does not continue, so that two histories are never spliced.
-func (f *Fleet) Discard(ctx context.Context, actor sessions.Actor, p DiscardParams) (none hub.None, _ error) {
+func (f *Fleet) Discard(ctx context.Context, actor sessions.Actor, p SessionIDs) (none hub.None, _ error) {
 	m, err := f.writer(ctx, actor)
 	if err != nil {
 		return none, err
 	}
 	defer m.writing.Unlock()
 	dir := filepath.Join(f.asideDir, m.id, time.Now().UTC().Format("2006-01-02T150405.000"))
+	if err := f.checkOwner(ctx, m, p.SessionIDs); err != nil {
+		return none, err
+	}
 	for _, id := range p.SessionIDs {
-		head, err := f.hub.Store.Head(ctx, id)
-		if fault.KindOf(err) == fault.NotFound || err == nil && head.Session.MachineID != m.id {
-			err = fault.Forbidden.Errorf("%.64q is no session of this machine", id)
-		}
-		if err == nil {
-			err = f.setAside(ctx, dir, id)
-		}
-		if err != nil {
+		if err := f.setAside(ctx, dir, id); err != nil {
 			return none, err
 		}
 	}
-	if err := f.purge(p.SessionIDs); err != nil || len(p.SessionIDs) == 0 {
+	if err := f.hub.Store.Purge(context.WithoutCancel(ctx), f.hub.Blobs, p.SessionIDs); err != nil || len(p.SessionIDs) == 0 {
 		return none, err
 	}
 	notice := fmt.Sprintf("This machine no longer has the history that the hub had of %d of its sessions: it was restored from a backup, "+
@@ -136,7 +133,7 @@ func (f *Fleet) Discard(ctx context.Context, actor sessions.Actor, p DiscardPara
 	return none, nil
 }
 
-// setAside writes a mirror to a file, an event on each line.
+// setAside writes a mirror to a file, an event on each line, and its blobs beside that.
 func (f *Fleet) setAside(ctx context.Context, dir, sessionID string) error {
 	var lines bytes.Buffer
 	for after, more := int64(0), true; more; {
@@ -154,14 +151,45 @@ func (f *Fleet) setAside(ctx context.Context, dir, sessionID string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return errors.Join(durable.WriteFile(filepath.Join(dir, sessionID+".jsonl"), lines.Bytes()),
+	referred, err := f.hub.Store.BlobsOf(ctx, sessionID)
+	for _, id := range referred {
+		if data, absent := f.hub.Blobs.Get(id); absent == nil {
+			err = errors.Join(err, durable.WriteFile(filepath.Join(dir, id), data))
+		}
+	}
+	return errors.Join(err, durable.WriteFile(filepath.Join(dir, sessionID+".jsonl"), lines.Bytes()),
 		durable.SyncDir(filepath.Dir(dir)), durable.SyncDir(f.asideDir), durable.SyncDir(filepath.Dir(f.asideDir)))
 }
 
-func (f *Fleet) purge(sessionIDs []string) error {
-	err := f.hub.Store.Purge(sessionIDs)
-	if err == nil {
-		f.hub.Purged(sessionIDs)
+// Purge removes the calling machine's mirrors of sessions that it has purged.
+func (f *Fleet) Purge(ctx context.Context, actor sessions.Actor, p SessionIDs) (none hub.None, _ error) {
+	m, err := f.writer(ctx, actor)
+	if err != nil {
+		return none, err
 	}
-	return err
+	defer m.writing.Unlock()
+	if err := f.checkOwner(ctx, m, p.SessionIDs); err != nil {
+		return none, err
+	}
+	return none, f.hub.Store.Purge(context.WithoutCancel(ctx), f.hub.Blobs, p.SessionIDs)
+}
+
+func (f *Fleet) checkOwner(ctx context.Context, m *member, sessionIDs []string) error {
+	for _, id := range sessionIDs {
+		head, err := f.hub.Store.Head(ctx, id)
+		if fault.KindOf(err) == fault.NotFound || err == nil && head.Session.MachineID != m.id {
+			err = fault.Forbidden.Errorf("%.64q is no session of this machine", id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Subscribed returns those of the calling machine's sessions that a client of this hub has open.
+func (f *Fleet) Subscribed(ctx context.Context, actor sessions.Actor, p SessionIDs) (SessionIDs, error) {
+	return SessionIDs{slices.DeleteFunc(f.hub.Subscribed(p.SessionIDs), func(id string) bool {
+		return fault.KindOf(f.checkOwner(ctx, f.member(actor.MachineID), []string{id})) == fault.Forbidden
+	})}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"switchboard/hub/client"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
@@ -37,40 +38,67 @@ func newPusher(l *uplink, conn *client.Connection) *pusher {
 	}
 }
 
-// reconcile has the hub set aside every mirror that is not the start of a log that it may see.
+// reconcile has the hub drop every mirror that is not the start of a log that it may see: for good if
+// its session was purged, and otherwise setting it aside.
 func (p *pusher) reconcile(ctx context.Context, has OpenResult) error {
-	if err := p.look(ctx); err != nil {
+	stamps, err := p.hub.Store.Stamps(ctx, p.hub.MachineID, 0)
+	if err != nil {
 		return err
 	}
-	var stale []string
+	p.note(stamps)
+	slices.Sort(stamps.Purged)
+	var stale, purged []string
 	for _, mirror := range has.Mirrors {
 		stamp, offered := p.behind[mirror.SessionID]
+		_, wasPurged := slices.BinarySearch(stamps.Purged, mirror.SessionID)
 		continues, err := p.hub.Store.Continues(ctx, mirror)
 		switch {
 		case err != nil:
 			return err
 		case offered && continues:
 			p.advance(stamp.SessionID, mirror.Seq)
+		case wasPurged:
+			purged = append(purged, mirror.SessionID)
 		default:
 			stale = append(stale, mirror.SessionID)
 		}
 	}
 	p.uploads.add(has.Missing)
-	if stale == nil {
-		return nil
-	}
-	return p.conn.Call(ctx, "link/discard", DiscardParams{stale}, nil)
+	return cmp.Or(p.tell(ctx, "link/purge", purged), p.tell(ctx, "link/discard", stale))
 }
 
-// look notes the sessions that have changed since it last did.
+func (p *pusher) tell(ctx context.Context, method string, sessionIDs []string) error {
+	if sessionIDs == nil {
+		return nil
+	}
+	return p.conn.Call(ctx, method, SessionIDs{sessionIDs}, nil)
+}
+
+// look notes the sessions that have changed since it last did, and tells the hub of those that were purged.
 func (p *pusher) look(ctx context.Context) error {
 	stamps, err := p.hub.Store.Stamps(ctx, p.hub.MachineID, p.pos)
-	for _, stamp := range stamps {
-		if p.pos = stamp.Pos; p.sees(stamp.Workspace) && !p.refused[stamp.SessionID] && stamp.Seq > p.mirrored[stamp.SessionID] {
+	if err != nil {
+		return err
+	}
+	var purged []string
+	for _, id := range stamps.Purged {
+		if p.mirrored[id] > 0 {
+			purged = append(purged, id)
+		}
+		delete(p.mirrored, id)
+		delete(p.behind, id)
+	}
+	p.note(stamps)
+	return p.tell(ctx, "link/purge", purged)
+}
+
+func (p *pusher) note(stamps store.Stamps) {
+	p.pos = stamps.Pos
+	for _, stamp := range stamps.Changed {
+		if p.sees(stamp.Workspace) && !p.refused[stamp.SessionID] && stamp.Seq > p.mirrored[stamp.SessionID] {
 			p.behind[stamp.SessionID] = stamp
 		}
 	}
-	return err
 }
 
 func (p *pusher) advance(sessionID string, seq int64) {
@@ -118,6 +146,10 @@ func (p *pusher) push(ctx context.Context) error {
 		}
 		part := LogPart{SessionID: stamp.SessionID, AfterSeq: p.mirrored[stamp.SessionID]}
 		records, _, err := p.hub.Store.Events(ctx, part.SessionID, part.AfterSeq, "", pageLength)
+		// It was purged just now, which the next look will find.
+		if fault.KindOf(err) == fault.NotFound || err == nil && len(records) == 0 {
+			return nil
+		}
 		if err != nil {
 			return err
 		}

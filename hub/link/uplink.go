@@ -29,6 +29,8 @@ type uplink struct {
 	problem string
 	// level is open for as long as the hub has all that there is.
 	level <-chan struct{}
+	// conn is its last connection, if it has had one.
+	conn *client.Connection
 }
 
 func (u *Uplinks) dial(m membership) *uplink {
@@ -119,6 +121,9 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	if err := p.reconcile(conn.Context(), mirrored); err != nil {
 		return err
 	}
+	l.mu.Lock()
+	l.conn = conn
+	l.mu.Unlock()
 	l.report("")
 	l.markOpened()
 	var uploads sync.WaitGroup
@@ -126,6 +131,23 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	defer uploads.Wait()
 	defer conn.Peer.Close()
 	return p.run(conn.Context(), level)
+}
+
+// subscribed asks the hub which of some sessions its clients have open. One that cannot say may have any.
+func (l *uplink) subscribed(ctx context.Context, among []sessions.Session) []string {
+	var asked, open SessionIDs
+	for _, s := range among {
+		if l.sees(s.Workspace) {
+			asked.SessionIDs = append(asked.SessionIDs, s.ID)
+		}
+	}
+	l.mu.Lock()
+	conn := l.conn
+	l.mu.Unlock()
+	if conn == nil || conn.Call(ctx, "link/subscribed", asked, &open) != nil {
+		return asked.SessionIDs
+	}
+	return open.SessionIDs
 }
 
 // sees reports whether the hub may know of a session in this folder.
@@ -180,7 +202,7 @@ func (l *uplink) fetch(ctx context.Context, blobID string) error {
 	defer cancel()
 	data, err := l.Remote.Endpoint().Request(ctx, http.MethodGet, "/blobs/"+blobID, "", nil)
 	if err != nil {
-		return fault.Busy.Errorf("an image did not reach %s, so nothing was done: send it again (%v)", l.hub.Self().Name, err)
+		return fault.Busy.Errorf("a file did not reach %s, so nothing was done: send it again (%v)", l.hub.Self().Name, err)
 	}
 	// It is stored under the hash of what came, so wrong bytes leave the call without its blob.
 	_, err = l.hub.Blobs.Put(data)

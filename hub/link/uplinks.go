@@ -137,6 +137,17 @@ func (u *Uplinks) List() []JoinedHub {
 	return hubs
 }
 
+// InUse returns the ids of those of this machine's sessions that a client may have open, here or on a joined hub.
+func (u *Uplinks) InUse(ctx context.Context, among []sessions.Session) (ids []string) {
+	for _, link := range u.current() {
+		ids = append(ids, link.subscribed(ctx, among)...)
+	}
+	for _, s := range among {
+		ids = append(ids, u.hub.Subscribed([]string{s.ID})...)
+	}
+	return ids
+}
+
 // replace drops the link to a hub, and adds one if next is set. The caller holds changing.
 func (u *Uplinks) replace(hubID string, next *membership) (added *uplink, _ error) {
 	var links, dropped []*uplink

@@ -45,8 +45,8 @@ type OpenResult struct {
 	Missing []string `json:"missing"`
 }
 
-// DiscardParams names the mirrors that are not the start of a log that the machine offers.
-type DiscardParams struct {
+// SessionIDs names some of a machine's sessions.
+type SessionIDs struct {
 	SessionIDs []string `json:"sessionIds"`
 }
 
@@ -85,5 +85,6 @@ type call struct {
 type outcome struct {
 	Result    json.RawMessage `json:"result"`
 	SessionID string          `json:"sessionId,omitempty"`
-	Seq       int64           `json:"seq,omitempty"`
+	// Seq is 0 if the session is not there, as after a purge.
+	Seq int64 `json:"seq,omitempty"`
 }

@@ -41,6 +41,8 @@ type agent struct {
 	cancel                  context.CancelFunc
 	steers                  chan string
 	messages, calls         int
+	// told is the conversation that it was handed.
+	told string
 }
 
 // Serve speaks ACP on the standard streams until its input ends.
@@ -63,11 +65,14 @@ func (a *agent) handle(r *jsonrpc.Request) {
 		hello := object{"protocolVersion": 1, "authMethods": []object{}}
 		if !a.bare {
 			hello["_meta"] = object{"steering": object{"supported": true}}
-			hello["agentCapabilities"] = object{"loadSession": true, "promptCapabilities": object{"image": true}}
+			hello["agentCapabilities"] = object{"loadSession": true, "promptCapabilities": object{"image": true}, "sessionCapabilities": object{"list": object{}}}
 		}
 		r.Reply(hello, nil)
 	case "session/new", "session/load":
 		a.open(r, p.SessionID)
+	case "session/list":
+		cwd, _ := os.UserHomeDir()
+		r.Reply(object{"sessions": []object{{"sessionId": "from-terminal", "cwd": cwd, "title": "Fix the build", "updatedAt": "2026-01-02T03:04:05Z"}}}, nil)
 	case "session/set_mode":
 		a.mode = p.ModeID
 		r.Reply(object{}, nil)
@@ -113,6 +118,8 @@ func (a *agent) open(r *jsonrpc.Request, id string) {
 		return
 	case a.resumed:
 		a.id = id
+		a.update("user_message_chunk", object{"content": object{"type": "text", "text": "Fix the build"}})
+		a.update("tool_call", object{"toolCallId": "old", "kind": "execute", "title": "make", "status": "completed", "rawInput": object{"command": "make"}})
 		a.update("agent_message_chunk", object{"content": object{"type": "text", "text": "replayed history"}})
 	default:
 		a.id = rand.Text()
@@ -149,7 +156,21 @@ func (a *agent) perform(ctx context.Context, r *jsonrpc.Request, prompt []block,
 			t.say(fmt.Sprintf("image %s %dx%d", b.MimeType, config.Width, config.Height))
 		}
 	}
-	script := prompt[0].Text
+	if strings.HasPrefix(prompt[0].Text, "<earlier-conversation>") {
+		a.told = prompt[0].Text
+		if prompt = prompt[1:]; len(prompt) == 0 {
+			prompt = []block{{Text: "say Ready."}}
+		}
+	}
+	var script string
+	for _, b := range prompt {
+		script += b.Text
+	}
+	// A side question quotes a conversation, which is no script. The answer shows what it was given.
+	if strings.HasPrefix(script, "<") {
+		t.say("Aside: " + script)
+		script = ""
+	}
 	for more := true; more; {
 		for line := range strings.Lines(script) {
 			if ctx.Err() == nil && !t.ended {

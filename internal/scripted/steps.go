@@ -109,6 +109,8 @@ func (t *turn) step(line string) {
 		_ = t.peer.Call(t.ctx, "_invented/request", object{}, nil)
 	case "loosen":
 		t.setMode("reckless")
+	case "recall":
+		t.say("I was told: " + t.told)
 	case "settings":
 		t.mu.Lock()
 		text := fmt.Sprintf("mode=%s model=%s effort=%s resumed=%t pid=%d", t.mode, t.model, t.effort, t.resumed, os.Getpid())

@@ -9,22 +9,31 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"switchboard/internal/durable"
 	"switchboard/internal/fault"
 )
 
 // Store is a folder of blobs. It is safe for concurrent use.
-type Store struct{ dir string }
+type Store struct {
+	dir string
+
+	// mu makes looking at a blob and removing it one step.
+	mu sync.Mutex
+	// claimed holds the blobs that an event may be about to refer to.
+	claimed map[string]bool
+}
 
 // Open returns the store in dir, which it creates if need be.
 func Open(dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	return &Store{dir}, durable.SyncDir(filepath.Dir(dir))
+	return &Store{dir: dir, claimed: map[string]bool{}}, durable.SyncDir(filepath.Dir(dir))
 }
 
 // ID returns the id that data has as a blob.
@@ -36,13 +45,12 @@ func ID(data []byte) string {
 // Put stores data and returns its id. It is on disk on return.
 func (s *Store) Put(data []byte) (string, error) {
 	id := ID(data)
-	path := filepath.Join(s.dir, id)
-	_, err := os.Stat(path)
-	if err == nil {
+	var err error
+	if s.Claim(id) {
 		// Whoever else stored it may not have synced its name yet.
 		err = durable.SyncDir(s.dir)
 	} else {
-		err = durable.WriteFile(path, data)
+		err = durable.WriteFile(filepath.Join(s.dir, id), data)
 	}
 	if err != nil {
 		return "", fmt.Errorf("storing a blob: %w", err)
@@ -63,19 +71,14 @@ func (s *Store) Lacks(id string) bool {
 	return err != nil
 }
 
-// Remove deletes a blob, if it is here.
-func (s *Store) Remove(id string) error {
-	if !valid(id) || s.Lacks(id) {
-		return nil
-	}
-	return os.Remove(filepath.Join(s.dir, id))
-}
-
 // File opens a blob.
 func (s *Store) File(id string) (*os.File, error) {
 	if valid(id) {
 		if file, err := os.Open(filepath.Join(s.dir, id)); !errors.Is(err, fs.ErrNotExist) {
 			return file, err
+		}
+		if found, _ := fs.Glob(os.DirFS(s.dir), path.Join(briefDir, "*", id)); found != nil {
+			return os.Open(filepath.Join(s.dir, found[0]))
 		}
 	}
 	return nil, fault.NotFound.Errorf("there is no blob %.64q", id)

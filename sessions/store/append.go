@@ -4,9 +4,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"switchboard/sessions"
+	"switchboard/sessions/search"
 )
 
 // append adds records to a log and updates the read tables to match.
@@ -23,6 +25,7 @@ func (t *tx) append(w *Writer, records []Record) error {
 			first && e.Payload.Session == nil || e.Payload.Session != nil && e.Payload.Session.ID != w.id {
 			return fmt.Errorf("event %d (%s) does not continue the log of session %s", e.Seq, e.Type, w.id)
 		}
+		spent := state.head.Spent
 		state.head.Apply(e)
 		t.pos++
 		r.Pos, state.changed = t.pos, t.pos
@@ -30,6 +33,9 @@ func (t *tx) append(w *Writer, records []Record) error {
 			return err
 		}
 		if err := t.index(state.key, r); err != nil {
+			return err
+		}
+		if err := t.spend(state.key, e, state.head.Spent-spent); err != nil {
 			return err
 		}
 		t.records = append(t.records, r)
@@ -71,14 +77,14 @@ func (t *tx) index(key int64, r Record) error {
 		return t.exec(`INSERT INTO interactions VALUES (?, ?, ?, ?, ?)`+replace,
 			key, p.Interaction.ID, r.Pos, r.Pos, p.Interaction.Status == sessions.Pending)
 	case p.Entry != nil:
-		open := e.Type != sessions.EntryCompleted
-		var firstSeq int64
-		err := t.scan(&firstSeq, `INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)`+replace+` RETURNING first_seq`,
-			key, p.Entry.ID, p.Entry.ParentID, e.Seq, r.Pos, open)
-		if err != nil || open {
+		return t.indexEntry(key, r)
+	case p.Label != nil:
+		return t.exec(`UPDATE entries SET label = ? WHERE session = ? AND id = ?`, p.Label.Text, key, p.Label.EntryID)
+	case p.Agent != nil && p.Agent.Ref != "":
+		if err := t.exec(`INSERT INTO agent_refs VALUES (?, ?) ON CONFLICT DO NOTHING`, key, p.Agent.Ref); err != nil {
 			return err
 		}
-		return t.exec(`DELETE FROM events WHERE session = ? AND seq > ? AND delta_of = ?`, key, firstSeq, p.Entry.ID)
+		fallthrough
 	case p.Todos != nil, p.Usage != nil, p.Agent != nil:
 		return t.exec(`INSERT INTO latest VALUES (?, ?, ?) ON CONFLICT (session, type) DO UPDATE SET pos = excluded.pos`,
 			key, string(e.Type), r.Pos)
@@ -86,13 +92,30 @@ func (t *tx) index(key int64, r Record) error {
 	return nil
 }
 
+func (t *tx) indexEntry(key int64, r Record) error {
+	entry, open := r.Event.Payload.Entry, r.Event.Type != sessions.EntryCompleted
+	var firstSeq int64
+	err := t.scan(&firstSeq, `INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session, id)
+		DO UPDATE SET pos = excluded.pos, open = excluded.open, gist = excluded.gist RETURNING first_seq`,
+		key, entry.ID, entry.ParentID, r.Event.Seq, r.Pos, open, string(entry.Kind), entry.Gist(), entry.Label)
+	if err != nil || open {
+		return err
+	}
+	if terms := search.Terms(entry.Searchable()); terms != nil {
+		if err := t.exec(`INSERT INTO search (rowid, terms) VALUES (?, ?)`, r.Pos, strings.Join(terms, " ")); err != nil {
+			return err
+		}
+	}
+	return t.exec(`DELETE FROM events WHERE session = ? AND seq > ? AND delta_of = ?`, key, firstSeq, entry.ID)
+}
+
 func (t *tx) saveHead(state *written) error {
 	head, err := json.Marshal(state.head)
 	if err != nil {
 		return err
 	}
-	return t.exec(`UPDATE sessions SET status = ?, changed = ?, head = ? WHERE key = ?`,
-		string(state.head.Session.Status), state.changed, head, state.key)
+	return t.exec(`UPDATE sessions SET status = ?, trashed = ?, changed = ?, head = ? WHERE key = ?`,
+		string(state.head.Session.Status), max(0, state.head.Session.TrashedAt.Unix()), state.changed, head, state.key)
 }
 
 func nullable(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }

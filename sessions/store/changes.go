@@ -22,7 +22,7 @@ type Changes struct {
 func (s *Store) Overview(ctx context.Context) (Changes, error) {
 	return view(ctx, s, func(q querier) (Changes, error) {
 		return readChanges(ctx, q, `s.key IN (SELECT key FROM sessions WHERE status IN ('working', 'waiting')
-		UNION SELECT key FROM (SELECT key FROM sessions ORDER BY changed DESC LIMIT ?))`, recentSessions, `t.open`)
+		UNION SELECT key FROM (SELECT key FROM sessions WHERE trashed = 0 ORDER BY changed DESC LIMIT ?))`, recentSessions, `t.open`)
 	})
 }
 

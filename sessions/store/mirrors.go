@@ -39,13 +39,30 @@ type Stamp struct {
 	Seq, Pos             int64
 }
 
-// Stamps returns a machine's sessions that have changed after a position, in the order of their last changes.
-func (s *Store) Stamps(ctx context.Context, machineID string, afterPos int64) ([]Stamp, error) {
-	return list(ctx, s.db, func(rows *sql.Rows) (st Stamp, err error) {
-		err = rows.Scan(&st.SessionID, &st.Workspace, &st.Status, &st.Seq, &st.Pos)
-		return st, err
-	}, `SELECT s.id, s.workspace, s.status, e.seq, s.changed FROM sessions s CROSS JOIN events e ON e.pos = s.changed
-		WHERE s.changed > ? AND s.machine_id = ? ORDER BY s.changed`, afterPos, machineID)
+// Stamps is what has become of a machine's sessions up to a position.
+type Stamps struct {
+	Pos     int64
+	Changed []Stamp
+	// Purged holds sessions of any machine. One that has come back since is among Changed too.
+	Purged []string
+}
+
+// Stamps returns what has become of a machine's sessions after a position.
+func (s *Store) Stamps(ctx context.Context, machineID string, afterPos int64) (Stamps, error) {
+	return view(ctx, s, func(q querier) (all Stamps, err error) {
+		if all.Pos, err = position(ctx, q); err != nil {
+			return all, err
+		}
+		if all.Purged, err = list(ctx, q, scanValue[string], `SELECT id FROM tombstones WHERE pos > ?`, afterPos); err != nil {
+			return all, err
+		}
+		all.Changed, err = list(ctx, q, func(rows *sql.Rows) (st Stamp, err error) {
+			err = rows.Scan(&st.SessionID, &st.Workspace, &st.Status, &st.Seq, &st.Pos)
+			return st, err
+		}, `SELECT s.id, s.workspace, s.status, e.seq, s.changed FROM sessions s CROSS JOIN events e ON e.pos = s.changed
+			WHERE s.changed > ? AND s.machine_id = ? ORDER BY s.changed`, afterPos, machineID)
+		return all, err
+	})
 }
 
 // Blobs returns the blobs that a machine's sessions refer to.
@@ -57,25 +74,4 @@ func (s *Store) Blobs(ctx context.Context, machineID string) ([]string, error) {
 // Owners returns the sessions that refer to a blob.
 func (s *Store) Owners(ctx context.Context, blob string) ([]sessions.Session, error) {
 	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.key IN (SELECT session FROM blob_refs WHERE blob = ?)`, blob)
-}
-
-// Purge removes sessions, which must have no writer, and leaves a tombstone for each.
-func (s *Store) Purge(sessionIDs []string) error {
-	return s.write(func(t *tx) error {
-		for _, id := range sessionIDs {
-			for _, table := range []string{"events", "epochs", "entries", "turns", "interactions", "latest", "blob_refs"} {
-				if err := t.exec(`DELETE FROM `+table+` WHERE session = (SELECT key FROM sessions WHERE id = ?)`, id); err != nil {
-					return err
-				}
-			}
-			t.pos++
-			if err := t.exec(`INSERT INTO tombstones VALUES (?, ?)`, t.pos, id); err != nil {
-				return err
-			}
-			if err := t.exec(`DELETE FROM sessions WHERE id = ?`, id); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

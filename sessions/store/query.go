@@ -68,6 +68,8 @@ func (p *page) add(size int) error {
 	return nil
 }
 
+func unpaged(int) error { return nil }
+
 func scanValue[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(&value)
 	return value, err

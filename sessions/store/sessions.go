@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -64,11 +66,16 @@ type Filter struct {
 	MachineID string
 	Workspace string
 	Status    sessions.Status
+	// Trashed picks those in the trash in place of the others.
+	Trashed bool
 }
 
 // Sessions returns a page of sessions, newest first, and the cursor of the next page, or "" at the end.
 func (s *Store) Sessions(ctx context.Context, filter Filter, cursor string, limit int) ([]sessions.Session, string, error) {
-	where, args := `WHERE true`, []any{}
+	where, args := `WHERE s.trashed = 0`, []any{}
+	if filter.Trashed {
+		where = `WHERE s.trashed > 0`
+	}
 	for _, c := range [][2]string{{"machine_id", filter.MachineID}, {"workspace", filter.Workspace}, {"status", string(filter.Status)}} {
 		if c[1] != "" {
 			where, args = where+` AND s.`+c[0]+` = ?`, append(args, c[1])
@@ -87,6 +94,21 @@ func (s *Store) Sessions(ctx context.Context, filter Filter, cursor string, limi
 	return found[:limit], found[limit-1].ID, nil
 }
 
+// Last returns the session of a machine's workspace that changed last, outside the trash, or "". An empty agent matches all.
+func (s *Store) Last(ctx context.Context, machineID, workspace, agent string) (id string, err error) {
+	found, err := list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND s.workspace = ? AND s.trashed = 0 ORDER BY s.changed DESC`, machineID, workspace)
+	if i := slices.IndexFunc(found, func(s sessions.Session) bool { return agent == "" || s.Agent == agent }); i >= 0 {
+		id = found[i].ID
+	}
+	return id, err
+}
+
+// Holding returns the session of a machine that has had a conversation of an outside agent's, or "".
+func (s *Store) Holding(ctx context.Context, machineID, ref string) (id string, err error) {
+	found, err := list(ctx, s.db, scanValue[string], `SELECT s.id FROM agent_refs r JOIN sessions s ON s.key = r.session WHERE r.ref = ? AND s.machine_id = ?`, ref, machineID)
+	return cmp.Or(found...), err
+}
+
 // Counts returns how many sessions have each status.
 func (s *Store) Counts(ctx context.Context) (map[sessions.Status]int, error) {
 	counts := map[sessions.Status]int{}
@@ -95,7 +117,7 @@ func (s *Store) Counts(ctx context.Context) (map[sessions.Status]int, error) {
 		err = rows.Scan(&status, &n)
 		counts[status] = n
 		return n, err
-	}, `SELECT status, count(*) FROM sessions GROUP BY status`)
+	}, `SELECT status, count(*) FROM sessions WHERE trashed = 0 GROUP BY status`)
 	return counts, err
 }
 

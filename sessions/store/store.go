@@ -38,6 +38,7 @@ type Store struct {
 
 	mu        sync.Mutex
 	listeners []func([]Record)
+	mourners  []func(sessionIDs []string)
 
 	// Owned by the commit goroutine.
 	conn       *sql.Conn

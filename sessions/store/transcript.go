@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -17,7 +18,7 @@ func (s *Store) State(ctx context.Context, sessionID string) (state sessions.Sta
 		if key, state, err = readState(ctx, q, sessionID, wholeTurn); err != nil {
 			return nil, err
 		}
-		return readEntries(ctx, q, key, func(int) error { return nil }, `SELECT e.data, t.open
+		return readEntries(ctx, q, key, unpaged, `SELECT e.data, t.open, t.label
 			FROM entries t CROSS JOIN events e ON e.pos = t.pos WHERE t.session = ? AND t.open ORDER BY t.first_seq`, key)
 	})
 	return state, open, err
@@ -25,25 +26,33 @@ func (s *Store) State(ctx context.Context, sessionID string) (state sessions.Sta
 
 // Transcript returns the end of a session's active branch, or the part just above the entry before.
 func (s *Store) Transcript(ctx context.Context, sessionID, before string, limit int) (sessions.Transcript, error) {
+	return s.Branch(ctx, sessionID, "", before, limit)
+}
+
+// Branch is Transcript for the branch that ends at leafID, or for the active one if that is empty.
+func (s *Store) Branch(ctx context.Context, sessionID, leafID, before string, limit int) (sessions.Transcript, error) {
 	return view(ctx, s, func(q querier) (none sessions.Transcript, _ error) {
 		key, state, err := readState(ctx, q, sessionID, listedTurns())
 		if err != nil {
 			return none, err
 		}
 		last := state.Session.LeafID
-		if before != "" {
-			parents, err := list(ctx, q, scanValue[string], `SELECT parent_id FROM entries WHERE session = ? AND id = ?`, key, before)
-			if last, err = only(parents, err, "entry", before); err != nil {
+		if named := cmp.Or(before, leafID); named != "" {
+			parents, err := list(ctx, q, scanValue[string], `SELECT parent_id FROM entries WHERE session = ? AND id = ?`, key, named)
+			if last, err = only(parents, err, "entry", named); err != nil {
 				return none, err
+			}
+			if before == "" {
+				last = leafID
 			}
 		}
 		p := page{limit: limit}
-		entries, err := readEntries(ctx, q, key, p.add, `WITH RECURSIVE branch (parent_id, pos, open, depth) AS (
-				SELECT parent_id, pos, open, 0 FROM entries WHERE session = ?1 AND id = ?2
+		entries, err := readEntries(ctx, q, key, p.add, `WITH RECURSIVE branch (parent_id, pos, open, label, depth) AS (
+				SELECT parent_id, pos, open, label, 0 FROM entries WHERE session = ?1 AND id = ?2
 				UNION ALL
-				SELECT t.parent_id, t.pos, t.open, depth + 1 FROM branch b
+				SELECT t.parent_id, t.pos, t.open, t.label, depth + 1 FROM branch b
 				JOIN entries t ON t.session = ?1 AND t.id = b.parent_id WHERE depth < ?3)
-			SELECT e.data, b.open FROM (SELECT * FROM branch ORDER BY depth LIMIT -1) b
+			SELECT e.data, b.open, b.label FROM (SELECT * FROM branch ORDER BY depth LIMIT -1) b
 			CROSS JOIN events e ON e.pos = b.pos ORDER BY b.depth`, key, last, limit)
 		slices.Reverse(entries)
 		return state.Transcript(entries, p.more), err
@@ -70,16 +79,17 @@ func readState(ctx context.Context, q querier, id string, turn func(sessions.Pay
 	return key, state, err
 }
 
-// readEntries takes a query for an entry's event and whether it is open, and adds its deltas if so.
+// readEntries takes a query for an entry's event, whether it is open and its label. It adds an open one's deltas.
 func readEntries(ctx context.Context, q querier, key int64, fits func(size int) error, query string, args ...any) ([]sessions.Entry, error) {
 	return list(ctx, q, func(rows *sql.Rows) (none sessions.Entry, _ error) {
 		var (
-			data []byte
-			open bool
-			e    sessions.Event
-			text strings.Builder
+			data  []byte
+			open  bool
+			label string
+			e     sessions.Event
+			text  strings.Builder
 		)
-		if err := rows.Scan(&data, &open); err != nil {
+		if err := rows.Scan(&data, &open, &label); err != nil {
 			return none, err
 		}
 		if err := json.Unmarshal(data, &e); err != nil {
@@ -95,6 +105,7 @@ func readEntries(ctx context.Context, q querier, key int64, fits func(size int) 
 				text.WriteString(delta.Payload.Text)
 			}
 		}
+		e.Payload.Entry.Label = label
 		return e.Payload.Entry.Extend(text.String()), fits(len(data) + text.Len())
 	}, query, args...)
 }

@@ -80,6 +80,9 @@ func Derive(entries []sessions.Entry, blob func(id string) ([]byte, error)) (c C
 			c.Messages, reply = append(c.Messages, Message{Message: model.Message{Role: model.User, Text: entry.Text, Images: imagesOf(entry)}, EntryID: entry.ID}), -1
 		case entry.Kind == sessions.NoticeEntry && string(entry.Opaque) == ForModel:
 			c.Messages, reply = append(c.Messages, Message{model.Message{Role: model.User, Text: entry.Text}, entry.ID, BySystem}), -1
+		case entry.Kind == sessions.BranchSummaryEntry:
+			text := "<summary-of-a-branch-that-was-abandoned>\n" + entry.Text + "\n</summary-of-a-branch-that-was-abandoned>"
+			c.Messages, reply = append(c.Messages, Message{model.Message{Role: model.User, Text: text}, entry.ID, BySystem}), -1
 		case entry.Kind == sessions.AssistantEntry && strings.TrimSpace(entry.Text) != "":
 			join(entry, called()).Text += entry.Text
 		case entry.Kind == sessions.ReasoningEntry && entry.Opaque != nil:

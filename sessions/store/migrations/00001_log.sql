@@ -20,7 +20,7 @@ CREATE TABLE epochs (
     PRIMARY KEY (session, epoch)
 ) STRICT, WITHOUT ROWID;
 
--- The read tables. Apart from sessions.head they copy nothing: pos is the event that holds an object's latest form.
+-- The read tables. They copy little: pos is the event that holds an object's latest form.
 CREATE TABLE sessions (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     id         TEXT NOT NULL UNIQUE,
@@ -29,11 +29,13 @@ CREATE TABLE sessions (
     created    INTEGER NOT NULL,
     status     TEXT NOT NULL,
     changed    INTEGER NOT NULL,
+    trashed    INTEGER NOT NULL DEFAULT 0,
     head       BLOB NOT NULL
 ) STRICT;
 CREATE INDEX sessions_by_age ON sessions (created, id);
 CREATE INDEX sessions_by_change ON sessions (changed);
 CREATE INDEX sessions_by_status ON sessions (status, created, id);
+CREATE INDEX sessions_in_trash ON sessions (created, id) WHERE trashed > 0;
 
 CREATE TABLE entries (
     session   INTEGER NOT NULL,
@@ -42,9 +44,15 @@ CREATE TABLE entries (
     first_seq INTEGER NOT NULL,
     pos       INTEGER NOT NULL,
     open      INTEGER NOT NULL,
+    kind      TEXT NOT NULL,
+    gist      TEXT NOT NULL,
+    label     TEXT NOT NULL,
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX open_entries ON entries (session, first_seq) WHERE open;
+
+-- The terms of each completed entry, under its pos. Package search has split and folded them.
+CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
 
 CREATE TABLE turns (
     session   INTEGER NOT NULL,
@@ -74,6 +82,21 @@ CREATE TABLE latest (
     pos     INTEGER NOT NULL,
     PRIMARY KEY (session, type)
 ) STRICT, WITHOUT ROWID;
+
+-- Every conversation of an outside agent's that a session has had.
+CREATE TABLE agent_refs (session INTEGER NOT NULL, ref TEXT NOT NULL, PRIMARY KEY (session, ref)) STRICT, WITHOUT ROWID;
+CREATE INDEX agent_refs_by_ref ON agent_refs (ref);
+
+-- What a session cost in each quarter of an hour, at which the day begins in every time zone.
+CREATE TABLE spending (
+    session  INTEGER NOT NULL,
+    quarter  INTEGER NOT NULL,
+    currency TEXT NOT NULL,
+    notional INTEGER NOT NULL,
+    amount   REAL NOT NULL,
+    PRIMARY KEY (session, quarter, currency, notional)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX spending_by_time ON spending (quarter);
 
 CREATE TABLE blob_refs (
     blob    TEXT NOT NULL,

@@ -1,0 +1,173 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"switchboard/backend/agent"
+	"switchboard/internal/fault"
+	"switchboard/internal/proc"
+	"switchboard/sessions"
+)
+
+const methodFork = "session/fork"
+
+// mark names the reply with which a turn ended. Codex forks only at such a one.
+type mark struct {
+	Ref       string `json:"ref"`
+	MessageID string `json:"messageId"`
+}
+
+// atLeast compares versions. An older adapter ignores where it is asked to fork, and copies everything.
+func atLeast(version, least string) bool {
+	numbers := func(version string) (parts []int) {
+		for part := range strings.SplitSeq(version, ".") {
+			n, _ := strconv.Atoi(part)
+			parts = append(parts, n)
+		}
+		return parts
+	}
+	return slices.Compare(numbers(version), numbers(least)) >= 0
+}
+
+// forkOrBegin opens a conversation that has as much of the branch as the agent can copy by itself.
+func (c *conversation) forkOrBegin(ctx context.Context) error {
+	if c.forks && c.options.Past != nil {
+		data, err := c.options.Past.LastMark(ctx)
+		if at := (mark{}); err == nil && json.Unmarshal(data, &at) == nil && at.MessageID != "" {
+			// Both adapters know this extension, which was made for JetBrains Air.
+			err = c.openSession(ctx, methodFork, at.Ref, object{"jetbrains": object{"air": object{"fork": object{"version": 1, "messageId": at.MessageID}}}})
+			if refusalIn(err) == nil {
+				return err
+			}
+			c.options.Log.Warn("the agent could not fork its conversation", "error", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return c.openSession(ctx, sdk.AgentMethodSessionNew, "", nil)
+}
+
+// catchUp returns what the agent must be told before a prompt. With nothing to tell, its conversation is the branch's.
+func (c *conversation) catchUp(ctx context.Context) (earlier *agent.Prompt, err error) {
+	if c.untold {
+		if earlier, err = c.options.Past.Retell(ctx, c.forked); err != nil {
+			return nil, err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.untold, c.resumable = earlier != nil, earlier == nil
+	if c.publish(); earlier != nil && !c.capabilities.Images {
+		earlier.Images = nil
+	}
+	return earlier, nil
+}
+
+// together returns the prompts to send. A command of the agent's is one only at the very start of a prompt.
+func (c *conversation) together(earlier *agent.Prompt, prompt agent.Prompt) [][]sdk.ContentBlock {
+	switch {
+	case earlier == nil:
+		return [][]sdk.ContentBlock{blocksOf(prompt)}
+	case c.isCommand(prompt.Text):
+		return [][]sdk.ContentBlock{blocksOf(agent.Prompt{Text: earlier.Text + "\nFor now, do nothing and answer only: Ready.", Images: earlier.Images}), blocksOf(prompt)}
+	}
+	return [][]sdk.ContentBlock{append(blocksOf(*earlier), blocksOf(prompt)...)}
+}
+
+func (c *conversation) isCommand(text string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	words := strings.Fields(sessions.Cut(text, 200))
+	// An agent lists its commands a moment after it starts.
+	return len(words) > 0 && strings.LastIndexByte(words[0], '/') == 0 &&
+		(c.commands == nil || slices.ContainsFunc(c.commands, func(command sessions.SlashCommand) bool { return command.Name == words[0][1:] }))
+}
+
+// conclude ends a turn. An agent that was cut short while it was being told the past may or may not
+// have kept that, so it is ended, and the next one is told again.
+func (c *conversation) conclude(told, completed bool) {
+	if told && !completed {
+		c.peer.Close()
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.untold, c.resumable = false, true
+	if c.publish(); completed {
+		c.markReply(c.id)
+	}
+}
+
+// markReply is called with mu held.
+func (c *conversation) markReply(ref string) {
+	if c.forks && c.lastReply != "" && c.options.Past != nil {
+		data, _ := json.Marshal(mark{ref, c.lastReply})
+		c.options.Past.Mark(data)
+	}
+	c.lastReply = ""
+}
+
+func (c *conversation) replay(ctx context.Context, loads bool) error {
+	if !loads {
+		return fault.Unsupported.Errorf("%s cannot show what was said in its sessions, so they cannot be imported", c.program.title)
+	}
+	err := c.openSession(ctx, sdk.AgentMethodSessionLoad, c.options.Ref, nil)
+	if refusal := refusalIn(err); refusal != nil {
+		return fault.NotFound.Errorf("nothing was imported, because %s could not load that session: %.500s", c.program.title, refusal.Message)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.markReply(c.options.Ref)
+	return err
+}
+
+// replayPrompt is called with mu held. Outside a replay, a prompt is in the log before the agent has it.
+func (c *conversation) replayPrompt(u chunk) {
+	if c.options.Replay {
+		c.markReply(c.options.Ref)
+		c.host.Text(sessions.UserEntry, u.MessageID, textOf(u.Content))
+	}
+}
+
+// Kept starts the agent, to ask it.
+func (p *program) Kept(ctx context.Context, ledger proc.Ledger, folder, cursor string) (kept []agent.Kept, next string, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, startTime)
+	defer cancel()
+	c := p.newConversation(agent.Options{Workspace: cmp.Or(folder, os.TempDir()), Ledger: ledger, Log: slog.New(slog.DiscardHandler)}, agent.Deaf{})
+	if err := c.launch(ctx); err != nil {
+		return nil, "", err
+	}
+	var page struct {
+		Sessions   []struct{ SessionID, Cwd, Title, UpdatedAt string }
+		NextCursor string
+	}
+	hello, err := c.shakeHands(ctx)
+	if err == nil && (hello.AgentCapabilities.SessionCapabilities.List == nil || !hello.AgentCapabilities.LoadSession) {
+		err = fault.Unsupported.Errorf("%s does not list its sessions", p.title)
+	}
+	if err == nil {
+		err = c.peer.Call(ctx, "session/list", struct {
+			Cwd    string `json:"cwd,omitempty"`
+			Cursor string `json:"cursor,omitempty"`
+		}{folder, cursor}, &page)
+	}
+	if ended := c.Close(); err != nil {
+		return nil, "", cmp.Or(ended, c.explain(err))
+	}
+	for _, s := range page.Sessions {
+		// A time that is missing stays zero.
+		updated, _ := time.Parse(time.RFC3339, s.UpdatedAt)
+		kept = append(kept, agent.Kept{Ref: s.SessionID, Title: sessions.Cut(s.Title, 200), Workspace: s.Cwd, UpdatedAt: updated.UTC()})
+	}
+	return kept, page.NextCursor, nil
+}

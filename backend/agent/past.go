@@ -1,0 +1,38 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"switchboard/internal/proc"
+)
+
+// Past is a session's active branch, for an agent that keeps a history of its own. A mark is that
+// agent's note of a place in its history, from which it can go on in a copy.
+type Past interface {
+	// Mark puts a mark on the reply that is streaming, if that is the last entry.
+	Mark(mark json.RawMessage)
+	// LastMark returns the branch's last mark, or nil.
+	LastMark(ctx context.Context) (json.RawMessage, error)
+	// Retell returns what came before the running turn, or only what followed the last mark. It is nil if there is nothing to tell.
+	Retell(ctx context.Context, afterMark bool) (*Prompt, error)
+}
+
+// Keeper is an agent that has conversations of its own, such as from its command line.
+type Keeper interface {
+	Agent
+	// Kept returns a page of them, in one folder unless that is empty, and the cursor of the next page.
+	Kept(ctx context.Context, ledger proc.Ledger, folder, cursor string) ([]Kept, string, error)
+}
+
+// Kept is a conversation that an outside agent has on its machine.
+type Kept struct {
+	// The agent's own name for it.
+	Ref       string    `json:"ref"`
+	Title     string    `json:"title"`
+	Workspace string    `json:"workspace"`
+	UpdatedAt time.Time `json:"updatedAt,omitzero"`
+	// The session that has it already, if there is one.
+	SessionID string `json:"sessionId,omitempty"`
+}

@@ -1,0 +1,136 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"switchboard/backend/workspace"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+// CreateParams describes a new session.
+type CreateParams struct {
+	// With `resumeLast` it may be left out, to mean any.
+	Agent string `json:"agent" empty:"ok"`
+	// An existing folder. `~` and symlinks are resolved.
+	Workspace string `json:"workspace"`
+	// A UUID. Repeating it returns the session that the first call made.
+	SessionID string `json:"sessionId,omitempty"`
+	Machine   string `json:"machine,omitempty"`
+	Name      string `json:"name,omitempty"`
+	// ask, auto, yolo or plan, or another spelling of one.
+	Mode            string `json:"mode,omitempty"`
+	Model           string `json:"model,omitempty"`
+	ReasoningEffort string `json:"reasoningEffort,omitempty"`
+	// Such as "300s" or "1h". "0s" turns the machine's default off.
+	ApprovalTimeout string `json:"approvalTimeout,omitempty"`
+	// For the built-in agent: the only tools that it has. An empty list means none.
+	Tools []string `json:"tools,omitzero"`
+	// For the built-in agent: replaces its usual instructions. At most 64 KiB.
+	SystemPrompt string `json:"systemPrompt,omitempty"`
+	// Reopen the workspace's last session with this agent, as it is. One is made only if there is none.
+	ResumeLast bool `json:"resumeLast,omitempty"`
+}
+
+// Create makes a session. Its agent starts with its first prompt.
+func (b *Backend) Create(ctx context.Context, actor sessions.Actor, p CreateParams) (SessionResult, error) {
+	id, err := chosenID("sessionId", p.SessionID)
+	if err != nil {
+		return SessionResult{}, err
+	}
+	if p.ResumeLast {
+		if last, err := b.resumeLast(ctx, actor, p); fault.KindOf(err) != fault.NotFound || p.Agent == "" {
+			return last, err
+		}
+	}
+	if p.Agent == "" {
+		return SessionResult{}, fault.Invalid.Errorf("the param agent is missing")
+	}
+	// A repeat succeeds even if what the first call needed is gone by now.
+	created, refusal := b.describe(ctx, actor, id, p)
+	return b.begin(actor, created, refusal, func(*session) {})
+}
+
+// begin writes a session's first events, which commit together, unless it exists already or was refused.
+func (b *Backend) begin(actor sessions.Actor, created sessions.Session, refusal error, fill func(*session)) (SessionResult, error) {
+	return commandOrCreate(b, created.ID, func(s *session) (SessionResult, error) {
+		if s.state.Session.ID == "" {
+			if refusal != nil {
+				return SessionResult{}, refusal
+			}
+			s.epoch = newID()
+			s.emit(sessions.SessionCreated, "", sessions.Payload{Session: &created})
+			fill(s)
+		}
+		if !actor.Sees(s.state.Session.Workspace) {
+			return SessionResult{}, fault.Invalid.Errorf("this sessionId is taken: pick another")
+		}
+		return s.result(), nil
+	})
+}
+
+func (b *Backend) resumeLast(ctx context.Context, actor sessions.Actor, p CreateParams) (none SessionResult, _ error) {
+	dir, err := workspace.ResolveFor(actor, p.Workspace)
+	if err != nil {
+		return none, err
+	}
+	id, err := b.Store.Last(ctx, b.MachineID, dir, p.Agent)
+	if err != nil || id == "" {
+		return none, cmp.Or(err, fault.NotFound.Errorf("there is no session in %s yet: name an agent to start one", dir))
+	}
+	return command(b, id, func(s *session) (SessionResult, error) {
+		s.prompted("")
+		return s.result(), nil
+	})
+}
+
+// describe returns the session that the params ask for, if it can run here.
+func (b *Backend) describe(ctx context.Context, actor sessions.Actor, id string, p CreateParams) (sessions.Session, error) {
+	s, err := b.draft(id, p)
+	if err == nil {
+		s.Workspace, err = workspace.ResolveFor(actor, p.Workspace)
+	}
+	if err != nil {
+		return s, err
+	}
+	return s, b.checkAgent(ctx, s)
+}
+
+// draft returns a session that has no workspace yet, checking only what holds on any machine.
+func (b *Backend) draft(id string, p CreateParams) (s sessions.Session, err error) {
+	s = sessions.Session{
+		ID: id, Machine: b.MachineName(), MachineID: b.MachineID, Agent: sessions.Cut(p.Agent, nameLimit), Name: strings.TrimSpace(p.Name),
+		Model: p.Model, ReasoningEffort: p.ReasoningEffort, ApprovalTimeout: cmp.Or(p.ApprovalTimeout, b.ApprovalTimeout),
+		Tools: p.Tools, SystemPrompt: p.SystemPrompt, Status: sessions.Idle, CreatedAt: now(),
+	}
+	if s.Mode, err = sessions.ParseMode(cmp.Or(p.Mode, string(b.DefaultMode))); err != nil {
+		return s, err
+	}
+	if _, err = ParseTimeout(s.ApprovalTimeout); err != nil {
+		return s, err
+	}
+	if len(s.SystemPrompt) > systemPromptLimit || !fits(s) {
+		return s, fault.TooLarge.Errorf("the system prompt is past the limit of 64 KiB, or the settings past that of 1 MiB")
+	}
+	return s, checkNames(s)
+}
+
+// checkAgent refuses a session whose agent is not here, or cannot do what its settings ask.
+func (b *Backend) checkAgent(ctx context.Context, s sessions.Session) error {
+	chosen, err := b.Agents.Agent(s.Agent)
+	if err != nil {
+		return err
+	}
+	if info := chosen.Info(); !info.Available {
+		return fault.Invalid.Errorf("%s", info.Problem)
+	}
+	if s.Tools != nil || s.SystemPrompt != "" {
+		err = b.checkTools(s.Agent, s.Tools)
+	}
+	if err == nil && s.Mode == sessions.ModePlan {
+		err = b.checkPlanMode(ctx, s)
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"switchboard/backend"
+	"switchboard/hub"
+	"switchboard/internal/fault"
+	"switchboard/internal/jsonrpc"
+	"switchboard/sessions"
+)
+
+// CloneParams copies a session's active branch. Naming another agent, machine or workspace hands it off.
+type CloneParams struct {
+	SessionID string `json:"sessionId"`
+	// A UUID. Repeating it returns the session that the first call made.
+	NewSessionID string `json:"newSessionId,omitempty"`
+	// Each is the session's own, if left out.
+	Agent     string `json:"agent,omitempty"`
+	Machine   string `json:"machine,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+}
+
+// ForkParams copies the path before a user's message.
+type ForkParams struct {
+	CloneParams
+	EntryID string `json:"entryId"`
+}
+
+// ExportParams asks for a session as a file.
+type ExportParams struct {
+	SessionID string `json:"sessionId"`
+	// `markdown` or `html` for the active branch; `json` for all of it, which can be imported.
+	Format string `json:"format"`
+}
+
+// ExportResult names a file, which can be fetched for an hour.
+type ExportResult struct {
+	BlobID string `json:"blobId"`
+}
+
+func (s Services) transferMethods() []hub.Method {
+	return []hub.Method{
+		hub.Define("session/fork", sessions.Operator, hub.Here, "Makes a session from the path before a user's message, and returns that message. "+
+			"It is made from this hub's copy, so only the machine that gets it has to be online.", s.fork),
+		hub.Define("session/clone", sessions.Operator, hub.Here, "Makes a session from the active branch, in the same way.", s.clone),
+		hub.Define("session/export", sessions.Viewer, hub.Here, "Writes a session to a blob.", s.export),
+		hub.Define("session/import", sessions.Operator, hub.OnMachine, "Makes a session from a JSON export, whole or not at all.", s.Backend.Import),
+		hub.Define("agent/sessions", sessions.Operator, hub.OnMachine, "Lists the sessions that an outside agent has, as from its own command line.", s.Backend.Kept),
+		hub.Define("agent/import", sessions.Operator, hub.OnMachine, "Continues one of those here, with its history. Doing so again returns the same session.", s.Backend.Adopt),
+	}
+}
+
+func (s Services) fork(ctx context.Context, actor sessions.Actor, p ForkParams) (result backend.BranchResult, _ error) {
+	entry, err := s.Hub.Store.Entry(ctx, p.SessionID, p.EntryID)
+	if err == nil && entry.Kind != sessions.UserEntry {
+		err = fault.Invalid.Errorf("a fork begins before a user's message, and this entry is of the kind %.40s", entry.Kind)
+	}
+	if err != nil {
+		return result, err
+	}
+	made, err := s.copy(ctx, actor, p.CloneParams, " (fork)", func(a *sessions.Archive) { a.Session.LeafID, a.Todos = entry.ParentID, nil })
+	return backend.BranchResult{Session: made.Session, Text: &entry.Text, Attachments: entry.Attachments}, err
+}
+
+func (s Services) clone(ctx context.Context, actor sessions.Actor, p CloneParams) (backend.SessionResult, error) {
+	return s.copy(ctx, actor, p, " (copy)", func(*sessions.Archive) {})
+}
+
+// copy exports one branch of a session, and imports it on the machine that is to have it.
+func (s Services) copy(ctx context.Context, actor sessions.Actor, p CloneParams, suffix string, cut func(*sessions.Archive)) (made backend.SessionResult, _ error) {
+	a, err := s.Hub.Store.Archive(ctx, p.SessionID)
+	if err != nil {
+		return made, err
+	}
+	target, err := s.Hub.Machine(ctx, cmp.Or(p.Machine, a.Session.Machine))
+	if err != nil {
+		return made, err
+	}
+	cut(&a)
+	a.Entries, a.Turns, a.Interactions, a.Usage = sessions.Path(a.Entries, a.Session.LeafID), nil, nil, sessions.Usage{}
+	if a.Session.Name != "" && len(a.Session.Name) < 180 {
+		a.Session.Name = strings.TrimSuffix(a.Session.Name, suffix) + suffix
+	}
+	a.Session.ParentID, a.Session.CreatedAt, a.Session.LastTurn = a.Session.ID, time.Time{}, ""
+	if a.Entries == nil {
+		a.Session.FirstPrompt = ""
+	}
+	wanted := backend.ImportParams{
+		Machine: target.Name, SessionID: cmp.Or(p.NewSessionID, uuid.Must(uuid.NewV7()).String()), Agent: cmp.Or(p.Agent, a.Session.Agent), Workspace: p.Workspace,
+	}
+	if target.ID != a.Session.MachineID {
+		a.Session.HandedOff = true
+		if err := s.loadBlobs(ctx, &a); err != nil {
+			return made, err
+		}
+	}
+	if wanted.BlobID, err = s.putArchive(a); err == nil {
+		made, err = hub.Call[backend.SessionResult](ctx, s.Hub, actor, "session/import", wanted)
+	}
+	if err == nil && made.Session.ParentID != p.SessionID {
+		err = fault.Invalid.Errorf("this newSessionId is taken: pick another")
+	}
+	return made, err
+}
+
+var errHuge = fault.TooLarge.Errorf("with its images and outputs, the session is past the limit of 256 MiB for one file")
+
+func (s Services) loadBlobs(ctx context.Context, a *sessions.Archive) (err error) {
+	size := 0
+	for _, id := range a.BlobIDs() {
+		if a.Blobs[id], err = s.Hub.Blob(ctx, id); err != nil {
+			return err
+		}
+		if size += len(a.Blobs[id]); size > sessions.ArchiveLimit {
+			return errHuge
+		}
+	}
+	return nil
+}
+
+func (s Services) putArchive(a sessions.Archive) (string, error) {
+	data, err := jsonrpc.Marshal(a)
+	if err != nil || len(data) > sessions.ArchiveLimit {
+		return "", cmp.Or(err, errHuge)
+	}
+	return s.Hub.Blobs.PutBrief(a.Session.ID, data)
+}
+
+func (s Services) export(ctx context.Context, _ sessions.Actor, p ExportParams) (result ExportResult, _ error) {
+	if !slices.Contains([]string{"json"}, p.Format) {
+		return result, fault.Invalid.Errorf("there is no format %.40q: use markdown, html or json", p.Format)
+	}
+	a, err := s.Hub.Store.Archive(ctx, p.SessionID)
+	if err == nil {
+		err = s.loadBlobs(ctx, &a)
+	}
+	if err == nil {
+		result.BlobID, err = s.putArchive(a)
+	}
+	return result, err
+}

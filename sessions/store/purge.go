@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"switchboard/sessions"
+	"switchboard/sessions/blobs"
+)
+
+// OnPurge calls fn with the sessions of every later purge. It must not block.
+func (s *Store) OnPurge(fn func(sessionIDs []string)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mourners = append(s.mourners, fn)
+}
+
+// BlobsOf returns the blobs that a session refers to.
+func (s *Store) BlobsOf(ctx context.Context, sessionID string) ([]string, error) {
+	return list(ctx, s.db, scanValue[string], `SELECT blob FROM blob_refs t WHERE `+inSession, sessionID)
+}
+
+// Purge removes sessions, which nobody may be writing to, with the blobs that only they refer to. It leaves a tombstone for each.
+func (s *Store) Purge(ctx context.Context, files *blobs.Store, sessionIDs []string) error {
+	var referred []string
+	for _, id := range sessionIDs {
+		ids, err := s.BlobsOf(ctx, id)
+		if err = errors.Join(err, files.RemoveBrief(id)); err != nil {
+			return err
+		}
+		referred = append(referred, ids...)
+	}
+	if err := s.write(func(t *tx) (err error) {
+		for _, id := range sessionIDs {
+			err = errors.Join(err, t.purge(id))
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	for _, mourner := range s.mourners {
+		mourner(sessionIDs)
+	}
+	s.mu.Unlock()
+	return s.Collect(ctx, files, referred)
+}
+
+func (t *tx) purge(id string) error {
+	if err := t.exec(`DELETE FROM search WHERE rowid IN (SELECT pos FROM entries t WHERE `+inSession+`)`, id); err != nil {
+		return err
+	}
+	for _, table := range []string{"events", "epochs", "entries", "turns", "interactions", "latest", "agent_refs", "spending", "blob_refs"} {
+		if err := t.exec(`DELETE FROM `+table+` AS t WHERE `+inSession, id); err != nil {
+			return err
+		}
+	}
+	t.pos++
+	return errors.Join(t.exec(`INSERT INTO tombstones VALUES (?, ?)`, t.pos, id), t.exec(`DELETE FROM sessions WHERE id = ?`, id))
+}
+
+// Collect removes those of some blobs to which no session refers.
+func (s *Store) Collect(ctx context.Context, files *blobs.Store, ids []string) error {
+	for _, id := range ids {
+		if err := files.Remove(id, func() (needed bool, err error) {
+			err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM blob_refs WHERE blob = ?)`, id).Scan(&needed)
+			return needed, err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TrashedBefore returns a machine's sessions that were put in the trash up to a time.
+func (s *Store) TrashedBefore(ctx context.Context, machineID string, before time.Time) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.trashed > 0 AND s.trashed <= ? AND s.machine_id = ?`, before.Unix(), machineID)
+}
+
+// Empty returns a machine's sessions that have no entry and no turn.
+func (s *Store) Empty(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND NOT EXISTS (SELECT 1 FROM entries WHERE session = s.key)
+		AND NOT EXISTS (SELECT 1 FROM turns WHERE session = s.key)`, machineID)
+}

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"switchboard/sessions"
+)
+
+func quarterOf(t time.Time) int64 { return t.Unix() / (15 * 60) }
+
+// spend notes by how much an event has raised its session's cost.
+func (t *tx) spend(key int64, e sessions.Event, amount float64) error {
+	if amount <= 0 {
+		return nil
+	}
+	return t.exec(`INSERT INTO spending VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount`,
+		key, quarterOf(e.Time), e.Payload.Usage.Currency, e.Payload.Usage.Notional, amount)
+}
+
+// Cost is a sum of what agents have reported.
+type Cost struct {
+	Amount   float64 `json:"amount"`
+	Currency string  `json:"currency"`
+	// Set for the sum of sessions on a subscription, which is not billed.
+	Notional bool `json:"notional"`
+}
+
+// Costs adds up what all sessions have cost since the quarter of an hour that a time falls in.
+func (s *Store) Costs(ctx context.Context, since time.Time) ([]Cost, error) {
+	return list(ctx, s.db, func(rows *sql.Rows) (c Cost, err error) {
+		err = rows.Scan(&c.Amount, &c.Currency, &c.Notional)
+		return c, err
+	}, `SELECT min(sum(amount), 1e15), currency, notional FROM spending WHERE quarter >= ? GROUP BY notional, currency`, quarterOf(since))
+}
