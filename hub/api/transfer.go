@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
+	"switchboard/sessions/export"
 )
 
 // CloneParams copies a session's active branch. Naming another agent, machine or workspace hands it off.
@@ -101,7 +101,7 @@ func (s Services) copy(ctx context.Context, actor sessions.Actor, p CloneParams,
 			return made, err
 		}
 	}
-	if wanted.BlobID, err = s.putArchive(a); err == nil {
+	if wanted.BlobID, err = s.putFile(a, asJSON); err == nil {
 		made, err = hub.Call[backend.SessionResult](ctx, s.Hub, actor, "session/import", wanted)
 	}
 	if err == nil && made.Session.ParentID != p.SessionID {
@@ -125,24 +125,33 @@ func (s Services) loadBlobs(ctx context.Context, a *sessions.Archive) (err error
 	return nil
 }
 
-func (s Services) putArchive(a sessions.Archive) (string, error) {
-	data, err := jsonrpc.Marshal(a)
+func (s Services) putFile(a sessions.Archive, write func(sessions.Archive) ([]byte, error)) (string, error) {
+	data, err := write(a)
 	if err != nil || len(data) > sessions.ArchiveLimit {
 		return "", cmp.Or(err, errHuge)
 	}
 	return s.Hub.Blobs.PutBrief(a.Session.ID, data)
 }
 
+func asJSON(a sessions.Archive) ([]byte, error) { return jsonrpc.Marshal(a) }
+
 func (s Services) export(ctx context.Context, _ sessions.Actor, p ExportParams) (result ExportResult, _ error) {
-	if !slices.Contains([]string{"json"}, p.Format) {
+	write := map[string]func(sessions.Archive) ([]byte, error){
+		"json": asJSON, "html": export.HTML, "markdown": func(a sessions.Archive) ([]byte, error) { return export.Markdown(a), nil },
+	}[p.Format]
+	if write == nil {
 		return result, fault.Invalid.Errorf("there is no format %.40q: use markdown, html or json", p.Format)
 	}
 	a, err := s.Hub.Store.Archive(ctx, p.SessionID)
+	if p.Format != "json" {
+		// The blobs of the rest would count towards the limit.
+		a.Entries, a.Turns, a.Interactions = sessions.Path(a.Entries, a.Session.LeafID), nil, nil
+	}
 	if err == nil {
 		err = s.loadBlobs(ctx, &a)
 	}
 	if err == nil {
-		result.BlobID, err = s.putArchive(a)
+		result.BlobID, err = s.putFile(a, write)
 	}
 	return result, err
 }
