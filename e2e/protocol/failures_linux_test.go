@@ -124,13 +124,13 @@ func TestAnAgentThatCannotStartSaysWhatToDo(t *testing.T) {
 	refused(t, o.Try("session/create", params{"agent": "missing", "workspace": m.Workspace}, nil), fault.Invalid, "agents.missing.command")
 }
 
-func TestAnAgentThatCannotResumeSaysThatItForgot(t *testing.T) {
+func TestAnAgentThatCannotResumeIsToldTheConversation(t *testing.T) {
 	_, first := begin(t)
 	s := first.Create("bare")
 	s.Run("hello")
 	s.Do("session/close")
-	s.Run("again")
-	contains(t, s.Entries(sessions.NoticeEntry)[0].Text, "does not remember")
+	contains(t, s.Run("recall"), "You said: hello")
+	contains(t, s.Entries(sessions.NoticeEntry)[0].Text, "could not resume")
 }
 
 func TestAnIdleAgentIsEndedUnlessItHasBackgroundWork(t *testing.T) {
