@@ -138,6 +138,7 @@ func (s *session) agentEnded(err error) {
 	if err != nil {
 		s.log.Warn("the agent ended", "error", err)
 	}
+	s.holdFor(err)
 	status, reason := s.outcome(err)
 	s.endWork(status, reason)
 }

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,7 +38,9 @@ type Options struct {
 	Blobs       *blobs.Store
 	Agents      Agents
 	Policy      policy.Policy
-	Log         *slog.Logger
+	// Rules returns those in force for a session.
+	Rules func(sessions.Session) []sessions.Rule
+	Log   *slog.Logger
 	// DefaultMode is ask if empty.
 	DefaultMode sessions.Mode
 	// DefaultBehavior is newTurn if empty.
@@ -176,6 +180,24 @@ func (b *Backend) expect(id string) (*session, error) {
 	}
 	s.expected++
 	return s, nil
+}
+
+// everyLive runs fn on the goroutine of each live session, and returns once all that it did is durable.
+func (b *Backend) everyLive(fn func(*session)) {
+	b.mu.Lock()
+	ids := slices.Collect(maps.Keys(b.live))
+	b.mu.Unlock()
+	var all sync.WaitGroup
+	for _, id := range ids {
+		all.Go(func() {
+			// A session that cannot write has nothing pending or running any more.
+			_, _ = command(b, id, func(s *session) (none struct{}, _ error) {
+				fn(s)
+				return none, nil
+			})
+		})
+	}
+	all.Wait()
 }
 
 // retire forgets a session's goroutine. Unless forced, it refuses while a command is on its way.

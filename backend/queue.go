@@ -56,6 +56,7 @@ func (s *session) advance() {
 		return
 	}
 	turn := s.state.Turns[i]
+	s.setHold(nil)
 	turn.Status, turn.StartedAt = sessions.Running, now()
 	s.addPrompt(s.emitTurn(sessions.TurnStarted, turn))
 	if s.agent == nil {
@@ -74,7 +75,10 @@ func (s *session) advance() {
 }
 
 // turnEnded handles an agent that has finished a turn and lives on.
-func (s *session) turnEnded(err error) { s.finishTurn(s.outcome(err)) }
+func (s *session) turnEnded(err error) {
+	s.holdFor(err)
+	s.finishTurn(s.outcome(err))
+}
 
 // finishTurn ends the running turn, if there is one, with all that belongs to it.
 // A reason is told in the transcript.

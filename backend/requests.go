@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
+
+	udiff "github.com/aymanbagabas/go-udiff"
 
 	"switchboard/backend/agent"
 	"switchboard/backend/policy"
 	"switchboard/sessions"
+	"switchboard/sessions/store"
 )
 
 const (
@@ -22,6 +26,8 @@ type waiter struct {
 	// unwatch stops watching for the agent to withdraw it.
 	unwatch func() bool
 	expiry  *time.Timer
+	// whole is the call that an approval is for, with nothing cut.
+	whole *sessions.Tool
 	// ownEntry is set if its entry stands for no call of the agent's, and so ends with it.
 	ownEntry bool
 }
@@ -60,20 +66,30 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 	w.unwatch = context.AfterFunc(ctx, func() {
 		s.post(s.done, func() { s.settle(i.ID, sessions.Withdrawn, bySystem("the agent withdrew it")) })
 	})
+	var decision policy.Decision
+	if i.Kind == sessions.ApprovalKind && request.Tool != nil {
+		w.whole = new(*request.Tool)
+		decision = s.judge(&i, *w.whole)
+	} else if i.Kind == sessions.PlanKind {
+		i.PlanDiff = s.planDiff(i.Plan)
+	}
 	s.emit(sessions.InteractionRequested, i.TurnID, sessions.Payload{Interaction: &i})
-
-	byMode := sessions.Resolution{By: sessions.Decider{Kind: sessions.ByMode, Name: string(current.Mode)}}
 	if turn, _ := s.unfinished(i.TurnID); turn.CancelRequested {
 		s.settle(i.ID, sessions.Withdrawn, bySystem("the turn was canceled"))
-	} else if i.Kind == sessions.ApprovalKind && request.Tool != nil {
-		switch s.backend.Policy.Decide(current.Mode, current.Workspace, *request.Tool) {
-		case policy.Allow:
-			s.settle(i.ID, sessions.Approved, byMode)
-		case policy.Deny:
-			s.settle(i.ID, sessions.Rejected, byMode)
-		case policy.Ask:
-		}
+	} else {
+		s.carryOut(i.ID, decision)
 	}
+}
+
+// planDiff shows how a plan differs from the last one, unless that was approved.
+func (s *session) planDiff(plan string) string {
+	_ = s.writer.Sync()
+	// If it cannot be read, the plan is shown by itself.
+	found, _, _ := s.backend.Store.Audit(s.backend.ctx, store.AuditFilter{SessionID: s.id, Kind: sessions.PlanKind}, "", 1)
+	if len(found) == 0 || found[0].Interaction.Status == sessions.Approved {
+		return ""
+	}
+	return udiff.Unified("the last plan", "this plan", strings.TrimSpace(found[0].Interaction.Plan)+"\n", strings.TrimSpace(plan)+"\n")
 }
 
 func bySystem(reason string) sessions.Resolution {

@@ -36,10 +36,26 @@ type ResolveParams struct {
 	Decision      Verdict `json:"decision"`
 	// A note that the agent is given within the same turn.
 	Feedback string `json:"feedback,omitempty"`
+	// For a plan: remarks on parts of it, which are added to the feedback.
+	Comments []PlanComment `json:"comments,omitempty"`
 	// For a question: each question's id to the labels chosen or the text typed.
 	Answers map[string][]string `json:"answers,omitempty"`
 	// For an approved plan: the mode to go on in. Without it, plan mode gives way to ask.
 	Mode string `json:"mode,omitempty"`
+}
+
+// PlanComment is a remark on a part of a plan.
+type PlanComment struct {
+	Quote string `json:"quote"`
+	Text  string `json:"text"`
+}
+
+func (p ResolveParams) feedback() string {
+	parts := []string{strings.TrimSpace(p.Feedback)}
+	for _, c := range p.Comments {
+		parts = append(parts, "On this part of the plan:\n> "+strings.ReplaceAll(strings.TrimSpace(c.Quote), "\n", "\n> ")+"\n\n"+strings.TrimSpace(c.Text))
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n\n"))
 }
 
 // InteractionResult carries an interaction.
@@ -77,7 +93,7 @@ func (b *Backend) Resolve(_ context.Context, actor sessions.Actor, p ResolvePara
 		}
 	}
 	resolution := byPerson(actor)
-	resolution.Feedback, resolution.Answers = strings.TrimSpace(p.Feedback), p.Answers
+	resolution.Feedback, resolution.Answers = p.feedback(), p.Answers
 	if !fits(resolution) {
 		return none, fault.TooLarge.Errorf("the feedback and answers are past the limit of 1 MiB")
 	}
@@ -86,8 +102,8 @@ func (b *Backend) Resolve(_ context.Context, actor sessions.Actor, p ResolvePara
 		if !ok {
 			return none, s.whyNotPending(p.InteractionID)
 		}
-		if mode != "" && i.Kind != sessions.PlanKind {
-			return none, fault.Invalid.Errorf("a mode can be chosen only with a plan")
+		if (mode != "" || len(p.Comments) > 0) && i.Kind != sessions.PlanKind {
+			return none, fault.Invalid.Errorf("a mode can be chosen, and comments made, only with a plan")
 		}
 		switch {
 		case status != sessions.Approved:

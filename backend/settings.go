@@ -181,7 +181,7 @@ func (s *session) close() {
 		s.endTurn(turn, sessions.Canceled)
 	}
 	next := s.state.Session
-	next.Status = sessions.Closed
+	next.Status, next.Hold = sessions.Closed, nil
 	s.update(next)
 }
 

@@ -226,12 +226,17 @@ func (b *Backend) CancelTurn(_ context.Context, _ sessions.Actor, p CancelParams
 // Release puts a session's held turns back in its queue, and returns them.
 func (b *Backend) Release(_ context.Context, _ sessions.Actor, p SessionParams) (TurnsResult, error) {
 	return command(b, p.SessionID, func(s *session) (TurnsResult, error) {
-		released, listed := []sessions.Turn{}, sessions.TurnLister()
-		for _, turn := range slices.Clone(s.state.Turns) {
-			if turn.Held {
-				released = append(released, listed(s.setHeld(turn, false)))
-			}
-		}
-		return TurnsResult{released}, nil
+		return TurnsResult{s.release()}, nil
 	})
+}
+
+func (s *session) release() []sessions.Turn {
+	s.setHold(nil)
+	released, listed := []sessions.Turn{}, sessions.TurnLister()
+	for _, turn := range slices.Clone(s.state.Turns) {
+		if turn.Held {
+			released = append(released, listed(s.setHeld(turn, false)))
+		}
+	}
+	return released
 }

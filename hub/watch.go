@@ -19,6 +19,8 @@ type Changes struct {
 	Sessions []sessions.Session `json:"sessions"`
 	// In `hub/changed`, those just resolved are included.
 	Interactions []sessions.Interaction `json:"interactions"`
+	// One for a session, by which it is replaced. In `hub/changed`, those just read are included.
+	Reviews []store.Review `json:"reviews"`
 	// Apply these first: a session that was fetched afresh is both removed and among the sessions.
 	RemovedSessionIDs []string `json:"removedSessionIds"`
 	RemovedMachineIDs []string `json:"removedMachineIds"`
@@ -51,7 +53,7 @@ func (w *watcher) follow(ctx context.Context, peer *jsonrpc.Peer) error {
 			return ctx.Err()
 		}
 		c, err := w.read(ctx, func(ctx context.Context) (store.Changes, error) { return w.hub.Store.ChangesAfter(ctx, w.pos) })
-		if err == nil && len(c.Machines)+len(c.Sessions)+len(c.RemovedSessionIDs) > 0 {
+		if err == nil && len(c.Machines)+len(c.Sessions)+len(c.Reviews)+len(c.RemovedSessionIDs) > 0 {
 			err = peer.Notify(ctx, "hub/changed", c)
 		}
 		if err != nil {
@@ -64,7 +66,7 @@ func (w *watcher) follow(ctx context.Context, peer *jsonrpc.Peer) error {
 func (w *watcher) read(ctx context.Context, from func(context.Context) (store.Changes, error)) (Changes, error) {
 	w.next = w.hub.feed.nextChange()
 	found, err := from(ctx)
-	c := Changes{[]Machine{}, found.Sessions, found.Interactions, append([]string{}, found.Removed...), []string{}}
+	c := Changes{[]Machine{}, found.Sessions, found.Interactions, found.Reviews, append([]string{}, found.Removed...), []string{}}
 	if count := w.hub.machineChanges.Load(); err == nil && count != w.machineChanges {
 		c.Machines, err = w.hub.Machines(ctx)
 		for _, known := range w.machines {
@@ -85,10 +87,13 @@ func (h *Hub) Subscribed(sessionIDs []string) []string {
 	return slices.DeleteFunc(append([]string{}, sessionIDs...), func(id string) bool { return h.feed.queues[id] == nil })
 }
 
+// Changed tells clients of a change in the store that no event made.
+func (h *Hub) Changed() { h.feed.purge(nil) }
+
 // MachinesChanged tells clients that a machine has come, gone or changed.
 func (h *Hub) MachinesChanged() {
 	h.machineChanges.Add(1)
-	h.feed.purge(nil)
+	h.Changed()
 }
 
 // NextCommit returns a channel that is closed once any further event or purge is committed.

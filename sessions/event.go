@@ -41,6 +41,7 @@ const (
 	EntryDelta           EventType = "entry.delta"
 	EntryCompleted       EventType = "entry.completed"
 	InteractionRequested EventType = "interaction.requested"
+	InteractionUpdated   EventType = "interaction.updated"
 	InteractionResolved  EventType = "interaction.resolved"
 	TodosUpdated         EventType = "todos.updated"
 	UsageUpdated         EventType = "usage.updated"
@@ -108,7 +109,7 @@ func (t EventType) Fields() []string {
 		return []string{"entry"}
 	case EntryDelta:
 		return []string{"entryId", "text"}
-	case InteractionRequested, InteractionResolved:
+	case InteractionRequested, InteractionUpdated, InteractionResolved:
 		return []string{"interaction"}
 	case TodosUpdated:
 		return []string{"todos"}

@@ -10,6 +10,8 @@ type Head struct {
 	Session       Session `json:"session"`
 	RunningTurnID string  `json:"runningTurnId,omitempty"`
 	Pending       int     `json:"pending,omitempty"`
+	// ReplyID is the last reply since a turn started.
+	ReplyID string `json:"replyId,omitempty"`
 	// Spent is the cost so far, less what was imported.
 	Spent float64 `json:"spent,omitempty"`
 }
@@ -23,6 +25,9 @@ func (h *Head) Apply(e Event) {
 	case p.Turn != nil:
 		if p.Turn.Status == Running {
 			h.RunningTurnID, s.LastTurn = p.Turn.ID, ""
+			if e.Type == TurnStarted {
+				h.ReplyID = ""
+			}
 		} else if p.Turn.ID == h.RunningTurnID {
 			h.RunningTurnID, s.LastTurn = "", p.Turn.Status
 		}
@@ -33,6 +38,9 @@ func (h *Head) Apply(e Event) {
 		}
 		if e.Type == EntryCompleted && (p.Entry.Kind == UserEntry || p.Entry.Kind == AssistantEntry) {
 			s.MessageCount++
+		}
+		if p.Entry.Kind == AssistantEntry {
+			h.ReplyID = p.Entry.ID
 		}
 	case p.Leaf != nil:
 		s.LeafID = p.Leaf.EntryID

@@ -15,8 +15,14 @@ type Interaction struct {
 	// The call, as it stood when the agent asked.
 	Tool *Tool `json:"tool,omitempty"`
 	// Markdown. When cut, `tool.truncated.plan` holds all of it.
-	Plan       string      `json:"plan,omitempty"`
-	Questions  []Question  `json:"questions,omitempty"`
+	Plan string `json:"plan,omitempty"`
+	// A unified diff from the session's last plan, if that was not approved.
+	PlanDiff  string     `json:"planDiff,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+	// For a command: which of its parts rules cover.
+	Coverage *Coverage `json:"coverage,omitempty"`
+	// The rules that put it to a person, whatever the mode.
+	AskedBy    *Decider    `json:"askedBy,omitempty"`
 	CreatedAt  time.Time   `json:"createdAt"`
 	ExpiresAt  time.Time   `json:"expiresAt,omitzero"`
 	Resolution *Resolution `json:"resolution,omitempty"`
@@ -78,9 +84,10 @@ type Resolution struct {
 // Decider is who or what made a decision.
 type Decider struct {
 	Kind DeciderKind `json:"kind"`
-	// A person's device, a mode, or the system's reason.
-	Name     string `json:"name"`
-	DeviceID string `json:"deviceId,omitempty"`
+	// A person's device, a mode, what the rules say, or the system's reason.
+	Name     string   `json:"name"`
+	DeviceID string   `json:"deviceId,omitempty"`
+	RuleIDs  []string `json:"ruleIds,omitempty"`
 }
 
 // DeciderKind is the sort of thing that made a decision.

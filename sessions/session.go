@@ -34,6 +34,8 @@ type Session struct {
 	Status       Status   `json:"status"`
 	// How the last turn that ran has ended. Absent while one runs.
 	LastTurn TurnStatus `json:"lastTurn,omitempty"`
+	// Set while its prompts are held because its agent cannot work, until a turn starts or they are released.
+	Hold *Hold `json:"hold,omitempty"`
 	// The start of the first prompt.
 	FirstPrompt string `json:"firstPrompt,omitempty"`
 	// Completed user and assistant entries.
@@ -49,6 +51,27 @@ type Session struct {
 	// Set while it is in the trash.
 	TrashedAt time.Time `json:"trashedAt,omitzero"`
 }
+
+// Hold says why an agent cannot work on a machine for now.
+type Hold struct {
+	Reason HoldReason `json:"reason"`
+	// The error, as the turn failed with it.
+	Message string `json:"message"`
+	// When the limit ends, in the agent's own words, if it said.
+	Resets string    `json:"resets,omitempty"`
+	At     time.Time `json:"at"`
+	// The turn of this session that failed, if it was one of this session's.
+	TurnID string `json:"turnId,omitempty"`
+}
+
+// HoldReason is why an agent cannot work.
+type HoldReason string
+
+// The reasons for a hold.
+const (
+	UsageLimit HoldReason = "usageLimit"
+	LoggedOut  HoldReason = "login"
+)
 
 // Status says what a session is doing.
 type Status string

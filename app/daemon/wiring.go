@@ -1,16 +1,20 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net"
 	"os"
+	"path/filepath"
 	"time"
 
 	"switchboard/backend"
 	"switchboard/backend/builtin"
 	"switchboard/backend/images"
 	"switchboard/backend/policy"
+	"switchboard/backend/rules"
+	"switchboard/backend/webhook"
 	"switchboard/frontend"
 	"switchboard/hub"
 	"switchboard/hub/api"
@@ -36,8 +40,13 @@ func (d *daemon) serve(ctx context.Context) error {
 			return err
 		},
 	}, d.Name)
+	book, err := rules.Open(ctx, d.store)
+	if err != nil {
+		return err
+	}
 	s := api.Services{
-		Hub: face, Agents: d.home.Agents(d.config), Fleet: link.NewFleet(face, d.home.path("set-aside")), Uplinks: link.NewUplinks(face),
+		Rules: book, ClaudeSettings: filepath.Join(cmp.Or(d.config.Agents["claude"].Env["CLAUDE_CONFIG_DIR"], os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude"), "settings.json"),
+		Hub: face, Agents: d.home.Agents(d.config), Fleet: link.NewFleet(face, book, d.home.path("set-aside")), Uplinks: link.NewUplinks(face, book),
 		Network:      network.New(face, string(d.home), d.Network.Or(d.config.Network)),
 		DefaultAgent: d.config.DefaultAgent, Home: string(d.home), StartedAt: time.Now().UTC(), Stop: stop, Demo: d.Demo,
 	}
@@ -46,6 +55,10 @@ func (d *daemon) serve(ctx context.Context) error {
 		s.Builtin.Models.Add(d.Model)
 	}
 	face.Fleet = s.Fleet
+	if s.Webhook, err = webhook.Start(ctx, d.store, d.machineID, d.Log); err != nil {
+		return err
+	}
+	defer s.Webhook.Close()
 	defer s.Agents.Close()
 	defer s.Fleet.Wait()
 	defer face.Close()
@@ -55,15 +68,19 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	defer func() { _ = loopback.Close() }()
 	s.Address = loopback.Addr().String()
+	// Without it, the program is still known by its usual names.
+	program, _ := os.Executable()
 	if s.Backend, err = backend.Start(ctx, backend.Options{
 		MachineID: d.machineID, MachineName: func() string { return face.Self().Name },
-		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Policy: policy.Policy{Home: string(d.home), AgentHomes: d.agentHomes()},
+		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Rules: book.For,
+		Policy:      policy.Policy{Home: string(d.home), AgentHomes: d.agentHomes(), Program: program},
 		DefaultMode: d.config.mode, DefaultBehavior: d.config.DefaultBehavior,
 		ApprovalTimeout: d.config.ApprovalTimeout, IdleTimeout: d.config.idle,
 		TrashTime: d.config.trash, EmptyTime: d.config.empty, InUse: s.Uplinks.InUse,
 	}); err != nil {
 		return err
 	}
+	book.Changed = s.Backend.Reconsider
 	face.Register(s.Methods())
 
 	_, port, _ := net.SplitHostPort(s.Address)

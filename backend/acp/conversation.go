@@ -229,11 +229,17 @@ func (c *conversation) explain(err error) error {
 		return err
 	}
 	said := refusal.Message
-	var data struct{ Details, Message string }
+	var data struct {
+		Details, Message, ErrorKind string
+		CodexErrorInfo              json.RawMessage
+	}
 	if json.Unmarshal(refusal.Data, &data) == nil && data.Details+data.Message != "" {
 		said += ": " + cmp.Or(data.Details, data.Message)
 	}
-	if refusal.Code == codeAuthRequired {
+	if data.ErrorKind == "rate_limit" || data.ErrorKind == "billing_error" || string(data.CodexErrorInfo) == `"usageLimitExceeded"` {
+		return fmt.Errorf("%s %w: %.2000s", c.program.title, agent.ErrLimited, said)
+	}
+	if refusal.Code == codeAuthRequired || data.ErrorKind == "authentication_failed" {
 		c.noteLogin(false)
 		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", c.program.title, c.program.loginAdvice(), said, c.stderr.quoted())
 	}

@@ -70,10 +70,11 @@ func (c *conversation) permission(r *jsonrpc.Request) error {
 			result["answers"] = answers
 		}
 		r.Reply(result, nil)
-		switch {
-		case request.Kind == sessions.PlanKind && approved:
+		if request.Kind == sessions.PlanKind && approved {
 			c.restrain(ctx)
-		case request.Kind == sessions.ApprovalKind && !approved && answer.Feedback != "" && c.program.goesOn:
+		}
+		// Notes on an approved plan must not wait until it has been carried out.
+		if answer.Feedback != "" && (request.Kind == sessions.PlanKind && approved || request.Kind == sessions.ApprovalKind && !approved && c.program.goesOn) {
 			select {
 			case c.nudge <- struct{}{}:
 			default:

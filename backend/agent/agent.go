@@ -15,6 +15,9 @@ import (
 // its time to stop, and is to be killed at once.
 var ErrUnresponsive = errors.New("the agent did not stop when asked")
 
+// ErrLimited is wrapped by the error of an agent that says that its account may use no more for now.
+var ErrLimited = errors.New("has reached a usage limit")
+
 // Agent starts conversations. It is safe for concurrent use.
 type Agent interface {
 	Info() Info

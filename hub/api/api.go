@@ -11,10 +11,13 @@ import (
 	"switchboard/backend"
 	"switchboard/backend/acp"
 	"switchboard/backend/builtin"
+	"switchboard/backend/rules"
+	"switchboard/backend/webhook"
 	"switchboard/hub"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
 	"switchboard/internal/fault"
+	"switchboard/sessions"
 )
 
 // Services is what the methods act on.
@@ -23,11 +26,15 @@ type Services struct {
 	Backend *backend.Backend
 	Agents  *acp.Catalog
 	Builtin *builtin.Agent
+	Rules   *rules.Book
+	Webhook *webhook.Sender
 	Network *network.Listener
 	Fleet   *link.Fleet
 	Uplinks *link.Uplinks
 	// DefaultAgent may be empty.
 	DefaultAgent string
+	// ClaudeSettings is the path of Claude Code's settings.json.
+	ClaudeSettings string
 	// Home is the daemon's folder, and Address where it listens on loopback, as HOST:PORT.
 	Home, Address string
 	StartedAt     time.Time
@@ -41,6 +48,7 @@ type Services struct {
 func (s Services) Methods() []hub.Method {
 	return slices.Concat(s.hubMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
 		s.treeMethods(), s.transferMethods(), s.trashMethods(), s.statsMethods(),
+		s.ruleMethods(), s.auditMethods(), s.reviewMethods(), s.webhookMethods(),
 		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods())
 }
 
@@ -56,4 +64,12 @@ func pageSize(limit, usual, most int) (int, error) {
 		return 0, fault.Invalid.Errorf("limit cannot be negative")
 	}
 	return min(cmp.Or(limit, usual), most), nil
+}
+
+// wholeMachine refuses a hub that sees only some folders what would reach into the others.
+func wholeMachine(actor sessions.Actor) error {
+	if len(actor.Dirs) > 0 {
+		return fault.Forbidden.Errorf("this concerns all of the machine, which lets this hub see only some folders: do it on that machine")
+	}
+	return nil
 }

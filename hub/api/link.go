@@ -22,7 +22,7 @@ func (s Services) linkMethods() []hub.Method {
 				return JoinedHubsResult{s.Uplinks.List()}, nil
 			}),
 
-		hub.Define("link/open", sessions.Machine, hub.Here, "Makes this connection the machine's link, over which the hub calls `link/call` and `link/ping`.", s.Fleet.Open),
+		hub.Define("link/open", sessions.Machine, hub.Here, "Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules` and `link/ping`.", s.Fleet.Open),
 		hub.Define("link/append", sessions.Machine, hub.Here, "Adds events to the machine's mirrors.", s.Fleet.Append),
 		hub.Define("link/discard", sessions.Machine, hub.Here, "Sets mirrors of the machine aside.", s.Fleet.Discard),
 		hub.Define("link/purge", sessions.Machine, hub.Here, "Removes mirrors of sessions that the machine has purged.", s.Fleet.Purge),

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/hub"
 	"switchboard/hub/auth"
 	"switchboard/internal/fault"
@@ -31,7 +32,8 @@ var errClone = fault.Invalid.Errorf("another daemon is connected as this machine
 
 // Fleet is the machines that have joined this hub. It is safe for concurrent use.
 type Fleet struct {
-	hub *hub.Hub
+	hub   *hub.Hub
+	rules *rules.Book
 	// asideDir takes the mirrors that their home no longer continues.
 	asideDir string
 	workers  sync.WaitGroup
@@ -59,8 +61,8 @@ type downlink struct {
 }
 
 // NewFleet returns a hub's fleet. The caller must call Wait after closing the hub.
-func NewFleet(h *hub.Hub, asideDir string) *Fleet {
-	return &Fleet{hub: h, asideDir: asideDir, members: map[string]*member{}, lent: map[loan]int{}, arrival: make(chan struct{})}
+func NewFleet(h *hub.Hub, book *rules.Book, asideDir string) *Fleet {
+	return &Fleet{hub: h, rules: book, asideDir: asideDir, members: map[string]*member{}, lent: map[loan]int{}, arrival: make(chan struct{})}
 }
 
 // Wait waits until the end of every link has been recorded.
@@ -169,6 +171,7 @@ func (f *Fleet) Open(ctx context.Context, actor sessions.Actor, p OpenParams) (r
 	}
 	result.Missing = f.lacking(referred)
 	f.setLink(m, link)
+	result.Rules = f.rules.Own().For(m.id)
 	f.describe(m, func(d *hub.Machine) {
 		d.Version, d.HomeDir, d.ClockOffsetMs = sessions.Cut(p.Version, 100), sessions.Cut(p.HomeDir, 1000), link.offset.Milliseconds()
 		d.MaxRole, d.AllowDirs = p.MaxRole, p.AllowDirs

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/hub"
 	"switchboard/hub/client"
 	"switchboard/internal/fault"
@@ -18,6 +19,7 @@ import (
 type uplink struct {
 	membership
 	hub    *hub.Hub
+	rules  *rules.Book
 	run    string
 	cancel context.CancelFunc
 	// opened is closed when it first comes online, and done when it has stopped trying.
@@ -35,7 +37,7 @@ type uplink struct {
 
 func (u *Uplinks) dial(m membership) *uplink {
 	ctx, cancel := context.WithCancel(context.Background())
-	l := &uplink{membership: m, hub: u.hub, run: u.run, cancel: cancel, opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting"}
+	l := &uplink{membership: m, hub: u.hub, rules: u.rules, run: u.run, cancel: cancel, opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting"}
 	l.markOpened = sync.OnceFunc(func() { close(l.opened) })
 	go l.keepUp(ctx)
 	return l
@@ -87,6 +89,7 @@ func (l *uplink) keepUp(ctx context.Context) {
 			l.level, backoff = until, client.Backoff{}
 		})
 		if fault.KindOf(err) == fault.Unauthorized {
+			l.dropRules()
 			l.report("the hub has revoked or forgotten this machine: join it again with a new link, or run `switchboard leave`")
 			return
 		}
@@ -106,7 +109,8 @@ func (l *uplink) keepUp(ctx context.Context) {
 // connect serves one connection until it ends. It calls level whenever the hub has all that there is,
 // with a channel that is closed when that is no longer so.
 func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{})) error {
-	conn, err := client.Connect(ctx, l.Remote.Locate, l.handle)
+	takeRules := l.rulesTaker()
+	conn, err := client.Connect(ctx, l.Remote.Locate, func(r *jsonrpc.Request) { l.handle(r, takeRules) })
 	if err != nil {
 		return err
 	}
@@ -115,6 +119,9 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	self := l.hub.Self()
 	var mirrored OpenResult
 	if err := conn.Call(ctx, "link/open", OpenParams{self.Name, self.Version, self.HomeDir, l.run, l.MaxRole, l.AllowDirs, time.Now().UTC()}, &mirrored); err != nil {
+		return err
+	}
+	if err := takeRules(mirrored.Rules); err != nil {
 		return err
 	}
 	p := newPusher(l, conn)
@@ -153,10 +160,19 @@ func (l *uplink) subscribed(ctx context.Context, among []sessions.Session) []str
 // sees reports whether the hub may know of a session in this folder.
 func (l *uplink) sees(folder string) bool { return sessions.Actor{Dirs: l.AllowDirs}.Sees(folder) }
 
-func (l *uplink) handle(r *jsonrpc.Request) {
+func (l *uplink) handle(r *jsonrpc.Request, takeRules func(rules.Set) error) {
 	switch r.Method {
 	case methodPing:
 		r.Reply(hub.None{}, nil)
+	case methodRules:
+		r.Go(func(context.Context) {
+			var set rules.Set
+			err := json.Unmarshal(r.Params, &set)
+			if err == nil {
+				err = takeRules(set)
+			}
+			r.Reply(hub.None{}, err)
+		})
 	case methodCall:
 		r.Go(func(ctx context.Context) { r.Reply(l.serve(ctx, r.Params)) })
 	default:

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/backend/workspace"
 	"switchboard/hub"
 	"switchboard/hub/client"
@@ -74,8 +75,9 @@ type membership struct {
 
 // Uplinks is the hubs that this machine has joined. It is safe for concurrent use.
 type Uplinks struct {
-	hub *hub.Hub
-	run string
+	hub   *hub.Hub
+	rules *rules.Book
+	run   string
 
 	// changing lets one join or leave run at a time.
 	changing sync.Mutex
@@ -86,7 +88,9 @@ type Uplinks struct {
 }
 
 // NewUplinks returns links that are not yet started. The caller must call Close.
-func NewUplinks(h *hub.Hub) *Uplinks { return &Uplinks{hub: h, run: rand.Text()} }
+func NewUplinks(h *hub.Hub, book *rules.Book) *Uplinks {
+	return &Uplinks{hub: h, rules: book, run: rand.Text()}
+}
 
 // Start dials every hub that this machine has joined. It is called once the hub has its methods.
 func (u *Uplinks) Start(ctx context.Context) error {
@@ -102,6 +106,14 @@ func (u *Uplinks) Start(ctx context.Context) error {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	var ids []string
+	for _, m := range kept {
+		ids = append(ids, m.Remote.HubID)
+	}
+	// A crash may have come between leaving a hub and dropping its rules.
+	if err := u.rules.KeepHubs(func(id string) bool { return slices.Contains(ids, id) }); err != nil {
+		return err
+	}
 	for _, m := range kept {
 		u.links = append(u.links, u.dial(m))
 	}
@@ -168,6 +180,7 @@ func (u *Uplinks) replace(hubID string, next *membership) (added *uplink, _ erro
 	}
 	for _, link := range dropped {
 		link.close()
+		link.dropRules()
 	}
 	if next != nil {
 		added = u.dial(*next)

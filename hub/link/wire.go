@@ -9,14 +9,16 @@ import (
 	"encoding/json"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
 
 // The calls that a hub makes to a machine.
 const (
-	methodCall = "link/call"
-	methodPing = "link/ping"
+	methodCall  = "link/call"
+	methodPing  = "link/ping"
+	methodRules = "link/rules"
 )
 
 // OpenParams introduces a machine.
@@ -43,6 +45,8 @@ type OpenResult struct {
 	Mirrors []store.Cursor `json:"mirrors"`
 	// The blobs that those mirrors refer to and the hub lacks.
 	Missing []string `json:"missing"`
+	// The hub's rules for this machine. `link/rules` brings later versions.
+	Rules rules.Set `json:"rules"`
 }
 
 // SessionIDs names some of a machine's sessions.

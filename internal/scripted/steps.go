@@ -14,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"switchboard/internal/jsonrpc"
 )
 
 type turn struct {
@@ -103,6 +105,8 @@ func (t *turn) step(line string) {
 		t.exit = true
 	case "fail":
 		t.failure, t.ended = errors.New(rest), true
+	case "limit":
+		t.failure, t.ended = &jsonrpc.Error{Code: -32603, Message: "You've hit your limit · resets 3pm (UTC)", Data: json.RawMessage(`{"errorKind": "rate_limit"}`)}, true
 	case "junk":
 		_ = t.peer.Send(t.ctx, []byte("not JSON\n{\"nor\": \"ACP\"}\n[1]"))
 		t.update("invented_update", object{})

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -25,17 +26,17 @@ func (t *tx) append(w *Writer, records []Record) error {
 			first && e.Payload.Session == nil || e.Payload.Session != nil && e.Payload.Session.ID != w.id {
 			return fmt.Errorf("event %d (%s) does not continue the log of session %s", e.Seq, e.Type, w.id)
 		}
-		spent := state.head.Spent
+		before := state.head
 		state.head.Apply(e)
 		t.pos++
 		r.Pos, state.changed = t.pos, t.pos
 		if err := t.insert(state, r, w.Skew); err != nil {
 			return err
 		}
-		if err := t.index(state.key, r); err != nil {
+		if err := t.index(state.key, r, w.Skew); err != nil {
 			return err
 		}
-		if err := t.spend(state.key, e, state.head.Spent-spent); err != nil {
+		if err := cmp.Or(t.spend(state.key, e, state.head.Spent-before.Spent), t.review(state.key, r, before)); err != nil {
 			return err
 		}
 		t.records = append(t.records, r)
@@ -62,20 +63,19 @@ func (t *tx) insert(state *written, r Record, skew time.Duration) error {
 		r.Pos, state.key, e.Seq, nullable(e.TurnID), nullable(e.Payload.EntryID), []byte(r.Data))
 }
 
-func (t *tx) index(key int64, r Record) error {
+func (t *tx) index(key int64, r Record, skew time.Duration) error {
 	e, p := r.Event, r.Event.Payload
 	for _, blob := range e.Blobs {
 		if err := t.exec(`INSERT INTO blob_refs VALUES (?, ?) ON CONFLICT DO NOTHING`, blob, key); err != nil {
 			return err
 		}
 	}
-	const replace = ` ON CONFLICT (session, id) DO UPDATE SET pos = excluded.pos, open = excluded.open`
 	switch {
 	case p.Turn != nil:
-		return t.exec(`INSERT INTO turns VALUES (?, ?, ?, ?, ?)`+replace, key, p.Turn.ID, r.Pos, r.Pos, !p.Turn.Finished())
+		return t.exec(`INSERT INTO turns VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, id) DO UPDATE SET pos = excluded.pos, open = excluded.open`,
+			key, p.Turn.ID, r.Pos, r.Pos, !p.Turn.Finished())
 	case p.Interaction != nil:
-		return t.exec(`INSERT INTO interactions VALUES (?, ?, ?, ?, ?)`+replace,
-			key, p.Interaction.ID, r.Pos, r.Pos, p.Interaction.Status == sessions.Pending)
+		return t.indexInteraction(key, r, skew)
 	case p.Entry != nil:
 		return t.indexEntry(key, r)
 	case p.Label != nil:

@@ -14,15 +14,21 @@ type Changes struct {
 	Pos          int64
 	Sessions     []sessions.Session
 	Interactions []sessions.Interaction
+	Reviews      []Review
 	// Removed holds the ids of purged sessions. One that has come back since is among Sessions too.
 	Removed []string
 }
 
-// Overview returns the live and the recent sessions, and all pending interactions.
+// Overview returns the live and the recent sessions, all pending interactions, and the latest unread reviews.
 func (s *Store) Overview(ctx context.Context) (Changes, error) {
 	return view(ctx, s, func(q querier) (Changes, error) {
-		return readChanges(ctx, q, `s.key IN (SELECT key FROM sessions WHERE status IN ('working', 'waiting')
-		UNION SELECT key FROM (SELECT key FROM sessions WHERE trashed = 0 ORDER BY changed DESC LIMIT ?))`, recentSessions, `t.open`)
+		c, err := readChanges(ctx, q, `s.trashed = 0 AND s.key IN (SELECT key FROM sessions WHERE status IN ('working', 'waiting')
+		UNION SELECT key FROM (SELECT key FROM sessions WHERE trashed = 0 ORDER BY changed DESC LIMIT ?1)
+		UNION SELECT session FROM (SELECT session FROM reviews WHERE NOT read ORDER BY pos DESC LIMIT ?1))`, recentSessions, `t.open`)
+		if err == nil {
+			c.Reviews, err = readUnread(ctx, q)
+		}
+		return c, err
 	})
 }
 
@@ -30,6 +36,9 @@ func (s *Store) Overview(ctx context.Context) (Changes, error) {
 func (s *Store) ChangesAfter(ctx context.Context, pos int64) (Changes, error) {
 	return view(ctx, s, func(q querier) (Changes, error) {
 		c, err := readChanges(ctx, q, `s.changed > ?`, pos, `t.pos > ?`, pos)
+		if err == nil {
+			c.Reviews, err = readReviews(ctx, q, `r.changed > ?`, pos)
+		}
 		if err == nil {
 			c.Removed, err = list(ctx, q, scanValue[string], `SELECT id FROM tombstones WHERE pos > ?`, pos)
 		}

@@ -9,6 +9,9 @@ import (
 	"switchboard/sessions/blobs"
 )
 
+// EverySession stands for the session of a brief blob that draws on many, and so goes with any.
+const EverySession = "all"
+
 // OnPurge calls fn with the sessions of every later purge. It must not block.
 func (s *Store) OnPurge(fn func(sessionIDs []string)) {
 	s.mu.Lock()
@@ -26,7 +29,7 @@ func (s *Store) Purge(ctx context.Context, files *blobs.Store, sessionIDs []stri
 	var referred []string
 	for _, id := range sessionIDs {
 		ids, err := s.BlobsOf(ctx, id)
-		if err = errors.Join(err, files.RemoveBrief(id)); err != nil {
+		if err = errors.Join(err, files.RemoveBrief(id), files.RemoveBrief(EverySession)); err != nil {
 			return err
 		}
 		referred = append(referred, ids...)
@@ -51,7 +54,7 @@ func (t *tx) purge(id string) error {
 	if err := t.exec(`DELETE FROM search WHERE rowid IN (SELECT pos FROM entries t WHERE `+inSession+`)`, id); err != nil {
 		return err
 	}
-	for _, table := range []string{"events", "epochs", "entries", "turns", "interactions", "latest", "agent_refs", "spending", "blob_refs"} {
+	for _, table := range []string{"events", "epochs", "entries", "turns", "interactions", "latest", "agent_refs", "spending", "rule_uses", "reviews", "blob_refs"} {
 		if err := t.exec(`DELETE FROM `+table+` AS t WHERE `+inSession, id); err != nil {
 			return err
 		}

@@ -84,6 +84,7 @@ func scanEvent(rows *sql.Rows) (e sessions.Event, err error) {
 }
 
 func position(ctx context.Context, q querier) (pos int64, err error) {
-	err = q.QueryRowContext(ctx, `SELECT max((SELECT coalesce(max(changed), 0) FROM sessions), (SELECT coalesce(max(pos), 0) FROM tombstones))`).Scan(&pos)
+	err = q.QueryRowContext(ctx, `SELECT max((SELECT coalesce(max(changed), 0) FROM sessions), (SELECT coalesce(max(pos), 0) FROM tombstones),
+		(SELECT coalesce(max(changed), 0) FROM reviews))`).Scan(&pos)
 	return pos, err
 }

@@ -103,6 +103,11 @@ func (s *Store) Last(ctx context.Context, machineID, workspace, agent string) (i
 	return id, err
 }
 
+// Held returns a machine's sessions that have a hold.
+func (s *Store) Held(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.hold' IS NOT NULL`, machineID)
+}
+
 // Holding returns the session of a machine that has had a conversation of an outside agent's, or "".
 func (s *Store) Holding(ctx context.Context, machineID, ref string) (id string, err error) {
 	found, err := list(ctx, s.db, scanValue[string], `SELECT s.id FROM agent_refs r JOIN sessions s ON s.key = r.session WHERE r.ref = ? AND s.machine_id = ?`, ref, machineID)

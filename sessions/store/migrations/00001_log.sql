@@ -70,10 +70,36 @@ CREATE TABLE interactions (
     first_pos INTEGER NOT NULL,
     pos       INTEGER NOT NULL,
     open      INTEGER NOT NULL,
+    created   INTEGER NOT NULL,
+    kind      TEXT NOT NULL,
+    status    TEXT NOT NULL,
+    by_kind   TEXT NOT NULL,
+    by_name   TEXT NOT NULL COLLATE NOCASE,
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX open_interactions ON interactions (session, first_pos) WHERE open;
 CREATE INDEX interactions_by_change ON interactions (pos);
+CREATE INDEX interactions_by_age ON interactions (created, first_pos);
+
+CREATE TABLE rule_uses (
+    session INTEGER NOT NULL,
+    rule    TEXT NOT NULL,
+    count   INTEGER NOT NULL,
+    last    INTEGER NOT NULL,
+    PRIMARY KEY (session, rule)
+) STRICT, WITHOUT ROWID;
+
+-- The last turn of each session that ran to its end. pos is its last event. Whether it has been read is this hub's own knowledge.
+CREATE TABLE reviews (
+    session  INTEGER PRIMARY KEY,
+    pos      INTEGER NOT NULL,
+    seq      INTEGER NOT NULL,
+    reply_id TEXT NOT NULL,
+    read     INTEGER NOT NULL,
+    changed  INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reviews_by_change ON reviews (changed);
+CREATE INDEX unread_reviews ON reviews (pos) WHERE NOT read;
 
 -- The last event of each type that replaces one value of a session: its to-dos, usage and agent state.
 CREATE TABLE latest (

@@ -1,0 +1,98 @@
+package backend
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"switchboard/backend/policy"
+	"switchboard/sessions"
+)
+
+// coveredParts is the most parts of a command whose coverage a card shows.
+const coveredParts = 50
+
+// InteractionParams names an interaction.
+type InteractionParams struct {
+	SessionID     string `json:"sessionId"`
+	InteractionID string `json:"interactionId"`
+}
+
+// SuggestResult carries rules that are not saved yet, and so have no id or scope.
+type SuggestResult struct {
+	// Together they would allow the request. Empty if no narrow rule can.
+	Rules []sessions.Rule `json:"rules"`
+}
+
+// judge puts an approval to the policy, and notes on it what the rules make of it.
+func (s *session) judge(i *sessions.Interaction, whole sessions.Tool) policy.Decision {
+	current := s.state.Session
+	decision := s.backend.Policy.Decide(current.Mode, current.Workspace, whole, s.backend.Rules(current))
+	i.Coverage, i.AskedBy = nil, nil
+	if decision.Verdict == policy.Ask && decision.Coverage != nil && len(decision.Coverage.Parts) <= coveredParts {
+		i.Coverage = decision.Coverage
+	}
+	if decision.Verdict == policy.Ask && len(decision.Rules) > 0 {
+		i.AskedBy = new(byRules(decision.Rules))
+	}
+	return decision
+}
+
+func byRules(rules []sessions.Rule) sessions.Decider {
+	by := sessions.Decider{Kind: sessions.ByRule}
+	var names []string
+	for _, rule := range rules {
+		if !slices.Contains(by.RuleIDs, rule.ID) {
+			by.RuleIDs, names = append(by.RuleIDs, rule.ID), append(names, rule.String())
+		}
+	}
+	by.Name = sessions.Cut(strings.Join(names, "; "), titleLimit)
+	return by
+}
+
+// carryOut settles an approval, unless the decision is to ask.
+func (s *session) carryOut(id string, decision policy.Decision) {
+	by := sessions.Decider{Kind: sessions.ByMode, Name: string(s.state.Session.Mode)}
+	if len(decision.Rules) > 0 {
+		by = byRules(decision.Rules)
+	}
+	switch decision.Verdict {
+	case policy.Allow:
+		s.settle(id, sessions.Approved, sessions.Resolution{By: by})
+	case policy.Deny:
+		s.settle(id, sessions.Rejected, sessions.Resolution{By: by})
+	case policy.Ask:
+	}
+}
+
+// Reconsider settles the pending approvals that rules now decide. What only the mode would decide stays with a person.
+func (b *Backend) Reconsider() {
+	b.everyLive(func(s *session) {
+		for _, was := range slices.Clone(s.state.Interactions) {
+			w, i := s.waiting[was.ID], was
+			if w == nil || w.whole == nil {
+				continue
+			}
+			if decision := s.judge(&i, *w.whole); decision.Verdict != policy.Ask && len(decision.Rules) > 0 {
+				s.carryOut(i.ID, decision)
+			} else if !reflect.DeepEqual(i, was) {
+				s.emit(sessions.InteractionUpdated, i.TurnID, sessions.Payload{Interaction: &i})
+			}
+		}
+	})
+}
+
+// Suggest proposes rules for a pending approval.
+func (b *Backend) Suggest(_ context.Context, _ sessions.Actor, p InteractionParams) (SuggestResult, error) {
+	return command(b, p.SessionID, func(s *session) (SuggestResult, error) {
+		result, w := SuggestResult{[]sessions.Rule{}}, s.waiting[p.InteractionID]
+		if w == nil {
+			return result, s.whyNotPending(p.InteractionID)
+		}
+		if w.whole != nil {
+			result.Rules = append(result.Rules, b.Policy.Suggest(s.state.Session.Workspace, *w.whole, b.Rules(s.state.Session))...)
+		}
+		return result, nil
+	})
+}

@@ -1,0 +1,177 @@
+// Package rules keeps the approval rules that hold on a machine: its own, which it passes to the
+// machines that have joined it, and those of each hub that it has joined, which it passes to nobody.
+package rules
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+const (
+	// Limit is the most rules in a set.
+	Limit   = 1000
+	setting = "rules"
+)
+
+// Set is all the rules of one hub, as of one change.
+type Set struct {
+	// Rises with each change.
+	Version int64           `json:"version"`
+	Rules   []sessions.Rule `json:"rules"`
+}
+
+// For leaves out the rules that are for other machines.
+func (s Set) For(machineID string) Set {
+	s.Rules = slices.DeleteFunc(append([]sessions.Rule{}, s.Rules...), func(r sessions.Rule) bool { return r.Scope.MachineID != "" && r.Scope.MachineID != machineID })
+	return s
+}
+
+// Received is a joined hub's set.
+type Received struct {
+	Set
+	Hub string `json:"hub"`
+	// Dirs, unless empty, are the only folders whose sessions that hub may see, and so govern.
+	Dirs []string `json:"dirs"`
+}
+
+// shelf is what is stored. It is replaced whole, and never changed.
+type shelf struct {
+	Own  Set                 `json:"own"`
+	Hubs map[string]Received `json:"hubs"`
+}
+
+// Book is safe for concurrent use.
+type Book struct {
+	// Changed is set before any change is made, and called after each.
+	Changed func()
+
+	store    *store.Store
+	changing sync.Mutex
+	current  atomic.Pointer[shelf]
+}
+
+// Open reads the rules that were kept.
+func Open(ctx context.Context, logs *store.Store) (*Book, error) {
+	kept := shelf{Hubs: map[string]Received{}}
+	text, err := logs.Setting(ctx, setting)
+	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "{}")), &kept)); err != nil {
+		return nil, fmt.Errorf("reading the rules: %w", err)
+	}
+	b := &Book{store: logs}
+	b.current.Store(&kept)
+	return b, nil
+}
+
+// Own returns the machine's own rules.
+func (b *Book) Own() Set { return b.current.Load().Own }
+
+// Hubs returns the sets of the hubs that it has joined, by their names.
+func (b *Book) Hubs() []Received {
+	return slices.SortedFunc(maps.Values(b.current.Load().Hubs), func(a, b Received) int { return cmp.Compare(a.Hub, b.Hub) })
+}
+
+// For returns the rules in force for one of the machine's sessions.
+func (b *Book) For(s sessions.Session) []sessions.Rule {
+	all, now := slices.Clone(b.Own().Rules), time.Now()
+	for _, received := range b.Hubs() {
+		if (sessions.Actor{Dirs: received.Dirs}).Sees(s.Workspace) {
+			all = append(all, received.Rules...)
+		}
+	}
+	return slices.DeleteFunc(all, func(r sessions.Rule) bool { return !r.Applies(s, now) })
+}
+
+// change stores an edited copy, and only then puts it in force.
+func (b *Book) change(edit func(*shelf) error) error {
+	b.changing.Lock()
+	was := b.current.Load()
+	next := shelf{Set{was.Own.Version, slices.Clone(was.Own.Rules)}, maps.Clone(was.Hubs)}
+	err := edit(&next)
+	differs := err == nil && !reflect.DeepEqual(&next, was)
+	if differs {
+		if !reflect.DeepEqual(next.Own, was.Own) {
+			next.Own.Version++
+		}
+		text, _ := json.Marshal(next)
+		if err = b.store.SetSetting(setting, string(text)); err == nil {
+			b.current.Store(&next)
+		}
+	}
+	b.changing.Unlock()
+	if differs && err == nil {
+		b.Changed()
+	}
+	return err
+}
+
+// Add keeps checked rules, all or none, and returns them with their ids. For one that is there already, it returns that.
+func (b *Book) Add(wanted []sessions.Rule) (added []sessions.Rule, _ error) {
+	err := b.change(func(s *shelf) error {
+		now := time.Now().UTC().Truncate(time.Second)
+		s.Own.Rules = slices.DeleteFunc(s.Own.Rules, func(r sessions.Rule) bool { return !r.ExpiresAt.IsZero() && r.ExpiresAt.Before(now) })
+		for _, rule := range wanted {
+			i := slices.IndexFunc(s.Own.Rules, func(r sessions.Rule) bool {
+				return r.String() == rule.String() && r.Scope == rule.Scope && r.ExpiresAt.Equal(rule.ExpiresAt)
+			})
+			if i < 0 {
+				rule.ID, rule.CreatedAt = uuid.NewString(), now
+				i, s.Own.Rules = len(s.Own.Rules), append(s.Own.Rules, rule)
+			}
+			added = append(added, s.Own.Rules[i])
+		}
+		if len(s.Own.Rules) > Limit {
+			return fault.TooLarge.Errorf("that is past the limit of 1,000 rules: remove some, or use shorter commands that cover more")
+		}
+		return nil
+	})
+	return added, err
+}
+
+// Remove drops one of the machine's own rules, unless may refuses.
+func (b *Book) Remove(id string, may func(sessions.Rule) error) (removed sessions.Rule, _ error) {
+	err := b.change(func(s *shelf) error {
+		i := slices.IndexFunc(s.Own.Rules, func(r sessions.Rule) bool { return r.ID == id })
+		if i < 0 {
+			return fault.NotFound.Errorf("this hub has no rule %.64q: a rule is removed where it was added", id)
+		}
+		removed = s.Own.Rules[i]
+		s.Own.Rules = slices.Delete(s.Own.Rules, i, i+1)
+		return may(removed)
+	})
+	return removed, err
+}
+
+// Receive replaces a joined hub's set.
+func (b *Book) Receive(hubID string, received Received) error {
+	if len(received.Rules) > Limit {
+		return fault.TooLarge.Errorf("the hub's rules are past the limit of 1,000")
+	}
+	// An allow rule that is not understood allows nothing. Any other is kept, since it can only restrict.
+	received.Rules = slices.DeleteFunc(received.Rules, func(r sessions.Rule) bool { return r.Action == sessions.RuleAllow && r.Check() != nil })
+	return b.change(func(s *shelf) error {
+		s.Hubs[hubID] = received
+		return nil
+	})
+}
+
+// KeepHubs drops the sets of all but some hubs.
+func (b *Book) KeepHubs(keep func(hubID string) bool) error {
+	return b.change(func(s *shelf) error {
+		maps.DeleteFunc(s.Hubs, func(id string, _ Received) bool { return !keep(id) })
+		return nil
+	})
+}

@@ -1,0 +1,202 @@
+// Package webhook tells an operator who is away what this machine's sessions need. It only reads the log.
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+const (
+	setting = "webhook"
+	// waitingLimit bounds what waits to be told. A message lists far fewer.
+	waitingLimit = 1000
+)
+
+// Format is the shape of a message.
+type Format string
+
+// The formats: plain text, Slack's incoming webhooks, and JSON for a program.
+const (
+	Ntfy  Format = "ntfy"
+	Slack Format = "slack"
+	JSON  Format = "json"
+)
+
+// Settings says where and when to send.
+type Settings struct {
+	// Where to POST. It is a secret, and is never shown again.
+	URL string `json:"url,omitempty"`
+	// `ntfy` unless told, or unless the URL is Slack's.
+	Format Format `json:"format,omitempty"`
+	// How long a request waits for an answer before it is told of: "30s" unless told.
+	After string `json:"after,omitempty"`
+	// Also tell of turns that completed. Those that failed or were interrupted always are.
+	Completed bool `json:"completed,omitempty"`
+	// Include commands, titles and errors, which may hold secrets. Without it, only the sessions' names are sent.
+	Details bool `json:"details,omitempty"`
+}
+
+// State is a machine's webhook.
+type State struct {
+	// Without the URL.
+	Settings Settings `json:"settings"`
+	// The URL's host. Absent while there is no webhook.
+	Host string `json:"host,omitempty"`
+	// Why the last message did not arrive.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Sender is safe for concurrent use.
+type Sender struct {
+	store     *store.Store
+	machineID string
+	log       *slog.Logger
+	stop      context.CancelFunc
+	wake      chan struct{}
+	done      chan struct{}
+
+	mu       sync.Mutex
+	settings Settings
+	problem  string
+	waiting  []sessions.Event
+}
+
+// Start follows the log from now on. The caller must call Close.
+func Start(ctx context.Context, logs *store.Store, machineID string, log *slog.Logger) (*Sender, error) {
+	s := &Sender{store: logs, machineID: machineID, log: log, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	text, err := logs.Setting(ctx, setting)
+	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "{}")), &s.settings)); err != nil {
+		return nil, fmt.Errorf("reading the webhook: %w", err)
+	}
+	ctx, s.stop = context.WithCancel(ctx)
+	logs.Listen(s.note)
+	go s.run(ctx)
+	return s, nil
+}
+
+// Close drops what has not been sent.
+func (s *Sender) Close() {
+	s.stop()
+	<-s.done
+}
+
+// State describes the webhook.
+func (s *Sender) State() State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	state := State{Settings: s.settings, Problem: s.problem}
+	if address, err := url.Parse(s.settings.URL); err == nil {
+		state.Settings.URL, state.Host = "", address.Host
+	}
+	return state
+}
+
+// Configure replaces the settings. With no URL in them, the present one stays, unless off is set.
+func (s *Sender) Configure(next Settings, off bool) error {
+	next.URL, next.After = cmp.Or(next.URL, s.current().URL), cmp.Or(next.After, "30s")
+	address, err := url.Parse(next.URL)
+	after, badDelay := time.ParseDuration(next.After)
+	switch {
+	case off:
+		next = Settings{}
+	case err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" || len(next.URL) > 2000:
+		return fault.Invalid.Errorf("the webhook needs a URL that begins with https:// or http://, of at most 2,000 bytes")
+	case badDelay != nil || after < 0:
+		return fault.Invalid.Errorf("%.40q is not a length of time: write one with its unit, such as 30s or 5m", next.After)
+	case next.Format == "" && address.Host == "hooks.slack.com":
+		next.Format = Slack
+	case !slices.Contains([]Format{"", Ntfy, Slack, JSON}, next.Format):
+		return fault.Invalid.Errorf("there is no format %.40q: use ntfy, slack or json", next.Format)
+	default:
+		next.Format = cmp.Or(next.Format, Ntfy)
+	}
+	text, _ := json.Marshal(next)
+	if err := s.store.SetSetting(setting, string(text)); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.settings, s.problem = next, ""
+	s.signal()
+	return nil
+}
+
+func (s *Sender) current() Settings {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.settings
+}
+
+func (s *Sender) signal() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// note is called by the store's commit.
+func (s *Sender) note(records []store.Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.settings.URL == "" {
+		return
+	}
+	for i := range records {
+		switch e := records[i].Event; {
+		case e.Type == sessions.InteractionResolved:
+			s.waiting = slices.DeleteFunc(s.waiting, func(w sessions.Event) bool {
+				return w.Payload.Interaction != nil && w.Payload.Interaction.ID == e.Payload.Interaction.ID
+			})
+		case e.Type == sessions.InteractionRequested,
+			e.Type == sessions.TurnFinished && e.Payload.Turn.Status != sessions.Canceled && (s.settings.Completed || e.Payload.Turn.Status != sessions.Completed):
+			if len(s.waiting) < waitingLimit {
+				e.Time = time.Now()
+				s.waiting = append(s.waiting, e)
+				s.signal()
+			}
+		}
+	}
+}
+
+// run sends one message for all that is due, so that a burst is told of once.
+func (s *Sender) run(ctx context.Context) {
+	defer close(s.done)
+	for {
+		due, next := s.takeDue()
+		if items := s.describe(ctx, due); items != nil {
+			s.deliver(ctx, items)
+		}
+		select {
+		case <-s.wake:
+		case <-next:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// takeDue returns all that waits, if the oldest has waited its time, and otherwise when that will be.
+func (s *Sender) takeDue() (due []sessions.Event, next <-chan time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.waiting) == 0 {
+		return nil, nil
+	}
+	after, _ := time.ParseDuration(s.settings.After)
+	if left := time.Until(s.waiting[0].Time.Add(after)); left > 0 {
+		return nil, time.After(left)
+	}
+	due, s.waiting = s.waiting, nil
+	return due, nil
+}

@@ -1,0 +1,157 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"switchboard/hub"
+	"switchboard/internal/fault"
+	"switchboard/internal/jsonrpc"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+// AuditFilterParams picks requests. What is left out matches all.
+type AuditFilterParams struct {
+	Machine   string `json:"machine,omitempty"`
+	SessionID string `json:"sessionId,omitempty"`
+	// `person`, `rule`, `mode` or `system`; or the name of a device, rule or mode.
+	Decider string                     `json:"decider,omitempty"`
+	Outcome sessions.InteractionStatus `json:"outcome,omitempty"`
+	Since   time.Time                  `json:"since,omitzero"`
+}
+
+// AuditParams picks a page of them.
+type AuditParams struct {
+	AuditFilterParams
+	// 100 unless told; at most 1,000, and about 4 MiB.
+	Limit  int    `json:"limit,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// AuditResult is a page of requests, newest first.
+type AuditResult struct {
+	Records []store.AuditRecord `json:"records"`
+	// Absent on the last page.
+	NextCursor string `json:"nextCursor,omitempty"`
+}
+
+// AuditExportParams asks for all of them as a file.
+type AuditExportParams struct {
+	AuditFilterParams
+	// `json` or `csv`.
+	Format string `json:"format"`
+}
+
+func (s Services) auditMethods() []hub.Method {
+	return []hub.Method{
+		hub.Define("audit/list", sessions.Viewer, hub.Here, "Lists every approval, plan and question, however it was decided.",
+			func(ctx context.Context, _ sessions.Actor, p AuditParams) (result AuditResult, _ error) {
+				limit, tooFew := pageSize(p.Limit, 100, 1000)
+				filter, err := s.auditFilter(ctx, p.AuditFilterParams)
+				if err = cmp.Or(tooFew, err); err == nil {
+					result.Records, result.NextCursor, err = s.Hub.Store.Audit(ctx, filter, p.Cursor, limit)
+				}
+				return result, err
+			}),
+		hub.Define("audit/export", sessions.Viewer, hub.Here, "Writes them to a blob, with their whole input. The CSV is safe to open in a spreadsheet.", s.exportAudit),
+	}
+}
+
+func (s Services) auditFilter(ctx context.Context, p AuditFilterParams) (store.AuditFilter, error) {
+	filter := store.AuditFilter{SessionID: p.SessionID, Status: p.Outcome, Decider: p.Decider, Since: p.Since}
+	if !slices.Contains([]sessions.InteractionStatus{"", sessions.Pending, sessions.Approved, sessions.Rejected, sessions.Expired, sessions.Withdrawn}, p.Outcome) {
+		return filter, fault.Invalid.Errorf("there is no outcome %.40q: use approved, rejected, expired, withdrawn or pending", p.Outcome)
+	}
+	machine, err := s.Hub.Machine(ctx, p.Machine)
+	if p.Machine != "" {
+		filter.MachineID = machine.ID
+	}
+	return filter, err
+}
+
+// eachRequest calls visit, newest first, until it returns false.
+func (s Services) eachRequest(ctx context.Context, filter store.AuditFilter, visit func(store.AuditRecord) bool) error {
+	for cursor := ""; ; {
+		page, next, err := s.Hub.Store.Audit(ctx, filter, cursor, 1000)
+		if cursor = next; err != nil || slices.ContainsFunc(page, func(r store.AuditRecord) bool { return !visit(r) }) || next == "" {
+			return err
+		}
+	}
+}
+
+func (s Services) exportAudit(ctx context.Context, _ sessions.Actor, p AuditExportParams) (result ExportResult, _ error) {
+	filter, err := s.auditFilter(ctx, p.AuditFilterParams)
+	if p.Format != "json" && p.Format != "csv" {
+		err = fault.Invalid.Errorf("there is no format %.40q: use json or csv", p.Format)
+	}
+	if err != nil {
+		return result, err
+	}
+	var file bytes.Buffer
+	sheet, separator := csv.NewWriter(&file), "\n"
+	// Writing to memory cannot fail.
+	if p.Format == "csv" {
+		_ = sheet.Write(strings.Fields("requestedAt machine session sessionId agent workspace kind tool request input outcome deciderKind decider deviceId decidedAt waitedMs feedback answers imported"))
+	} else {
+		file.WriteString("[")
+	}
+	err = s.eachRequest(ctx, filter, func(r store.AuditRecord) bool {
+		if tool := r.Interaction.Tool; tool != nil {
+			*tool = s.uncut(*tool)
+		}
+		if p.Format == "csv" {
+			_ = sheet.Write(rowOf(r))
+		} else {
+			line, _ := jsonrpc.Marshal(r)
+			file.WriteString(separator + string(line))
+			separator = ",\n"
+		}
+		return file.Len() <= sessions.ArchiveLimit
+	})
+	if sheet.Flush(); p.Format == "json" {
+		file.WriteString("\n]\n")
+	}
+	if file.Len() > sessions.ArchiveLimit {
+		err = fault.TooLarge.Errorf("the audit is past the limit of 256 MiB for one file: narrow it, as with since")
+	}
+	if err == nil {
+		result.BlobID, err = s.Hub.Blobs.PutBrief(store.EverySession, file.Bytes())
+	}
+	return result, err
+}
+
+func rowOf(r store.AuditRecord) []string {
+	i := r.Interaction
+	tool, end := cmp.Or(i.Tool, &sessions.Tool{}), cmp.Or(i.Resolution, &sessions.Resolution{})
+	input, answers, decidedAt := string(tool.Input), []byte{}, ""
+	if i.Questions != nil {
+		questions, _ := json.Marshal(i.Questions)
+		answers, _ = json.Marshal(end.Answers)
+		input = string(questions)
+	}
+	if i.Resolution != nil {
+		decidedAt = end.At.Format(time.RFC3339)
+	}
+	row := []string{
+		i.CreatedAt.Format(time.RFC3339), r.Machine, r.SessionName, i.SessionID, r.Agent, r.Workspace, string(i.Kind), tool.Name,
+		cmp.Or(tool.Command, i.Plan, i.Title), input, string(i.Status), string(end.By.Kind), end.By.Name, end.By.DeviceID, decidedAt,
+		strconv.FormatInt(r.WaitedMs, 10), end.Feedback, string(answers), strconv.FormatBool(i.Imported),
+	}
+	for n, cell := range row {
+		// A spreadsheet runs a cell that begins like a formula, also after blanks, unless an apostrophe comes first.
+		first := strings.TrimLeftFunc(cell, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
+		if strings.IndexAny(first, "=+-@＝＋－＠") == 0 {
+			row[n] = "'" + cell
+		}
+	}
+	return row
+}

@@ -1,0 +1,85 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"switchboard/backend/policy"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+const (
+	previewDepth = 5000
+	previewShown = 30
+)
+
+// PreviewResult says what rules would do, together with this hub's present ones.
+type PreviewResult struct {
+	// One for each rule that is dangerously broad.
+	Warnings []string `json:"warnings"`
+	// How many requests they would have decided, how many of those a person rejected, and how many are pending now.
+	Count    int `json:"count"`
+	Rejected int `json:"rejected"`
+	Pending  int `json:"pending"`
+	// Up to 30 of them: those that a person rejected, then the newest.
+	Requests []store.AuditRecord `json:"requests"`
+}
+
+func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p RulesParams) (PreviewResult, error) {
+	result := PreviewResult{Warnings: []string{}}
+	proposed, err := s.describeRules(ctx, actor, p)
+	for i := range proposed {
+		proposed[i].ID = "proposed " + strconv.Itoa(i)
+		if warning := policy.Warning(proposed[i]); warning != "" {
+			result.Warnings = append(result.Warnings, proposed[i].String()+": "+warning)
+		}
+	}
+	if err != nil {
+		return result, err
+	}
+	var rejected, others []store.AuditRecord
+	all, seen := slices.Concat(proposed, s.Rules.Own().Rules), 0
+	err = s.eachRequest(ctx, store.AuditFilter{Kind: sessions.ApprovalKind}, func(r store.AuditRecord) bool {
+		i := r.Interaction
+		if seen++; i.Tool == nil || i.Imported {
+			return seen < previewDepth
+		}
+		session := sessions.Session{ID: i.SessionID, Machine: r.Machine, MachineID: r.MachineID, Workspace: r.Workspace}
+		applying := slices.DeleteFunc(slices.Clone(all), func(rule sessions.Rule) bool { return !rule.Applies(session, time.Now()) })
+		if slices.ContainsFunc(policy.Replay(r.Workspace, s.uncut(*i.Tool), applying).Rules, func(rule sessions.Rule) bool { return strings.HasPrefix(rule.ID, "proposed ") }) {
+			if result.Count++; i.Status == sessions.Pending {
+				result.Pending++
+			}
+			if i.Status == sessions.Rejected && i.Resolution.By.Kind == sessions.ByPerson {
+				result.Rejected, rejected = result.Rejected+1, append(rejected, r)[:min(len(rejected)+1, previewShown)]
+			} else if len(others) < previewShown {
+				others = append(others, r)
+			}
+		}
+		return seen < previewDepth
+	})
+	result.Requests = append(append([]store.AuditRecord{}, rejected...), others...)[:min(result.Count, previewShown)]
+	return result, err
+}
+
+// uncut puts back what a request's event left out of its input, as far as this hub has that.
+func (s Services) uncut(tool sessions.Tool) sessions.Tool {
+	for field, put := range map[string]func(string){
+		"command": func(text string) { tool.Command = text },
+		"paths":   func(text string) { tool.Paths = strings.Split(text, "\n") },
+		"input":   func(text string) { tool.Input = json.RawMessage(text) },
+	} {
+		if data, err := s.Hub.Blobs.Get(tool.Truncated[field]); err == nil && (field != "input" || json.Valid(data)) {
+			put(string(data))
+			tool.Truncated = maps.Clone(tool.Truncated)
+			delete(tool.Truncated, field)
+		}
+	}
+	return tool
+}
