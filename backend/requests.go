@@ -66,7 +66,7 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 	if turn, _ := s.unfinished(i.TurnID); turn.CancelRequested {
 		s.settle(i.ID, sessions.Withdrawn, bySystem("the turn was canceled"))
 	} else if i.Kind == sessions.ApprovalKind && request.Tool != nil {
-		switch s.backend.Policy.Decide(current.Mode, current.Workspace, *request.Tool) {
+		switch s.backend.Policy.Decide(current.Mode, current.Workspace, *request.Tool, nil).Verdict {
 		case policy.Allow:
 			s.settle(i.ID, sessions.Approved, byMode)
 		case policy.Deny:

@@ -23,23 +23,70 @@ const (
 	Deny
 )
 
-// Policy holds what is the same for all sessions of a machine. Only yolo mode touches either place unasked.
+// Decision is a verdict and its grounds.
+type Decision struct {
+	Verdict Verdict
+	// Rules are those that decided. There are none when the mode did.
+	Rules []sessions.Rule
+	// Coverage is set for a command.
+	Coverage *sessions.Coverage
+}
+
+// Policy holds what is the same for all sessions of a machine. Only yolo mode touches Home, AgentHomes or Program unasked.
 type Policy struct {
 	// Home is Switchboard's.
 	Home string
+	// Worktrees is a folder in Home whose sub-folders are ordinary workspaces to the sessions that work in them.
+	Worktrees string
 	// AgentHomes are where the agents keep their configuration.
 	AgentHomes []string
+	// Program is the path of Switchboard's own executable.
+	Program string
 }
 
-// Decide judges an approval by the whole of its tool call. dir is the session's workspace.
-func (p Policy) Decide(mode sessions.Mode, dir string, tool sessions.Tool) Verdict {
-	reads := tool.Kind == sessions.ToolRead || tool.Kind == sessions.ToolSearch
-	edits := tool.Kind == sessions.ToolEdit || tool.Kind == sessions.ToolDelete || tool.Kind == sessions.ToolMove
-	// What an agent calls a read may be a command that it only guessed the meaning of, and a move has two ends.
-	understood := tool.Command == "" && len(tool.Paths) > 0 && (tool.Kind != sessions.ToolMove || len(tool.Paths) > 1)
+// Decide judges an approval by the whole of its tool call. dir is the session's workspace, and rules
+// are those that apply to the session.
+func (p Policy) Decide(mode sessions.Mode, dir string, tool sessions.Tool, rules []sessions.Rule) Decision {
+	d, verdict := p.onDisk(dir).judge(tool, rules).Decision, p.byMode(mode, dir, tool)
+	if mode == sessions.ModePlan && (tool.Command != "" || !isRead(tool) && tool.Kind != sessions.ToolFetch) {
+		if d.Verdict == Allow || d.Verdict == Ask && verdict == Deny {
+			d.Rules = nil
+		}
+		if d.Coverage != nil && len(rules) > 0 {
+			d.Coverage.Obstacle = cmp.Or(d.Coverage.Obstacle, "the session is in plan mode")
+		}
+	}
+	if len(d.Rules) == 0 {
+		d.Verdict = verdict
+	}
+	return d
+}
+
+// Replay judges a past request, perhaps another machine's, by rules alone: with none that decides, it asks.
+// It reads no file, so it follows no link, and knows guarded places only by their usual names.
+func Replay(dir string, tool sessions.Tool, rules []sessions.Rule) Decision {
+	return onPaper(dir).judge(tool, rules).Decision
+}
+
+func isRead(tool sessions.Tool) bool {
+	return tool.Kind == sessions.ToolRead || tool.Kind == sessions.ToolSearch
+}
+
+func isEdit(tool sessions.Tool) bool {
+	return tool.Kind == sessions.ToolEdit || tool.Kind == sessions.ToolDelete || tool.Kind == sessions.ToolMove
+}
+
+// understood reports whether a tool's paths are all that it touches. What an agent calls a read may be
+// a command that it only guessed the meaning of, and a move has two ends.
+func understood(tool sessions.Tool) bool {
+	return tool.Command == "" && len(tool.Paths) > 0 && (tool.Kind != sessions.ToolMove || len(tool.Paths) > 1)
+}
+
+func (p Policy) byMode(mode sessions.Mode, dir string, tool sessions.Tool) Verdict {
+	reads, edits := isRead(tool), isEdit(tool)
 	every := func(test func(dir, path string) bool) bool {
 		base, ok := workspace.RealPath(dir, cmp.Or(tool.Cwd, "."))
-		return understood && ok && !slices.ContainsFunc(tool.Paths, func(path string) bool {
+		return understood(tool) && ok && !slices.ContainsFunc(tool.Paths, func(path string) bool {
 			// An agent may take a relative path from either folder.
 			fromBase, ok := workspace.RealPath(base, path)
 			fromDir, also := workspace.RealPath(dir, path)
@@ -86,8 +133,16 @@ func withinAny(places []string, path string) bool {
 	return slices.ContainsFunc(places, func(place string) bool { return within(place, strings.ToLower(path)) })
 }
 
+func (p Policy) isWorktree(dir string) bool {
+	folder, ok := workspace.RealPath(dir, p.Worktrees)
+	return ok && dir != folder && within(folder, dir)
+}
+
 func (p Policy) readable(dir, path string) bool {
-	homes := realPaths(dir, append([]string{p.Home}, p.AgentHomes...)...)
+	homes := realPaths(dir, p.AgentHomes...)
+	if !p.isWorktree(dir) {
+		homes = append(homes, realPaths(dir, p.Home)...)
+	}
 	// A search of a folder reads all that is below it.
 	holdsHome := slices.ContainsFunc(homes, func(home string) bool { return within(strings.ToLower(path), home) })
 	return within(dir, path) && !IsAgentConfig(path[len(dir):]) && !holdsHome && !withinAny(append(homes, realPaths(dir, agentConfigs()...)...), path)
@@ -95,7 +150,7 @@ func (p Policy) readable(dir, path string) bool {
 
 // editable refuses a folder, since moving or deleting one takes along whatever it holds.
 func (p Policy) editable(dir, path string) bool {
-	return p.readable(dir, path) && !isFolder(path) && !namesGuarded(dir, path) && !withinAny(realPaths(dir, ".git", ".switchboard"), path)
+	return p.readable(dir, path) && !isFolder(path) && !namesGuarded(dir, path) && !withinAny(realPaths(dir, ".git", ".switchboard", p.Program), path)
 }
 
 // namesGuarded goes by the names in a path, whether or not its links have been resolved.
