@@ -77,7 +77,7 @@ func TestClaudesPermissionsAreOfferedAndNotSaved(t *testing.T) {
 
 func TestTheAuditHasEveryRequestWhole(t *testing.T) {
 	_, s := begin(t, params{"name": " =HYPERLINK(1)"})
-	long := "echo " + strings.Repeat("x", 40_000)
+	long := "echo" + strings.Repeat(" xy", 6000)
 	s.AddRule("allow", "echo")
 	id := s.Send("run " + long + "\nrun -rm\nask").TurnID
 	s.Answer("reject")

@@ -128,6 +128,49 @@ export interface AttachmentInput {
   data?: string;
 }
 
+/** AuditExportParams asks for all of them as a file. */
+export interface AuditExportParams {
+  machine?: string;
+  sessionId?: string;
+  decider?: string;
+  outcome?: InteractionStatus;
+  since?: string;
+  /** `json` or `csv`. */
+  format: string;
+}
+
+/** AuditParams picks a page of them. */
+export interface AuditParams {
+  machine?: string;
+  sessionId?: string;
+  decider?: string;
+  outcome?: InteractionStatus;
+  since?: string;
+  /** 100 unless told; at most 1,000, and about 4 MiB. */
+  limit?: number;
+  cursor?: string;
+}
+
+/** AuditRecord is one request, and where it was made. */
+export interface AuditRecord {
+  /** Its `resolution` says who or what decided, on which device and when. */
+  interaction: Interaction;
+  sessionName: string;
+  machine: string;
+  machineId: string;
+  agent: string;
+  workspace: string;
+  /** From the request to its end. 0 while it is pending. */
+  waitedMs: number;
+}
+
+/** AuditResult is a page of requests, newest first. */
+export interface AuditResult {
+  records: AuditRecord[];
+  /** Absent on the last page. */
+  nextCursor?: string;
+}
+
 /** Behavior says what a prompt does when a turn is running. */
 export type Behavior = "newTurn" | "followUp" | "steer";
 
@@ -171,6 +214,8 @@ export interface Changes {
   sessions: Session[];
   /** In `hub/changed`, those just resolved are included. */
   interactions: Interaction[];
+  /** One for a session, by which it is replaced. In `hub/changed`, those just read are included. */
+  reviews: Review[];
   /** Apply these first: a session that was fetched afresh is both removed and among the sessions. */
   removedSessionIds: string[];
   removedMachineIds: string[];
@@ -221,6 +266,24 @@ export interface Compaction {
   error?: string;
 }
 
+/** ContinueAllParams names turns that failed or were interrupted. */
+export interface ContinueAllParams {
+  turns: ContinueParams[];
+}
+
+/** ContinueAllResult says how it went. */
+export interface ContinueAllResult {
+  count: number;
+  /** One for each turn that was not continued. */
+  problems: string[];
+}
+
+/** ContinueParams names a turn that failed or was interrupted. */
+export interface ContinueParams {
+  sessionId: string;
+  turnId: string;
+}
+
 /** Cost is a sum of what agents have reported. */
 export interface Cost {
   amount: number;
@@ -243,6 +306,24 @@ export interface CostResult {
 /** CountResult says how many were affected. */
 export interface CountResult {
   count: number;
+}
+
+/** Coverage says how far rules go towards deciding a command line. */
+export interface Coverage {
+  /** The line's commands, in order. */
+  parts?: CoveredPart[];
+  /** Why no rule allows the line whatever its parts' rules say, such as "it redirects to a file". */
+  obstacle?: string;
+}
+
+/** CoveredPart is one command of a line. */
+export interface CoveredPart {
+  /** As it was written, up to 1 KiB. */
+  text: string;
+  /** Absent if no rule covers it. */
+  action?: RuleAction;
+  /** Absent too for a cd within the workspace, which needs no rule. */
+  ruleId?: string;
 }
 
 /** CreateParams describes a new session. */
@@ -279,9 +360,10 @@ export interface Cursor {
 /** Decider is who or what made a decision. */
 export interface Decider {
   kind: DeciderKind;
-  /** A person's device, a mode, or the system's reason. */
+  /** A person's device, a mode, what the rules say, or the system's reason. */
   name: string;
   deviceId?: string;
+  ruleIds?: string[];
 }
 
 /** DeciderKind is the sort of thing that made a decision. */
@@ -400,6 +482,7 @@ export type Event = {
   | { type: "entry.delta"; payload: { entryId: string; text: string } }
   | { type: "entry.completed"; payload: { entry: Entry } }
   | { type: "interaction.requested"; payload: { interaction: Interaction } }
+  | { type: "interaction.updated"; payload: { interaction: Interaction } }
   | { type: "interaction.resolved"; payload: { interaction: Interaction } }
   | { type: "todos.updated"; payload: { todos: Todo[] } }
   | { type: "usage.updated"; payload: { usage: Usage } }
@@ -412,7 +495,7 @@ export type Event = {
 );
 
 /** EventType names a kind of fact. */
-export type EventType = "session.created" | "session.updated" | "turn.queued" | "turn.started" | "turn.steered" | "turn.cancelRequested" | "turn.finished" | "entry.started" | "entry.updated" | "entry.delta" | "entry.completed" | "interaction.requested" | "interaction.resolved" | "todos.updated" | "usage.updated" | "agent.updated" | "model.retrying" | "compaction.started" | "compaction.finished" | "leaf.moved" | "label.set";
+export type EventType = "session.created" | "session.updated" | "turn.queued" | "turn.started" | "turn.steered" | "turn.cancelRequested" | "turn.finished" | "entry.started" | "entry.updated" | "entry.delta" | "entry.completed" | "interaction.requested" | "interaction.updated" | "interaction.resolved" | "todos.updated" | "usage.updated" | "agent.updated" | "model.retrying" | "compaction.started" | "compaction.finished" | "leaf.moved" | "label.set";
 
 /** EventsParams picks a page of a session's log. */
 export interface EventsParams {
@@ -478,6 +561,21 @@ export interface Hit {
   matches: string[];
 }
 
+/** Hold says why an agent cannot work on a machine for now. */
+export interface Hold {
+  reason: HoldReason;
+  /** The error, as the turn failed with it. */
+  message: string;
+  /** When the limit ends, in the agent's own words, if it said. */
+  resets?: string;
+  at: string;
+  /** The turn of this session that failed, if it was one of this session's. */
+  turnId?: string;
+}
+
+/** HoldReason is why an agent cannot work. */
+export type HoldReason = "usageLimit" | "login";
+
 /** ImportParams makes a session from a JSON export. */
 export interface ImportParams {
   /** The export, uploaded as `application/json`. It is removed once imported. */
@@ -537,7 +635,13 @@ export interface Interaction {
   tool?: Tool;
   /** Markdown. When cut, `tool.truncated.plan` holds all of it. */
   plan?: string;
+  /** A unified diff from the session's last plan, if that was not approved. */
+  planDiff?: string;
   questions?: Question[];
+  /** For a command: which of its parts rules cover. */
+  coverage?: Coverage;
+  /** The rules that put it to a person, whatever the mode. */
+  askedBy?: Decider;
   createdAt: string;
   expiresAt?: string;
   resolution?: Resolution;
@@ -547,6 +651,12 @@ export interface Interaction {
 
 /** InteractionKind says what an agent is asking for. */
 export type InteractionKind = "approval" | "plan" | "question";
+
+/** InteractionParams names an interaction. */
+export interface InteractionParams {
+  sessionId: string;
+  interactionId: string;
+}
 
 /** InteractionResult carries an interaction. */
 export interface InteractionResult {
@@ -667,6 +777,13 @@ export interface ListInteractionsParams {
   sessionId?: string;
 }
 
+/** ListRulesResult carries the rules that have not expired, oldest first. */
+export interface ListRulesResult {
+  rules: ListedRule[];
+  /** That of the machine's own set. */
+  version: number;
+}
+
 /** ListSessionsParams picks a page of sessions. */
 export interface ListSessionsParams {
   /** Every machine, if left out. */
@@ -686,6 +803,24 @@ export interface ListTurnsParams {
   sessionId?: string;
   /** Only those that are queued or running. */
   active?: boolean;
+}
+
+/** ListedRule is a rule that holds on a machine. */
+export interface ListedRule {
+  id: string;
+  action: RuleAction;
+  command?: string[];
+  path?: string;
+  tool?: string;
+  scope: RuleScope;
+  expiresAt?: string;
+  createdAt?: string;
+  createdBy?: string;
+  /** The joined hub that it came from, where alone it can be removed. Absent for the machine's own. */
+  hub?: string;
+  /** How many requests it has decided or put to a person, in the sessions that this machine has. */
+  uses: number;
+  lastUsedAt?: string;
 }
 
 /** ListenParams says where to listen for other machines, with TLS. */
@@ -834,6 +969,21 @@ export interface Node {
 /** None is the params or result of a method that has none. */
 export type None = Record<string, never>;
 
+/** OffersParams says whose Claude Code settings to read. */
+export interface OffersParams {
+  machine?: string;
+  /** The text of a settings.json, in place of the user's own on that machine. */
+  claudeSettings?: string;
+}
+
+/** OffersResult carries rules to look at. None is saved. */
+export interface OffersResult {
+  starters: Starter[];
+  claude: Rule[];
+  /** What could not be taken from Claude Code's settings, each with the reason. */
+  skipped: string[];
+}
+
 /** OpenParams introduces a machine. */
 export interface OpenParams {
   name: string;
@@ -853,6 +1003,8 @@ export interface OpenResult {
   mirrors: Cursor[];
   /** The blobs that those mirrors refer to and the hub lacks. */
   missing: string[];
+  /** The hub's rules for this machine. `link/rules` brings later versions. */
+  rules: RuleSet;
 }
 
 /** Option is one possible answer to a question. */
@@ -874,6 +1026,24 @@ export interface Place {
   leafId: string;
   /** How many entries there are from it to that end, both included. */
   depth: number;
+}
+
+/** PlanComment is a remark on a part of a plan. */
+export interface PlanComment {
+  quote: string;
+  text: string;
+}
+
+/** PreviewResult says what rules would do, together with this hub's present ones. */
+export interface PreviewResult {
+  /** One for each rule that is dangerously broad. */
+  warnings: string[];
+  /** How many requests they would have decided, how many of those a person rejected, and how many are pending now. */
+  count: number;
+  rejected: number;
+  pending: number;
+  /** Up to 30 of them: those that a person rejected, then the newest. */
+  requests: AuditRecord[];
 }
 
 /** ProviderInfo describes a provider of models. It never holds the key. */
@@ -913,6 +1083,18 @@ export interface Question {
   format?: string;
 }
 
+/** ReadMark says how far somebody has looked at a session. */
+export interface ReadMark {
+  sessionId: string;
+  /** A turn that ended after this event stays unread. */
+  seq: number;
+}
+
+/** ReadParams says what has been looked at. */
+export interface ReadParams {
+  marks: ReadMark[];
+}
+
 /** Removed ends a subscription whose log is gone: it was purged, its machine was forgotten, or it is being fetched afresh. */
 export interface Removed {
   sessionId: string;
@@ -947,10 +1129,18 @@ export interface ResolveParams {
   decision: Verdict;
   /** A note that the agent is given within the same turn. */
   feedback?: string;
+  /** For a plan: remarks on parts of it, which are added to the feedback. */
+  comments?: PlanComment[];
   /** For a question: each question's id to the labels chosen or the text typed. */
   answers?: Record<string, string[]>;
   /** For an approved plan: the mode to go on in. Without it, plan mode gives way to ask. */
   mode?: string;
+}
+
+/** ResumeParams names an agent. */
+export interface ResumeParams {
+  machine?: string;
+  agent: string;
 }
 
 /** Retry says that a request to a model has failed and will be made again. It holds until the turn's next event. */
@@ -961,8 +1151,100 @@ export interface Retry {
   reason: string;
 }
 
+/** Review is the last turn of a session that completed, failed or was interrupted. */
+export interface Review {
+  sessionId: string;
+  turnId: string;
+  /** The number of the event that ended it. */
+  seq: number;
+  status: TurnStatus;
+  /** The start of its last reply, in Markdown, and of its error. */
+  reply: string;
+  error?: string;
+  finishedAt: string;
+  /** Whether anyone has looked at it through this hub, or its session has had a prompt since. */
+  read: boolean;
+}
+
+/** ReviewsResult carries the latest 200 unread reviews, newest first. */
+export interface ReviewsResult {
+  reviews: Review[];
+}
+
 /** Role says how much a device may do. A viewer reads, an operator also starts, prompts and answers, and an admin also invites, revokes and changes settings. A machine can only offer its own sessions. */
 export type Role = "viewer" | "operator" | "admin" | "machine";
+
+/** Rule decides approvals without a person. It has a command or a path, either of which a tool may narrow, or a tool alone. */
+export interface Rule {
+  id: string;
+  action: RuleAction;
+  /** A command's leading words, as ["go", "test"]. In an allow rule, NAME=value words before them name the variables that the command may be given; NAME=* permits any value. */
+  command?: string[];
+  /** A glob, in which ** crosses folders. A relative one is within the session's workspace; ~ is the user's home. */
+  path?: string;
+  /** A kind of tool (read, search, edit, delete, move, execute, fetch), or a tool's name, which may be a glob. Case is ignored. */
+  tool?: string;
+  scope: RuleScope;
+  /** Absent: it never expires. */
+  expiresAt?: string;
+  createdAt?: string;
+  /** The name of whoever saved it. */
+  createdBy?: string;
+}
+
+/** RuleAction is what a rule does with a request. Deny beats ask, and ask beats allow. */
+export type RuleAction = "allow" | "ask" | "deny";
+
+/** RuleIDParams names a rule. */
+export interface RuleIDParams {
+  ruleId: string;
+}
+
+/** RuleParams describes a rule. Its fields are those of a `Rule`. */
+export interface RuleParams {
+  action: RuleAction;
+  command?: string[];
+  path?: string;
+  tool?: string;
+  /** Everywhere, if left out. */
+  scope?: RuleScope;
+  expiresAt?: string;
+}
+
+/** RuleResult carries a rule that was added or removed. */
+export interface RuleResult {
+  rule: Rule;
+  /** The machines that will learn of the change only when they next connect. */
+  behind: string[];
+}
+
+/** RuleScope limits a rule to the sessions that fit all its fields. With none, the rule holds everywhere. */
+export interface RuleScope {
+  /** A machine's name. It is only a label when the machine's id is given. */
+  machine?: string;
+  machineId?: string;
+  /** An absolute folder with no symlinks in it: the sessions that work in it or below it. */
+  workspace?: string;
+  sessionId?: string;
+}
+
+/** RuleSet is all the rules of one hub, as of one change. */
+export interface RuleSet {
+  /** Rises with each change. */
+  version: number;
+  rules: Rule[];
+}
+
+/** RulesParams describes several. */
+export interface RulesParams {
+  rules: RuleParams[];
+}
+
+/** RulesResult carries rules that were added. */
+export interface RulesResult {
+  rules: Rule[];
+  behind: string[];
+}
 
 /** SaveProviderParams adds a provider, or changes one that was saved before. */
 export interface SaveProviderParams {
@@ -1016,6 +1298,8 @@ export interface Session {
   status: Status;
   /** How the last turn that ran has ended. Absent while one runs. */
   lastTurn?: TurnStatus;
+  /** Set while its prompts are held because its agent cannot work, until a turn starts or they are released. */
+  hold?: Hold;
   /** The start of the first prompt. */
   firstPrompt?: string;
   /** Completed user and assistant entries. */
@@ -1104,6 +1388,13 @@ export interface StartTurnResult {
   status: StartStatus;
 }
 
+/** Starter is a set of rules to begin with. They have no id and no scope. */
+export interface Starter {
+  name: string;
+  title: string;
+  rules: Rule[];
+}
+
 /** Stats describes a session. Messages and calls are those of its active branch; usage is that of all. */
 export interface Stats {
   userMessages: number;
@@ -1152,6 +1443,12 @@ export interface SubscribeResult {
   seq: number;
   /** Changes when a mirror is fetched afresh, because its home was restored or cloned. */
   logId?: number;
+}
+
+/** SuggestResult carries rules that are not saved yet, and so have no id or scope. */
+export interface SuggestResult {
+  /** Together they would allow the request. Empty if no narrow rule can. */
+  rules: Rule[];
 }
 
 /** TicketResult carries a link for a browser. */
@@ -1335,6 +1632,45 @@ export interface Usage {
 /** Verdict is a person's answer. */
 export type Verdict = "approve" | "reject";
 
+/** Webhook is a machine's webhook. */
+export interface Webhook {
+  /** Without the URL. */
+  settings: WebhookSettings;
+  /** The URL's host. Absent while there is no webhook. */
+  host?: string;
+  /** Why the last message did not arrive. */
+  problem?: string;
+}
+
+/** WebhookFormat is the shape of a message. */
+export type WebhookFormat = "ntfy" | "slack" | "json";
+
+/** WebhookParams sets a machine's webhook. With no URL, the present one stays. */
+export interface WebhookParams {
+  machine?: string;
+  url?: string;
+  format?: WebhookFormat;
+  after?: string;
+  completed?: boolean;
+  details?: boolean;
+  /** Remove it. */
+  off?: boolean;
+}
+
+/** WebhookSettings says where and when to send. */
+export interface WebhookSettings {
+  /** Where to POST. It is a secret, and is never shown again. */
+  url?: string;
+  /** `ntfy` unless told, or unless the URL is Slack's. */
+  format?: WebhookFormat;
+  /** How long a request waits for an answer before it is told of: "30s" unless told. */
+  after?: string;
+  /** Also tell of turns that completed. Those that failed or were interrupted always are. */
+  completed?: boolean;
+  /** Include commands, titles and errors, which may hold secrets. Without it, only the sessions' names are sent. */
+  details?: boolean;
+}
+
 /** WorkspaceParams names a workspace. */
 export interface WorkspaceParams {
   machine?: string;
@@ -1450,6 +1786,40 @@ export interface Methods {
   "session/stats": { params: SessionParams; result: Stats };
   /** Adds up the costs that agents have reported, on every machine. */
   "cost/get": { params: CostParams; result: CostResult };
+  /** Saves a rule for this machine and those that have joined it, and settles the pending requests that it covers. Adding one that is there already returns that. */
+  "rule/add": { params: RuleParams; result: RuleResult };
+  /** Saves several, all or none. */
+  "rule/addAll": { params: RulesParams; result: RulesResult };
+  /** Removes a rule. One that denies or asks needs an admin. */
+  "rule/remove": { params: RuleIDParams; result: RuleResult };
+  /** Lists a machine's own rules, and those of the hubs that it has joined. */
+  "rule/list": { params: MachineParams; result: ListRulesResult };
+  /** Proposes narrow rules that would allow a pending approval. */
+  "rule/suggest": { params: InteractionParams; result: SuggestResult };
+  /** Shows what rules would have decided among the last 5,000 approvals, going by their text alone. */
+  "rule/preview": { params: RulesParams; result: PreviewResult };
+  /** Returns the starter sets, and Claude Code's permissions as rules. */
+  "rule/offers": { params: OffersParams; result: OffersResult };
+  /** Lists every approval, plan and question, however it was decided. */
+  "audit/list": { params: AuditParams; result: AuditResult };
+  /** Writes them to a blob, with their whole input. The CSV is safe to open in a spreadsheet. */
+  "audit/export": { params: AuditExportParams; result: ExportResult };
+  /** Lists the turns that have ended since anyone last looked. */
+  "review/list": { params: None; result: ReviewsResult };
+  /** Marks them as read, for every device of this hub. Their machines need not be online. */
+  "review/read": { params: ReadParams; result: None };
+  /** Starts, once, a turn that takes up one that failed or was interrupted, and releases the held prompts behind it. A prompt that got no answer is sent again. */
+  "turn/continue": { params: ContinueParams; result: TurnResult };
+  /** Does that for several, on any machines. */
+  "review/continue": { params: ContinueAllParams; result: ContinueAllResult };
+  /** Does that for every session of an agent that a usage limit or a login holds, and counts them. */
+  "agent/resume": { params: ResumeParams; result: CountResult };
+  /** Describes the webhook by which a machine tells of its own sessions. */
+  "webhook/get": { params: MachineParams; result: Webhook };
+  /** Sets or removes it. */
+  "webhook/configure": { params: WebhookParams; result: Webhook };
+  /** Sends a message to it now. */
+  "webhook/test": { params: MachineParams; result: None };
   /** Lists the providers of the built-in agent. */
   "provider/list": { params: MachineParams; result: ProvidersResult };
   /** Adds or changes a provider. Its key is kept on that machine alone. */
@@ -1492,7 +1862,7 @@ export interface Methods {
   "link/leave": { params: LeaveParams; result: LeaveResult };
   /** Lists the hubs that this machine has joined. */
   "link/list": { params: None; result: JoinedHubsResult };
-  /** Makes this connection the machine's link, over which the hub calls `link/call` and `link/ping`. */
+  /** Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules` and `link/ping`. */
   "link/open": { params: OpenParams; result: OpenResult };
   /** Adds events to the machine's mirrors. */
   "link/append": { params: AppendParams; result: AppendResult };
