@@ -83,6 +83,14 @@ func (c *connection) folder(ctx context.Context, machine, given string) (string,
 	return listing.Path, err
 }
 
+// givenFolder is folder for a flag that has no default.
+func (c *connection) givenFolder(ctx context.Context, machine, given string) (string, error) {
+	if given == "" {
+		return "", nil
+	}
+	return c.folder(ctx, machine, given)
+}
+
 // absolute resolves a folder against ours, since the daemon's is another. It leaves ~ to the daemon.
 func absolute(folder string) (string, error) {
 	if strings.HasPrefix(folder, "~") {

@@ -47,7 +47,7 @@ func pick[T any](noun, part string, candidates []candidate[T]) (T, error) {
 	const listed = 20
 	var list strings.Builder
 	for _, c := range matches[:min(len(matches), listed)] {
-		fmt.Fprintf(&list, "\n  %s  %s", c.id, terminal.Summary(c.title, summaryWidth))
+		fmt.Fprintf(&list, "\n  %s  %s", terminal.Line(c.id), terminal.Summary(c.title, summaryWidth))
 	}
 	if len(matches) > listed {
 		fmt.Fprintf(&list, "\n  and %d more", len(matches)-listed)
@@ -106,7 +106,18 @@ func (c *connection) findSession(ctx context.Context, part string) (sessions.Ses
 	if err != nil {
 		return sessions.Session{}, err
 	}
-	return pick("session", part, sessionCandidates(list))
+	if session, err := pick("session", part, sessionCandidates(list)); fault.KindOf(err) != fault.NotFound {
+		return session, err
+	}
+	return c.findTrashed(ctx, "session", part)
+}
+
+func (c *connection) findTrashed(ctx context.Context, noun, part string) (sessions.Session, error) {
+	list, err := c.listSessions(ctx, api.ListSessionsParams{Trashed: true}, 0)
+	if err != nil {
+		return sessions.Session{}, err
+	}
+	return pick(noun, part, sessionCandidates(list))
 }
 
 // pending lists the requests that wait for an answer: one session's, or with an empty id everyone's.
@@ -171,6 +182,11 @@ func complete(completers ...completer) cobra.CompletionFunc {
 
 func sessionIDs(ctx context.Context, hub *connection) ([]cobra.Completion, error) {
 	list, err := hub.listSessions(ctx, api.ListSessionsParams{}, 100)
+	return completions(sessionCandidates(list)), err
+}
+
+func trashedIDs(ctx context.Context, hub *connection) ([]cobra.Completion, error) {
+	list, err := hub.listSessions(ctx, api.ListSessionsParams{Trashed: true}, 100)
 	return completions(sessionCandidates(list)), err
 }
 

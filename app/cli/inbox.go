@@ -19,7 +19,11 @@ func inboxCommand() *cobra.Command {
 		Short: "List the approvals, plans and questions that wait for you, oldest first",
 		Args:  cobra.NoArgs,
 		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) error {
-			requests, err := hub.pending(ctx, "")
+			fleet, err := hub.fleet(ctx)
+			if err != nil {
+				return err
+			}
+			requests, askers, err := answerable(ctx, hub, fleet)
 			switch {
 			case err != nil:
 				return err
@@ -33,25 +37,30 @@ func inboxCommand() *cobra.Command {
 				}
 				return nil
 			}
-			return printInbox(ctx, hub, requests)
+			return printInbox(fleet, requests, askers)
 		}),
 	}
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 
-func printInbox(ctx context.Context, hub *connection, requests []sessions.Interaction) error {
-	fleet, err := hub.fleet(ctx)
-	if err != nil {
-		return err
-	}
+// answerable returns the pending requests and their sessions, without those of a machine that has left.
+func answerable(ctx context.Context, hub *connection, fleet fleet) ([]sessions.Interaction, map[string]sessions.Session, error) {
+	requests, err := hub.pending(ctx, "")
 	askers := map[string]sessions.Session{}
-	for i, request := range requests {
-		if _, known := askers[request.SessionID]; !known {
-			if askers[request.SessionID], err = hub.getSession(ctx, request.SessionID); err != nil {
-				return err
-			}
+	for _, request := range requests {
+		if _, known := askers[request.SessionID]; !known && err == nil {
+			askers[request.SessionID], err = hub.getSession(ctx, request.SessionID)
 		}
+	}
+	return slices.DeleteFunc(requests, func(request sessions.Interaction) bool {
+		home := fleet.homeOf(askers[request.SessionID])
+		return !home.Online && home.DeviceID == ""
+	}), askers, err
+}
+
+func printInbox(fleet fleet, requests []sessions.Interaction, askers map[string]sessions.Session) error {
+	for i, request := range requests {
 		requests[i].CreatedAt = fleet.clock(askers[request.SessionID], request.CreatedAt)
 	}
 	slices.SortStableFunc(requests, func(a, b sessions.Interaction) int { return a.CreatedAt.Compare(b.CreatedAt) })

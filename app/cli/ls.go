@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,44 +19,81 @@ func lsCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "ls",
-		Short: "List sessions, newest first",
+		Short: "List sessions, newest first, with forks under their parents",
 		Args:  cobra.NoArgs,
 		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) (err error) {
-			if filter.Workspace != "" {
-				if filter.Workspace, err = hub.folder(ctx, filter.Machine, filter.Workspace); err != nil {
-					return err
-				}
-			}
-			list, err := hub.listSessions(ctx, filter, int(limit))
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(api.SessionsResult{Sessions: list})
-			case len(list) == 0:
-				remark("No sessions. Start one with `switchboard run PROMPT`.")
-				return nil
-			}
-			fleet, err := hub.fleet(ctx)
-			if err != nil {
+			if filter.Workspace, err = hub.givenFolder(ctx, filter.Machine, filter.Workspace); err != nil {
 				return err
 			}
-			rows := table{{"ID", "STATUS", "AGENT", "MACHINE", "MODE", "UPDATED", "NAME", "WORKSPACE"}}
-			for _, s := range list {
-				rows.add(short(s.ID), condition(s), s.Agent, fleet.label(s), string(s.Mode), age(fleet.clock(s, s.UpdatedAt)),
-					terminal.Summary(s.Name, summaryWidth), s.Workspace)
-			}
-			rows = fleet.trim(rows)
-			return rows.print()
+			return printSessions(ctx, hub, filter, int(limit), asJSON)
 		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&filter.Status), "status", "", "only those whose `STATUS` is idle, working, waiting or closed")
 	flags.StringVarP(&filter.Workspace, "workspace", "w", "", "only those in this `FOLDER`")
+	flags.BoolVar(&filter.Trashed, "trashed", false, "those in the trash, in place of the others")
 	flags.Uint16VarP(&limit, "limit", "n", 50, "at most this `COUNT`; 0 for all")
 	machineFlag(cmd, &filter.Machine, "only those on the machine with this `NAME`")
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+func printSessions(ctx context.Context, hub *connection, filter api.ListSessionsParams, limit int, asJSON bool) error {
+	list, err := hub.listSessions(ctx, filter, limit)
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return printJSON(api.SessionsResult{Sessions: list})
+	case len(list) == 0 && filter.Trashed:
+		remark("No sessions in the trash.")
+		return nil
+	case len(list) == 0:
+		remark("No sessions. Start one with `switchboard run PROMPT`.")
+		return nil
+	}
+	fleet, err := hub.fleet(ctx)
+	if err != nil {
+		return err
+	}
+	rows := table{{"ID", "STATUS", "AGENT", "MACHINE", "MODE", "UPDATED", "NAME", "WORKSPACE"}}
+	nest(list, func(s sessions.Session, depth int) {
+		name := terminal.Summary(s.Name, summaryWidth)
+		if depth > 0 {
+			name = strings.Repeat("  ", min(depth, 5)-1) + "└ " + name
+		}
+		if s.HandedOff {
+			s.Agent += " (handed off)"
+		}
+		rows.add(short(s.ID), condition(s), s.Agent, fleet.label(s), string(s.Mode), age(fleet.clock(s, s.UpdatedAt)), name, s.Workspace)
+	})
+	rows = fleet.trim(rows)
+	return rows.print()
+}
+
+// nest visits each session once, after its parent if that is listed. A family comes where its first member is.
+func nest(list []sessions.Session, visit func(s sessions.Session, depth int)) {
+	byID, children, done := map[string]sessions.Session{}, map[string][]sessions.Session{}, map[string]bool{}
+	for _, s := range list {
+		byID[s.ID], children[s.ParentID] = s, append(children[s.ParentID], s)
+	}
+	var descend func(sessions.Session, int)
+	descend = func(s sessions.Session, depth int) {
+		if !done[s.ID] {
+			done[s.ID] = true
+			visit(s, depth)
+			for _, child := range children[s.ID] {
+				descend(child, depth+1)
+			}
+		}
+	}
+	for _, s := range list {
+		// Imported files can name each other as parents, so the climb is bounded.
+		for steps := 0; steps < len(list) && !done[s.ID] && byID[s.ParentID].ID != ""; steps++ {
+			s = byID[s.ParentID]
+		}
+		descend(s, 0)
+	}
 }
 
 // condition is a session's status, and says so if its last turn did not get to its end.

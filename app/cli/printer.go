@@ -43,6 +43,8 @@ func (p *printer) event(e sessions.Event) {
 		if shown := p.open[payload.EntryID]; shown != nil {
 			p.text(payload.EntryID, shown, payload.Text)
 		}
+	case e.Type == sessions.LeafMoved:
+		p.note("~ " + moveText(payload.Leaf.EntryID))
 	case e.Type == sessions.TodosUpdated:
 		p.note(todoList(payload.Todos))
 	default:
@@ -105,6 +107,8 @@ func (p *printer) entry(entry sessions.Entry) {
 		if entry.Kind == sessions.CompactionEntry && p.verbose {
 			p.note(indent("    ", terminal.Prose(entry.Text)))
 		}
+	case entry.Kind == sessions.BranchSummaryEntry:
+		p.note("~ Summary of a branch that was left:\n" + indent("    ", terminal.Prose(entry.Text)))
 	case entry.Kind == sessions.NoticeEntry:
 		p.note(indent("! ", terminal.Prose(entry.Text)))
 	case entry.Kind == sessions.UserEntry && p.prompts:

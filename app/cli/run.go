@@ -9,6 +9,8 @@ import (
 
 	"switchboard/app/cli/terminal"
 	"switchboard/backend"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
 )
 
 func runCommand() *cobra.Command {
@@ -35,17 +37,10 @@ The exit code is 0 only if the turn completed.`,
 			if err != nil {
 				return err
 			}
-			if create.Agent == "" {
-				if create.Agent, err = hub.defaultAgent(ctx, create.Machine); err != nil {
-					return err
-				}
-			}
-			create.SessionID = newID()
-			created, err := callRepeatable[backend.SessionResult](ctx, hub, "session/create", create)
+			session, err := hub.openSession(ctx, create)
 			if err != nil {
 				return err
 			}
-			session := created.Session
 			turn.SessionID = session.ID
 			if detach {
 				if _, err := hub.startTurn(ctx, turn); err != nil {
@@ -54,12 +49,7 @@ The exit code is 0 only if the turn completed.`,
 				fmt.Println(session.ID)
 				return nil
 			}
-			agent := session.Agent
-			if !hub.isHere(create.Machine) {
-				agent += " on " + session.Machine
-			}
-			remark("Session %s: %s", short(session.ID),
-				terminal.Line(fmt.Sprintf("%s in %s, %s mode", agent, session.Workspace, session.Mode)))
+			remark("%s", introduce(hub, session))
 			return hub.streamTurn(ctx, turn, prompt.verbose)
 		}),
 	}
@@ -75,10 +65,39 @@ The exit code is 0 only if the turn completed.`,
 	flags.Var(toolsValue{&create.Tools}, "tools", "give the built-in agent only these tools, separated by commas; '' for none")
 	flags.BoolVarP(&detach, "detach", "d", false, "print the session's id and leave the turn running")
 	modeFlag(cmd, &create.Mode, "ask, auto, yolo or plan (default: default_mode, or ask)")
+	flags.BoolVar(&create.ResumeLast, "resume-last", false, "send it to the folder's last session, or its last with --agent; start one only if there is none")
+	// A session that is resumed keeps its settings, and one that was asked for must not be dropped.
+	for _, setting := range []string{"name", "mode", "model", "effort", "approval-timeout", "system-prompt", "tools"} {
+		cmd.MarkFlagsMutuallyExclusive("resume-last", setting)
+	}
 	prompt.register(cmd)
 	_ = cmd.MarkFlagDirname("workspace")
 	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents)
 	return cmd
+}
+
+func (c *connection) openSession(ctx context.Context, create backend.CreateParams) (_ sessions.Session, err error) {
+	create.SessionID = newID()
+	if create.Agent == "" && create.ResumeLast {
+		if last, err := callRepeatable[backend.SessionResult](ctx, c, "session/create", create); fault.KindOf(err) != fault.NotFound {
+			return last.Session, err
+		}
+	}
+	if create.Agent == "" {
+		if create.Agent, err = c.defaultAgent(ctx, create.Machine); err != nil {
+			return sessions.Session{}, err
+		}
+	}
+	created, err := callRepeatable[backend.SessionResult](ctx, c, "session/create", create)
+	return created.Session, err
+}
+
+func introduce(hub *connection, session sessions.Session) string {
+	agent := session.Agent
+	if !hub.isHere(session.Machine) {
+		agent += " on " + session.Machine
+	}
+	return "Session " + short(session.ID) + terminal.Line(fmt.Sprintf(": %s in %s, %s mode", agent, session.Workspace, session.Mode))
 }
 
 func (c *connection) defaultAgent(ctx context.Context, machine string) (string, error) {

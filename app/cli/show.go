@@ -101,6 +101,9 @@ func showSession(ctx context.Context, hub *connection, id string, wake, asJSON b
 		rows.add("tools", cmp.Or(strings.Join(session.Tools, ", "), "none"))
 	}
 	rows.field("system prompt", terminal.Summary(session.SystemPrompt, summaryWidth))
+	if err := addHistoryRows(ctx, hub, &rows, session); err != nil {
+		return err
+	}
 	if agent.Capabilities != nil && agent.Capabilities.Context {
 		if err := addContextRows(ctx, hub, &rows, session); err != nil {
 			return err
@@ -123,6 +126,30 @@ func showSession(ctx context.Context, hub *connection, id string, wake, asJSON b
 		rows.add(string(request.Kind), short(request.ID)+"  "+terminal.Summary(request.Title, summaryWidth))
 	}
 	return rows.print()
+}
+
+// addHistoryRows says where a session came from, and what is off its active branch.
+func addHistoryRows(ctx context.Context, hub *connection, rows *table, session sessions.Session) error {
+	rows.field("made from", session.ParentID)
+	if session.HandedOff {
+		rows.add("handed off", "its agent gets the earlier conversation as text")
+	}
+	if !session.TrashedAt.IsZero() {
+		rows.add("in the trash", "see `switchboard restore`")
+	}
+	nodes, err := hub.nodes(ctx, session.ID)
+	left := 0
+	for _, n := range nodes {
+		if !n.Active {
+			left++
+		} else if n.Kind == sessions.BranchSummaryEntry {
+			rows.add("branch summary", n.Text)
+		}
+	}
+	if left > 0 {
+		rows.add("other branches", fmt.Sprintf("%d of its %d entries: see `switchboard tree`", left, len(nodes)))
+	}
+	return err
 }
 
 // addContextRows adds the recent compactions and checkpoints, and a retry or a compaction that is under way.
@@ -170,7 +197,7 @@ func usageText(usage sessions.Usage) string {
 		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", usage.InputTokens, usage.OutputTokens))
 	}
 	if usage.Cost > 0 {
-		parts = append(parts, fmt.Sprintf("%.2f %s", usage.Cost, usage.Currency))
+		parts = append(parts, fmt.Sprintf("%.2f %s%s", usage.Cost, usage.Currency, map[bool]string{true: " (notional)"}[usage.Notional]))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -96,11 +96,16 @@ func TestAMachineJoinsWorksGoesAwayAndLeaves(t *testing.T) {
 	server.wantFile("later", true)
 
 	t.Log("It leaves and is forgotten, and keeps its own sessions.")
+	hub.ok("send", request.SessionID, "run touch never")
+	hub.awaitRequests(1)
+	clone := strings.TrimSpace(hub.ok("clone", request.SessionID, "--machine", "hub", "--workspace", "."))
+	wantContains(t, hub.ok("show", clone), "scripted on hub", hub.Workspace, "handed off")
 	wantContains(t, server.ok("leave"), "left hub")
 	hub.await("left or revoked", "machines")
+	hub.awaitRequests(0)
 	hub.ok("machines", "forget", "server")
-	if onHub, onServer := len(hub.sessions()), len(server.sessions()); onHub != 1 || onServer != 2 {
-		t.Errorf("the hub has %d sessions and the machine %d, want 1 and 2", onHub, onServer)
+	if onHub, onServer := len(hub.sessions()), len(server.sessions()); onHub != 2 || onServer != 2 {
+		t.Errorf("the hub has %d sessions and the machine %d, want 2 each", onHub, onServer)
 	}
 }
 

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/app/cli/terminal"
+	"switchboard/backend"
+	"switchboard/sessions"
+)
+
+func askCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ask SESSION QUESTION",
+		Short: "Ask a session's agent a side question, which leaves no trace in the conversation",
+		Long: `Ask a session's agent a side question about the active branch, also during a turn. It gets no tools,
+and neither the transcript nor its context changes. A QUESTION of - is read from stdin.`,
+		Args: cobra.MinimumNArgs(2),
+	}
+	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, args []string) error {
+		question, err := textOrStdin(strings.Join(args, " "))
+		if err != nil {
+			return err
+		}
+		result, err := call[backend.AskResult](ctx, hub, "session/ask", backend.AskParams{SessionID: session.ID, Question: question})
+		if err == nil {
+			fmt.Println(terminal.Prose(result.Answer))
+		}
+		return err
+	})
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/app/cli/terminal"
+	"switchboard/backend"
+	"switchboard/hub/api"
+	"switchboard/sessions"
+)
+
+func forkCommand() *cobra.Command {
+	return copyCommand("session/fork", &cobra.Command{
+		Use: "fork SESSION ENTRY", Short: "Make a session from all that led to a prompt, and print its id", Args: cobra.ExactArgs(2),
+	})
+}
+
+func cloneCommand() *cobra.Command {
+	return copyCommand("session/clone", &cobra.Command{Use: "clone SESSION", Short: "Make a session from the active branch, and print its id"})
+}
+
+// copyCommand finishes fork or clone, which differ in whether they name an entry.
+func copyCommand(method string, cmd *cobra.Command) *cobra.Command {
+	var (
+		to     api.CloneParams
+		asJSON bool
+	)
+	cmd.Long = cmd.Short + ".\nName another agent, machine or workspace to hand the conversation off. No files are copied."
+	placeFlags(cmd, &to.Agent, &to.Machine, &to.Workspace, "the session's own")
+	jsonFlag(cmd, &asJSON)
+	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, args []string) (err error) {
+		to.SessionID, to.NewSessionID = session.ID, newID()
+		if to.Workspace, err = hub.givenFolder(ctx, cmp.Or(to.Machine, session.Machine), to.Workspace); err != nil {
+			return err
+		}
+		var params any = to
+		if len(args) > 0 {
+			id, err := hub.findEntry(ctx, session.ID, args[0])
+			if err != nil {
+				return err
+			}
+			params = api.ForkParams{CloneParams: to, EntryID: id}
+		}
+		result, err := callRepeatable[backend.BranchResult](ctx, hub, method, params)
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return printJSON(result)
+		case result.Text != nil:
+			fmt.Fprint(os.Stderr, "It ends before this prompt:\n", indent("> ", terminal.Prose(*result.Text)))
+		}
+		fmt.Println(terminal.Line(result.Session.ID))
+		return nil
+	})
+}
+
+// placeFlags adds the flags that say who is to carry on a conversation, and where.
+func placeFlags(cmd *cobra.Command, agent, machine, workspace *string, otherwise string) {
+	cmd.Flags().StringVar(agent, "agent", "", "the `NAME` of the agent that carries on (default: "+otherwise+")")
+	cmd.Flags().StringVarP(workspace, "workspace", "w", "", "the `FOLDER` to work in (default: "+otherwise+")")
+	machineFlag(cmd, machine, "the `NAME` of the machine that gets the session")
+	_ = cmd.MarkFlagDirname("workspace")
+	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents)
+}

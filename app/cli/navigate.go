@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/app/cli/terminal"
+	"switchboard/backend"
+	"switchboard/sessions"
+)
+
+func navigateCommand() *cobra.Command {
+	var (
+		params backend.NavigateParams
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "navigate SESSION ENTRY",
+		Short: "Move a session's active branch to an entry that tree lists",
+		Long: `Move a session's active branch to an entry that tree lists. For a prompt, the branch ends just before
+it, and its text is printed for you to edit and send. The other branches stay. Files are not rolled back.`,
+		Args: cobra.ExactArgs(2),
+	}
+	cmd.Flags().BoolVar(&params.Summarize, "summarize", false, "have the agent summarise what is left behind, and add that to the branch")
+	cmd.Flags().StringVar(&params.Instructions, "instructions", "", "summarise, dwelling on what this `TEXT` says")
+	jsonFlag(cmd, &asJSON)
+	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, args []string) (err error) {
+		params.SessionID, params.Summarize = session.ID, params.Summarize || params.Instructions != ""
+		if params.EntryID, err = hub.findEntry(ctx, session.ID, args[0]); err != nil {
+			return err
+		}
+		result, err := call[backend.BranchResult](ctx, hub, "session/navigate", params)
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return printJSON(result)
+		}
+		remark("%s", moveText(result.Session.LeafID))
+		if len(result.Attachments) > 0 {
+			remark("The prompt had images: attach them again with --image.")
+		}
+		if result.Text != nil {
+			fmt.Println(terminal.Prose(*result.Text))
+		}
+		return nil
+	})
+}
+
+func moveText(leafID string) string {
+	if leafID == "" {
+		return "The active branch is now empty. Files are not rolled back."
+	}
+	return "The active branch now ends at " + short(leafID) + ". Files are not rolled back."
+}

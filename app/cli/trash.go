@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/hub/api"
+)
+
+func trashCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "trash",
+		Short: "List the sessions in the trash, or empty it",
+		Args:  cobra.NoArgs,
+		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) error {
+			return printSessions(ctx, hub, api.ListSessionsParams{Trashed: true}, 0, asJSON)
+		}),
+	}
+	jsonFlag(cmd, &asJSON)
+	cmd.AddCommand(&cobra.Command{
+		Use:               "empty [SESSION...]",
+		Short:             "Remove the sessions in the trash for good, or only those that you name",
+		ValidArgsFunction: complete(trashedIDs),
+		RunE:              withHub(emptyTrash),
+	})
+	return cmd
+}
+
+func emptyTrash(ctx context.Context, hub *connection, args []string) error {
+	var params api.EmptyTrashParams
+	for _, part := range args {
+		session, err := hub.findTrashed(ctx, "session in the trash", part)
+		if err != nil {
+			return err
+		}
+		params.SessionIDs = append(params.SessionIDs, session.ID)
+	}
+	result, err := call[api.EmptyTrashResult](ctx, hub, "trash/empty", params)
+	if err != nil {
+		return err
+	}
+	fmt.Println("removed", result.Count)
+	if len(result.Problems) > 0 {
+		return fmt.Errorf("some sessions stay in the trash: %s", strings.Join(result.Problems, "; "))
+	}
+	return nil
+}
