@@ -84,6 +84,12 @@ export class Daemon {
     return session.id;
   }
 
+  /** Runs prompts one after another, and waits until they have all ended. */
+  async converse(sessionId: string, ...scripts: string[]) {
+    for (const text of scripts) await this.call("turn/start", { sessionId, text, behavior: "followUp" });
+    await expect.poll(async () => (await this.call("turn/list", { sessionId, active: true })).turns).toEqual([]);
+  }
+
   /** An invite link to this hub, which starts listening on loopback if it does not yet. */
   async invite(params: Methods["invite/create"]["params"]) {
     if (!(await this.call("hub/status", {})).network.url) await this.call("hub/listen", { listen: "127.0.0.1:0" });

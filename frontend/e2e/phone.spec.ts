@@ -51,7 +51,10 @@ test("a viewer's phone reads everything and is offered nothing else", async ({ p
   await button(page, "Open session").click();
   await expect(reply(page, "So far")).toBeVisible();
   await expect(composer(page)).toHaveCount(0);
-  await expect(page.getByRole("button", { name: /Approve|Reject|Stop|Session actions/ })).toHaveCount(0);
+  await expect(page.getByRole("button", { name: /Approve|Reject|Stop|Edit|Retry|Fork|label/ })).toHaveCount(0);
+  await button(page, "Session actions").click();
+  await expect(page.getByRole("menuitem")).toHaveText(["Find in this session", "Export…"]);
+  await page.keyboard.press("Escape");
   await inspect(page, "viewer");
   await page.keyboard.press("ControlOrMeta+k");
   await expect(page.getByRole("option")).toHaveText([
@@ -59,9 +62,13 @@ test("a viewer's phone reads everything and is offered nothing else", async ({ p
     "Go to agents",
     "Go to models",
     "Go to machines",
+    "Go to the trash",
     /^Keyboard/,
     /^Orders index/,
     "Show or hide details",
+    "Show or hide the tree",
+    /^Find in this session/,
+    "Export…",
   ]);
 });
 

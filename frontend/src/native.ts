@@ -24,6 +24,8 @@ interface Bindings {
   SetUploadHub(name: string): Promise<void>;
   PickFolder(start: string): Promise<string>;
   PickImages(): Promise<NativeFile[] | null>;
+  /** Asks where to save a blob of a hub, and returns the path, or "" if the user cancels. */
+  SaveBlob(hubName: string, blobId: string, fileName: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
   /** Starts `switchboard demo` as a second window. */
   OpenDemo(): Promise<void>;

@@ -16,7 +16,9 @@ type generator struct {
 	id    string
 	state sessions.State
 	open  []sessions.Entry
-	log   []sessions.Event
+	// done holds the ids of the completed entries, on every branch.
+	done []string
+	log  []sessions.Event
 }
 
 // Log returns a log of about this many events. The same arguments give the same log.
@@ -26,7 +28,7 @@ func Log(seed uint64, sessionID string, length int) []sessions.Event {
 		ID: sessionID, Machine: "laptop", MachineID: "m1", Agent: "claude", Workspace: "/work", Mode: sessions.ModeAsk,
 		Status: sessions.Idle, CreatedAt: g.now(),
 	}})
-	steps := []func(){g.session, g.queue, g.turn, g.turn, g.entry, g.entry, g.change, g.change, g.change, g.change, g.ask, g.answer, g.value}
+	steps := []func(){g.session, g.queue, g.turn, g.turn, g.entry, g.entry, g.change, g.change, g.change, g.change, g.ask, g.answer, g.value, g.tree}
 	for len(g.log) < length {
 		pick(g, steps)()
 	}
@@ -47,6 +49,9 @@ func (g *generator) emit(kind sessions.EventType, turnID string, payload session
 	e := sessions.Event{SessionID: g.id, Seq: int64(len(g.log) + 1), Time: g.now(), TurnID: turnID, Type: kind, Payload: payload}
 	if payload.Session != nil {
 		payload.Session.Seq, payload.Session.UpdatedAt = e.Seq, e.Time
+	}
+	if kind == sessions.EntryCompleted {
+		g.done = append(g.done, payload.Entry.ID)
 	}
 	g.state.Apply(e)
 	g.log = append(g.log, e)
@@ -120,6 +125,30 @@ func (g *generator) change() {
 		g.emit(sessions.EntryCompleted, entry.TurnID, sessions.Payload{Entry: &entry})
 	default:
 		g.emit(sessions.EntryDelta, entry.TurnID, sessions.Payload{EntryID: entry.ID, Text: text})
+	}
+}
+
+func (g *generator) tree() {
+	if len(g.done) == 0 {
+		return
+	}
+	anywhere := pick(g, append([]string{""}, g.done...))
+	switch g.IntN(4) {
+	case 0:
+		for _, entry := range g.open {
+			entry.CompletedAt = g.now()
+			g.emit(sessions.EntryCompleted, entry.TurnID, sessions.Payload{Entry: &entry})
+		}
+		g.open = nil
+		g.emit(sessions.LeafMoved, "", sessions.Payload{Leaf: &sessions.Leaf{EntryID: anywhere}})
+	case 1:
+		// As an import writes them: complete, perhaps labelled, and on any branch.
+		g.emit(sessions.EntryCompleted, "", sessions.Payload{Entry: &sessions.Entry{
+			ID: g.name("e"), ParentID: anywhere, Kind: pick(g, []sessions.EntryKind{sessions.UserEntry, sessions.BranchSummaryEntry}),
+			Text: g.text(), Label: pick(g, []string{"", "imported"}), CreatedAt: g.now(), CompletedAt: g.now(),
+		}})
+	default:
+		g.emit(sessions.LabelSet, "", sessions.Payload{Label: &sessions.Label{EntryID: pick(g, g.done), Text: pick(g, []string{"", g.text(), g.text()})}})
 	}
 }
 

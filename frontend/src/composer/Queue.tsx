@@ -3,7 +3,7 @@ import type { Turn } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
 import { complain } from "../ui/toasts";
-import { editDraft } from "./drafts";
+import { restoreToDraft } from "./drafts";
 
 /** The prompts that have not started yet. */
 export function Queue({ sessionId, turns }: { sessionId: string; turns: Turn[] }) {
@@ -19,14 +19,7 @@ export function Queue({ sessionId, turns }: { sessionId: string; turns: Turn[] }
     const { turn } = await hub.call("turn/get", { sessionId, turnId });
     if (turn.status !== "queued") throw new Error("That prompt has left the queue already.");
     await remove(turnId);
-    editDraft(sessionId, ({ text, images }) => ({
-      text: [turn.text, text].filter(Boolean).join("\n\n"),
-      images: [
-        ...new Map(
-          [...(turn.attachments ?? []), ...images].map(({ name, blobId }) => [blobId, { name, blobId }]),
-        ).values(),
-      ],
-    }));
+    restoreToDraft(sessionId, turn);
     document.getElementById("composer")?.focus();
   }
 

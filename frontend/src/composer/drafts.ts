@@ -33,6 +33,18 @@ export function editDraft(sessionId: string, change: (draft: Draft) => Partial<D
   save(sessionId, { ...draft, ...change(draft), turnId: undefined });
 }
 
+/** Puts an earlier prompt back in the composer, above whatever is there. */
+export function restoreToDraft(sessionId: string, prompt: { text?: string; attachments?: DraftImage[] }) {
+  editDraft(sessionId, ({ text, images }) => ({
+    text: [prompt.text, text].filter(Boolean).join("\n\n"),
+    images: [
+      ...new Map(
+        [...(prompt.attachments ?? []), ...images].map(({ name, blobId }) => [blobId, { name, blobId }]),
+      ).values(),
+    ],
+  }));
+}
+
 /** The draft, with the id under which it is to be sent. */
 export function sealDraft(sessionId: string) {
   const draft = draftOf(sessionId);

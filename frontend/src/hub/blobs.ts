@@ -10,7 +10,7 @@ export class Blobs {
   constructor(private readonly connection: Connection) {}
 
   get(id: string): Promise<Blob> {
-    const blob = this.#cache.get(id) ?? this.#fetch(`/blobs/${id}`).then((response) => response.blob());
+    const blob = this.#cache.get(id) ?? this.read(id);
     this.#cache.delete(id);
     this.#cache.set(id, blob);
     blob.catch(() => this.#cache.delete(id));
@@ -18,12 +18,17 @@ export class Blobs {
     return blob;
   }
 
+  /** Reads a blob without keeping it. */
+  async read(id: string) {
+    return (await this.#fetch(`/blobs/${id}`)).blob();
+  }
+
   async text(id: string) {
     return (await this.get(id)).text();
   }
 
-  async upload(image: Blob): Promise<string> {
-    const response = await this.#fetch("/blobs", { method: "POST", body: image });
+  async upload(file: Blob): Promise<string> {
+    const response = await this.#fetch("/blobs", { method: "POST", body: file });
     return (await response.json()).blobId;
   }
 

@@ -14,6 +14,7 @@ export interface HubState {
   /** This client, as decisions record it. */
   deviceId?: string;
   machines: Machine[];
+  /** Some may be in the trash. */
   sessions: Record<string, Session>;
   pending: Interaction[];
   /** The last few that left `pending`, newest first. */
@@ -83,7 +84,10 @@ export class Hub {
   }
 
   /** Makes a call that carries its own id, and so does nothing twice. If its answer is lost, it is repeated for a while. */
-  async insist<M extends "session/create" | "turn/start">(method: M, params: Params<M>): Promise<Result<M>> {
+  async insist<M extends "session/create" | "session/clone" | "session/fork" | "turn/start">(
+    method: M,
+    params: Params<M>,
+  ): Promise<Result<M>> {
     let doubt: unknown;
     for (let repeats = 0; repeats <= mostRepeats; repeats++) {
       if (doubt) await new Promise((resolve) => setTimeout(resolve, repeatEvery));
@@ -143,7 +147,9 @@ export class Hub {
     }));
     this.#meet(snapshot.machines);
     const { sessions } = await this.call("hub/status", {});
-    this.store.setState((state) => ({ hasOlder: sessions > Object.keys(state.sessions).length }));
+    this.store.setState((state) => ({
+      hasOlder: sessions > Object.values(state.sessions).filter((s) => !s.trashedAt).length,
+    }));
   }
 
   /** Learns what machines call their agents. The screens that need more ask again, and report a failure. */

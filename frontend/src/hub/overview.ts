@@ -35,6 +35,8 @@ export interface Overview {
   places: Place[];
   /** By id, newest first. That is by when they were made: rows that traded places as agents worked could not be clicked. */
   sessions: Map<string, Listed>;
+  /** Those known to be in the trash, which are not among the others. */
+  trashed: Map<string, Listed>;
   /** Those that can be answered first, then the oldest. None is from a machine that has left its hub. */
   pending: Asked[];
   /** The last few that left `pending`, newest first. */
@@ -94,10 +96,12 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
   const made = ({ session, place }: Listed) => when(session.createdAt, place);
   const asked = ({ interaction, place }: Asked) => when(interaction.createdAt, place);
   const ended = ({ interaction, place }: Asked) => when(interaction.resolution?.at ?? interaction.createdAt, place);
+  const newest = [...sessions].sort(([, a], [, b]) => made(b) - made(a));
   return {
     hubs,
     places: [...best.values()].sort((a, b) => Number(b.here) - Number(a.here) || a.label.localeCompare(b.label)),
-    sessions: new Map([...sessions].sort(([, a], [, b]) => made(b) - made(a))),
+    sessions: new Map(newest.filter(([, { session }]) => !session.trashedAt)),
+    trashed: new Map(newest.filter(([, { session }]) => session.trashedAt)),
     pending: requests("pending")
       .filter(({ place: { machine } }) => machine.online || machine.deviceId)
       .sort((a, b) => Number(b.place.reachable) - Number(a.place.reachable) || asked(a) - asked(b)),
@@ -113,5 +117,9 @@ export const workplaces = ({ places }: Overview) => places.filter(({ role }) => 
 /** How many sessions are known to be working. */
 export const countWorking = ({ sessions }: Overview) =>
   [...sessions.values()].filter(({ session, place }) => place.reachable && session.status === "working").length;
+
+/** The hubs that answer. */
+export const openHubs = ({ hubs }: Overview) =>
+  hubs.flatMap(({ hub, state }) => (state.loaded && state.link.state === "open" ? hub : []));
 
 export const hasOlder = ({ hubs }: Overview) => hubs.some(({ state }) => state.hasOlder && state.link.state === "open");

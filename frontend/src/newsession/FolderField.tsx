@@ -1,5 +1,5 @@
 import { CornerLeftUp, Folder, FolderOpen } from "lucide-react";
-import { useCallback, useDeferredValue, useState } from "react";
+import { type ReactNode, useCallback, useDeferredValue, useState } from "react";
 import { useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
 import { useLoad } from "../hub/useLoad";
@@ -15,9 +15,11 @@ interface Props {
   /** Whether the machine is this computer, whose folders a native picker can show. */
   here: boolean;
   onChange(path: string): void;
+  /** Stands opposite the label. */
+  children?: ReactNode;
 }
 
-export function FolderField({ value, recent, home, here, onChange }: Props) {
+export function FolderField({ value, recent, home, here, onChange, children }: Props) {
   const [browsing, setBrowsing] = useState(false);
   const choose = (path: string) => onChange(tilde(path, home));
   const bindings = here ? native() : undefined;
@@ -29,9 +31,12 @@ export function FolderField({ value, recent, home, here, onChange }: Props) {
 
   return (
     <div className="space-y-2">
-      <label htmlFor="folder" className="block font-medium">
-        Folder
-      </label>
+      <div className="flex items-center gap-3">
+        <label htmlFor="folder" className="font-medium">
+          Folder
+        </label>
+        {children}
+      </div>
       <div className="flex gap-2">
         <input
           id="folder"

@@ -10,15 +10,18 @@ import { Away } from "../machines/Away";
 import { useModels } from "../models/useModels";
 import type { Mode } from "../protocol.gen";
 import { mayPlan, modesFor } from "../session/modes";
-import { dismiss, go, useNavigation } from "../shell/navigation";
+import { dismiss, go, show, useNavigation } from "../shell/navigation";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { Choices } from "../ui/Form";
 import { tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Select } from "../ui/Select";
 import { Busy } from "../ui/Status";
 import { BuiltinFields, type BuiltinSettings } from "./BuiltinFields";
 import { FolderField } from "./FolderField";
+import { FolderState } from "./FolderState";
+import { machineOptions } from "./options";
 
 const timeouts: Record<string, string> = {
   "": "Default",
@@ -41,24 +44,9 @@ export function NewSession({ machineId, agent }: { machineId?: string; agent?: s
   return (
     <Dialog title="New session" onClose={dismiss}>
       {places.length > 1 && (
-        <fieldset className="mb-5">
-          <legend className="mb-2 font-medium">Machine</legend>
-          <div className="grid grid-cols-2 gap-2 md:grid-cols-3">
-            {places.map(({ machine: { id }, label, reachable }) => (
-              <label key={id} className="choice items-center" title={label}>
-                <input
-                  type="radio"
-                  name="machine"
-                  disabled={!reachable}
-                  checked={id === place?.machine.id}
-                  onChange={() => setChosen(id)}
-                />
-                <span className="truncate">{label}</span>
-                {!reachable && <span className="ml-auto text-xs">offline</span>}
-              </label>
-            ))}
-          </div>
-        </fieldset>
+        <div className="mb-5">
+          <Choices legend="Machine" value={place?.machine.id} options={machineOptions(places)} onChange={setChosen} />
+        </div>
       )}
       {place && (
         <Through key={place.machine.id} hub={place.hub} machineId={place.machine.id}>
@@ -144,18 +132,14 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
 
   return (
     <form className="space-y-5" onSubmit={create}>
-      <fieldset>
-        <legend className="mb-2 font-medium">Agent</legend>
-        <div className="grid grid-cols-2 gap-2 md:grid-cols-3">
-          {agents.map(({ name, title }) => (
-            <label key={name} className="choice items-center">
-              <input type="radio" name="agent" checked={name === agent?.name} onChange={() => edit({ agent: name })} />
-              <span className="truncate">{title}</span>
-            </label>
-          ))}
-        </div>
+      <Choices
+        legend="Agent"
+        value={agent?.name}
+        options={agents.map(({ name, title }) => ({ id: name, name: title }))}
+        onChange={(agent) => edit({ agent })}
+      >
         {!catalog && (unlisted ? <Problem message={unlisted} /> : <Busy>Looking for agents…</Busy>)}
-      </fieldset>
+      </Choices>
 
       {builtin && (
         <BuiltinFields
@@ -171,7 +155,9 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
         home={machine.homeDir}
         here={here}
         onChange={(workspace) => edit({ workspace })}
-      />
+      >
+        <FolderState workspace={form.workspace} />
+      </FolderField>
 
       <fieldset>
         <legend className="mb-2 font-medium">Mode</legend>
@@ -206,9 +192,12 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
 
       <Away>A session can be started once it is back.</Away>
       {error && <Problem message={error} />}
-      <div className="flex justify-between">
+      <div className="flex">
         <Button look="quiet" className="-ml-3" onClick={manageAgents}>
           More agents…
+        </Button>
+        <Button look="quiet" className="mr-auto" onClick={() => show({ kind: "import", machineId: machine.id })}>
+          Import…
         </Button>
         <Button type="submit" look="main" hint="↵" disabled={!agent || creating}>
           Start session

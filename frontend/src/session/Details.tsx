@@ -1,7 +1,12 @@
+import { useCallback } from "react";
 import { useAgentTitle, useFolder, useHub, useMachine } from "../hub/context";
+import { useOverview } from "../hub/hubs";
+import { useLatest } from "../hub/useLoad";
 import type { Choice, Transcript } from "../protocol.gen";
+import { href } from "../shell/navigation";
 import { CopyButton } from "../ui/CopyButton";
-import { contextShare, cost } from "../ui/format";
+import { contextShare, cost, nameOf, notional } from "../ui/format";
+import { Problem } from "../ui/Problem";
 import { statusWords } from "../ui/Status";
 import { modeName } from "./modes";
 import { Panel } from "./Panel";
@@ -12,10 +17,17 @@ export const choiceName = (choices: Choice[] | undefined, id?: string) =>
 const count = (value?: number) => value?.toLocaleString("en");
 const moment = (time: string) => new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 
-export function Details({ transcript: { session, usage, agent } }: { transcript: Transcript }) {
+export function Details({ transcript: { session, usage, agent, turns } }: { transcript: Transcript }) {
   const hub = useHub();
   const machine = useMachine();
   const share = contextShare(usage);
+  const sessionId = session.id;
+  const stage = `${session.leafId} ${session.status} ${turns.length}`;
+  // They are read again at each new stage.
+  const { value: stats, error } = useLatest(
+    useCallback(() => hub.call("session/stats", { sessionId }), [hub, sessionId, stage]),
+  );
+  const parent = useOverview(({ sessions }) => sessions.get(session.parentId ?? "")?.session);
   const facts = {
     Status: statusWords[session.status],
     Agent: useAgentTitle(session.agent),
@@ -26,12 +38,21 @@ export function Details({ transcript: { session, usage, agent } }: { transcript:
     Machine: machine?.name,
     Through: machine?.local ? undefined : hub.title,
     Folder: useFolder(session),
+    Branch: stats?.branch,
+    "Made from": session.parentId && (
+      <a href={href({ page: "session", id: session.parentId })} className="text-accent underline">
+        {parent ? nameOf(parent) : "An earlier session"}
+      </a>
+    ),
+    "Handed off": session.handedOff && "The agent was given the earlier conversation as text",
     Started: moment(session.createdAt),
-    Messages: count(session.messageCount),
+    Messages: stats && `${count(stats.userMessages)} yours, ${count(stats.assistantMessages)} the agent’s`,
+    "Tool calls": count(stats?.toolCalls),
+    Queued: count(stats?.queued),
     Context: share && `${share} of ${count(usage.contextSize)} tokens`,
     "Tokens in": count(usage.inputTokens),
     "Tokens out": count(usage.outputTokens),
-    Cost: cost(usage),
+    Cost: cost(usage) && (usage.notional ? <span title={notional}>{cost(usage)} notional</span> : cost(usage)),
   };
   return (
     <Panel title="Details">
@@ -47,6 +68,7 @@ export function Details({ transcript: { session, usage, agent } }: { transcript:
               ),
           )}
         </dl>
+        {error && <Problem quiet message={error} />}
         <div className="flex items-center justify-between border-t pt-3 text-dim">
           Follow it in a terminal
           <CopyButton

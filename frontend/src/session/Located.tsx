@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import { Through } from "../hub/context";
 import { useOverview } from "../hub/hubs";
+import { openHubs } from "../hub/overview";
 import { Header } from "../shell/Header";
 import { go } from "../shell/navigation";
 import { Button } from "../ui/Button";
@@ -11,7 +12,7 @@ import { Busy } from "../ui/Status";
 
 /** Puts a session's page under the hub that is the best way to it now. */
 export function Located({ id, children }: { id: string; children: ReactNode }) {
-  const listed = useOverview(({ sessions }) => sessions.get(id)?.place);
+  const listed = useOverview(({ sessions, trashed }) => (sessions.get(id) ?? trashed.get(id))?.place);
   // An old session leaves the list on reconnecting, until its page has read it again.
   const [last, setLast] = useState(listed);
   if (listed && (listed.hub !== last?.hub || listed.machine.id !== last.machine.id)) setLast(listed);
@@ -27,11 +28,7 @@ export function Located({ id, children }: { id: string; children: ReactNode }) {
 
 /** Asks every hub for a session that none has listed. */
 function Search({ id }: { id: string }) {
-  const hubs = useOverview(
-    useShallow(({ hubs }) =>
-      hubs.flatMap(({ hub, state }) => (state.loaded && state.link.state === "open" ? hub : [])),
-    ),
-  );
+  const hubs = useOverview(useShallow(openHubs));
   const connecting = useOverview(({ hubs }) =>
     hubs.some(({ state: { link, loaded } }) => !loaded && (link.state === "open" || !link.problem)),
   );
@@ -59,7 +56,9 @@ function Search({ id }: { id: string }) {
 export function Missing() {
   return (
     <Empty icon={SearchX} title="This session is not here">
-      <p>No connected hub has it. Its machine may have been forgotten, or restored from a backup.</p>
+      <p>
+        No connected hub has it. It may have been deleted for good, or its machine forgotten or restored from a backup.
+      </p>
       <Button className="text-text" onClick={() => go({ page: "inbox" })}>
         Go to the inbox
       </Button>

@@ -1,21 +1,11 @@
-import {
-  CircleAlert,
-  Ellipsis,
-  FlaskConical,
-  FoldVertical,
-  Layers,
-  MessageSquare,
-  PanelRight,
-  Pencil,
-  Power,
-  Square,
-} from "lucide-react";
+import { CircleAlert, FlaskConical, MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
 
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { ContextPanel } from "../context/ContextPanel";
+import { OtherBranch, Trashed } from "../history/Banners";
 import {
   useAgent,
   useAgentTitle,
@@ -32,20 +22,25 @@ import { Cards } from "../inbox/Cards";
 import { Away } from "../machines/Away";
 import { demoModel } from "../models/useModels";
 import type { Session, Transcript } from "../protocol.gen";
+import { Find } from "../search/Find";
 import { Header } from "../shell/Header";
-import { go, show, togglePanel, useNavigation } from "../shell/navigation";
+import { go, useNavigation } from "../shell/navigation";
 import { Feed } from "../transcript/feed";
 import { TranscriptView } from "../transcript/TranscriptView";
-import { Button, IconButton } from "../ui/Button";
-import { contextShare, cost, nameOf } from "../ui/format";
-import { Menu, MenuItem } from "../ui/Menu";
+import { useTree } from "../tree/useTree";
+import { Button } from "../ui/Button";
+import { nameOf } from "../ui/format";
+import { later } from "../ui/later";
 import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { Actions, usePanel } from "./Actions";
 import { Details } from "./Details";
 import { Missing } from "./Located";
 import { Progress } from "./Progress";
 import { Todos } from "./Todos";
+
+const TreePanel = later(async () => (await import("../tree/TreePanel")).TreePanel);
 
 export function SessionPage({ id }: { id: string }) {
   const hub = useHub();
@@ -75,9 +70,11 @@ export function SessionPage({ id }: { id: string }) {
 }
 
 function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript }) {
-  const { session, entries, turns, interactions, todos, agent } = transcript;
+  const { session, turns, interactions, todos, agent } = transcript;
   const panel = usePanel(session);
-  const activity = useStore(feed.store, (state) => state.activity);
+  const { activity, other, moves } = useStore(feed.store);
+  const tree = useTree(feed, transcript, panel === "tree");
+  const seeking = useWanted(feed, session.id);
   const view = useRef<{ jumpToEnd(): void }>(null);
   const running = turns.find(({ status }) => status === "running");
   const agentTitle = useAgentTitle(session.agent);
@@ -85,6 +82,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
   const operator = useCan("operator");
   const reachable = useReachable();
   const machine = useOverview(({ places, sessions }) => places.length > 1 && sessions.get(session.id)?.place.label);
+  const writable = !other && !session.trashedAt;
   return (
     <div className="relative flex min-h-0 flex-1">
       <div className={`flex min-w-0 flex-1 flex-col ${panel ? "max-md:invisible" : ""}`}>
@@ -100,21 +98,35 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
             real.
           </p>
         )}
-        <TranscriptView ref={view} feed={feed} transcript={transcript}>
-          {entries.length === 0 && !running && operator && (
+        <Find feed={feed} branch={other ?? transcript} />
+        {seeking && (
+          <div className="border-b px-5 py-1.5 text-xs">
+            <Busy>Going to that message…</Busy>
+          </div>
+        )}
+        <TranscriptView
+          key={other?.session.leafId ?? moves}
+          ref={view}
+          feed={feed}
+          transcript={other ?? transcript}
+          siblings={tree.siblings}
+        >
+          {!session.leafId && writable && !running && operator && (
             <Empty icon={MessageSquare} title={`What should ${agentTitle} do?`}>
               <p>
                 It works in <code className="text-text">{folder}</code>, and carries on when you close this window.
               </p>
             </Empty>
           )}
-          <div className="space-y-3 pt-2">
-            <Cards sessionId={session.id} interactions={interactions} />
-            {running && reachable && interactions.length === 0 && <Progress turn={running} activity={activity} />}
-            {session.status === "closed" && (
-              <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
-            )}
-          </div>
+          {writable && (
+            <div className="space-y-3 pt-2">
+              <Cards sessionId={session.id} interactions={interactions} />
+              {running && reachable && interactions.length === 0 && <Progress turn={running} activity={activity} />}
+              {session.status === "closed" && (
+                <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
+              )}
+            </div>
+          )}
         </TranscriptView>
         <div className="column space-y-2 pb-3 md:pb-5">
           <Away className="rounded-lg bg-sunk px-3 py-2">Nothing can be sent until it is back.</Away>
@@ -123,85 +135,45 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
             <Todos todos={todos} />
             <Queue sessionId={session.id} turns={turns} />
           </div>
-          {operator ? (
-            <Composer session={session} agent={agent} running={running} onSent={() => view.current?.jumpToEnd()} />
-          ) : (
-            <p className="text-center text-xs text-dim">
-              This device is a viewer: it can read, but not prompt or answer.
-            </p>
-          )}
+          {other && <OtherBranch feed={feed} session={session} branch={other} running={Boolean(running)} />}
+          {/* Hidden and not removed, or it would take the focus each time that it came back. */}
+          <div hidden={Boolean(other)} className="space-y-2">
+            {session.trashedAt ? (
+              <Trashed session={session} />
+            ) : operator ? (
+              <Composer
+                session={session}
+                agent={agent}
+                running={running}
+                onSent={() => {
+                  feed.point();
+                  view.current?.jumpToEnd();
+                }}
+              />
+            ) : (
+              <p className="text-center text-xs text-dim">
+                This device is a viewer: it can read, but not prompt or answer.
+              </p>
+            )}
+          </div>
         </div>
       </div>
+      {panel === "tree" && <TreePanel feed={feed} session={session} tree={tree} running={Boolean(running)} />}
       {panel === "details" && <Details transcript={transcript} />}
       {panel === "context" && <ContextPanel key={session.id} feed={feed} transcript={transcript} />}
     </div>
   );
 }
 
-/** The open panel, if this session has such a one. */
-function usePanel(session: Session) {
-  const hasContext = useAgent(session.agent)?.capabilities.context;
-  return useNavigation(({ panel }) => (panel === "context" && !hasContext ? undefined : panel));
-}
-
-function Actions({ transcript: { session, turns, usage, agent } }: { transcript: Transcript }) {
-  const hub = useHub();
-  const reachable = useReachable();
-  const operator = useCan("operator");
-  const panel = usePanel(session);
-  const hasContext = useAgent(session.agent)?.capabilities.context;
-  const compacts = hasContext || agent.commands?.some(({ name }) => name === "compact" || name === "compress");
-  const sessionId = session.id;
-  const running = turns.find(({ status }) => status === "running");
-  const share = contextShare(usage);
-  return (
-    <div className="flex shrink-0 items-center gap-1">
-      <span className="mr-2 text-xs text-dim max-md:hidden">
-        {[share && `Context ${share}`, cost(usage)].filter(Boolean).join(" · ")}
-      </span>
-      {running && operator && (
-        <Button
-          small
-          className="mr-1"
-          disabled={!reachable || running.cancelRequested}
-          onClick={() => hub.call("turn/cancel", { sessionId, turnId: running.id }).catch(complain)}
-        >
-          <Square className="size-2.5 fill-current" /> Stop
-        </Button>
-      )}
-      {operator && (
-        <Menu trigger={<IconButton icon={Ellipsis} label="Session actions" disabled={!reachable} />}>
-          <MenuItem onSelect={() => show({ kind: "rename", hub, sessionId })}>
-            <Pencil /> Rename…
-          </MenuItem>
-          {compacts && !running && (
-            <MenuItem onSelect={() => hub.call("session/compact", { sessionId }).catch(complain)}>
-              <FoldVertical /> Compact the context
-            </MenuItem>
-          )}
-          {session.status !== "closed" && (
-            <MenuItem onSelect={() => hub.call("session/close", { sessionId }).catch(complain)}>
-              <Power /> Close session
-            </MenuItem>
-          )}
-        </Menu>
-      )}
-      {hasContext && (
-        <IconButton
-          icon={Layers}
-          label="Context"
-          aria-pressed={panel === "context"}
-          onClick={() => togglePanel("context")}
-        />
-      )}
-      <IconButton
-        icon={PanelRight}
-        label="Details"
-        aria-pressed={panel === "details"}
-        onClick={() => togglePanel("details")}
-      />
-    </div>
-  );
+/** Shows the entry that a search led to, and says whether that is still being read. */
+function useWanted(feed: Feed, sessionId: string) {
+  const wanted = useNavigation(({ wanted }) => (wanted?.sessionId === sessionId ? wanted : undefined));
+  useEffect(() => {
+    if (!wanted) return;
+    const forget = () => useNavigation.getState().wanted === wanted && useNavigation.setState({ wanted: undefined });
+    feed.reveal(wanted).catch(complain).finally(forget);
+  }, [feed, wanted]);
+  return Boolean(wanted);
 }
 
 /** How starting the agent ahead of the first prompt is going. */

@@ -18,6 +18,7 @@ import { Rename } from "../session/Rename";
 import { SessionPage } from "../session/SessionPage";
 import { Sidebar } from "../sidebar/Sidebar";
 import { useKeys } from "../ui/keys";
+import { later } from "../ui/later";
 import { Toasts, toast } from "../ui/toasts";
 import { Boundary } from "./Boundary";
 import { Confirm } from "./Confirm";
@@ -25,6 +26,10 @@ import { Gate, Outages } from "./Gate";
 import { Help } from "./Help";
 import { dismiss, go, href, show, useNavigation } from "./navigation";
 import { Palette } from "./Palette";
+
+const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
+const Import = later(async () => (await import("../history/Import")).Import);
+const TrashPage = later(async () => (await import("../history/TrashPage")).TrashPage);
 
 export function App() {
   const own = useOverview(({ hubs }) => hubs[0]?.hub);
@@ -87,6 +92,8 @@ function Shell() {
             <MachinesPage hubName={route.id} />
           ) : route.page === "models" ? (
             <ModelsPage machineId={route.id} />
+          ) : route.page === "trash" ? (
+            <TrashPage />
           ) : route.page === "agents" || firstRun ? (
             <AgentsPage firstRun={firstRun} />
           ) : (
@@ -97,8 +104,10 @@ function Shell() {
       {overlay?.kind === "palette" && <Palette />}
       {overlay?.kind === "help" && <Help />}
       {overlay?.kind === "new" && <NewSession machineId={overlay.machineId} agent={overlay.agent} />}
+      {overlay?.kind === "import" && <Import machineId={overlay.machineId} />}
       {overlay && "hub" in overlay && (
-        <Through hub={overlay.hub}>
+        <Through hub={overlay.hub} machineId={"session" in overlay ? overlay.session.machineId : undefined}>
+          {"session" in overlay && <Dialogs {...overlay} />}
           {overlay.kind === "rename" && <Rename sessionId={overlay.sessionId} />}
           {overlay.kind === "invite" && <Invite />}
           {overlay.kind === "listen" && <Listen />}

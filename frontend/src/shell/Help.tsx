@@ -5,7 +5,7 @@ import { dismiss } from "./navigation";
 
 const groups = {
   Anywhere: {
-    "Search sessions and actions": `${modifier} K`,
+    "Search messages, sessions and actions": `${modifier} K`,
     "New session": "N",
     "Go to the inbox": "I",
     "This list": "?",
@@ -16,6 +16,11 @@ const groups = {
     "Approve, or send the answer": "A",
     "Reject with a note": "R",
     "Open its session": "O",
+  },
+  Session: {
+    "Find in this branch": `${modifier} F`,
+    "Earlier match": "Enter",
+    "Later match": "Shift Enter",
   },
   Composer: {
     "Send, or queue while a turn runs": "Enter",

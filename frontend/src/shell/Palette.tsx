@@ -1,26 +1,27 @@
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
+import { useState } from "react";
 import { loadOlder, useOverview } from "../hub/hubs";
 import { hasOlder } from "../hub/overview";
+import type { Hit } from "../protocol.gen";
+import { HitLine } from "../search/HitLine";
+import { useHits } from "../search/useHits";
 import { Kbd } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { nameOf, tilde } from "../ui/format";
-import { StatusMark } from "../ui/Status";
+import { Busy, StatusMark } from "../ui/Status";
 import { complain } from "../ui/toasts";
 import { type Action, generalActions, machineActions, sessionActions } from "./actions";
 import { dismiss, go, useNavigation } from "./navigation";
 
 const item = "row cursor-pointer py-2 hover:bg-transparent data-[selected=true]:bg-sel";
 
-/** Every word typed must occur. Only keywords are searched, because a session's value is its id. */
-function matches(_value: string, search: string, keywords: string[] = []) {
-  const text = keywords.join(" ").toLowerCase();
-  return Number(
-    search
-      .toLowerCase()
-      .split(/\s+/)
-      .every((word) => text.includes(word)),
-  );
+const fewHits = 20;
+const mostHits = 200;
+
+function openHit({ sessionId, entryId, matches }: Hit) {
+  go({ page: "session", id: sessionId });
+  useNavigation.setState({ wanted: { sessionId, entryId, matches }, panel: undefined });
 }
 
 export function Palette() {
@@ -28,13 +29,29 @@ export function Palette() {
   const { sessions, places } = overview;
   const route = useNavigation((state) => state.route);
   const current = route.page === "session" ? sessions.get(route.id) : undefined;
-  const forMachines = machineActions(overview);
+  const [typed, setTyped] = useState("");
+  const [limit, setLimit] = useState(fewHits);
+  const { hits, more, problem, searching } = useHits(typed.trim(), limit);
 
-  const actionItem = ({ name, key, also = "", run }: Action) => (
+  const words = typed.toLowerCase().split(/\s+/);
+  /** Every word typed must occur. */
+  const matches = (...texts: string[]) => words.every((word) => texts.join(" ").toLowerCase().includes(word));
+  const [general, forSession, forMachines] = [
+    generalActions(overview),
+    current ? sessionActions(current) : [],
+    machineActions(overview),
+  ].map((actions) => actions.filter(({ name, also = "" }) => matches(name, also)));
+  const named = [...sessions.values()].filter(({ session, place }) =>
+    matches(nameOf(session), session.agent, tilde(session.workspace, place.machine.homeDir), place.label),
+  );
+  const nothing = [general, forSession, forMachines, named, hits].every((list) => !list?.length);
+  const group = (heading: string, actions: Action[] = []) =>
+    actions.length > 0 && <Command.Group heading={heading}>{actions.map(actionItem)}</Command.Group>;
+
+  const actionItem = ({ name, key, run }: Action) => (
     <Command.Item
       key={name}
       value={name}
-      keywords={[name, also]}
       className={`${item} justify-between`}
       onSelect={() => {
         dismiss();
@@ -52,27 +69,28 @@ export function Palette() {
 
   return (
     <Dialog title="Search" bare onClose={dismiss}>
-      <Command label="Search sessions and actions" filter={matches} vimBindings={false} loop>
+      <Command label="Search messages, sessions and actions" shouldFilter={false} vimBindings={false} loop>
         <div className="flex items-center gap-2.5 border-b px-4">
           <Search className="text-dim" />
-          <Command.Input placeholder="Search sessions and actions" className="h-12 flex-1 text-sm outline-none" />
+          <Command.Input
+            value={typed}
+            onValueChange={setTyped}
+            placeholder="Search messages, sessions and actions"
+            className="h-12 min-w-0 flex-1 text-sm outline-none"
+          />
         </div>
-        <Command.List className="max-h-[55vh] scroll-py-2 overflow-y-auto p-1.5 **:[[cmdk-group-heading]]:px-2.5 **:[[cmdk-group-heading]]:pt-2 **:[[cmdk-group-heading]]:pb-1 **:[[cmdk-group-heading]]:text-xs **:[[cmdk-group-heading]]:text-dim">
-          <Command.Empty className="p-6 text-center text-dim">Nothing matches.</Command.Empty>
-          <Command.Group heading="Actions">{generalActions(overview).map(actionItem)}</Command.Group>
-          {sessions.size > 0 && (
+        <Command.List
+          hidden={nothing && !hasOlder(overview)}
+          className="max-h-[55vh] scroll-py-2 overflow-y-auto p-1.5 **:[[cmdk-group-heading]]:px-2.5 **:[[cmdk-group-heading]]:pt-2 **:[[cmdk-group-heading]]:pb-1 **:[[cmdk-group-heading]]:text-xs **:[[cmdk-group-heading]]:text-dim"
+        >
+          {group("Actions", general)}
+          {named.length > 0 && (
             <Command.Group heading="Sessions">
-              {[...sessions.values()].map(({ session, place }) => {
+              {named.map(({ session, place }) => {
                 const { id, agent, workspace, status } = session;
                 const folder = tilde(workspace, place.machine.homeDir);
                 return (
-                  <Command.Item
-                    key={id}
-                    value={id}
-                    keywords={[nameOf(session), agent, folder, place.label]}
-                    className={item}
-                    onSelect={() => go({ page: "session", id })}
-                  >
+                  <Command.Item key={id} value={id} className={item} onSelect={() => go({ page: "session", id })}>
                     <StatusMark status={status} stale={!place.reachable} />
                     <span className="truncate">{nameOf(session)}</span>
                     <span className="ml-auto max-w-[45%] shrink-0 truncate text-xs text-dim">
@@ -83,14 +101,38 @@ export function Palette() {
               })}
             </Command.Group>
           )}
-          {current && <Command.Group heading="This session">{sessionActions(current).map(actionItem)}</Command.Group>}
-          {forMachines.length > 0 && <Command.Group heading="Machines">{forMachines.map(actionItem)}</Command.Group>}
-          {hasOlder(overview) && (
-            <Command.Item forceMount className={`${item} text-dim`} onSelect={() => loadOlder().catch(complain)}>
+          {group("This session", forSession)}
+          {group("Machines", forMachines)}
+          {hits.length > 0 && (
+            <Command.Group heading="Messages">
+              {hits.map((hit) => (
+                <Command.Item
+                  key={hit.sessionId + hit.entryId}
+                  value={hit.sessionId + hit.entryId}
+                  className={item}
+                  onSelect={() => openHit(hit)}
+                >
+                  <HitLine hit={hit} />
+                </Command.Item>
+              ))}
+              {more && limit < mostHits && (
+                <Command.Item className={`${item} text-dim`} onSelect={() => setLimit(mostHits)}>
+                  Show more messages
+                </Command.Item>
+              )}
+            </Command.Group>
+          )}
+          {hasOlder(overview) && !searching && (
+            <Command.Item className={`${item} text-dim`} onSelect={() => loadOlder().catch(complain)}>
               Include older sessions
             </Command.Item>
           )}
         </Command.List>
+        {typed.trim() && (nothing || problem) && (
+          <div className="flex justify-center p-6 text-center text-dim">
+            {searching ? <Busy>Searching…</Busy> : <p role="status">{problem ?? "Nothing matches."}</p>}
+          </div>
+        )}
       </Command>
     </Dialog>
   );

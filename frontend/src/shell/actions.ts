@@ -1,3 +1,5 @@
+import type { LucideIcon } from "lucide-react";
+import { historyActions } from "../history/actions";
 import { type Listed, type Overview, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
 import { askToRemove } from "../machines/Connect";
@@ -10,6 +12,7 @@ export interface Action {
   key?: string;
   /** Other words that find it. */
   also?: string;
+  icon?: LucideIcon;
   run(): unknown;
 }
 
@@ -17,12 +20,17 @@ export interface Action {
 export function generalActions(overview: Overview) {
   const actions: Action[] = [];
   const places = workplaces(overview);
-  if (places.length > 0) actions.push({ name: "New session", key: "N", run: () => show({ kind: "new" }) });
+  if (places.length > 0)
+    actions.push(
+      { name: "New session", key: "N", run: () => show({ kind: "new" }) },
+      { name: "Import a session", also: "json file", run: () => show({ kind: "import" }) },
+    );
   actions.push(
     { name: "Go to the inbox", key: "I", run: () => go({ page: "inbox" }) },
     { name: "Go to agents", also: "manage install login", run: () => go({ page: "agents" }) },
     { name: "Go to models", also: "settings providers api key default", run: () => go({ page: "models" }) },
     { name: "Go to machines", also: "manage devices hubs revoke forget leave", run: () => go({ page: "machines" }) },
+    { name: "Go to the trash", also: "deleted restore", run: () => go({ page: "trash" }) },
     { name: "Keyboard shortcuts", key: "?", run: () => show({ kind: "help" }) },
   );
   return actions;
@@ -56,12 +64,17 @@ export function machineActions(overview: Overview) {
   return actions;
 }
 
-export function sessionActions({ session, place: { hub, role, reachable } }: Listed) {
+export function sessionActions({ session, place }: Listed) {
+  const { hub, role, reachable } = place;
   const { id: sessionId, status } = session;
   const agent = hub.store.getState().catalogs[session.machineId]?.agents.find(({ name }) => name === session.agent);
-  const panels: Action[] = [{ name: "Show or hide details", run: () => togglePanel("details") }];
+  const panels: Action[] = [
+    { name: "Show or hide details", run: () => togglePanel("details") },
+    { name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") },
+  ];
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });
-  if (!allows(role, "operator") || !reachable) return panels;
+  const history = historyActions(session, place);
+  if (!allows(role, "operator") || !reachable) return [...panels, ...history];
   const actions: Action[] = [];
   if (status === "working" || status === "waiting")
     actions.push({ name: "Stop the turn", run: () => hub.call("turn/cancel", { sessionId }) });
@@ -71,7 +84,7 @@ export function sessionActions({ session, place: { hub, role, reachable } }: Lis
       also: "summarise",
       run: () => hub.call("session/compact", { sessionId }),
     });
-  actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels);
+  actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels, ...history);
   if (status !== "closed") actions.push({ name: "Close session", run: () => hub.call("session/close", { sessionId }) });
   for (const { id: mode, name } of modesFor(mayPlan(agent))) {
     if (mode !== session.mode)

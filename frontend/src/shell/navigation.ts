@@ -1,9 +1,11 @@
 import { create } from "zustand";
 import type { Hub } from "../hub/hub";
+import type { Entry, Session } from "../protocol.gen";
 import { recall, remember } from "../storage";
+import type { Spot } from "../transcript/feed";
 
 export type Route =
-  | { page: "inbox" | "agents"; id?: undefined }
+  | { page: "inbox" | "agents" | "trash"; id?: undefined }
   | { page: "session"; id: string }
   /** The id is a saved hub's name. */
   | { page: "machines"; id?: string }
@@ -18,7 +20,20 @@ export interface Question {
   run(): Promise<unknown>;
 }
 
+/** As much of an entry as the tree knows. */
+export type Target = Pick<Entry, "id" | "kind" | "label">;
+
+/** A dialog about a session's history. */
+export type HistoryDialog = { session: Session } & (
+  | { kind: "ask" | "export" }
+  | { kind: "handOff"; entry?: Target }
+  | { kind: "goThere" | "label"; entry: Target }
+  | { kind: "resend"; entry: Entry }
+);
+
 export type Overlay =
+  | (HistoryDialog & { hub: Hub })
+  | { kind: "import"; machineId?: string }
   | { kind: "palette" | "help" | "connect" }
   | { kind: "new"; machineId?: string; agent?: string }
   | { kind: "rename"; hub: Hub; sessionId: string }
@@ -31,7 +46,11 @@ interface Navigation {
   /** In one column: whether the sidebar is showing over the page. */
   sidebar: boolean;
   /** What shows beside a session. */
-  panel?: "details" | "context";
+  panel?: "details" | "context" | "tree";
+  /** What a session's page is to show once it has loaded. */
+  wanted?: Spot & { sessionId: string };
+  /** Set while the find bar shows, anew each time that it is asked for. */
+  finding?: object;
 }
 
 export const useNavigation = create<Navigation>(() => ({ route: { page: "inbox" }, sidebar: false }));
@@ -46,6 +65,7 @@ export function go(route: Route) {
 export const show = (overlay: Overlay) => useNavigation.setState({ overlay, sidebar: false });
 export const ask = (question: Question) => show({ kind: "confirm", question });
 export const dismiss = () => useNavigation.setState({ overlay: undefined });
+export const find = () => useNavigation.setState({ finding: {} });
 export const togglePanel = (wanted: Navigation["panel"]) =>
   useNavigation.setState(({ panel }) => ({ panel: panel === wanted ? undefined : wanted }));
 
@@ -60,7 +80,7 @@ export function followLocation() {
         ? { page, id }
         : page === "machines" || page === "models"
           ? { page, id }
-          : { page: page === "agents" ? page : "inbox" };
+          : { page: page === "agents" || page === "trash" ? page : "inbox" };
     remember("route", href(route));
     useNavigation.setState({ route, sidebar: false });
   };

@@ -1,8 +1,20 @@
-import { Bot, Cpu, Inbox, Keyboard, Plus, Search, Server, X } from "lucide-react";
+import {
+  ArrowRightLeft,
+  Bot,
+  CornerDownRight,
+  Cpu,
+  Inbox,
+  Keyboard,
+  Plus,
+  Search,
+  Server,
+  Trash2,
+  X,
+} from "lucide-react";
 import { memo } from "react";
 import { usePageNow } from "../hub/context";
 import { loadOlder, useOverview } from "../hub/hubs";
-import { countWorking, hasOlder, type Place, workplaces } from "../hub/overview";
+import { hasOlder, type Place, workplaces } from "../hub/overview";
 import type { Session } from "../protocol.gen";
 import { href, show, useNavigation } from "../shell/navigation";
 import { IconButton, Kbd } from "../ui/Button";
@@ -11,6 +23,8 @@ import { age, nameOf } from "../ui/format";
 import { modifier } from "../ui/keys";
 import { conditionOf, StatusMark, statusWords } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { nest } from "./nest";
+import { Today } from "./Today";
 
 const hide = () => useNavigation.setState({ sidebar: false });
 const link = "row aria-[current=page]:bg-sel";
@@ -38,7 +52,6 @@ function Sessions() {
   const route = useNavigation((state) => state.route);
   const now = usePageNow();
   const ordered = [...overview.sessions.values()];
-  const working = countWorking(overview);
   const noticed = overview.hubs.some(({ state }) => state.machines.some(({ notice }) => notice));
   const currentId = route.page === "session" ? route.id : undefined;
   return (
@@ -86,10 +99,11 @@ function Sessions() {
                 <span className="truncate">{place.label}</span>
                 <span className="shrink-0">{presence(place, now)}</span>
               </p>
-              {own.map(({ session, place }) => (
+              {nest(own).map(({ session, place, depth }) => (
                 <Row
                   key={session.id}
                   session={session}
+                  depth={depth}
                   current={session.id === currentId}
                   stale={!place.reachable}
                   age={age(session.updatedAt, now - place.skew)}
@@ -105,8 +119,18 @@ function Sessions() {
           </button>
         )}
       </div>
-      {working > 0 && <p className="px-[18px] pt-2 text-xs text-dim">{working} working</p>}
-      <div className="flex items-center justify-between p-2 text-xs text-dim">
+      <div className="flex items-center gap-2 pt-1 pr-2 pl-3.5 text-xs text-dim">
+        <Today />
+        <a
+          href={href({ page: "trash" })}
+          aria-current={route.page === "trash" && "page"}
+          className={foot}
+          onClick={hide}
+        >
+          <Trash2 /> Trash
+        </a>
+      </div>
+      <div className="flex items-center justify-between px-2 pb-2 text-xs text-dim">
         <a
           href={href({ page: "machines" })}
           aria-current={route.page === "machines" && "page"}
@@ -151,21 +175,41 @@ function presence({ hub, machine, connected, here }: Place, now: number) {
 }
 
 const Row = memo(
-  ({ session, current, stale, age }: { session: Session; current: boolean; stale: boolean; age: string }) => {
+  ({
+    session,
+    depth,
+    current,
+    stale,
+    age,
+  }: {
+    session: Session;
+    depth: number;
+    current: boolean;
+    stale: boolean;
+    age: string;
+  }) => {
     const [id, status] = [session.id, conditionOf(session)];
     const resting = !current && (stale || status === "idle" || status === "closed");
     return (
       <a
         href={href({ page: "session", id })}
         aria-current={current && "page"}
-        title={`${nameOf(session)} · ${statusWords[status]}`}
+        title={`${nameOf(session)} · ${statusWords[status]}${session.handedOff ? " · Handed off" : ""}`}
         className={`${link} relative ${resting ? "text-dim" : ""}`}
         onClick={hide}
       >
+        {depth > 0 && (
+          <CornerDownRight
+            aria-hidden
+            className="-mr-1.5 size-3 text-dim"
+            style={{ marginLeft: 12 * Math.min(depth - 1, 2) + 4 }}
+          />
+        )}
         <span className="px-[2.5px]">
           <StatusMark status={status} stale={stale} />
         </span>
         <span className="truncate">{nameOf(session)}</span>
+        {session.handedOff && <ArrowRightLeft role="img" aria-label="handed off" className="size-3 text-dim" />}
         <span className="sr-only">{statusWords[status]}</span>
         <span className="ml-auto text-xs text-dim">{age}</span>
       </a>

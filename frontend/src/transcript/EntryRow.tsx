@@ -49,6 +49,14 @@ export const EntryRow = memo((props: Props) => {
         </Fold>
       );
     }
+    case "branchSummary":
+      return (
+        <Fold {...props} line="Summary of a branch that was left">
+          <div className="box px-4 py-3">
+            <Markdown>{entry.text}</Markdown>
+          </div>
+        </Fold>
+      );
     case "notice":
       return (
         <div className="py-2">

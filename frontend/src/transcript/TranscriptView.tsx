@@ -3,6 +3,7 @@ import {
   type ReactNode,
   type Ref,
   useEffect,
+  useEffectEvent,
   useImperativeHandle,
   useLayoutEffect,
   useMemo,
@@ -10,13 +11,15 @@ import {
   useState,
 } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import { useOnline } from "../hub/context";
+import { useStore } from "zustand";
+import { useCan, useOnline } from "../hub/context";
 import type { Transcript } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { Busy, StatusMark } from "../ui/Status";
 import { complain } from "../ui/toasts";
-import { EntryRow, isBlank } from "./EntryRow";
+import { isBlank } from "./EntryRow";
 import type { Feed } from "./feed";
+import { Row } from "./Row";
 import { useFollow } from "./useFollow";
 
 const topMargin = 28;
@@ -25,15 +28,21 @@ const batch = 24;
 
 interface Props {
   feed: Feed;
+  /** The branch on show. */
   transcript: Transcript;
+  /** For an entry at which branches part, the first entry of each. */
+  siblings: Map<string, string[]>;
   ref: Ref<{ jumpToEnd(): void }>;
   /** What follows the last entry. */
   children: ReactNode;
 }
 
-export function TranscriptView({ feed, transcript, ref, children }: Props) {
+export function TranscriptView({ feed, transcript, siblings, ref, children }: Props) {
   const { entries, interactions, hasMore, session } = transcript;
-  const { view, content, following, handlers, jumpToEnd } = useFollow();
+  const { view, content, following, handlers, jumpToEnd, leave } = useFollow();
+  const { spot, other, transcript: active } = useStore(feed.store);
+  const operator = useCan("operator") && !active?.session.trashedAt;
+  const running = Boolean(active?.turns.some(({ status }) => status === "running"));
   const online = useOnline();
   useImperativeHandle(ref, () => ({ jumpToEnd }));
 
@@ -58,10 +67,21 @@ export function TranscriptView({ feed, transcript, ref, children }: Props) {
   if (!following && !browsed) setBrowsed(true);
   const ahead = !browsed ? [] : Array.from({ length: 2 * batch }, (_, at) => (topBatch - 1) * batch + at);
 
+  const scrollTo = useEffectEvent((entryId: string) => {
+    // An entry that has no row is stood in for by the next that has.
+    const from = entries.findIndex(({ id }) => id === entryId);
+    if (from < 0) return;
+    const later = new Set(entries.slice(from));
+    const at = rows.findIndex((row) => later.has(row));
+    leave();
+    list.current?.scrollToIndex(at < 0 ? rows.length - 1 : at, { offset: -120 });
+  });
+  useEffect(() => spot && scrollTo(spot.entryId), [spot]);
+
   function loadIfNearTop() {
     const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = view.current ?? {};
     const nearTop = following ? scrollHeight <= clientHeight : scrollTop < loadWithin;
-    if (hasMore && online && nearTop) feed.loadOlder().catch(complain);
+    if (hasMore && online && nearTop) feed.loadOlder(other ? "other" : "transcript").catch(complain);
   }
   // After a pause, so that the list has first made up for what was put in front.
   useEffect(() => {
@@ -96,7 +116,18 @@ export function TranscriptView({ feed, transcript, ref, children }: Props) {
               loadIfNearTop();
             }}
           >
-            {(entry) => <EntryRow key={entry.id} entry={entry} workspace={session.workspace} opened={feed.opened} />}
+            {(entry) => (
+              <Row
+                key={entry.id}
+                feed={feed}
+                entry={entry}
+                workspace={session.workspace}
+                siblings={siblings.get(entry.id)}
+                spot={spot?.entryId === entry.id ? spot : undefined}
+                operator={operator}
+                running={running}
+              />
+            )}
           </Virtualizer>
           {children}
         </div>

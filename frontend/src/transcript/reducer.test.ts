@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { beforeAll, expect, test } from "vitest";
 import type { Event, Transcript } from "../protocol.gen";
-import { prepend, reduce } from "./reducer";
+import { prepend, reduce, unread } from "./reducer";
 
 interface Sample {
   events: Event[];
@@ -34,13 +34,25 @@ const nothing = {
   agent: {},
 } as unknown as Transcript;
 
+/** Reads what a transcript lacks, as the hub would answer. */
+function complete(transcript: Transcript, whole: Transcript) {
+  const end = whole.entries.findIndex(({ id }) => id === unread(transcript)) + 1;
+  return prepend(transcript, { ...whole, entries: whole.entries.slice(0, end) }, []);
+}
+
 function holds(property: (sample: Sample) => Transcript) {
   for (const [at, sample] of samples.entries()) {
-    expect(property(sample), `log ${at} of SEED=${seed}`).toEqual(sample.transcript);
+    expect(complete(property(sample), sample.transcript), `log ${at} of SEED=${seed}`).toEqual(sample.transcript);
   }
 }
 
 test("agrees with the Go fold from nothing", () => holds(({ events }) => events.reduce(reduce, nothing)));
+
+test("lacks entries only after a move, which some logs make to another branch", () => {
+  const partial = samples.filter(({ events }) => events.reduce(reduce, nothing).hasMore);
+  expect(partial.length).toBeGreaterThan(0);
+  for (const { events } of partial) expect(events.map(({ type }) => type)).toContain("leaf.moved");
+});
 
 test("agrees with the Go fold from a snapshot", () =>
   holds(({ events, cut, before }) => events.slice(cut).reduce(reduce, before)));
@@ -65,7 +77,7 @@ test("skips an event of a type it does not know", () =>
 test("brings an older page up to date with what arrived while it was read", () =>
   holds(({ events, cut, before }) => {
     const split = before.entries.length >> 1;
-    const tail = { ...before, entries: before.entries.slice(split), hasMore: true };
+    const tail = { ...before, entries: before.entries.slice(split), hasMore: split > 0 };
     const page = { ...before, entries: before.entries.slice(0, split) };
     const since = events.slice(cut);
     return prepend(since.reduce(reduce, tail), page, since);

@@ -2,7 +2,8 @@ import type { Entry, Event, Status, Transcript } from "../protocol.gen";
 
 /**
  * Folds one event into a transcript, as `sessions.Fold` does. An event that the transcript already
- * reflects changes nothing, and whatever did not change keeps its identity.
+ * reflects changes nothing, and whatever did not change keeps its identity. The entries are always the
+ * end of the active branch: after a move to a part that has not been read, there are none, and `hasMore`.
  */
 export function reduce(transcript: Transcript, event: Event): Transcript {
   if (event.seq <= transcript.seq) return transcript;
@@ -10,14 +11,22 @@ export function reduce(transcript: Transcript, event: Event): Transcript {
   return { ...next, session: { ...next.session, seq: event.seq, updatedAt: event.time, status: statusOf(next) } };
 }
 
-/** Puts an older page in front. `since` holds the events that arrived while it was being read. */
+/** The newest entry of the branch that has not been read, if there is one. */
+export const unread = ({ hasMore, entries: [first], session }: Transcript) =>
+  !hasMore ? undefined : first ? first.parentId : session.leafId;
+
+/**
+ * Puts an older page in front, unless the branch has moved away from it. `since` holds the events
+ * that arrived while it was being read.
+ */
 export function prepend(transcript: Transcript, page: Transcript, since: Event[]): Transcript {
-  const known = new Set(transcript.entries.map(({ id }) => id));
-  const older = since.reduce(reduce, page).entries.filter(({ id }) => !known.has(id));
+  if (!transcript.hasMore || page.entries.at(-1)?.id !== unread(transcript)) return transcript;
+  const { entries } = since.filter(({ type }) => type !== "leaf.moved").reduce(reduce, page);
+  const older = entries.slice(0, page.entries.length);
   return { ...transcript, entries: [...older, ...transcript.entries], hasMore: page.hasMore };
 }
 
-function changes({ session, entries, turns, interactions }: Transcript, event: Event): Partial<Transcript> {
+function changes({ session, entries, hasMore, turns, interactions }: Transcript, event: Event): Partial<Transcript> {
   switch (event.type) {
     case "session.created":
     case "session.updated":
@@ -51,6 +60,19 @@ function changes({ session, entries, turns, interactions }: Transcript, event: E
     }
     case "entry.delta":
       return { entries: update(entries, event.payload.entryId, (entry) => extend(entry, event.payload.text ?? "")) };
+    case "leaf.moved": {
+      const leafId = event.payload.leaf.entryId;
+      const kept = entries.findLastIndex(({ id }) => id === leafId) + 1;
+      return {
+        entries: entries.slice(0, kept),
+        hasMore: kept > 0 ? hasMore : Boolean(leafId),
+        session: { ...session, leafId },
+      };
+    }
+    case "label.set": {
+      const { entryId, text } = event.payload.label;
+      return { entries: update(entries, entryId, (entry) => ({ ...entry, label: text || undefined })) };
+    }
     case "interaction.requested":
     case "interaction.resolved": {
       const { interaction } = event.payload;

@@ -1,5 +1,8 @@
 import { type KeyboardEvent, type MouseEvent, useEffect, useRef, useState, type WheelEvent } from "react";
 
+/** How long a list may take to measure its way to a row. */
+const settle = 600;
+
 const atEnd = (view: HTMLElement) => view.scrollHeight - view.scrollTop - view.clientHeight < 8;
 
 /**
@@ -10,7 +13,13 @@ export function useFollow() {
   const view = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const [following, setFollowing] = useState(true);
-  const live = useRef({ following: true, top: 0, inputAt: Number.NEGATIVE_INFINITY, dragging: false }).current;
+  const live = useRef({
+    following: true,
+    top: 0,
+    inputAt: Number.NEGATIVE_INFINITY,
+    dragging: false,
+    sentAt: -settle,
+  }).current;
 
   function set(value: boolean) {
     live.following = value;
@@ -42,7 +51,7 @@ export function useFollow() {
       const top = view.current.scrollTop;
       const byReader = live.dragging || performance.now() - live.inputAt < 1000;
       if (atEnd(view.current)) {
-        if (top >= live.top || top === 0) set(true);
+        if ((top >= live.top || top === 0) && performance.now() - live.sentAt > settle) set(true);
       } else if (top < live.top && byReader) set(false);
       live.top = top;
     },
@@ -73,5 +82,13 @@ export function useFollow() {
     if (view.current) view.current.scrollTop = view.current.scrollHeight;
   }
 
-  return { view, content, following, handlers, jumpToEnd };
+  /** Lets go of the end, for a jump to somewhere else. */
+  function leave() {
+    live.following = false;
+    const sentAt = performance.now();
+    live.sentAt = sentAt;
+    setTimeout(() => live.sentAt === sentAt && view.current && set(live.following || atEnd(view.current)), settle);
+  }
+
+  return { view, content, following, handlers, jumpToEnd, leave };
 }

@@ -1,6 +1,7 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { Button } from "./Button";
 import { Problem } from "./Problem";
+import { Busy } from "./Status";
 import { useAction } from "./useAction";
 
 interface FormProps {
@@ -9,18 +10,21 @@ interface FormProps {
   onSubmit(): Promise<unknown>;
   /** Shown opposite that button. */
   aside?: ReactNode;
+  /** What is said there instead while it is being submitted. */
+  doing?: string;
+  disabled?: boolean;
   children: ReactNode;
 }
 
-export function Form({ action, onSubmit, aside, children }: FormProps) {
+export function Form({ action, onSubmit, aside, doing, disabled, children }: FormProps) {
   const { run, busy, error } = useAction(onSubmit);
   return (
     <form className="space-y-4" onSubmit={run}>
       {children}
       {error && <Problem message={error} />}
       <div className="flex gap-2">
-        {aside}
-        <Button type="submit" look="main" className="ml-auto" disabled={busy}>
+        {busy && doing ? <Busy>{doing}</Busy> : aside}
+        <Button type="submit" look="main" className="ml-auto" disabled={busy || disabled}>
           {action}
         </Button>
       </div>
@@ -89,5 +93,39 @@ export function Choice({ label, group, checked, onChange, children }: ChoiceProp
         {label} <span className="block text-xs text-dim">{children}</span>
       </span>
     </label>
+  );
+}
+
+interface ChoicesProps {
+  legend: string;
+  value?: string;
+  /** One that is `unavailable` says why. */
+  options: { id: string; name: string; unavailable?: string }[];
+  onChange(id: string): void;
+  children?: ReactNode;
+}
+
+/** One of a few things that need no explaining, such as machines or agents. */
+export function Choices({ legend, value, options, onChange, children }: ChoicesProps) {
+  return (
+    <fieldset>
+      <legend className="mb-2 font-medium">{legend}</legend>
+      <div className="grid grid-cols-2 gap-2 md:grid-cols-3">
+        {options.map(({ id, name, unavailable }) => (
+          <label key={id} className="choice items-center" title={name}>
+            <input
+              type="radio"
+              name={legend}
+              disabled={Boolean(unavailable)}
+              checked={id === value}
+              onChange={() => onChange(id)}
+            />
+            <span className="truncate">{name}</span>
+            {unavailable && <span className="ml-auto text-xs">{unavailable}</span>}
+          </label>
+        ))}
+      </div>
+      {children}
+    </fieldset>
   );
 }

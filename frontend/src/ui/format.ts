@@ -39,6 +39,8 @@ export function cost({ cost, currency = "USD" }: Usage) {
   return currency === "USD" ? `$${amount}` : `${amount} ${currency}`;
 }
 
+export const notional = "A notional cost is what the tokens would have cost without a subscription.";
+
 export const contextShare = ({ contextUsed, contextSize }: Usage) =>
   contextUsed && contextSize ? `${Math.round((100 * contextUsed) / contextSize)}%` : undefined;
 

@@ -13,3 +13,12 @@ const escapes = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/
 
 /** A program's output without its colours and cursor movements. */
 export const stripEscapes = (text: string) => text.replace(escapes, "").replace(/\r\n?/g, "\n");
+
+/** Matches any of some texts, literally and in any case. Splitting by it keeps the matches, at the odd places. */
+export function anyOf(texts: string[], flags = "") {
+  const literal = texts
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length)
+    .map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  return new RegExp(`(${literal.join("|") || "(?!)"})`, `iu${flags}`);
+}

@@ -1,14 +1,14 @@
 import { X } from "lucide-react";
 import { create } from "zustand";
 import { messageOf } from "../hub/errors";
-import { IconButton } from "./Button";
+import { Button, IconButton } from "./Button";
 import { Advice } from "./Problem";
 
-const useToast = create<{ text?: string }>(() => ({}));
+const useToast = create<{ text?: string; undo?(): Promise<unknown> }>(() => ({}));
 let timer: number | undefined;
 
-export function toast(text?: string) {
-  useToast.setState({ text });
+export function toast(text?: string, undo?: () => Promise<unknown>) {
+  useToast.setState({ text, undo });
   clearTimeout(timer);
   if (text) timer = setTimeout(() => toast(), 8000);
 }
@@ -17,7 +17,7 @@ export function toast(text?: string) {
 export const complain = (error: unknown) => toast(messageOf(error));
 
 export function Toasts() {
-  const { text } = useToast();
+  const { text, undo } = useToast();
   return (
     <div role="status" className="pointer-events-none fixed inset-x-3 top-14 z-50 flex justify-center">
       {text && (
@@ -25,6 +25,17 @@ export function Toasts() {
           <p className="verbatim">
             <Advice>{text}</Advice>
           </p>
+          {undo && (
+            <Button
+              small
+              onClick={() => {
+                toast();
+                undo().catch(complain);
+              }}
+            >
+              Undo
+            </Button>
+          )}
           <IconButton icon={X} label="Dismiss" onClick={() => toast()} />
         </div>
       )}

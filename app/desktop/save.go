@@ -1,0 +1,37 @@
+//go:build production || dev || bindings
+
+package desktop
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+)
+
+// SaveBlob writes a blob of a saved hub, or with no name of the local one, where the user chooses.
+// The page only suggests a file name. It returns the path, or "" if the user cancels.
+func (n *Native) SaveBlob(hubName, blobID, fileName string) (string, error) {
+	hub, err := n.dial(hubName)
+	if err != nil {
+		return "", err
+	}
+	defer hub.Close()
+	data, err := hub.Download(n.window(), blobID)
+	if err != nil {
+		return "", err
+	}
+	path, err := runtime.SaveFileDialog(n.window(), runtime.SaveDialogOptions{
+		Title:                "Export session",
+		DefaultFilename:      filepath.Base(fileName),
+		CanCreateDirectories: true,
+	})
+	if err != nil || path == "" {
+		return "", err
+	}
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		return "", fmt.Errorf("the export was not saved, so choose another place: %w", err)
+	}
+	return path, nil
+}

@@ -1,0 +1,136 @@
+import { X } from "lucide-react";
+import { useState } from "react";
+import { draftOf, restoreToDraft } from "../composer/drafts";
+import { useHub } from "../hub/context";
+import type { Entry, NavigateParams, Session } from "../protocol.gen";
+import { dismiss, type Target } from "../shell/navigation";
+import { BlobImage } from "../ui/BlobImage";
+import { IconButton } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Choice, Form } from "../ui/Form";
+import { toast } from "../ui/toasts";
+import { filesStay, resend } from "./actions";
+import { PromptField } from "./PromptField";
+import { useDone } from "./useDone";
+
+interface Props<T = Target> {
+  session: Session;
+  entry: T;
+}
+
+/** The params of a move, and the fields that ask for a summary with it. */
+function useMove({ session, entry }: Props) {
+  const [summarize, setSummarize] = useState(false);
+  const [instructions, setInstructions] = useState("");
+  const params: NavigateParams = {
+    sessionId: session.id,
+    entryId: entry.id,
+    summarize,
+    instructions: (summarize && instructions.trim()) || undefined,
+  };
+  const fields = (
+    <div className="space-y-2">
+      <Choice label="Bring a summary along" checked={summarize} onChange={setSummarize}>
+        The agent sums up the branch that you leave, and keeps that in mind.
+      </Choice>
+      {summarize && (
+        <input
+          aria-label="What the summary should dwell on"
+          placeholder="What it should dwell on (optional)"
+          className="field"
+          value={instructions}
+          onChange={({ target }) => setInstructions(target.value)}
+        />
+      )}
+    </div>
+  );
+  return { params, fields, doing: summarize ? "Summarising…" : undefined };
+}
+
+const consequence = (
+  <>
+    The branch that you leave stays in the tree. <span className="text-text">{filesStay}</span>
+  </>
+);
+
+export function GoThere(props: Props) {
+  const { session, entry } = props;
+  const hub = useHub();
+  const done = useDone();
+  const { params, fields, doing } = useMove(props);
+  async function move() {
+    const result = await hub.call("session/navigate", params);
+    if (result.text !== undefined) {
+      if (draftOf(session.id).text) toast("The message is in the composer, above your draft.");
+      restoreToDraft(session.id, result);
+    }
+    done();
+  }
+  return (
+    <Dialog title="Continue from there?" onClose={dismiss}>
+      <Form action="Go there" doing={doing} onSubmit={move}>
+        <p className="text-dim">
+          {entry.kind === "user" && "The session goes to just before this message, which returns to the composer. "}
+          {consequence}
+        </p>
+        {fields}
+      </Form>
+    </Dialog>
+  );
+}
+
+export function Resend(props: Props<Entry>) {
+  const hub = useHub();
+  const done = useDone();
+  const { params, fields, doing } = useMove(props);
+  const [text, setText] = useState(props.entry.text);
+  const [attachments, setAttachments] = useState(props.entry.attachments ?? []);
+  return (
+    <Dialog title="Edit and resend" onClose={dismiss}>
+      <Form
+        action="Resend"
+        doing={doing}
+        disabled={!text.trim() && attachments.length === 0}
+        onSubmit={() => resend(hub, params, { text, attachments }).then(done)}
+      >
+        <PromptField label="Edited message" rows={6} value={text} onChange={setText} />
+        <ul aria-label="Attached images" className="flex flex-wrap gap-2 empty:hidden">
+          {attachments.map((image, at) => (
+            <li key={at} className="flex">
+              <BlobImage blobId={image.blobId} name={image.name} height={64} ratio={1.3} />
+              <IconButton
+                icon={X}
+                label={`Remove ${image.name ?? "image"}`}
+                onClick={() => setAttachments(attachments.toSpliced(at, 1))}
+              />
+            </li>
+          ))}
+        </ul>
+        {fields}
+        <p className="text-dim">{consequence}</p>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function Label({ session, entry }: Props) {
+  const hub = useHub();
+  const done = useDone();
+  const [label, setLabel] = useState(entry.label ?? "");
+  return (
+    <Dialog title="Label this entry" onClose={dismiss}>
+      <Form
+        action={entry.label && !label.trim() ? "Remove the label" : "Save"}
+        onSubmit={() => hub.call("session/label", { sessionId: session.id, entryId: entry.id, label }).then(done)}
+      >
+        <input
+          aria-label="Label"
+          placeholder="Such as “tests pass” or “dead end”"
+          className="field"
+          value={label}
+          onChange={({ target }) => setLabel(target.value)}
+        />
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,106 @@
+import { useMemo, useState } from "react";
+import { useAgents } from "../agents/useAgents";
+import { restoreToDraft } from "../composer/drafts";
+import { Through, useHub, useHubState } from "../hub/context";
+import { useOverview } from "../hub/hubs";
+import { allows, roleOn } from "../hub/roles";
+import { uuid } from "../hub/uuid";
+import { Away } from "../machines/Away";
+import { FolderField } from "../newsession/FolderField";
+import { machineOptions } from "../newsession/options";
+import type { Machine, Session } from "../protocol.gen";
+import { dismiss, type Target } from "../shell/navigation";
+import { Dialog } from "../ui/Dialog";
+import { Choices, Form } from "../ui/Form";
+import { tilde } from "../ui/format";
+import { Problem } from "../ui/Problem";
+import { Busy } from "../ui/Status";
+import { filesStay, openSession } from "./actions";
+
+interface Props {
+  session: Session;
+  /** The message before which the copy ends. Without it, the whole active branch is copied. */
+  entry?: Target;
+}
+
+/** Copies a conversation, to any agent and folder of any machine that its hub has. */
+export function HandOff(props: Props) {
+  const hub = useHub();
+  const { machines: all, role } = useHubState((state) => state);
+  const machines = all.filter((machine) => allows(roleOn(role, machine), "operator"));
+  const [chosen, setChosen] = useState(props.session.machineId);
+  const online = machines.filter(({ online }) => online);
+  const machine = online.find(({ id }) => id === chosen) ?? online[0] ?? machines[0];
+  const homeDir = all.find(({ id }) => id === props.session.machineId)?.homeDir;
+  const options = machineOptions(
+    machines.map((machine) => ({ machine, label: machine.name, reachable: machine.online })),
+  );
+  return (
+    <Dialog title={props.entry ? "Fork from here" : "Hand off"} onClose={dismiss}>
+      <div className="space-y-4">
+        <p className="text-dim">
+          {props.entry
+            ? `A new session gets the conversation before this message, and the message as a draft. ${filesStay}`
+            : "A new session gets the conversation so far, and this one stays as it is. No files are copied."}
+        </p>
+        {machines.length > 1 && <Choices legend="Machine" value={machine?.id} options={options} onChange={setChosen} />}
+        {machine && (
+          <Through key={machine.id} hub={hub} machineId={machine.id}>
+            <Destination {...props} machine={machine} folder={tilde(props.session.workspace, homeDir)} />
+          </Through>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Destination({ session, entry, machine, folder }: Props & { machine: Machine; folder: string }) {
+  const hub = useHub();
+  const { catalog, error } = useAgents();
+  const { sessions, places } = useOverview();
+  const used = [...sessions.values()].flatMap(({ session }) =>
+    session.machineId === machine.id ? session.workspace : [],
+  );
+  const [form, setForm] = useState({ agent: session.agent, workspace: folder });
+  // The same form is the same session, however often it has to be sent.
+  const request = useMemo(() => ({ ...form, newSessionId: uuid() }), [form]);
+  const agents = catalog?.agents.filter(({ available }) => available) ?? [];
+  const agent = agents.find(({ name }) => name === form.agent) ?? agents[0];
+
+  async function copy() {
+    const params = {
+      sessionId: session.id,
+      newSessionId: request.newSessionId,
+      machine: machine.name,
+      agent: agent?.name,
+      workspace: request.workspace.trim(),
+    };
+    if (!entry) return openSession(hub, (await hub.insist("session/clone", params)).session);
+    const made = await hub.insist("session/fork", { ...params, entryId: entry.id });
+    restoreToDraft(made.session.id, made);
+    openSession(hub, made.session);
+  }
+
+  return (
+    <Form action={entry ? "Fork" : "Hand off"} doing="Copying…" disabled={!agent || !machine.online} onSubmit={copy}>
+      <Choices
+        legend="Agent"
+        value={agent?.name}
+        options={agents.map(({ name, title }) => ({ id: name, name: title }))}
+        onChange={(agent) => setForm({ ...form, agent })}
+      >
+        {catalog
+          ? !agent && <p className="text-dim">No agent is ready on {machine.name}. Install one on the Machines page.</p>
+          : machine.online && (error ? <Problem message={error} /> : <Busy>Looking for agents…</Busy>)}
+      </Choices>
+      <FolderField
+        value={form.workspace}
+        recent={[...new Set(used)].slice(0, 4)}
+        home={machine.homeDir}
+        here={places.some((place) => place.here && place.machine.id === machine.id)}
+        onChange={(workspace) => setForm({ ...form, workspace })}
+      />
+      <Away>It can take a session once it is back.</Away>
+    </Form>
+  );
+}

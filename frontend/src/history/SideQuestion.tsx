@@ -1,0 +1,38 @@
+import { useState } from "react";
+import { useAgentTitle, useHub } from "../hub/context";
+import { Markdown } from "../markdown/Markdown";
+import type { Session } from "../protocol.gen";
+import { dismiss } from "../shell/navigation";
+import { CopyButton } from "../ui/CopyButton";
+import { Dialog } from "../ui/Dialog";
+import { Form } from "../ui/Form";
+import { PromptField } from "./PromptField";
+
+export function SideQuestion({ session }: { session: Session }) {
+  const hub = useHub();
+  const title = useAgentTitle(session.agent);
+  const [question, setQuestion] = useState("");
+  const [answer, setAnswer] = useState<string>();
+  async function ask() {
+    setAnswer(undefined);
+    setAnswer((await hub.call("session/ask", { sessionId: session.id, question })).answer);
+  }
+  return (
+    <Dialog title="Ask a side question" onClose={dismiss}>
+      <Form action="Ask" doing={`Asking ${title}…`} disabled={!question.trim()} onSubmit={ask}>
+        <p className="text-dim">
+          It is answered from the conversation so far, with no tools. Neither the question nor the answer is kept.
+        </p>
+        <PromptField label="Question" rows={3} value={question} onChange={setQuestion} />
+      </Form>
+      <div aria-live="polite">
+        {answer && (
+          <section aria-label="Answer" className="mt-4 flex items-start gap-2 border-t pt-4 *:first:flex-1">
+            <Markdown>{answer}</Markdown>
+            <CopyButton text={answer} label="Copy the answer" />
+          </section>
+        )}
+      </div>
+    </Dialog>
+  );
+}

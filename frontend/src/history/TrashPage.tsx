@@ -1,0 +1,135 @@
+import { Trash2 } from "lucide-react";
+import { useCallback } from "react";
+import { useShallow } from "zustand/shallow";
+import { usePageNow } from "../hub/context";
+import type { Hub } from "../hub/hub";
+import { useOverview } from "../hub/hubs";
+import { type Listed, openHubs } from "../hub/overview";
+import { allows } from "../hub/roles";
+import { useLatest } from "../hub/useLoad";
+import { Header } from "../shell/Header";
+import { ask, href } from "../shell/navigation";
+import { Button } from "../ui/Button";
+import { duration, nameOf, plural, tilde } from "../ui/format";
+import { Empty, Problem } from "../ui/Problem";
+import { Busy } from "../ui/Status";
+import { complain, toast } from "../ui/toasts";
+import { restore } from "./actions";
+
+/** After this, the hub's changes keep the list current. */
+async function listTrash(hub: Hub) {
+  let cursor: string | undefined;
+  do {
+    const page = await hub.call("session/list", { trashed: true, limit: 1000, cursor });
+    hub.learn(page);
+    cursor = page.nextCursor;
+  } while (cursor);
+}
+
+const deletedAt = ({ session, place }: Listed) => Date.parse(session.trashedAt ?? "") + place.skew;
+const forGood = "from its machine and from every hub that mirrors it. Files in its folder are not touched.";
+
+function askToEmpty(shown: Listed[]) {
+  ask({
+    title: `Delete ${plural(shown.length, "session")} for good?`,
+    consequence: `Each is removed ${forGood}`,
+    action: "Empty the trash",
+    async run() {
+      const answers = [...new Set(shown.map(({ place }) => place.hub))].map((hub) =>
+        hub.call("trash/empty", {
+          sessionIds: shown.flatMap(({ session, place }) => (place.hub === hub ? session.id : [])),
+        }),
+      );
+      const problems = (await Promise.all(answers)).flatMap(({ problems }) => problems);
+      if (problems.length > 0) toast(`Some sessions stay: ${problems.join("; ")}`);
+    },
+  });
+}
+
+export function TrashPage() {
+  const hubs = useOverview(useShallow(openHubs));
+  // A hub forgets its list each time that it connects, and then learns its machines anew.
+  const machines = useOverview(useShallow(({ hubs }) => hubs.map(({ state }) => state.machines)));
+  const {
+    value: listed,
+    error,
+    reload,
+  } = useLatest(useCallback(() => Promise.all(hubs.map(listTrash)), [hubs, machines]));
+  const trashed = [...useOverview(({ trashed }) => trashed).values()].sort((a, b) => deletedAt(b) - deletedAt(a));
+  const purgeable = trashed.filter(({ place }) => place.reachable && allows(place.role, "operator"));
+  const now = usePageNow();
+  return (
+    <>
+      <Header title="Trash">
+        {purgeable.length > 0 && (
+          <Button small className="ml-auto" onClick={() => askToEmpty(purgeable)}>
+            Empty the trash
+          </Button>
+        )}
+      </Header>
+      {trashed.length > 0 || error ? (
+        <div className="overflow-y-auto">
+          <div className="column space-y-3 py-6">
+            {error && (
+              <Problem message={error}>
+                <Button small onClick={reload}>
+                  Try again
+                </Button>
+              </Problem>
+            )}
+            <p className="text-dim">A deleted session stays here for 30 days, and is then removed for good.</p>
+            <ul aria-label="Deleted sessions" className="box divide-y empty:hidden">
+              {trashed.map((one) => (
+                <Deleted key={one.session.id} {...one} since={duration(Math.max(60_000, now - deletedAt(one)))} />
+              ))}
+            </ul>
+          </div>
+        </div>
+      ) : listed && hubs.length > 0 ? (
+        <Empty icon={Trash2} title="The trash is empty">
+          <p>A session that you delete stays here for 30 days.</p>
+        </Empty>
+      ) : (
+        <div className="m-auto">
+          <Busy>Loading…</Busy>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Deleted({ session, place: { hub, machine, label, role, reachable }, since }: Listed & { since: string }) {
+  const [sessionId, name] = [session.id, nameOf(session)];
+  const askToPurge = () =>
+    ask({
+      title: `Delete ${name} for good?`,
+      consequence: `It is removed ${forGood}`,
+      action: "Delete for good",
+      run: () => hub.call("session/purge", { sessionId }),
+    });
+  return (
+    <li aria-label={name} className="flex flex-wrap items-center gap-2 px-4 py-3">
+      <div className="min-w-0 flex-1 basis-60">
+        <a href={href({ page: "session", id: sessionId })} className="block truncate font-medium hover:underline">
+          {name}
+        </a>
+        <p className="truncate text-xs text-dim">
+          Deleted {since} ago · {session.agent} on {label} · {tilde(session.workspace, machine.homeDir)}
+        </p>
+      </div>
+      {allows(role, "operator") &&
+        (reachable ? (
+          <>
+            <Button small onClick={() => restore(hub, sessionId).catch(complain)}>
+              Restore
+            </Button>
+            <Button small look="quiet" onClick={askToPurge}>
+              Delete for good
+            </Button>
+          </>
+        ) : (
+          <span className="text-xs text-dim">Waits for {label} to be back</span>
+        ))}
+    </li>
+  );
+}

@@ -1,0 +1,104 @@
+import { ArrowRightLeft, Copy, Download, MessageCircleQuestion, TextSearch, Trash2 } from "lucide-react";
+import { restoreToDraft } from "../composer/drafts";
+import { messageOf } from "../hub/errors";
+import type { Hub } from "../hub/hub";
+import type { Place } from "../hub/overview";
+import { allows } from "../hub/roles";
+import { uuid } from "../hub/uuid";
+import type { Attachment, NavigateParams, Session } from "../protocol.gen";
+import type { Action } from "../shell/actions";
+import { ask, find, go, show, useNavigation } from "../shell/navigation";
+import { nameOf } from "../ui/format";
+import { modifier } from "../ui/keys";
+import { toast } from "../ui/toasts";
+
+export const filesStay = "Files are not rolled back.";
+
+export function openSession(hub: Hub, session: Session) {
+  hub.learn({ sessions: [session] });
+  go({ page: "session", id: session.id });
+}
+
+/** Goes back to before a user's message, and sends a prompt in its place. One that cannot be sent becomes a draft. */
+export async function resend(hub: Hub, to: NavigateParams, prompt: { text: string; attachments?: Attachment[] }) {
+  const { sessionId } = to;
+  await hub.call("session/navigate", to);
+  const attachments = prompt.attachments?.map(({ type, name, blobId }) => ({ type, name, blobId }));
+  try {
+    await hub.insist("turn/start", { sessionId, turnId: uuid(), text: prompt.text, attachments });
+    return true;
+  } catch (error) {
+    restoreToDraft(sessionId, prompt);
+    toast(`${messageOf(error).replace(/\.?$/, ".")} The message is in the composer.`);
+    return false;
+  }
+}
+
+export async function restore(hub: Hub, sessionId: string) {
+  const { session } = await hub.call("session/restore", { sessionId });
+  hub.learn({ sessions: [session] });
+  return session;
+}
+
+async function discard(hub: Hub, sessionId: string) {
+  const { session } = await hub.call("session/delete", { sessionId });
+  hub.learn({ sessions: [session] });
+  if (useNavigation.getState().route.id === sessionId) go({ page: "inbox" });
+  toast(`“${nameOf(session)}” is in the trash.`, async () => openSession(hub, await restore(hub, sessionId)));
+}
+
+/** What this device can do with a session's history now. Reading and copying need only the hub. */
+export function historyActions(session: Session, place: Pick<Place, "hub" | "role" | "connected" | "reachable">) {
+  const { hub, role, connected, reachable } = place;
+  const { id: sessionId, status, leafId, trashedAt } = session;
+  const operator = allows(role, "operator") && !trashedAt;
+  const busy = status === "working" || status === "waiting";
+  const actions: (Action | false)[] = [
+    { name: "Find in this session", icon: TextSearch, key: `${modifier} F`, run: find },
+    operator &&
+      reachable &&
+      Boolean(leafId) && {
+        name: "Ask a side question…",
+        icon: MessageCircleQuestion,
+        run: () => show({ kind: "ask", hub, session }),
+      },
+    operator &&
+      reachable && {
+        name: "Clone session",
+        also: "copy duplicate",
+        icon: Copy,
+        run: async () =>
+          openSession(hub, (await hub.insist("session/clone", { sessionId, newSessionId: uuid() })).session),
+      },
+    operator &&
+      connected && {
+        name: "Hand off…",
+        also: "fork move another agent machine folder",
+        icon: ArrowRightLeft,
+        run: () => show({ kind: "handOff", hub, session }),
+      },
+    connected && {
+      name: "Export…",
+      also: "save download markdown html json",
+      icon: Download,
+      run: () => show({ kind: "export", hub, session }),
+    },
+    operator &&
+      reachable && {
+        name: "Delete session",
+        also: "trash remove",
+        icon: Trash2,
+        run: () =>
+          busy
+            ? ask({
+                title: `Delete ${nameOf(session)}?`,
+                consequence:
+                  "Its running turn is stopped, and its queued prompts are dropped. The session stays in the trash for 30 days.",
+                action: "Stop and delete",
+                run: () => discard(hub, sessionId),
+              })
+            : discard(hub, sessionId),
+      },
+  ];
+  return actions.filter((action) => action !== false);
+}

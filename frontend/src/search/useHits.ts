@@ -1,0 +1,36 @@
+import { useCallback } from "react";
+import { useShallow } from "zustand/shallow";
+import { messageOf } from "../hub/errors";
+import { useOverview } from "../hub/hubs";
+import { openHubs } from "../hub/overview";
+import { useLatest } from "../hub/useLoad";
+import { useDebounced } from "../ui/useDebounced";
+
+/** What every hub that answers finds, newest first, and once although two may mirror a session. */
+export function useHits(typed: string, limit: number) {
+  const hubs = useOverview(useShallow(openHubs));
+  const query = useDebounced(typed);
+  const load = useCallback(async () => {
+    const answers = await Promise.allSettled(
+      (query ? hubs : []).map((hub) => hub.call("session/search", { query, limit })),
+    );
+    const pages = answers.flatMap((answer) => (answer.status === "fulfilled" ? [answer.value.hits] : []));
+    const failure = answers.find((answer) => answer.status === "rejected");
+    return {
+      hits: [...new Map(pages.flat().map((hit) => [`${hit.sessionId} ${hit.entryId}`, hit])).values()].sort(
+        (a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt),
+      ),
+      more: pages.some((page) => page.length === limit),
+      problem:
+        hubs.length === 0 ? "Messages can be searched once a hub answers." : failure && messageOf(failure.reason),
+    };
+  }, [hubs, query, limit]);
+  const { value, loading } = useLatest(load);
+  return {
+    hits: [],
+    more: false,
+    problem: undefined,
+    ...(typed ? value : {}),
+    searching: Boolean(typed) && (loading || query !== typed),
+  };
+}

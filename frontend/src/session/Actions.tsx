@@ -1,0 +1,89 @@
+import { Ellipsis, FoldVertical, GitFork, Layers, PanelRight, Pencil, Power, Square } from "lucide-react";
+import { historyActions } from "../history/actions";
+import { useAgent, useCan, useHub, useOnline, useReachable } from "../hub/context";
+import type { Session, Transcript } from "../protocol.gen";
+import { show, togglePanel, useNavigation } from "../shell/navigation";
+import { Button, IconButton } from "../ui/Button";
+import { contextShare, cost } from "../ui/format";
+import { Menu, MenuItem } from "../ui/Menu";
+import { complain } from "../ui/toasts";
+
+/** The open panel, if this session has such a one. */
+export function usePanel(session: Session) {
+  const hasContext = useAgent(session.agent)?.capabilities.context;
+  return useNavigation(({ panel }) => (panel === "context" && !hasContext ? undefined : panel));
+}
+
+/** The right end of a session's title bar. */
+export function Actions({ transcript: { session, turns, usage, agent } }: { transcript: Transcript }) {
+  const hub = useHub();
+  const reachable = useReachable();
+  const operator = useCan("operator");
+  const panel = usePanel(session);
+  const hasContext = useAgent(session.agent)?.capabilities.context;
+  const compacts = hasContext || agent.commands?.some(({ name }) => name === "compact" || name === "compress");
+  const sessionId = session.id;
+  const running = turns.find(({ status }) => status === "running");
+  const changeable = operator && reachable && !session.trashedAt;
+  const history = historyActions(session, {
+    hub,
+    role: operator ? "operator" : "viewer",
+    connected: useOnline(),
+    reachable,
+  });
+  const share = contextShare(usage);
+  return (
+    <div className="flex shrink-0 items-center gap-1">
+      <span className="mr-2 text-xs text-dim max-md:hidden">
+        {[share && `Context ${share}`, cost(usage)].filter(Boolean).join(" · ")}
+      </span>
+      {running && operator && (
+        <Button
+          small
+          className="mr-1"
+          disabled={!reachable || running.cancelRequested}
+          onClick={() => hub.call("turn/cancel", { sessionId, turnId: running.id }).catch(complain)}
+        >
+          <Square className="size-2.5 fill-current" /> Stop
+        </Button>
+      )}
+      <Menu trigger={<IconButton icon={Ellipsis} label="Session actions" />}>
+        {changeable && (
+          <MenuItem onSelect={() => show({ kind: "rename", hub, sessionId })}>
+            <Pencil /> Rename…
+          </MenuItem>
+        )}
+        {changeable && compacts && !running && (
+          <MenuItem onSelect={() => hub.call("session/compact", { sessionId }).catch(complain)}>
+            <FoldVertical /> Compact the context
+          </MenuItem>
+        )}
+        {changeable && session.status !== "closed" && (
+          <MenuItem onSelect={() => hub.call("session/close", { sessionId }).catch(complain)}>
+            <Power /> Close session
+          </MenuItem>
+        )}
+        {history.map(({ name, icon: Icon, run }) => (
+          <MenuItem key={name} onSelect={() => Promise.resolve(run()).catch(complain)}>
+            {Icon && <Icon />} {name}
+          </MenuItem>
+        ))}
+      </Menu>
+      <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />
+      {hasContext && (
+        <IconButton
+          icon={Layers}
+          label="Context"
+          aria-pressed={panel === "context"}
+          onClick={() => togglePanel("context")}
+        />
+      )}
+      <IconButton
+        icon={PanelRight}
+        label="Details"
+        aria-pressed={panel === "details"}
+        onClick={() => togglePanel("details")}
+      />
+    </div>
+  );
+}

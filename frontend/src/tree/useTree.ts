@@ -1,0 +1,62 @@
+import { useCallback, useMemo } from "react";
+import { useStore } from "zustand";
+import { useHub } from "../hub/context";
+import { useLatest } from "../hub/useLoad";
+import type { Node, Transcript } from "../protocol.gen";
+import type { Feed } from "../transcript/feed";
+import { childrenOf } from "./layout";
+
+/** Past this, the tree is too large to be read only for marking branches in the transcript. */
+const mostMessages = 1000;
+
+export type Tree = ReturnType<typeof useTree>;
+
+/**
+ * A session's tree, read if it is `wanted` or may have branches to mark. It is read again only after
+ * a move or a label: what grows in between is taken from the transcript.
+ */
+export function useTree(feed: Feed, { session, entries }: Transcript, wanted: boolean) {
+  const hub = useHub();
+  const { moves, labels } = useStore(feed.store);
+  const { id: sessionId, leafId, messageCount, status } = session;
+  const loaded = useMemo(
+    () => entries.filter(({ kind, completedAt }) => completedAt && (kind === "user" || kind === "assistant")).length,
+    [entries],
+  );
+  const needed = wanted || (messageCount > loaded && messageCount < mostMessages);
+
+  const load = useCallback(async () => {
+    if (!needed) return undefined;
+    let nodes: Node[] = [];
+    let cursor: string | undefined;
+    do {
+      const page = await hub.call("session/tree", { sessionId, cursor });
+      nodes = nodes.concat(page.nodes);
+      cursor = page.nextCursor;
+    } while (cursor);
+    return nodes;
+  }, [hub, sessionId, needed, moves, labels]);
+  const { value: read, error, reload } = useLatest(load);
+
+  // It is built again for each entry, and not for each word of one
+  const children = useMemo(() => {
+    if (!read || !needed) return undefined;
+    const nodes = new Map(read.map((node) => [node.entryId, { ...node, active: false }]));
+    for (const { id: entryId, parentId, kind, label, text, tool } of entries) {
+      const gist = (tool?.command ?? tool?.title ?? text).slice(0, 200);
+      nodes.set(entryId, { entryId, parentId, kind, label, text: gist, active: false });
+    }
+    for (let node = nodes.get(leafId ?? ""); node && !node.active; node = nodes.get(node.parentId ?? ""))
+      node.active = true;
+    return childrenOf(nodes.values());
+  }, [read, needed, leafId, status]);
+
+  const siblings = useMemo(() => {
+    const forks = [...(children?.values() ?? [])].filter((nodes) => nodes.length > 1);
+    return new Map(
+      forks.map((nodes) => nodes.map(({ entryId }) => entryId)).flatMap((ids) => ids.map((id) => [id, ids])),
+    );
+  }, [children]);
+
+  return { children, siblings, error, reload };
+}
