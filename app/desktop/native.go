@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
@@ -24,9 +25,14 @@ type Native struct {
 	// The name of the saved hub that images go to, if any.
 	uploadHub atomic.Value
 
+	notifying sync.Mutex
+	canNotify bool
+
 	// Closed once ctx is set, which Wails does not promise before the page's first call.
 	started chan struct{}
 	ctx     context.Context
+	// The window's title without a count.
+	title string
 }
 
 // Hub says where the page connects, and with what.

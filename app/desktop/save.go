@@ -23,7 +23,7 @@ func (n *Native) SaveBlob(hubName, blobID, fileName string) (string, error) {
 		return "", err
 	}
 	path, err := runtime.SaveFileDialog(n.window(), runtime.SaveDialogOptions{
-		Title:                "Export session",
+		Title:                "Export",
 		DefaultFilename:      filepath.Base(fileName),
 		CanCreateDirectories: true,
 	})

@@ -60,5 +60,6 @@ func open(home daemon.Home, find func(context.Context) (daemon.Address, error), 
 		},
 	}
 	adjust(app)
+	native.title = app.Title
 	return wails.Run(app)
 }

@@ -6,7 +6,7 @@ import { button, card, decide, expect, give, inspect, png, reply, send, test } f
 
 /** Opens the page at the window's origin, with bindings that lead straight to two daemons. */
 async function openWindow(page: Page, local: Daemon, remote: Daemon) {
-  const go = { saved: [] as SavedHub[], uploadHub: "" };
+  const go = { saved: [] as SavedHub[], uploadHub: "", count: 0 };
   const hub = { name: remote.name, id: remote.name, address: "buildbox.example:7433" };
   const bindings = {
     Hub: () => local.endpoint(),
@@ -17,6 +17,7 @@ async function openWindow(page: Page, local: Daemon, remote: Daemon) {
       Object.assign(go, { saved: [hub] });
       return hub;
     },
+    ShowCount: (count: number) => Object.assign(go, { count }),
     RemoveHub: () => Object.assign(go, { saved: [] }),
     SetUploadHub: (uploadHub: string) => Object.assign(go, { uploadHub }),
   };
@@ -53,6 +54,7 @@ test("two hubs are one inbox with each session once, and either works without th
   await page.getByRole("link", { name: "Inbox 2" }).click();
   const items = page.getByRole("list", { name: "Waiting for you" }).getByRole("button");
   await expect(items).toHaveText([/Checkout · laptop/, /Orders index · buildbox/]);
+  await expect.poll(() => go.count).toBe(2);
 
   await daemon.stop("SIGKILL");
   await page.reload();

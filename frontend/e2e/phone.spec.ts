@@ -59,6 +59,9 @@ test("a viewer's phone reads everything and is offered nothing else", async ({ p
   await page.keyboard.press("ControlOrMeta+k");
   await expect(page.getByRole("option")).toHaveText([
     /^Go to the inbox/,
+    "Go to rules",
+    "Go to history",
+    "Go to notifications",
     "Go to agents",
     "Go to models",
     "Go to machines",
@@ -67,6 +70,7 @@ test("a viewer's phone reads everything and is offered nothing else", async ({ p
     /^Orders index/,
     "Show or hide details",
     "Show or hide the tree",
+    "Show its decisions",
     /^Find in this session/,
     "Export…",
   ]);

@@ -27,6 +27,9 @@ interface Bindings {
   /** Asks where to save a blob of a hub, and returns the path, or "" if the user cancels. */
   SaveBlob(hubName: string, blobId: string, fileName: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
+  /** Puts the number of waiting requests in the window's title. */
+  ShowCount(count: number): Promise<void>;
+  Notify(id: string, title: string, body: string): Promise<void>;
   /** Starts `switchboard demo` as a second window. */
   OpenDemo(): Promise<void>;
 }
@@ -36,6 +39,7 @@ declare global {
     go?: { desktop: { Native: Bindings } };
     runtime?: {
       EventsOn(name: "files:dropped", listener: (files: NativeFile[]) => void): () => void;
+      EventsOn(name: "notification:clicked", listener: (id: string) => void): () => void;
       OnFileDrop(listener: () => void, useDropTarget: boolean): void;
     };
   }

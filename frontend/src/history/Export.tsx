@@ -1,11 +1,11 @@
 import { useState } from "react";
 import { useHub } from "../hub/context";
+import { saveBlob } from "../hub/save";
 import { native } from "../native";
 import type { Session } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Form } from "../ui/Form";
-import { toast } from "../ui/toasts";
 import { useDone } from "./useDone";
 
 const formats = [
@@ -23,12 +23,6 @@ const formats = [
 const stemOf = ({ name }: Session) =>
   [...(name.match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "session")].slice(0, 60).join("");
 
-function download(file: Blob, name: string) {
-  const href = URL.createObjectURL(file.slice(0, file.size, "application/octet-stream"));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
 export function Export({ session }: { session: Session }) {
   const hub = useHub();
   const done = useDone();
@@ -36,13 +30,7 @@ export function Export({ session }: { session: Session }) {
   const bindings = native();
   async function save() {
     const { blobId } = await hub.call("session/export", { sessionId: session.id, format });
-    const name = `${stemOf(session)}.${extension}`;
-    if (bindings) {
-      const path = await bindings.SaveBlob(hub.name, blobId, name);
-      if (!path) return;
-      toast(`Saved as ${path}`);
-    } else download(await hub.blobs.read(blobId), name);
-    done();
+    if (await saveBlob(hub, blobId, `${stemOf(session)}.${extension}`)) done();
   }
   return (
     <Dialog title="Export session" onClose={dismiss}>

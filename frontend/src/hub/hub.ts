@@ -1,6 +1,6 @@
 import { createStore } from "zustand";
 import { native, type SavedHub } from "../native";
-import type { Interaction, Machine, Notifications, Role, Session } from "../protocol.gen";
+import type { Interaction, Machine, Notifications, Review, Role, Session } from "../protocol.gen";
 import { Blobs } from "./blobs";
 import { Connection, type Link, type Params, type Result } from "./connection";
 import type { Locate } from "./endpoint";
@@ -19,6 +19,8 @@ export interface HubState {
   pending: Interaction[];
   /** The last few that left `pending`, newest first. */
   decided: Interaction[];
+  /** The unread ones. */
+  reviews: Review[];
   /** The agents of each machine that has been online, by its id. */
   catalogs: Record<string, Result<"agent/list"> | undefined>;
   /** Whether there may be sessions beyond those listed. */
@@ -38,6 +40,7 @@ const blank: Omit<HubState, "link"> = {
   sessions: {},
   pending: [],
   decided: [],
+  reviews: [],
   catalogs: {},
   hasOlder: false,
   wakes: {},
@@ -140,7 +143,7 @@ export class Hub {
     const snapshot = await this.call("hub/watch", {});
     this.#olderCursor = undefined;
     this.store.setState((state) => ({
-      ...merge({ ...state, machines: [], sessions: {}, pending: [] }, snapshot),
+      ...merge({ ...state, machines: [], sessions: {}, pending: [], reviews: [] }, snapshot),
       loaded: true,
       role,
       deviceId,
@@ -164,7 +167,7 @@ function merge(state: HubState, changes: Changes): HubState {
   const { removedSessionIds = [], removedMachineIds = [], interactions = [] } = changes;
   const sessions = { ...state.sessions };
   for (const id of removedSessionIds) delete sessions[id];
-  const stays = ({ sessionId }: Interaction) => !removedSessionIds.includes(sessionId);
+  const stays = ({ sessionId }: Interaction | Review) => !removedSessionIds.includes(sessionId);
   for (const session of changes.sessions ?? []) {
     if (session.seq >= (sessions[session.id]?.seq ?? 0)) sessions[session.id] = session;
   }
@@ -181,7 +184,12 @@ function merge(state: HubState, changes: Changes): HubState {
       (i) => i.status === "pending" && !decided.some(({ id }) => id === i.id),
     );
   }
-  return { ...state, machines, sessions, pending, decided };
+  const { reviews: ended = [] } = changes;
+  const reviews = [
+    ...state.reviews.filter((old) => stays(old) && !ended.some(({ sessionId }) => sessionId === old.sessionId)),
+    ...ended.filter(({ read }) => !read),
+  ];
+  return { ...state, machines, sessions, pending, decided, reviews };
 }
 
 const replaceById = <T extends { id: string }>(old: T[], fresh: T[]) => [

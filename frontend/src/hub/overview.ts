@@ -1,4 +1,4 @@
-import type { Interaction, Machine, Role, Session } from "../protocol.gen";
+import type { Interaction, Machine, Review, Role, Session } from "../protocol.gen";
 import type { Hub, HubState } from "./hub";
 import { allows, rankOf, roleOn } from "./roles";
 
@@ -28,6 +28,10 @@ export interface Asked extends Listed {
   interaction: Interaction;
 }
 
+export interface Ended extends Listed {
+  review: Review;
+}
+
 /** Every hub as one: each machine, session and request once, by the best way to it. */
 export interface Overview {
   hubs: { hub: Hub; state: HubState }[];
@@ -41,6 +45,8 @@ export interface Overview {
   pending: Asked[];
   /** The last few that left `pending`, newest first. */
   decided: Asked[];
+  /** The unread turns, newest first, but none of a session that is at work again, or held and so has a notice. */
+  reviews: Ended[];
 }
 
 /** Compared in order: a way that works, one that can act, the machine's own hub, the better role. */
@@ -93,6 +99,15 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
         return listed?.place.hub === hub ? [{ ...listed, interaction }] : [];
       }),
     );
+  const reviews = hubs.flatMap(({ hub, state }) =>
+    state.reviews.flatMap((review) => {
+      const listed = sessions.get(review.sessionId);
+      if (listed?.place.hub !== hub) return [];
+      const { status, hold, trashedAt } = listed.session;
+      return status === "working" || status === "waiting" || hold || trashedAt ? [] : [{ ...listed, review }];
+    }),
+  );
+  const finished = ({ review, place }: Ended) => when(review.finishedAt, place);
   const made = ({ session, place }: Listed) => when(session.createdAt, place);
   const asked = ({ interaction, place }: Asked) => when(interaction.createdAt, place);
   const ended = ({ interaction, place }: Asked) => when(interaction.resolution?.at ?? interaction.createdAt, place);
@@ -108,6 +123,7 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
     decided: requests("decided")
       .sort((a, b) => ended(b) - ended(a))
       .slice(0, 5),
+    reviews: reviews.sort((a, b) => finished(b) - finished(a)),
   };
 }
 

@@ -1,127 +1,206 @@
-import { ArrowLeft, CheckCheck } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
-import { Through, useCan, useHubState, useIsMe, usePageNow } from "../hub/context";
+import { ArrowLeft, Bell, BellOff, CheckCheck } from "lucide-react";
+import { type ReactNode, useCallback, useState } from "react";
+import { Notices } from "../attention/Notices";
+import { switchNotifications, useNotifications } from "../attention/notifications";
+import { Through, useIsMe } from "../hub/context";
 import { useOverview } from "../hub/hubs";
-import { type Asked, countWorking, workplaces } from "../hub/overview";
-import type { Interaction } from "../protocol.gen";
+import { type Asked, countWorking, type Listed, workplaces } from "../hub/overview";
+import { allows } from "../hub/roles";
 import { Header } from "../shell/Header";
 import { go, href, show } from "../shell/navigation";
 import { DiffCount } from "../tools/Diff";
 import { verdict } from "../tools/describe";
 import { Button, IconButton } from "../ui/Button";
-import { age, nameOf, plural } from "../ui/format";
+import { nameOf, plural } from "../ui/format";
 import { useKeys } from "../ui/keys";
 import { Empty } from "../ui/Problem";
 import { Visible } from "../ui/Visible";
 import { Card } from "./Card";
-import { Cards } from "./Cards";
+import { useCursor } from "./cursor";
+import { Item } from "./Item";
 import { LeadingUp } from "./LeadingUp";
+import { ReviewCard, ReviewList } from "./Reviews";
+import { Together } from "./Together";
 import { wording } from "./wording";
+
+const idOf = ({ interaction }: Asked) => interaction.id;
+
+const mayTick = ({ interaction, place }: Asked) =>
+  interaction.kind === "approval" && place.reachable && allows(place.role, "operator");
 
 export function InboxPage() {
   const pending = useOverview((overview) => overview.pending);
-  const machines = new Set(pending.map(({ session }) => session.machineId)).size;
-  // When the selected request goes, the one that takes its place in the list is selected.
-  const [cursor, setCursor] = useState<{ id?: string; at: number }>({ at: 0 });
-  const found = pending.findIndex(({ interaction }) => interaction.id === cursor.id);
-  const at = found >= 0 ? found : Math.max(0, Math.min(cursor.at, pending.length - 1));
-  const selected = pending[at];
-  if (selected?.interaction.id !== cursor.id || at !== cursor.at) setCursor({ id: selected?.interaction.id, at });
-
+  const reviews = useOverview((overview) => overview.reviews);
   // Where there is room for only one of them, the list comes first.
   const [reading, setReading] = useState(false);
-  if (reading && !selected) setReading(false);
-  const select = (at: number) => {
-    if (!pending[at]) return;
-    setCursor({ id: pending[at].interaction.id, at });
+  const [ticks, setTicks] = useState<string[]>([]);
+  const read = useCallback(() => {
+    setTicks([]);
     setReading(true);
-  };
-  useKeys({ j: () => select(at + 1), k: () => select(at - 1) });
+  }, []);
+  const { at, move } = useCursor(
+    pending.map(idOf),
+    reviews.map(({ session }) => session.id),
+    read,
+  );
+  const [asked, ended] = [pending[at], reviews[at - pending.length]];
+  if (reading && at < 0) setReading(false);
 
+  const ticked = pending.filter((one) => mayTick(one) && ticks.includes(idOf(one)));
+  // One whose machine went offline must not join the others again unnoticed.
+  if (ticked.length < ticks.length) setTicks(ticked.map(idOf));
+  const tick = (id: string) => setTicks(ticks.includes(id) ? ticks.filter((other) => other !== id) : [...ticks, id]);
+  const siblings = pending.filter((one) => mayTick(one) && one.session.id === asked?.session.id);
+
+  function step(by: number) {
+    move(at + by);
+    setReading(true);
+  }
+  function select(at: number) {
+    move(at);
+    read();
+  }
+  useKeys({ j: () => step(1), k: () => step(-1), x: asked && mayTick(asked) ? () => tick(idOf(asked)) : undefined });
+
+  const back = () => setReading(false);
   return (
     <>
-      <Header title="Inbox">
-        {selected && (
-          <span className="text-dim">
-            {pending.length} waiting{machines > 1 && ` on ${machines} machines`}
-          </span>
-        )}
-      </Header>
-      {selected ? (
+      <Title pending={pending} />
+      <Notices />
+      {pending.length + reviews.length === 0 ? (
+        <AllClear>
+          <Decided />
+        </AllClear>
+      ) : (
         <div className="flex min-h-0 flex-1">
           <div
             className={`w-full shrink-0 overflow-y-auto md:w-[min(340px,36%)] md:border-r ${reading ? "max-md:hidden" : ""}`}
           >
             <ul aria-label="Waiting for you">
-              {pending.map((asked, index) => (
-                <Item key={asked.interaction.id} asked={asked} selected={index === at} onSelect={() => select(index)} />
+              {pending.map((one, index) => (
+                <Request
+                  key={idOf(one)}
+                  asked={one}
+                  selected={index === at}
+                  ticked={ticked.includes(one)}
+                  onSelect={() => select(index)}
+                  onTick={() => tick(idOf(one))}
+                />
               ))}
             </ul>
+            <ReviewList reviews={reviews} at={at - pending.length} onSelect={(at) => select(pending.length + at)} />
             <Decided />
+            {ticked.length > 0 && (
+              <div className="sticky bottom-0 border-t bg-bg p-2 md:hidden">
+                <Button look="main" className="w-full" onClick={() => setReading(true)}>
+                  Review {ticked.length} together
+                </Button>
+              </div>
+            )}
           </div>
           <div
-            key={selected.interaction.id}
-            className={`min-w-0 flex-1 overflow-y-auto ${reading ? "" : "max-md:hidden"}`}
+            key={ticked.length > 0 ? "together" : (asked?.interaction.id ?? ended?.review.turnId)}
+            className={`flex min-w-0 flex-1 flex-col overflow-y-auto ${reading ? "" : "max-md:hidden"}`}
           >
-            <Through hub={selected.place.hub} machineId={selected.session.machineId}>
-              <Detail interaction={selected.interaction} onBack={() => setReading(false)} />
-            </Through>
+            {ticked.length > 0 ? (
+              <Together
+                ticked={ticked}
+                onClear={() => {
+                  setTicks([]);
+                  back();
+                }}
+              />
+            ) : asked ? (
+              <Detail {...asked} onBack={back}>
+                <Card interaction={asked.interaction} keys />
+                {mayTick(asked) && siblings.length > 1 && (
+                  <p className="flex flex-wrap items-center gap-x-3 gap-y-1 text-dim">
+                    This session has {siblings.length} approvals waiting.
+                    <Button small className="text-text" onClick={() => setTicks(siblings.map(idOf))}>
+                      Review them together
+                    </Button>
+                  </p>
+                )}
+                <LeadingUp interaction={asked.interaction} />
+              </Detail>
+            ) : ended ? (
+              <Detail {...ended} onBack={back}>
+                <ReviewCard ended={ended} />
+              </Detail>
+            ) : (
+              <AllClear />
+            )}
           </div>
         </div>
-      ) : (
-        <AllClear />
       )}
     </>
   );
 }
 
-function Item({ asked, selected, onSelect }: { asked: Asked; selected: boolean; onSelect(): void }) {
-  const { interaction, session, place } = asked;
-  const { label, gist, literal } = wording(interaction, session.workspace);
-  const { tool, createdAt } = interaction;
-  const ref = useRef<HTMLLIElement>(null);
-  useEffect(() => {
-    if (selected) ref.current?.scrollIntoView({ block: "nearest" });
-  }, [selected]);
+function Title({ pending }: { pending: Asked[] }) {
+  const machines = new Set(pending.map(({ session }) => session.machineId)).size;
+  const on = useNotifications(({ standing }) => standing === "on");
   return (
-    <li ref={ref} className="border-b">
-      <button
-        type="button"
-        aria-current={selected}
-        className={`block w-full space-y-0.5 px-5 py-3 text-left -outline-offset-2 hover:bg-sel ${selected ? "md:bg-sel md:shadow-[inset_2px_0_var(--color-need)]" : ""}`}
-        onClick={onSelect}
-      >
-        <span className="flex gap-2 text-xs text-dim">
-          <span className={`font-semibold ${place.reachable ? "text-need" : ""}`}>{label}</span>
-          <span className="truncate">
-            {nameOf(session)} · {place.label}
-          </span>
-          {!place.reachable && <span className="rounded border px-1 leading-[14px] text-text">offline</span>}
-          <span className="ml-auto">{age(createdAt, usePageNow() - place.skew)}</span>
+    <Header title="Inbox">
+      {pending.length > 0 && (
+        <span className="truncate text-dim">
+          {pending.length} waiting{machines > 1 && ` on ${machines} machines`}
         </span>
-        <span className="flex items-baseline gap-2">
-          <span className={`truncate ${literal ? "font-mono text-[12.5px]" : ""}`}>
-            <Visible>{gist}</Visible>
-          </span>
-          {tool?.diff && !tool.truncated?.diff && <DiffCount diff={tool.diff} />}
-        </span>
-      </button>
-    </li>
+      )}
+      <div className="ml-auto flex items-center text-dim *:w-auto *:hover:text-text">
+        <a href={href({ page: "history" })} className="row">
+          History
+        </a>
+        <a href={href({ page: "rules" })} className="row">
+          Rules
+        </a>
+        <a href={href({ page: "notifications" })} aria-label="Notifications" title="Notifications" className="row py-2">
+          {on ? <Bell /> : <BellOff />}
+        </a>
+      </div>
+    </Header>
   );
 }
 
-function Detail({ interaction, onBack }: { interaction: Interaction; onBack(): void }) {
-  const { sessionId } = interaction;
-  const session = useHubState((state) => state.sessions[sessionId]);
-  const approvals = useHubState((state) => state.pending).filter(
-    (i) => i.sessionId === sessionId && i.kind === "approval",
+interface RequestProps {
+  asked: Asked;
+  selected: boolean;
+  ticked: boolean;
+  onSelect(): void;
+  onTick(): void;
+}
+
+function Request({ asked, ticked, onTick, ...rest }: RequestProps) {
+  const { interaction, session, place } = asked;
+  const { label, gist, literal } = wording(interaction, session.workspace);
+  const { tool, createdAt } = interaction;
+  return (
+    <Item
+      {...asked}
+      {...rest}
+      label={<span className={`font-semibold ${place.reachable ? "text-need" : ""}`}>{label}</span>}
+      time={createdAt}
+      aside={
+        mayTick(asked) && (
+          <label className="absolute inset-y-0 left-0 flex w-9 cursor-pointer items-start pt-[13.5px] pl-[15px]">
+            <input type="checkbox" aria-label={`Select ${gist}`} checked={ticked} onChange={onTick} />
+          </label>
+        )
+      }
+    >
+      <span className={`truncate ${literal ? "font-mono text-[12.5px]" : ""}`}>
+        <Visible>{gist}</Visible>
+      </span>
+      {tool?.diff && !tool.truncated?.diff && <DiffCount diff={tool.diff} />}
+    </Item>
   );
-  const several = useCan("operator") && interaction.kind === "approval" && approvals.length > 1;
-  const [together, setTogether] = useState(false);
-  const open = () => go({ page: "session", id: sessionId });
+}
+
+function Detail({ session, place, onBack, children }: Listed & { onBack(): void; children: ReactNode }) {
+  const open = () => go({ page: "session", id: session.id });
   useKeys({ o: open });
   return (
-    <div className="mx-auto max-w-[860px] space-y-4 px-4 pt-3 pb-8 lg:px-8 lg:pt-5">
+    <div className="mx-auto w-full max-w-[860px] space-y-4 px-4 pt-3 pb-8 lg:px-8 lg:pt-5">
       <div className="flex items-center gap-2">
         <IconButton icon={ArrowLeft} label="Back to the list" className="md:hidden" onClick={onBack} />
         <span className="mr-auto truncate font-medium">{nameOf(session)}</span>
@@ -129,20 +208,9 @@ function Detail({ interaction, onBack }: { interaction: Interaction; onBack(): v
           Open session
         </Button>
       </div>
-      {several && together ? (
-        <Cards sessionId={sessionId} interactions={approvals} />
-      ) : (
-        <Card interaction={interaction} keys />
-      )}
-      {several && !together && (
-        <p className="flex flex-wrap items-center gap-x-3 gap-y-1 text-dim">
-          This session has {approvals.length} approvals waiting.
-          <Button small className="text-text" onClick={() => setTogether(true)}>
-            Review them together
-          </Button>
-        </p>
-      )}
-      <LeadingUp interaction={interaction} />
+      <Through hub={place.hub} machineId={session.machineId}>
+        {children}
+      </Through>
     </div>
   );
 }
@@ -173,7 +241,8 @@ function Outcome({ interaction, session }: Asked) {
   );
 }
 
-function AllClear() {
+function AllClear({ children }: { children?: ReactNode }) {
+  const unasked = useNotifications(({ standing }) => standing === "unasked");
   const working = useOverview(countWorking);
   const canStart = useOverview((overview) => workplaces(overview).length > 0);
   return (
@@ -187,7 +256,12 @@ function AllClear() {
           Start a session
         </Button>
       )}
-      <Decided />
+      {unasked && (
+        <Button look="quiet" small onClick={() => switchNotifications(true)}>
+          <Bell /> Notify me when something does
+        </Button>
+      )}
+      {children}
     </Empty>
   );
 }

@@ -5,13 +5,15 @@ import { useComposition } from "../ui/keys";
 interface Props {
   /** What the button that sends it says. */
   action: string;
+  label?: string;
+  placeholder?: string;
   disabled: boolean;
   onSend(note: string): void;
   onCancel(): void;
 }
 
-/** The optional note that goes to the agent with a rejection. */
-export function Note({ action, disabled, onSend, onCancel }: Props) {
+/** A few words for the agent: unless told, the optional note that goes with a rejection. */
+export function Note({ action, label, placeholder, disabled, onSend, onCancel }: Props) {
   const [note, setNote] = useState("");
   const field = useRef<HTMLTextAreaElement>(null);
   const { isComposing, onCompositionEnd } = useComposition();
@@ -20,8 +22,8 @@ export function Note({ action, disabled, onSend, onCancel }: Props) {
     <div className="w-full space-y-2">
       <textarea
         ref={field}
-        aria-label="Note for the agent"
-        placeholder="Tell the agent what to do instead (optional)"
+        aria-label={label ?? "Note for the agent"}
+        placeholder={placeholder ?? "Tell the agent what to do instead (optional)"}
         rows={2}
         className="field block resize-none"
         value={note}

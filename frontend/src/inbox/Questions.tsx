@@ -1,5 +1,6 @@
 import { useId } from "react";
 import type { Question } from "../protocol.gen";
+import { Kbd } from "../ui/Button";
 import { useComposition } from "../ui/keys";
 import { Visible } from "../ui/Visible";
 
@@ -27,16 +28,26 @@ export function answersOf(questions: Question[], replies: Replies) {
   return questions.length === 0 || Object.keys(answers).length > 0 ? answers : undefined;
 }
 
+const blank: Reply = { chosen: [], typed: "" };
+
+/** A reply once an option has been pressed. */
+export function choosing({ multiple }: Question, label: string, { chosen, typed } = blank): Reply {
+  if (!multiple) return { chosen: [label], typed: "" };
+  return { typed, chosen: chosen.includes(label) ? chosen.filter((other) => other !== label) : [...chosen, label] };
+}
+
 interface Props {
   question: Question;
   /** Whether to say that it may be left out. */
   optional: boolean;
+  /** Whether the digits choose its options. */
+  numbered: boolean;
   reply?: Reply;
   onChange(reply: Reply): void;
   onEnter(): void;
 }
 
-export function QuestionField({ question, optional, reply = { chosen: [], typed: "" }, onChange, onEnter }: Props) {
+export function QuestionField({ question, optional, numbered, reply = blank, onChange, onEnter }: Props) {
   const { text, options, multiple, freeText, format } = question;
   const { chosen, typed } = reply;
   const group = useId();
@@ -50,28 +61,20 @@ export function QuestionField({ question, optional, reply = { chosen: [], typed:
       ? "Or in your own words"
       : "Your answer";
 
-  function choose(label: string) {
-    if (!multiple) return onChange({ chosen: [label], typed: "" });
-    onChange({
-      typed,
-      chosen: chosen.includes(label) ? chosen.filter((other) => other !== label) : [...chosen, label],
-    });
-  }
-
   return (
     <fieldset className="min-w-0 space-y-1.5">
       <legend className="verbatim mb-2 font-medium">
         <Visible>{text}</Visible>
         {optional && <span className="ml-2 text-xs font-normal text-dim">optional</span>}
       </legend>
-      {options.map(({ label, description }) => (
+      {options.map(({ label, description }, at) => (
         <label key={label} className="choice">
           <input
             type={multiple ? "checkbox" : "radio"}
             name={group}
             className="mt-1"
             checked={chosen.includes(label)}
-            onChange={() => choose(label)}
+            onChange={() => onChange(choosing(question, label, reply))}
           />
           <span className="min-w-0 wrap-anywhere">
             <Visible>{label}</Visible>
@@ -81,6 +84,11 @@ export function QuestionField({ question, optional, reply = { chosen: [], typed:
               </span>
             )}
           </span>
+          {numbered && at < 9 && (
+            <span aria-hidden className="mt-0.5 ml-auto flex text-dim max-md:hidden">
+              <Kbd>{at + 1}</Kbd>
+            </span>
+          )}
         </label>
       ))}
       {(freeText || options.length === 0) && (

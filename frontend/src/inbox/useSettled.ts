@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "react";
+import { typing } from "../ui/keys";
 
 const settleTime = 500;
 const lookEvery = 100;
@@ -6,6 +7,7 @@ const lookEvery = 100;
 /**
  * Keeps a click or key that was meant for something else from deciding a request. The element is
  * settled once it has shown `subject` in the same place for a moment; until then `guard` drops input.
+ * Typing puts that moment off, since its field may have gone with the request that was here before.
  */
 export function useSettled(subject: string) {
   const ref = useRef<HTMLDivElement>(null);
@@ -28,7 +30,15 @@ export function useSettled(subject: string) {
   latestLook.current = look;
   useEffect(() => {
     const timer = setInterval(() => latestLook.current(), lookEvery);
-    return () => clearInterval(timer);
+    function onKey({ key, target }: KeyboardEvent) {
+      const typed = key.length === 1 && !(target instanceof Element && target.closest(typing));
+      if (typed && performance.now() - seen.current.since < settleTime) seen.current.since = performance.now();
+    }
+    addEventListener("keydown", onKey, true);
+    return () => {
+      clearInterval(timer);
+      removeEventListener("keydown", onKey, true);
+    };
   }, []);
 
   return { ref, settled: settledOn === subject, guard: (action: () => void) => () => look() && action() };

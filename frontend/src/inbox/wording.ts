@@ -1,4 +1,4 @@
-import type { Interaction, ToolKind } from "../protocol.gen";
+import type { Interaction, Review, ToolKind, TurnStatus } from "../protocol.gen";
 import { oneLine, target } from "../tools/describe";
 
 const approvals: Partial<Record<ToolKind, [label: string, heading: string]>> = {
@@ -24,4 +24,16 @@ export function wording({ kind, tool, title, plan, questions }: Interaction, wor
   const [label, heading] = (tool && approvals[tool.kind]) ?? ["Request", "Allow this?"];
   const subject = tool && target(tool, workspace);
   return { label, heading, gist: subject ?? oneLine(title), literal: Boolean(subject) };
+}
+
+export const endings: Partial<Record<TurnStatus, string>> = {
+  completed: "Finished",
+  failed: "Failed",
+  interrupted: "Interrupted",
+};
+
+/** How a turn ended, in one line without its Markdown. */
+export function gistOf({ status, reply, error }: Review) {
+  const text = (status === "failed" && error) || reply || error || "No reply";
+  return oneLine(text.replace(/^\s*(#+|[-*>]) |\*\*|`/gm, "").replace(/\s+/g, " "));
 }

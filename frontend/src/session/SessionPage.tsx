@@ -2,6 +2,7 @@ import { CircleAlert, FlaskConical, MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
 
+import { Notices } from "../attention/Notices";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { ContextPanel } from "../context/ContextPanel";
@@ -98,6 +99,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
             real.
           </p>
         )}
+        <Notices about={session} />
         <Find feed={feed} branch={other ?? transcript} />
         {seeking && (
           <div className="border-b px-5 py-1.5 text-xs">

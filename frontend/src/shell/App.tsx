@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import { AgentsPage } from "../agents/AgentsPage";
+import { Attention } from "../attention/Attention";
 import { Through } from "../hub/context";
 import { besideOwnHub } from "../hub/endpoint";
 import { useOverview } from "../hub/hubs";
@@ -30,6 +31,10 @@ import { Palette } from "./Palette";
 const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
 const Import = later(async () => (await import("../history/Import")).Import);
 const TrashPage = later(async () => (await import("../history/TrashPage")).TrashPage);
+const AlwaysAllow = later(async () => (await import("../rules/AlwaysAllow")).AlwaysAllow);
+const RulesPage = later(async () => (await import("../rules/RulesPage")).RulesPage);
+const HistoryPage = later(async () => (await import("../audit/HistoryPage")).HistoryPage);
+const NotificationsPage = later(async () => (await import("../attention/NotificationsPage")).NotificationsPage);
 
 export function App() {
   const own = useOverview(({ hubs }) => hubs[0]?.hub);
@@ -41,6 +46,7 @@ export function App() {
       {ready ? <Shell /> : <Gate />}
       {overlay?.kind === "connect" && <Connect />}
       {overlay?.kind === "confirm" && (ready || native()) && <Confirm {...overlay.question} />}
+      <Attention />
       <Toasts />
     </Through>
   );
@@ -48,7 +54,6 @@ export function App() {
 
 function Shell() {
   const { route, overlay } = useNavigation();
-  const waiting = useOverview(({ pending }) => pending.length);
   const canStart = useOverview((overview) => workplaces(overview).length > 0);
   const firstRun = useOverview(
     ({ hubs, places, sessions }) =>
@@ -64,10 +69,6 @@ function Shell() {
     addEventListener("keydown", togglePalette);
     return () => removeEventListener("keydown", togglePalette);
   }, []);
-
-  useEffect(() => {
-    document.title = waiting > 0 ? `(${waiting}) Switchboard` : "Switchboard";
-  }, [waiting]);
 
   useEffect(() => {
     if (route.page === "session") return;
@@ -94,6 +95,12 @@ function Shell() {
             <ModelsPage machineId={route.id} />
           ) : route.page === "trash" ? (
             <TrashPage />
+          ) : route.page === "rules" ? (
+            <RulesPage machineId={route.id} />
+          ) : route.page === "history" ? (
+            <HistoryPage sessionId={route.id} />
+          ) : route.page === "notifications" ? (
+            <NotificationsPage />
           ) : route.page === "agents" || firstRun ? (
             <AgentsPage firstRun={firstRun} />
           ) : (
@@ -105,6 +112,11 @@ function Shell() {
       {overlay?.kind === "help" && <Help />}
       {overlay?.kind === "new" && <NewSession machineId={overlay.machineId} agent={overlay.agent} />}
       {overlay?.kind === "import" && <Import machineId={overlay.machineId} />}
+      {overlay?.kind === "allow" && (
+        <Through hub={overlay.hub} machineId={overlay.machineId}>
+          <AlwaysAllow interaction={overlay.interaction} />
+        </Through>
+      )}
       {overlay && "hub" in overlay && (
         <Through hub={overlay.hub} machineId={"session" in overlay ? overlay.session.machineId : undefined}>
           {"session" in overlay && <Dialogs {...overlay} />}

@@ -15,6 +15,12 @@ const groups = {
     "Previous request": "K",
     "Approve, or send the answer": "A",
     "Reject with a note": "R",
+    "Always allow…": "W",
+    "Choose an answer": "1–9",
+    "Comment on a plan": "C",
+    "Select it, to decide several together": "X",
+    "Clear the selection": "Esc",
+    "Mark a turn as read": "E",
     "Open its session": "O",
   },
   Session: {

@@ -1,7 +1,9 @@
 import type { LucideIcon } from "lucide-react";
+import { holdsOf, resumeAll } from "../attention/holds";
 import { historyActions } from "../history/actions";
 import { type Listed, type Overview, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
+import { continueAll, dismissAll, interruptedOf, mayMark } from "../inbox/Reviews";
 import { askToRemove } from "../machines/Connect";
 import { native } from "../native";
 import { mayPlan, modesFor } from "../session/modes";
@@ -27,12 +29,28 @@ export function generalActions(overview: Overview) {
     );
   actions.push(
     { name: "Go to the inbox", key: "I", run: () => go({ page: "inbox" }) },
+    { name: "Go to rules", also: "policy allow deny permissions claude", run: () => go({ page: "rules" }) },
+    { name: "Go to history", also: "audit decisions csv", run: () => go({ page: "history" }) },
+    { name: "Go to notifications", also: "webhook ntfy slack mute", run: () => go({ page: "notifications" }) },
     { name: "Go to agents", also: "manage install login", run: () => go({ page: "agents" }) },
     { name: "Go to models", also: "settings providers api key default", run: () => go({ page: "models" }) },
     { name: "Go to machines", also: "manage devices hubs revoke forget leave", run: () => go({ page: "machines" }) },
     { name: "Go to the trash", also: "deleted restore", run: () => go({ page: "trash" }) },
     { name: "Keyboard shortcuts", key: "?", run: () => show({ kind: "help" }) },
   );
+  const { reviews } = overview;
+  const interrupted = interruptedOf(reviews);
+  if (reviews.some(mayMark)) actions.push({ name: "Mark all read", also: "review", run: () => dismissAll(reviews) });
+  if (interrupted.length > 0)
+    actions.push({ name: "Continue the interrupted turns", run: () => continueAll(interrupted) });
+  for (const { place, agent } of holdsOf(overview)) {
+    if (place.reachable && allows(place.role, "operator"))
+      actions.push({
+        name: `Resume all of ${agent} on ${place.label}`,
+        also: "limit login held",
+        run: () => resumeAll({ place, agent }),
+      });
+  }
   return actions;
 }
 
@@ -71,6 +89,7 @@ export function sessionActions({ session, place }: Listed) {
   const panels: Action[] = [
     { name: "Show or hide details", run: () => togglePanel("details") },
     { name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") },
+    { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
   ];
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });
   const history = historyActions(session, place);

@@ -1,16 +1,18 @@
 import { create } from "zustand";
 import type { Hub } from "../hub/hub";
-import type { Entry, Session } from "../protocol.gen";
+import type { Entry, Interaction, Session } from "../protocol.gen";
 import { recall, remember } from "../storage";
 import type { Spot } from "../transcript/feed";
 
 export type Route =
-  | { page: "inbox" | "agents" | "trash"; id?: undefined }
+  | { page: "inbox" | "agents" | "trash" | "notifications"; id?: undefined }
   | { page: "session"; id: string }
   /** The id is a saved hub's name. */
   | { page: "machines"; id?: string }
   /** The id is a machine's. */
-  | { page: "models"; id?: string };
+  | { page: "models" | "rules"; id?: string }
+  /** The id is a session's. */
+  | { page: "history"; id?: string };
 
 export interface Question {
   title: string;
@@ -36,6 +38,7 @@ export type Overlay =
   | { kind: "import"; machineId?: string }
   | { kind: "palette" | "help" | "connect" }
   | { kind: "new"; machineId?: string; agent?: string }
+  | { kind: "allow"; hub: Hub; machineId?: string; interaction: Interaction }
   | { kind: "rename"; hub: Hub; sessionId: string }
   | { kind: "invite" | "listen" | "join"; hub: Hub }
   | { kind: "confirm"; question: Question };
@@ -78,9 +81,9 @@ export function followLocation() {
     const route: Route =
       page === "session" && id
         ? { page, id }
-        : page === "machines" || page === "models"
+        : page === "machines" || page === "models" || page === "rules" || page === "history"
           ? { page, id }
-          : { page: page === "agents" || page === "trash" ? page : "inbox" };
+          : { page: page === "agents" || page === "trash" || page === "notifications" ? page : "inbox" };
     remember("route", href(route));
     useNavigation.setState({ route, sidebar: false });
   };

@@ -1,8 +1,10 @@
 import {
   ArrowRightLeft,
   Bot,
+  CirclePause,
   CornerDownRight,
   Cpu,
+  Hourglass,
   Inbox,
   Keyboard,
   Plus,
@@ -12,6 +14,7 @@ import {
   X,
 } from "lucide-react";
 import { memo } from "react";
+import { isSilent, useSilence } from "../attention/silence";
 import { usePageNow } from "../hub/context";
 import { loadOlder, useOverview } from "../hub/hubs";
 import { hasOlder, type Place, workplaces } from "../hub/overview";
@@ -51,6 +54,8 @@ function Sessions() {
   const { places, pending } = overview;
   const route = useNavigation((state) => state.route);
   const now = usePageNow();
+  const silence = useSilence();
+  const unread = new Set(overview.reviews.map(({ session }) => session.id));
   const ordered = [...overview.sessions.values()];
   const noticed = overview.hubs.some(({ state }) => state.machines.some(({ notice }) => notice));
   const currentId = route.page === "session" ? route.id : undefined;
@@ -105,6 +110,8 @@ function Sessions() {
                   session={session}
                   depth={depth}
                   current={session.id === currentId}
+                  unread={unread.has(session.id)}
+                  silent={isSilent({ session, place }, silence)}
                   stale={!place.reachable}
                   age={age(session.updatedAt, now - place.skew)}
                 />
@@ -179,17 +186,21 @@ const Row = memo(
     session,
     depth,
     current,
+    unread,
+    silent,
     stale,
     age,
   }: {
     session: Session;
     depth: number;
     current: boolean;
+    unread: boolean;
+    silent: boolean;
     stale: boolean;
     age: string;
   }) => {
     const [id, status] = [session.id, conditionOf(session)];
-    const resting = !current && (stale || status === "idle" || status === "closed");
+    const resting = !current && !unread && (stale || status === "idle" || status === "closed");
     return (
       <a
         href={href({ page: "session", id })}
@@ -208,8 +219,11 @@ const Row = memo(
         <span className="px-[2.5px]">
           <StatusMark status={status} stale={stale} />
         </span>
-        <span className="truncate">{nameOf(session)}</span>
+        <span className={`truncate ${unread ? "font-medium" : ""}`}>{nameOf(session)}</span>
         {session.handedOff && <ArrowRightLeft role="img" aria-label="handed off" className="size-3 text-dim" />}
+        {silent && <Hourglass role="img" aria-label="silent" className="size-3 text-need" />}
+        {session.hold && <CirclePause role="img" aria-label="held" className="size-3 text-need" />}
+        {unread && <span role="img" aria-label="unread" className="size-1.5 shrink-0 rounded-full bg-accent" />}
         <span className="sr-only">{statusWords[status]}</span>
         <span className="ml-auto text-xs text-dim">{age}</span>
       </a>

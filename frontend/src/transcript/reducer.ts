@@ -74,6 +74,7 @@ function changes({ session, entries, hasMore, turns, interactions }: Transcript,
       return { entries: update(entries, entryId, (entry) => ({ ...entry, label: text || undefined })) };
     }
     case "interaction.requested":
+    case "interaction.updated":
     case "interaction.resolved": {
       const { interaction } = event.payload;
       return { interactions: put(interactions, interaction, interaction.status === "pending") };

@@ -2,7 +2,7 @@ import { type KeyboardEvent as ReactKeyboardEvent, useEffect, useEffectEvent, us
 
 export const modifier = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
 
-const typing = "input:not([type=radio],[type=checkbox]), textarea, select, [role=menu]";
+export const typing = "input:not([type=radio],[type=checkbox]), textarea, select, [role=menu]";
 
 /** Binds single keys. They never act in a text field, under a dialog or with a modifier, and only J and K repeat. */
 export function useKeys(actions: Record<string, (() => void) | undefined>) {

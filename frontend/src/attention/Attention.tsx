@@ -1,0 +1,37 @@
+import { useEffect } from "react";
+import { useOverview } from "../hub/hubs";
+import { native } from "../native";
+import { useNavigation } from "../shell/navigation";
+import { complain } from "../ui/toasts";
+import { useLooking } from "./looking";
+import { followNews } from "./news";
+import { followClicks, recheck } from "./notifications";
+import { markRead } from "./read";
+import { useSilenceCheck } from "./silence";
+
+/** Draws nothing. It keeps the title, the notifications, the silent sessions and the read marks. */
+export function Attention() {
+  const waiting = useOverview(({ pending }) => pending.length);
+  useEffect(() => {
+    document.title = waiting > 0 ? `(${waiting}) Switchboard` : "Switchboard";
+    native()?.ShowCount(waiting).catch(complain);
+  }, [waiting]);
+
+  const looking = useLooking();
+  useEffect(recheck, [looking]);
+  useEffect(followNews, []);
+  useEffect(followClicks, []);
+  useSilenceCheck();
+
+  const shownId = useNavigation(({ route }) => route.page === "session" && route.id);
+  const unread = useOverview(({ hubs }) =>
+    hubs
+      .flatMap(({ state }) => (state.link.state === "open" ? state.reviews : []))
+      .find(({ sessionId }) => sessionId === shownId),
+  );
+  useEffect(() => {
+    // If this fails the turn stays unread, and is marked when the hub is back.
+    if (looking && unread) markRead([unread]).catch(() => {});
+  }, [looking, unread]);
+  return null;
+}

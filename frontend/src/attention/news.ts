@@ -1,0 +1,120 @@
+import type { Hub } from "../hub/hub";
+import { useOverview } from "../hub/hubs";
+import type { Overview } from "../hub/overview";
+import { openInInbox } from "../inbox/cursor";
+import { endings, gistOf, wording } from "../inbox/wording";
+import { go, useNavigation } from "../shell/navigation";
+import { nameOf, plural } from "../ui/format";
+import { reveal } from "../ui/text";
+import { holdsOf, holdTitle } from "./holds";
+import { isLooking } from "./looking";
+import { notify } from "./notifications";
+import { silentOf, useSilence } from "./silence";
+
+/** How long a burst is gathered, and the least time between two notifications. */
+const gatherFor = 1000;
+const apart = 8000;
+const linesShown = 3;
+
+interface News {
+  key: string;
+  hub: Hub;
+  sessionId?: string;
+  /** Whether it waits for the operator. */
+  urgent?: boolean;
+  title: string;
+  body: string;
+  open(): void;
+}
+
+/** All that could be told of now, the most pressing first. */
+const newsOf = (overview: Overview): News[] => [
+  ...overview.pending.map(({ interaction, session, place }) => {
+    const { label, gist } = wording(interaction, session.workspace);
+    return {
+      key: interaction.id,
+      hub: place.hub,
+      sessionId: session.id,
+      urgent: true,
+      title: `${nameOf(session)} needs you`,
+      body: `${label}: ${gist}`,
+      open: () => openInInbox(interaction.id),
+    };
+  }),
+  ...holdsOf(overview).map((held) => ({
+    key: `${held.key} ${held.since}`,
+    hub: held.place.hub,
+    urgent: true,
+    title: holdTitle(held),
+    body: held.hold.resets ? `Resets ${held.hold.resets}` : "Its prompts are held.",
+    open: () => go({ page: "inbox" }),
+  })),
+  ...overview.reviews.map(({ review, session, place }) => ({
+    key: review.turnId,
+    hub: place.hub,
+    sessionId: session.id,
+    title: `${nameOf(session)}: ${endings[review.status]?.toLowerCase()}`,
+    body: gistOf(review),
+    open: () => go({ page: "session", id: session.id }),
+  })),
+  ...silentOf(overview, useSilence.getState()).map(({ session, place }) => ({
+    key: `${session.id} ${session.seq}`,
+    hub: place.hub,
+    sessionId: session.id,
+    title: `${nameOf(session)} has gone silent`,
+    body: "It is still working, but has shown nothing for minutes.",
+    open: () => go({ page: "session", id: session.id }),
+  })),
+];
+
+function inView({ sessionId }: News) {
+  const { route } = useNavigation.getState();
+  return isLooking() && (route.page === "inbox" || (route.page === "session" && route.id === sessionId));
+}
+
+const line = (text: string) => reveal([...text].length > 120 ? `${[...text].slice(0, 120).join("")}…` : text);
+
+function tell([first, ...rest]: News[]) {
+  if (!first) return;
+  if (rest.length === 0) return notify(line(first.title), line(first.body), first.open);
+  const all = [first, ...rest];
+  const urgent = all.filter(({ urgent }) => urgent).length;
+  const counts = [urgent && `${urgent} waiting for you`, all.length > urgent && plural(all.length - urgent, "update")];
+  const lines = all.slice(0, linesShown).map(({ title, body }) => line(`${title} · ${body}`));
+  if (all.length > linesShown) lines.push(`and ${all.length - linesShown} more`);
+  return notify(counts.filter(Boolean).join(", "), lines.join("\n"), urgent ? first.open : () => go({ page: "inbox" }));
+}
+
+/** Notifies of what arrives while the operator looks elsewhere, until the returned function is called. */
+export function followNews() {
+  const met = new WeakSet<Hub>();
+  const known = new Set<string>();
+  const fresh = new Set<string>();
+  let timer: number | undefined;
+  let toldAt = Number.NEGATIVE_INFINITY;
+
+  function flush() {
+    // What was answered or read meanwhile is no news any more.
+    const news = newsOf(useOverview.getState()).filter((one) => fresh.has(one.key) && !inView(one));
+    fresh.clear();
+    timer = undefined;
+    if (news.length > 0) toldAt = performance.now();
+    void tell(news);
+  }
+
+  function look() {
+    const overview = useOverview.getState();
+    for (const one of newsOf(overview)) {
+      if (!known.has(one.key) && met.has(one.hub) && !inView(one)) fresh.add(one.key);
+      known.add(one.key);
+    }
+    for (const { hub, state } of overview.hubs) if (state.loaded) met.add(hub);
+    if (fresh.size > 0) timer ??= setTimeout(flush, Math.max(gatherFor, toldAt + apart - performance.now()));
+  }
+
+  look();
+  const stops = [useOverview.subscribe(look), useSilence.subscribe(look), () => clearTimeout(timer)];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}

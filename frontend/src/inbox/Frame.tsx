@@ -1,0 +1,77 @@
+import type { ReactNode } from "react";
+import { useAgentTitle, useFolder, useHubState, useMachine, useNow } from "../hub/context";
+import { useOverview } from "../hub/hubs";
+import { Away } from "../machines/Away";
+import type { Interaction } from "../protocol.gen";
+import { Coverage } from "../rules/Coverage";
+import { ToolInput } from "../tools/ToolDetails";
+import { duration } from "../ui/format";
+import { StatusMark } from "../ui/Status";
+import { Visible } from "../ui/Visible";
+import { type Loaded, Unloaded } from "./useWhole";
+import { wording } from "./wording";
+
+interface Props {
+  interaction: Interaction;
+  loaded: Loaded;
+  /** Shown in place of the call's input. */
+  body?: ReactNode;
+  /** The means to answer. */
+  children?: ReactNode;
+}
+
+/** All that a card says about its request. */
+export function Frame({ interaction, loaded, body, children }: Props) {
+  const { sessionId, title } = interaction;
+  const { whole } = loaded;
+  const machine = useMachine();
+  const session = useHubState((state) => state.sessions[sessionId]);
+  const label = useOverview(({ sessions }) => sessions.get(sessionId)?.place.label);
+  const { heading, literal } = wording(interaction);
+  return (
+    <article
+      aria-label={heading}
+      className={`divide-y rounded-lg border bg-raised [&>*]:border-line *:last:rounded-b-lg ${machine?.online ? "border-need" : ""}`}
+    >
+      <div className="space-y-0.5 px-3 py-2.5">
+        <div className="flex flex-wrap items-center gap-x-2.5">
+          <StatusMark status="waiting" stale={!machine?.online} />
+          <h2 className="text-[15px] font-semibold">{heading}</h2>
+          <Waiting interaction={interaction} />
+        </div>
+        <p className="pl-5 text-xs text-dim wrap-anywhere">
+          {useAgentTitle(session?.agent)} on {label ?? machine?.name} ·{" "}
+          <Visible>{useFolder(session && { ...session, workspace: whole?.tool?.cwd ?? session.workspace })}</Visible>
+        </p>
+      </div>
+      {body || (
+        <>
+          {!literal && (
+            <p className="verbatim px-3 py-2.5">
+              <Visible>{whole?.tool?.title || title}</Visible>
+            </p>
+          )}
+          {whole && <ToolInput {...whole} workspace={session?.workspace} />}
+        </>
+      )}
+      {!whole && <Unloaded {...loaded} consequence="This cannot be approved until all of it has loaded." />}
+      <Coverage interaction={interaction} />
+      <Away className="bg-sunk px-3 py-2">This cannot be answered until it is back.</Away>
+      {children}
+    </article>
+  );
+}
+
+function Waiting({ interaction: { createdAt, expiresAt } }: { interaction: Interaction }) {
+  const now = useNow(expiresAt ? 1000 : undefined);
+  const waited = now - Date.parse(createdAt);
+  return (
+    <span className="ml-auto text-xs text-dim tabular-nums">
+      {expiresAt
+        ? `Expires in ${duration(Date.parse(expiresAt) - now)}`
+        : waited < 60_000
+          ? "Just now"
+          : `Waiting for ${duration(waited)}`}
+    </span>
+  );
+}

@@ -1,0 +1,162 @@
+import { MessageSquarePlus, X } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { Markdown } from "../markdown/Markdown";
+import { Diff, DiffCount } from "../tools/Diff";
+import { Button, IconButton } from "../ui/Button";
+import { useKeys } from "../ui/keys";
+import { Select } from "../ui/Select";
+import { reveal } from "../ui/text";
+import { type Comments, passages, rangeOf, selected } from "./comments";
+import { Note } from "./Note";
+
+interface Props {
+  plan: string;
+  /** From the last plan, if this one revises it. */
+  diff?: string;
+  /** Absent for a reader who cannot comment. */
+  review?: Comments;
+  keys?: boolean;
+}
+
+const quoted = "verbatim line-clamp-3 border-l-2 border-accent pl-2.5 text-xs text-dim";
+
+export function Plan({ plan, diff, review, keys }: Props) {
+  const root = useRef<HTMLDivElement>(null);
+  const { comments, draft } = review ?? {};
+  /** Where the selection ends, within the plan. */
+  const [spot, setSpot] = useState<{ left: number; top: number }>();
+
+  useEffect(() => {
+    function follow() {
+      const text = root.current;
+      const passage = text && selected(text);
+      const end = passage && [...rangeOf(text, passage).getClientRects()].at(-1);
+      const box = text?.getBoundingClientRect();
+      setSpot(
+        end && box
+          ? { left: Math.min(end.right - box.left, box.width - 130), top: end.bottom - box.top + 4 }
+          : undefined,
+      );
+    }
+    document.addEventListener("selectionchange", follow);
+    return () => document.removeEventListener("selectionchange", follow);
+  }, []);
+
+  useEffect(() => {
+    const text = root.current;
+    const marked = [...(comments ?? []), ...(draft ? [draft.passage] : [])];
+    if (!text || marked.length === 0) return;
+    CSS.highlights?.set("commented", new Highlight(...marked.map((passage) => rangeOf(text, passage))));
+    return () => void CSS.highlights?.delete("commented");
+  }, [comments, draft]);
+
+  function begin() {
+    if (!root.current || draft) return;
+    const chosen = selected(root.current);
+    const among = chosen ? undefined : passages(root.current);
+    const passage = chosen ?? among?.[0];
+    if (passage) review?.setDraft({ passage, among });
+    getSelection()?.removeAllRanges();
+  }
+  useKeys(keys && review ? { c: begin } : {});
+  const button = {
+    small: true,
+    hint: keys ? "C" : undefined,
+    onClick: begin,
+    // Pressing would drop the selection before the click.
+    onMouseDown: (event: { preventDefault(): void }) => event.preventDefault(),
+  };
+
+  return (
+    <>
+      {diff && (
+        <details open>
+          <summary className="bg-sunk px-3 py-1.5 text-xs text-dim hover:text-text">
+            <span className="inline-flex gap-2">
+              What changed since the last plan <DiffCount diff={diff} />
+            </span>
+          </summary>
+          <Diff diff={diff.slice(diff.indexOf("@@"))} />
+        </details>
+      )}
+      <div className="relative">
+        <div ref={root} className="px-4 py-3.5">
+          <Markdown>{reveal(plan)}</Markdown>
+        </div>
+        {review && spot && !draft && (
+          <Button {...button} className="absolute z-10 shadow-lg select-none" style={spot}>
+            <MessageSquarePlus /> Comment
+          </Button>
+        )}
+      </div>
+      {review && (
+        <div className="space-y-2.5 px-3 py-2">
+          <ul aria-label="Your comments" className="space-y-2.5 pt-1 empty:hidden">
+            {review.comments.map((comment, at) => (
+              <li key={`${comment.start} ${comment.text}`} className="flex gap-2">
+                <div className="min-w-0 flex-1 space-y-1">
+                  <p className={quoted}>{comment.quote}</p>
+                  <p className="verbatim pl-3">{comment.text}</p>
+                </div>
+                <IconButton
+                  icon={X}
+                  label="Remove this comment"
+                  onClick={() => review.keep(review.comments.toSpliced(at, 1))}
+                />
+              </li>
+            ))}
+          </ul>
+          {draft ? (
+            <Editor review={review} {...draft} />
+          ) : (
+            <div className="-ml-1 flex flex-wrap items-center gap-x-2 text-xs text-dim">
+              <Button {...button} look="quiet" className="text-text">
+                <MessageSquarePlus /> Comment on a part
+              </Button>
+              or select some text above.
+            </div>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Editor({ review, passage, among }: { review: Comments } & NonNullable<Comments["draft"]>) {
+  const box = useRef<HTMLFieldSetElement>(null);
+  const close = () => review.setDraft(undefined);
+  // This runs after the note has taken the focus.
+  useEffect(() => box.current?.querySelector("select")?.focus(), []);
+  return (
+    <fieldset
+      ref={box}
+      aria-label="New comment"
+      className="min-w-0 space-y-2 py-1"
+      onKeyDown={({ key, target }) => key === "Escape" && target instanceof HTMLSelectElement && close()}
+    >
+      {among ? (
+        <Select<string>
+          bare
+          label="Part of the plan"
+          value={String(among.indexOf(passage))}
+          options={Object.fromEntries(among.map(({ quote }, at) => [at, quote.slice(0, 100)]))}
+          onChange={(at) => review.setDraft({ passage: among[Number(at)] ?? passage, among })}
+        />
+      ) : (
+        <p className={quoted}>{passage.quote}</p>
+      )}
+      <Note
+        label="Comment"
+        action="Add comment"
+        placeholder="What should change here?"
+        disabled={false}
+        onCancel={close}
+        onSend={(text) => {
+          const others = review.comments.filter((other) => other.start !== passage.start || other.text !== text);
+          if (text) review.keep([...others, { ...passage, text }].sort((a, b) => a.start - b.start));
+          close();
+        }}
+      />
+    </fieldset>
+  );
+}

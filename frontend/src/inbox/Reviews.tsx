@@ -1,0 +1,119 @@
+import { markRead } from "../attention/read";
+import { useAgentTitle, useFolder, useNow } from "../hub/context";
+import type { Ended } from "../hub/overview";
+import { allows } from "../hub/roles";
+import { Away } from "../machines/Away";
+import { Markdown } from "../markdown/Markdown";
+import { Button } from "../ui/Button";
+import { duration, plural } from "../ui/format";
+import { useKeys } from "../ui/keys";
+import { Problem } from "../ui/Problem";
+import { complain, toast } from "../ui/toasts";
+import { Item } from "./Item";
+import { endings, gistOf } from "./wording";
+
+/** The marks are the hub's, so the machine's grant does not count. */
+export const mayMark = ({ place: { hub, connected } }: Ended) =>
+  connected && allows(hub.store.getState().role, "operator");
+
+export const mayContinue = ({ review, place }: Ended) =>
+  review.status !== "completed" && place.reachable && allows(place.role, "operator");
+
+export const dismissAll = (ended: Ended[]) => markRead(ended.map(({ review }) => review)).catch(complain);
+
+export const interruptedOf = (ended: Ended[]) =>
+  ended.filter((one) => one.review.status === "interrupted" && mayContinue(one));
+
+export function continueAll(ended: Ended[]) {
+  const answers = [...new Set(ended.map(({ place }) => place.hub))].map((hub) =>
+    hub.call("review/continue", {
+      turns: ended.flatMap(({ review: { sessionId, turnId }, place }) =>
+        place.hub === hub ? { sessionId, turnId } : [],
+      ),
+    }),
+  );
+  return Promise.all(answers).then((results) => {
+    const count = results.reduce((sum, { count }) => sum + count, 0);
+    toast([`Continued ${plural(count, "turn")}.`, ...results.flatMap(({ problems }) => problems)].join("\n"));
+  }, complain);
+}
+
+const lookOf = ({ review }: Ended) => (review.status === "completed" ? "text-text" : "text-bad");
+
+export function ReviewList({ reviews, at, onSelect }: { reviews: Ended[]; at: number; onSelect(at: number): void }) {
+  const interrupted = interruptedOf(reviews);
+  if (reviews.length === 0) return null;
+  return (
+    <section aria-label="To review">
+      <div className="flex min-h-10 flex-wrap items-center gap-x-1 border-b bg-side py-1 pr-3 pl-5 text-xs">
+        <h2 className="mr-auto font-medium text-dim">To review · {reviews.length}</h2>
+        {reviews.some(mayMark) && (
+          <Button look="quiet" small onClick={() => dismissAll(reviews)}>
+            Mark all read
+          </Button>
+        )}
+        {interrupted.length > 0 && (
+          <Button small className="my-1 mr-2 w-[calc(100%-0.5rem)]" onClick={() => continueAll(interrupted)}>
+            Continue {plural(interrupted.length, "interrupted turn")}
+          </Button>
+        )}
+      </div>
+      <ul>
+        {reviews.map((one, index) => (
+          <Item
+            key={one.session.id}
+            {...one}
+            label={<span className={`font-semibold ${lookOf(one)}`}>{endings[one.review.status]}</span>}
+            time={one.review.finishedAt}
+            selected={index === at}
+            onSelect={() => onSelect(index)}
+            aside={
+              <span className="pointer-events-none absolute top-[17px] left-[18px] size-1.5 rounded-full bg-accent" />
+            }
+          >
+            <span className="truncate text-dim">{gistOf(one.review)}</span>
+          </Item>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+/** The hub cuts a reply at this many bytes, less a part of a character. */
+const cutAt = 1996;
+
+export function ReviewCard({ ended }: { ended: Ended }) {
+  const { review, session, place } = ended;
+  const heading = `${endings[review.status]} ${duration(useNow() - Date.parse(review.finishedAt))} ago`;
+  const dismiss = mayMark(ended) ? () => dismissAll([ended]) : undefined;
+  const resume = mayContinue(ended) ? () => continueAll([ended]) : undefined;
+  useKeys({ e: dismiss });
+  return (
+    <article aria-label={endings[review.status]} className="box divide-y">
+      <div className="space-y-0.5 px-4 py-2.5">
+        <h2 className={`text-[15px] font-semibold ${lookOf(ended)}`}>{heading}</h2>
+        <p className="text-xs text-dim wrap-anywhere">
+          {useAgentTitle(session.agent)} on {place.label} · {useFolder(session)}
+        </p>
+      </div>
+      <div className="space-y-3 px-4 py-3.5">
+        {review.reply ? <Markdown>{review.reply}</Markdown> : <p className="text-dim">The agent wrote no reply.</p>}
+        {new Blob([review.reply]).size >= cutAt && <p className="text-xs text-dim">The rest is in the session.</p>}
+        {review.error && <Problem quiet message={review.error} />}
+      </div>
+      <Away className="bg-sunk px-4 py-2">Nothing can be continued until it is back.</Away>
+      <div className="flex gap-2 px-4 py-2.5 empty:hidden">
+        {resume && (
+          <Button look="main" onClick={resume}>
+            Continue
+          </Button>
+        )}
+        {dismiss && (
+          <Button hint="E" onClick={dismiss}>
+            Mark as read
+          </Button>
+        )}
+      </div>
+    </article>
+  );
+}

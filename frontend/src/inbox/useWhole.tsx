@@ -1,0 +1,37 @@
+import { useCallback, useState } from "react";
+import { useHub } from "../hub/context";
+import { useLoad } from "../hub/useLoad";
+import type { Interaction } from "../protocol.gen";
+import { isCut, loadWhole } from "../tools/whole";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/Problem";
+import { Busy } from "../ui/Status";
+
+/** A request's input with nothing cut from it, once that has loaded. */
+export function useWhole(interaction: Interaction) {
+  const { blobs } = useHub();
+  // The input never changes, so a reconnection need not load it again.
+  const [request] = useState({ tool: interaction.tool, plan: interaction.plan });
+  const load = useCallback(() => loadWhole(blobs, request), [blobs, request]);
+  const { value, error, retry } = useLoad(isCut(request.tool) ? load : undefined);
+  return { whole: isCut(request.tool) ? value : request, error, retry };
+}
+
+export type Loaded = ReturnType<typeof useWhole>;
+
+/** Stands in for the input until then. `consequence` goes before an error. */
+export function Unloaded({ error, retry, consequence = "" }: Loaded & { consequence?: string }) {
+  return (
+    <div className="p-3">
+      {error ? (
+        <Problem message={`${consequence} ${error}`}>
+          <Button small onClick={retry}>
+            Try again
+          </Button>
+        </Problem>
+      ) : (
+        <Busy>Loading the whole request…</Busy>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,199 @@
+import { Plus, Trash2 } from "lucide-react";
+import { useCallback, useEffect, useState } from "react";
+import { Through, useCan, useHub, useHubNow, useHubState, useMachine, useOnline } from "../hub/context";
+import { addressOf } from "../hub/hub";
+import { useOverview } from "../hub/hubs";
+import { useLatest, useLoad } from "../hub/useLoad";
+import { Away } from "../machines/Away";
+import type { ListedRule, Starter } from "../protocol.gen";
+import { Header } from "../shell/Header";
+import { ask, go } from "../shell/navigation";
+import { Button, IconButton } from "../ui/Button";
+import { duration, nameOf, plural, tilde } from "../ui/format";
+import { Picker } from "../ui/Menu";
+import { Problem } from "../ui/Problem";
+import { Busy } from "../ui/Status";
+import { complain, toast } from "../ui/toasts";
+import { Visible } from "../ui/Visible";
+import { ActionLabel, ClaudeImport, NewRule, StarterSet } from "./AddRules";
+import { subjectOf } from "./drafts";
+import { lagOf } from "./RuleForm";
+
+const precedence = ["deny", "ask", "allow"];
+/** Nothing announces a change to the rules or their counts. */
+const reloadEvery = 15_000;
+
+/** A hub's rules, or those that a machine which has joined it keeps for itself. */
+export function RulesPage({ machineId }: { machineId?: string }) {
+  const places = useOverview(({ places }) => places);
+  const place = places.find(({ machine }) => machine.id === machineId) ?? places.find(({ machine }) => machine.local);
+  if (!place) return <Header title="Rules" />;
+  return (
+    <Through key={place.machine.id} hub={place.hub} machineId={place.machine.id}>
+      <Header title="Rules">
+        {places.length > 1 && (
+          <Picker
+            label="Machine"
+            value={place.machine.id}
+            options={places.map(({ machine, label }) => ({ id: machine.id, name: label }))}
+            onChange={(id) => go({ page: "rules", id })}
+          >
+            Of {place.label}
+          </Picker>
+        )}
+      </Header>
+      <div className="overflow-y-auto">
+        <div className="column space-y-8 py-6 md:py-10">
+          <Away>Its rules still hold there, and can be seen once it is back.</Away>
+          {place.machine.online && <Rules />}
+        </div>
+      </div>
+    </Through>
+  );
+}
+
+function Rules() {
+  const hub = useHub();
+  const at = useMachine();
+  const machine = addressOf(at);
+  const editable = [useCan("operator"), useOnline(), at?.local].every(Boolean);
+  const [dialog, setDialog] = useState<"new" | "claude" | Starter>();
+  const { value, error, reload } = useLatest(useCallback(() => hub.call("rule/list", { machine }), [hub, machine]));
+  const offers = useLoad(
+    useCallback(async () => (editable ? hub.call("rule/offers", {}) : undefined), [hub, editable]),
+  );
+  useEffect(() => {
+    const timer = setInterval(reload, reloadEvery);
+    return () => clearInterval(timer);
+  }, [reload]);
+  const rules = value?.rules.toSorted((a, b) => precedence.indexOf(a.action) - precedence.indexOf(b.action));
+  function close() {
+    setDialog(undefined);
+    reload();
+  }
+  return (
+    <>
+      <section aria-label="Rules" className="space-y-3">
+        <div className="flex items-center gap-4">
+          <div className="min-w-0 flex-1">
+            <h2 className="text-base font-semibold">One policy for every agent</h2>
+            <p className="text-dim">
+              {at?.local
+                ? `On ${at.name} and the machines that join it. Deny beats ask, and ask beats allow.`
+                : `These hold on ${at?.name}. Its own can be changed only there.`}
+            </p>
+          </div>
+          {editable && (
+            <Button look="main" onClick={() => setDialog("new")}>
+              <Plus /> Add a rule
+            </Button>
+          )}
+        </div>
+        {error && (
+          <Problem message={error}>
+            <Button small onClick={reload}>
+              Try again
+            </Button>
+          </Problem>
+        )}
+        {!rules ? (
+          !error && <Busy>Loading…</Busy>
+        ) : rules.length === 0 ? (
+          <p className="rounded-lg bg-sunk px-4 py-3 text-dim">
+            There are none yet, so each session’s mode decides what is asked.{" "}
+            {editable && "Start from a set below, or choose Always allow on a request."}
+          </p>
+        ) : (
+          <ul className="box divide-y">
+            {rules.map((rule) => (
+              <Row key={`${rule.hub} ${rule.id}`} rule={rule} editable={editable && !rule.hub} onChange={reload} />
+            ))}
+          </ul>
+        )}
+      </section>
+      {editable && (
+        <section aria-label="Start from a set" className="space-y-3">
+          <div>
+            <h2 className="text-base font-semibold">Start from a set</h2>
+            <p className="text-dim">You see each rule, and what it would have decided, before it is saved.</p>
+          </div>
+          {offers.error && <Problem message={offers.error} />}
+          <div className="flex flex-wrap gap-2">
+            {offers.value?.starters.map((starter) => (
+              <Button key={starter.name} onClick={() => setDialog(starter)}>
+                {starter.title}…
+              </Button>
+            ))}
+            <Button onClick={() => setDialog("claude")}>Import from Claude Code…</Button>
+          </div>
+        </section>
+      )}
+      {dialog === "new" && <NewRule onClose={close} />}
+      {dialog === "claude" && <ClaudeImport onClose={close} />}
+      {typeof dialog === "object" && <StarterSet {...dialog} onClose={close} />}
+    </>
+  );
+}
+
+function useScope({ scope: { sessionId, workspace, machine, machineId } }: ListedRule) {
+  const session = useHubState(({ sessions }) => sessions[sessionId ?? ""]);
+  const known = useHubState(({ machines }) => machines.find(({ id }) => id === machineId));
+  const words = [
+    sessionId && (session ? `in the session ${nameOf(session)}` : "in one session"),
+    workspace && `in ${tilde(workspace, known?.homeDir)}`,
+    machine && `on ${known?.name ?? machine}`,
+  ];
+  return words.filter(Boolean).join(" ") || "everywhere";
+}
+
+function Row({ rule, editable, onChange }: { rule: ListedRule; editable: boolean; onChange(): void }) {
+  const hub = useHub();
+  const now = useHubNow();
+  const { id: ruleId, action, command, path, tool, scope, expiresAt, uses, lastUsedAt } = rule;
+  const name = `${action} ${subjectOf(rule)}`;
+  const removable = (useCan("admin") || action === "allow") && editable;
+  const facts = [
+    useScope(rule),
+    expiresAt && `expires in ${duration(Date.parse(expiresAt) - now)}`,
+    rule.hub ? `from ${rule.hub}` : rule.createdBy && `added by ${rule.createdBy}`,
+  ];
+  async function remove() {
+    const { behind } = await hub.call("rule/remove", { ruleId });
+    toast(`Removed “${name}”.${lagOf(behind)}`, () =>
+      hub.call("rule/add", { action, command, path, tool, scope, expiresAt }).then(onChange),
+    );
+    onChange();
+  }
+  const askToRemove = () =>
+    ask({
+      title: `Remove “${name}”?`,
+      consequence: "What it stops may then run unasked, if another rule or a session’s mode allows it.",
+      action: "Remove",
+      run: remove,
+    });
+  return (
+    <li aria-label={name} className="flex items-baseline gap-3 py-2.5 pr-3 pl-4">
+      <ActionLabel action={action} />
+      <div className="min-w-0 flex-1 wrap-anywhere">
+        <code>
+          <Visible>{subjectOf(rule)}</Visible>
+        </code>
+        <p className="text-xs text-dim">{facts.filter(Boolean).join(" · ")}</p>
+      </div>
+      <p className="shrink-0 self-center text-right text-xs text-dim tabular-nums">
+        <span className={`block ${uses > 0 ? "text-text" : ""}`}>
+          {uses > 0 ? plural(uses, "use") : "Not used yet"}
+        </span>
+        {lastUsedAt && `${duration(now - Date.parse(lastUsedAt))} ago`}
+      </p>
+      {removable && (
+        <IconButton
+          icon={Trash2}
+          label="Remove"
+          className="self-center"
+          onClick={action === "allow" ? () => remove().catch(complain) : askToRemove}
+        />
+      )}
+    </li>
+  );
+}
