@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { button, composer, expect, give, inspect, png, reply, send, test, transcript } from "./fixtures";
@@ -223,8 +224,8 @@ test("an export is imported on another machine, as is an agent's own session, an
   const sessionId = await daemon.session("Café: a/b");
   await daemon.converse(sessionId, "say Worth keeping");
   await server.join(daemon);
-  mkdirSync(join(daemon.workspace, ".git"));
-  writeFileSync(join(daemon.workspace, ".git/HEAD"), "ref: refs/heads/checkout-fix\n");
+  symlinkSync(execFileSync("which", ["git"], { encoding: "utf8" }).trim(), join(daemon.bin, "git"));
+  execFileSync(join(daemon.bin, "git"), ["init", "-qb", "checkout-fix", daemon.workspace], { env: {} });
   await open(sessionId);
   let file = "";
   for (const [format, extension] of Object.entries({ Markdown: "md", HTML: "html", JSON: "json" })) {
@@ -266,4 +267,33 @@ test("an export is imported on another machine, as is an agent's own session, an
   await inspect(page, "reopen");
   await button(page, "Reopen its last session").click();
   await expect(page).toHaveURL(new RegExp(sessionId));
+});
+
+test("a tree of more than one page is drawn only where it is seen, and its first entry can be opened", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const length = 11_000;
+  const entries = Array.from({ length }, (_, at) => ({
+    id: `e${at}`,
+    parentId: at ? `e${at - 1}` : undefined,
+    kind: at % 2 ? "assistant" : "user",
+    text: `Message ${at}`,
+    createdAt: "2026-01-02T03:04:05Z",
+  }));
+  const session = { agent: "scripted", workspace: daemon.workspace, mode: "ask", leafId: `e${length - 1}` };
+  const buffer = Buffer.from(JSON.stringify({ format: "switchboard.export.v1", session, entries }));
+  await open();
+  await search(page, "import");
+  await page.keyboard.press("Enter");
+  await dialog(page).getByLabel("File", { exact: true }).setInputFiles({ name: "long.json", mimeType: "", buffer });
+  await button(dialog(page), "Import").click();
+  await expect(reply(page, `Message ${length - 1}`)).toBeInViewport();
+  await button(page, "Tree").click();
+  await expect(page.getByRole("option", { name: `Message ${length - 1} here` })).toBeInViewport();
+  expect(await page.getByRole("option").count()).toBeLessThan(100);
+  for (const key of ["Home", "Enter"]) await page.getByRole("listbox").press(key);
+  await expect(marked(page)).toHaveText("Message 0");
+  await expect(marked(page)).toBeInViewport();
 });

@@ -17,7 +17,7 @@ function Banner({ icon: Icon, text, children }: { icon: LucideIcon; text: string
       <p role="status" className="flex flex-1 basis-56 gap-2">
         <Icon className="mt-[3px] text-dim" /> {text}
       </p>
-      {children}
+      <div className="flex flex-wrap justify-end gap-2">{children}</div>
     </div>
   );
 }

@@ -111,7 +111,7 @@ function Agents() {
 function Sessions({ machine }: { machine: Machine }) {
   const { sessions, hasOlder } = useHubState((state) => state);
   const own = Object.values(sessions)
-    .filter(({ machineId }) => machineId === machine.id)
+    .filter(({ machineId, trashedAt }) => machineId === machine.id && !trashedAt)
     .sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt));
   const noun = hasOlder ? "recent session" : "session";
   if (own.length === 0) return <p className="py-2 pl-[43px] text-xs text-dim">No {noun}s</p>;

@@ -59,7 +59,9 @@ export const Row = memo(({ feed, entry, workspace, siblings, spot, operator, run
     <div className="group relative">
       {spot ? <Spotlight spot={spot}>{content}</Spotlight> : content}
       {(entry.label || siblings || (isPrompt && operator)) && (
-        <div className={`flex min-h-7 items-center gap-2 text-xs text-dim ${isPrompt && !spot ? "-mt-2" : ""}`}>
+        <div
+          className={`flex min-h-7 flex-wrap items-center gap-x-2 text-xs text-dim ${isPrompt && !spot ? "-mt-2" : ""}`}
+        >
           {siblings && <Siblings feed={feed} ids={siblings} at={siblings.indexOf(entry.id)} />}
           {entry.label && (
             <span className="flex min-w-0 items-center gap-1.5 rounded-full bg-sel px-2 py-0.5 text-text">

@@ -67,6 +67,7 @@ function Lines({ tree, ...props }: Props & { tree: Children }) {
   const [chosen, setChosen] = useState<string>();
   const at = lines.findIndex(({ key }) => key === (chosen ?? leafId));
   const current = lines[at];
+  const lastActive = lines.findLastIndex(({ node }) => node.active);
 
   // Until the reader chooses a line, the list keeps up with the conversation.
   const follow = useEffectEvent(
@@ -136,7 +137,12 @@ function Lines({ tree, ...props }: Props & { tree: Children }) {
               className="mx-2 flex h-[30px] cursor-pointer items-center gap-2 rounded-md pr-2 hover:bg-sel/60 aria-selected:bg-sel max-md:h-10"
               onClick={() => open(line)}
             >
-              <Content line={line} isLeaf={line.key === leafId} unfolded={unfolded.has(line.key)} />
+              <Content
+                line={line}
+                besideActive={index <= lastActive}
+                isLeaf={line.key === leafId}
+                unfolded={unfolded.has(line.key)}
+              />
             </div>
           )}
         </VList>
@@ -148,10 +154,12 @@ function Lines({ tree, ...props }: Props & { tree: Children }) {
 
 function Content({
   line: { node, depth, starts, run },
+  besideActive,
   isLeaf,
   unfolded,
 }: {
   line: Line;
+  besideActive: boolean;
   isLeaf: boolean;
   unfolded: boolean;
 }) {
@@ -164,11 +172,11 @@ function Content({
         {Array.from({ length: Math.min(depth, deepest) + 1 }, (_, level) => (
           <span
             key={level}
-            className={`border-l-2 ${level === 0 && node.active ? "border-accent" : ""} ${level < Math.min(depth, deepest) ? "w-4" : ""} ${level === Math.min(depth, deepest) && starts ? "mt-auto h-1/2" : ""}`}
+            className={`border-l-2 ${level === 0 && besideActive ? "border-accent" : ""} ${level < Math.min(depth, deepest) ? "w-4" : ""} ${level === Math.min(depth, deepest) && starts ? "border-transparent" : ""}`}
           />
         ))}
         {starts && (
-          <span className="absolute top-0 right-0 h-[calc(50%+1px)] w-[18px] rounded-bl-lg border-b-2 border-l-2" />
+          <span className="absolute top-1/2 right-0 -mt-px h-[calc(50%+1px)] w-4 rounded-tr-md border-t-2 border-r-2" />
         )}
       </span>
       {run ? (
