@@ -34,6 +34,7 @@ find_missing() {
 		;;
 	*:virtual-display)
 		need xvfb command -v Xvfb
+		need dbus command -v dbus-daemon
 		need openbox command -v openbox
 		need xdotool command -v xdotool
 		need xclip command -v xclip

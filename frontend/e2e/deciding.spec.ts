@@ -1,5 +1,4 @@
-import { readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { button, card, decide, expect, inspect, test } from "./fixtures";
 
@@ -131,10 +130,9 @@ test("always allow previews a rule, and the rules and the history show what it d
   server,
   open,
 }) => {
-  symlinkSync("/bin/true", join(daemon.bin, "make"));
   await server.join(daemon);
   await server.call("rule/add", { action: "deny", command: ["git", "push"] });
-  const earlier = await daemon.session("Earlier", "run make migrate DB=live");
+  const earlier = await daemon.session("Earlier", "run make migrate live");
   await open();
   await expect(waiting(page)).toHaveCount(1);
   await daemon.call("interaction/resolveAll", { sessionId: earlier, decision: "reject" });
@@ -178,7 +176,7 @@ test("always allow previews a rule, and the rules and the history show what it d
 
   await page.getByRole("link", { name: "History" }).click();
   const rows = page.getByRole("list", { name: "Requests" }).getByRole("button");
-  await expect(rows).toHaveText([/rm -r.*waiting/, /allowed by the rule/, /DB=live.*rejected by/]);
+  await expect(rows).toHaveText([/rm -r.*waiting/, /allowed by the rule/, /migrate live.*rejected by/]);
   await rows.last().click();
   await expect(page.getByText(/A person, on the device/)).toBeVisible();
   await inspect(page, "history");
@@ -260,7 +258,7 @@ test("a plan is commented on by mouse and keyboard, and its revision shows what 
   const sessionId = await daemon.session("Limiter", plan("Redis"), { mode: "plan" });
   const last = async () => (await daemon.call("audit/list", { outcome: "rejected" })).records[0]?.interaction;
   await open();
-  await page.getByRole("article").getByText("Answer 429").click({ clickCount: 3 });
+  await page.getByRole("article").getByText("Answer 429 when empty", { exact: true }).click({ clickCount: 3 });
   await inspect(page, "plan-selection");
   await button(page, "Comment").click();
   await page.keyboard.type("Add Retry-After\n");

@@ -76,7 +76,7 @@ export function InboxPage() {
           <div
             className={`w-full shrink-0 overflow-y-auto md:w-[min(340px,36%)] md:border-r ${reading ? "max-md:hidden" : ""}`}
           >
-            <ul aria-label="Waiting for you">
+            <ul aria-label="Waiting for you" className="[--mark:var(--color-need)]">
               {pending.map((one, index) => (
                 <Request
                   key={idOf(one)}

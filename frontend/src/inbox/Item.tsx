@@ -26,7 +26,7 @@ export function Item({ session, place, label, time, selected, onSelect, aside, c
       <button
         type="button"
         aria-current={selected}
-        className={`block w-full space-y-0.5 py-3 pr-5 pl-10 text-left -outline-offset-2 hover:bg-sel ${selected ? "md:bg-sel md:shadow-[inset_2px_0_var(--color-need)]" : ""}`}
+        className={`block w-full space-y-0.5 py-3 pr-5 pl-10 text-left -outline-offset-2 hover:bg-sel ${selected ? "md:bg-sel md:shadow-[inset_2px_0_var(--mark)]" : ""}`}
         onClick={onSelect}
       >
         <span className="flex gap-2 text-xs text-dim">

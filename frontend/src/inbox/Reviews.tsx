@@ -58,7 +58,7 @@ export function ReviewList({ reviews, at, onSelect }: { reviews: Ended[]; at: nu
           </Button>
         )}
       </div>
-      <ul>
+      <ul className="[--mark:var(--color-accent)]">
         {reviews.map((one, index) => (
           <Item
             key={one.session.id}

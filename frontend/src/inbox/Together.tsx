@@ -73,9 +73,9 @@ export function Together({ ticked, onClear }: { ticked: Asked[]; onClear(): void
         </div>
       </div>
       <div className="mx-auto max-w-[860px] space-y-4 px-4 pt-4 pb-8 lg:px-8">
-        {ticked.map(({ interaction, session, place }) => (
+        {ticked.map(({ interaction, session, place }, at) => (
           <Through key={interaction.id} hub={place.hub} machineId={session.machineId}>
-            <p className="mb-1.5 truncate font-medium">{nameOf(session)}</p>
+            {session !== ticked[at - 1]?.session && <p className="mb-1.5 truncate font-medium">{nameOf(session)}</p>}
             <Shown interaction={interaction} report={report} />
           </Through>
         ))}

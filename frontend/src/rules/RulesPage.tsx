@@ -42,7 +42,8 @@ export function RulesPage({ machineId }: { machineId?: string }) {
           </Picker>
         )}
       </Header>
-      <div className="overflow-y-auto">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a viewer has nothing else here to scroll it by */}
+      <div tabIndex={0} className="overflow-y-auto">
         <div className="column space-y-8 py-6 md:py-10">
           <Away>Its rules still hold there, and can be seen once it is back.</Away>
           {place.machine.online && <Rules />}
