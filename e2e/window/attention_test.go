@@ -75,6 +75,5 @@ func TestAMinimisedWindowNotifiesAndAClickOpensTheCard(t *testing.T) {
 		return w.command("xdotool", "search", "--onlyvisible", "--name", `^\(2\) Switchboard$`).Run()
 	})
 	w.see("article", "echo '<b>' && ls")
-	screen.screenshot("window-notified.png")
 	w.close()
 }

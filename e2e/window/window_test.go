@@ -99,7 +99,7 @@ func TestOneLinkInTheWindowConnectsAndJoins(t *testing.T) {
 	laptop := harness.NewMachine(t, "").Start("--name", "laptop")
 	w := newScreen(t, laptop.Env).open(desktopProgram(t))
 	w.click("a", "Machines")
-	w.click("button", "Connect to a hub")
+	w.click("header button", "Connect to a hub")
 	w.click(dialog+" label", "Invite link")
 	w.typeText(strings.TrimSpace(run(t, hub, "invite", "--role", "admin", "--join")))
 	w.click(dialog+" label", "Also join")
