@@ -65,7 +65,7 @@ func (p past) Retell(ctx context.Context, afterMark bool) (*agent.Prompt, error)
 	}
 	// Prompts alone are ones that an agent which could not start never got.
 	answered := has(sessions.AssistantEntry, sessions.ToolEntry)
-	if err != nil || !answered && !has(sessions.BranchSummaryEntry) && !(afterMark && has(sessions.UserEntry)) {
+	if err != nil || !answered && !has(sessions.BranchSummaryEntry) && (!afterMark || !has(sessions.UserEntry)) {
 		return nil, err
 	}
 	text, err := b.condense(ctx, a, entries)
@@ -79,7 +79,7 @@ func (p past) Retell(ctx context.Context, afterMark bool) (*agent.Prompt, error)
 		}
 	}
 	prompt, err := b.prompt(sessions.Turn{
-		Text: "<earlier-conversation>\n" + text + "</earlier-conversation>\n\nThat is the conversation up to now, in which you are the agent. " +
+		Text: "<earlier-conversation>\n" + unmention(text) + "</earlier-conversation>\n\nThat is the conversation up to now, in which you are the agent. " +
 			"Carry on from it, and do not do again what was done. Files may have changed since. The operator's next message follows.\n\n",
 		Attachments: images[max(0, len(images)-retoldImages):],
 	})

@@ -112,6 +112,12 @@ func (c *conversation) launch(ctx context.Context) error {
 	if _, err := os.Stat(c.options.Workspace); err != nil {
 		return fmt.Errorf("the session's folder is gone: put it back, or start a new session (%w)", err)
 	}
+	cmd.Dir, cmd.Env = c.options.Workspace, append(cmd.Env, "PWD="+c.options.Workspace)
+	if c.options.Aside && c.program.disarm != nil {
+		if err := c.program.disarm(ctx, c.program, cmd, c.options.Ledger); err != nil {
+			return err
+		}
+	}
 	// Pipes of our own, because Wait closes exec's before an agent's last answer is read.
 	theirIn, ourOut, err := os.Pipe()
 	if err != nil {
@@ -119,13 +125,7 @@ func (c *conversation) launch(ctx context.Context) error {
 	}
 	ourIn, theirOut, err := os.Pipe()
 	if err == nil {
-		cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.options.Workspace, theirIn, theirOut, &c.stderr
-		cmd.Env = append(cmd.Env, "PWD="+cmd.Dir)
-		if c.options.Aside {
-			for key, value := range c.program.asideEnv {
-				cmd.Env = append(cmd.Env, key+"="+value)
-			}
-		}
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, &c.stderr
 		c.process, err = proc.Start(cmd, c.options.Ledger)
 	}
 	_, _ = theirIn.Close(), theirOut.Close()

@@ -32,14 +32,17 @@ type opened struct {
 }
 
 func (c *conversation) shakeHands(ctx context.Context) (hello sdk.InitializeResponse, _ error) {
+	can := object{
+		"fs": object{}, "elicitation": object{"form": object{}},
+		// Without this, an agent's warnings arrive as words of its model.
+		"session": object{"notices": object{}},
+	}
+	if c.options.Aside && c.program.titles {
+		// Only with this can a session be named.
+		can["_meta"] = object{"jetbrains": object{"air": object{"version": 1, "capabilities": []string{"sessionIndex"}}}}
+	}
 	err := c.peer.Call(ctx, sdk.AgentMethodInitialize, object{
-		"protocolVersion": 1,
-		"clientInfo":      object{"name": "switchboard", "version": "1"},
-		"clientCapabilities": object{
-			"fs": object{}, "elicitation": object{"form": object{}},
-			// Without this, an agent's warnings arrive as words of its model.
-			"session": object{"notices": object{}},
-		},
+		"protocolVersion": 1, "clientInfo": object{"name": "switchboard", "version": "1"}, "clientCapabilities": can,
 	}, &hello)
 	if err == nil && hello.ProtocolVersion != 1 {
 		err = fault.Unsupported.Errorf("%s speaks version %d of ACP, and Switchboard version 1", c.program.title, hello.ProtocolVersion)
@@ -74,6 +77,12 @@ func (c *conversation) open(ctx context.Context) error {
 	}
 	if err := c.resumeOrBegin(ctx, resume); err != nil {
 		return err
+	}
+	if c.options.Aside && c.program.titles {
+		// An older version has no such method.
+		if err := c.peer.Call(ctx, "_session/rename", object{"sessionId": c.id, "title": "A side question from Switchboard"}, nil); err != nil {
+			c.options.Log.Warn("the agent could not name a side question", "error", err)
+		}
 	}
 	return c.setPlanning(ctx, false, true)
 }

@@ -16,10 +16,12 @@ type preset struct {
 	cautious string
 	// meta is its own options for a session.
 	meta object
-	// asideMeta and asideEnv leave it with no tools, for a side question.
+	// asideMeta or disarm leaves it with no tools, for a side question.
 	asideMeta object
-	asideEnv  map[string]string
-	steers    bool
+	disarm    disarmer
+	// titles is set if it shows the first prompt of an unnamed session to a model that has tools, to get a title.
+	titles bool
+	steers bool
 	// forks is set if, from this version on, it can copy a conversation up to one of its replies.
 	forks bool
 	// goesOn is set if it carries on after a rejected tool call, so that feedback cannot wait for its turn's end.
@@ -37,11 +39,11 @@ func presets() []preset {
 	}, {
 		name: "codex", title: "Codex", pkg: "@agentclientprotocol/codex-acp", version: "2.13.0",
 		command: []string{"codex-acp"}, login: []string{"codex", "login"}, loginRemote: []string{"codex", "login", "--device-auth"},
-		cautious: "read-only", steers: true, forks: true,
+		cautious: "read-only", steers: true, forks: true, disarm: disarmCodex, titles: true,
 	}, {
 		name: "gemini", title: "Gemini CLI", pkg: "@google/gemini-cli", version: "0.72.0",
 		command: []string{"gemini", "--acp"}, login: []string{"gemini"},
-		cautious: "default",
+		cautious: "default", disarm: disarmGemini,
 	}, {
 		name: "opencode", title: "opencode", pkg: "opencode-ai", version: "1.19.5",
 		command: []string{"opencode", "acp"}, login: []string{"opencode", "auth", "login"},
@@ -50,13 +52,13 @@ func presets() []preset {
 		env: map[string]string{
 			"OPENCODE_PERMISSION": `{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask","*_*":"ask","task":"deny"}`,
 		},
-		asideEnv: map[string]string{"OPENCODE_PERMISSION": `{"*":"deny"}`},
+		disarm: disarmOpencode,
 		// The baseline build runs on every x86-64 processor.
 		native: []string{"opencode-*-baseline/bin", "opencode-*-*/bin"}, cautious: "build",
 	}, {
 		name: "qwen", title: "Qwen Code", pkg: "@qwen-code/qwen-code", version: "0.24.4",
 		command: []string{"qwen", "--acp"}, login: []string{"qwen"},
-		cautious: "default",
+		cautious: "default", disarm: disarmQwen,
 	}}
 }
 

@@ -53,8 +53,10 @@ func messages(s stream, id string, r reply) {
 	}
 	if r.tool != "" {
 		stop = "tool_use"
-		block(object{"type": "tool_use", "id": "toolu_" + id, "name": r.tool, "input": object{}},
-			object{"type": "input_json_delta", "partial_json": encode(r.input)})
+		for i, input := range append([]object{r.input}, r.more...) {
+			block(object{"type": "tool_use", "id": fmt.Sprintf("toolu_%s_%d", id, i), "name": r.tool, "input": object{}},
+				object{"type": "input_json_delta", "partial_json": encode(input)})
+		}
 	} else {
 		block(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": r.text})
 	}
@@ -82,6 +84,10 @@ func responses(s stream, id string, r reply) {
 		item["content"] = []object{{"type": "output_text", "text": r.text}}
 	}
 	s.event("response.output_item.done", object{"item": item})
+	for i, input := range r.more {
+		item["id"], item["call_id"], item["arguments"] = fmt.Sprintf("fc_%s_%d", id, i), fmt.Sprintf("call_%s_%d", id, i), encode(input)
+		s.event("response.output_item.done", object{"item": item})
+	}
 	s.event("response.completed", object{"response": object{"id": "resp_" + id, "usage": object{
 		"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
 	}}})

@@ -19,12 +19,17 @@ import (
 
 type object = map[string]any
 
+// summary is what the model makes of any branch.
+const summary = "It was about a kestrel."
+
 // reply is one answer of the model: reasoning, then a tool call or else text.
 type reply struct {
 	think, text string
 	// namespace is the group that a tool is in, in the Responses API.
 	namespace, tool string
 	input           object
+	// more repeats the call with other inputs in the same answer, in the Messages and Responses APIs.
+	more []object
 	// model is filled in from the request.
 	model string
 	// until, if set, holds the answer back until it is closed.
@@ -42,7 +47,9 @@ type model struct {
 	replies []reply
 	// requests holds the path and body of each request for the conversation itself.
 	requests []string
-	answered int
+	// summaries holds the body of each request for a branch's summary.
+	summaries []string
+	answered  int
 }
 
 func newModel(t *testing.T) *model {
@@ -64,6 +71,12 @@ func (m *model) heard() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.requests)
+}
+
+func (m *model) askedToSummarise() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.summaries)
 }
 
 // answers counts side calls too.
@@ -133,8 +146,13 @@ func (m *model) next(path string, body []byte) (next reply, id string) {
 		Tools []json.RawMessage
 		Text  struct{ Format json.RawMessage }
 	}
+	err := json.Unmarshal(body, &request)
+	if strings.Contains(string(body), "Summarise this conversation between") {
+		m.summaries = append(m.summaries, string(body))
+		return reply{text: summary, model: request.Model}, id
+	}
 	// A request with no tools, or for a formatted answer, is a side call, such as for a title.
-	if json.Unmarshal(body, &request) != nil || len(request.Tools) == 0 || request.Text.Format != nil {
+	if err != nil || len(request.Tools) == 0 || request.Text.Format != nil {
 		return reply{text: "A title", model: request.Model}, id
 	}
 	m.requests = append(m.requests, path+"\n"+string(body))

@@ -30,6 +30,8 @@ type vendor struct {
 	todo       func(text string) reply
 	plan       func(text string) []reply
 	question   reply
+	// glance is a cheap call that needs no approval, and that the agent shows again when it loads a session.
+	glance func(path string) reply
 	// delegate starts a subagent.
 	delegate reply
 }
@@ -67,6 +69,7 @@ func claude() vendor {
 		},
 		delegate: call("Agent", object{"description": "Help", "prompt": "Help.", "subagent_type": "general-purpose", "run_in_background": false}),
 		write:    write,
+		glance:   func(path string) reply { return call("Read", object{"file_path": path}) },
 		lookUp:   call("mcp__notes__look_up", object{}),
 		todo:     func(text string) reply { return call("TaskCreate", object{"subject": text, "description": text}) },
 		plan: func(text string) []reply {
@@ -111,6 +114,7 @@ model_providers.scripted = {name = "Scripted", base_url = "%s/v1", wire_api = "r
 		write: func(path, line string) reply {
 			return call("exec_command", object{"cmd": "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n+" + line + "\n*** End Patch\nEOF"})
 		},
+		glance: func(path string) reply { return call("exec_command", object{"cmd": "cat " + path, "login": false}) },
 		lookUp: reply{namespace: "mcp__notes", tool: "look_up", input: object{}},
 		todo: func(text string) reply {
 			return call("update_plan", object{"plan": []object{{"step": text, "status": "pending"}}})
