@@ -133,6 +133,7 @@ func TestAnExportImportsWholeOrNotAtAll(t *testing.T) {
 		"format":             []byte("{}"),
 		"parent of entry 2":  bytes.Replace(file, []byte(`"parentId":"`), []byte(`"parentId":"x`), 1),
 		"damaged or missing": bytes.Replace(file, []byte("b29vb29v"), []byte("b29vb29w"), 1),
+		"unknown kind":       bytes.Replace(file, []byte(`"kind":"user"`), []byte(`"kind":"User"`), 1),
 		"cannot be string":   bytes.Replace(file, []byte(`"entries":[`), []byte(`"entries":["x",`), 1),
 	} {
 		refused(t, other.Try("session/import", other.Importing(damaged), nil), fault.Invalid, cause)
