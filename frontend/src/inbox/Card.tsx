@@ -42,7 +42,7 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
   const [noting, setNoting] = useState<Answer["decision"]>();
   const [sending, setSending] = useState(false);
   const [error, setError] = useState<string>();
-  const { ref, settled, guard } = useSettled(`${id} ${Boolean(whole)} ${reachable}`);
+  const { ref, settled, guard } = useSettled(`${id} ${Boolean(whole)} ${reachable} ${Boolean(review.draft)}`);
 
   const answers = kind === "question" ? answersOf(questions, replies) : undefined;
   const comments = review.comments.map(({ quote, text }) => ({ quote, text }));
