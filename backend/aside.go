@@ -40,6 +40,9 @@ func (b *Backend) Ask(ctx context.Context, _ sessions.Actor, p AskParams) (resul
 	if len(p.Question) > promptLimit {
 		return result, fault.TooLarge.Errorf("the question is past the limit of 1 MiB")
 	}
+	if strings.TrimSpace(p.Question) == "" {
+		return result, fault.Invalid.Errorf("the question is empty")
+	}
 	a, err := b.Store.Archive(ctx, p.SessionID)
 	if err != nil {
 		return result, err

@@ -1,8 +1,10 @@
 package backend
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"path/filepath"
 	"strings"
 
@@ -31,15 +33,24 @@ func (b *Backend) derivedID(source ...string) string {
 	return uuid.NewSHA1(uuid.Nil, []byte(b.MachineID+"\n"+strings.Join(source, "\n"))).String()
 }
 
+// contentID returns the blob id that an export had before an editor laid it out anew, or "" if it is not JSON.
+func contentID(file []byte) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, bytes.TrimPrefix(file, []byte("\uFEFF"))) != nil {
+		return ""
+	}
+	return blobs.ID(compact.Bytes())
+}
+
 // Import makes a session from an archive, whole or not at all.
 func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportParams) (none SessionResult, _ error) {
-	id, err := chosenID("sessionId", cmp.Or(p.SessionID, b.derivedID(p.BlobID, p.Agent, p.Workspace)))
+	data, refusal := b.Blobs.Get(p.BlobID)
+	id, err := chosenID("sessionId", cmp.Or(p.SessionID, b.derivedID(cmp.Or(contentID(data), p.BlobID), p.Agent, p.Workspace)))
 	if err != nil {
 		return none, err
 	}
 	var a sessions.Archive
 	created := sessions.Session{ID: id}
-	data, refusal := b.Blobs.Get(p.BlobID)
 	if refusal == nil {
 		a, refusal = sessions.ReadArchive(data)
 	}
@@ -50,6 +61,9 @@ func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportPara
 		refusal = b.storeBlobs(a)
 	}
 	result, err := b.begin(actor, created, refusal, func(s *session) { s.plant(a) })
+	if fault.KindOf(err) == fault.TooLarge {
+		return none, fault.TooLarge.Errorf("nothing was imported, because a part of the file is too large: %v", err)
+	}
 	if err != nil {
 		return none, err
 	}

@@ -63,9 +63,8 @@ func (p past) Retell(ctx context.Context, afterMark bool) (*agent.Prompt, error)
 	has := func(kinds ...sessions.EntryKind) bool {
 		return slices.ContainsFunc(entries, func(e sessions.Entry) bool { return slices.Contains(kinds, e.Kind) })
 	}
-	// Prompts alone are ones that an agent which could not start never got.
 	answered := has(sessions.AssistantEntry, sessions.ToolEntry)
-	if err != nil || !answered && !has(sessions.BranchSummaryEntry) && (!afterMark || !has(sessions.UserEntry)) {
+	if err != nil || !answered && !has(sessions.UserEntry, sessions.BranchSummaryEntry) {
 		return nil, err
 	}
 	text, err := b.condense(ctx, a, entries)
@@ -80,7 +79,8 @@ func (p past) Retell(ctx context.Context, afterMark bool) (*agent.Prompt, error)
 	}
 	prompt, err := b.prompt(sessions.Turn{
 		Text: "<earlier-conversation>\n" + unmention(text) + "</earlier-conversation>\n\nThat is the conversation up to now, in which you are the agent. " +
-			"Carry on from it, and do not do again what was done. Files may have changed since. The operator's next message follows.\n\n",
+			"Carry on from it, and do not do again what was done. A message there that has no reply failed or was stopped: act on it only if you are asked to. " +
+			"Files may have changed since. The operator's next message follows.\n\n",
 		Attachments: images[max(0, len(images)-retoldImages):],
 	})
 	if err != nil || !answered {

@@ -63,7 +63,7 @@ func (s *session) purge() error {
 	if s.broken = s.commit(true); s.broken != nil {
 		return s.broken
 	}
-	err := b.Store.Purge(b.ctx, b.Blobs, []string{s.id})
+	err := b.Store.Erase(b.ctx, b.Blobs, []string{s.id})
 	s.broken = s.load()
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"switchboard/internal/fault"
 )
@@ -16,6 +17,7 @@ const (
 	ArchiveFormat = "switchboard.export.v1"
 	// ArchiveLimit is the most bytes that an encoded Archive may take.
 	ArchiveLimit = 256 << 20
+	labelLimit   = 200
 )
 
 // Archive is a session outside any store: what is exported as JSON, and what a fork is made from.
@@ -77,6 +79,8 @@ func (a Archive) check() error {
 			return fmt.Errorf("the parent of entry %d does not come before it", i+1)
 		case !slices.Contains([]EntryKind{UserEntry, AssistantEntry, ReasoningEntry, ToolEntry, NoticeEntry, CompactionEntry, CheckpointEntry, BranchSummaryEntry}, e.Kind):
 			return fmt.Errorf("entry %d is of the unknown kind %.40q", i+1, e.Kind)
+		case utf8.RuneCountInString(e.Label) > labelLimit:
+			return fmt.Errorf("the label of entry %d is past the limit of %d characters", i+1, labelLimit)
 		case (e.Kind == ToolEntry) != (e.Tool != nil) || (e.Kind == CompactionEntry || e.Kind == CheckpointEntry) != (e.Snapshot != nil):
 			return fmt.Errorf("entry %d does not hold what its kind, %.40q, should", i+1, e.Kind)
 		}

@@ -9,6 +9,7 @@ import (
 	"switchboard/hub/api"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/store"
 )
 
 func TestAConversationIsHandedToAnotherMachineWhileItsHomeIsAway(t *testing.T) {
@@ -41,7 +42,7 @@ func TestAPurgeReachesMirrorsAlsoLater(t *testing.T) {
 	h := startHub(t, false)
 	m := h.admit("box")
 	now, later := h.createOn(m), h.createOn(m)
-	now.Run("output 40000")
+	now.Run("output 40000\nusage")
 	later.Run("marmalade")
 	blob := now.Entries(sessions.ToolEntry)[0].Tool.Truncated["output"]
 	_, err := h.Download(t.Context(), blob)
@@ -54,6 +55,8 @@ func TestAPurgeReachesMirrorsAlsoLater(t *testing.T) {
 		_, err := h.Download(t.Context(), blob)
 		return fault.KindOf(err) == fault.NotFound
 	})
+
+	equal(t, "today's cost", harness.Get[api.CostResult](h.Operator, "cost/get", nil).Costs, []store.Cost{{Amount: 0.18, Currency: "USD"}})
 
 	h.Stop()
 	m.at(later).Do("session/delete")

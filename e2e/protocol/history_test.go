@@ -54,7 +54,8 @@ func TestNavigatingGivesTheAgentJustTheActiveBranch(t *testing.T) {
 
 func TestALongBranchIsSummarisedForTheHandOff(t *testing.T) {
 	_, s := talked(t, "")
-	s.Run("long 130000")
+	// It fits the usual limit, and not the window that the agent reports.
+	s.Run("usage\nlong 110000")
 	s.Run("say the end")
 	contains(t, s.Made("session/clone", s.With()).Run("recall"), "[summary of the earlier part]", "[agent]\n  the end")
 }
@@ -66,11 +67,19 @@ func TestAHandOffThatWasCutShortIsMadeAgain(t *testing.T) {
 	contains(t, clone.Run("recall"), "You said: two", "fail no luck")
 }
 
+func TestAPromptThatGotNoReplyIsHandedOffToo(t *testing.T) {
+	_, s := talked(t, "")
+	stuck := s.Create("scripted")
+	stuck.Finish(stuck.Send("fail the whole task").TurnID, sessions.Failed)
+	contains(t, stuck.Made("session/clone", stuck.With()).Run("recall"), "[operator]\n  fail the whole task\n</earlier", "only if you are asked")
+}
+
 func TestASideQuestionLeavesNoTrace(t *testing.T) {
 	_, s := talked(t, "")
 	before := s.Log()
 	contains(t, harness.Get[backend.AskResult](s.Operator, "session/ask", s.With(params{"question": "what now?"})).Answer, "You said: two", "what now?")
 	equal(t, "the log", s.Log(), before)
+	refused(t, s.Try("session/ask", s.With(params{"question": " \n"}), nil), fault.Invalid, "empty")
 }
 
 func TestForksAndClonesOutliveTheirParent(t *testing.T) {
@@ -134,14 +143,17 @@ func TestAnExportImportsWholeOrNotAtAll(t *testing.T) {
 		"parent of entry 2":  bytes.Replace(file, []byte(`"parentId":"`), []byte(`"parentId":"x`), 1),
 		"damaged or missing": bytes.Replace(file, []byte("b29vb29v"), []byte("b29vb29w"), 1),
 		"unknown kind":       bytes.Replace(file, []byte(`"kind":"user"`), []byte(`"kind":"User"`), 1),
+		"label of entry":     bytes.Replace(file, []byte("dead end"), bytes.Repeat([]byte("x"), 201), 1),
 		"cannot be string":   bytes.Replace(file, []byte(`"entries":[`), []byte(`"entries":["x",`), 1),
 	} {
 		refused(t, other.Try("session/import", other.Importing(damaged), nil), fault.Invalid, cause)
 	}
+	huge := bytes.Replace(file, []byte(`"text":"one`), []byte(`"text":"`+strings.Repeat("x", sessions.EventLimit)), 1)
+	refused(t, other.Try("session/import", other.Importing(huge), nil), fault.TooLarge, "nothing was imported", "8 MiB")
 	equal(t, "what was imported", len(harness.Get[api.SessionsResult](other, "session/list", nil).Sessions), 0)
 
-	file = append([]byte("\uFEFF"), append(file, "\r\n"...)...)
-	imported := other.Made("session/import", other.Importing(file))
+	saved := "\uFEFF" + strings.Replace(string(file), "{", "{\r\n  ", 1) + "\r\n"
+	imported := other.Made("session/import", other.Importing([]byte(saved)))
 	equal(t, "a second import", other.Made("session/import", other.Importing(file)).ID, imported.ID)
 	equal(t, "the tree", imported.Tree(), s.Tree())
 	was, is := s.Transcript(), imported.Transcript()
@@ -173,7 +185,7 @@ func TestAnAgentsOwnSessionIsImportedOnce(t *testing.T) {
 
 func TestEmptyingTheTrashRemovesAllOfASession(t *testing.T) {
 	m, s := talked(t, "")
-	s.Run("output 40000")
+	s.Run("output 40000\nusage")
 	s.Export("json")
 	running := s.Send("wait").TurnID
 	refused(t, s.Try("session/purge", s.With(), nil), fault.Invalid, "delete it first")
@@ -192,6 +204,10 @@ func TestEmptyingTheTrashRemovesAllOfASession(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(string(m.Home), "blobs", "*", "*"))
 	more, _ := filepath.Glob(filepath.Join(string(m.Home), "blobs", "????????*"))
 	equal(t, "the blobs left", append(files, more...), []string(nil))
+	s.Create("scripted", s.With()).Run("usage")
+	s.Do("session/delete")
+	s.Do("session/purge")
+	equal(t, "today's cost", harness.Get[api.CostResult](s.Operator, "cost/get", nil).Costs, []store.Cost{{Amount: 0.36, Currency: "USD"}})
 	s.Create("scripted", s.With()).Run("fresh")
 	equal(t, "the old hits", len(s.Search("two")), 0)
 }

@@ -84,7 +84,12 @@ func (s Services) copy(ctx context.Context, actor sessions.Actor, p CloneParams,
 		return made, err
 	}
 	cut(&a)
-	a.Entries, a.Turns, a.Interactions, a.Usage = sessions.Path(a.Entries, a.Session.LeafID), nil, nil, sessions.Usage{}
+	// The size of the same model's window says how much of the branch can be retold to it.
+	var usage sessions.Usage
+	if p.Agent == "" || p.Agent == a.Session.Agent {
+		usage.ContextSize = a.Usage.ContextSize
+	}
+	a.Entries, a.Turns, a.Interactions, a.Usage = sessions.Path(a.Entries, a.Session.LeafID), nil, nil, usage
 	if a.Session.Name != "" && len(a.Session.Name) < 180 {
 		a.Session.Name = strings.TrimSuffix(a.Session.Name, suffix) + suffix
 	}

@@ -171,7 +171,7 @@ func (f *Fleet) Purge(ctx context.Context, actor sessions.Actor, p SessionIDs) (
 	if err := f.checkOwner(ctx, m, p.SessionIDs); err != nil {
 		return none, err
 	}
-	return none, f.hub.Store.Purge(context.WithoutCancel(ctx), f.hub.Blobs, p.SessionIDs)
+	return none, f.hub.Store.Erase(context.WithoutCancel(ctx), f.hub.Blobs, p.SessionIDs)
 }
 
 func (f *Fleet) checkOwner(ctx context.Context, m *member, sessionIDs []string) error {

@@ -26,17 +26,20 @@ func standsAlone(r rune) bool {
 	return r >= 0xE00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
+// unstroke replaces the small letters that Unicode does not take apart into a plain one and an accent.
+var unstroke = strings.NewReplacer("ß", "ss", "ł", "l", "ø", "o", "đ", "d", "ħ", "h", "æ", "ae", "œ", "oe").Replace
+
 // fold gives a character, with its marks, the form that it shares with its other cases and accents.
 func fold(character string) string {
 	if r, _ := utf8.DecodeRuneInString(character); r >= 0x900 && !unicode.In(r, unicode.Latin, unicode.Greek) {
 		return strings.ToLower(character)
 	}
-	return strings.Map(func(r rune) rune {
+	return unstroke(strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		return unicode.ToLower(unicode.ToUpper(r))
-	}, norm.NFD.String(strings.ReplaceAll(character, "ß", "ss")))
+	}, norm.NFD.String(character)))
 }
 
 func tokens(text string) iter.Seq[token] {

@@ -11,6 +11,7 @@ func TestTerms(t *testing.T) {
 	for text, want := range map[string]string{
 		`"go test" -run=A_b ./x/y.go`: "go test run a b x y go",
 		"Café CAFE\u0301 Straße ΟΔΟΣ": "cafe cafe strasse οδοσ",
+		"Łódź SØREN Đà STRAẞE cœur":   "lodz soren da strasse coeur",
 		"修复db连接 ＡＢＣ":                  "修 复 db 连 接 abc",
 		"データ ﾃﾞｰﾀ":                    "デ ー タ デ ー タ",
 		"हिन्दी ﬁle":                  "हिन्दी file",

@@ -3,9 +3,11 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"switchboard/sessions"
+	"switchboard/sessions/blobs"
 )
 
 func quarterOf(t time.Time) int64 { return t.Unix() / (15 * 60) }
@@ -17,6 +19,20 @@ func (t *tx) spend(key int64, e sessions.Event, amount float64) error {
 	}
 	return t.exec(`INSERT INTO spending VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount`,
 		key, quarterOf(e.Time), e.Payload.Usage.Currency, e.Payload.Usage.Notional, amount)
+}
+
+// Erase is Purge for sessions whose logs will not come again. What they have cost stays in the sums, under the key 0, which no session has.
+func (s *Store) Erase(ctx context.Context, files *blobs.Store, sessionIDs []string) error {
+	if err := s.write(func(t *tx) (err error) {
+		for _, id := range sessionIDs {
+			err = errors.Join(err, t.exec(`INSERT INTO spending SELECT 0, quarter, currency, notional, amount FROM spending t WHERE `+inSession+`
+				ON CONFLICT DO UPDATE SET amount = amount + excluded.amount`, id), t.exec(`DELETE FROM spending AS t WHERE `+inSession, id))
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	return s.Purge(ctx, files, sessionIDs)
 }
 
 // Cost is a sum of what agents have reported.
