@@ -1,0 +1,140 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"switchboard/internal/fault"
+)
+
+const (
+	maxCopiedFiles = 1000
+	maxCopiedBytes = 64 << 20
+)
+
+// CopyFiles copies the files and folders that match the globs from this checkout to the same paths below another
+// folder, and returns the files that it wrote. Globs begin at Root. It overwrites nothing and stays inside both folders.
+func (r Repo) CopyFiles(ctx context.Context, folder string, globs []string) ([]string, error) {
+	from, err := os.OpenRoot(r.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer from.Close()
+	to, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer to.Close()
+
+	files := map[string]fs.FileMode{}
+	var total int64
+	take := func(name string, _ fs.DirEntry) error {
+		if _, seen := files[name]; seen || inGitFolder(name) {
+			return ctx.Err()
+		}
+		if _, err := to.Lstat(name); err == nil {
+			return ctx.Err()
+		}
+		info, err := from.Stat(name)
+		if err != nil {
+			return fault.Invalid.Errorf("%s cannot be copied (%v): only files inside the repository can, so link others in the set-up command", name, err)
+		}
+		if info.Mode().IsRegular() {
+			files[name] = info.Mode().Perm()
+			total += info.Size()
+		}
+		if len(files) > maxCopiedFiles || total > maxCopiedBytes {
+			return fault.TooLarge.Errorf("more than %d files or %d MiB are to be copied: narrow the list, and let the set-up command make the rest", maxCopiedFiles, maxCopiedBytes>>20)
+		}
+		return ctx.Err()
+	}
+	for _, glob := range globs {
+		if err := checkGlob(glob); err != nil {
+			return nil, err
+		}
+		glob = path.Clean(glob)
+		// A glob passes over a link that leads outside, but one that is named outright deserves a word.
+		if _, err := from.Lstat(glob); err == nil {
+			if err := take(glob, nil); err != nil {
+				return nil, err
+			}
+		}
+		for _, pattern := range []string{glob, path.Join(glob, "**", "*")} {
+			if err := doublestar.GlobWalk(from.FS(), pattern, take, doublestar.WithNoFollow()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	names := slices.AppendSeq([]string{}, maps.Keys(files))
+	slices.Sort(names)
+	for _, name := range names {
+		if err := copyFile(from, to, name, files[name]); err != nil {
+			return nil, fmt.Errorf("copying %s: %w", name, err)
+		}
+	}
+	return names, nil
+}
+
+func copyFile(from, to *os.Root, name string, perm fs.FileMode) error {
+	original, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	if err := to.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return create(to, name, original, perm)
+}
+
+func checkGlob(glob string) error {
+	if clean := path.Clean(glob); glob == "" || !fs.ValidPath(clean) || !doublestar.ValidatePattern(clean) {
+		return fault.Invalid.Errorf("%q is no pattern inside the repository: write one like .env or config/*.local", glob)
+	}
+	return nil
+}
+
+func inGitFolder(name string) bool { return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") }
+
+// copies are the files that CopyFiles wrote.
+type copies struct {
+	from, to string
+	names    []string
+}
+
+// expendable reports whether all at or below a path is a copy that still equals its original.
+func (c copies) expendable(name string) bool {
+	return filepath.WalkDir(filepath.Join(c.to, name), func(full string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		inner, err := filepath.Rel(c.to, full)
+		if err != nil || !slices.Contains(c.names, filepath.ToSlash(inner)) || !isCopy(full, filepath.Join(c.from, inner)) {
+			return fs.ErrExist
+		}
+		return nil
+	}) == nil
+}
+
+// isCopy reports whether two separate files have the same content.
+func isCopy(file, original string) bool {
+	a, errA := os.Lstat(file)
+	b, errB := os.Stat(original)
+	if errors.Join(errA, errB) != nil || os.SameFile(a, b) || !a.Mode().IsRegular() || !b.Mode().IsRegular() || a.Size() != b.Size() || a.Size() > maxCopiedBytes {
+		return false
+	}
+	ours, errA := os.ReadFile(file)
+	theirs, errB := os.ReadFile(original)
+	return errors.Join(errA, errB) == nil && bytes.Equal(ours, theirs)
+}

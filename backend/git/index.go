@@ -1,0 +1,112 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The modes of git's entries.
+const (
+	modeNone       = "000000"
+	modeFile       = "100644"
+	modeExecutable = "100755"
+	modeSymlink    = "120000"
+	modeSubmodule  = "160000"
+)
+
+// entry is one row of the index.
+type entry struct {
+	path, mode, id string
+	conflicted     bool
+	// unwatched is assume-unchanged or skip-worktree: git status does not look at the file.
+	unwatched bool
+}
+
+// info is the entry as input for update-index --index-info.
+func (e entry) info() string { return e.mode + " " + e.id + "\t" + e.path + "\x00" }
+
+// entries lists the index, with a conflicted path once.
+func (g runner) entries(ctx context.Context) ([]entry, error) {
+	out, err := g.line(ctx, "ls-files", "-z", "--stage", "-v")
+	if err != nil {
+		return nil, err
+	}
+	var all []entry
+	for _, record := range records(out) {
+		about, path, _ := strings.Cut(record, "\t")
+		if len(all) == 0 || all[len(all)-1].path != path {
+			f := strings.Fields(about)
+			all = append(all, entry{path: path, mode: f[1], id: f[2], conflicted: f[3] != "0", unwatched: f[0] != "H"})
+		}
+	}
+	return all, nil
+}
+
+// The codes of git status for what is not in the index.
+const (
+	untracked = "??"
+	ignored   = "!!"
+)
+
+// difference is one row of git status. The path of a nested repository or of an ignored folder ends in a slash.
+type difference struct{ code, path string }
+
+// differences runs git status, spelling out all that the configuration could hide.
+func (g runner) differences(ctx context.Context, args ...string) ([]difference, error) {
+	out, err := g.line(ctx, append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	var all []difference
+	for _, record := range records(out) {
+		all = append(all, difference{record[:2], record[3:]})
+	}
+	return all, nil
+}
+
+// onScratchIndex returns a runner that works on a copy of the index, and a function that removes the copy.
+func (r Repo) onScratchIndex() (runner, func(), error) {
+	dir, err := os.MkdirTemp("", "switchboard-index-")
+	if err != nil {
+		return runner{}, nil, err
+	}
+	remove := func() { _ = os.RemoveAll(dir) }
+	path := filepath.Join(dir, "index")
+	if err := r.copyIndex(path); err != nil {
+		remove()
+		return runner{}, nil, err
+	}
+	g := runner{dir: r.Root, env: []string{"GIT_INDEX_FILE=" + path}}
+	for _, setting := range []string{"core.splitIndex=false", "index.sparse=false", "core.untrackedCache=false",
+		"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "core.safecrlf=false"} {
+		g.options = append(g.options, "-c", setting)
+	}
+	return g, remove, nil
+}
+
+// copyIndex writes nothing if there is no index yet.
+func (r Repo) copyIndex(path string) error {
+	from, err := os.Open(filepath.Join(r.gitDir, "index"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer from.Close()
+	info, err := from.Stat()
+	if err != nil {
+		return err
+	}
+	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	// By the index's own time git knows which files may have changed in the second in which they were staged.
+	return errors.Join(err, to.Close(), os.Chtimes(path, info.ModTime(), info.ModTime()))
+}

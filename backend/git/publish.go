@@ -1,0 +1,160 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"switchboard/internal/fault"
+)
+
+// BranchStatus is how far a checkout's work has come. It tells of remotes as they were at the last fetch or push.
+type BranchStatus struct {
+	GitHead
+	// Upstream is the branch that this one follows, such as origin/main. It is empty if there is none, or it is gone.
+	Upstream string `json:"upstream"`
+	// Ahead counts the commits that the upstream lacks or, without one, that no remote has.
+	Ahead int `json:"ahead"`
+	// Behind counts the upstream's commits that this branch lacks.
+	Behind int `json:"behind"`
+	// Dirty counts the files with uncommitted changes, new ones included.
+	Dirty int `json:"dirty"`
+	// Remotes are the names of the repository's remotes.
+	Remotes []string `json:"remotes"`
+	// GH is set when the gh program, which opens pull requests, is installed.
+	GH bool `json:"gh"`
+}
+
+// Status describes the checkout, without asking any remote.
+func (r Repo) Status(ctx context.Context) (BranchStatus, error) {
+	s, err := r.branchStatus(ctx)
+	if err != nil {
+		return s, err
+	}
+	differences, err := r.git().differences(ctx)
+	s.Dirty = len(differences)
+	return s, err
+}
+
+func (r Repo) branchStatus(ctx context.Context) (s BranchStatus, err error) {
+	g := r.git()
+	_, missing := exec.LookPath("gh")
+	s.GH = missing == nil
+	remotes, err := g.line(ctx, "remote")
+	if err != nil {
+		return s, err
+	}
+	s.Remotes = lines(remotes)
+	if s.GitHead, err = r.Head(ctx); err != nil || s.Commit == "" {
+		return s, err
+	}
+	// Git fails alike for a detached head, no upstream and one that is gone.
+	var counts string
+	if upstream, none := g.line(ctx, "rev-parse", "--abbrev-ref", "@{upstream}"); none == nil {
+		s.Upstream = upstream
+		counts, err = g.line(ctx, "rev-list", "--count", "--left-right", "HEAD...@{upstream}", "--")
+	} else {
+		counts, err = g.line(ctx, "rev-list", "--count", "HEAD", "--not", "--remotes", "--")
+		counts += " 0"
+	}
+	if err == nil {
+		_, err = fmt.Sscan(counts, &s.Ahead, &s.Behind)
+	}
+	return s, err
+}
+
+// publishable returns the status of a checkout that has a branch to push and a remote to push it to.
+func (r Repo) publishable(ctx context.Context) (BranchStatus, error) {
+	s, err := r.branchStatus(ctx)
+	switch {
+	case err != nil:
+	case s.Branch == "":
+		err = fault.Invalid.Errorf("the head is detached: make a branch with git switch -c NAME")
+	case s.Commit == "":
+		err = fault.Invalid.Errorf("%s has no commit yet: commit first", s.Branch)
+	case len(s.Remotes) == 0:
+		err = fault.Invalid.Errorf("the repository has no remote: add one with git remote add origin URL")
+	}
+	return s, err
+}
+
+// Push sends the branch to the one of the same name on its remote, which becomes its upstream. It runs the user's
+// hooks, never forces, and fails where git would ask for a password.
+func (r Repo) Push(ctx context.Context) error {
+	s, err := r.publishable(ctx)
+	if err != nil {
+		return err
+	}
+	remote, err := r.pushRemote(ctx, s)
+	if err != nil {
+		return err
+	}
+	// Spelled out, so that no setting can turn it into a forced push or one to another branch.
+	ref := "refs/heads/" + s.Branch
+	err = runner{dir: r.Root, attended: true}.stream(ctx, nil, nil, "push", "--set-upstream", "--", remote, ref+":"+ref)
+	if f, ok := errors.AsType[*failure](err); ok && (strings.Contains(f.said, "terminal prompts disabled") || strings.Contains(f.said, "(publickey")) {
+		return fmt.Errorf("%w\nSwitchboard cannot ask for a password: set up a credential helper or an SSH agent on this machine", err)
+	}
+	return err
+}
+
+func (r Repo) pushRemote(ctx context.Context, s BranchStatus) (string, error) {
+	for _, key := range []string{"branch." + s.Branch + ".pushRemote", "remote.pushDefault", "branch." + s.Branch + ".remote"} {
+		// A dot is the repository itself.
+		if remote, err := r.git().setting(ctx, "--get", key); err != nil || remote != "" && remote != "." {
+			return remote, err
+		}
+	}
+	if len(s.Remotes) == 1 {
+		return s.Remotes[0], nil
+	}
+	if slices.Contains(s.Remotes, "origin") {
+		return "origin", nil
+	}
+	return "", fault.Invalid.Errorf("there are several remotes (%s): choose one with git config remote.pushDefault NAME", few(s.Remotes))
+}
+
+// PullRequest opens a pull request for the pushed branch through gh, and returns its URL, or that of the one which is
+// already open. The base is a branch, as main or origin/main; if it is empty, gh picks the default.
+func (r Repo) PullRequest(ctx context.Context, title, body, base string) (string, error) {
+	s, err := r.publishable(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case !s.GH:
+		return "", fault.Unsupported.Errorf("gh is not installed on this machine: install it from https://cli.github.com and run gh auth login")
+	case strings.TrimSpace(title) == "" || strings.ContainsRune(title, 0):
+		return "", fault.Invalid.Errorf("a pull request needs a title: write one")
+	case s.Upstream == "" || s.Ahead > 0:
+		return "", fault.Invalid.Errorf("%s is not pushed in full: push it first", s.Branch)
+	}
+	// Without --head, gh finds where the branch was pushed, which may be a fork.
+	cmd := exec.Command("gh", "pr", "create", "--title="+title, "--body-file=-")
+	if base != "" {
+		local, err := r.git().tip(ctx, base)
+		if err != nil {
+			return "", err
+		}
+		if remote, branch, ok := strings.Cut(base, "/"); ok && local == "" && slices.Contains(s.Remotes, remote) {
+			base = branch
+		}
+		cmd.Args = append(cmd.Args, "--base="+base)
+	}
+	var out tail
+	err = runner{dir: r.Root, attended: true}.run(ctx, cmd, "gh pr create", strings.NewReader(body), &out)
+	answer := out.String()
+	if f, ok := errors.AsType[*failure](err); ok {
+		_, answer, _ = strings.Cut(f.said, "already exists:")
+	}
+	if url := regexp.MustCompile(`https?://\S+/pull/\d+`).FindString(answer); url != "" {
+		return url, nil
+	}
+	if err == nil {
+		err = fault.OutcomeUnknown.Errorf("gh did not say where the pull request is: look for it with gh pr view")
+	}
+	return "", err
+}

@@ -1,0 +1,105 @@
+//go:build unix
+
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"switchboard/internal/fault"
+)
+
+func TestOpenFindsTheCheckoutAndTheMainRepository(t *testing.T) {
+	t.Parallel()
+	f := committed(t, "mkdir -p deep/er; echo x > deep/er/x")
+	w, _ := f.worktree("side")
+	inner := open(t, filepath.Join(w.Path, "deep", "er"))
+	equal(t, []string{inner.Root, inner.Main, inner.Subfolder, f.Main, f.Subfolder}, []string{w.Path, f.Root, "deep/er", f.Root, "."})
+	branches, err := inner.Branches(t.Context())
+	check(t, err)
+	equal(t, branches, []string{"main", "side"})
+}
+
+func TestHeadIsUnbornOnABranchOrDetached(t *testing.T) {
+	t.Parallel()
+	f := unborn(t)
+	head := func() GitHead {
+		h, err := f.Head(t.Context())
+		check(t, err)
+		return h
+	}
+	equal(t, head(), GitHead{Branch: "main"})
+	branches, err := f.Branches(t.Context())
+	check(t, err)
+	equal(t, branches, []string{})
+	commit := f.sh(identity + "git commit -q --allow-empty -m first; git tag main; git rev-parse HEAD")
+	equal(t, head(), GitHead{"main", commit})
+	f.sh("git switch -q --detach")
+	equal(t, head(), GitHead{Commit: commit})
+}
+
+func TestOpenSaysWhatIsMissing(t *testing.T) {
+	dir := t.TempDir()
+	refused(t, errorOf(Open(t.Context(), dir)), fault.NotFound, "not in a git repository")
+	refused(t, errorOf(Open(t.Context(), dir+"/none")), fault.NotFound, "does not exist")
+	shell(t, dir, "git init -q --bare")
+	refused(t, errorOf(Open(t.Context(), dir)), fault.NotFound, "no working tree")
+	standIn(t, "git", "echo git version 2.34.1")
+	refused(t, errorOf(Open(t.Context(), dir)), fault.Unsupported, "2.38 or later")
+	t.Setenv("PATH", dir)
+	refused(t, errorOf(Open(t.Context(), dir)), fault.Unsupported, "git is not installed")
+}
+
+func TestInheritedVariablesDoNotRedirectGit(t *testing.T) {
+	f, other := committed(t, ""), committed(t, "")
+	f.sh("echo two > a.txt")
+	t.Setenv("GIT_DIR", other.gitDir)
+	t.Setenv("GIT_WORK_TREE", other.Root)
+	t.Setenv("GIT_INDEX_FILE", filepath.Join(other.gitDir, "index"))
+	t.Setenv("GIT_GLOB_PATHSPECS", "1")
+	again := open(t, f.Root)
+	equal(t, again.Repo, f.Repo)
+	status, err := again.Status(t.Context())
+	check(t, err)
+	equal(t, status.Dirty, 1)
+}
+
+func TestUnattendedCallsRunNothingOfTheUsersAndNeedNoLock(t *testing.T) {
+	t.Parallel()
+	f := committed(t, "echo '* diff=mine' > .gitattributes")
+	ran := filepath.Join(t.TempDir(), "ran")
+	for _, name := range []string{"spy", "reference-transaction", "post-index-change", "post-checkout"} {
+		f.hook(name, `echo "$0" >> '`+ran+`'`)
+	}
+	f.sh(`for key in core.fsmonitor diff.external diff.mine.textconv diff.mine.command; do git config $key .git/hooks/spy; done
+		touch .git/index.lock .gitignore`)
+	before := f.snapshot("s/1")
+	f.sh("echo two > a.txt")
+	after := f.snapshot("s/2")
+	check(t, errorOf(f.Diff(t.Context(), before, after, "a.txt", "")))
+	check(t, errorOf(f.Status(t.Context())))
+	f.restore(before)
+	w, _ := f.worktree("side")
+	check(t, errorOf(f.WorktreeState(t.Context(), w)))
+	check(t, f.DeleteRefs(t.Context(), RefPrefix+"s"))
+	if who, err := os.ReadFile(ran); err == nil {
+		t.Fatalf("these ran: %s", who)
+	}
+}
+
+func TestNamesAreNeverOptions(t *testing.T) {
+	t.Parallel()
+	f, ctx, path := committed(t, ""), t.Context(), filepath.Join(t.TempDir(), "w")
+	for _, name := range []string{"--force", "-b", "a b", "a..b", "@{-1}", "HEAD", "", "a\x00b", "*"} {
+		refused(t, errorOf(f.AddWorktree(ctx, path, name, "")), fault.Invalid, "does not accept the name")
+		refused(t, errorOf(f.Merge(ctx, name, "main")), fault.Invalid, "does not accept the name")
+		refused(t, errorOf(f.Snapshot(ctx, RefPrefix+name)), fault.Invalid, "does not accept the name")
+	}
+	refused(t, errorOf(f.AddWorktree(ctx, path, "side", "--detach")), fault.NotFound, "another base")
+	refused(t, errorOf(f.Changes(ctx, "--output=x", "HEAD")), fault.NotFound, "no snapshot or commit")
+	refused(t, errorOf(f.Diff(ctx, "HEAD", "HEAD", "../x", "")), fault.Invalid, "no path inside")
+	refused(t, errorOf(f.Snapshot(ctx, "refs/heads/main")), fault.Invalid, RefPrefix)
+	refused(t, f.DeleteRefs(ctx, "refs/heads"), fault.Invalid, RefPrefix)
+	refused(t, f.DeleteRefs(ctx, RefPrefix), fault.Invalid, RefPrefix)
+}

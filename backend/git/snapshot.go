@@ -1,0 +1,60 @@
+package git
+
+import (
+	"context"
+	"strings"
+
+	"switchboard/internal/fault"
+)
+
+// RefPrefix begins the ref of every snapshot.
+const RefPrefix = "refs/switchboard/"
+
+// Snapshot records the bytes and permissions of every file that is not ignored under a ref that begins with RefPrefix,
+// and returns the snapshot's id. It touches neither the index, a branch nor the stash.
+//
+// It leaves out the insides of submodules and nested repositories, and files over 64 MiB that git does not have yet.
+// The id also depends on the names of what was left out, so only Changes can tell whether files differ.
+func (r Repo) Snapshot(ctx context.Context, ref string) (string, error) {
+	if err := r.checkPrivate(ctx, ref); err != nil {
+		return "", err
+	}
+	id, err := r.Tree(ctx)
+	if err != nil {
+		return "", err
+	}
+	_, err = r.git().line(ctx, "update-ref", "--no-deref", ref, id)
+	return id, err
+}
+
+// Tree is Snapshot without a ref, so git's garbage collection removes it in time.
+func (r Repo) Tree(ctx context.Context) (string, error) {
+	now, err := r.record(ctx)
+	if err != nil {
+		return "", err
+	}
+	return now.id, nil
+}
+
+// DeleteRefs deletes the ref named prefix and all below it. The prefix begins with RefPrefix and counts by whole
+// names: that of a/1 does not cover a/10.
+func (r Repo) DeleteRefs(ctx context.Context, prefix string) error {
+	prefix = strings.TrimSuffix(prefix, "/")
+	if err := r.checkPrivate(ctx, prefix); err != nil {
+		return err
+	}
+	commands, err := r.git().line(ctx, "for-each-ref", "--format=delete %(refname)", prefix)
+	if err != nil || commands == "" {
+		return err
+	}
+	_, err = r.git().feed(ctx, commands+"\n", "update-ref", "--no-deref", "--stdin")
+	return err
+}
+
+func (r Repo) checkPrivate(ctx context.Context, ref string) error {
+	name, ok := strings.CutPrefix(ref, RefPrefix)
+	if !ok {
+		return fault.Invalid.Errorf("%q is not the ref of a snapshot: name one below %s", ref, RefPrefix)
+	}
+	return r.git().checkName(ctx, RefPrefix, name)
+}
