@@ -1,0 +1,178 @@
+// Package memory keeps what an operator has taught, and picks the part of it that a prompt needs.
+// A workspace is an opaque name here: the caller maps a worktree to its repository.
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // The driver.
+
+	"switchboard/internal/fault"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Store is one machine's memories. It is safe for concurrent use, and has no file until a switch is turned on.
+type Store struct {
+	path string
+	now  func() time.Time
+
+	mu     sync.Mutex
+	db     *sql.DB
+	closed bool
+}
+
+// Switches say what memory does on a machine. Both start off.
+type Switches struct {
+	// While it is off, no turn is given memories and none are added. Those that exist are kept.
+	Enabled bool `json:"enabled"`
+	// Whether soft memories are drawn from what the operator says, after each turn. It needs `enabled`.
+	AutoSummary bool `json:"autoSummary"`
+}
+
+// Overview is the state of memory on a machine.
+type Overview struct {
+	Switches
+	// How many active memories each layer has.
+	Core int `json:"core"`
+	Soft int `json:"soft"`
+	// How many soft memories have lapsed.
+	Inactive int `json:"inactive"`
+}
+
+// New returns the store in a home folder. now is its clock.
+func New(home string, now func() time.Time) *Store {
+	return &Store{path: filepath.Join(home, "memory.db"), now: now}
+}
+
+// Close waits for the call in progress. Later ones fail.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	if s.db == nil {
+		return nil
+	}
+	return s.db.Close()
+}
+
+// Configure sets the switches that are not nil.
+func (s *Store) Configure(ctx context.Context, enabled, autoSummary *bool) (set Switches, err error) {
+	if enabled != nil && *enabled || autoSummary != nil && *autoSummary {
+		file, err := os.OpenFile(s.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+		if err == nil {
+			err = file.Close()
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return set, err
+		}
+	}
+	err = s.transact(ctx, nil, func(t *transaction) error {
+		return t.QueryRowContext(ctx, `UPDATE switches SET enabled = coalesce(?, enabled), auto_summary = coalesce(?, auto_summary)
+			RETURNING enabled, auto_summary`, enabled, autoSummary).Scan(&set.Enabled, &set.AutoSummary)
+	})
+	return set, err
+}
+
+// Status reports the switches, and counts the memories.
+func (s *Store) Status(ctx context.Context) (o Overview, err error) {
+	err = s.transact(ctx, nil, func(t *transaction) error {
+		o.Switches = t.Switches
+		return t.QueryRowContext(ctx, `SELECT count(*) FILTER (WHERE layer = 'core'), count(*) FILTER (WHERE layer = 'soft' AND `+active+`),
+			count(*) FILTER (WHERE NOT `+active+`) FROM memories`, t.horizon()).Scan(&o.Core, &o.Soft, &o.Inactive)
+	})
+	return o, err
+}
+
+// A transaction sees one time and one setting of the switches.
+type transaction struct {
+	*sql.Tx
+	Switches
+	now time.Time
+	// scrub asks for the file to be written afresh after the commit.
+	scrub bool
+}
+
+// transact commits what fn does. While there is no file it returns absent instead.
+func (s *Store) transact(ctx context.Context, absent error, fn func(*transaction) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return fault.Busy.Errorf("the daemon is stopping: try again once it has started")
+	}
+	if s.db == nil {
+		if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) {
+			return absent
+		}
+		db, err := open(ctx, s.path)
+		if err != nil {
+			return fmt.Errorf("opening %s: %w", s.path, err)
+		}
+		s.db = db
+	}
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	t := &transaction{Tx: tx, now: s.now()}
+	if err := tx.QueryRowContext(ctx, `SELECT enabled, auto_summary FROM switches`).Scan(&t.Enabled, &t.AutoSummary); err != nil {
+		return err
+	}
+	if err := fn(t); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil || !t.scrub {
+		return err
+	}
+	_, err = s.db.ExecContext(context.WithoutCancel(ctx), `VACUUM`)
+	return err
+}
+
+func open(ctx context.Context, path string) (*sql.DB, error) {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return nil, err
+	}
+	// A write-ahead log would hold old pages after a commit. A rollback journal is gone with it.
+	pragmas := url.Values{"_pragma": {
+		"busy_timeout(2000)", "journal_mode(DELETE)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)", "temp_store(MEMORY)",
+	}}
+	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+pragmas.Encode())
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(ctx, db, files); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	db.SetMaxOpenConns(1)
+	return db, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, files fs.FS) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	current, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if current > known {
+		return fmt.Errorf("a newer Switchboard wrote it (format %d; this one reads up to %d): upgrade this one", current, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
