@@ -1,0 +1,75 @@
+package skills
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"switchboard/internal/fault"
+)
+
+const (
+	placeholder = "$ARGUMENTS"
+	// promptLimit is the most bytes of any prompt.
+	promptLimit = 1 << 20
+)
+
+// Template is a saved prompt, which `/NAME args` expands.
+type Template struct {
+	// Its file's name, in lower case and without `.md`.
+	Name string `json:"name"`
+	// From its front matter, or else its first line.
+	Description string `json:"description"`
+	// What to type after the name.
+	ArgumentHint string `json:"argumentHint,omitempty"`
+	File         string `json:"file"`
+	// Whether it is the workspace's own.
+	InWorkspace bool `json:"inWorkspace"`
+
+	body string
+}
+
+func (t Template) identity() (name, file string) { return t.Name, t.File }
+
+// Templates returns the templates for a workspace, sorted by name. Its own are left out unless it is trusted.
+func (l Library) Templates(workspace string, trusted bool) ([]Template, []Problem) {
+	return collect(l.templateFolders(workspace, trusted), isTemplate, loadTemplate)
+}
+
+func (l Library) templateFolders(workspace string, trusted bool) []place {
+	return folders(workspace, trusted, []string{".switchboard/prompts"}, place{base: l.Home, path: "prompts"})
+}
+
+func isTemplate(entry fs.DirEntry) bool {
+	return !strings.HasPrefix(entry.Name(), ".") && strings.EqualFold(path.Ext(entry.Name()), ".md")
+}
+
+func loadTemplate(file place) (Template, error) {
+	t := Template{Name: strings.TrimSuffix(strings.ToLower(path.Base(file.path)), ".md"), File: file.String(), InWorkspace: file.workspace}
+	text, err := in(file, readText)
+	if err != nil {
+		return t, err
+	}
+	d, err := parse(text, false)
+	if err == nil && d.body == "" {
+		err = errors.New("it is empty: write the prompt in it")
+	}
+	firstLine, _, _ := strings.Cut(d.body, "\n")
+	t.Description = shorten(cmp.Or(d.Description, oneLine(strings.TrimLeft(firstLine, "#"))), 200)
+	t.ArgumentHint, t.body = shorten(oneLine(d.ArgumentHint), 200), d.body
+	return t, err
+}
+
+// Expand returns the prompt that "/NAME args" stands for. A template with no $ARGUMENTS is followed by them.
+func Expand(t Template, args string) (string, error) {
+	body, args := t.body, strings.TrimSpace(args)
+	if args != "" && !strings.Contains(body, placeholder) {
+		body += "\n\n" + placeholder
+	}
+	if len(body)+strings.Count(body, placeholder)*(len(args)-len(placeholder)) > promptLimit {
+		return "", fault.TooLarge.Errorf("/%s would expand to more than 1 MiB: shorten its arguments", t.Name)
+	}
+	return strings.ReplaceAll(body, placeholder, args), nil
+}
