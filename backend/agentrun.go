@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/skills"
 	"switchboard/sessions"
 )
 
@@ -17,6 +18,8 @@ type agentRun struct {
 	// jobs holds the next thing to do. A newer job replaces one that was not yet taken.
 	jobs chan job
 	done chan struct{}
+	// outdated is set, by the session's goroutine, once the configuration that it started with has changed.
+	outdated bool
 
 	// started is closed once one of the two fields below is set.
 	started      chan struct{}
@@ -28,6 +31,8 @@ type agentRun struct {
 type job struct {
 	settings agent.Settings
 	turn     *turnRun
+	// local, if set, does the turn in the agent's place.
+	local func(context.Context, host) error
 }
 
 func (s *session) startAgent() *agentRun {
@@ -37,23 +42,28 @@ func (s *session) startAgent() *agentRun {
 	r.ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(b.ctx))
 	s.agent = r
 	h := host{s, r}
-	name, dir := s.state.Session.Agent, s.state.Session.Workspace
+	begun := s.state.Session
+	name, dir := begun.Agent, begun.Workspace
 	options := agent.Options{
 		Workspace: dir, Ref: s.state.Agent.Ref, Usage: s.state.Usage,
-		Shows:   func(path string) bool { return b.Policy.Shows(dir, path) },
+		Shows:   func(path string) bool { return b.Config().Policy.Shows(dir, path) },
+		Skills:  func() []skills.Skill { return b.Prompts.Skills(begun) },
 		Journal: journal{b, s.id, h.do}, Past: past{h}, Ledger: b.Store, Log: s.log,
 	}
 	go func() {
 		defer close(r.done)
-		chosen, err := b.Agents.Agent(name)
-		if err == nil {
-			r.conversation, err = chosen.Start(r.ctx, options, h)
-		}
-		r.startErr = err
-		close(r.started)
-		if err == nil {
-			err = r.work(h)
+		err := r.work(h, func() (agent.Conversation, error) {
+			chosen, err := b.Agents.Agent(name)
+			if err != nil {
+				return nil, err
+			}
+			return chosen.Start(r.ctx, options, h)
+		})
+		if r.conversation != nil {
 			err = cmp.Or(r.conversation.Close(), err)
+		} else {
+			r.startErr = err
+			close(r.started)
 		}
 		h.post(func() { s.agentEnded(err) })
 	}()
@@ -71,22 +81,36 @@ func (r *agentRun) give(s *session, next job) {
 	})
 }
 
-// work does jobs until the conversation ends.
-func (r *agentRun) work(h host) error {
+// work does jobs until the conversation ends. That starts with the first job that needs it.
+func (r *agentRun) work(h host, start func() (agent.Conversation, error)) error {
+	var ended <-chan struct{}
 	for {
 		select {
 		case <-r.ctx.Done():
 			return r.ctx.Err()
-		case <-r.conversation.Ended():
+		case <-ended:
 			return errors.New("the agent ended")
 		case next := <-r.jobs:
+			if next.local != nil {
+				err := next.local(next.turn.ctx, h)
+				h.post(func() { h.session.finishTurn(h.session.outcome(err)) })
+				continue
+			}
+			if r.conversation == nil {
+				conversation, err := start()
+				if err != nil {
+					return err
+				}
+				r.conversation, ended = conversation, conversation.Ended()
+				close(r.started)
+			}
 			err := r.conversation.Configure(r.ctx, next.settings)
 			if next.turn == nil {
 				// Settings that the agent refuses are reported by the next turn.
 				continue
 			}
 			if err == nil {
-				err = next.turn.run(r.conversation, h.session.backend)
+				err = next.turn.run(r.conversation, h)
 			}
 			select {
 			case <-r.conversation.Ended():

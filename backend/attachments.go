@@ -82,7 +82,7 @@ func (b *Backend) storeImage(name string, data []byte) (a sessions.Attachment, _
 
 // prompt loads what the agent is told for a turn.
 func (b *Backend) prompt(turn sessions.Turn) (agent.Prompt, error) {
-	prompt := agent.Prompt{Text: turn.Text}
+	prompt := agent.Prompt{Text: cmp.Or(turn.Sent, turn.Text)}
 	for _, a := range turn.Attachments {
 		data, err := b.Blobs.Get(cmp.Or(a.ModelBlobID, a.BlobID))
 		if err != nil {

@@ -11,12 +11,12 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
 	"switchboard/backend/agent"
-	"switchboard/backend/policy"
 	"switchboard/internal/fault"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -37,24 +37,12 @@ type Options struct {
 	Store       *store.Store
 	Blobs       *blobs.Store
 	Agents      Agents
-	Policy      policy.Policy
 	// Rules returns those in force for a session.
-	Rules func(sessions.Session) []sessions.Rule
-	Log   *slog.Logger
-	// DefaultMode is ask if empty.
-	DefaultMode sessions.Mode
-	// DefaultBehavior is newTurn if empty.
-	DefaultBehavior sessions.Behavior
-	// ApprovalTimeout is the default for new sessions. If empty, requests wait for ever.
-	ApprovalTimeout string
-	// IdleTimeout is how long an idle agent's process is kept. Zero means 15 minutes.
-	IdleTimeout time.Duration
+	Rules   func(sessions.Session) []sessions.Rule
+	Log     *slog.Logger
+	Prompts Preparer
 	// StopGrace is how long a canceled agent has before it is killed. Zero means 5 seconds.
 	StopGrace time.Duration
-	// TrashTime is how long a session stays in the trash. Zero means 30 days.
-	TrashTime time.Duration
-	// EmptyTime is how long a session that was never used is kept. Zero means an hour.
-	EmptyTime time.Duration
 	// InUse, if set, returns the ids of those sessions that a client may have open.
 	InUse func(context.Context, []sessions.Session) []string
 }
@@ -62,6 +50,7 @@ type Options struct {
 // Backend is safe for concurrent use.
 type Backend struct {
 	Options
+	config atomic.Pointer[Config]
 	// epoch tells this run's events from those of a restored or cloned home.
 	epoch   string
 	ctx     context.Context
@@ -80,14 +69,10 @@ type Backend struct {
 var errStopping = fault.Busy.Errorf("the daemon is stopping: try again once it is back")
 
 // Start ends what an earlier run left behind and returns a running backend. The caller must call Close.
-func Start(ctx context.Context, options Options) (*Backend, error) {
-	options.DefaultMode = cmp.Or(options.DefaultMode, sessions.ModeAsk)
-	options.DefaultBehavior = cmp.Or(options.DefaultBehavior, sessions.NewTurn)
-	options.IdleTimeout = cmp.Or(options.IdleTimeout, 15*time.Minute)
+func Start(ctx context.Context, options Options, config Config) (*Backend, error) {
 	options.StopGrace = cmp.Or(options.StopGrace, 5*time.Second)
-	options.TrashTime = cmp.Or(options.TrashTime, 30*24*time.Hour)
-	options.EmptyTime = cmp.Or(options.EmptyTime, time.Hour)
 	b := &Backend{Options: options, epoch: uuid.NewString(), live: map[string]*session{}, asides: make(chan struct{}, asideLimit)}
+	b.config.Store(config.withDefaults())
 	b.Store.Listen(func(records []store.Record) {
 		for i := range records {
 			b.Blobs.Release(records[i].Event.Blobs...)

@@ -3,6 +3,7 @@ package backend
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"switchboard/backend/workspace"
@@ -14,8 +15,8 @@ import (
 type CreateParams struct {
 	// With `resumeLast` it may be left out, to mean any.
 	Agent string `json:"agent" empty:"ok"`
-	// An existing folder. `~` and symlinks are resolved.
-	Workspace string `json:"workspace"`
+	// An existing folder. `~` and symlinks are resolved. It may be left out if a profile fixes it.
+	Workspace string `json:"workspace" empty:"ok"`
 	// A UUID. Repeating it returns the session that the first call made.
 	SessionID string `json:"sessionId,omitempty"`
 	Machine   string `json:"machine,omitempty"`
@@ -30,6 +31,8 @@ type CreateParams struct {
 	Tools []string `json:"tools,omitzero"`
 	// For the built-in agent: replaces its usual instructions. At most 64 KiB.
 	SystemPrompt string `json:"systemPrompt,omitempty"`
+	// An execution profile in the machine's config.yaml. The caller's own apply too.
+	Profile string `json:"profile,omitempty"`
 	// Reopen the workspace's last session with this agent, as it is. One is made only if there is none.
 	ResumeLast bool `json:"resumeLast,omitempty"`
 }
@@ -39,6 +42,11 @@ func (b *Backend) Create(ctx context.Context, actor sessions.Actor, p CreatePara
 	id, err := chosenID("sessionId", p.SessionID)
 	if err != nil {
 		return SessionResult{}, err
+	}
+	// A profile that is not defined is refused below.
+	fixed, _ := b.Config().Profiles.Combine(profilesOf(actor, p.Profile)...)
+	if p.Workspace = cmp.Or(p.Workspace, fixed.Workspace); p.Workspace == "" {
+		return SessionResult{}, fault.Invalid.Errorf("the param workspace is missing")
 	}
 	if p.ResumeLast {
 		if last, err := b.resumeLast(ctx, actor, p); fault.KindOf(err) != fault.NotFound || p.Agent == "" {
@@ -76,7 +84,10 @@ func (b *Backend) resumeLast(ctx context.Context, actor sessions.Actor, p Create
 	if err != nil {
 		return none, err
 	}
-	id, err := b.Store.Last(ctx, b.MachineID, dir, p.Agent)
+	id, err := b.Store.Last(ctx, b.MachineID, dir, func(s sessions.Session) bool {
+		lacks := func(name string) bool { return !slices.Contains(s.Profiles, name) }
+		return (p.Agent == "" || s.Agent == p.Agent) && !slices.ContainsFunc(profilesOf(actor, p.Profile), lacks)
+	})
 	if err != nil || id == "" {
 		return none, cmp.Or(err, fault.NotFound.Errorf("there is no session in %s yet: name an agent to start one", dir))
 	}
@@ -92,6 +103,9 @@ func (b *Backend) describe(ctx context.Context, actor sessions.Actor, id string,
 	if err == nil {
 		s.Workspace, err = workspace.ResolveFor(actor, p.Workspace)
 	}
+	if err == nil {
+		err = b.restrict(&s, profilesOf(actor, p.Profile), p.Mode != "")
+	}
 	if err != nil {
 		return s, err
 	}
@@ -102,10 +116,10 @@ func (b *Backend) describe(ctx context.Context, actor sessions.Actor, id string,
 func (b *Backend) draft(id string, p CreateParams) (s sessions.Session, err error) {
 	s = sessions.Session{
 		ID: id, Machine: b.MachineName(), MachineID: b.MachineID, Agent: sessions.Cut(p.Agent, nameLimit), Name: strings.TrimSpace(p.Name),
-		Model: p.Model, ReasoningEffort: p.ReasoningEffort, ApprovalTimeout: cmp.Or(p.ApprovalTimeout, b.ApprovalTimeout),
+		Model: p.Model, ReasoningEffort: p.ReasoningEffort, ApprovalTimeout: cmp.Or(p.ApprovalTimeout, b.Config().ApprovalTimeout),
 		Tools: p.Tools, SystemPrompt: p.SystemPrompt, Status: sessions.Idle, CreatedAt: now(),
 	}
-	if s.Mode, err = sessions.ParseMode(cmp.Or(p.Mode, string(b.DefaultMode))); err != nil {
+	if s.Mode, err = sessions.ParseMode(cmp.Or(p.Mode, string(b.Config().DefaultMode))); err != nil {
 		return s, err
 	}
 	if _, err = ParseTimeout(s.ApprovalTimeout); err != nil {

@@ -49,7 +49,8 @@ func (s *session) reopen(open []sessions.Entry) {
 // newEntry returns an entry that follows all others. Text that streams after it belongs to a later one.
 func (s *session) newEntry(kind sessions.EntryKind) sessions.Entry {
 	s.closeText()
-	return sessions.Entry{ID: newID(), ParentID: s.state.Session.LeafID, TurnID: s.state.RunningTurnID, Kind: kind, CreatedAt: now()}
+	turn, _ := s.unfinished(s.state.RunningTurnID)
+	return sessions.Entry{ID: newID(), ParentID: s.state.Session.LeafID, TurnID: turn.ID, Kind: kind, Extras: sessions.Extras{Local: turn.Local}, CreatedAt: now()}
 }
 
 func (s *session) emitEntry(kind sessions.EventType, entry sessions.Entry) {
@@ -65,7 +66,7 @@ func (s *session) emitDelta(entry sessions.Entry, text string) {
 
 func (s *session) addPrompt(turn sessions.Turn) {
 	entry := s.newEntry(sessions.UserEntry)
-	entry.Text, entry.Attachments = turn.Text, turn.Attachments
+	entry.Text, entry.Attachments, entry.Extras = turn.Text, turn.Attachments, turn.Extras
 	s.emitEntry(sessions.EntryCompleted, entry)
 }
 

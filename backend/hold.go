@@ -145,13 +145,13 @@ func (s *session) carryOn(turnID string) error {
 	if err != nil {
 		return err
 	}
-	turn := sessions.Turn{ID: id, SessionID: s.id, Status: sessions.Queued, Text: stopped.Text, Attachments: stopped.Attachments, Options: stopped.Options, CreatedAt: now()}
-	if slices.ContainsFunc(last.Entries, func(e sessions.Entry) bool {
+	turn := sessions.Turn{ID: id, SessionID: s.id, Status: sessions.Queued, Text: stopped.Text, Attachments: stopped.Attachments, Extras: stopped.Extras, Options: stopped.Options, CreatedAt: now()}
+	if !stopped.Local && slices.ContainsFunc(last.Entries, func(e sessions.Entry) bool {
 		return e.TurnID == turnID && (e.Kind == sessions.ToolEntry || e.Kind == sessions.AssistantEntry && !strings.Contains(stopped.Error, strings.TrimSpace(e.Text)))
 	}) {
-		turn.Text, turn.Attachments = continuePrompt, nil
+		turn.Text, turn.Attachments, turn.Extras = continuePrompt, nil, sessions.Extras{}
 	}
-	s.prompted(turn.Text)
+	s.prompted("")
 	s.emitTurn(sessions.TurnQueued, turn)
 	s.advance()
 	return nil

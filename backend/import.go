@@ -47,6 +47,9 @@ func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportPara
 		created, refusal = b.describeImport(ctx, actor, id, p, a.Session)
 	}
 	if refusal == nil {
+		refusal = b.checkImages(created, a)
+	}
+	if refusal == nil {
 		refusal = b.storeBlobs(a)
 	}
 	result, err := b.begin(actor, created, refusal, func(s *session) { s.plant(a) })
@@ -76,13 +79,19 @@ func (b *Backend) describeImport(ctx context.Context, actor sessions.Actor, id s
 	if err != nil {
 		return s, err
 	}
-	if s.Workspace, err = workspace.ResolveFor(actor, wanted.Workspace); p.Agent+p.Workspace != "" {
-		return s, cmp.Or(err, b.checkAgent(ctx, s))
-	}
-	if fault.KindOf(err) == fault.Invalid && len(was.Workspace) <= sessions.PreviewLimit {
+	forReading := p.Agent+p.Workspace == ""
+	s.Workspace, err = workspace.ResolveFor(actor, wanted.Workspace)
+	if forReading && fault.KindOf(err) == fault.Invalid && len(was.Workspace) <= sessions.PreviewLimit {
 		s.Workspace, err = filepath.Clean(was.Workspace), nil
 	}
-	return s, err
+	if err != nil {
+		return s, err
+	}
+	// A profile that this machine lacks stays on the session, which can then be read and takes no prompt.
+	if err = b.restrict(&s, profilesOf(actor, was.Profiles...), false); forReading && len(actor.Profiles) == 0 && fits(s) {
+		return s, nil
+	}
+	return s, cmp.Or(err, b.checkAgent(ctx, s))
 }
 
 // storeBlobs stores nothing unless every blob is right.

@@ -28,7 +28,12 @@ type SuggestResult struct {
 // judge puts an approval to the policy, and notes on it what the rules make of it.
 func (s *session) judge(i *sessions.Interaction, whole sessions.Tool) policy.Decision {
 	current := s.state.Session
-	decision := s.backend.Policy.Decide(current.Mode, current.Workspace, whole, s.backend.Rules(current))
+	decision := s.backend.Config().Policy.Decide(s.mode(), current.Workspace, whole, s.backend.Rules(current))
+	// Under a profile that allows only planning, not even a person can let a change through.
+	if reads := []sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}; decision.Verdict == policy.Ask &&
+		s.restriction().MaxMode == sessions.ModePlan && (whole.Command != "" || !slices.Contains(reads, whole.Kind)) {
+		decision = policy.Decision{Verdict: policy.Deny}
+	}
 	i.Coverage, i.AskedBy = nil, nil
 	if decision.Verdict == policy.Ask && decision.Coverage != nil && len(decision.Coverage.Parts) <= coveredParts {
 		i.Coverage = decision.Coverage
@@ -53,7 +58,7 @@ func byRules(rules []sessions.Rule) sessions.Decider {
 
 // carryOut settles an approval, unless the decision is to ask.
 func (s *session) carryOut(id string, decision policy.Decision) {
-	by := sessions.Decider{Kind: sessions.ByMode, Name: string(s.state.Session.Mode)}
+	by := sessions.Decider{Kind: sessions.ByMode, Name: string(s.mode())}
 	if len(decision.Rules) > 0 {
 		by = byRules(decision.Rules)
 	}
@@ -91,7 +96,7 @@ func (b *Backend) Suggest(_ context.Context, _ sessions.Actor, p InteractionPara
 			return result, s.whyNotPending(p.InteractionID)
 		}
 		if w.whole != nil {
-			result.Rules = append(result.Rules, b.Policy.Suggest(s.state.Session.Workspace, *w.whole, b.Rules(s.state.Session))...)
+			result.Rules = append(result.Rules, b.Config().Policy.Suggest(s.state.Session.Workspace, *w.whole, b.Rules(s.state.Session))...)
 		}
 		return result, nil
 	})

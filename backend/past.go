@@ -37,7 +37,7 @@ func (p past) branch(ctx context.Context) (a sessions.Archive, entries []session
 		return a, nil, 0, err
 	}
 	a, err = p.session.backend.Store.Archive(ctx, p.session.id)
-	entries = slices.DeleteFunc(sessions.Path(a.Entries, a.Session.LeafID), func(e sessions.Entry) bool { return running != "" && e.TurnID == running })
+	entries = slices.DeleteFunc(sessions.Path(a.Entries, a.Session.LeafID), func(e sessions.Entry) bool { return e.Local || running != "" && e.TurnID == running })
 	for i, entry := range entries {
 		if isMarked(entry) {
 			marked = i + 1

@@ -7,15 +7,18 @@ import (
 	"time"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/profile"
 	"switchboard/sessions"
 )
 
 // turnRun is the running turn's link to the agent.
 type turnRun struct {
-	turn   sessions.Turn
-	ctx    context.Context
-	cancel context.CancelFunc
-	steers chan *agent.Steer
+	turn sessions.Turn
+	// profile is all that restricted it when it started.
+	profile profile.Profile
+	ctx     context.Context
+	cancel  context.CancelFunc
+	steers  chan *agent.Steer
 	// ended is closed when the turn or its agent has ended.
 	ended <-chan struct{}
 	end   context.CancelFunc
@@ -26,8 +29,11 @@ type turnRun struct {
 }
 
 // run is called on the agent's goroutine.
-func (t *turnRun) run(conversation agent.Conversation, b *Backend) error {
-	prompt, err := b.prompt(t.turn)
+func (t *turnRun) run(conversation agent.Conversation, h host) error {
+	prompt, err := h.session.backend.prompt(t.turn)
+	if err == nil {
+		prompt.Context, err = t.addContext(h)
+	}
 	if err != nil || t.ctx.Err() != nil {
 		return err
 	}
@@ -51,12 +57,17 @@ func (s *session) advance() {
 	if s.turn != nil {
 		return
 	}
+	if s.agent != nil && s.agent.outdated {
+		s.stopIdleAgent()
+	}
 	i := slices.IndexFunc(s.state.Turns, func(t sessions.Turn) bool { return !t.Held })
 	if i < 0 {
 		return
 	}
 	turn := s.state.Turns[i]
-	s.setHold(nil)
+	if !turn.Local {
+		s.setHold(nil)
+	}
 	turn.Status, turn.StartedAt = sessions.Running, now()
 	s.addPrompt(s.emitTurn(sessions.TurnStarted, turn))
 	if s.agent == nil {
@@ -66,12 +77,24 @@ func (s *session) advance() {
 	life, end := context.WithCancel(s.agent.ctx)
 	s.turn.ended, s.turn.end = life.Done(), end
 	s.turn.ctx, s.turn.cancel = context.WithCancel(life)
-	settings := s.settings()
-	if o := turn.Options; o != nil {
-		settings.Model, settings.Effort = cmp.Or(o.Model, settings.Model), cmp.Or(o.ReasoningEffort, settings.Effort)
-		settings.AllowedTools, settings.DisabledTools = o.AllowedTools, o.DisabledTools
+	s.agent.give(s, s.jobFor(s.turn))
+}
+
+// jobFor checks a turn against the profiles as they are now, which they may not have been when it was queued.
+func (s *session) jobFor(run *turnRun) job {
+	next, refusal := job{settings: s.settings(), turn: run}, error(nil)
+	if run.profile, refusal = s.backend.checkTurn(s.state.Session, run.turn); refusal != nil {
+		next.local = func(context.Context, host) error { return refusal }
+	} else if run.turn.Local {
+		next.local = s.localWork(run.turn)
 	}
-	s.agent.give(s, job{settings, s.turn})
+	o := cmp.Or(run.turn.Options, &sessions.TurnOptions{})
+	tools := run.profile.With(profile.Profile{AllowedTools: o.AllowedTools, DisabledTools: o.DisabledTools})
+	next.settings.Model, next.settings.Effort = cmp.Or(o.Model, next.settings.Model), cmp.Or(o.ReasoningEffort, next.settings.Effort)
+	next.settings.AllowedTools, next.settings.DisabledTools = tools.AllowedTools, tools.DisabledTools
+	next.settings.PlanOnly = run.profile.MaxMode == sessions.ModePlan
+	next.settings.Plan = next.settings.Plan || next.settings.PlanOnly
+	return next
 }
 
 // turnEnded handles an agent that has finished a turn and lives on.

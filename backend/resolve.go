@@ -111,7 +111,7 @@ func (b *Backend) Resolve(_ context.Context, actor sessions.Actor, p ResolvePara
 		case i.Kind == sessions.PlanKind && mode == sessions.ModePlan:
 			return none, fault.Invalid.Errorf("approving a plan ends plan mode: choose ask, auto or yolo, or reject the plan")
 		default:
-			if err := sessions.CheckAnswers(i.Questions, p.Answers); err != nil {
+			if err := cmp.Or(sessions.CheckAnswers(i.Questions, p.Answers), s.checkPlanApproval(i, mode)); err != nil {
 				return none, err
 			}
 		}

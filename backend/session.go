@@ -116,7 +116,7 @@ func (s *session) load() error {
 // serve returns nil once the session has nothing left to do.
 func (s *session) serve() error {
 	b := s.backend
-	idle := time.NewTimer(b.IdleTimeout)
+	idle := time.NewTimer(b.Config().IdleTimeout)
 	defer idle.Stop()
 	for {
 		select {
@@ -143,7 +143,7 @@ func (s *session) serve() error {
 			return nil
 		}
 		if s.turn == nil {
-			idle.Reset(b.IdleTimeout)
+			idle.Reset(b.Config().IdleTimeout)
 		}
 	}
 }

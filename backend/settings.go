@@ -112,6 +112,7 @@ func (b *Backend) Update(ctx context.Context, _ sessions.Actor, p UpdateParams) 
 			efforts = nil
 		}
 		if err := cmp.Or(
+			s.checkMode(mode),
 			choose(&next.Model, p.Model, "model", models),
 			choose(&next.ReasoningEffort, p.ReasoningEffort, "effort", efforts),
 			checkNames(next),
@@ -119,7 +120,7 @@ func (b *Backend) Update(ctx context.Context, _ sessions.Actor, p UpdateParams) 
 			return none, err
 		}
 		s.update(next)
-		if s.agent != nil && s.turn == nil {
+		if s.agent != nil && s.agent.ready() && s.turn == nil {
 			s.agent.give(s, job{settings: s.settings()})
 		}
 		return s.result(), nil
@@ -198,8 +199,14 @@ func (s *session) dismissAgent(reason string) {
 // A closed session stays as it is.
 func (b *Backend) Wake(ctx context.Context, _ sessions.Actor, p SessionParams) (none SessionResult, _ error) {
 	run, err := command(b, p.SessionID, func(s *session) (*agentRun, error) {
-		if s.agent == nil && s.state.Session.Status != sessions.Closed {
-			s.startAgent().give(s, job{settings: s.settings()})
+		if s.state.Session.Status == sessions.Closed || s.turn != nil && s.turn.turn.Local {
+			return nil, nil
+		}
+		if s.agent == nil {
+			s.startAgent()
+		}
+		if s.turn == nil && !s.agent.ready() {
+			s.agent.give(s, job{settings: s.settings()})
 		}
 		return s.agent, nil
 	})

@@ -16,7 +16,7 @@ type offer struct {
 func (s *session) offerSteer(turn sessions.Turn) *offer {
 	run := s.turn
 	// The channel may still hold steers that were canceled.
-	if run == nil || run.kill != nil || len(run.steers) == cap(run.steers) {
+	if run == nil || run.kill != nil || run.turn.Local || len(run.steers) == cap(run.steers) {
 		return nil
 	}
 	h := host{s, s.agent}

@@ -70,9 +70,11 @@ func (s *session) purge() error {
 
 // keepHouse clears away what has had its time, until the backend stops.
 func (b *Backend) keepHouse() {
-	every := max(min(b.TrashTime, b.EmptyTime, time.Hour), 100*time.Millisecond)
+	every := func() time.Duration {
+		return max(min(b.Config().TrashTime, b.Config().EmptyTime, time.Hour), 100*time.Millisecond)
+	}
 	// The first pause lets clients that had a session open come back.
-	for pause := min(every, time.Minute); ; pause = every {
+	for pause := min(every(), time.Minute); ; pause = every() {
 		select {
 		case <-time.After(pause):
 		case <-b.ctx.Done():
@@ -85,14 +87,14 @@ func (b *Backend) keepHouse() {
 }
 
 func (b *Backend) purgeExpired() error {
-	expired, err := b.Store.TrashedBefore(b.ctx, b.MachineID, now().Add(-b.TrashTime))
+	expired, err := b.Store.TrashedBefore(b.ctx, b.MachineID, now().Add(-b.Config().TrashTime))
 	return errors.Join(err, b.purgeUnchanged(expired))
 }
 
 func (b *Backend) purgeUnused() error {
 	empty, err := b.Store.Empty(b.ctx, b.MachineID)
 	empty = slices.DeleteFunc(empty, func(s sessions.Session) bool {
-		return s.Name != "" || !s.TrashedAt.IsZero() || time.Since(s.UpdatedAt) < b.EmptyTime
+		return s.Name != "" || !s.TrashedAt.IsZero() || time.Since(s.UpdatedAt) < b.Config().EmptyTime
 	})
 	if len(empty) > 0 && b.InUse != nil {
 		inUse := b.InUse(b.ctx, empty)

@@ -31,6 +31,8 @@ type StartTurnParams struct {
 	Behavior sessions.Behavior `json:"behavior,omitempty"`
 	// A prompt with options is never steered into another turn.
 	Options *sessions.TurnOptions `json:"options,omitempty"`
+	// What the sender's editor shows, which the agent is told too.
+	Context *sessions.EditorContext `json:"context,omitempty"`
 	// Do nothing, and answer `stale`, unless this turn is the running one.
 	ExpectedTurnID string `json:"expectedTurnId,omitempty"`
 }
@@ -102,18 +104,29 @@ func (b *Backend) startTurn(ctx context.Context, p StartTurnParams, admit func(*
 	if err != nil {
 		return none, err
 	}
+	head, err := b.Store.Head(ctx, p.SessionID)
+	if err != nil {
+		return none, err
+	}
+	// A repeat succeeds even if the template that the first call used is gone by now.
+	refusal := b.expand(head.Session, &turn, p.Context)
+	return b.enqueue(ctx, turn, p.ExpectedTurnID, func(s *session) error { return cmp.Or(refusal, admit(s)) })
+}
+
+func (b *Backend) enqueue(ctx context.Context, turn sessions.Turn, expectedTurnID string, admit func(*session) error) (none StartTurnResult, _ error) {
 	var (
 		offered *offer
 		gone    <-chan struct{}
 	)
-	status, err := command(b, p.SessionID, func(s *session) (StartStatus, error) {
+	status, err := command(b, turn.SessionID, func(s *session) (StartStatus, error) {
 		if earlier, err := s.findTurn(turn.ID); fault.KindOf(err) != fault.NotFound {
 			return statusOf(earlier), err
 		}
-		if p.ExpectedTurnID != "" && p.ExpectedTurnID != s.state.RunningTurnID {
+		if expectedTurnID != "" && expectedTurnID != s.state.RunningTurnID {
 			return Stale, nil
 		}
-		if err := cmp.Or(s.checkNotTrashed(), admit(s), b.checkOptions(s.state.Session.Agent, turn.Options)); err != nil {
+		_, restricted := b.checkTurn(s.state.Session, turn)
+		if err := cmp.Or(s.checkNotTrashed(), admit(s), restricted, b.checkOptions(s.state.Session.Agent, turn.Options)); err != nil {
 			return "", err
 		}
 		queued := len(s.state.Turns)
@@ -124,13 +137,13 @@ func (b *Backend) startTurn(ctx context.Context, p StartTurnParams, admit func(*
 		if s.turn != nil && queued >= queueLimit {
 			return "", fault.TooLarge.Errorf("this session has reached the limit of %d queued prompts: wait, or cancel some", queueLimit)
 		}
-		s.prompted(turn.Text)
+		s.prompted(titleOf(turn))
 		turn.CreatedAt = now()
 		s.emitTurn(sessions.TurnQueued, turn)
 		if s.turn == nil {
 			return Started, nil
 		}
-		if turn.Behavior != sessions.Steer || turn.Options != nil || agent.IsCompact(turn.Text) {
+		if turn.Behavior != sessions.Steer || turn.Options != nil || turn.Local || agent.IsCompact(turn.Text) {
 			return Queued, nil
 		}
 		offered, gone = s.offerSteer(turn), s.done
@@ -147,7 +160,7 @@ func (b *Backend) startTurn(ctx context.Context, p StartTurnParams, admit func(*
 	if offered != nil {
 		select {
 		case <-offered.settled:
-			if settled, err := b.Store.Turn(ctx, p.SessionID, turn.ID); err == nil && settled.SteeredInto != "" {
+			if settled, err := b.Store.Turn(ctx, turn.SessionID, turn.ID); err == nil && settled.SteeredInto != "" {
 				status = Steered
 			}
 		case <-gone:
@@ -159,7 +172,7 @@ func (b *Backend) startTurn(ctx context.Context, p StartTurnParams, admit func(*
 }
 
 func (b *Backend) newTurn(p StartTurnParams) (turn sessions.Turn, err error) {
-	turn = sessions.Turn{SessionID: p.SessionID, Status: sessions.Queued, Text: p.Text, Options: p.Options, Behavior: cmp.Or(p.Behavior, b.DefaultBehavior)}
+	turn = sessions.Turn{SessionID: p.SessionID, Status: sessions.Queued, Text: p.Text, Options: p.Options, Behavior: cmp.Or(p.Behavior, b.Config().DefaultBehavior)}
 	if len(p.Text) > promptLimit {
 		return turn, fault.TooLarge.Errorf("the prompt is past the limit of 1 MiB: put the text in a file, and name that")
 	}
@@ -174,6 +187,14 @@ func (b *Backend) newTurn(p StartTurnParams) (turn sessions.Turn, err error) {
 	}
 	turn.Attachments, err = b.attach(p.Attachments)
 	return turn, err
+}
+
+// titleOf returns the text after which a session may be named.
+func titleOf(turn sessions.Turn) string {
+	if turn.Local {
+		return ""
+	}
+	return turn.Text
 }
 
 func statusOf(turn sessions.Turn) StartStatus {

@@ -34,6 +34,8 @@ type InitializeResult struct {
 	// The name under which the caller's decisions are recorded.
 	Device   string `json:"device"`
 	DeviceID string `json:"deviceId"`
+	// The execution profiles that restrict the caller.
+	Profiles []string `json:"profiles,omitempty"`
 }
 
 // ConnectionMethods are the rows of the method table that act on the connection itself.
@@ -152,7 +154,7 @@ func (c *connection) initialize(p InitializeParams) (none InitializeResult, _ fu
 	c.actor = &actor
 	c.deadline.Stop()
 	c.socket.SetReadLimit(MessageLimit)
-	return InitializeResult{Protocol, c.hub.Version, c.hub.Self().Name, actor.Role, actor.Device, actor.DeviceID}, nil, nil
+	return InitializeResult{Protocol, c.hub.Version, c.hub.Self().Name, actor.Role, actor.Device, actor.DeviceID, actor.Profiles}, nil, nil
 }
 
 func otherProtocol(theirs int) error {

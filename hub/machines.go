@@ -32,6 +32,8 @@ type Machine struct {
 	// What it granted this hub: the most that anyone may do there, and the only folders, if it named any.
 	MaxRole   sessions.Role `json:"maxRole,omitempty"`
 	AllowDirs []string      `json:"allowDirs,omitempty"`
+	// The execution profile with which it restricts this hub.
+	Profile string `json:"profile,omitempty"`
 	// Its credential. A joined machine has none once it has left or been revoked.
 	DeviceID string `json:"deviceId,omitempty"`
 	// Something that the operator should know, such as that it was restored from a backup.

@@ -57,6 +57,18 @@ func Define[P, R any](name string, role sessions.Role, where Where, doc string, 
 	}
 }
 
+// Guarded returns the method with a check that comes first, on the daemon that runs it.
+func (m Method) Guarded(check func(context.Context, sessions.Actor, Target) error) Method {
+	call := m.call
+	m.call = func(ctx context.Context, actor sessions.Actor, raw json.RawMessage) (any, error) {
+		if err := check(ctx, actor, TargetOf(raw)); err != nil {
+			return nil, err
+		}
+		return call(ctx, actor, raw)
+	}
+	return m
+}
+
 // defineInline makes a method that acts on the connection. What handle returns beside its result
 // is called once that has been sent.
 func defineInline[P, R any](name, doc string, handle func(*connection, P) (R, func(), error)) Method {

@@ -12,8 +12,8 @@ type Actor struct {
 	// The device's name, which decisions record.
 	Device string `json:"device"`
 	Role   Role   `json:"role"`
-	// The execution profile that restricts it, if any.
-	Profile string `json:"profile,omitempty"`
+	// The execution profiles that restrict it: its invite's, and that with which the machine joined.
+	Profiles []string `json:"profiles,omitempty"`
 	// MachineID is set for the credential of a joined machine.
 	MachineID string `json:"-"`
 	// Dirs, unless empty, are the only folders in which it may start and see sessions.

@@ -19,8 +19,11 @@ type Entry struct {
 	// For a tool entry, the plan that it proposed, if any.
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
-	Tool        *Tool        `json:"tool,omitempty"`
-	Label       string       `json:"label,omitempty"`
+	Extras
+	// Set on a context entry that holds memories.
+	Recall *Recall `json:"recall,omitempty"`
+	Tool   *Tool   `json:"tool,omitempty"`
+	Label  string  `json:"label,omitempty"`
 	// How the last request that this tool call made was decided.
 	Decision *Decision `json:"decision,omitempty"`
 	// Set on a notice that reports a failure.
@@ -49,6 +52,8 @@ const (
 	// CompactionEntry has a summary as its text. CheckpointEntry is an edit of the context.
 	CompactionEntry EntryKind = "compaction"
 	CheckpointEntry EntryKind = "checkpoint"
+	// ContextEntry is what the agent was told along with the prompt before it: memories, and what profiles and plugins add.
+	ContextEntry EntryKind = "context"
 	// BranchSummaryEntry tells of a branch that was left.
 	BranchSummaryEntry EntryKind = "branchSummary"
 )
@@ -123,7 +128,7 @@ func (t Tool) Finished() bool { return t.Status != ToolPending && t.Status != To
 // Searchable returns what a search looks at: prompts, replies, plans, summaries, commands and paths.
 func (e Entry) Searchable() string {
 	switch {
-	case e.Kind == ReasoningEntry || e.Kind == NoticeEntry || e.Kind == CheckpointEntry:
+	case e.Kind == ReasoningEntry || e.Kind == NoticeEntry || e.Kind == CheckpointEntry || e.Kind == ContextEntry:
 		return ""
 	case e.Tool == nil:
 		return e.Text

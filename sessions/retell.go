@@ -26,8 +26,9 @@ func Retell(entries []Entry) string {
 	}
 	for _, e := range entries {
 		switch {
+		case e.Local:
 		case e.Kind == UserEntry:
-			write("operator", e.Text+strings.Repeat(" [an image]", len(e.Attachments)))
+			write("operator", cmp.Or(e.Sent, e.Text)+strings.Repeat(" [an image]", len(e.Attachments)))
 		case e.Kind == AssistantEntry:
 			write("agent", e.Text)
 		case e.Kind == BranchSummaryEntry:

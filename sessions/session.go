@@ -31,7 +31,10 @@ type Session struct {
 	// For the built-in agent: the only tools that it has, and what replaces its usual instructions.
 	Tools        []string `json:"tools,omitzero"`
 	SystemPrompt string   `json:"systemPrompt,omitempty"`
-	Status       Status   `json:"status"`
+	// The execution profiles that restrict it, for life, and the label that they give it.
+	Profiles []string `json:"profiles,omitempty"`
+	Persona  string   `json:"persona,omitempty"`
+	Status   Status   `json:"status"`
 	// How the last turn that ran has ended. Absent while one runs.
 	LastTurn TurnStatus `json:"lastTurn,omitempty"`
 	// Set while its prompts are held because its agent cannot work, until a turn starts or they are released.

@@ -11,6 +11,7 @@ type Turn struct {
 	SessionID string     `json:"sessionId"`
 	Status    TurnStatus `json:"status"`
 	Text      string     `json:"text"`
+	Extras
 	// Set in a list too long to carry every prompt whole. `turn/get` has all of it.
 	TextCut     bool         `json:"textCut,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
@@ -35,6 +36,8 @@ type TurnOptions struct {
 	AllowedTools []string `json:"allowedTools,omitzero"`
 	// For the built-in agent: none of these.
 	DisabledTools []string `json:"disabledTools,omitempty"`
+	// An execution profile that restricts this turn beyond the session's own.
+	Profile string `json:"profile,omitempty"`
 }
 
 // TurnStatus says how far a turn is.
@@ -59,8 +62,9 @@ func TurnLister() func(Turn) Turn {
 	const budget, short = 2 << 20, 256
 	total := 0
 	return func(t Turn) Turn {
-		if total += len(t.Text); total > budget && len(t.Text) > short {
+		if total += len(t.Text) + len(t.Sent); total > budget && len(t.Text)+len(t.Sent) > short {
 			t.Text, t.TextCut = strings.Clone(Cut(t.Text, short)), true
+			t.Sent, t.Context = "", nil
 		}
 		return t
 	}

@@ -17,6 +17,7 @@ import (
 	"switchboard/backend"
 	"switchboard/backend/acp"
 	"switchboard/backend/builtin"
+	"switchboard/backend/profile"
 	"switchboard/hub/network"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -32,6 +33,7 @@ type Config struct {
 	IdleTimeout      string                `yaml:"idle_timeout"`
 	TrashTime        string                `yaml:"trash_time"`
 	EmptySessionTime string                `yaml:"empty_session_time"`
+	Profiles         profile.Set           `yaml:"profiles"`
 	Network          network.Settings      `yaml:",inline"`
 	Builtin          builtin.Config        `yaml:",inline"`
 
@@ -113,6 +115,15 @@ func (c *Config) check() (keys []string, err error) {
 	}
 	if _, err = backend.ParseTimeout(c.ApprovalTimeout); err != nil {
 		return []string{"approval_timeout"}, err
+	}
+	for name, p := range c.Profiles {
+		if !nameForm.MatchString(name) {
+			return []string{"profiles", name}, errors.New("a name takes up to 64 letters, digits, dots, dashes and underscores")
+		}
+		if key, err := p.Check(c.Builtin.CheckTools); err != nil {
+			return []string{"profiles", name, key}, err
+		}
+		c.Profiles[name] = p
 	}
 	if keys, err := c.Builtin.Check(); err != nil {
 		return keys, err

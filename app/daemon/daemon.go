@@ -10,14 +10,12 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/uuid"
 
-	"switchboard/backend/acp"
 	"switchboard/backend/builtin/model"
 	"switchboard/hub/auth"
 	"switchboard/hub/network"
@@ -127,18 +125,4 @@ func (d *daemon) identify(ctx context.Context) (err error) {
 	}
 	d.token = string(token)
 	return errors.Join(err, d.store.SetSetting("machine id", d.machineID), d.store.NameMachine(d.machineID, d.Name))
-}
-
-// agentHomes lists where the agents keep their configuration.
-func (d *daemon) agentHomes() (paths []string) {
-	for _, name := range acp.Configuration() {
-		paths = append(paths, "~/"+name)
-	}
-	for _, variable := range acp.ConfigurationVariables() {
-		paths = append(paths, os.Getenv(variable))
-		for _, agent := range d.config.Agents {
-			paths = append(paths, agent.Env[variable])
-		}
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }

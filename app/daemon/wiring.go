@@ -12,7 +12,7 @@ import (
 	"switchboard/backend"
 	"switchboard/backend/builtin"
 	"switchboard/backend/images"
-	"switchboard/backend/policy"
+	"switchboard/backend/prompts"
 	"switchboard/backend/rules"
 	"switchboard/backend/webhook"
 	"switchboard/frontend"
@@ -47,8 +47,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	s := api.Services{
 		Rules: book, ClaudeSettings: filepath.Join(cmp.Or(d.config.Agents["claude"].Env["CLAUDE_CONFIG_DIR"], os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude"), "settings.json"),
 		Hub: face, Agents: d.home.Agents(d.config), Fleet: link.NewFleet(face, book, d.home.path("set-aside")), Uplinks: link.NewUplinks(face, book),
-		Network:      network.New(face, string(d.home), d.Network.Or(d.config.Network)),
-		DefaultAgent: d.config.DefaultAgent, Home: string(d.home), StartedAt: time.Now().UTC(), Stop: stop, Demo: d.Demo,
+		Network: network.New(face, string(d.home), d.Network.Or(d.config.Network)),
+		Home:    string(d.home), StartedAt: time.Now().UTC(), Stop: stop, Demo: d.Demo,
 	}
 	s.Builtin = builtin.New(string(d.home), d.config.Builtin)
 	if d.Model != nil {
@@ -68,18 +68,18 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	defer func() { _ = loopback.Close() }()
 	s.Address = loopback.Addr().String()
-	// Without it, the program is still known by its usual names.
-	program, _ := os.Executable()
-	if s.Backend, err = backend.Start(ctx, backend.Options{
-		MachineID: d.machineID, MachineName: func() string { return face.Self().Name },
-		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Rules: book.For,
-		Policy:      policy.Policy{Home: string(d.home), AgentHomes: d.agentHomes(), Program: program},
-		DefaultMode: d.config.mode, DefaultBehavior: d.config.DefaultBehavior,
-		ApprovalTimeout: d.config.ApprovalTimeout, IdleTimeout: d.config.idle,
-		TrashTime: d.config.trash, EmptyTime: d.config.empty, InUse: s.Uplinks.InUse,
-	}); err != nil {
+	if s.Prompts, err = prompts.Open(ctx, string(d.home), d.store, s.Builtin.Environment(), d.Log); err != nil {
 		return err
 	}
+	defer s.Prompts.Close()
+	if s.Backend, err = backend.Start(ctx, backend.Options{
+		MachineID: d.machineID, MachineName: func() string { return face.Self().Name },
+		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Rules: book.For, Prompts: s.Prompts, InUse: s.Uplinks.InUse,
+	}, d.backendConfig(d.config)); err != nil {
+		return err
+	}
+	s.Prompts.Follow(s.Backend)
+	s.Reload = d.reloader(s)
 	book.Changed = s.Backend.Reconsider
 	face.Register(s.Methods())
 

@@ -10,10 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"switchboard/backend/agent"
 	"switchboard/backend/workspace"
@@ -34,7 +36,8 @@ type Config struct {
 
 // Catalog is the outside agents of one machine. It is safe for concurrent use.
 type Catalog struct {
-	programs []*program
+	dir      string
+	programs atomic.Pointer[[]*program]
 
 	ctx      context.Context
 	stop     context.CancelFunc
@@ -61,20 +64,33 @@ func IsPreset(name string) bool {
 
 // NewCatalog returns the presets, which are installed under dir, and the configured agents.
 func NewCatalog(dir string, configured map[string]Config) *Catalog {
-	c := &Catalog{}
+	c := &Catalog{dir: dir}
 	c.ctx, c.stop = context.WithCancel(context.Background())
+	c.programs.Store(new([]*program))
+	c.Configure(configured)
+	return c
+}
+
+// Configure replaces what config.yaml says of the agents. Conversations that have begun go on as they are.
+func (c *Catalog) Configure(configured map[string]Config) {
+	var programs []*program
 	for _, p := range presets() {
-		c.programs = append(c.programs, &program{
-			preset: p, config: configured[p.name], dir: filepath.Join(dir, p.name),
+		programs = append(programs, &program{
+			preset: p, config: configured[p.name], dir: filepath.Join(c.dir, p.name),
 			capabilities: sessions.Capabilities{Images: true, Plan: true, Steer: p.steers, Resume: true},
 		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(configured)) {
 		if !IsPreset(name) {
-			c.programs = append(c.programs, &program{preset: preset{name: name, title: name}, config: configured[name]})
+			programs = append(programs, &program{preset: preset{name: name, title: name}, config: configured[name]})
 		}
 	}
-	return c
+	for i, p := range programs {
+		if known, err := c.find(p.name); err == nil && reflect.DeepEqual(known.config, p.config) {
+			programs[i] = known
+		}
+	}
+	c.programs.Store(&programs)
 }
 
 // Close ends the installations that are running.
@@ -84,10 +100,9 @@ func (c *Catalog) Close() {
 }
 
 // List describes every agent.
-func (c *Catalog) List() []agent.Info {
-	infos := make([]agent.Info, len(c.programs))
-	for i, p := range c.programs {
-		infos[i] = p.Info()
+func (c *Catalog) List() (infos []agent.Info) {
+	for _, p := range *c.programs.Load() {
+		infos = append(infos, p.Info())
 	}
 	return infos
 }
@@ -97,13 +112,13 @@ func (c *Catalog) Agent(name string) (agent.Agent, error) { return c.find(name) 
 
 func (c *Catalog) find(name string) (*program, error) {
 	var names []string
-	for _, p := range c.programs {
+	for _, p := range *c.programs.Load() {
 		if p.name == name {
 			return p, nil
 		}
 		names = append(names, p.name)
 	}
-	return nil, fault.Invalid.Errorf("there is no agent %.64q: use one of %s, builtin, or add it to config.yaml, which is read again after `switchboard stop`", name, strings.Join(names, ", "))
+	return nil, fault.Invalid.Errorf("there is no agent %.64q: use one of %s, builtin, or add it to config.yaml and run `switchboard reload`", name, strings.Join(names, ", "))
 }
 
 // LoginCommand returns the vendor's own login, to be run on a terminal.

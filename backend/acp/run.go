@@ -110,8 +110,10 @@ func (c *conversation) prompt(ctx context.Context, prompt []sdk.ContentBlock, st
 }
 
 func blocksOf(prompt agent.Prompt) (blocks []sdk.ContentBlock) {
-	if prompt.Text != "" {
-		blocks = append(blocks, sdk.TextBlock(prompt.Text))
+	for _, text := range []string{prompt.Context, prompt.Text} {
+		if text != "" {
+			blocks = append(blocks, sdk.TextBlock(text))
+		}
 	}
 	for _, image := range prompt.Images {
 		blocks = append(blocks, sdk.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.MimeType))

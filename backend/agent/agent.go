@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"switchboard/backend/skills"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
 )
@@ -60,6 +61,8 @@ type Options struct {
 	Journal Journal
 	// Past is nil for a probe and for an aside.
 	Past Past
+	// Skills returns those that the session has now. It is nil unless it works for a session.
+	Skills func() []skills.Skill
 	// Ref resumes the conversation that an earlier AgentState named. Empty begins a new one.
 	Ref string
 	// Replay has the host told all that was said and done in that conversation, which must be possible.
@@ -76,9 +79,11 @@ type Options struct {
 
 // Settings are the session's choices that the agent has to know. An empty one is the agent's default.
 type Settings struct {
-	Plan   bool
-	Model  string
-	Effort string
+	Plan bool
+	// PlanOnly is set if a profile keeps the turn in plan mode, whatever becomes of the session's.
+	PlanOnly bool
+	Model    string
+	Effort   string
 	// AllowedTools, unless nil, and DisabledTools narrow the session's tools for one turn.
 	AllowedTools, DisabledTools []string
 }
@@ -100,8 +105,10 @@ type Conversation interface {
 
 // Prompt is what a person says to an agent.
 type Prompt struct {
-	Text   string
-	Images []Image
+	// Context is what the agent is told before it.
+	Context string
+	Text    string
+	Images  []Image
 }
 
 // Image is a picture that is fit for a model.

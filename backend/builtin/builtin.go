@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/model"
@@ -70,9 +71,9 @@ func (c Config) Check() ([]string, error) {
 
 // Agent implements agent.Open. It is safe for concurrent use.
 type Agent struct {
-	Models *model.Registry
-	config Config
-	own    []tools.Tool
+	Models  *model.Registry
+	current atomic.Pointer[Config]
+	own     []tools.Tool
 	// contextDir has a folder for each session that has a context file.
 	contextDir string
 }
@@ -82,10 +83,18 @@ func New(home string, config Config) *Agent {
 	if real, err := filepath.EvalSymlinks(home); err == nil {
 		home = real
 	}
-	return &Agent{
+	a := &Agent{
 		Models: model.NewRegistry(config.Providers, config.DefaultModel, filepath.Join(home, "providers.json")),
-		config: config, own: tools.Own(), contextDir: filepath.Join(home, "context"),
+		own:    tools.Own(), contextDir: filepath.Join(home, "context"),
 	}
+	a.current.Store(&config)
+	return a
+}
+
+// Configure replaces its part of config.yaml. Conversations that have begun keep their servers and settings.
+func (a *Agent) Configure(config Config) {
+	a.Models.Configure(config.Providers, config.DefaultModel)
+	a.current.Store(&config)
 }
 
 func capabilities() sessions.Capabilities {
@@ -101,15 +110,21 @@ func (a *Agent) Info() agent.Info {
 	return info
 }
 
+// CheckTools refuses the name of a tool that cannot exist.
+func (a *Agent) CheckTools(names []string) error { return a.current.Load().CheckTools(names) }
+
 // CheckTools knows a server's tools only by how their names begin, since listing them means starting it.
-func (a *Agent) CheckTools(names []string) error {
+func (c Config) CheckTools(names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
 	var known []string
-	for _, tool := range a.own {
+	for _, tool := range tools.Own() {
 		known = append(known, tool.Name)
 	}
 	const most = 500
 	for i, name := range names {
-		served := slices.ContainsFunc(slices.Collect(maps.Keys(a.config.Servers)), func(server string) bool { return strings.HasPrefix(name, tools.Prefix(server)) })
+		served := slices.ContainsFunc(slices.Collect(maps.Keys(c.Servers)), func(server string) bool { return strings.HasPrefix(name, tools.Prefix(server)) })
 		if i >= most || len(name) > 64 || !served && !slices.Contains(known, name) {
 			return fault.Invalid.Errorf("there is no tool %.64q: use %s, or one of an MCP server as `tool/list` names it", name, strings.Join(known, ", "))
 		}
@@ -126,7 +141,7 @@ type ToolsResult struct {
 
 // Tools lists every tool, for which it starts the MCP servers and ends them again.
 func (a *Agent) Tools(ctx context.Context, ledger proc.Ledger) ToolsResult {
-	set := a.connect(ctx, &tools.Box{Env: a.environment(), Ledger: ledger})
+	set := a.connect(ctx, &tools.Box{Env: a.Environment(), Ledger: ledger})
 	defer set.close()
 	result := ToolsResult{Problems: append([]string{}, set.problems...)}
 	for _, tool := range set.tools {
@@ -143,11 +158,12 @@ type toolset struct {
 }
 
 func (a *Agent) connect(ctx context.Context, box *tools.Box) toolset {
-	names := slices.Sorted(maps.Keys(a.config.Servers))
+	configured := a.current.Load().Servers
+	names := slices.Sorted(maps.Keys(configured))
 	servers, failures := make([]*tools.Server, len(names)), make([]error, len(names))
 	var all sync.WaitGroup
 	for i, name := range names {
-		all.Go(func() { servers[i], failures[i] = box.Connect(ctx, name, a.config.Servers[name]) })
+		all.Go(func() { servers[i], failures[i] = box.Connect(ctx, name, configured[name]) })
 	}
 	all.Wait()
 	set := toolset{tools: slices.Clone(a.own)}
@@ -167,8 +183,8 @@ func (s toolset) close() {
 	}
 }
 
-// environment is the daemon's, less the providers' keys.
-func (a *Agent) environment() []string {
+// Environment is the daemon's, less the providers' keys.
+func (a *Agent) Environment() []string {
 	keys := a.Models.KeyVariables()
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")

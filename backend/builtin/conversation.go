@@ -10,6 +10,7 @@ import (
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/model"
 	"switchboard/backend/builtin/tools"
+	"switchboard/backend/skills"
 	"switchboard/backend/workspace"
 	"switchboard/sessions"
 )
@@ -17,10 +18,12 @@ import (
 // conversation is used by one goroutine at a time, as agent.Conversation promises.
 type conversation struct {
 	*Agent
+	config  Config
 	host    agent.Host
 	journal agent.Journal
 	// session is as it was at the start. Only what never changes is read from it.
 	session sessions.Session
+	skills  func() []skills.Skill
 	box     *tools.Box
 	set     toolset
 	// file is nil without a context file.
@@ -36,7 +39,7 @@ type conversation struct {
 
 // Start needs nothing to resume from but the log.
 func (a *Agent) Start(ctx context.Context, options agent.Options, host agent.Host) (agent.Conversation, error) {
-	c := &conversation{Agent: a, host: host, journal: options.Journal, usage: options.Usage}
+	c := &conversation{Agent: a, config: *a.current.Load(), skills: options.Skills, host: host, journal: options.Journal, usage: options.Usage}
 	if options.Probe {
 		return c, nil
 	}
@@ -47,14 +50,14 @@ func (a *Agent) Start(ctx context.Context, options agent.Options, host agent.Hos
 	if c.session, err = c.journal.Session(ctx); err != nil {
 		return nil, err
 	}
-	c.box = &tools.Box{Workspace: options.Workspace, Home: filepath.Dir(a.contextDir), Env: a.environment(), Ledger: options.Ledger, Blob: c.journal.Blob, Todos: host.Todos}
-	for _, dir := range a.config.ExtraDirs {
+	c.box = &tools.Box{Workspace: options.Workspace, Home: filepath.Dir(a.contextDir), Env: a.Environment(), Ledger: options.Ledger, Blob: c.journal.Blob, Todos: host.Todos}
+	for _, dir := range c.config.ExtraDirs {
 		// A folder that is not there has nothing to offer.
 		if real, err := workspace.Resolve(dir); err == nil {
 			c.box.ExtraDirs = append(c.box.ExtraDirs, real)
 		}
 	}
-	if a.config.ContextFile {
+	if c.config.ContextFile {
 		c.file = a.contextFile(c.session.ID)
 		c.box.ContextFile = c.file.path
 	}
@@ -81,6 +84,9 @@ func (c *conversation) Configure(ctx context.Context, settings agent.Settings) e
 		}
 		c.model, c.settings = chosen, settings
 	}
+	if c.skills != nil {
+		c.box.Skills = c.skills()
+	}
 	c.host.State(state)
 	return cmp.Or(err, agent.CheckChoice("effort", settings.Effort, state.Efforts))
 }
@@ -89,14 +95,15 @@ func (c *conversation) Configure(ctx context.Context, settings agent.Settings) e
 func (c *conversation) offered() []tools.Tool {
 	return slices.DeleteFunc(slices.Clone(c.set.tools), func(t tools.Tool) bool {
 		lacks := func(list []string) bool { return list != nil && !slices.Contains(list, t.Name) }
-		return lacks(c.session.Tools) || lacks(c.settings.AllowedTools) || slices.Contains(c.settings.DisabledTools, t.Name)
+		return lacks(c.session.Tools) || lacks(c.settings.AllowedTools) || slices.Contains(c.settings.DisabledTools, t.Name) ||
+			t.Name == tools.SkillTool && len(c.box.Skills) == 0
 	})
 }
 
 // planning asks the log, because the operator can change the mode during a turn.
 func (c *conversation) planning(ctx context.Context) (bool, error) {
 	now, err := c.journal.Session(ctx)
-	return now.Mode == sessions.ModePlan, err
+	return now.Mode == sessions.ModePlan || c.settings.PlanOnly, err
 }
 
 // aside is a conversation of one question.

@@ -7,8 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
+	"switchboard/backend/builtin/tools"
+	"switchboard/backend/skills"
 	"switchboard/sessions"
 )
 
@@ -37,6 +40,9 @@ func (c *conversation) systemPrompt(planning bool) string {
 	}
 	if text := projectInstructions(c.box.Workspace, c.budget().resultBytes); text != "" {
 		parts = append(parts, "The workspace's AGENTS.md says:\n\n"+text)
+	}
+	if slices.ContainsFunc(c.offered(), func(t tools.Tool) bool { return t.Name == tools.SkillTool }) {
+		parts = append(parts, skills.Catalog(c.box.Skills))
 	}
 	if c.file != nil {
 		parts = append(parts, fmt.Sprintf(contextInstructions, c.file.path))

@@ -46,6 +46,8 @@ type Received struct {
 	Hub string `json:"hub"`
 	// Dirs, unless empty, are the only folders whose sessions that hub may see, and so govern.
 	Dirs []string `json:"dirs"`
+	// Profile, if set, is one that those sessions must have too.
+	Profile string `json:"profile,omitempty"`
 }
 
 // shelf is what is stored. It is replaced whole, and never changed.
@@ -88,7 +90,7 @@ func (b *Book) Hubs() []Received {
 func (b *Book) For(s sessions.Session) []sessions.Rule {
 	all, now := slices.Clone(b.Own().Rules), time.Now()
 	for _, received := range b.Hubs() {
-		if (sessions.Actor{Dirs: received.Dirs}).Sees(s.Workspace) {
+		if (sessions.Actor{Dirs: received.Dirs}).Sees(s.Workspace) && (received.Profile == "" || slices.Contains(s.Profiles, received.Profile)) {
 			all = append(all, received.Rules...)
 		}
 	}

@@ -37,12 +37,6 @@ func Files(ctx context.Context, dir, query string) []string {
 	return append([]string{}, matches[:min(len(matches), matchLimit)]...)
 }
 
-// Branch returns the git branch that is checked out in dir, if there is one.
-func Branch(ctx context.Context, dir string) string {
-	out, _ := exec.CommandContext(ctx, "git", "-C", dir, "branch", "--show-current").Output()
-	return strings.TrimSpace(string(out))
-}
-
 // Unignored lists the files under dir that no .gitignore names, with slashes. If ctx ends, it returns what it has.
 func Unignored(ctx context.Context, dir string) (files []string) {
 	// A repository's own configuration could name a program for core.fsmonitor.

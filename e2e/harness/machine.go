@@ -154,6 +154,14 @@ func (m *Machine) Locate(context.Context) (client.Endpoint, error) {
 	return client.Endpoint{URL: address.URL, Token: address.Token}, err
 }
 
+// Put writes a file, at a path from the user's home.
+func (m *Machine) Put(path, content string) {
+	m.T.Helper()
+	path = filepath.Join(m.UserHome, path)
+	Must(m.T, os.MkdirAll(filepath.Dir(path), 0o700))
+	Must(m.T, os.WriteFile(path, []byte(content), 0o600))
+}
+
 // Exists reports whether a file is in the workspace.
 func (m *Machine) Exists(name string) bool {
 	_, err := os.Stat(filepath.Join(m.Workspace, name))

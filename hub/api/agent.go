@@ -48,7 +48,8 @@ func (s Services) agentMethods() []hub.Method {
 	return []hub.Method{
 		hub.Define("agent/list", sessions.Viewer, hub.OnMachine, "Lists a machine's agents, available or not.",
 			func(context.Context, sessions.Actor, MachineParams) (AgentsResult, error) {
-				return AgentsResult{append(s.Agents.List(), s.Builtin.Info()), s.DefaultAgent, s.Backend.DefaultMode, s.Backend.DefaultBehavior}, nil
+				config := s.Backend.Config()
+				return AgentsResult{append(s.Agents.List(), s.Builtin.Info()), config.DefaultAgent, config.DefaultMode, config.DefaultBehavior}, nil
 			}),
 		hub.Define("agent/check", sessions.Operator, hub.OnMachine, "Starts an agent and ends it again, to learn whether it is logged in.", s.check),
 		hub.Define("agent/install", sessions.Admin, hub.OnMachine, "Begins to install an agent from npm. `agent/list` shows the progress.",

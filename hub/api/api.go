@@ -11,6 +11,7 @@ import (
 	"switchboard/backend"
 	"switchboard/backend/acp"
 	"switchboard/backend/builtin"
+	"switchboard/backend/prompts"
 	"switchboard/backend/rules"
 	"switchboard/backend/webhook"
 	"switchboard/hub"
@@ -31,8 +32,9 @@ type Services struct {
 	Network *network.Listener
 	Fleet   *link.Fleet
 	Uplinks *link.Uplinks
-	// DefaultAgent may be empty.
-	DefaultAgent string
+	Prompts *prompts.Steps
+	// Reload reads config.yaml again, and returns the keys whose change needs a restart.
+	Reload func() ([]string, error)
 	// ClaudeSettings is the path of Claude Code's settings.json.
 	ClaudeSettings string
 	// Home is the daemon's folder, and Address where it listens on loopback, as HOST:PORT.
@@ -46,10 +48,15 @@ type Services struct {
 
 // Methods returns the table. Its types can be read from that of zero Services.
 func (s Services) Methods() []hub.Method {
-	return slices.Concat(s.hubMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
+	all := slices.Concat(s.hubMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
 		s.treeMethods(), s.transferMethods(), s.trashMethods(), s.statsMethods(),
 		s.ruleMethods(), s.auditMethods(), s.reviewMethods(), s.webhookMethods(),
-		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods())
+		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods(),
+		s.memoryMethods(), s.skillMethods(), s.commandMethods(), s.profileMethods())
+	for i, m := range all {
+		all[i] = m.Guarded(s.restrict(m))
+	}
+	return all
 }
 
 // MachineParams names a machine.

@@ -29,6 +29,8 @@ type InviteParams struct {
 	Join bool `json:"join,omitempty"`
 	// The name that the device's decisions will carry. Without it, the device names itself. A machine always does.
 	Name string `json:"name,omitempty"`
+	// An execution profile that restricts the device. Each machine that it is to work on must define it.
+	Profile string `json:"profile,omitempty"`
 }
 
 // InviteResult carries a link that works once.
@@ -51,7 +53,7 @@ func (s Services) deviceMethods() []hub.Method {
 	return []hub.Method{
 		hub.Define("ticket/create", sessions.Admin, hub.Here, "Makes an admin's link, at the loopback address, that opens the UI in a browser once, within 10 minutes.",
 			func(_ context.Context, actor sessions.Actor, _ hub.None) (TicketResult, error) {
-				code, err := s.Hub.Auth.Invite(actor, sessions.Admin, "", time.Now().Add(ticketLifetime))
+				code, err := s.Hub.Auth.Invite(actor, sessions.Admin, "", "", time.Now().Add(ticketLifetime))
 				return TicketResult{"http://" + s.Address + "/#ticket=" + code}, err
 			}),
 		hub.Define("invite/create", sessions.Admin, hub.Here, "Makes a link for another machine or device, which lasts 15 minutes.", s.invite),
@@ -77,16 +79,21 @@ func (s Services) invite(_ context.Context, actor sessions.Actor, p InviteParams
 		return result, fault.Invalid.Errorf("there is no role %.40q: use machine, viewer, operator or admin", p.Role)
 	case listener.URL == "":
 		return result, fault.Invalid.Errorf("this hub does not listen for other machines: run `switchboard listen 0.0.0.0:7433`, or turn that on in the window")
+	case p.Profile != "" && p.Role == sessions.Machine:
+		return result, fault.Invalid.Errorf("a machine chooses its own profile, with `switchboard join --profile`")
 	case p.Name != "":
 		err = auth.CheckName(p.Name)
+	}
+	if err == nil && p.Profile != "" {
+		_, err = s.Backend.Config().Profiles.Combine(p.Profile)
 	}
 	link := invite.Link{Origin: listener.URL, Fingerprint: listener.Fingerprint}
 	result.ExpiresAt = time.Now().Add(inviteLifetime).UTC().Truncate(time.Second)
 	if err == nil && p.Role != sessions.Machine {
-		link.Code, err = s.Hub.Auth.Invite(actor, p.Role, p.Name, result.ExpiresAt)
+		link.Code, err = s.Hub.Auth.Invite(actor, p.Role, p.Name, p.Profile, result.ExpiresAt)
 	}
 	if err == nil && (p.Role == sessions.Machine || p.Join) {
-		link.JoinCode, err = s.Hub.Auth.Invite(actor, sessions.Machine, "", result.ExpiresAt)
+		link.JoinCode, err = s.Hub.Auth.Invite(actor, sessions.Machine, "", "", result.ExpiresAt)
 	}
 	result.Link = link.String()
 	return result, err

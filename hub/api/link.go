@@ -15,7 +15,13 @@ type JoinedHubsResult struct {
 
 func (s Services) linkMethods() []hub.Method {
 	return []hub.Method{
-		hub.Define("link/join", sessions.Admin, hub.Here, "Lends this machine to a hub, now and after every restart. Returns once it is online there.", s.Uplinks.Join),
+		hub.Define("link/join", sessions.Admin, hub.Here, "Lends this machine to a hub, now and after every restart. Returns once it is online there.",
+			func(ctx context.Context, actor sessions.Actor, p link.JoinParams) (link.JoinedHub, error) {
+				if _, err := s.Backend.Config().Profiles.Combine(p.Profile); err != nil {
+					return link.JoinedHub{}, err
+				}
+				return s.Uplinks.Join(ctx, actor, p)
+			}),
 		hub.Define("link/leave", sessions.Admin, hub.Here, "Undoes a join. The hub keeps its mirrors until it forgets the machine.", s.Uplinks.Leave),
 		hub.Define("link/list", sessions.Viewer, hub.Here, "Lists the hubs that this machine has joined.",
 			func(context.Context, sessions.Actor, hub.None) (JoinedHubsResult, error) {

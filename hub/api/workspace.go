@@ -52,7 +52,7 @@ func (s Services) workspaceState(ctx context.Context, actor sessions.Actor, p Wo
 		return WorkspaceState{}, err
 	}
 	return WorkspaceState{
-		Path: dir, Name: filepath.Base(dir), Branch: workspace.Branch(ctx, dir), DefaultMode: s.Backend.DefaultMode, DefaultModel: s.Builtin.Models.Default(),
+		Path: dir, Name: filepath.Base(dir), Branch: workspace.Branch(ctx, dir), DefaultMode: s.Backend.Config().DefaultMode, DefaultModel: s.Builtin.Models.Default(),
 	}, nil
 }
 

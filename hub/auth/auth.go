@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -60,7 +61,7 @@ func (a *Authority) Authenticate(ctx context.Context, token, from string) (sessi
 	case err != nil:
 		return sessions.Actor{}, err
 	case d != nil:
-		return sessions.Actor{DeviceID: d.ID, Device: d.Name, Role: d.Role, MachineID: d.MachineID}, nil
+		return sessions.Actor{DeviceID: d.ID, Device: d.Name, Role: d.Role, MachineID: d.MachineID, Profiles: strings.Fields(d.Profile)}, nil
 	}
 	if !a.badTokens.try(from) {
 		// It still hears why, but later, which holds a guesser to one try a second on each connection.
@@ -73,9 +74,9 @@ func (a *Authority) Authenticate(ctx context.Context, token, from string) (sessi
 }
 
 // Invite returns a code that can be redeemed once, until it expires, for a token with this role.
-func (a *Authority) Invite(by sessions.Actor, role sessions.Role, name string, expires time.Time) (string, error) {
+func (a *Authority) Invite(by sessions.Actor, role sessions.Role, name, profile string, expires time.Time) (string, error) {
 	code := NewSecret()
-	return code, a.store.AddInvite(store.Invite{Hash: hash(code), Role: role, Name: name, InviterID: by.DeviceID, Expires: expires})
+	return code, a.store.AddInvite(store.Invite{Hash: hash(code), Role: role, Name: name, Profile: profile, InviterID: by.DeviceID, Expires: expires})
 }
 
 // Redeem spends a code that came from a network address, and returns a new device and its token.

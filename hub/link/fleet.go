@@ -174,7 +174,7 @@ func (f *Fleet) Open(ctx context.Context, actor sessions.Actor, p OpenParams) (r
 	result.Rules = f.rules.Own().For(m.id)
 	f.describe(m, func(d *hub.Machine) {
 		d.Version, d.HomeDir, d.ClockOffsetMs = sessions.Cut(p.Version, 100), sessions.Cut(p.HomeDir, 1000), link.offset.Milliseconds()
-		d.MaxRole, d.AllowDirs = p.MaxRole, p.AllowDirs
+		d.MaxRole, d.AllowDirs, d.Profile = p.MaxRole, p.AllowDirs, sessions.Cut(p.Profile, 100)
 	})
 	f.workers.Go(func() { f.attend(m, link) })
 	return result, nil

@@ -50,7 +50,7 @@ func (l *uplink) rulesTaker() func(rules.Set) error {
 			return nil
 		}
 		latest = set.Version
-		return l.rules.Receive(l.Remote.HubID, rules.Received{Set: set, Hub: l.Remote.Hub, Dirs: l.AllowDirs})
+		return l.rules.Receive(l.Remote.HubID, rules.Received{Set: set, Hub: l.Remote.Hub, Dirs: l.AllowDirs, Profile: l.Profile})
 	}
 }
 

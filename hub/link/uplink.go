@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -64,7 +65,7 @@ func (l *uplink) describe() JoinedHub {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return JoinedHub{
-		ID: l.Remote.HubID, Name: l.Remote.Hub, URL: l.Remote.Origin, AllowDirs: l.AllowDirs, MaxRole: l.MaxRole,
+		ID: l.Remote.HubID, Name: l.Remote.Hub, URL: l.Remote.Origin, AllowDirs: l.AllowDirs, MaxRole: l.MaxRole, Profile: l.Profile,
 		Online: l.problem == "", Problem: l.problem,
 	}
 }
@@ -118,7 +119,7 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	defer context.AfterFunc(ctx, conn.Peer.Close)()
 	self := l.hub.Self()
 	var mirrored OpenResult
-	if err := conn.Call(ctx, "link/open", OpenParams{self.Name, self.Version, self.HomeDir, l.run, l.MaxRole, l.AllowDirs, time.Now().UTC()}, &mirrored); err != nil {
+	if err := conn.Call(ctx, "link/open", OpenParams{self.Name, self.Version, self.HomeDir, l.run, l.MaxRole, l.AllowDirs, l.Profile, time.Now().UTC()}, &mirrored); err != nil {
 		return err
 	}
 	if err := takeRules(mirrored.Rules); err != nil {
@@ -189,6 +190,7 @@ func (l *uplink) serve(ctx context.Context, raw json.RawMessage) (done outcome, 
 	if c.Actor.Dirs = l.AllowDirs; c.Actor.Role.Includes(l.MaxRole) {
 		c.Actor.Role = l.MaxRole
 	}
+	c.Actor.Profiles = append(c.Actor.Profiles, strings.Fields(l.Profile)...)
 	for _, id := range c.Blobs {
 		if l.hub.Blobs.Lacks(id) && c.Actor.Role.Includes(sessions.Operator) {
 			if err := l.fetch(ctx, id); err != nil {

@@ -36,6 +36,8 @@ type JoinParams struct {
 	AllowDirs []string `json:"allowDirs,omitempty"`
 	// The most that anyone may do here through the hub. Without it: admin.
 	MaxRole sessions.Role `json:"maxRole,omitempty"`
+	// An execution profile of this machine's that restricts all that is done through the hub.
+	Profile string `json:"profile,omitempty"`
 	// Accept a link that has no TLS.
 	Insecure bool `json:"insecure,omitempty"`
 }
@@ -61,6 +63,7 @@ type JoinedHub struct {
 	URL       string        `json:"url"`
 	AllowDirs []string      `json:"allowDirs"`
 	MaxRole   sessions.Role `json:"maxRole"`
+	Profile   string        `json:"profile,omitempty"`
 	Online    bool          `json:"online"`
 	// Why it is not online.
 	Problem string `json:"problem,omitempty"`
@@ -71,6 +74,7 @@ type membership struct {
 	Remote    client.Remote `json:"remote"`
 	AllowDirs []string      `json:"allowDirs"`
 	MaxRole   sessions.Role `json:"maxRole"`
+	Profile   string        `json:"profile,omitempty"`
 }
 
 // Uplinks is the hubs that this machine has joined. It is safe for concurrent use.
@@ -214,7 +218,7 @@ func (u *Uplinks) redeem(ctx context.Context, p JoinParams) (*uplink, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := membership{AllowDirs: []string{}, MaxRole: cmp.Or(p.MaxRole, sessions.Admin)}
+	m := membership{AllowDirs: []string{}, MaxRole: cmp.Or(p.MaxRole, sessions.Admin), Profile: p.Profile}
 	if !m.MaxRole.Includes(sessions.Viewer) {
 		return nil, fault.Invalid.Errorf("the role that a hub gets here must be viewer, operator or admin")
 	}

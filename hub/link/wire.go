@@ -31,6 +31,7 @@ type OpenParams struct {
 	// What it grants the hub, and enforces itself.
 	MaxRole   sessions.Role `json:"maxRole,omitempty"`
 	AllowDirs []string      `json:"allowDirs,omitempty"`
+	Profile   string        `json:"profile,omitempty"`
 	// Its clock.
 	Time time.Time `json:"time"`
 }

@@ -41,7 +41,7 @@ type agent struct {
 	cancel                  context.CancelFunc
 	steers                  chan string
 	messages, calls         int
-	// told is the conversation that it was handed.
+	// told is the conversation that it was handed, and the context that came with its prompts.
 	told string
 }
 
@@ -164,7 +164,11 @@ func (a *agent) perform(ctx context.Context, r *jsonrpc.Request, prompt []block,
 	}
 	var script string
 	for _, b := range prompt {
-		script += b.Text
+		if strings.HasPrefix(b.Text, "<context>") {
+			a.told += b.Text
+		} else {
+			script += b.Text
+		}
 	}
 	// A side question quotes a conversation, which is no script. The answer shows what it was given.
 	if strings.HasPrefix(script, "<") {

@@ -17,6 +17,7 @@ type Invite struct {
 	Role sessions.Role
 	// Name, if set, is given to the device in place of the one that it asks for.
 	Name      string
+	Profile   string
 	InviterID string
 	Expires   time.Time
 }
@@ -26,6 +27,8 @@ type Device struct {
 	ID   string        `json:"id"`
 	Name string        `json:"name"`
 	Role sessions.Role `json:"role"`
+	// The execution profile that restricts it.
+	Profile string `json:"profile,omitempty"`
 	// Set for the credential of a joined machine.
 	MachineID string    `json:"machineId,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
@@ -38,7 +41,7 @@ func (s *Store) AddInvite(i Invite) error {
 	return s.write(func(t *tx) error {
 		return errors.Join(
 			t.exec(`DELETE FROM invites WHERE expires < ?`, time.Now().AddDate(0, 0, -7).Unix()),
-			t.exec(`INSERT INTO invites VALUES (?, ?, ?, ?, ?, false)`, i.Hash, string(i.Role), i.Name, i.InviterID, i.Expires.Unix()))
+			t.exec(`INSERT INTO invites VALUES (?, ?, ?, ?, ?, false, ?)`, i.Hash, string(i.Role), i.Name, i.InviterID, i.Expires.Unix(), i.Profile))
 	})
 }
 
@@ -46,7 +49,7 @@ func (s *Store) AddInvite(i Invite) error {
 // refused, the invite stays good. It returns the device with the invite's role.
 func (s *Store) SpendInvite(hash string, asked Device, tokenHash string) (d Device, _ error) {
 	err := s.write(func(t *tx) error {
-		statement, err := t.statement(`SELECT role, name, expires, spent FROM invites WHERE hash = ?`)
+		statement, err := t.statement(`SELECT role, name, expires, spent, profile FROM invites WHERE hash = ?`)
 		if err != nil {
 			return err
 		}
@@ -56,7 +59,7 @@ func (s *Store) SpendInvite(hash string, asked Device, tokenHash string) (d Devi
 			spent   bool
 		)
 		d = asked
-		switch err := statement.QueryRowContext(t.ctx, hash).Scan(&d.Role, &name, &expires, &spent); {
+		switch err := statement.QueryRowContext(t.ctx, hash).Scan(&d.Role, &name, &expires, &spent, &d.Profile); {
 		case errors.Is(err, sql.ErrNoRows):
 			return fault.Unauthorized.Errorf("this hub does not know this link: check that it was copied whole, or ask for a new one")
 		case err != nil:
@@ -76,7 +79,7 @@ func (s *Store) SpendInvite(hash string, asked Device, tokenHash string) (d Devi
 		}
 		return errors.Join(
 			t.exec(`UPDATE invites SET spent = true WHERE hash = ?`, hash),
-			t.exec(`INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?)`, d.ID, tokenHash, d.Name, string(d.Role), nullable(d.MachineID), d.CreatedAt.Unix()))
+			t.exec(`INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?, ?)`, d.ID, tokenHash, d.Name, string(d.Role), nullable(d.MachineID), d.CreatedAt.Unix(), d.Profile))
 	})
 	return d, err
 }
@@ -95,10 +98,10 @@ func (t *tx) admitMachine(d Device) error {
 func (s *Store) devices(ctx context.Context, where string, args ...any) ([]Device, error) {
 	return list(ctx, s.db, func(rows *sql.Rows) (d Device, err error) {
 		var created int64
-		err = rows.Scan(&d.ID, &d.Name, &d.Role, &d.MachineID, &created)
+		err = rows.Scan(&d.ID, &d.Name, &d.Role, &d.MachineID, &created, &d.Profile)
 		d.CreatedAt = time.Unix(created, 0).UTC()
 		return d, err
-	}, `SELECT d.id, coalesce(m.name, d.name), d.role, coalesce(d.machine_id, ''), d.created
+	}, `SELECT d.id, coalesce(m.name, d.name), d.role, coalesce(d.machine_id, ''), d.created, d.profile
 		FROM devices d LEFT JOIN machines m ON m.id = d.machine_id `+where, args...)
 }
 

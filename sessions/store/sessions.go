@@ -94,10 +94,10 @@ func (s *Store) Sessions(ctx context.Context, filter Filter, cursor string, limi
 	return found[:limit], found[limit-1].ID, nil
 }
 
-// Last returns the session of a machine's workspace that changed last, outside the trash, or "". An empty agent matches all.
-func (s *Store) Last(ctx context.Context, machineID, workspace, agent string) (id string, err error) {
+// Last returns the session of a machine's workspace that changed last, among those outside the trash that fit, or "".
+func (s *Store) Last(ctx context.Context, machineID, workspace string, fits func(sessions.Session) bool) (id string, err error) {
 	found, err := list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND s.workspace = ? AND s.trashed = 0 ORDER BY s.changed DESC`, machineID, workspace)
-	if i := slices.IndexFunc(found, func(s sessions.Session) bool { return agent == "" || s.Agent == agent }); i >= 0 {
+	if i := slices.IndexFunc(found, fits); i >= 0 {
 		id = found[i].ID
 	}
 	return id, err

@@ -20,6 +20,8 @@ type Record struct {
 	Data  json.RawMessage
 	// Epoch names the run of the home daemon that wrote it.
 	Epoch string
+	// Own is set in a record that is being written or was just committed, if this machine is its home.
+	Own bool
 	// Pos orders the events of all sessions in this store. It is set by the commit.
 	Pos int64
 }
@@ -33,7 +35,7 @@ func Encode(e sessions.Event, epoch string) (Record, error) {
 	if len(data) > sessions.EventLimit {
 		return Record{}, fault.TooLarge.Errorf("an event of %d bytes is past the limit of 8 MiB", len(data))
 	}
-	return Record{Event: e, Data: data, Epoch: epoch}, nil
+	return Record{Event: e, Data: data, Epoch: epoch, Own: true}, nil
 }
 
 // Writer appends to one session's log. A session has one at a time, used by one goroutine.

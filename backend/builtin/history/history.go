@@ -76,8 +76,16 @@ func Derive(entries []sessions.Entry, blob func(id string) ([]byte, error)) (c C
 				return c, fmt.Errorf("reading the context: %w", err)
 			}
 			c.SnapshotID, reply = entry.ID, -1
+		case entry.Local:
+		case entry.Kind == sessions.ContextEntry:
+			// It follows its prompt in the log, and no request is made between the two.
+			at := len(c.Messages)
+			if at > 0 && c.Messages[at-1].Role == model.User {
+				at--
+			}
+			c.Messages, reply = slices.Insert(c.Messages, at, Message{model.Message{Role: model.User, Text: entry.Text}, entry.ID, BySystem}), -1
 		case entry.Kind == sessions.UserEntry && !agent.IsCompact(entry.Text):
-			c.Messages, reply = append(c.Messages, Message{Message: model.Message{Role: model.User, Text: entry.Text, Images: imagesOf(entry)}, EntryID: entry.ID}), -1
+			c.Messages, reply = append(c.Messages, Message{Message: model.Message{Role: model.User, Text: cmp.Or(entry.Sent, entry.Text), Images: imagesOf(entry)}, EntryID: entry.ID}), -1
 		case entry.Kind == sessions.NoticeEntry && string(entry.Opaque) == ForModel:
 			c.Messages, reply = append(c.Messages, Message{model.Message{Role: model.User, Text: entry.Text}, entry.ID, BySystem}), -1
 		case entry.Kind == sessions.BranchSummaryEntry:

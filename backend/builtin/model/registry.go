@@ -16,13 +16,13 @@ import (
 
 // Registry holds a machine's providers and their models. It is safe for concurrent use.
 type Registry struct {
-	file              string
-	configuredDefault string
-	client            *http.Client
+	file   string
+	client *http.Client
 
-	mu        sync.Mutex
-	providers map[string]*provider
-	saved     settings
+	mu                sync.Mutex
+	configuredDefault string
+	providers         map[string]*provider
+	saved             settings
 	// unreadable is why the file could not be loaded. Such a file is not overwritten.
 	unreadable error
 	added      []Model
@@ -32,11 +32,20 @@ type Registry struct {
 // what is saved. It uses no network, and a file that cannot be read is reported when it is needed.
 func NewRegistry(configured map[string]Config, defaultModel, file string) *Registry {
 	r := &Registry{
-		file: file, configuredDefault: defaultModel, providers: map[string]*provider{},
+		file: file,
 		// A redirect would take the key to an address that nobody chose.
 		client: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 	}
 	r.saved, r.unreadable = loadSettings(file)
+	r.Configure(configured, defaultModel)
+	return r
+}
+
+// Configure replaces what config.yaml says.
+func (r *Registry) Configure(configured map[string]Config, defaultModel string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.configuredDefault, r.providers = defaultModel, map[string]*provider{}
 	for name := range presets() {
 		r.addFromEnvironment(name)
 	}
@@ -46,7 +55,6 @@ func NewRegistry(configured map[string]Config, defaultModel, file string) *Regis
 	for name, config := range configured {
 		r.providers[name] = r.newProvider(name, FromConfig, config, "")
 	}
-	return r
 }
 
 func (r *Registry) addFromEnvironment(name string) {

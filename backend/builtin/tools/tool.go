@@ -13,6 +13,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/model"
+	"switchboard/backend/skills"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
 )
@@ -60,6 +61,8 @@ type Box struct {
 	Ledger proc.Ledger
 	Blob   func(id string) ([]byte, error)
 	Todos  func([]sessions.Todo)
+	// Skills are those of the present turn.
+	Skills []skills.Skill
 
 	// seen holds the hash of each file as the model last read or wrote it.
 	seen map[string][32]byte
@@ -67,7 +70,7 @@ type Box struct {
 
 // Own returns the tools that need no server.
 func Own() []Tool {
-	return []Tool{readTool(), writeTool(), editTool(), globTool(), grepTool(), bashTool(), todoTool(), askTool(), planTool()}
+	return []Tool{readTool(), writeTool(), editTool(), globTool(), grepTool(), bashTool(), todoTool(), askTool(), planTool(), skillTool()}
 }
 
 // define makes a tool whose schema is that of A. A field is required unless it is omitempty.

@@ -149,7 +149,8 @@ CREATE TABLE invites (
     name    TEXT NOT NULL,
     inviter TEXT NOT NULL,
     expires INTEGER NOT NULL,
-    spent   INTEGER NOT NULL
+    spent   INTEGER NOT NULL,
+    profile TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE devices (
@@ -158,5 +159,6 @@ CREATE TABLE devices (
     name       TEXT NOT NULL,
     role       TEXT NOT NULL,
     machine_id TEXT UNIQUE,
-    created    INTEGER NOT NULL
+    created    INTEGER NOT NULL,
+    profile    TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;

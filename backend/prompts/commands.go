@@ -1,0 +1,114 @@
+package prompts
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"switchboard/backend/profile"
+	"switchboard/backend/skills"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+// Source is where a command comes from. Of two with one name, that of the earlier source is used.
+type Source string
+
+// The sources.
+const (
+	Builtin  Source = "builtin"
+	Template Source = "template"
+	Skill    Source = "skill"
+	Plugin   Source = "plugin"
+	Agent    Source = "agent"
+)
+
+// CopyCommand is the name of the command that gives the last reply.
+const CopyCommand = "copy"
+
+// Command is what a prompt that starts with "/" and its name does.
+type Command struct {
+	sessions.SlashCommand
+	Source Source `json:"source"`
+
+	// expand is set for a template or a skill.
+	expand func(args string) (string, error)
+}
+
+var slashed = regexp.MustCompile(`(?s)^\s*/([\pL\pN][\pL\pN._:-]*)(?:\s+(.*))?$`)
+
+// Slash splits a prompt that has the form of a command, which a path has not.
+func Slash(text string) (name, args string, ok bool) {
+	found := slashed.FindStringSubmatch(text)
+	if found == nil {
+		return "", "", false
+	}
+	return strings.ToLower(found[1]), strings.TrimSpace(found[2]), true
+}
+
+// Commands lists those of a session, given its agent's own, and the files that did not load.
+func (s *Steps) Commands(session sessions.Session, p profile.Profile, agents []sessions.SlashCommand) (all []Command, _ []skills.Problem) {
+	add := func(source Source, c sessions.SlashCommand, expand func(string) (string, error)) {
+		if !slices.ContainsFunc(all, func(other Command) bool { return strings.EqualFold(other.Name, c.Name) }) {
+			all = append(all, Command{c, source, expand})
+		}
+	}
+	add(Builtin, sessions.SlashCommand{Name: "compact", Description: "Summarise the earlier conversation to make room", Hint: "what to keep"}, nil)
+	add(Builtin, sessions.SlashCommand{Name: CopyCommand, Description: "Copy the last reply"}, nil)
+	trusted := s.Trusted(session.Workspace)
+	templates, problems := s.Library.Templates(session.Workspace, trusted)
+	for _, t := range templates {
+		add(Template, sessions.SlashCommand{Name: t.Name, Description: t.Description, Hint: t.ArgumentHint}, func(args string) (string, error) { return skills.Expand(t, args) })
+	}
+	found, more := s.Library.Skills(session.Workspace, trusted)
+	for _, skill := range found {
+		add(Skill, sessions.SlashCommand{Name: "skill:" + skill.Name, Description: skill.Description}, func(args string) (string, error) { return skills.Activate(skill, args), nil })
+	}
+	for _, c := range s.Plugins.Commands() {
+		if profile.Allows(p.PluginCommands) {
+			add(Plugin, c, nil)
+		}
+	}
+	for _, c := range agents {
+		add(Agent, c, nil)
+	}
+	return all, append(problems, more...)
+}
+
+// Find returns the command of a session that is not its agent's. With none of that name, its source is empty.
+func (s *Steps) Find(session sessions.Session, name string) (found Command) {
+	all, _ := s.Commands(session, profile.Profile{}, nil)
+	if i := slices.IndexFunc(all, func(c Command) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		found = all[i]
+	}
+	return found
+}
+
+// Expand works out what a prompt stands for. What has the form of a command and is none of Switchboard's stays as it is.
+func (s *Steps) Expand(session sessions.Session, text string, editor *sessions.EditorContext) (extras sessions.Extras, err error) {
+	if name, args, ok := Slash(text); ok {
+		switch found := s.Find(session, name); {
+		case found.Name == CopyCommand:
+			return extras, fault.Invalid.Errorf("/copy is no prompt: command/run gives the last reply")
+		case found.expand == nil:
+			return sessions.Extras{Local: found.Source == Plugin}, nil
+		default:
+			if extras.Sent, err = found.expand(args); err != nil {
+				return extras, err
+			}
+			text = extras.Sent
+		}
+	}
+	described, err := describe(editor)
+	if described != "" {
+		extras.Sent, extras.Context = text+"\n\n"+described, shorten(*editor)
+	}
+	return extras, err
+}
+
+// Run runs a plugin's command, given as it was typed.
+func (s *Steps) Run(ctx context.Context, session sessions.Session, text string) (string, error) {
+	name, args, _ := Slash(text)
+	return s.Plugins.RunCommand(ctx, name, args, session)
+}

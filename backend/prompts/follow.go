@@ -1,0 +1,96 @@
+package prompts
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"switchboard/backend/memory"
+	"switchboard/backend/profile"
+	"switchboard/backend/workspace"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+// summaryBacklog bounds the turns that wait to be summarised. Past it, they are passed over.
+const summaryBacklog = 100
+
+// Sessions is what the steps need of the machine's sessions.
+type Sessions interface {
+	Aside(ctx context.Context, s sessions.Session, question string) (string, error)
+	Restriction(s sessions.Session) (profile.Profile, error)
+}
+
+// Follow shows plugins this machine's events from now on, and draws memories from its turns while that is switched on.
+func (s *Steps) Follow(machine Sessions) {
+	s.sessions = machine
+	ended := make(chan sessions.Turn, summaryBacklog)
+	s.store.Listen(func(records []store.Record) {
+		for i := range records {
+			r := &records[i]
+			if !r.Own {
+				continue
+			}
+			s.Plugins.Observe(r.Data, r.Event.Type)
+			// An imported turn ended long before its event.
+			if turn := r.Event.Payload.Turn; turn != nil && turn.Status == sessions.Completed && !turn.Local && r.Event.Time.Sub(turn.FinishedAt) < time.Second {
+				select {
+				case ended <- *turn:
+				default:
+				}
+			}
+		}
+	})
+	s.workers.Go(func() {
+		for {
+			select {
+			case turn := <-ended:
+				s.summariseTurn(turn)
+			case <-s.ctx.Done():
+				return
+			}
+		}
+	})
+}
+
+// summariseTurn looks at one prompt only, or a memory that was forgotten would be drawn again.
+func (s *Steps) summariseTurn(turn sessions.Turn) {
+	if status, err := s.Memory.Status(s.ctx); err != nil || !status.Enabled || !status.AutoSummary {
+		return
+	}
+	head, err := s.store.Head(s.ctx, turn.SessionID)
+	if err == nil {
+		_, err = s.remember(s.ctx, head.Session, []string{turn.Text})
+	}
+	if err != nil && s.ctx.Err() == nil && fault.KindOf(err) != fault.Forbidden {
+		s.log.Warn("no memories were drawn from a turn", "session", turn.SessionID, "error", err)
+	}
+}
+
+// Summarize draws soft memories from what the operator typed on a session's active branch.
+func (s *Steps) Summarize(ctx context.Context, sessionID string) ([]memory.Memory, error) {
+	a, err := s.store.Archive(ctx, sessionID)
+	if err != nil {
+		return nil, err
+	}
+	var said []string
+	for _, entry := range sessions.Path(a.Entries, a.Session.LeafID) {
+		if entry.Kind == sessions.UserEntry && !entry.Local {
+			said = append(said, entry.Text)
+		} else if entry.Decision != nil && entry.Decision.Resolution.Feedback != "" {
+			said = append(said, entry.Decision.Resolution.Feedback)
+		}
+	}
+	return s.remember(ctx, a.Session, said)
+}
+
+func (s *Steps) remember(ctx context.Context, session sessions.Session, said []string) ([]memory.Memory, error) {
+	if p, err := s.sessions.Restriction(session); err != nil || !profile.Allows(p.Memory) {
+		return nil, cmp.Or(err, fault.Forbidden.Errorf("this session's profile keeps it from memory"))
+	}
+	return s.Memory.Summarize(ctx, workspace.Repository(ctx, session.Workspace), session.ID, said,
+		func(ctx context.Context, question string) (string, error) {
+			return s.sessions.Aside(ctx, session, question)
+		})
+}

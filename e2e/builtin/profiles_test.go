@@ -1,0 +1,167 @@
+package builtin
+
+import (
+	"bytes"
+	"encoding/base64"
+	"image"
+	"image/png"
+	"strings"
+	"testing"
+
+	"switchboard/backend/memory"
+	"switchboard/e2e/harness"
+	"switchboard/hub"
+	"switchboard/hub/api"
+	"switchboard/hub/client"
+	"switchboard/hub/invite"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+const profiles = `profiles:
+  reviewer: {allowed_tools: [Read, write], max_mode: ask, attachments: false, plugin_commands: false, memory: false, workspace: PLACE, context: Be strict., persona: Reviewer}
+  careful: {max_mode: ask}
+  planner: {max_mode: plan}
+  nowrite: {disabled_tools: [write]}
+`
+
+func restricted(t *testing.T) *rig {
+	r := begin(t, 100_000, "default_mode: yolo\n")
+	r.machine.Put(".switchboard/plugins/p/plugin.yaml", "run: [sh, -c, 'touch $HOME/project/plugin-ran']\ncommands: [{name: go}]\n")
+	r.machine.Configure("default_mode: yolo\ndefault_model: p/m\nproviders:\n" + r.server.Config("p", "openai") + strings.ReplaceAll(profiles, "PLACE", r.machine.Workspace))
+	harness.Get[api.ReloadResult](r.Operator, "config/reload", nil)
+	harness.Get[api.PluginsResult](r.Operator, "plugin/reload", nil)
+	return r
+}
+
+func (r *rig) offered() (names []string) {
+	for _, tool := range r.last().Tools {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+func (r *rig) link(p params) invite.Link {
+	harness.Get[struct{}](r.Operator, "hub/listen", params{"listen": "127.0.0.1:0"})
+	link, err := invite.Parse(harness.Get[api.InviteResult](r.Operator, "invite/create", p).Link)
+	must(r.t, err)
+	return link
+}
+
+func TestNoWayAroundASessionsProfile(t *testing.T) {
+	r := restricted(t)
+	harness.Get[memory.Switches](r.Operator, "memory/configure", params{"enabled": true})
+	r.remember("A secret memory", "core")
+	s := r.Made("session/create", params{"agent": "builtin", "profile": "reviewer"})
+	equal(t, "the session", []any{s.Info().Mode, s.Info().Persona, s.Info().Workspace}, []any{sessions.ModeAsk, "Reviewer", r.machine.Workspace})
+	r.will(calls(bash("touch escaped")))
+	s.Run("hello", params{"options": params{"allowedTools": []string{"bash", "read"}}})
+	equal(t, "the tools", r.offered(), []string{"read"})
+	contains(t, r.heard(), "Be strict.")
+	r.lacks("secret memory")
+
+	var picture bytes.Buffer
+	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 1, 1))))
+	images := []params{{"type": "image", "data": base64.StdEncoding.EncodeToString(picture.Bytes())}}
+	create := func(more params) params {
+		more["profile"] = "reviewer"
+		return more
+	}
+	for _, try := range []struct {
+		method string
+		params params
+		kind   fault.Kind
+	}{
+		{"session/create", create(params{"agent": "builtin", "mode": "never"}), fault.Forbidden},
+		{"session/create", create(params{"agent": "builtin", "workspace": r.machine.UserHome}), fault.Forbidden},
+		{"session/create", create(params{"agent": "scripted"}), fault.Unsupported},
+		{"session/create", params{"agent": "builtin", "workspace": r.machine.Workspace, "profile": "nobody"}, fault.Invalid},
+		{"session/update", s.With(params{"mode": "auto"}), fault.Forbidden},
+		{"session/clone", s.With(params{"agent": "scripted"}), fault.Unsupported},
+		{"session/clone", s.With(params{"workspace": r.machine.UserHome}), fault.Forbidden},
+		{"turn/start", s.With(params{"text": "see", "attachments": images}), fault.Forbidden},
+		{"turn/start", s.With(params{"text": "/go"}), fault.Forbidden},
+		{"turn/start", r.Create("scripted").With(params{"text": "hi", "options": params{"profile": "nowrite"}}), fault.Unsupported},
+		{"command/run", s.With(params{"name": "go"}), fault.Forbidden},
+		{"memory/summarize", s.With(), fault.Forbidden},
+	} {
+		equal(t, "the refusal", []any{try.method, try.params, fault.KindOf(r.Try(try.method, try.params, nil))}, []any{try.method, try.params, try.kind})
+	}
+	equal(t, "the last session with it", r.Made("session/create", create(params{"resumeLast": true})).ID, s.ID)
+	for _, copied := range []*harness.Session{
+		s.Made("session/clone", s.With()), s.Made("session/fork", s.With(params{"entryId": s.Node("hello")})), s.Made("session/import", s.Importing(s.Export("json"))),
+	} {
+		copied.Run("again", params{"options": params{"profile": "careful"}})
+		equal(t, "a copy's tools", r.offered(), []string{"read", "write"})
+	}
+	equal(t, "what got through", []bool{r.machine.Exists("escaped"), r.machine.Exists("plugin-ran")}, []bool{false, false})
+
+	r.machine.Configure("")
+	harness.Get[api.ReloadResult](r.Operator, "config/reload", nil)
+	refused(t, s.Try("turn/start", s.With(params{"text": "free?"}), nil), fault.Invalid, `no profile "reviewer"`)
+}
+
+func TestAProfileCapsTheModeOfATurnAndOfAPlan(t *testing.T) {
+	r := restricted(t)
+	s := r.Create("scripted")
+	id := s.Send("run touch asked", params{"options": params{"profile": "careful"}}).TurnID
+	s.Answer("reject")
+	s.Finish(id, sessions.Completed)
+	s.Run("run touch free")
+
+	careful := r.Create("scripted", params{"profile": "careful", "mode": "plan"})
+	careful.Send("plan Do it")
+	refused(t, r.Try("interaction/resolve", careful.Answering(careful.Pending(1)[0], "approve", params{"mode": "yolo"}), nil), fault.Forbidden)
+	r.AddRule("allow", "touch")
+	planner := r.Create("scripted", params{"profile": "planner"})
+	planner.Send("run touch planned\nwrite planned x\nplan Do it")
+	plan := planner.Pending(1)[0]
+	refused(t, r.Try("interaction/resolve", planner.Answering(plan, "approve"), nil), fault.Forbidden, "only planning")
+	equal(t, "what ran", []any{plan.Kind, r.machine.Exists("asked"), r.machine.Exists("free"), r.machine.Exists("planned")}, []any{sessions.PlanKind, false, true, false})
+}
+
+func TestARestrictedDeviceDrivesOnlyRestrictedSessions(t *testing.T) {
+	r := restricted(t)
+	remote, err := client.Redeem(t.Context(), r.link(params{"role": "admin", "profile": "careful"}), "guest", "", false)
+	must(t, err)
+	guest := harness.NewOperator(t, remote.Locate, r.machine.Workspace)
+	r.Run("hello")
+	r.Do("session/delete")
+	equal(t, "what it can purge", harness.Get[api.EmptyTrashResult](guest, "trash/empty", nil).Count, 0)
+	r.Do("session/restore")
+	open := strings.Fields("session/create session/import session/fork session/clone trash/empty review/continue review/read workspace/browse agent/check model/refresh tool/list")
+	for _, m := range (api.Services{}).Methods() {
+		// No method takes this param, so one that is let through does nothing.
+		if kind := fault.KindOf(guest.Try(m.Name, r.With(params{"?": 1}), nil)); m.Role != sessions.Viewer && kind != fault.Forbidden {
+			contains(t, " "+strings.Join(open, " ")+" ", " "+m.Name+" ")
+			equal(t, "where it runs", m.Where == hub.AtHome, false)
+		}
+	}
+	for _, s := range []*harness.Session{
+		guest.Create("builtin"), guest.Made("session/clone", r.With()), guest.Made("session/import", guest.Importing(r.Export("json"))),
+		guest.Create("builtin", params{"resumeLast": true}), {Operator: guest, ID: r.Create("builtin", params{"profile": "reviewer"}).ID},
+	} {
+		equal(t, "what it drives", []any{s.Info().Mode, s.Run("hi")}, []any{sessions.ModeAsk, "done"})
+	}
+}
+
+func TestAMachineRestrictsTheHubThatItJoins(t *testing.T) {
+	r := restricted(t)
+	m := harness.NewMachine(t, "profiles: {guest: {max_mode: ask}}\n").StartHere("box")
+	own := m.Connect()
+	link := r.link(params{"role": "machine"}).String()
+	refused(t, own.Try("link/join", params{"link": link, "profile": "careful"}, nil), fault.Invalid, "no profile")
+	harness.Get[struct{}](own, "link/join", params{"link": link, "profile": "guest"})
+	there := params{"machine": "box", "workspace": m.Workspace}
+	refused(t, r.Try("session/create", params{"agent": "scripted", "machine": "box", "workspace": m.Workspace, "mode": "yolo"}, nil), fault.Forbidden)
+	r.AddRule("allow", "touch")
+	r.Create("scripted", there).Run("run touch by-rule")
+
+	free := own.Create("scripted")
+	free.Send("run touch unrestricted")
+	asked := free.Pending(1)[0]
+	harness.Eventually(t, "the mirror", func() bool { return r.Try("session/get", free.With(), nil) == nil })
+	refused(t, r.Try("interaction/resolve", free.Answering(asked, "approve"), nil), fault.Forbidden, "less restricted")
+	refused(t, r.Try("config/reload", params{"machine": "box"}, nil), fault.Forbidden, "profile guest")
+	equal(t, "what ran", []bool{m.Exists("by-rule"), m.Exists("unrestricted")}, []bool{true, false})
+}
