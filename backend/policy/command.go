@@ -33,7 +33,8 @@ func foldersIn(tool sessions.Tool, input map[string]any) []string {
 }
 
 // unquoted undoes what Codex's adapter does to a line with mixed quotes: it drops the `bash -lc` and leaves
-// the line quoted as one word. Unless a file has that name, the word can stand for nothing else.
+// the line quoted as one word. Codex always gives a cwd, and unless a file there has that name, the word
+// can stand for nothing else.
 func (s site) unquoted(tool sessions.Tool) string {
 	file, obstacle := parse(tool.Command, syntax.LangBash)
 	if file == nil || len(file.Stmts) != 1 {

@@ -40,7 +40,10 @@ func (s site) judge(tool sessions.Tool, rules []sessions.Rule) judgement {
 	_ = json.Unmarshal(tool.Input, &input)
 	if tool.Command != "" {
 		tool.Cwd = cmp.Or(foldersIn(tool, input)...)
-		tool.Command = closeMessage(s.unquoted(tool))
+		if input["cwd"] != nil {
+			tool.Command = s.unquoted(tool)
+		}
+		tool.Command = closeMessage(tool.Command)
 	}
 	// Codex gives an MCP tool no name, so it gets the one that Claude Code and the built-in agent use.
 	server, _ := input["server"].(string)

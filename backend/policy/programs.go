@@ -125,14 +125,14 @@ var (
 
 // riskyOption returns the first argument, from an index on, that makes a command do more than its name says.
 func riskyOption(words []string, from int) (string, bool) {
-	program, sub, operand := programOf(words[0]), "", 0
+	program, sub, operand := programOf(words[0]), "", subcommand(words)
 	if listed(interpreters, program) && len(words) > 2 && words[1] == "-m" {
 		return riskyOption(words[2:], from-2)
 	}
 	if listed(" gawk mawk nawk gsed gmake gfind gtar ", program) {
 		program = program[1:]
 	}
-	if operand = subcommand(words); operand < len(words) {
+	if operand < len(words) {
 		sub = words[operand]
 	}
 	options := strings.Fields(riskyOptions(program, sub))

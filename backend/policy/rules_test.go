@@ -161,6 +161,8 @@ func TestRulesAndModes(t *testing.T) {
 		{"allow tool mcp__notes__*", other("mcp__mail__send", `{}`), "??+?"},
 		{"allow tool mcp__notes__*", other("mcp__notes__add", `{"a": [{"b": "~/state/token"}]}`), "??+?"},
 		{"allow tool mcp__notes__add", sessions.Tool{Name: "execute", Kind: sessions.ToolExecute, Title: "notes: add", Input: []byte(`{"server": "notes", "tool": "add"}`)}, "+++?"},
+		{"allow go test", with(shell(`"go test -run 'a' "'"b"'`), "src", `{"cwd": "src"}`), "+++?"},
+		{"allow go test", with(shell(`"go test 'a'; "'make'`), "src", `{"cwd": "src"}`), "??+?"},
 		{"allow go test", remote, "??+?"},
 		{"allow go test (tool mcp__ssh__run)", remote, "+++?"},
 		{"allow go test", with(shell("go test"), "src", ""), "+++?"},
