@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"switchboard/backend"
-	"switchboard/backend/builtin/model"
 	"switchboard/backend/memory"
 	"switchboard/backend/prompts"
 	"switchboard/e2e/harness"
@@ -74,10 +73,7 @@ func TestAMemoryStoreThatIsBrokenFailsNoTurn(t *testing.T) {
 func TestACapturedSkillIsUsedInANewSession(t *testing.T) {
 	r := begin(t, 100_000, "")
 	r.Run("release it: tag, then push")
-	offered := func() bool {
-		return slices.ContainsFunc(r.last().Tools, func(tool model.Tool) bool { return tool.Name == "read_skill" })
-	}
-	equal(t, "the tool with no skills", offered(), false)
+	equal(t, "the tool with no skills", slices.Contains(r.last().Tools, "read_skill"), false)
 	r.will(reply{Text: "---\nname: release\ndescription: How to cut a release\n---\nTag first, push second."})
 	draft := harness.Get[backend.DraftResult](r.Operator, "skill/draft", r.With())
 	contains(t, r.heard(), "tag, then push")

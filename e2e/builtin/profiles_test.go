@@ -34,13 +34,6 @@ func restricted(t *testing.T) *rig {
 	return r
 }
 
-func (r *rig) offered() (names []string) {
-	for _, tool := range r.last().Tools {
-		names = append(names, tool.Name)
-	}
-	return names
-}
-
 func (r *rig) link(p params) invite.Link {
 	harness.Get[struct{}](r.Operator, "hub/listen", params{"listen": "127.0.0.1:0"})
 	link, err := invite.Parse(harness.Get[api.InviteResult](r.Operator, "invite/create", p).Link)
@@ -56,7 +49,7 @@ func TestNoWayAroundASessionsProfile(t *testing.T) {
 	equal(t, "the session", []any{s.Info().Mode, s.Info().Persona, s.Info().Workspace}, []any{sessions.ModeAsk, "Reviewer", r.machine.Workspace})
 	r.will(calls(bash("touch escaped")))
 	s.Run("hello", params{"options": params{"allowedTools": []string{"bash", "read"}}})
-	equal(t, "the tools", r.offered(), []string{"read"})
+	equal(t, "the tools", r.last().Tools, []string{"read"})
 	contains(t, r.heard(), "Be strict.")
 	r.lacks("secret memory")
 
@@ -92,7 +85,7 @@ func TestNoWayAroundASessionsProfile(t *testing.T) {
 		s.Made("session/clone", s.With()), s.Made("session/fork", s.With(params{"entryId": s.Node("hello")})), s.Made("session/import", s.Importing(s.Export("json"))),
 	} {
 		copied.Run("again", params{"options": params{"profile": "careful"}})
-		equal(t, "a copy's tools", r.offered(), []string{"read", "write"})
+		equal(t, "a copy's tools", r.last().Tools, []string{"read", "write"})
 	}
 	equal(t, "what got through", []bool{r.machine.Exists("escaped"), r.machine.Exists("plugin-ran")}, []bool{false, false})
 
