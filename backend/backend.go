@@ -8,13 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
 	"switchboard/backend/agent"
-	"switchboard/backend/policy"
 	"switchboard/internal/fault"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -35,23 +37,20 @@ type Options struct {
 	Store       *store.Store
 	Blobs       *blobs.Store
 	Agents      Agents
-	Policy      policy.Policy
-	Log         *slog.Logger
-	// DefaultMode is ask if empty.
-	DefaultMode sessions.Mode
-	// DefaultBehavior is newTurn if empty.
-	DefaultBehavior sessions.Behavior
-	// ApprovalTimeout is the default for new sessions. If empty, requests wait for ever.
-	ApprovalTimeout string
-	// IdleTimeout is how long an idle agent's process is kept. Zero means 15 minutes.
-	IdleTimeout time.Duration
+	// Rules returns those in force for a session.
+	Rules   func(sessions.Session) []sessions.Rule
+	Log     *slog.Logger
+	Prompts Preparer
 	// StopGrace is how long a canceled agent has before it is killed. Zero means 5 seconds.
 	StopGrace time.Duration
+	// InUse, if set, returns the ids of those sessions that a client may have open.
+	InUse func(context.Context, []sessions.Session) []string
 }
 
 // Backend is safe for concurrent use.
 type Backend struct {
 	Options
+	config atomic.Pointer[Config]
 	// epoch tells this run's events from those of a restored or cloned home.
 	epoch   string
 	ctx     context.Context
@@ -59,6 +58,8 @@ type Backend struct {
 	workers sync.WaitGroup
 	// decoding lets one image at a time be decoded, since each may take 200 MB.
 	decoding sync.Mutex
+	// asides holds a token for each side question that is being answered.
+	asides chan struct{}
 
 	mu sync.Mutex
 	// live holds the sessions that have a goroutine: those with an agent, or a command to run.
@@ -68,12 +69,15 @@ type Backend struct {
 var errStopping = fault.Busy.Errorf("the daemon is stopping: try again once it is back")
 
 // Start ends what an earlier run left behind and returns a running backend. The caller must call Close.
-func Start(ctx context.Context, options Options) (*Backend, error) {
-	options.DefaultMode = cmp.Or(options.DefaultMode, sessions.ModeAsk)
-	options.DefaultBehavior = cmp.Or(options.DefaultBehavior, sessions.NewTurn)
-	options.IdleTimeout = cmp.Or(options.IdleTimeout, 15*time.Minute)
+func Start(ctx context.Context, options Options, config Config) (*Backend, error) {
 	options.StopGrace = cmp.Or(options.StopGrace, 5*time.Second)
-	b := &Backend{Options: options, epoch: uuid.NewString(), live: map[string]*session{}}
+	b := &Backend{Options: options, epoch: uuid.NewString(), live: map[string]*session{}, asides: make(chan struct{}, asideLimit)}
+	b.config.Store(config.withDefaults())
+	b.Store.Listen(func(records []store.Record) {
+		for i := range records {
+			b.Blobs.Release(records[i].Event.Blobs...)
+		}
+	})
 	leftovers, err := b.Store.Processes(ctx)
 	unsettled, err2 := b.Store.Unsettled(ctx, b.MachineID)
 	if err := errors.Join(err, err2); err != nil {
@@ -91,6 +95,7 @@ func Start(ctx context.Context, options Options) (*Backend, error) {
 		recovered.Go(func() { b.recover(id) })
 	}
 	recovered.Wait()
+	b.workers.Go(b.keepHouse)
 	return b, nil
 }
 
@@ -160,6 +165,24 @@ func (b *Backend) expect(id string) (*session, error) {
 	}
 	s.expected++
 	return s, nil
+}
+
+// everyLive runs fn on the goroutine of each live session, and returns once all that it did is durable.
+func (b *Backend) everyLive(fn func(*session)) {
+	b.mu.Lock()
+	ids := slices.Collect(maps.Keys(b.live))
+	b.mu.Unlock()
+	var all sync.WaitGroup
+	for _, id := range ids {
+		all.Go(func() {
+			// A session that cannot write has nothing pending or running any more.
+			_, _ = command(b, id, func(s *session) (none struct{}, _ error) {
+				fn(s)
+				return none, nil
+			})
+		})
+	}
+	all.Wait()
 }
 
 // retire forgets a session's goroutine. Unless forced, it refuses while a command is on its way.

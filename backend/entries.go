@@ -2,6 +2,7 @@ package backend
 
 import (
 	"encoding/json"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -48,7 +49,8 @@ func (s *session) reopen(open []sessions.Entry) {
 // newEntry returns an entry that follows all others. Text that streams after it belongs to a later one.
 func (s *session) newEntry(kind sessions.EntryKind) sessions.Entry {
 	s.closeText()
-	return sessions.Entry{ID: newID(), ParentID: s.state.Session.LeafID, TurnID: s.state.RunningTurnID, Kind: kind, CreatedAt: now()}
+	turn, _ := s.unfinished(s.state.RunningTurnID)
+	return sessions.Entry{ID: newID(), ParentID: s.state.Session.LeafID, TurnID: turn.ID, Kind: kind, Extras: sessions.Extras{Local: turn.Local}, CreatedAt: now()}
 }
 
 func (s *session) emitEntry(kind sessions.EventType, entry sessions.Entry) {
@@ -64,7 +66,7 @@ func (s *session) emitDelta(entry sessions.Entry, text string) {
 
 func (s *session) addPrompt(turn sessions.Turn) {
 	entry := s.newEntry(sessions.UserEntry)
-	entry.Text, entry.Attachments = turn.Text, turn.Attachments
+	entry.Text, entry.Attachments, entry.Extras = turn.Text, turn.Attachments, turn.Extras
 	s.emitEntry(sessions.EntryCompleted, entry)
 }
 
@@ -72,6 +74,17 @@ func (s *session) notice(text string, failure bool) {
 	entry := s.newEntry(sessions.NoticeEntry)
 	entry.Text, entry.Error = sessions.Cut(text, sessions.PreviewLimit), failure
 	s.emitEntry(sessions.EntryCompleted, entry)
+}
+
+// pieces splits a text into deltas.
+func pieces(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for piece := ""; text != ""; text = text[len(piece):] {
+			if piece = sessions.Cut(text, deltaLimit); !yield(piece) {
+				return
+			}
+		}
+	}
 }
 
 func (s *session) addText(kind sessions.EntryKind, messageID, text string) {
@@ -141,6 +154,10 @@ func (s *session) closeTool(t *openTool) {
 
 func (s *session) closeEntries() {
 	s.closeText()
+	s.closeTools()
+}
+
+func (s *session) closeTools() {
 	for len(s.tools) > 0 {
 		s.closeTool(s.tools[0])
 	}

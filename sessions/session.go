@@ -31,18 +31,50 @@ type Session struct {
 	// For the built-in agent: the only tools that it has, and what replaces its usual instructions.
 	Tools        []string `json:"tools,omitzero"`
 	SystemPrompt string   `json:"systemPrompt,omitempty"`
-	Status       Status   `json:"status"`
+	// The execution profiles that restrict it, for life, and the label that they give it.
+	Profiles []string `json:"profiles,omitempty"`
+	Persona  string   `json:"persona,omitempty"`
+	Status   Status   `json:"status"`
 	// How the last turn that ran has ended. Absent while one runs.
 	LastTurn TurnStatus `json:"lastTurn,omitempty"`
+	// Set while its prompts are held because its agent cannot work, until a turn starts or they are released.
+	Hold *Hold `json:"hold,omitempty"`
 	// The start of the first prompt.
 	FirstPrompt string `json:"firstPrompt,omitempty"`
 	// Completed user and assistant entries.
 	MessageCount int `json:"messageCount"`
 	// The last entry of the active branch.
-	LeafID    string    `json:"leafId,omitempty"`
+	LeafID string `json:"leafId,omitempty"`
+	// The session that it was forked or cloned from, which may be gone.
+	ParentID string `json:"parentId,omitempty"`
+	// Set once its agent has taken over a conversation that it did not hold itself, or could not go back in.
+	HandedOff bool      `json:"handedOff,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
+	// Set while it is in the trash.
+	TrashedAt time.Time `json:"trashedAt,omitzero"`
 }
+
+// Hold says why an agent cannot work on a machine for now.
+type Hold struct {
+	Reason HoldReason `json:"reason"`
+	// The error, as the turn failed with it.
+	Message string `json:"message"`
+	// When the limit ends, in the agent's own words, if it said.
+	Resets string    `json:"resets,omitempty"`
+	At     time.Time `json:"at"`
+	// The turn of this session that failed, if it was one of this session's.
+	TurnID string `json:"turnId,omitempty"`
+}
+
+// HoldReason is why an agent cannot work.
+type HoldReason string
+
+// The reasons for a hold.
+const (
+	UsageLimit HoldReason = "usageLimit"
+	LoggedOut  HoldReason = "login"
+)
 
 // Status says what a session is doing.
 type Status string
@@ -143,4 +175,8 @@ type Usage struct {
 	OutputTokens int64   `json:"outputTokens,omitempty"`
 	Cost         float64 `json:"cost,omitempty"`
 	Currency     string  `json:"currency,omitempty"`
+	// Set on a subscription, where the cost is only what the tokens would have cost without it.
+	Notional bool `json:"notional,omitempty"`
+	// The part of the cost that was spent before the session was imported.
+	ImportedCost float64 `json:"importedCost,omitempty"`
 }

@@ -17,6 +17,7 @@ import (
 	"switchboard/backend"
 	"switchboard/backend/acp"
 	"switchboard/backend/builtin"
+	"switchboard/backend/profile"
 	"switchboard/hub/network"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -24,17 +25,20 @@ import (
 
 // Config is config.yaml. Every key is optional.
 type Config struct {
-	Agents          map[string]acp.Config `yaml:"agents"`
-	DefaultAgent    string                `yaml:"default_agent"`
-	DefaultMode     string                `yaml:"default_mode"`
-	DefaultBehavior sessions.Behavior     `yaml:"default_behavior"`
-	ApprovalTimeout string                `yaml:"approval_timeout"`
-	IdleTimeout     string                `yaml:"idle_timeout"`
-	Network         network.Settings      `yaml:",inline"`
-	Builtin         builtin.Config        `yaml:",inline"`
+	Agents           map[string]acp.Config `yaml:"agents"`
+	DefaultAgent     string                `yaml:"default_agent"`
+	DefaultMode      string                `yaml:"default_mode"`
+	DefaultBehavior  sessions.Behavior     `yaml:"default_behavior"`
+	ApprovalTimeout  string                `yaml:"approval_timeout"`
+	IdleTimeout      string                `yaml:"idle_timeout"`
+	TrashTime        string                `yaml:"trash_time"`
+	EmptySessionTime string                `yaml:"empty_session_time"`
+	Profiles         profile.Set           `yaml:"profiles"`
+	Network          network.Settings      `yaml:",inline"`
+	Builtin          builtin.Config        `yaml:",inline"`
 
-	mode sessions.Mode
-	idle time.Duration
+	mode               sessions.Mode
+	idle, trash, empty time.Duration
 }
 
 var nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
@@ -112,11 +116,26 @@ func (c *Config) check() (keys []string, err error) {
 	if _, err = backend.ParseTimeout(c.ApprovalTimeout); err != nil {
 		return []string{"approval_timeout"}, err
 	}
+	for name, p := range c.Profiles {
+		if !nameForm.MatchString(name) {
+			return []string{"profiles", name}, errors.New("a name takes up to 64 letters, digits, dots, dashes and underscores")
+		}
+		if key, err := p.Check(c.Builtin.CheckTools); err != nil {
+			return []string{"profiles", name, key}, err
+		}
+		c.Profiles[name] = p
+	}
 	if keys, err := c.Builtin.Check(); err != nil {
 		return keys, err
 	}
 	if key, err := c.Network.Check(); err != nil {
 		return []string{key}, err
+	}
+	if c.trash, err = backend.ParseTimeout(c.TrashTime); err != nil {
+		return []string{"trash_time"}, err
+	}
+	if c.empty, err = backend.ParseTimeout(c.EmptySessionTime); err != nil {
+		return []string{"empty_session_time"}, err
 	}
 	c.idle, err = backend.ParseTimeout(c.IdleTimeout)
 	return []string{"idle_timeout"}, err

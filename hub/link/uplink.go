@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/hub"
 	"switchboard/hub/client"
 	"switchboard/internal/fault"
@@ -18,6 +20,7 @@ import (
 type uplink struct {
 	membership
 	hub    *hub.Hub
+	rules  *rules.Book
 	run    string
 	cancel context.CancelFunc
 	// opened is closed when it first comes online, and done when it has stopped trying.
@@ -29,11 +32,13 @@ type uplink struct {
 	problem string
 	// level is open for as long as the hub has all that there is.
 	level <-chan struct{}
+	// conn is its last connection, if it has had one.
+	conn *client.Connection
 }
 
 func (u *Uplinks) dial(m membership) *uplink {
 	ctx, cancel := context.WithCancel(context.Background())
-	l := &uplink{membership: m, hub: u.hub, run: u.run, cancel: cancel, opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting"}
+	l := &uplink{membership: m, hub: u.hub, rules: u.rules, run: u.run, cancel: cancel, opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting"}
 	l.markOpened = sync.OnceFunc(func() { close(l.opened) })
 	go l.keepUp(ctx)
 	return l
@@ -60,7 +65,7 @@ func (l *uplink) describe() JoinedHub {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return JoinedHub{
-		ID: l.Remote.HubID, Name: l.Remote.Hub, URL: l.Remote.Origin, AllowDirs: l.AllowDirs, MaxRole: l.MaxRole,
+		ID: l.Remote.HubID, Name: l.Remote.Hub, URL: l.Remote.Origin, AllowDirs: l.AllowDirs, MaxRole: l.MaxRole, Profile: l.Profile,
 		Online: l.problem == "", Problem: l.problem,
 	}
 }
@@ -85,6 +90,7 @@ func (l *uplink) keepUp(ctx context.Context) {
 			l.level, backoff = until, client.Backoff{}
 		})
 		if fault.KindOf(err) == fault.Unauthorized {
+			l.dropRules()
 			l.report("the hub has revoked or forgotten this machine: join it again with a new link, or run `switchboard leave`")
 			return
 		}
@@ -104,7 +110,8 @@ func (l *uplink) keepUp(ctx context.Context) {
 // connect serves one connection until it ends. It calls level whenever the hub has all that there is,
 // with a channel that is closed when that is no longer so.
 func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{})) error {
-	conn, err := client.Connect(ctx, l.Remote.Locate, l.handle)
+	takeRules := l.rulesTaker()
+	conn, err := client.Connect(ctx, l.Remote.Locate, func(r *jsonrpc.Request) { l.handle(r, takeRules) })
 	if err != nil {
 		return err
 	}
@@ -112,13 +119,19 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	defer context.AfterFunc(ctx, conn.Peer.Close)()
 	self := l.hub.Self()
 	var mirrored OpenResult
-	if err := conn.Call(ctx, "link/open", OpenParams{self.Name, self.Version, self.HomeDir, l.run, l.MaxRole, l.AllowDirs, time.Now().UTC()}, &mirrored); err != nil {
+	if err := conn.Call(ctx, "link/open", OpenParams{self.Name, self.Version, self.HomeDir, l.run, l.MaxRole, l.AllowDirs, l.Profile, time.Now().UTC()}, &mirrored); err != nil {
+		return err
+	}
+	if err := takeRules(mirrored.Rules); err != nil {
 		return err
 	}
 	p := newPusher(l, conn)
 	if err := p.reconcile(conn.Context(), mirrored); err != nil {
 		return err
 	}
+	l.mu.Lock()
+	l.conn = conn
+	l.mu.Unlock()
 	l.report("")
 	l.markOpened()
 	var uploads sync.WaitGroup
@@ -128,13 +141,39 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	return p.run(conn.Context(), level)
 }
 
+// subscribed asks the hub which of some sessions its clients have open. One that cannot say may have any.
+func (l *uplink) subscribed(ctx context.Context, among []sessions.Session) []string {
+	var asked, open SessionIDs
+	for _, s := range among {
+		if l.sees(s.Workspace) {
+			asked.SessionIDs = append(asked.SessionIDs, s.ID)
+		}
+	}
+	l.mu.Lock()
+	conn := l.conn
+	l.mu.Unlock()
+	if conn == nil || conn.Call(ctx, "link/subscribed", asked, &open) != nil {
+		return asked.SessionIDs
+	}
+	return open.SessionIDs
+}
+
 // sees reports whether the hub may know of a session in this folder.
 func (l *uplink) sees(folder string) bool { return sessions.Actor{Dirs: l.AllowDirs}.Sees(folder) }
 
-func (l *uplink) handle(r *jsonrpc.Request) {
+func (l *uplink) handle(r *jsonrpc.Request, takeRules func(rules.Set) error) {
 	switch r.Method {
 	case methodPing:
 		r.Reply(hub.None{}, nil)
+	case methodRules:
+		r.Go(func(context.Context) {
+			var set rules.Set
+			err := json.Unmarshal(r.Params, &set)
+			if err == nil {
+				err = takeRules(set)
+			}
+			r.Reply(hub.None{}, err)
+		})
 	case methodCall:
 		r.Go(func(ctx context.Context) { r.Reply(l.serve(ctx, r.Params)) })
 	default:
@@ -151,6 +190,7 @@ func (l *uplink) serve(ctx context.Context, raw json.RawMessage) (done outcome, 
 	if c.Actor.Dirs = l.AllowDirs; c.Actor.Role.Includes(l.MaxRole) {
 		c.Actor.Role = l.MaxRole
 	}
+	c.Actor.Profiles = append(c.Actor.Profiles, strings.Fields(l.Profile)...)
 	for _, id := range c.Blobs {
 		if l.hub.Blobs.Lacks(id) && c.Actor.Role.Includes(sessions.Operator) {
 			if err := l.fetch(ctx, id); err != nil {
@@ -180,7 +220,7 @@ func (l *uplink) fetch(ctx context.Context, blobID string) error {
 	defer cancel()
 	data, err := l.Remote.Endpoint().Request(ctx, http.MethodGet, "/blobs/"+blobID, "", nil)
 	if err != nil {
-		return fault.Busy.Errorf("an image did not reach %s, so nothing was done: send it again (%v)", l.hub.Self().Name, err)
+		return fault.Busy.Errorf("a file did not reach %s, so nothing was done: send it again (%v)", l.hub.Self().Name, err)
 	}
 	// It is stored under the hash of what came, so wrong bytes leave the call without its blob.
 	_, err = l.hub.Blobs.Put(data)

@@ -9,14 +9,16 @@ import (
 	"encoding/json"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
 
 // The calls that a hub makes to a machine.
 const (
-	methodCall = "link/call"
-	methodPing = "link/ping"
+	methodCall  = "link/call"
+	methodPing  = "link/ping"
+	methodRules = "link/rules"
 )
 
 // OpenParams introduces a machine.
@@ -29,6 +31,7 @@ type OpenParams struct {
 	// What it grants the hub, and enforces itself.
 	MaxRole   sessions.Role `json:"maxRole,omitempty"`
 	AllowDirs []string      `json:"allowDirs,omitempty"`
+	Profile   string        `json:"profile,omitempty"`
 	// Its clock.
 	Time time.Time `json:"time"`
 }
@@ -43,10 +46,12 @@ type OpenResult struct {
 	Mirrors []store.Cursor `json:"mirrors"`
 	// The blobs that those mirrors refer to and the hub lacks.
 	Missing []string `json:"missing"`
+	// The hub's rules for this machine. `link/rules` brings later versions.
+	Rules rules.Set `json:"rules"`
 }
 
-// DiscardParams names the mirrors that are not the start of a log that the machine offers.
-type DiscardParams struct {
+// SessionIDs names some of a machine's sessions.
+type SessionIDs struct {
 	SessionIDs []string `json:"sessionIds"`
 }
 
@@ -85,5 +90,6 @@ type call struct {
 type outcome struct {
 	Result    json.RawMessage `json:"result"`
 	SessionID string          `json:"sessionId,omitempty"`
-	Seq       int64           `json:"seq,omitempty"`
+	// Seq is 0 if the session is not there, as after a purge.
+	Seq int64 `json:"seq,omitempty"`
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"switchboard/internal/jsonrpc"
 )
 
 type turn struct {
@@ -103,12 +105,16 @@ func (t *turn) step(line string) {
 		t.exit = true
 	case "fail":
 		t.failure, t.ended = errors.New(rest), true
+	case "limit":
+		t.failure, t.ended = &jsonrpc.Error{Code: -32603, Message: "You've hit your limit · resets 3pm (UTC)", Data: json.RawMessage(`{"errorKind": "rate_limit"}`)}, true
 	case "junk":
 		_ = t.peer.Send(t.ctx, []byte("not JSON\n{\"nor\": \"ACP\"}\n[1]"))
 		t.update("invented_update", object{})
 		_ = t.peer.Call(t.ctx, "_invented/request", object{}, nil)
 	case "loosen":
 		t.setMode("reckless")
+	case "recall":
+		t.say("I was told: " + t.told)
 	case "settings":
 		t.mu.Lock()
 		text := fmt.Sprintf("mode=%s model=%s effort=%s resumed=%t pid=%d", t.mode, t.model, t.effort, t.resumed, os.Getpid())

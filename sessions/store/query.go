@@ -68,6 +68,8 @@ func (p *page) add(size int) error {
 	return nil
 }
 
+func unpaged(int) error { return nil }
+
 func scanValue[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(&value)
 	return value, err
@@ -82,6 +84,7 @@ func scanEvent(rows *sql.Rows) (e sessions.Event, err error) {
 }
 
 func position(ctx context.Context, q querier) (pos int64, err error) {
-	err = q.QueryRowContext(ctx, `SELECT max((SELECT coalesce(max(changed), 0) FROM sessions), (SELECT coalesce(max(pos), 0) FROM tombstones))`).Scan(&pos)
+	err = q.QueryRowContext(ctx, `SELECT max((SELECT coalesce(max(changed), 0) FROM sessions), (SELECT coalesce(max(pos), 0) FROM tombstones),
+		(SELECT coalesce(max(changed), 0) FROM reviews))`).Scan(&pos)
 	return pos, err
 }

@@ -20,7 +20,7 @@ CREATE TABLE epochs (
     PRIMARY KEY (session, epoch)
 ) STRICT, WITHOUT ROWID;
 
--- The read tables. Apart from sessions.head they copy nothing: pos is the event that holds an object's latest form.
+-- The read tables. They copy little: pos is the event that holds an object's latest form.
 CREATE TABLE sessions (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     id         TEXT NOT NULL UNIQUE,
@@ -29,11 +29,13 @@ CREATE TABLE sessions (
     created    INTEGER NOT NULL,
     status     TEXT NOT NULL,
     changed    INTEGER NOT NULL,
+    trashed    INTEGER NOT NULL DEFAULT 0,
     head       BLOB NOT NULL
 ) STRICT;
 CREATE INDEX sessions_by_age ON sessions (created, id);
 CREATE INDEX sessions_by_change ON sessions (changed);
 CREATE INDEX sessions_by_status ON sessions (status, created, id);
+CREATE INDEX sessions_in_trash ON sessions (created, id) WHERE trashed > 0;
 
 CREATE TABLE entries (
     session   INTEGER NOT NULL,
@@ -42,9 +44,15 @@ CREATE TABLE entries (
     first_seq INTEGER NOT NULL,
     pos       INTEGER NOT NULL,
     open      INTEGER NOT NULL,
+    kind      TEXT NOT NULL,
+    gist      TEXT NOT NULL,
+    label     TEXT NOT NULL,
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX open_entries ON entries (session, first_seq) WHERE open;
+
+-- The terms of each completed entry, under its pos. Package search has split and folded them.
+CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
 
 CREATE TABLE turns (
     session   INTEGER NOT NULL,
@@ -62,10 +70,36 @@ CREATE TABLE interactions (
     first_pos INTEGER NOT NULL,
     pos       INTEGER NOT NULL,
     open      INTEGER NOT NULL,
+    created   INTEGER NOT NULL,
+    kind      TEXT NOT NULL,
+    status    TEXT NOT NULL,
+    by_kind   TEXT NOT NULL,
+    by_name   TEXT NOT NULL COLLATE NOCASE,
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX open_interactions ON interactions (session, first_pos) WHERE open;
 CREATE INDEX interactions_by_change ON interactions (pos);
+CREATE INDEX interactions_by_age ON interactions (created, first_pos);
+
+CREATE TABLE rule_uses (
+    session INTEGER NOT NULL,
+    rule    TEXT NOT NULL,
+    count   INTEGER NOT NULL,
+    last    INTEGER NOT NULL,
+    PRIMARY KEY (session, rule)
+) STRICT, WITHOUT ROWID;
+
+-- The last turn of each session that ran to its end. pos is its last event. Whether it has been read is this hub's own knowledge.
+CREATE TABLE reviews (
+    session  INTEGER PRIMARY KEY,
+    pos      INTEGER NOT NULL,
+    seq      INTEGER NOT NULL,
+    reply_id TEXT NOT NULL,
+    read     INTEGER NOT NULL,
+    changed  INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reviews_by_change ON reviews (changed);
+CREATE INDEX unread_reviews ON reviews (pos) WHERE NOT read;
 
 -- The last event of each type that replaces one value of a session: its to-dos, usage and agent state.
 CREATE TABLE latest (
@@ -74,6 +108,21 @@ CREATE TABLE latest (
     pos     INTEGER NOT NULL,
     PRIMARY KEY (session, type)
 ) STRICT, WITHOUT ROWID;
+
+-- Every conversation of an outside agent's that a session has had.
+CREATE TABLE agent_refs (session INTEGER NOT NULL, ref TEXT NOT NULL, PRIMARY KEY (session, ref)) STRICT, WITHOUT ROWID;
+CREATE INDEX agent_refs_by_ref ON agent_refs (ref);
+
+-- What a session cost in each quarter of an hour, at which the day begins in every time zone.
+CREATE TABLE spending (
+    session  INTEGER NOT NULL,
+    quarter  INTEGER NOT NULL,
+    currency TEXT NOT NULL,
+    notional INTEGER NOT NULL,
+    amount   REAL NOT NULL,
+    PRIMARY KEY (session, quarter, currency, notional)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX spending_by_time ON spending (quarter);
 
 CREATE TABLE blob_refs (
     blob    TEXT NOT NULL,
@@ -100,7 +149,8 @@ CREATE TABLE invites (
     name    TEXT NOT NULL,
     inviter TEXT NOT NULL,
     expires INTEGER NOT NULL,
-    spent   INTEGER NOT NULL
+    spent   INTEGER NOT NULL,
+    profile TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE devices (
@@ -109,5 +159,6 @@ CREATE TABLE devices (
     name       TEXT NOT NULL,
     role       TEXT NOT NULL,
     machine_id TEXT UNIQUE,
-    created    INTEGER NOT NULL
+    created    INTEGER NOT NULL,
+    profile    TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
