@@ -67,7 +67,12 @@ func (p *protocol) refer(t reflect.Type) string {
 
 func (p *protocol) define(t reflect.Type) string {
 	// These read well only after their package's name.
-	name := cmp.Or(map[string]string{"agent.Info": "AgentInfo", "fault.Kind": "ErrorKind", "network.State": "Network", "model.Info": "ModelInfo", "model.Tool": "ToolSchema", "agent.Context": "LiveContext", "agent.Kept": "AgentSession", "rules.Set": "RuleSet", "memory.Overview": "MemoryStatus", "memory.Switches": "MemorySwitches", "memory.Layer": "MemoryLayer", "skills.Problem": "FileProblem", "webhook.Settings": "WebhookSettings", "webhook.State": "Webhook", "webhook.Format": "WebhookFormat"}[t.String()], t.Name())
+	name := cmp.Or(map[string]string{
+		"agent.Info": "AgentInfo", "fault.Kind": "ErrorKind", "network.State": "Network", "model.Info": "ModelInfo",
+		"model.Tool": "ToolSchema", "agent.Context": "LiveContext", "agent.Kept": "AgentSession", "rules.Set": "RuleSet",
+		"prompts.Source": "CommandSource", "memory.Overview": "MemoryStatus", "memory.Switches": "MemorySwitches", "memory.Layer": "MemoryLayer",
+		"skills.Problem": "FileProblem", "webhook.Settings": "WebhookSettings", "webhook.State": "Webhook", "webhook.Format": "WebhookFormat",
+	}[t.String()], t.Name())
 	if known := p.types[name]; known != nil {
 		if known.of != t {
 			log.Fatalf("%s and %s have one name", t, known.of)
