@@ -76,7 +76,7 @@ func (b *Backend) Adopt(ctx context.Context, actor sessions.Actor, p AdoptParams
 		return none, err
 	}
 	if id, err := b.Store.Holding(ctx, b.MachineID, p.Ref); id != "" || err != nil {
-		if head, err2 := b.Store.Head(ctx, id); err != nil || err2 != nil || !actor.Sees(head.Session.Workspace) {
+		if head, err2 := b.Store.Head(ctx, id); err != nil || err2 != nil || !actor.Sees(head.Session.Origin()) {
 			return none, cmp.Or(err, err2, errNotKept)
 		}
 		return b.Restore(ctx, actor, SessionParams{id})
@@ -96,14 +96,14 @@ func (b *Backend) Adopt(ctx context.Context, actor sessions.Actor, p AdoptParams
 		return none, err
 	}
 	_ = conversation.Close()
-	return b.begin(actor, created, nil, func(s *session) {
+	return b.begin(actor, created, nil, filled(func(s *session) {
 		for _, step := range r.steps {
 			step(s)
 		}
 		s.closeEntries()
 		s.prompted(r.firstPrompt)
 		s.emit(sessions.AgentUpdated, "", sessions.Payload{Agent: &sessions.AgentState{Ref: p.Ref}})
-	})
+	}))
 }
 
 var errNotKept = fault.NotFound.Errorf("the agent has no such session in that folder")

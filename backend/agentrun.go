@@ -92,7 +92,7 @@ func (r *agentRun) work(h host, start func() (agent.Conversation, error)) error 
 			return errors.New("the agent ended")
 		case next := <-r.jobs:
 			if next.local != nil {
-				err := next.local(next.turn.ctx, h)
+				err := next.turn.recorded(h, func() error { return next.local(next.turn.ctx, h) })
 				h.post(func() { h.session.finishTurn(h.session.outcome(err)) })
 				continue
 			}
@@ -110,7 +110,7 @@ func (r *agentRun) work(h host, start func() (agent.Conversation, error)) error 
 				continue
 			}
 			if err == nil {
-				err = next.turn.run(r.conversation, h)
+				err = next.turn.recorded(h, func() error { return next.turn.run(r.conversation, h) })
 			}
 			select {
 			case <-r.conversation.Ended():

@@ -17,6 +17,7 @@ import (
 	"github.com/google/uuid"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/checkouts"
 	"switchboard/internal/fault"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -38,8 +39,11 @@ type Options struct {
 	Blobs       *blobs.Store
 	Agents      Agents
 	// Rules returns those in force for a session.
-	Rules   func(sessions.Session) []sessions.Rule
-	Log     *slog.Logger
+	Rules     func(sessions.Session) []sessions.Rule
+	Log       *slog.Logger
+	Checkouts *checkouts.Checkouts
+	// Env returns the environment of an operator's shell commands.
+	Env     func() []string
 	Prompts Preparer
 	// StopGrace is how long a canceled agent has before it is killed. Zero means 5 seconds.
 	StopGrace time.Duration

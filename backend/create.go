@@ -31,6 +31,7 @@ type CreateParams struct {
 	Tools []string `json:"tools,omitzero"`
 	// For the built-in agent: replaces its usual instructions. At most 64 KiB.
 	SystemPrompt string `json:"systemPrompt,omitempty"`
+	WorktreeParams
 	// An execution profile in the machine's config.yaml. The caller's own apply too.
 	Profile string `json:"profile,omitempty"`
 	// Reopen the workspace's last session with this agent, as it is. One is made only if there is none.
@@ -58,21 +59,34 @@ func (b *Backend) Create(ctx context.Context, actor sessions.Actor, p CreatePara
 	}
 	// A repeat succeeds even if what the first call needed is gone by now.
 	created, refusal := b.describe(ctx, actor, id, p)
-	return b.begin(actor, created, refusal, func(*session) {})
+	return b.begin(actor, created, refusal, b.inWorktree(ctx, actor, p.WorktreeParams, nil, func(*session) {}))
 }
 
-// begin writes a session's first events, which commit together, unless it exists already or was refused.
-func (b *Backend) begin(actor sessions.Actor, created sessions.Session, refusal error, fill func(*session)) (SessionResult, error) {
+// A beginning writes a new session's first events, which commit together. If it fails, it has written none.
+type beginning func(s *session, created sessions.Session) error
+
+// filled returns the beginning of a session that needs nothing made for it.
+func filled(fill func(*session)) beginning {
+	return func(s *session, created sessions.Session) error {
+		s.epoch = newID()
+		s.emit(sessions.SessionCreated, "", sessions.Payload{Session: &created})
+		fill(s)
+		return nil
+	}
+}
+
+// begin makes a session, unless it exists already or was refused.
+func (b *Backend) begin(actor sessions.Actor, created sessions.Session, refusal error, write beginning) (SessionResult, error) {
 	return commandOrCreate(b, created.ID, func(s *session) (SessionResult, error) {
 		if s.state.Session.ID == "" {
 			if refusal != nil {
 				return SessionResult{}, refusal
 			}
-			s.epoch = newID()
-			s.emit(sessions.SessionCreated, "", sessions.Payload{Session: &created})
-			fill(s)
+			if err := write(s, created); err != nil {
+				return SessionResult{}, err
+			}
 		}
-		if !actor.Sees(s.state.Session.Workspace) {
+		if !actor.Sees(s.state.Session.Origin()) {
 			return SessionResult{}, fault.Invalid.Errorf("this sessionId is taken: pick another")
 		}
 		return s.result(), nil
@@ -101,7 +115,7 @@ func (b *Backend) resumeLast(ctx context.Context, actor sessions.Actor, p Create
 func (b *Backend) describe(ctx context.Context, actor sessions.Actor, id string, p CreateParams) (sessions.Session, error) {
 	s, err := b.draft(id, p)
 	if err == nil {
-		s.Workspace, err = workspace.ResolveFor(actor, p.Workspace)
+		s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, p.Workspace)
 	}
 	if err == nil {
 		err = b.restrict(&s, profilesOf(actor, p.Profile), p.Mode != "")

@@ -150,6 +150,9 @@ func (s *session) closeTool(t *openTool) {
 	}
 	s.tools = slices.DeleteFunc(s.tools, func(other *openTool) bool { return other == t })
 	s.emitEntry(sessions.EntryCompleted, t.entry)
+	if s.turn != nil && t.whole != nil {
+		s.noteEdit(*t.whole)
+	}
 }
 
 func (s *session) closeEntries() {

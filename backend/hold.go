@@ -93,7 +93,7 @@ func (s *session) setHold(hold *sessions.Hold) {
 func (b *Backend) Resume(ctx context.Context, actor sessions.Actor, p ResumeParams) (result CountResult, _ error) {
 	held, err := b.Store.Held(ctx, b.MachineID)
 	for _, was := range held {
-		if was.Agent != p.Agent || !actor.Sees(was.Workspace) {
+		if was.Agent != p.Agent || !actor.Sees(was.Origin()) {
 			continue
 		}
 		resumed, failure := command(b, was.ID, func(s *session) (n int, err error) {
@@ -146,6 +146,9 @@ func (s *session) carryOn(turnID string) error {
 		return err
 	}
 	turn := sessions.Turn{ID: id, SessionID: s.id, Status: sessions.Queued, Text: stopped.Text, Attachments: stopped.Attachments, Extras: stopped.Extras, Options: stopped.Options, CreatedAt: now()}
+	if stopped.Shell != nil {
+		return fault.Invalid.Errorf("a shell command is not run again by itself: send it again")
+	}
 	if !stopped.Local && slices.ContainsFunc(last.Entries, func(e sessions.Entry) bool {
 		return e.TurnID == turnID && (e.Kind == sessions.ToolEntry || e.Kind == sessions.AssistantEntry && !strings.Contains(stopped.Error, strings.TrimSpace(e.Text)))
 	}) {

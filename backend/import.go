@@ -3,12 +3,12 @@ package backend
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/google/uuid"
 
-	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/blobs"
@@ -24,6 +24,9 @@ type ImportParams struct {
 	// In place of the export's own. With neither, it is imported even if this machine lacks those, and can be read and forked.
 	Agent     string `json:"agent,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
+	WorktreeParams
+	// With `worktree`: give it the files of a session on this machine, as they were at an entry, or without one as they are now.
+	Files *RewindParams `json:"files,omitempty"`
 }
 
 // derivedID returns the id that this machine always gives a session made from one source.
@@ -52,7 +55,7 @@ func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportPara
 	if refusal == nil {
 		refusal = b.storeBlobs(a)
 	}
-	result, err := b.begin(actor, created, refusal, func(s *session) { s.plant(a) })
+	result, err := b.begin(actor, created, refusal, b.inWorktree(ctx, actor, p.WorktreeParams, p.Files, func(s *session) { s.plant(a) }))
 	if err != nil {
 		return none, err
 	}
@@ -80,7 +83,14 @@ func (b *Backend) describeImport(ctx context.Context, actor sessions.Actor, id s
 		return s, err
 	}
 	forReading := p.Agent+p.Workspace == ""
-	s.Workspace, err = workspace.ResolveFor(actor, wanted.Workspace)
+	s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, wanted.Workspace)
+	// Its worktree is gone, or on another machine.
+	if err != nil && p.Workspace == "" && was.Worktree != nil {
+		s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, was.Origin())
+	}
+	if link, bad := url.Parse(was.PullRequest); bad == nil && link.Scheme == "https" && !p.Worktree {
+		s.PullRequest = sessions.Cut(was.PullRequest, firstPromptBytes)
+	}
 	if forReading && fault.KindOf(err) == fault.Invalid && len(was.Workspace) <= sessions.PreviewLimit {
 		s.Workspace, err = filepath.Clean(was.Workspace), nil
 	}
@@ -132,7 +142,10 @@ func (s *session) plant(a sessions.Archive) {
 	for _, turn := range a.Turns {
 		switch turn.SessionID = s.id; turn.Status {
 		case sessions.Queued:
-			turn.Held = true
+			// A file cannot vouch for a command.
+			if turn.Held = true; turn.Shell != nil {
+				turn.Shell = &sessions.Shell{}
+			}
 			s.emitTurn(sessions.TurnQueued, turn)
 		case sessions.Running:
 			s.endTurn(turn, sessions.Interrupted)

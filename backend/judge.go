@@ -26,9 +26,17 @@ type SuggestResult struct {
 }
 
 // judge puts an approval to the policy, and notes on it what the rules make of it.
-func (s *session) judge(i *sessions.Interaction, whole sessions.Tool) policy.Decision {
-	current := s.state.Session
-	decision := s.backend.Config().Policy.Decide(s.mode(), current.Workspace, whole, s.backend.Rules(current))
+func (s *session) judge(i *sessions.Interaction, w *waiter) policy.Decision {
+	whole, mode, rules := *w.whole, s.mode(), s.backend.Rules(s.state.Session)
+	if w.operators {
+		mode, rules = sessions.ModeYolo, slices.DeleteFunc(rules, func(r sessions.Rule) bool { return r.Action != sessions.RuleDeny })
+	}
+	decision := s.backend.Config().Policy.Decide(mode, s.state.Session.Workspace, whole, rules)
+	if w.operators {
+		if decision.Coverage = nil; decision.Verdict == policy.Allow {
+			decision.Verdict = policy.Ask
+		}
+	}
 	// Under a profile that allows only planning, not even a person can let a change through.
 	if reads := []sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}; decision.Verdict == policy.Ask &&
 		s.restriction().MaxMode == sessions.ModePlan && (whole.Command != "" || !slices.Contains(reads, whole.Kind)) {
@@ -79,7 +87,7 @@ func (b *Backend) Reconsider() {
 			if w == nil || w.whole == nil {
 				continue
 			}
-			if decision := s.judge(&i, *w.whole); decision.Verdict != policy.Ask && len(decision.Rules) > 0 {
+			if decision := s.judge(&i, w); decision.Verdict != policy.Ask && len(decision.Rules) > 0 {
 				s.carryOut(i.ID, decision)
 			} else if !reflect.DeepEqual(i, was) {
 				s.emit(sessions.InteractionUpdated, i.TurnID, sessions.Payload{Interaction: &i})
@@ -95,7 +103,7 @@ func (b *Backend) Suggest(_ context.Context, _ sessions.Actor, p InteractionPara
 		if w == nil {
 			return result, s.whyNotPending(p.InteractionID)
 		}
-		if w.whole != nil {
+		if w.whole != nil && !w.operators {
 			result.Rules = append(result.Rules, b.Config().Policy.Suggest(s.state.Session.Workspace, *w.whole, b.Rules(s.state.Session))...)
 		}
 		return result, nil

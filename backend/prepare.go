@@ -18,8 +18,8 @@ import (
 type Preparer interface {
 	// Expand works out what a prompt stands for, when it is sent.
 	Expand(s sessions.Session, text string, editor *sessions.EditorContext) (sessions.Extras, error)
-	// Gather collects what goes along with a prompt, when its turn starts. It cannot fail.
-	Gather(ctx context.Context, s sessions.Session, p profile.Profile, prompt string) prompts.Gathered
+	// Gather collects what goes along with a prompt, when its turn starts, and adds more. It cannot fail.
+	Gather(ctx context.Context, s sessions.Session, p profile.Profile, prompt, more string) prompts.Gathered
 	// Run does a prompt that Expand found to be local.
 	Run(ctx context.Context, s sessions.Session, text string) (string, error)
 	Skills(s sessions.Session) []skills.Skill
@@ -50,7 +50,8 @@ func (t *turnRun) addContext(h host) (string, error) {
 	}); err != nil || command {
 		return "", err
 	}
-	gathered := h.session.backend.Prompts.Gather(t.ctx, current, t.profile, t.turn.Text)
+	b := h.session.backend
+	gathered := b.Prompts.Gather(t.ctx, current, t.profile, t.turn.Text, b.shellBefore(t.ctx, t.turn))
 	if gathered.Text == "" && gathered.Problems == nil || t.ctx.Err() != nil {
 		return "", nil
 	}
@@ -79,6 +80,9 @@ func (s *session) isAgentCommand(turn sessions.Turn) bool {
 // localWork returns what does a turn that needs no agent.
 func (s *session) localWork(turn sessions.Turn) func(context.Context, host) error {
 	current := s.state.Session
+	if turn.Shell != nil {
+		return func(ctx context.Context, h host) error { return s.backend.runShell(ctx, h, current, turn) }
+	}
 	return func(ctx context.Context, h host) error {
 		output, err := s.backend.Prompts.Run(ctx, current, turn.Text)
 		h.Text(sessions.AssistantEntry, "", output)

@@ -14,6 +14,8 @@ import (
 // turnRun is the running turn's link to the agent.
 type turnRun struct {
 	turn sessions.Turn
+	// session is as it was when the turn started.
+	session sessions.Session
 	// profile is all that restricted it when it started.
 	profile profile.Profile
 	ctx     context.Context
@@ -73,7 +75,7 @@ func (s *session) advance() {
 	if s.agent == nil {
 		s.startAgent()
 	}
-	s.turn = &turnRun{turn: turn, steers: make(chan *agent.Steer, queueLimit), offers: map[string]*offer{}}
+	s.turn = &turnRun{turn: turn, session: s.state.Session, steers: make(chan *agent.Steer, queueLimit), offers: map[string]*offer{}}
 	life, end := context.WithCancel(s.agent.ctx)
 	s.turn.ended, s.turn.end = life.Done(), end
 	s.turn.ctx, s.turn.cancel = context.WithCancel(life)

@@ -28,6 +28,8 @@ type waiter struct {
 	expiry  *time.Timer
 	// whole is the call that an approval is for, with nothing cut.
 	whole *sessions.Tool
+	// operators is set for a command that is no agent's.
+	operators bool
 	// ownEntry is set if its entry stands for no call of the agent's, and so ends with it.
 	ownEntry bool
 }
@@ -45,7 +47,7 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 		Title: sessions.Cut(request.Title, titleLimit), Plan: sessions.Cut(request.Plan, planLimit),
 		Questions: request.Questions, CreatedAt: now(),
 	}
-	w := &waiter{answer: answer}
+	w := &waiter{answer: answer, operators: request.Operators}
 	s.waiting[i.ID] = w
 	t := s.findTool(func(t *openTool) bool { return t.callID == request.CallID })
 	if t == nil {
@@ -69,13 +71,15 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 	var decision policy.Decision
 	if i.Kind == sessions.ApprovalKind && request.Tool != nil {
 		w.whole = new(*request.Tool)
-		decision = s.judge(&i, *w.whole)
+		decision = s.judge(&i, w)
 	} else if i.Kind == sessions.PlanKind {
 		i.PlanDiff = s.planDiff(i.Plan)
 	}
 	s.emit(sessions.InteractionRequested, i.TurnID, sessions.Payload{Interaction: &i})
 	if turn, _ := s.unfinished(i.TurnID); turn.CancelRequested {
 		s.settle(i.ID, sessions.Withdrawn, bySystem("the turn was canceled"))
+	} else if request.Granted != nil && decision.Verdict == policy.Ask && len(decision.Rules) == 0 {
+		s.settle(i.ID, sessions.Approved, sessions.Resolution{By: *request.Granted})
 	} else {
 		s.carryOut(i.ID, decision)
 	}
@@ -132,7 +136,7 @@ func (s *session) settle(id string, status sessions.InteractionStatus, resolutio
 		if w.expiry != nil {
 			w.expiry.Stop()
 		}
-		answer := agent.Answer{Status: status, Feedback: resolution.Feedback, Answers: resolution.Answers}
+		answer := agent.Answer{Status: status, By: resolution.By, Feedback: resolution.Feedback, Answers: resolution.Answers}
 		// A request from between turns has no turn for its note to arrive in, so that becomes one.
 		if i.TurnID == "" && answer.Feedback != "" {
 			s.emitTurn(sessions.TurnQueued, sessions.Turn{ID: newID(), SessionID: s.id, Status: sessions.Queued, Text: answer.Feedback, CreatedAt: now()})

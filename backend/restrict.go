@@ -45,13 +45,15 @@ func (b *Backend) checkTurn(s sessions.Session, turn sessions.Turn) (profile.Pro
 	_, outside := b.openAgent(s.Agent)
 	switch {
 	case err != nil:
-	case p.Workspace != "" && p.Workspace != s.Workspace:
+	case p.Workspace != "" && p.Workspace != s.Origin():
 		err = fault.Forbidden.Errorf("%s, the only workspace is %s", under, p.Workspace)
 	case p.LimitsTools() && outside != nil:
 		err = fault.Unsupported.Errorf("%s, some tools are forbidden, and %s cannot be held to that: use builtin", under, s.Agent)
 	case len(turn.Attachments) > 0 && !profile.Allows(p.Attachments):
 		err = fault.Forbidden.Errorf("%s, a prompt cannot have images", under)
-	case turn.Local && !profile.Allows(p.PluginCommands):
+	case turn.Shell != nil && (!p.HasTool("bash") || p.MaxMode == sessions.ModePlan):
+		err = fault.Forbidden.Errorf("%s, no command can be run and no file changed by hand", under)
+	case turn.Shell == nil && turn.Local && !profile.Allows(p.PluginCommands):
 		err = fault.Forbidden.Errorf("%s, plugins' commands cannot be run", under)
 	}
 	return p, err

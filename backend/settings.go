@@ -178,6 +178,7 @@ func (b *Backend) CloseSession(_ context.Context, _ sessions.Actor, p SessionPar
 
 func (s *session) close() {
 	s.dismissAgent("The session was closed.")
+	s.backend.Checkouts.Edits.Drop(s.id)
 	for _, turn := range slices.Clone(s.state.Turns) {
 		s.endTurn(turn, sessions.Canceled)
 	}

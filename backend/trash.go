@@ -64,6 +64,9 @@ func (s *session) purge() error {
 		return s.broken
 	}
 	err := b.Store.Purge(b.ctx, b.Blobs, []string{s.id})
+	if err == nil {
+		b.Checkouts.Forget(b.ctx, s.state.Session)
+	}
 	s.broken = s.load()
 	return err
 }

@@ -19,6 +19,8 @@ type NavigateParams struct {
 	Summarize bool `json:"summarize,omitempty"`
 	// What the summary should dwell on.
 	Instructions string `json:"instructions,omitempty"`
+	// Put the files back too, as `rewind/preview` shows. `rewind/undo` undoes that.
+	Files bool `json:"files,omitempty"`
 }
 
 // BranchResult is a session whose branch ends before a user's message, and that message, to edit and send.
@@ -27,6 +29,8 @@ type BranchResult struct {
 	// Absent if the entry was of another kind.
 	Text        *string               `json:"text,omitempty"`
 	Attachments []sessions.Attachment `json:"attachments,omitempty"`
+	// The files that a rewind left as they are, because they are ignored, too large or were not recorded.
+	Kept []string `json:"kept,omitempty"`
 }
 
 // LabelParams names an entry.
@@ -38,7 +42,7 @@ type LabelParams struct {
 }
 
 // Navigate moves a session's active branch. The agent's next turn has that branch, and nothing else, as its context.
-func (b *Backend) Navigate(ctx context.Context, _ sessions.Actor, p NavigateParams) (result BranchResult, _ error) {
+func (b *Backend) Navigate(ctx context.Context, actor sessions.Actor, p NavigateParams) (result BranchResult, _ error) {
 	if len(p.Instructions) > systemPromptLimit {
 		return result, fault.TooLarge.Errorf("the instructions are past the limit of 64 KiB")
 	}
@@ -65,6 +69,12 @@ func (b *Backend) Navigate(ctx context.Context, _ sessions.Actor, p NavigatePara
 		}
 		if summary != "" && s.state.Session.LeafID != from {
 			return none, fault.Busy.Errorf("the conversation went on while its branch was summarised: try again")
+		}
+		if p.Files {
+			var err error
+			if result.Kept, err = s.rewind(ctx, actor, p.EntryID); err != nil {
+				return none, err
+			}
 		}
 		if s.state.Session.LeafID != to {
 			s.moveLeaf(to)

@@ -72,7 +72,7 @@ func (h *Hub) RunFor(ctx context.Context, actor sessions.Actor, method string, p
 	}
 	if id := TargetOf(params).SessionID; m.Where == AtHome && id != "" {
 		head, err := h.Store.Head(ctx, id)
-		if err == nil && (head.Session.MachineID != h.MachineID || !actor.Sees(head.Session.Workspace)) {
+		if err == nil && (head.Session.MachineID != h.MachineID || !actor.Sees(head.Session.Origin())) {
 			err = fault.NotFound.Errorf("there is no session %.64q", id)
 		}
 		if err != nil {

@@ -146,7 +146,7 @@ func (r Rule) Applies(s Session, now time.Time) bool {
 	}
 	return machine && (r.ExpiresAt.IsZero() || now.Before(r.ExpiresAt)) &&
 		(r.Scope.SessionID == "" || r.Scope.SessionID == s.ID) &&
-		(r.Scope.Workspace == "" || strings.HasPrefix(folder(s.Workspace), folder(r.Scope.Workspace)))
+		(r.Scope.Workspace == "" || strings.HasPrefix(folder(s.Origin()), folder(r.Scope.Workspace)))
 }
 
 // String says what the rule does, as "allow go test", "deny path .env" or "allow path src/** (tool edit)".

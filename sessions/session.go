@@ -20,6 +20,10 @@ type Session struct {
 	Agent     string `json:"agent"`
 	// An absolute folder with no symlinks in it.
 	Workspace string `json:"workspace"`
+	// Set if the workspace is in a worktree that Switchboard made.
+	Worktree *SessionWorktree `json:"worktree,omitempty"`
+	// The link of the pull request that was opened from it.
+	PullRequest string `json:"pullRequest,omitempty"`
 	// Empty until it is named or gets its first prompt.
 	Name string `json:"name"`
 	Mode Mode   `json:"mode"`
@@ -53,6 +57,25 @@ type Session struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 	// Set while it is in the trash.
 	TrashedAt time.Time `json:"trashedAt,omitzero"`
+}
+
+// SessionWorktree is a checkout made for a session, which its forks may share.
+type SessionWorktree struct {
+	// Its top folder.
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+	// The branch that it began from, or else the commit.
+	Base string `json:"base"`
+	// The folder that the workspace stands for. Rules, trust, profiles and allowed folders go by it.
+	Origin string `json:"origin"`
+}
+
+// Origin returns the folder that was chosen for the session.
+func (s Session) Origin() string {
+	if s.Worktree != nil {
+		return s.Worktree.Origin
+	}
+	return s.Workspace
 }
 
 // Hold says why an agent cannot work on a machine for now.

@@ -12,6 +12,8 @@ type Turn struct {
 	Status    TurnStatus `json:"status"`
 	Text      string     `json:"text"`
 	Extras
+	// Set on a local turn that runs a shell command.
+	Shell *Shell `json:"shell,omitempty"`
 	// Set in a list too long to carry every prompt whole. `turn/get` has all of it.
 	TextCut     bool         `json:"textCut,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
@@ -26,6 +28,14 @@ type Turn struct {
 	CreatedAt   time.Time `json:"createdAt"`
 	StartedAt   time.Time `json:"startedAt,omitzero"`
 	FinishedAt  time.Time `json:"finishedAt,omitzero"`
+}
+
+// Shell is a command line that no agent asked for. The turn's text is "!" and that line.
+type Shell struct {
+	// Who typed it. Without that, it waits for a person's approval.
+	By *Decider `json:"by,omitempty"`
+	// Set for the command that sets a worktree up.
+	Setup bool `json:"setup,omitempty"`
 }
 
 // TurnOptions override a session's settings for one turn.

@@ -11,6 +11,7 @@ import (
 
 	"switchboard/backend"
 	"switchboard/backend/builtin"
+	"switchboard/backend/checkouts"
 	"switchboard/backend/images"
 	"switchboard/backend/prompts"
 	"switchboard/backend/rules"
@@ -72,9 +73,14 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer s.Prompts.Close()
+	folders, err := checkouts.Open(ctx, d.home.path("worktrees"), d.store, d.machineID, d.Log)
+	if err != nil {
+		return err
+	}
 	if s.Backend, err = backend.Start(ctx, backend.Options{
 		MachineID: d.machineID, MachineName: func() string { return face.Self().Name },
 		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Rules: book.For, Prompts: s.Prompts, InUse: s.Uplinks.InUse,
+		Checkouts: folders, Env: s.Builtin.Environment,
 	}, d.backendConfig(d.config)); err != nil {
 		return err
 	}

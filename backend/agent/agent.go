@@ -154,11 +154,15 @@ type Request struct {
 	Tool      *sessions.Tool
 	Plan      string
 	Questions []sessions.Question
+	// Operators is set if the command is no agent's, so that only deny rules bear on it. With Granted, it needs no further approval.
+	Operators bool
+	Granted   *sessions.Decider
 }
 
 // Answer is how a request ended.
 type Answer struct {
 	Status   sessions.InteractionStatus
+	By       sessions.Decider
 	Feedback string
 	Answers  map[string][]string
 }

@@ -58,3 +58,20 @@ func (r Repo) checkPrivate(ctx context.Context, ref string) error {
 	}
 	return r.git().checkName(ctx, RefPrefix, name)
 }
+
+// Recorded returns the id of the snapshot under a ref, or "" if there is none.
+func (r Repo) Recorded(ctx context.Context, ref string) (string, error) {
+	if err := r.checkPrivate(ctx, ref); err != nil {
+		return "", err
+	}
+	return r.git().line(ctx, "for-each-ref", "--count=1", "--format=%(objectname)", ref)
+}
+
+// Keep puts a snapshot under a ref.
+func (r Repo) Keep(ctx context.Context, ref, snapshot string) error {
+	err := r.checkPrivate(ctx, ref)
+	if err == nil {
+		_, err = r.git().line(ctx, "update-ref", "--no-deref", ref, snapshot)
+	}
+	return err
+}

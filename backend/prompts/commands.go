@@ -56,7 +56,7 @@ func (s *Steps) Commands(session sessions.Session, p profile.Profile, agents []s
 	}
 	add(Builtin, sessions.SlashCommand{Name: "compact", Description: "Summarise the earlier conversation to make room", Hint: "what to keep"}, nil)
 	add(Builtin, sessions.SlashCommand{Name: CopyCommand, Description: "Copy the last reply"}, nil)
-	trusted := s.Trusted(session.Workspace)
+	trusted := s.Trusted(session.Origin())
 	templates, problems := s.Library.Templates(session.Workspace, trusted)
 	for _, t := range templates {
 		add(Template, sessions.SlashCommand{Name: t.Name, Description: t.Description, Hint: t.ArgumentHint}, func(args string) (string, error) { return skills.Expand(t, args) })

@@ -89,7 +89,7 @@ func (s *Steps) remember(ctx context.Context, session sessions.Session, said []s
 	if p, err := s.sessions.Restriction(session); err != nil || !profile.Allows(p.Memory) {
 		return nil, cmp.Or(err, fault.Forbidden.Errorf("this session's profile keeps it from memory"))
 	}
-	return s.Memory.Summarize(ctx, workspace.Repository(ctx, session.Workspace), session.ID, said,
+	return s.Memory.Summarize(ctx, workspace.Repository(ctx, session.Origin()), session.ID, said,
 		func(ctx context.Context, question string) (string, error) {
 			return s.sessions.Aside(ctx, session, question)
 		})

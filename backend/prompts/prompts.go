@@ -88,7 +88,7 @@ func (s *Steps) Trust(dir string, trusted bool) error {
 
 // Skills returns those that a session has.
 func (s *Steps) Skills(session sessions.Session) []skills.Skill {
-	found, _ := s.Library.Skills(session.Workspace, s.Trusted(session.Workspace))
+	found, _ := s.Library.Skills(session.Workspace, s.Trusted(session.Origin()))
 	return found
 }
 
@@ -102,10 +102,10 @@ type Gathered struct {
 }
 
 // Gather asks every source. One that fails is left out.
-func (s *Steps) Gather(ctx context.Context, session sessions.Session, p profile.Profile, prompt string) (g Gathered) {
-	parts := []string{p.Context}
+func (s *Steps) Gather(ctx context.Context, session sessions.Session, p profile.Profile, prompt, more string) (g Gathered) {
+	parts := []string{p.Context, more}
 	if status, err := s.Memory.Status(ctx); profile.Allows(p.Memory) && (err != nil || status.Enabled) {
-		recalled, err := s.Memory.Recall(ctx, workspace.Repository(ctx, session.Workspace), prompt)
+		recalled, err := s.Memory.Recall(ctx, workspace.Repository(ctx, session.Origin()), prompt)
 		if err != nil {
 			g.Problems = append(g.Problems, "This turn has no memories: "+err.Error())
 		}

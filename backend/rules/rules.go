@@ -90,7 +90,7 @@ func (b *Book) Hubs() []Received {
 func (b *Book) For(s sessions.Session) []sessions.Rule {
 	all, now := slices.Clone(b.Own().Rules), time.Now()
 	for _, received := range b.Hubs() {
-		if (sessions.Actor{Dirs: received.Dirs}).Sees(s.Workspace) && (received.Profile == "" || slices.Contains(s.Profiles, received.Profile)) {
+		if (sessions.Actor{Dirs: received.Dirs}).Sees(s.Origin()) && (received.Profile == "" || slices.Contains(s.Profiles, received.Profile)) {
 			all = append(all, received.Rules...)
 		}
 	}

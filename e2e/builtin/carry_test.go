@@ -94,7 +94,9 @@ func TestAWorkspacesTemplatesWaitForTrust(t *testing.T) {
 	r.machine.Put("project/.switchboard/prompts/Fix.md", "\uFEFF---\r\ndescription: Fix one\r\nargument-hint: bug\r\n---\r\nFix $ARGUMENTS now.\r\n")
 	r.machine.Put(".switchboard/prompts/compact.md", "Never used")
 	r.machine.Put(".switchboard/prompts/broken.md", "---\n: [\n---\n")
-	list := func() api.CommandsResult { return harness.Get[api.CommandsResult](r.Operator, "command/list", r.With()) }
+	list := func() api.CommandsResult {
+		return harness.Get[api.CommandsResult](r.Operator, "command/list", r.With())
+	}
 	equal(t, "before", []any{len(list().Commands), list().Commands[0].Source, len(list().Problems), list().NeedsTrust}, []any{2, prompts.Builtin, 1, true})
 	sent := func(text string, more ...params) string {
 		r.Run(text, more...)
@@ -131,7 +133,9 @@ func TestPluginsJoinLiveSessionsAndHarmNoTurn(t *testing.T) {
 	contains(t, r.heard(), "context-output")
 	r.lacks("greet", "command-output", "hang")
 	contains(t, r.Entries(sessions.NoticeEntry)[1].Text, "bad")
-	run := func(name string) string { return harness.Get[api.OutputResult](r.Operator, "command/run", r.With(params{"name": name, "args": "you"})).Output }
+	run := func(name string) string {
+		return harness.Get[api.OutputResult](r.Operator, "command/run", r.With(params{"name": name, "args": "you"})).Output
+	}
 	equal(t, "run directly", []string{run("greet"), run("copy")}, []string{"command-output you", "done"})
 	equal(t, "the footer", harness.Get[api.FooterResult](r.Operator, "plugin/footer", r.With()).Lines[0].Text, "footer-output")
 	harness.Eventually(t, "an event to be observed", func() bool { return r.machine.Exists("last-event") })

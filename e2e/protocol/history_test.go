@@ -217,7 +217,7 @@ func TestStatsAndTheLastSession(t *testing.T) {
 		UserMessages: 3, AssistantMessages: 2, ToolCalls: 1, Usage: sessions.Usage{InputTokens: 300, OutputTokens: 60}, Model: "large", Workspace: m.Workspace, Branch: "trunk",
 	})
 	equal(t, "the folder", harness.Get[api.WorkspaceState](s.Operator, "workspace/state", params{"workspace": m.Workspace + "/."}),
-		api.WorkspaceState{Path: m.Workspace, Name: "project", Branch: "trunk", DefaultMode: sessions.ModeAsk})
+		api.WorkspaceState{Path: m.Workspace, Name: "project", Branch: "trunk", Branches: []string{}, DefaultMode: sessions.ModeAsk})
 	s.Do("session/close")
 	last := s.Made("session/create", params{"workspace": m.Workspace, "resumeLast": true})
 	equal(t, "the last session", []any{last.ID, last.Info().Status}, []any{s.ID, sessions.Idle})

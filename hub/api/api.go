@@ -52,7 +52,7 @@ func (s Services) Methods() []hub.Method {
 		s.treeMethods(), s.transferMethods(), s.trashMethods(), s.statsMethods(),
 		s.ruleMethods(), s.auditMethods(), s.reviewMethods(), s.webhookMethods(),
 		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods(),
-		s.memoryMethods(), s.skillMethods(), s.commandMethods(), s.profileMethods())
+		s.memoryMethods(), s.skillMethods(), s.commandMethods(), s.profileMethods(), s.gitMethods())
 	for i, m := range all {
 		all[i] = m.Guarded(s.restrict(m))
 	}

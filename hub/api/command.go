@@ -77,7 +77,7 @@ func (s Services) listCommands(ctx context.Context, _ sessions.Actor, p backend.
 	}
 	restriction, err := s.Backend.Restriction(state.Session)
 	result.Commands, result.Problems = s.Prompts.Commands(state.Session, restriction, state.Agent.Commands)
-	result.Trust = s.trustOf(state.Session.Workspace, state.Session.Workspace)
+	result.Trust = s.trustOf(state.Session.Origin(), state.Session.Workspace)
 	return result, err
 }
 

@@ -143,7 +143,7 @@ func (s Services) resolveScope(ctx context.Context, actor sessions.Actor, scope 
 	if err == nil && scope.Workspace != "" {
 		// A folder that cannot be looked at now is taken as it is written.
 		folder, _ := hub.Call[WorkspaceState](ctx, s.Hub, actor, "workspace/state", WorkspaceParams{scope.Machine, scope.Workspace})
-		scope.Workspace = cmp.Or(folder.Path, scope.Workspace)
+		scope.Workspace = cmp.Or(folder.Origin, folder.Path, scope.Workspace)
 	}
 	return scope, err
 }
@@ -181,7 +181,7 @@ func (s Services) listRules(ctx context.Context, actor sessions.Actor, _ Machine
 			folder := rule.Scope.Workspace
 			if rule.Scope.SessionID != "" {
 				head, _ := s.Hub.Store.Head(ctx, rule.Scope.SessionID)
-				folder = cmp.Or(head.Session.Workspace, "gone")
+				folder = cmp.Or(head.Session.Origin(), "gone")
 			}
 			if (rule.ExpiresAt.IsZero() || rule.ExpiresAt.After(time.Now())) && (folder == "" || actor.Sees(folder)) {
 				result.Rules = append(result.Rules, ListedRule{rule, set.Hub, uses[rule.ID].Count, uses[rule.ID].Last})

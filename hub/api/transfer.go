@@ -25,6 +25,9 @@ type CloneParams struct {
 	Agent     string `json:"agent,omitempty"`
 	Machine   string `json:"machine,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
+	backend.WorktreeParams
+	// With `worktree`: give it the files as they were at that point, or for a clone as they are now.
+	Files bool `json:"files,omitempty"`
 }
 
 // ForkParams copies the path before a user's message.
@@ -65,16 +68,16 @@ func (s Services) fork(ctx context.Context, actor sessions.Actor, p ForkParams) 
 	if err != nil {
 		return result, err
 	}
-	made, err := s.copy(ctx, actor, p.CloneParams, " (fork)", func(a *sessions.Archive) { a.Session.LeafID, a.Todos = entry.ParentID, nil })
+	made, err := s.copy(ctx, actor, p.CloneParams, p.EntryID, " (fork)", func(a *sessions.Archive) { a.Session.LeafID, a.Todos = entry.ParentID, nil })
 	return backend.BranchResult{Session: made.Session, Text: &entry.Text, Attachments: entry.Attachments}, err
 }
 
 func (s Services) clone(ctx context.Context, actor sessions.Actor, p CloneParams) (backend.SessionResult, error) {
-	return s.copy(ctx, actor, p, " (copy)", func(*sessions.Archive) {})
+	return s.copy(ctx, actor, p, "", " (copy)", func(*sessions.Archive) {})
 }
 
 // copy exports one branch of a session, and imports it on the machine that is to have it.
-func (s Services) copy(ctx context.Context, actor sessions.Actor, p CloneParams, suffix string, cut func(*sessions.Archive)) (made backend.SessionResult, _ error) {
+func (s Services) copy(ctx context.Context, actor sessions.Actor, p CloneParams, entryID, suffix string, cut func(*sessions.Archive)) (made backend.SessionResult, _ error) {
 	a, err := s.Hub.Store.Archive(ctx, p.SessionID)
 	if err != nil {
 		return made, err
@@ -94,6 +97,9 @@ func (s Services) copy(ctx context.Context, actor sessions.Actor, p CloneParams,
 	}
 	wanted := backend.ImportParams{
 		Machine: target.Name, SessionID: cmp.Or(p.NewSessionID, uuid.Must(uuid.NewV7()).String()), Agent: cmp.Or(p.Agent, a.Session.Agent), Workspace: p.Workspace,
+	}
+	if wanted.WorktreeParams = p.WorktreeParams; p.Files {
+		wanted.Files = &backend.RewindParams{SessionID: p.SessionID, EntryID: entryID}
 	}
 	if target.ID != a.Session.MachineID {
 		a.Session.HandedOff = true

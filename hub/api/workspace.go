@@ -1,9 +1,11 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
+	"switchboard/backend/checkouts"
 	"switchboard/backend/workspace"
 	"switchboard/hub"
 	"switchboard/sessions"
@@ -39,19 +41,24 @@ type WorkspaceState struct {
 	// With `~` and symlinks resolved.
 	Path string `json:"path"`
 	Name string `json:"name"`
+	// For a folder in a worktree that Switchboard made, the one that it stands for.
+	Origin string `json:"origin,omitempty"`
 	// Absent outside a repository, and on a detached head.
-	Branch      string        `json:"branch,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// The local branches, the one with the latest commit first. Empty outside a repository.
+	Branches    []string      `json:"branches"`
 	DefaultMode sessions.Mode `json:"defaultMode"`
 	// The built-in agent's. An outside agent chooses its own.
 	DefaultModel string `json:"defaultModel,omitempty"`
 }
 
 func (s Services) workspaceState(ctx context.Context, actor sessions.Actor, p WorkspaceParams) (WorkspaceState, error) {
-	dir, err := workspace.ResolveFor(actor, p.Workspace)
+	dir, worktree, err := s.Backend.Checkouts.Locate(actor, p.Workspace)
 	if err != nil {
 		return WorkspaceState{}, err
 	}
 	return WorkspaceState{
+		Branches: checkouts.Branches(ctx, dir), Origin: cmp.Or(worktree, &sessions.SessionWorktree{}).Origin,
 		Path: dir, Name: filepath.Base(dir), Branch: workspace.Branch(ctx, dir), DefaultMode: s.Backend.Config().DefaultMode, DefaultModel: s.Builtin.Models.Default(),
 	}, nil
 }

@@ -145,7 +145,7 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 func (l *uplink) subscribed(ctx context.Context, among []sessions.Session) []string {
 	var asked, open SessionIDs
 	for _, s := range among {
-		if l.sees(s.Workspace) {
+		if l.sees(s.Origin()) {
 			asked.SessionIDs = append(asked.SessionIDs, s.ID)
 		}
 	}

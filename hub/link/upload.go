@@ -79,7 +79,7 @@ func (u *uploader) run(ctx context.Context) {
 // upload sends a blob, if it belongs to a session that the hub may see.
 func (u *uploader) upload(ctx context.Context, id string) error {
 	owners, err := u.hub.Store.Owners(ctx, id)
-	if err != nil || !slices.ContainsFunc(owners, func(s sessions.Session) bool { return s.MachineID == u.hub.MachineID && u.sees(s.Workspace) }) {
+	if err != nil || !slices.ContainsFunc(owners, func(s sessions.Session) bool { return s.MachineID == u.hub.MachineID && u.sees(s.Origin()) }) {
 		return err
 	}
 	file, err := u.hub.Blobs.File(id)

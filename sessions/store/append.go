@@ -49,7 +49,7 @@ func (t *tx) insert(state *written, r Record, skew time.Duration) error {
 	if state.key == 0 {
 		s := state.head.Session
 		if err := t.scan(&state.key, `INSERT INTO sessions (id, machine_id, workspace, created, status, changed, head)
-			VALUES (?, ?, ?, ?, '', 0, x'') RETURNING key`, s.ID, s.MachineID, s.Workspace, s.CreatedAt.Add(skew).UnixMicro()); err != nil {
+			VALUES (?, ?, ?, ?, '', 0, x'') RETURNING key`, s.ID, s.MachineID, s.Origin(), s.CreatedAt.Add(skew).UnixMicro()); err != nil {
 			return err
 		}
 	}

@@ -66,6 +66,8 @@ type AuditRecord struct {
 	MachineID   string               `json:"machineId"`
 	Agent       string               `json:"agent"`
 	Workspace   string               `json:"workspace"`
+	// For a session in a worktree, the folder that its workspace stands for.
+	Origin string `json:"origin,omitempty"`
 	// From the request to its end. 0 while it is pending.
 	WaitedMs int64 `json:"waitedMs"`
 }
@@ -103,6 +105,9 @@ func (s *Store) Audit(ctx context.Context, f AuditFilter, cursor string, limit i
 		}
 		next = fmt.Sprintf("%d/%d", created, pos)
 		r.Interaction, r.SessionName, r.MachineID, r.Agent, r.Workspace = *e.Payload.Interaction, head.Session.Name, head.Session.MachineID, head.Session.Agent, head.Session.Workspace
+		if worktree := head.Session.Worktree; worktree != nil {
+			r.Origin = worktree.Origin
+		}
 		if resolution := r.Interaction.Resolution; resolution != nil {
 			r.WaitedMs = resolution.At.Sub(r.Interaction.CreatedAt).Milliseconds()
 		}

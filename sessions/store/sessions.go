@@ -108,6 +108,16 @@ func (s *Store) Held(ctx context.Context, machineID string) ([]sessions.Session,
 	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.hold' IS NOT NULL`, machineID)
 }
 
+// Unclosed returns a machine's sessions that are not closed.
+func (s *Store) Unclosed(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.status != 'closed' AND s.machine_id = ?`, machineID)
+}
+
+// InWorktree returns a machine's sessions that work in a worktree, trashed ones too.
+func (s *Store) InWorktree(ctx context.Context, machineID, path string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.worktree.path' = ?`, machineID, path)
+}
+
 // Holding returns the session of a machine that has had a conversation of an outside agent's, or "".
 func (s *Store) Holding(ctx context.Context, machineID, ref string) (id string, err error) {
 	found, err := list(ctx, s.db, scanValue[string], `SELECT s.id FROM agent_refs r JOIN sessions s ON s.key = r.session WHERE r.ref = ? AND s.machine_id = ?`, ref, machineID)

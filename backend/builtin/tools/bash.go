@@ -37,20 +37,23 @@ func bashTool() Tool {
 			}
 			return Step{
 				Shown: sessions.Tool{Kind: sessions.ToolExecute, Title: a.Command, Command: a.Command, Cwd: box.Workspace}, Ask: approval(),
-				Run: func(ctx context.Context, run Running) (string, error) { return box.run(ctx, a, run.Progress) },
+				Run: func(ctx context.Context, run Running) (string, error) {
+					return box.Run(ctx, a.Command, a.Timeout, run.Progress)
+				},
 			}, nil
 		})
 }
 
-func (b *Box) run(ctx context.Context, a bashArguments, progress func(string)) (string, error) {
+// Run runs a command line for at most some seconds, and then ends whatever it has left running.
+func (b *Box) Run(ctx context.Context, command string, seconds float64, progress func(string)) (string, error) {
 	out := &output{grown: make(chan struct{}, 1)}
-	cmd := exec.Command("bash", "-c", a.Command)
+	cmd := exec.Command("bash", "-c", command)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.Workspace, slices.Concat(b.Env, []string{"PWD=" + b.Workspace}), out, out
 	process, err := proc.Start(cmd, b.Ledger)
 	if err != nil {
 		return "", err
 	}
-	limit := time.Duration(min(cmp.Or(max(a.Timeout, 0), usualSeconds), mostSeconds) * float64(time.Second))
+	limit := time.Duration(min(cmp.Or(max(seconds, 0), usualSeconds), mostSeconds) * float64(time.Second))
 	for timeout, running := time.After(limit), true; running; {
 		running = false
 		select {

@@ -25,7 +25,7 @@ CREATE TABLE sessions (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     id         TEXT NOT NULL UNIQUE,
     machine_id TEXT NOT NULL,
-    workspace  TEXT NOT NULL,
+    workspace  TEXT NOT NULL, -- for a session in a worktree, the folder that this stands for
     created    INTEGER NOT NULL,
     status     TEXT NOT NULL,
     changed    INTEGER NOT NULL,

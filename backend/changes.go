@@ -1,0 +1,229 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"switchboard/backend/git"
+	"switchboard/backend/workspace"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+// fileLimit keeps a list of files within the size of a message.
+const fileLimit = 20_000
+
+// ChangesParams picks a session's changes.
+type ChangesParams struct {
+	SessionID string `json:"sessionId"`
+	// Only this turn's. Without it: from before the session's first turn until now.
+	TurnID string `json:"turnId,omitempty"`
+}
+
+// ChangesResult lists files that differ.
+type ChangesResult struct {
+	// The top folder of the checkout, to which the paths are relative.
+	Root string `json:"root"`
+	// At most 20,000.
+	Files []git.ChangedFile `json:"files"`
+	Total int               `json:"total"`
+	// The names of the other live sessions in this checkout. Their changes show here too, and they bar a rewind.
+	SharedWith []string `json:"sharedWith"`
+	// For each of the files that other live sessions have edited, their names.
+	AlsoEditedBy map[string][]string `json:"alsoEditedBy"`
+	// Whether `rewind/undo` has something to go back to.
+	Rewound bool `json:"rewound"`
+}
+
+// DiffParams names a file that `changes/list` gave.
+type DiffParams struct {
+	SessionID string `json:"sessionId"`
+	TurnID    string `json:"turnId,omitempty"`
+	Path      string `json:"path"`
+	OldPath   string `json:"oldPath,omitempty"`
+}
+
+// RewindParams names a point in a session.
+type RewindParams struct {
+	SessionID string `json:"sessionId"`
+	// The files are those from before a user's message, or from the end of another entry's turn. In a preview, leave it out for an undo.
+	EntryID string `json:"entryId,omitempty"`
+}
+
+// RewindResult says what a rewind left as it was.
+type RewindResult struct {
+	// Files that are ignored, too large or were not recorded.
+	Kept []string `json:"kept"`
+}
+
+// CommentParams is a review of a session's changes.
+type CommentParams struct {
+	SessionID string        `json:"sessionId"`
+	Comments  []LineComment `json:"comments"`
+	// What is said of them as a whole.
+	Text string `json:"text,omitempty"`
+	// As for `turn/start`.
+	TurnID string `json:"turnId,omitempty"`
+}
+
+// LineComment is a remark on a line, or without one on a file.
+type LineComment struct {
+	Path string `json:"path"`
+	Line int    `json:"line,omitempty"`
+	// Set if the line was removed, so that its number is in the old file.
+	Removed bool `json:"removed,omitempty"`
+	// What the line says.
+	Code string `json:"code,omitempty"`
+	Text string `json:"text"`
+}
+
+// checkout returns a session of this machine, and the checkout that it works in.
+func (b *Backend) checkout(ctx context.Context, actor sessions.Actor, sessionID string) (sessions.Session, git.Repo, error) {
+	head, err := b.Store.Head(ctx, sessionID)
+	if err != nil {
+		return head.Session, git.Repo{}, err
+	}
+	repo, err := b.Checkouts.Of(ctx, actor, head.Session)
+	return head.Session, repo, err
+}
+
+// recorded does a turn's work between two snapshots of the files, whose failure does not stop it.
+func (t *turnRun) recorded(h host, work func() error) error {
+	done, err := h.session.backend.Checkouts.Around(t.ctx, t.session, t.turn)
+	if err != nil && t.ctx.Err() == nil {
+		h.Notice("The files were not recorded before this turn, so it cannot be rewound: " + err.Error())
+	}
+	defer done(h.run.ctx)
+	return work()
+}
+
+// noteEdit warns of a file that another live session has edited too.
+func (s *session) noteEdit(tool sessions.Tool) {
+	if tool.Status != sessions.ToolCompleted || !slices.Contains([]sessions.ToolKind{sessions.ToolEdit, sessions.ToolDelete, sessions.ToolMove}, tool.Kind) {
+		return
+	}
+	current := s.state.Session
+	for _, path := range tool.Paths {
+		real, ok := workspace.RealPath(current.Workspace, path)
+		if !ok || !(sessions.Actor{Dirs: []string{current.Workspace}}).Sees(real) {
+			continue
+		}
+		if others := s.backend.Checkouts.Edits.Note(s.id, current.Name, real); others != nil {
+			s.notice(fmt.Sprintf("%s was also edited by %q, in this same checkout. A worktree for each would keep their work apart.",
+				strings.TrimPrefix(real, current.Workspace+string(filepath.Separator)), strings.Join(others, ", ")), false)
+		}
+	}
+}
+
+// Changes lists what has changed in a session's checkout, however that was done.
+func (b *Backend) Changes(ctx context.Context, actor sessions.Actor, p ChangesParams) (none ChangesResult, _ error) {
+	s, repo, err := b.checkout(ctx, actor, p.SessionID)
+	if err != nil {
+		return none, err
+	}
+	from, to, err := b.Checkouts.Span(ctx, repo, s, p.TurnID, true)
+	if err != nil {
+		return none, err
+	}
+	return b.changesBetween(ctx, repo, s.ID, from, to)
+}
+
+func (b *Backend) changesBetween(ctx context.Context, repo git.Repo, sessionID, from, to string) (result ChangesResult, err error) {
+	undo, _ := b.Checkouts.BeforeRewind(ctx, repo, sessionID)
+	result = ChangesResult{Root: repo.Root, Files: []git.ChangedFile{}, AlsoEditedBy: map[string][]string{}, Rewound: undo != ""}
+	if result.SharedWith, err = b.Checkouts.Sharers(ctx, repo, sessionID); err == nil && from != "" {
+		result.Files, err = repo.Changes(ctx, from, to)
+	}
+	result.Total, result.Files = len(result.Files), result.Files[:min(len(result.Files), fileLimit)]
+	for _, file := range result.Files {
+		if others := b.Checkouts.Edits.Others(sessionID, filepath.Join(repo.Root, file.Path)); others != nil {
+			result.AlsoEditedBy[file.Path] = others
+		}
+	}
+	return result, err
+}
+
+// Diff returns one file's changes, as of the last time that they were listed.
+func (b *Backend) Diff(ctx context.Context, actor sessions.Actor, p DiffParams) (none git.FilePatch, _ error) {
+	s, repo, err := b.checkout(ctx, actor, p.SessionID)
+	if err != nil {
+		return none, err
+	}
+	from, to, err := b.Checkouts.Span(ctx, repo, s, p.TurnID, false)
+	if err != nil || from == "" {
+		return none, err
+	}
+	return repo.Diff(ctx, from, to, p.Path, p.OldPath)
+}
+
+// Comment sends comments on lines as one prompt.
+func (b *Backend) Comment(ctx context.Context, actor sessions.Actor, p CommentParams) (StartTurnResult, error) {
+	if len(p.Comments) == 0 || slices.ContainsFunc(p.Comments, func(c LineComment) bool { return c.Path == "" || strings.TrimSpace(c.Text) == "" }) {
+		return StartTurnResult{}, fault.Invalid.Errorf("give at least one comment, each with a path and a text")
+	}
+	parts := []string{strings.TrimSpace("I have reviewed your changes. Address these comments. " + p.Text)}
+	for _, c := range p.Comments {
+		place := c.Path
+		if c.Line > 0 {
+			place += fmt.Sprintf(":%d", c.Line)
+		}
+		if c.Removed {
+			place += " (a line that was removed)"
+		}
+		if c.Code != "" {
+			place += "\n> " + strings.ReplaceAll(strings.TrimRight(c.Code, "\r\n"), "\n", "\n> ")
+		}
+		parts = append(parts, place+"\n"+strings.TrimSpace(c.Text))
+	}
+	return b.StartTurn(ctx, actor, StartTurnParams{SessionID: p.SessionID, TurnID: p.TurnID, Text: strings.Join(parts, "\n\n"), Behavior: sessions.NewTurn})
+}
+
+func (b *Backend) rewindTarget(ctx context.Context, repo git.Repo, s sessions.Session, entryID string) (string, error) {
+	if entryID == "" {
+		return b.Checkouts.BeforeRewind(ctx, repo, s.ID)
+	}
+	return b.Checkouts.At(ctx, repo, s, entryID)
+}
+
+// PreviewRewind lists what a rewind would do to the files as they are now.
+func (b *Backend) PreviewRewind(ctx context.Context, actor sessions.Actor, p RewindParams) (none ChangesResult, _ error) {
+	s, repo, err := b.checkout(ctx, actor, p.SessionID)
+	if err != nil {
+		return none, err
+	}
+	target, err := b.rewindTarget(ctx, repo, s, p.EntryID)
+	present, unread := repo.Tree(ctx)
+	if err = cmp.Or(err, unread); err != nil {
+		return none, err
+	}
+	return b.changesBetween(ctx, repo, s.ID, present, target)
+}
+
+// UndoRewind puts the files back as they were before the last rewind, which is a rewind too.
+func (b *Backend) UndoRewind(ctx context.Context, actor sessions.Actor, p SessionParams) (RewindResult, error) {
+	return command(b, p.SessionID, func(s *session) (RewindResult, error) {
+		kept, err := s.rewind(ctx, actor, "")
+		if err == nil {
+			s.notice(actor.Device+" put the files back as they were before the last rewind.", false)
+		}
+		return RewindResult{kept}, err
+	})
+}
+
+// rewind runs on the session's goroutine, so that no turn starts meanwhile.
+func (s *session) rewind(ctx context.Context, actor sessions.Actor, entryID string) ([]string, error) {
+	b, current := s.backend, s.state.Session
+	repo, err := b.Checkouts.Of(ctx, actor, current)
+	if err = cmp.Or(s.checkAtRest(), b.checkByHand(current), err); err != nil {
+		return nil, err
+	}
+	target, err := b.rewindTarget(ctx, repo, current, entryID)
+	if err != nil {
+		return nil, err
+	}
+	return b.Checkouts.Rewind(ctx, repo, s.id, target)
+}

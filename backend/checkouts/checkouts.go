@@ -1,0 +1,164 @@
+// Package checkouts knows which checkout each session works in: it keeps their worktrees, records
+// their files around each turn, and notices when two get in each other's way.
+package checkouts
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"switchboard/backend/git"
+	"switchboard/backend/workspace"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+const (
+	setting = "checkouts"
+	// liveTime is how long after its last event an idle session still counts as working in its checkout.
+	liveTime = 24 * time.Hour
+)
+
+// Checkouts is safe for concurrent use.
+type Checkouts struct {
+	Edits Edits
+
+	dir       string
+	store     *store.Store
+	machineID string
+	log       *slog.Logger
+	// changing lets one worktree at a time be made or removed.
+	changing sync.Mutex
+
+	mu   sync.Mutex
+	kept kept
+}
+
+// kept is what is stored.
+type kept struct {
+	Worktrees []made `json:"worktrees"`
+	// Setups holds the set-up command that was last approved for each folder.
+	Setups map[string]approval `json:"setups"`
+}
+
+type made struct {
+	git.Worktree
+	// Source is the top of the checkout that it was made from.
+	Source    string    `json:"source"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+type approval struct {
+	Command string `json:"command"`
+	By      string `json:"by"`
+}
+
+// Open returns the checkouts of a machine, whose worktrees go in dir.
+func Open(ctx context.Context, dir string, logs *store.Store, machineID string, log *slog.Logger) (*Checkouts, error) {
+	home, err := filepath.EvalSymlinks(filepath.Dir(dir))
+	c := &Checkouts{dir: filepath.Join(home, filepath.Base(dir)), store: logs, machineID: machineID, log: log, kept: kept{Setups: map[string]approval{}}}
+	text, unread := logs.Setting(ctx, setting)
+	if err = cmp.Or(err, unread, json.Unmarshal([]byte(cmp.Or(text, "{}")), &c.kept)); err != nil {
+		return nil, fmt.Errorf("reading the worktrees: %w", err)
+	}
+	return c, nil
+}
+
+func (c *Checkouts) change(edit func(*kept)) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	next := kept{slices.Clone(c.kept.Worktrees), maps.Clone(c.kept.Setups)}
+	edit(&next)
+	text, _ := json.Marshal(next)
+	err := c.store.SetSetting(setting, string(text))
+	if err == nil {
+		c.kept = next
+	}
+	return err
+}
+
+func (c *Checkouts) current() kept {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.kept
+}
+
+func within(dir, path string) bool { return sessions.Actor{Dirs: []string{dir}}.Sees(path) }
+
+// holding returns the worktree that a real path is in.
+func (c *Checkouts) holding(path string) (made, bool) {
+	all := c.current().Worktrees
+	if i := slices.IndexFunc(all, func(w made) bool { return within(w.Path, path) }); i >= 0 {
+		return all[i], true
+	}
+	return made{}, false
+}
+
+func (w made) forSession(dir string) *sessions.SessionWorktree {
+	return &sessions.SessionWorktree{Path: w.Path, Branch: w.Branch, Base: w.Base, Origin: w.Source + dir[len(w.Path):]}
+}
+
+// Locate returns the real path of a folder that is open to an actor, and the worktree that it is in, if any.
+func (c *Checkouts) Locate(actor sessions.Actor, path string) (string, *sessions.SessionWorktree, error) {
+	dir, _ := workspace.Resolve(path)
+	if w, found := c.holding(dir); found && actor.Sees(w.Source) {
+		return dir, w.forSession(dir), nil
+	}
+	dir, err := workspace.ResolveFor(actor, path)
+	return dir, nil, err
+}
+
+// Of returns the checkout of a session, if all of it is open to the actor.
+func (c *Checkouts) Of(ctx context.Context, actor sessions.Actor, s sessions.Session) (git.Repo, error) {
+	if _, err := os.Stat(s.Workspace); err != nil {
+		return git.Repo{}, fault.NotFound.Errorf("the session's folder is gone: clone the session to go on in another")
+	}
+	repo, err := git.Open(ctx, s.Workspace)
+	if w, _ := c.holding(repo.Root); err == nil && !actor.Sees(cmp.Or(w.Source, repo.Root)) {
+		err = fault.Forbidden.Errorf("the repository reaches beyond the folders that this machine lets the hub see")
+	}
+	return repo, err
+}
+
+// Branches lists those of the repository that a folder is in, if it is in one.
+func Branches(ctx context.Context, dir string) (names []string) {
+	if repo, err := git.Open(ctx, dir); err == nil {
+		names, _ = repo.Branches(ctx)
+	}
+	return append([]string{}, names[:min(len(names), 1000)]...)
+}
+
+// Sharers returns the names of the other live sessions that work in a checkout.
+func (c *Checkouts) Sharers(ctx context.Context, repo git.Repo, sessionID string) ([]string, error) {
+	others, err := c.store.Unclosed(ctx, c.machineID)
+	names := []string{}
+	for _, s := range others {
+		if s.ID == sessionID || !within(repo.Root, s.Workspace) || s.Status == sessions.Idle && time.Since(s.UpdatedAt) > liveTime {
+			continue
+		}
+		if theirs, err := git.Open(ctx, s.Workspace); err == nil && theirs.Root == repo.Root {
+			names = append(names, cmp.Or(s.Name, "a new session"))
+		}
+	}
+	return names, err
+}
+
+// ApprovedSetup returns who approved a command as the one that sets up worktrees of a folder, if that is still the last.
+func (c *Checkouts) ApprovedSetup(origin, command string) (by string, ok bool) {
+	last, known := c.current().Setups[origin]
+	return last.By, known && last.Command == command
+}
+
+// ApproveSetup records that.
+func (c *Checkouts) ApproveSetup(origin, command, by string) error {
+	return c.change(func(k *kept) { k.Setups[origin] = approval{command, by} })
+}

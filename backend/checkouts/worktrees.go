@@ -1,0 +1,176 @@
+package checkouts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"switchboard/backend/git"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/search"
+)
+
+// ListedWorktree is a worktree that Switchboard made.
+type ListedWorktree struct {
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+	Base   string `json:"base"`
+	// The checkout that it was made from.
+	Source     string    `json:"source"`
+	CreatedAt  time.Time `json:"createdAt"`
+	SessionIDs []string  `json:"sessionIds"`
+	// Absent if it could not be read, and `problem` then says why.
+	State   *git.WorktreeState `json:"state,omitempty"`
+	Problem string             `json:"problem,omitempty"`
+}
+
+// Make moves a new session to a worktree of its own, and returns the command that sets that up, if any.
+// A snapshot, unless empty, gives it its files.
+func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.Session, base, snapshot string) (setup string, _ error) {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	if s.Worktree != nil {
+		base = cmp.Or(base, s.Worktree.Base)
+	}
+	origin := s.Origin()
+	source, err := c.Of(ctx, actor, sessions.Session{Workspace: origin})
+	if fault.KindOf(err) == fault.NotFound {
+		err = fault.Invalid.Errorf("no worktree can be made: %v", err)
+	}
+	if err != nil {
+		return "", err
+	}
+	config, err := git.ReadWorktreeConfig(origin)
+	if err != nil {
+		return "", err
+	}
+	tag := s.ID[len(s.ID)-8:]
+	w := made{Source: source.Root, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	words := search.Terms(sessions.Cut(s.Name, 30))
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
+		return "", err
+	}
+	path := filepath.Join(c.dir, filepath.Base(source.Root)+"-"+tag)
+	// A repeat, after the session's first events could not be written, finds what was made.
+	if known, found := c.holding(path); found && c.unused(ctx, path) && known.Source == source.Root {
+		w = known
+	} else if w.Worktree, err = source.AddWorktree(ctx, path, "switchboard/"+strings.Join(append(words, tag), "-"), base); err != nil {
+		return "", err
+	}
+	s.Workspace = filepath.Join(w.Path, source.Subfolder)
+	s.Worktree = w.forSession(s.Workspace)
+	if err := c.furnish(ctx, source, &w, *s, config.Copy, snapshot); err != nil {
+		// Nobody has worked in it yet.
+		_, undone := source.RemoveWorktree(context.WithoutCancel(ctx), w.Worktree, true)
+		return "", errors.Join(err, undone)
+	}
+	return config.Setup, nil
+}
+
+func (c *Checkouts) furnish(ctx context.Context, source git.Repo, w *made, s sessions.Session, globs []string, snapshot string) error {
+	copied, err := source.CopyFiles(ctx, w.Path, globs)
+	if w.Copied = append(w.Copied, copied...); err != nil {
+		return err
+	}
+	if snapshot != "" {
+		repo, err := git.Open(ctx, w.Path)
+		if err == nil {
+			_, err = repo.Snapshot(ctx, ref(s.ID, start))
+		}
+		if err == nil {
+			_, err = repo.Restore(ctx, snapshot)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// The base may not have the folder that was chosen.
+	if err := os.MkdirAll(s.Workspace, 0o777); err != nil {
+		return err
+	}
+	if real, err := filepath.EvalSymlinks(s.Workspace); err != nil || real != s.Workspace {
+		return cmp.Or(err, fault.Invalid.Errorf("in that base, %s is a link: choose the repository's top folder", source.Subfolder))
+	}
+	return c.change(func(k *kept) {
+		k.Worktrees = append(slices.DeleteFunc(k.Worktrees, func(other made) bool { return other.Path == w.Path }), *w)
+	})
+}
+
+func (c *Checkouts) unused(ctx context.Context, path string) bool {
+	users, err := c.store.InWorktree(ctx, c.machineID, path)
+	return err == nil && len(users) == 0
+}
+
+// List describes the worktrees that are open to an actor, oldest first.
+func (c *Checkouts) List(ctx context.Context, actor sessions.Actor) ([]ListedWorktree, error) {
+	all := []ListedWorktree{}
+	for _, w := range c.current().Worktrees {
+		if !actor.Sees(w.Source) {
+			continue
+		}
+		listed := ListedWorktree{Path: w.Path, Branch: w.Branch, Base: w.Base, Source: w.Source, CreatedAt: w.CreatedAt, SessionIDs: []string{}}
+		users, err := c.store.InWorktree(ctx, c.machineID, w.Path)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range users {
+			listed.SessionIDs = append(listed.SessionIDs, s.ID)
+		}
+		var state git.WorktreeState
+		source, err := git.Open(ctx, w.Source)
+		if err == nil {
+			state, err = source.WorktreeState(ctx, w.Worktree)
+		}
+		if listed.State = &state; err != nil {
+			listed.State, listed.Problem = nil, err.Error()
+		}
+		all = append(all, listed)
+	}
+	return all, nil
+}
+
+// Remove removes a worktree, and reports whether its branch went too. Without force it refuses to lose anything.
+func (c *Checkouts) Remove(ctx context.Context, actor sessions.Actor, path string, force bool) (branchDeleted bool, _ error) {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	w, found := c.holding(path)
+	if !found || w.Path != path || !actor.Sees(w.Source) {
+		return false, fault.NotFound.Errorf("Switchboard has made no worktree %.200q", path)
+	}
+	source, err := git.Open(ctx, w.Source)
+	if _, gone := os.Stat(w.Source); gone != nil && force {
+		err = os.RemoveAll(w.Path)
+	} else if gone != nil {
+		err = fault.Forbidden.Errorf("its repository, %s, is gone, so the worktree may hold the only copy of its files: force the removal to erase them", w.Source)
+	} else if err == nil {
+		branchDeleted, err = source.RemoveWorktree(ctx, w.Worktree, force)
+	}
+	if err != nil {
+		return false, err
+	}
+	return branchDeleted, c.change(func(k *kept) {
+		k.Worktrees = slices.DeleteFunc(k.Worktrees, func(other made) bool { return other.Path == path })
+	})
+}
+
+// Forget drops the snapshots of a session that was purged, and its worktree if that loses nothing and no other has it.
+func (c *Checkouts) Forget(ctx context.Context, s sessions.Session) {
+	c.Edits.Drop(s.ID)
+	repo, err := git.Open(ctx, s.Origin())
+	if err != nil {
+		return
+	}
+	if err := repo.DeleteRefs(ctx, ref(s.ID)); err != nil {
+		c.log.Warn("the snapshots of a purged session stay", "session", s.ID, "error", err)
+	}
+	if s.Worktree != nil && c.unused(ctx, s.Worktree.Path) {
+		// One that holds work stays in the list.
+		_, _ = c.Remove(ctx, sessions.Actor{}, s.Worktree.Path, false)
+	}
+}

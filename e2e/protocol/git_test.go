@@ -1,0 +1,179 @@
+package protocol
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"switchboard/backend"
+	"switchboard/backend/checkouts"
+	"switchboard/backend/git"
+	"switchboard/e2e/harness"
+	"switchboard/hub/api"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+func inRepository(t *testing.T, config string) (*harness.Machine, *harness.Operator) {
+	t.Parallel()
+	m := harness.NewMachine(t, "default_mode: yolo\n"+config).StartHere("laptop")
+	m.InitRepository()
+	return m, m.Connect()
+}
+
+func changed(s *harness.Session, method string, more ...params) (files []string) {
+	s.T.Helper()
+	for _, file := range harness.Get[backend.ChangesResult](s.Operator, method, s.With(more...)).Files {
+		files = append(files, string(file.Status)+" "+file.Path)
+	}
+	return files
+}
+
+func filesIn(t *testing.T, dir string) map[string]string {
+	files := map[string]string{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if data, unread := os.ReadFile(filepath.Join(dir, path)); unread == nil && !strings.HasPrefix(path, ".git") {
+			files[path] = string(data)
+		}
+		return err
+	}))
+	return files
+}
+
+func TestARewindRestoresExactlyAndCanBeUndone(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Put("project/-untracked é.txt", "mine")
+	s := o.Create("scripted")
+	equal(t, "before any turn", changed(s, "changes/list"), []string(nil))
+	first := s.Send("run echo two >> a.txt; printf '\\0' > b.bin").TurnID
+	s.Finish(first, sessions.Completed)
+	earlier, index := filesIn(t, m.Workspace), m.Git(m.Workspace, "ls-files", "--stage")
+	second := "run git mv a.txt c.txt && git reset -q; rm ./-untracked*; echo kept > build.log; echo new > d.txt"
+	s.Run(second)
+	later := filesIn(t, m.Workspace)
+	equal(t, "the first turn", changed(s, "changes/list", params{"turnId": first}), []string{"modified a.txt", "added b.bin"})
+	equal(t, "the session", len(changed(s, "changes/list")), 4)
+	contains(t, harness.Get[git.FilePatch](o, "changes/diff", s.With(params{"turnId": first, "path": "a.txt"})).Text, " one\n+two\n")
+
+	back := params{"entryId": s.Node(second)}
+	equal(t, "the preview", changed(s, "rewind/preview", back), []string{"added -untracked é.txt", "renamed a.txt", "deleted d.txt"})
+	other := o.Create("scripted", params{"name": "neighbour"})
+	refused(t, o.Try("session/navigate", s.With(back, params{"files": true}), nil), fault.Busy, "neighbour")
+	equal(t, "after the refusal", []any{filesIn(t, m.Workspace), len(s.Texts())}, []any{later, 4})
+	fork := s.Made("session/fork", s.With(back, params{"worktree": true, "files": true}))
+	equal(t, "a fork's files", filesIn(t, fork.Info().Workspace), earlier)
+	other.Do("session/close")
+
+	s.Do("session/navigate", back, params{"files": true})
+	earlier["build.log"] = "kept\n"
+	equal(t, "rewound", filesIn(t, m.Workspace), earlier)
+	s.Do("rewind/undo")
+	equal(t, "undone", []any{filesIn(t, m.Workspace), m.Git(m.Workspace, "ls-files", "--stage"), m.Git(m.Workspace, "stash", "list")}, []any{later, index, ""})
+	s.Do("session/delete")
+	s.Do("session/purge")
+	equal(t, "its refs", m.Git(m.Workspace, "for-each-ref", git.RefPrefix+s.ID), "")
+}
+
+func TestAWorktreeIsSetUpOnlyByACommandThatWasApproved(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Put("project/.env", "SECRET=1")
+	m.Put("project/.switchboard/worktree.yaml", "copy: [.env]\r\nsetup: cat .env > setup.log\r\n")
+	o.AddRule("allow", "cat")
+	s := o.Create("scripted", params{"worktree": true})
+	queued := s.Send("run cat setup.log").TurnID
+	equal(t, "what is asked", s.Answer("approve").Tool.Command, "cat .env > setup.log")
+	s.Finish(queued, sessions.Completed)
+	equal(t, "what the agent found", []any{s.Entries(sessions.ToolEntry)[1].Tool.Output, m.Exists("setup.log"), s.Info().Name}, []any{"SECRET=1", false, "run cat setup.log"})
+
+	second := o.Create("scripted", params{"worktree": true, "base": "origin/main"})
+	second.Run("hello")
+	contains(t, second.Decider(), "laptop has approved")
+	m.Put("project/.switchboard/worktree.yaml", "setup: touch changed\n")
+	third := o.Create("scripted", params{"worktree": true})
+	third.Answer("reject")
+	third.Run("hello")
+	equal(t, "what ran", filesIn(t, third.Info().Workspace), map[string]string{"a.txt": "one\n"})
+	equal(t, "the workspace's sessions", len(harness.Get[api.SessionsResult](o, "session/list", params{"workspace": m.Workspace}).Sessions), 3)
+
+	refused(t, o.Try("session/create", params{"agent": "scripted", "workspace": m.Workspace, "worktree": true, "base": "--force"}, nil), fault.Invalid)
+	refused(t, o.Try("session/create", params{"agent": "scripted", "workspace": m.UserHome, "worktree": true}, nil), fault.Invalid, "repository")
+	refused(t, o.Try("changes/list", o.Create("scripted", params{"workspace": m.UserHome}).With(), nil), fault.NotFound, "repository")
+}
+
+func TestWorkGoesOnlyWhenItIsMergedOrGivenUp(t *testing.T) {
+	m, o := inRepository(t, "")
+	s, rival := o.Create("scripted", params{"worktree": true, "mode": "auto"}), o.Create("scripted", params{"worktree": true})
+	s.Run("write a.txt mine")
+	rival.Run("write a.txt theirs")
+	list := func() []checkouts.ListedWorktree {
+		return harness.Get[backend.WorktreesResult](o, "worktree/list", nil).Worktrees
+	}
+	equal(t, "the list", []any{list()[0].State.Dirty, list()[0].State.Bytes > 0, list()[0].SessionIDs, filesIn(t, m.Workspace)["a.txt"]}, []any{1, true, []string{s.ID}, "one\n"})
+	refused(t, o.Try("worktree/remove", params{"path": list()[0].Path}, nil), fault.Forbidden)
+	refused(t, o.Try("git/merge", s.With(), nil), fault.Invalid, "commit them first")
+	contains(t, harness.Get[backend.CommitDraft](o, "git/draft", s.With()).Message, "+mine")
+	for _, each := range []*harness.Session{s, rival} {
+		each.Do("git/commit", params{"message": "Change a"})
+	}
+	equal(t, "a clean merge", harness.Get[backend.MergeResult](o, "git/merge", s.With()).Conflicts, []string{})
+	merged := m.Git(m.Workspace, "rev-parse", "main")
+	conflict := harness.Get[backend.MergeResult](o, "git/merge", rival.With())
+	equal(t, "a conflict", []any{conflict.Conflicts, m.Git(m.Workspace, "rev-parse", "main"), filesIn(t, m.Workspace)["a.txt"]}, []any{[]string{"a.txt"}, merged, "mine"})
+	contains(t, conflict.Prompt, `"main"`, "a.txt")
+
+	for _, each := range []*harness.Session{s, rival} {
+		each.Do("session/delete")
+		each.Do("session/purge")
+	}
+	left := list()
+	equal(t, "what stays", []any{len(left), left[0].State.Unmerged}, []any{1, 1})
+	harness.Get[struct{}](o, "worktree/remove", params{"path": left[0].Path, "force": true})
+	equal(t, "even then", []any{len(list()), m.Git(m.Workspace, "show", left[0].Branch+":a.txt")}, []any{0, "theirs"})
+}
+
+func TestTwoSessionsEditingOneFileAreWarned(t *testing.T) {
+	_, o := inRepository(t, "")
+	first, second := o.Create("scripted", params{"name": "first"}), o.Create("scripted", params{"name": "second"})
+	first.Run("write a.txt x")
+	second.Run("write b.txt y\nwrite a.txt y\nwrite a.txt z")
+	notices := second.Entries(sessions.NoticeEntry)
+	equal(t, "the warnings", len(notices), 1)
+	contains(t, notices[0].Text, `a.txt was also edited by "first"`)
+	equal(t, "what the first is shown", harness.Get[backend.ChangesResult](o, "changes/list", first.With()).AlsoEditedBy["a.txt"], []string{"second"})
+}
+
+func TestTheOperatorsShell(t *testing.T) {
+	m, o := inRepository(t, "profiles: {planner: {max_mode: plan}}\n")
+	s := o.Create("scripted", params{"mode": "ask"})
+	run := func(line string) string {
+		return harness.Get[backend.StartTurnResult](o, "shell/run", s.With(params{"command": line})).TurnID
+	}
+	id := run("echo started; sleep 100")
+	harness.Eventually(t, "the output", func() bool {
+		return len(s.Entries(sessions.ToolEntry)) > 0 && s.Entries(sessions.ToolEntry)[0].Tool.Output == "started\n"
+	})
+	s.Do("turn/cancel")
+	s.Finish(id, sessions.Canceled)
+	equal(t, "in the audit", s.Decider(), "person: laptop")
+
+	o.AddRule("deny", "touch")
+	s.Finish(run("env touch denied"), sessions.Completed)
+	equal(t, "a denial", s.Decider(), "rule: deny touch")
+	id = run("$(echo touch) hidden")
+	s.Answer("reject")
+	s.Finish(id, sessions.Completed)
+	s.Finish(run("pwd; exit 3"), sessions.Completed)
+	contains(t, s.Run("!mkdir typed\nrecall"), "You said: !mkdir typed", m.Workspace+"\n", "exit status 3")
+	equal(t, "what ran", []bool{m.Exists("denied"), m.Exists("hidden"), m.Exists("typed")}, []bool{false, false, false})
+	planner := o.Create("scripted", params{"profile": "planner"})
+	refused(t, o.Try("shell/run", planner.With(params{"command": "true"}), nil), fault.Forbidden, "planner")
+	refused(t, o.Try("git/push", planner.With(), nil), fault.Forbidden, "planner")
+
+	s.Send("wait")
+	run("mkdir smuggled")
+	imported := s.Made("session/import", s.Importing(s.Export("json")))
+	imported.Do("turn/release")
+	equal(t, "an imported command asks", imported.Pending(1)[0].Tool.Command, "mkdir smuggled")
+}
