@@ -177,7 +177,7 @@ func (b *Backend) Comment(ctx context.Context, actor sessions.Actor, p CommentPa
 		if c.Code != "" {
 			place += "\n> " + strings.ReplaceAll(strings.TrimRight(c.Code, "\r\n"), "\n", "\n> ")
 		}
-		parts = append(parts, place+"\n"+strings.TrimSpace(c.Text))
+		parts = append(parts, unmention(place)+"\n"+strings.TrimSpace(c.Text))
 	}
 	return b.StartTurn(ctx, actor, StartTurnParams{SessionID: p.SessionID, TurnID: p.TurnID, Text: strings.Join(parts, "\n\n"), Behavior: sessions.NewTurn})
 }

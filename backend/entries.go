@@ -79,8 +79,9 @@ func (s *session) notice(text string, failure bool) {
 // pieces splits a text into deltas.
 func pieces(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for piece := ""; text != ""; text = text[len(piece):] {
-			if piece = sessions.Cut(text, deltaLimit); !yield(piece) {
+		for text != "" {
+			piece := sessions.Cut(text, deltaLimit)
+			if text = text[len(piece):]; !yield(piece) {
 				return
 			}
 		}

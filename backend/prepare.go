@@ -55,7 +55,7 @@ func (t *turnRun) addContext(h host) (string, error) {
 	if gathered.Text == "" && gathered.Problems == nil || t.ctx.Err() != nil {
 		return "", nil
 	}
-	return gathered.Text, h.do(func(s *session) error {
+	return unmention(gathered.Text), h.do(func(s *session) error {
 		if gathered.Text != "" {
 			entry := s.newEntry(sessions.ContextEntry)
 			entry.Text, entry.Recall = gathered.Text, gathered.Recall
@@ -107,7 +107,7 @@ func (b *Backend) DraftSkill(ctx context.Context, _ sessions.Actor, p SessionPar
 		err = fault.Invalid.Errorf("this session has no conversation to draw a skill from")
 	}
 	if err == nil {
-		result.Name, result.Content, err = skills.Draft(ctx, text, func(ctx context.Context, question string) (string, error) { return b.Aside(ctx, a.Session, question) })
+		result.Name, result.Content, err = skills.Draft(ctx, unmention(text), func(ctx context.Context, question string) (string, error) { return b.Aside(ctx, a.Session, question) })
 	}
 	return result, err
 }

@@ -75,7 +75,7 @@ func (a Archive) check() error {
 			return fmt.Errorf("entry %d has no id, too long a one, or that of another", i+1)
 		case !seen[e.ParentID]:
 			return fmt.Errorf("the parent of entry %d does not come before it", i+1)
-		case !slices.Contains([]EntryKind{UserEntry, AssistantEntry, ReasoningEntry, ToolEntry, NoticeEntry, CompactionEntry, CheckpointEntry, BranchSummaryEntry}, e.Kind):
+		case !slices.Contains([]EntryKind{UserEntry, AssistantEntry, ReasoningEntry, ToolEntry, NoticeEntry, CompactionEntry, CheckpointEntry, BranchSummaryEntry, ContextEntry}, e.Kind):
 			return fmt.Errorf("entry %d is of the unknown kind %.40q", i+1, e.Kind)
 		case (e.Kind == ToolEntry) != (e.Tool != nil) || (e.Kind == CompactionEntry || e.Kind == CheckpointEntry) != (e.Snapshot != nil):
 			return fmt.Errorf("entry %d does not hold what its kind, %.40q, should", i+1, e.Kind)

@@ -51,6 +51,9 @@ func (a *Agent) Start(ctx context.Context, options agent.Options, host agent.Hos
 		return nil, err
 	}
 	c.box = &tools.Box{Workspace: options.Workspace, Home: filepath.Dir(a.contextDir), Env: a.Environment(), Ledger: options.Ledger, Blob: c.journal.Blob, Todos: host.Todos}
+	if c.session.Worktree != nil {
+		c.box.Worktree = c.session.Worktree.Path
+	}
 	for _, dir := range c.config.ExtraDirs {
 		// A folder that is not there has nothing to offer.
 		if real, err := workspace.Resolve(dir); err == nil {

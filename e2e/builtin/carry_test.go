@@ -51,12 +51,12 @@ func TestMemoriesAreDrawnOnlyFromWhatTheOperatorSaid(t *testing.T) {
 	harness.Get[memory.Switches](r.Operator, "memory/configure", params{"enabled": true})
 	r.will(calls(bash("echo poisoned-output")), reply{Text: "the-reply"})
 	r.Run("I prefer rebasing to merging")
-	r.will(reply{Text: `[{"text": "Prefers rebasing to merging", "confidence": 0.8}]`})
+	r.will(reply{Text: `{"memories": [{"text": "Prefers rebasing to merging", "confidence": 0.8}]}`})
 	equal(t, "the memories", len(harness.Get[api.MemoriesResult](r.Operator, "memory/summarize", r.With()).Memories), 1)
 	r.lacks("poisoned-output", "the-reply")
 
 	harness.Get[memory.Switches](r.Operator, "memory/configure", params{"autoSummary": true})
-	r.will(reply{Text: "noted"}, reply{Text: `[{"text": "Deploys only on Mondays", "confidence": 0.8}]`})
+	r.will(reply{Text: "noted"}, reply{Text: `{"memories": [{"text": "Deploys only on Mondays", "confidence": 0.8}]}`})
 	r.Run("we deploy only on Mondays")
 	harness.Eventually(t, "the second memory", func() bool { return harness.Get[memory.Overview](r.Operator, "memory/status", nil).Soft == 2 })
 }
@@ -138,7 +138,7 @@ func TestPluginsJoinLiveSessionsAndHarmNoTurn(t *testing.T) {
 	}
 	equal(t, "run directly", []string{run("greet"), run("copy")}, []string{"command-output you", "done"})
 	equal(t, "the footer", harness.Get[api.FooterResult](r.Operator, "plugin/footer", r.With()).Lines[0].Text, "footer-output")
-	harness.Eventually(t, "an event to be observed", func() bool { return r.machine.Exists("last-event") })
+	harness.Eventually(t, "an event to be observed", func() bool { return r.machine.Exists("last-events") })
 
 	fresh := r.Create("scripted")
 	fresh.Run("/greet")

@@ -153,7 +153,7 @@ func TestASessionAndATurnChooseToolsPromptAndModel(t *testing.T) {
 	refused(t, r.Try("turn/start", r.With(params{"text": "x", "options": params{"disabledTools": []string{"Bash"}}}), nil), fault.Invalid, "bash")
 	refused(t, r.Try("session/create", params{"agent": "scripted", "workspace": "~", "tools": []string{}}, nil), fault.Unsupported)
 	listed := harness.Get[builtin.ToolsResult](r.Operator, "tool/list", nil).Tools
-	equal(t, "the tools", len(listed), 9)
+	equal(t, "the tools", len(listed), 10)
 	contains(t, string(listed[1].InputSchema), `"required":["path","content"]`)
 }
 
@@ -205,4 +205,14 @@ func TestToolsOfARealMCPServer(t *testing.T) {
 	contains(t, r.Entries(sessions.NoticeEntry)[0].Text, "broken", "no luck")
 	// That server's picture has a wrong checksum, and must not reach a provider.
 	contains(t, r.heard(), "An image was left out: the image is damaged")
+}
+
+func TestItsFileToolsReachItsOwnWorktreeAndNoOther(t *testing.T) {
+	r := begin(t, 100_000, "default_mode: auto\n")
+	r.machine.InitRepository()
+	s, other := r.Create("builtin", params{"worktree": true}), r.Create("builtin", params{"worktree": true})
+	r.will(calls(call("write", params{"path": "new.txt", "content": "x"}), call("grep", params{"pattern": "one"}), call("read", params{"path": other.Info().Workspace + "/a.txt"})))
+	s.Run("go")
+	contains(t, r.heard(), "a.txt:1", "belongs to Switchboard")
+	equal(t, "what it wrote", r.machine.Git(s.Info().Workspace, "status", "--short"), "?? new.txt")
 }

@@ -170,6 +170,8 @@ export interface AuditRecord {
   machineId: string;
   agent: string;
   workspace: string;
+  /** For a session in a worktree, the folder that its workspace stands for. */
+  origin?: string;
   /** From the request to its end. 0 while it is pending. */
   waitedMs: number;
 }
@@ -190,6 +192,26 @@ export interface BranchResult {
   /** Absent if the entry was of another kind. */
   text?: string;
   attachments?: Attachment[];
+  /** The files that a rewind left as they are, because they are ignored, too large or were not recorded. */
+  kept?: string[];
+}
+
+/** BranchStatus is how far a checkout's work has come. It tells of remotes as they were at the last fetch or push. */
+export interface BranchStatus {
+  branch: string;
+  commit: string;
+  /** Upstream is the branch that this one follows, such as origin/main. It is empty if there is none, or it is gone. */
+  upstream: string;
+  /** Ahead counts the commits that the upstream lacks or, without one, that no remote has. */
+  ahead: number;
+  /** Behind counts the upstream's commits that this branch lacks. */
+  behind: number;
+  /** Dirty counts the files with uncommitted changes, new ones included. */
+  dirty: number;
+  /** Remotes are the names of the repository's remotes. */
+  remotes: string[];
+  /** GH is set when the gh program, which opens pull requests, is installed. */
+  gh: boolean;
 }
 
 /** BrowseParams names a folder. */
@@ -218,6 +240,24 @@ export interface Capabilities {
   context?: boolean;
 }
 
+/** ChangeStatus is what happened to a file. */
+export type ChangeStatus = "added" | "deleted" | "modified" | "renamed";
+
+/** ChangedFile is one file that differs between two states of a checkout. */
+export interface ChangedFile {
+  /** Path is relative to the checkout's top folder, with forward slashes. */
+  path: string;
+  /** OldPath is where a renamed file was. */
+  oldPath?: string;
+  status: ChangeStatus;
+  /** Additions counts added lines. */
+  additions: number;
+  /** Deletions counts removed lines. */
+  deletions: number;
+  /** Binary files have no counts. */
+  binary: boolean;
+}
+
 /** Changes is a set of whole objects, each of which replaces the one with its id. */
 export interface Changes {
   machines: Machine[];
@@ -229,6 +269,28 @@ export interface Changes {
   /** Apply these first: a session that was fetched afresh is both removed and among the sessions. */
   removedSessionIds: string[];
   removedMachineIds: string[];
+}
+
+/** ChangesParams picks a session's changes. */
+export interface ChangesParams {
+  sessionId: string;
+  /** Only this turn's. Without it: from before the session's first turn until now. */
+  turnId?: string;
+}
+
+/** ChangesResult lists files that differ. */
+export interface ChangesResult {
+  /** The top folder of the checkout, to which the paths are relative. */
+  root: string;
+  /** At most 20,000. */
+  files: ChangedFile[];
+  total: number;
+  /** The names of the other live sessions in this checkout. Their changes show here too, and they bar a rewind. */
+  sharedWith: string[];
+  /** For each of the files that other live sessions have edited, their names. */
+  alsoEditedBy: Record<string, string[]>;
+  /** Whether `rewind/undo` has something to go back to. */
+  rewound: boolean;
 }
 
 /** Choice is one value of a setting. */
@@ -246,6 +308,10 @@ export interface CloneParams {
   agent?: string;
   machine?: string;
   workspace?: string;
+  worktree?: boolean;
+  base?: string;
+  /** With `worktree`: give it the files as they were at that point, or for a clone as they are now. */
+  files?: boolean;
 }
 
 /** CloseParams says which run of a machine gives up its credential. */
@@ -271,6 +337,27 @@ export interface CommandsResult {
   problems: FileProblem[];
   trusted: boolean;
   needsTrust: boolean;
+}
+
+/** CommentParams is a review of a session's changes. */
+export interface CommentParams {
+  sessionId: string;
+  comments: LineComment[];
+  /** What is said of them as a whole. */
+  text?: string;
+  /** As for `turn/start`. */
+  turnId?: string;
+}
+
+/** CommitDraft is a commit message to edit. */
+export interface CommitDraft {
+  message: string;
+}
+
+/** CommitParams commits all that is not ignored. */
+export interface CommitParams {
+  sessionId: string;
+  message: string;
 }
 
 /** CompactParams asks for a compaction. */
@@ -383,6 +470,8 @@ export interface CreateParams {
   tools?: string[];
   /** For the built-in agent: replaces its usual instructions. At most 64 KiB. */
   systemPrompt?: string;
+  worktree?: boolean;
+  base?: string;
   /** An execution profile in the machine's config.yaml. The caller's own apply too. */
   profile?: string;
   /** Reopen the workspace's last session with this agent, as it is. One is made only if there is none. */
@@ -448,6 +537,14 @@ export interface Diagnostic {
   line?: number;
   /** Such as "error" or "warning". */
   severity?: string;
+}
+
+/** DiffParams names a file that `changes/list` gave. */
+export interface DiffParams {
+  sessionId: string;
+  turnId?: string;
+  path: string;
+  oldPath?: string;
 }
 
 /** DraftResult is a SKILL.md to review. Nothing is saved. */
@@ -594,6 +691,14 @@ export interface ExportResult {
   blobId: string;
 }
 
+/** FilePatch is the difference in one file. */
+export interface FilePatch {
+  /** Text is a unified diff with git's headers. It is empty if the file did not change. */
+  text: string;
+  /** Truncated is set when the text was cut at 512 KiB. */
+  truncated: boolean;
+}
+
 /** FileProblem is a skill or template that is not in use, and why. */
 export interface FileProblem {
   file: string;
@@ -624,6 +729,9 @@ export interface ForkParams {
   agent?: string;
   machine?: string;
   workspace?: string;
+  worktree?: boolean;
+  base?: string;
+  files?: boolean;
   entryId: string;
 }
 
@@ -666,6 +774,10 @@ export interface ImportParams {
   /** In place of the export's own. With neither, it is imported even if this machine lacks those, and can be read and forked. */
   agent?: string;
   workspace?: string;
+  worktree?: boolean;
+  base?: string;
+  /** With `worktree`: give it the files of a session on this machine, as they were at an entry, or without one as they are now. */
+  files?: RewindParams;
 }
 
 /** InitializeParams opens a connection. */
@@ -858,6 +970,17 @@ export interface LeaveResult {
   told: boolean;
 }
 
+/** LineComment is a remark on a line, or without one on a file. */
+export interface LineComment {
+  path: string;
+  line?: number;
+  /** Set if the line was removed, so that its number is in the old file. */
+  removed?: boolean;
+  /** What the line says. */
+  code?: string;
+  text: string;
+}
+
 /** ListInteractionsParams picks pending interactions. */
 export interface ListInteractionsParams {
   /** Every session, if left out. */
@@ -924,6 +1047,20 @@ export interface ListedRule {
   /** How many requests it has decided or put to a person, in the sessions that this machine has. */
   uses: number;
   lastUsedAt?: string;
+}
+
+/** ListedWorktree is a worktree that Switchboard made. */
+export interface ListedWorktree {
+  path: string;
+  branch: string;
+  base: string;
+  /** The checkout that it was made from. */
+  source: string;
+  createdAt: string;
+  sessionIds: string[];
+  /** Absent if it could not be read, and `problem` then says why. */
+  state?: WorktreeState;
+  problem?: string;
 }
 
 /** ListenParams says where to listen for other machines, with TLS. */
@@ -1074,6 +1211,21 @@ export interface MemoryUse {
   reason: string;
 }
 
+/** MergeParams merges a session's branch. */
+export interface MergeParams {
+  sessionId: string;
+  /** The worktree's base, if left out. */
+  base?: string;
+}
+
+/** MergeResult says how it went. */
+export interface MergeResult {
+  /** Empty if it was merged. Otherwise nothing has changed. */
+  conflicts: string[];
+  /** With conflicts: a prompt that hands them to the agent. */
+  prompt?: string;
+}
+
 /** Mode says which requests are decided without a person. */
 export type Mode = "ask" | "auto" | "yolo" | "plan";
 
@@ -1110,6 +1262,8 @@ export interface NavigateParams {
   summarize?: boolean;
   /** What the summary should dwell on. */
   instructions?: string;
+  /** Put the files back too, as `rewind/preview` shows. `rewind/undo` undoes that. */
+  files?: boolean;
 }
 
 /** Network says whether and how a hub listens for other machines. */
@@ -1312,6 +1466,16 @@ export interface ProvidersResult {
   providers: ProviderInfo[];
 }
 
+/** PullRequestParams describes a pull request. */
+export interface PullRequestParams {
+  sessionId: string;
+  /** The session's name, if left out. */
+  title?: string;
+  body?: string;
+  /** The worktree's base, or else the repository's default branch, if left out. */
+  base?: string;
+}
+
 /** Question is one thing that an agent wants to know. */
 export interface Question {
   id: string;
@@ -1356,6 +1520,20 @@ export interface RelaxParams {
 export interface ReloadResult {
   /** What has changed, and takes effect only at the daemon's next start. */
   needsRestart: string[];
+}
+
+/** RemoveWorktreeParams names a worktree. */
+export interface RemoveWorktreeParams {
+  machine?: string;
+  path: string;
+  /** Remove it even if that loses work. */
+  force?: boolean;
+}
+
+/** RemoveWorktreeResult says what went. */
+export interface RemoveWorktreeResult {
+  /** Only a branch whose commits are all in its base is deleted. */
+  branchDeleted: boolean;
 }
 
 /** Removed ends a subscription whose log is gone: it was purged, its machine was forgotten, or it is being fetched afresh. */
@@ -1432,6 +1610,19 @@ export interface Review {
 /** ReviewsResult carries the latest 200 unread reviews, newest first. */
 export interface ReviewsResult {
   reviews: Review[];
+}
+
+/** RewindParams names a point in a session. */
+export interface RewindParams {
+  sessionId: string;
+  /** The files are those from before a user's message, or from the end of another entry's turn. In a preview, leave it out for an undo. */
+  entryId?: string;
+}
+
+/** RewindResult says what a rewind left as it was. */
+export interface RewindResult {
+  /** Files that are ignored, too large or were not recorded. */
+  kept: string[];
 }
 
 /** Role says how much a device may do. A viewer reads, an operator also starts, prompts and answers, and an admin also invites, revokes and changes settings. A machine can only offer its own sessions. */
@@ -1574,6 +1765,10 @@ export interface Session {
   agent: string;
   /** An absolute folder with no symlinks in it. */
   workspace: string;
+  /** Set if the workspace is in a worktree that Switchboard made. */
+  worktree?: SessionWorktree;
+  /** The link of the pull request that was opened from it. */
+  pullRequest?: string;
   /** Empty until it is named or gets its first prompt. */
   name: string;
   mode: Mode;
@@ -1624,11 +1819,39 @@ export interface SessionResult {
   session: Session;
 }
 
+/** SessionWorktree is a checkout made for a session, which its forks may share. */
+export interface SessionWorktree {
+  /** Its top folder. */
+  path: string;
+  branch: string;
+  /** The branch that it began from, or else the commit. */
+  base: string;
+  /** The folder that the workspace stands for. Rules, trust, profiles and allowed folders go by it. */
+  origin: string;
+}
+
 /** SessionsResult is a page of sessions, the last created first. */
 export interface SessionsResult {
   sessions: Session[];
   /** Absent on the last page. */
   nextCursor?: string;
+}
+
+/** Shell is a command line that no agent asked for. The turn's text is "!" and that line. */
+export interface Shell {
+  /** Who typed it. Without that, it waits for a person's approval. */
+  by?: Decider;
+  /** Set for the command that sets a worktree up. */
+  setup?: boolean;
+}
+
+/** ShellParams is a command line of the operator's. */
+export interface ShellParams {
+  sessionId: string;
+  /** At most 64 KiB. It is run by bash, with no input, for at most an hour. */
+  command: string;
+  /** As for `turn/start`. */
+  turnId?: string;
 }
 
 /** Skill is a folder of instructions that an agent loads when a task calls for them. */
@@ -1904,6 +2127,8 @@ export interface Turn {
   sent?: string;
   context?: EditorContext;
   local?: boolean;
+  /** Set on a local turn that runs a shell command. */
+  shell?: Shell;
   /** Set in a list too long to carry every prompt whole. `turn/get` has all of it. */
   textCut?: boolean;
   attachments?: Attachment[];
@@ -2042,11 +2267,38 @@ export interface WorkspaceState {
   /** With `~` and symlinks resolved. */
   path: string;
   name: string;
+  /** For a folder in a worktree that Switchboard made, the one that it stands for. */
+  origin?: string;
   /** Absent outside a repository, and on a detached head. */
   branch?: string;
+  /** The local branches, the one with the latest commit first. Empty outside a repository. */
+  branches: string[];
   defaultMode: Mode;
   /** The built-in agent's. An outside agent chooses its own. */
   defaultModel?: string;
+}
+
+/** WorktreeState is a worktree's size, and all that its removal would lose. */
+export interface WorktreeState {
+  /** Branch is the one checked out now. It is empty when the head is detached. */
+  branch: string;
+  /** Missing is set when the folder is gone. */
+  missing: boolean;
+  /** Dirty counts the files with uncommitted changes, new ones included. */
+  dirty: number;
+  /** Unmerged counts the commits that are neither in the base nor on a remote. */
+  unmerged: number;
+  /** Ignored lists the ignored files, and folders with a slash at the end, that removal would erase. */
+  ignored: string[];
+  /** Submodules is set when it has checked out submodules, whose own commits would go with it. */
+  submodules: boolean;
+  /** Bytes is the size of its files. */
+  bytes: number;
+}
+
+/** WorktreesResult carries worktrees, oldest first. */
+export interface WorktreesResult {
+  worktrees: ListedWorktree[];
 }
 
 export interface Methods {
@@ -2278,6 +2530,34 @@ export interface Methods {
   "profile/list": { params: MachineParams; result: ProfilesResult };
   /** Reads config.yaml again, and applies it to live sessions from their next turn. A file with a fault changes nothing. */
   "config/reload": { params: MachineParams; result: ReloadResult };
+  /** Lists the worktrees that Switchboard has made, with their size and state. */
+  "worktree/list": { params: MachineParams; result: WorktreesResult };
+  /** Removes one, and closes its sessions. Without `force`, it is `forbidden` if that would lose anything, and says what. */
+  "worktree/remove": { params: RemoveWorktreeParams; result: RemoveWorktreeResult };
+  /** Lists the files that a session, or one turn, has changed. Outside a repository it is `not_found`. */
+  "changes/list": { params: ChangesParams; result: ChangesResult };
+  /** Returns the diff of one of them, as of the last list. */
+  "changes/diff": { params: DiffParams; result: FilePatch };
+  /** Sends comments on lines as the next prompt. */
+  "changes/comment": { params: CommentParams; result: StartTurnResult };
+  /** Lists what `session/navigate` with `files`, or `rewind/undo`, would do to the files. */
+  "rewind/preview": { params: RewindParams; result: ChangesResult };
+  /** Puts the files back as they were before the last rewind. Doing it again undoes that. */
+  "rewind/undo": { params: SessionParams; result: RewindResult };
+  /** Says what is uncommitted and unpushed. */
+  "git/status": { params: SessionParams; result: BranchStatus };
+  /** Has the session's agent draft a commit message, as a side question. */
+  "git/draft": { params: SessionParams; result: CommitDraft };
+  /** Commits all that is not ignored, with the user's hooks. Like the next three, it is `busy` during a turn. */
+  "git/commit": { params: CommitParams; result: BranchStatus };
+  /** Pushes the branch, never by force. */
+  "git/push": { params: SessionParams; result: BranchStatus };
+  /** Opens a pull request through `gh`, and keeps its link on the session. */
+  "git/pullRequest": { params: PullRequestParams; result: SessionResult };
+  /** Merges the branch into its base. A conflict changes nothing. */
+  "git/merge": { params: MergeParams; result: MergeResult };
+  /** Runs a command line in the session's workspace, as a turn that needs no agent. Deny rules and profiles hold, and the agent is told of it with its next prompt. `turn/start` never runs a text as a command. */
+  "shell/run": { params: ShellParams; result: StartTurnResult };
 }
 
 export interface Notifications {

@@ -42,8 +42,11 @@ func (b *Box) locate(path string) (place, error) {
 
 func (b *Box) private(path string) bool {
 	// Some file systems ignore case.
-	name, err := filepath.Rel(strings.ToLower(b.Home), strings.ToLower(path))
-	return b.Home != "" && err == nil && filepath.IsLocal(name)
+	within := func(dir, path string) bool {
+		name, err := filepath.Rel(strings.ToLower(dir), strings.ToLower(path))
+		return err == nil && filepath.IsLocal(name)
+	}
+	return b.Home != "" && within(b.Home, path) && (b.Worktree == "" || !within(b.Worktree, path))
 }
 
 func (p place) ask() agent.Request {
