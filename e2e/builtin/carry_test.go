@@ -120,7 +120,7 @@ func TestPluginsJoinLiveSessionsAndHarmNoTurn(t *testing.T) {
 	r := begin(t, 100_000, "")
 	r.Run("before")
 	r.machine.Put(".switchboard/plugins/hello/plugin.yaml", "run: [sh, run.sh]\ncontext: true\nfooter: true\nevents: [turn.finished]\ncommands: [{name: greet}, {name: hang}, {name: copy}]\n")
-	r.machine.Put(".switchboard/plugins/hello/run.sh", `cat > "$HOME/project/last-$PLUGIN_HOOK"; [ "$PLUGIN_COMMAND" != hang ] || sleep 100; echo "$PLUGIN_HOOK-output $PLUGIN_ARGS"`)
+	r.machine.Put(".switchboard/plugins/hello/run.sh", `cat > "`+r.machine.Workspace+`/last-$PLUGIN_HOOK"; [ "$PLUGIN_COMMAND" != hang ] || sleep 100; echo "$PLUGIN_HOOK-output $PLUGIN_ARGS"`)
 	r.machine.Put(".switchboard/plugins/bad/plugin.yaml", "run: [sh, -c, 'exit 3']\ncontext: true\n")
 	harness.Get[api.PluginsResult](r.Operator, "plugin/reload", nil)
 

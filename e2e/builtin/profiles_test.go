@@ -27,7 +27,7 @@ const profiles = `profiles:
 
 func restricted(t *testing.T) *rig {
 	r := begin(t, 100_000, "default_mode: yolo\n")
-	r.machine.Put(".switchboard/plugins/p/plugin.yaml", "run: [sh, -c, 'touch $HOME/project/plugin-ran']\ncommands: [{name: go}]\n")
+	r.machine.Put(".switchboard/plugins/p/plugin.yaml", "run: [sh, -c, 'touch $PLUGIN_WORKSPACE/plugin-ran']\ncommands: [{name: go}]\n")
 	r.machine.Configure("default_mode: yolo\ndefault_model: p/m\nproviders:\n" + r.server.Config("p", "openai") + strings.ReplaceAll(profiles, "PLACE", r.machine.Workspace))
 	harness.Get[api.ReloadResult](r.Operator, "config/reload", nil)
 	harness.Get[api.PluginsResult](r.Operator, "plugin/reload", nil)

@@ -97,7 +97,7 @@ func TestAWorktreeIsSetUpOnlyByACommandThatWasApproved(t *testing.T) {
 	equal(t, "what ran", filesIn(t, third.Info().Workspace), map[string]string{"a.txt": "one\n"})
 	equal(t, "the workspace's sessions", len(harness.Get[api.SessionsResult](o, "session/list", params{"workspace": m.Workspace}).Sessions), 3)
 
-	refused(t, o.Try("session/create", params{"agent": "scripted", "workspace": m.Workspace, "worktree": true, "base": "--force"}, nil), fault.Invalid)
+	refused(t, o.Try("session/create", params{"agent": "scripted", "workspace": m.Workspace, "worktree": true, "base": "--force"}, nil), fault.NotFound)
 	refused(t, o.Try("session/create", params{"agent": "scripted", "workspace": m.UserHome, "worktree": true}, nil), fault.Invalid, "repository")
 	refused(t, o.Try("changes/list", o.Create("scripted", params{"workspace": m.UserHome}).With(), nil), fault.NotFound, "repository")
 }
