@@ -73,7 +73,30 @@ func card(request sessions.Interaction, session sessions.Session, fleet fleet) s
 		foot += ", expires at " + fleet.clock(session, request.ExpiresAt).Local().Format(time.TimeOnly)
 	}
 	head := fmt.Sprintf("%s %s: %s", request.Kind, short(request.ID), request.Title)
-	return "┌ " + terminal.Line(head) + "\n" + indent("│ ", terminal.Text(body.String())) + "└ " + terminal.Line(foot) + "\n"
+	return "┌ " + terminal.Line(head) + "\n" + indent("│ ", terminal.Text(body.String())) + grounds(request) + "└ " + terminal.Line(foot) + "\n"
+}
+
+// grounds is what a card adds to the request itself: how a plan has changed, and what the rules make of a call.
+func grounds(request sessions.Interaction) string {
+	var text strings.Builder
+	if request.PlanDiff != "" {
+		text.WriteString("├ changed since the last plan\n" + indent("│ ", terminal.Text(request.PlanDiff)))
+	}
+	say := func(line string) { text.WriteString("├ " + terminal.Line(line) + "\n") }
+	coverage := cmp.Or(request.Coverage, &sessions.Coverage{})
+	if slices.ContainsFunc(coverage.Parts, func(part sessions.CoveredPart) bool { return part.Action != "" }) {
+		words := map[sessions.RuleAction]string{"": "no rule:", sessions.RuleAllow: "allowed:", sessions.RuleAsk: "asks:   ", sessions.RuleDeny: "denied: "}
+		for _, part := range coverage.Parts {
+			say(words[part.Action] + " " + terminal.Summary(part.Text, summaryWidth))
+		}
+	}
+	if coverage.Obstacle != "" {
+		say("no rule allows it, since " + coverage.Obstacle)
+	}
+	if request.AskedBy != nil {
+		say("asked because of the rule " + request.AskedBy.Name)
+	}
+	return text.String()
 }
 
 func toolText(tool sessions.Tool) string {

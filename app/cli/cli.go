@@ -85,7 +85,8 @@ An id may be shortened to any part of it that is unique.`,
 		cancelCommand(), releaseCommand(), setCommand(), compactCommand(), contextCommand(), closeCommand())
 	group("History", treeCommand(), labelCommand(), navigateCommand(), forkCommand(), cloneCommand(), askCommand(), searchCommand(),
 		statsCommand(), exportCommand(), importCommand(), deleteCommand(), restoreCommand(), trashCommand())
-	group("Requests", inboxCommand(), approveCommand(), rejectCommand(), answerCommand())
+	group("Requests", inboxCommand(), approveCommand(), rejectCommand(), answerCommand(), rulesCommand(), auditCommand(),
+		reviewCommand(), resumeCommand(), webhookCommand())
 	group("The built-in agent", providersCommand(), modelsCommand(), toolsCommand())
 	group("The hub", statusCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
 		devicesCommand(), revokeCommand(), callCommand())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -53,6 +54,20 @@ func pick[T any](noun, part string, candidates []candidate[T]) (T, error) {
 		fmt.Fprintf(&list, "\n  and %d more", len(matches)-listed)
 	}
 	return none, fault.Invalid.Errorf("%q could be more than one %s; give more of the id:%s", part, noun, list.String())
+}
+
+// pickEach finds what each part means, leaving out repeats.
+func pickEach[T any](parts []string, find func(part string) (T, error), id func(T) string) (found []T, _ error) {
+	for _, part := range parts {
+		next, err := find(part)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(found, func(other T) bool { return id(other) == id(next) }) {
+			found = append(found, next)
+		}
+	}
+	return found, nil
 }
 
 func sessionCandidates(list []sessions.Session) []candidate[sessions.Session] {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,7 @@ func inboxCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inbox",
-		Short: "List the approvals, plans and questions that wait for you, oldest first",
+		Short: "List the approvals, plans and questions that wait for you, then held agents and turns to review",
 		Args:  cobra.NoArgs,
 		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) error {
 			fleet, err := hub.fleet(ctx)
@@ -30,14 +31,17 @@ func inboxCommand() *cobra.Command {
 			case asJSON:
 				return printJSON(api.InteractionsResult{Interactions: requests})
 			case len(requests) == 0:
-				remark("Nothing is waiting for you.")
+				remark("No request is waiting for you.")
 				// A file that cannot be read is reported by the commands that need it.
 				if saved, _ := (remotes.Saved{Home: hub.home}).List(); len(saved) > 0 && !hub.remote {
 					remark("The hubs that `switchboard hubs` lists have inboxes of their own: add --hub NAME.")
 				}
-				return nil
+			default:
+				if err := printInbox(fleet, requests, askers); err != nil {
+					return err
+				}
 			}
-			return printInbox(fleet, requests, askers)
+			return printBelowRequests(ctx, hub, fleet)
 		}),
 	}
 	jsonFlag(cmd, &asJSON)
@@ -73,6 +77,19 @@ func printInbox(fleet fleet, requests []sessions.Interaction, askers map[string]
 	rows = fleet.trim(rows)
 	defer remark("Read one in full with `switchboard show ID`.")
 	return rows.print()
+}
+
+func printBelowRequests(ctx context.Context, hub *connection, fleet fleet) error {
+	now, err := hub.overview(ctx)
+	if held := holds(now.Sessions); len(held) > 0 {
+		fmt.Println()
+		err = printHolds(fleet, held)
+	}
+	if err == nil && len(now.Reviews) > 0 {
+		fmt.Println()
+		err = printReviews(fleet, now)
+	}
+	return err
 }
 
 // gist prefers the command to the title, which a model may have written.

@@ -2,13 +2,16 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"switchboard/app/cli/terminal"
 	"switchboard/hub/api"
 	"switchboard/sessions"
+	"switchboard/sessions/store"
 )
 
 func lsCommand() *cobra.Command {
@@ -56,6 +59,10 @@ func printSessions(ctx context.Context, hub *connection, filter api.ListSessions
 	if err != nil {
 		return err
 	}
+	reviews, err := hub.unread(ctx)
+	if err != nil {
+		return err
+	}
 	rows := table{{"ID", "STATUS", "AGENT", "MACHINE", "MODE", "UPDATED", "NAME", "WORKSPACE"}}
 	nest(list, func(s sessions.Session, depth int) {
 		name := terminal.Summary(s.Name, summaryWidth)
@@ -65,7 +72,8 @@ func printSessions(ctx context.Context, hub *connection, filter api.ListSessions
 		if s.HandedOff {
 			s.Agent += " (handed off)"
 		}
-		rows.add(short(s.ID), condition(s), s.Agent, fleet.label(s), string(s.Mode), age(fleet.clock(s, s.UpdatedAt)), name, s.Workspace)
+		updated, unread := fleet.clock(s, s.UpdatedAt), slices.ContainsFunc(reviews, func(r store.Review) bool { return r.SessionID == s.ID })
+		rows.add(short(s.ID), condition(s, updated, unread), s.Agent, fleet.label(s), string(s.Mode), age(updated), name, s.Workspace)
 	})
 	rows = fleet.trim(rows)
 	return rows.print()
@@ -96,10 +104,26 @@ func nest(list []sessions.Session, visit func(s sessions.Session, depth int)) {
 	}
 }
 
-// condition is a session's status, and says so if its last turn did not get to its end.
-func condition(s sessions.Session) string {
+// longSilence is how long a working session may have no event before that is pointed out.
+const longSilence = 5 * time.Minute
+
+// condition is a session's status, and whatever about it wants a look. updated is by this computer's clock.
+func condition(s sessions.Session, updated time.Time, unread bool) string {
+	var notes []string
 	if s.Status == sessions.Idle && (s.LastTurn == sessions.Failed || s.LastTurn == sessions.Interrupted) {
-		return string(s.Status) + " (" + string(s.LastTurn) + ")"
+		notes = append(notes, string(s.LastTurn))
 	}
-	return string(s.Status)
+	if s.Status == sessions.Working && time.Since(updated) >= longSilence {
+		notes = append(notes, "silent")
+	}
+	if s.Hold != nil {
+		notes = append(notes, "held")
+	}
+	if unread {
+		notes = append(notes, "unread")
+	}
+	if notes == nil {
+		return string(s.Status)
+	}
+	return string(s.Status) + " (" + strings.Join(notes, ", ") + ")"
 }

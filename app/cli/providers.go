@@ -86,7 +86,7 @@ see. An empty key means none, or the old one if the address stays the same.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withHub(func(ctx context.Context, hub *connection, args []string) (err error) {
 			save.Machine, save.Name = *machine, args[0]
-			if save.APIKey, err = readKey(ctx); err != nil {
+			if save.APIKey, err = readSecret(ctx, "API key (not shown; Enter for none): "); err != nil {
 				return err
 			}
 			if err := hub.Call(ctx, "provider/save", save, nil); err != nil {
@@ -108,20 +108,20 @@ see. An empty key means none, or the old one if the address stays the same.`,
 	return cmd
 }
 
-func readKey(ctx context.Context) (key string, err error) {
+func readSecret(ctx context.Context, prompt string) (key string, err error) {
 	if !terminal.IsTerminal(os.Stdin) {
 		key, err = textOrStdin("-")
-		return strings.TrimSpace(key), err
+		return strings.TrimSpace(strings.TrimPrefix(key, "\ufeff")), err
 	}
 	keyboard := terminal.NewKeyboard(os.Stdin, os.Stderr)
 	if keyboard == nil {
-		return "", fault.Invalid.Errorf("stderr is no terminal to ask on: give the key on stdin")
+		return "", fault.Invalid.Errorf("stderr is no terminal to ask on: give it on stdin")
 	}
 	// A signal must not leave the terminal in raw mode.
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	err = keyboard.Ask(ctx, func(dialog terminal.Dialog) (err error) {
-		key, err = dialog.Secret("API key (not shown; Enter for none): ")
+		key, err = dialog.Secret(prompt)
 		return err
 	})
 	return strings.TrimSpace(key), err

@@ -7,9 +7,5 @@ import (
 )
 
 func rejectCommand() *cobra.Command {
-	answer := backend.ResolveParams{Decision: backend.Reject}
-	cmd := decideCommand(&answer, "reject", "Reject a request or a plan, or decline a question")
-	cmd.Flags().StringVarP(&answer.Feedback, "message", "m", "", "tell the agent this `TEXT`")
-	cmd.MarkFlagsMutuallyExclusive("all", "message")
-	return cmd
+	return decideCommand(&backend.ResolveParams{Decision: backend.Reject}, "reject", "Reject requests or a plan, or decline a question")
 }

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/app/cli/terminal"
+	"switchboard/backend"
+	"switchboard/hub"
+	"switchboard/hub/api"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+func reviewCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "review",
+		Short: "List the turns that ended since anyone last looked, mark them as read, or continue them",
+		Args:  cobra.NoArgs,
+		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) error {
+			now, err := hub.overview(ctx)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(api.ReviewsResult{Reviews: append([]store.Review{}, now.Reviews...)})
+			case len(now.Reviews) == 0:
+				remark("There is nothing to review.")
+				return nil
+			}
+			fleet, err := hub.fleet(ctx)
+			if err != nil {
+				return err
+			}
+			return printReviews(fleet, now)
+		}),
+	}
+	jsonFlag(cmd, &asJSON)
+	cmd.AddCommand(onReviews("read", "Mark turns as read, for every device", markRead),
+		onReviews("continue", "Take up turns that failed or were interrupted, and then their held prompts", continueTurns))
+	return cmd
+}
+
+// overview returns the live and recent sessions, and what is to review.
+func (c *connection) overview(ctx context.Context) (hub.Changes, error) {
+	return call[hub.Changes](ctx, c, "hub/watch", nil)
+}
+
+func (c *connection) unread(ctx context.Context) ([]store.Review, error) {
+	list, err := call[api.ReviewsResult](ctx, c, "review/list", nil)
+	return list.Reviews, err
+}
+
+func printReviews(fleet fleet, now hub.Changes) error {
+	byID := map[string]sessions.Session{}
+	for _, s := range now.Sessions {
+		byID[s.ID] = s
+	}
+	rows := table{{"TO REVIEW", "TURN", "ENDED", "AGENT", "MACHINE", "NAME", "LAST WORDS"}}
+	for _, r := range now.Reviews {
+		s, words := byID[r.SessionID], r.Reply
+		if r.Status == sessions.Failed {
+			words = r.Error
+		}
+		rows.add(short(r.SessionID), string(r.Status), age(fleet.clock(s, r.FinishedAt)), s.Agent, fleet.label(s),
+			terminal.Summary(s.Name, summaryWidth/2), terminal.Summary(cmp.Or(words, r.Error), summaryWidth))
+	}
+	rows = fleet.trim(rows)
+	defer remark("See one with `switchboard attach ID`; then `switchboard review read ID`, or `review continue ID`.")
+	return rows.print()
+}
+
+// onReviews makes a command that acts on the unread turns of the sessions named, or of all.
+func onReviews(verb, summary string, act func(ctx context.Context, hub *connection, chosen []store.Review, all bool) error) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:               verb + " SESSION... | --all",
+		Short:             summary,
+		ValidArgsFunction: complete(sessionIDs),
+		RunE: withHub(func(ctx context.Context, hub *connection, args []string) error {
+			if all == (len(args) > 0) {
+				return fault.Invalid.Errorf("give either sessions from `switchboard review`, or --all")
+			}
+			chosen, err := hub.unread(ctx)
+			if err == nil && !all {
+				var candidates []candidate[store.Review]
+				for _, r := range chosen {
+					candidates = append(candidates, candidate[store.Review]{r.SessionID, r.Reply, r})
+				}
+				chosen, err = pickEach(args, func(part string) (store.Review, error) { return pick("session to review", part, candidates) },
+					func(r store.Review) string { return r.SessionID })
+			}
+			if err != nil {
+				return err
+			}
+			return act(ctx, hub, chosen, all)
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "all such turns that review lists")
+	return cmd
+}
+
+func markRead(ctx context.Context, hub *connection, chosen []store.Review, _ bool) error {
+	params := api.ReadParams{Marks: []store.ReadMark{}}
+	for _, r := range chosen {
+		params.Marks = append(params.Marks, store.ReadMark{SessionID: r.SessionID, Seq: r.Seq})
+	}
+	err := hub.Call(ctx, "review/read", params, nil)
+	if err == nil {
+		fmt.Println("read", len(chosen))
+	}
+	return err
+}
+
+func continueTurns(ctx context.Context, hub *connection, chosen []store.Review, all bool) error {
+	params := api.ContinueAllParams{Turns: []backend.ContinueParams{}}
+	for _, r := range slices.DeleteFunc(chosen, func(r store.Review) bool { return all && r.Status == sessions.Completed }) {
+		params.Turns = append(params.Turns, backend.ContinueParams{SessionID: r.SessionID, TurnID: r.TurnID})
+	}
+	result, err := call[api.ContinueAllResult](ctx, hub, "review/continue", params)
+	if err != nil {
+		return err
+	}
+	fmt.Println("continued", result.Count)
+	if len(result.Problems) > 0 {
+		return fmt.Errorf("some were not continued: %s", strings.Join(result.Problems, "; "))
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/backend/webhook"
+	"switchboard/hub/api"
+)
+
+func webhookCommand() *cobra.Command {
+	var (
+		machine string
+		asJSON  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "webhook",
+		Short: "Show, set or test where a machine sends word when it needs you",
+		Args:  cobra.NoArgs,
+		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) error {
+			state, err := call[webhook.State](ctx, hub, "webhook/get", api.MachineParams{Machine: machine})
+			if err == nil && asJSON {
+				return printJSON(state)
+			}
+			return printWebhook(state, err)
+		}),
+	}
+	jsonFlag(cmd, &asJSON)
+	cmd.AddCommand(setWebhookCommand(&machine), &cobra.Command{
+		Use:   "test",
+		Short: "Send a message to it now",
+		Args:  cobra.NoArgs,
+		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) error {
+			err := hub.Call(ctx, "webhook/test", api.MachineParams{Machine: machine}, nil)
+			if err == nil {
+				fmt.Println("delivered")
+			}
+			return err
+		}),
+	}, &cobra.Command{
+		Use:   "off",
+		Short: "Remove it",
+		Args:  cobra.NoArgs,
+		RunE: withHub(func(ctx context.Context, hub *connection, _ []string) error {
+			return printWebhook(call[webhook.State](ctx, hub, "webhook/configure", api.WebhookParams{Machine: machine, Off: true}))
+		}),
+	})
+	for _, each := range append(cmd.Commands(), cmd) {
+		machineFlag(each, &machine, "the `NAME` of the machine whose webhook is meant (default: the hub's)")
+	}
+	return cmd
+}
+
+func setWebhookCommand(machine *string) *cobra.Command {
+	var given webhook.Settings
+	cmd := &cobra.Command{
+		Use:   "set [URL]",
+		Short: "Set it, or change what the flags name",
+		Long: `Set it, or change what the flags name. The URL is a secret: with - in its place it is asked for on the
+terminal or read from stdin, which keeps it out of the shell's history.`,
+		Example:           "  switchboard webhook set - --after 2m\n  switchboard webhook set --details=false",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&given.Format), "format", "", "the `FORMAT`: ntfy, slack or json (default: slack for Slack's URL, or else ntfy)")
+	flags.StringVar(&given.After, "after", "", "how long a request waits before it is told of: a `DURATION` (default: 30s)")
+	flags.BoolVar(&given.Completed, "completed", false, "also tell of turns that completed")
+	flags.BoolVar(&given.Details, "details", false, "include commands, titles and errors, which may hold secrets")
+	cmd.RunE = withHub(func(ctx context.Context, hub *connection, args []string) error {
+		was, err := call[webhook.State](ctx, hub, "webhook/get", api.MachineParams{Machine: *machine})
+		if given.URL = strings.Join(args, ""); err == nil && given.URL == "-" {
+			given.URL, err = readSecret(ctx, "The webhook's URL (not shown): ")
+		}
+		if err != nil {
+			return err
+		}
+		given.After = cmp.Or(given.After, was.Settings.After)
+		// A new URL may be another service's.
+		if given.URL == "" {
+			given.Format = cmp.Or(given.Format, was.Settings.Format)
+		}
+		if !flags.Changed("completed") {
+			given.Completed = was.Settings.Completed
+		}
+		if !flags.Changed("details") {
+			given.Details = was.Settings.Details
+		}
+		return printWebhook(call[webhook.State](ctx, hub, "webhook/configure", api.WebhookParams{Machine: *machine, Settings: given}))
+	})
+	return cmd
+}
+
+func printWebhook(state webhook.State, err error) error {
+	if err != nil {
+		return err
+	}
+	if state.Host == "" {
+		remark("There is no webhook. Set one with `switchboard webhook set -`.")
+		return nil
+	}
+	yes := map[bool]string{true: "yes", false: "no"}
+	rows := table{
+		{"host", state.Host}, {"format", string(state.Settings.Format)}, {"after", state.Settings.After},
+		{"completed turns", yes[state.Settings.Completed]}, {"details", yes[state.Settings.Details]},
+	}
+	rows.field("problem", state.Problem)
+	return rows.print()
+}
