@@ -39,7 +39,7 @@ func (s *session) startAgent() *agentRun {
 	h := host{s, r}
 	name, dir := s.state.Session.Agent, s.state.Session.Workspace
 	options := agent.Options{
-		Workspace: dir, Ref: s.state.Agent.Ref, Usage: s.state.Usage,
+		Workspace: dir, Ref: s.state.Agent.Ref, Usage: s.state.Usage, Rules: b.Rules(s.state.Session),
 		Shows:   func(path string) bool { return b.Policy.Shows(dir, path) },
 		Journal: journal{b, s.id, h.do}, Past: past{h}, Ledger: b.Store, Log: s.log,
 	}
@@ -130,6 +130,16 @@ func (s *session) stopIdleAgent() {
 	}
 	s.stopAgent()
 	s.closeEntries()
+}
+
+// stopOutdatedAgent ends an idle agent that has to start again to learn of new rules or a new login.
+func (s *session) stopOutdatedAgent() {
+	if s.agent == nil || !s.agent.ready() {
+		return
+	}
+	if running, ok := s.agent.conversation.(agent.Perishable); ok && running.Outdated(s.backend.Rules(s.state.Session)) {
+		s.stopIdleAgent()
+	}
 }
 
 // agentEnded handles an agent that could not start, or ended unasked.

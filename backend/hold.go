@@ -38,9 +38,9 @@ func (s *session) holdFor(err error) {
 	if status, _ := s.outcome(err); status != sessions.Failed || s.state.RunningTurnID == "" {
 		return
 	}
-	hold := sessions.Hold{Reason: sessions.LoggedOut, Message: sessions.Cut(err.Error(), firstPromptBytes), At: now()}
 	// What follows the first paragraph is the agent's own log.
 	said, _, _ := strings.Cut(err.Error(), "\n\n")
+	hold := sessions.Hold{Reason: sessions.LoggedOut, Message: sessions.Cut(said, firstPromptBytes), At: now()}
 	if errors.Is(err, agent.ErrLimited) || saysLimited.MatchString(said) {
 		hold.Reason = sessions.UsageLimit
 		if found := saysReset.FindStringSubmatch(said); found != nil {

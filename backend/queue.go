@@ -56,6 +56,7 @@ func (s *session) advance() {
 		return
 	}
 	turn := s.state.Turns[i]
+	s.stopOutdatedAgent()
 	s.setHold(nil)
 	turn.Status, turn.StartedAt = sessions.Running, now()
 	s.addPrompt(s.emitTurn(sessions.TurnStarted, turn))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,6 +31,9 @@ const (
 	codeAuthRequired = -32000
 )
 
+// saysLoggedOut is for the agents that pass on a provider's words with no code.
+var saysLoggedOut = regexp.MustCompile(`(?i)(token|api.key|login) (has |is )?(expired|invalid|not valid|been revoked)|(invalid|incorrect) (x-)?api.key|token refresh failed`)
+
 // conversation is one agent process with one session in it.
 type conversation struct {
 	program *program
@@ -48,6 +52,11 @@ type conversation struct {
 	// loginKnown gets a value when the agent has said whether it is logged in.
 	loginKnown   chan struct{}
 	reportsLogin bool
+	loginRefused atomic.Bool
+	// heeded is what it was told to ask about as it started.
+	heeded []string
+	// leavesPlan is set while it has yet to be taken out of plan mode, to carry out an approved plan.
+	leavesPlan atomic.Bool
 
 	mu           sync.Mutex
 	id           string
@@ -78,7 +87,7 @@ type conversation struct {
 func (p *program) newConversation(options agent.Options, host agent.Host) *conversation {
 	return &conversation{
 		program: p, options: options, host: host, nudge: make(chan struct{}, 1), usage: options.Usage, loginKnown: make(chan struct{}, 1),
-		calls: map[string]*call{}, requests: map[string]context.CancelFunc{},
+		calls: map[string]*call{}, requests: map[string]context.CancelFunc{}, heeded: p.heed.translate(options.Rules),
 	}
 }
 
@@ -108,6 +117,9 @@ func (c *conversation) launch(ctx context.Context) error {
 	cmd, err := c.program.agentCommand()
 	if err != nil {
 		return err
+	}
+	if c.heeded != nil && c.program.heed.env != nil {
+		cmd.Env = c.program.heed.env(cmd.Env, c.heeded)
 	}
 	if _, err := os.Stat(c.options.Workspace); err != nil {
 		return fmt.Errorf("the session's folder is gone: put it back, or start a new session (%w)", err)
@@ -239,7 +251,8 @@ func (c *conversation) explain(err error) error {
 	if data.ErrorKind == "rate_limit" || data.ErrorKind == "billing_error" || string(data.CodexErrorInfo) == `"usageLimitExceeded"` {
 		return fmt.Errorf("%s %w: %.2000s", c.program.title, agent.ErrLimited, said)
 	}
-	if refusal.Code == codeAuthRequired || data.ErrorKind == "authentication_failed" {
+	if refusal.Code == codeAuthRequired || data.ErrorKind == "authentication_failed" || saysLoggedOut.MatchString(said) {
+		c.loginRefused.Store(true)
 		c.noteLogin(false)
 		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", c.program.title, c.program.loginAdvice(), said, c.stderr.quoted())
 	}

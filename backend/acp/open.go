@@ -111,6 +111,9 @@ func refusalIn(err error) *jsonrpc.Error {
 func (c *conversation) openSession(ctx context.Context, method, ref string, more object) error {
 	params, meta := object{"cwd": c.options.Workspace, "mcpServers": []object{}}, object{}
 	maps.Copy(meta, c.program.meta)
+	if c.heeded != nil && c.program.heed.meta != nil {
+		meta = c.program.heed.meta(meta, c.heeded)
+	}
 	if c.options.Aside {
 		maps.Copy(meta, c.program.asideMeta)
 	}

@@ -46,6 +46,15 @@ func (c *conversation) permission(r *jsonrpc.Request) error {
 		request = agent.Request{Kind: sessions.QuestionKind, CallID: id, Title: questions[0].Text, Questions: questions}
 	}
 	c.ask(r, request, func(ctx context.Context, answer agent.Answer) {
+		if request.Kind == sessions.PlanKind && answer.Status == sessions.Approved && answer.Feedback != "" && c.program.deafToNotes {
+			// So its prompt is ended here, and the approval comes with the notes as the next one.
+			c.addFeedback("The plan is approved, with the notes above. Carry it out now.")
+			c.leavesPlan.Store(true)
+			// If this cannot be sent, the prompt fails too.
+			_ = c.peer.Notify(ctx, sdk.AgentMethodSessionCancel, object{"sessionId": c.id})
+			r.Reply(object{"outcome": object{"outcome": "cancelled"}}, nil)
+			return
+		}
 		// The options that last write a grant into the agent, where no policy would see it again.
 		kind := map[sessions.InteractionStatus]string{
 			sessions.Approved: "allow_once", sessions.Rejected: "reject_once", sessions.Expired: "reject_once",

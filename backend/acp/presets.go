@@ -24,26 +24,29 @@ type preset struct {
 	forks bool
 	// goesOn is set if it carries on after a rejected tool call, so that feedback cannot wait for its turn's end.
 	goesOn bool
+	// deafToNotes is set if nothing that is said can be sure to reach it between a plan's approval and its first steps.
+	deafToNotes bool
+	heed        heeder
 }
 
 func presets() []preset {
 	return []preset{{
 		name: "claude", title: "Claude Code", pkg: "@agentclientprotocol/claude-agent-acp", version: "0.101.0",
 		command: []string{"claude-agent-acp"}, login: []string{"claude-agent-acp", "--cli", "auth", "login"},
-		cautious: "default", steers: true, goesOn: true, forks: true,
+		cautious: "default", steers: true, goesOn: true, forks: true, heed: heedClaude(),
 		// Otherwise a classifier of its own decides on commands while it plans.
 		meta:      object{"claudeCode": object{"options": object{"settings": object{"useAutoModeDuringPlan": false}}}},
 		asideMeta: object{"claudeCode": object{"options": object{"tools": []string{}, "strictMcpConfig": true, "persistSession": false}}},
 	}, {
-		name: "codex", title: "Codex", pkg: "@agentclientprotocol/codex-acp", version: "2.13.0",
+		name: "codex", title: "Codex", pkg: "@agentclientprotocol/codex-acp", version: "2.13.0", deafToNotes: true,
 		command: []string{"codex-acp"}, login: []string{"codex", "login"}, loginRemote: []string{"codex", "login", "--device-auth"},
 		cautious: "read-only", steers: true, forks: true,
 	}, {
-		name: "gemini", title: "Gemini CLI", pkg: "@google/gemini-cli", version: "0.72.0",
+		name: "gemini", title: "Gemini CLI", pkg: "@google/gemini-cli", version: "0.72.0", deafToNotes: true,
 		command: []string{"gemini", "--acp"}, login: []string{"gemini"},
 		cautious: "default",
 	}, {
-		name: "opencode", title: "opencode", pkg: "opencode-ai", version: "1.19.5",
+		name: "opencode", title: "opencode", pkg: "opencode-ai", version: "1.19.5", heed: heedOpencode(),
 		command: []string{"opencode", "acp"}, login: []string{"opencode", "auth", "login"},
 		// None of its modes asks, so this is laid over the user's own configuration. An MCP tool is named
 		// SERVER_TOOL. A task's requests never reach the client, so one that had to ask would wait for ever.
@@ -54,7 +57,7 @@ func presets() []preset {
 		// The baseline build runs on every x86-64 processor.
 		native: []string{"opencode-*-baseline/bin", "opencode-*-*/bin"}, cautious: "build",
 	}, {
-		name: "qwen", title: "Qwen Code", pkg: "@qwen-code/qwen-code", version: "0.24.4",
+		name: "qwen", title: "Qwen Code", pkg: "@qwen-code/qwen-code", version: "0.24.4", deafToNotes: true,
 		command: []string{"qwen", "--acp"}, login: []string{"qwen"},
 		cautious: "default",
 	}}

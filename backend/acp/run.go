@@ -35,6 +35,7 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		clear(c.calls)
+		c.leavesPlan.Store(false)
 		if c.feedback != nil && ctx.Err() == nil {
 			c.host.Notice("The turn ended before your note reached " + c.program.title + ": send it as a prompt.")
 		}
@@ -43,6 +44,9 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 	for waiting := c.together(earlier, prompt); len(waiting) > 0 && ctx.Err() == nil; waiting = waiting[1:] {
 		if err := c.prompt(ctx, waiting[0], steers); err != nil {
 			return c.explain(err)
+		}
+		if c.leavesPlan.Swap(false) {
+			c.restrain(ctx)
 		}
 		if text := c.takeFeedback(); text != "" {
 			waiting = append(waiting, blocksOf(agent.Prompt{Text: text}))

@@ -56,6 +56,8 @@ type Options struct {
 	Workspace string
 	// Shows reports whether a file may be copied into the log before a request about it is decided.
 	Shows func(path string) bool
+	// Rules are those in force for the session. They tell an agent what it must not do unasked.
+	Rules []sessions.Rule
 	// Journal is nil unless it works for a session.
 	Journal Journal
 	// Past is nil for a probe and for an aside.
@@ -96,6 +98,12 @@ type Conversation interface {
 	Ended() <-chan struct{}
 	// Close ends the agent and all that it started. If it had ended by itself, the error says how.
 	Close() error
+}
+
+// Perishable is a conversation that may have to be started again before a turn.
+type Perishable interface {
+	// Outdated is given the session's present rules. It may be called at any time.
+	Outdated(rules []sessions.Rule) bool
 }
 
 // Prompt is what a person says to an agent.

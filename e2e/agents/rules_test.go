@@ -1,0 +1,99 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"switchboard/e2e/harness"
+	"switchboard/hub/api"
+	"switchboard/sessions"
+)
+
+// builtin is the built-in agent, described as the outside ones are.
+func builtin() vendor {
+	return vendor{
+		name: "builtin",
+		logIn: func(r *rig, _ []string) {
+			r.Configure(fmt.Sprintf("default_model: scripted/m\nproviders:\n  scripted: {api: anthropic, base_url: %q, models: {m: {context_window: 200000}}}\n", r.model.url))
+		},
+		shell: func(command string) reply { return call("bash", object{"command": command}) },
+	}
+}
+
+// eachAndBuiltin is each with the built-in agent too.
+func eachAndBuiltin(t *testing.T, test func(t *testing.T, r *rig), except ...string) {
+	each(t, test, except...)
+	t.Run("builtin", func(t *testing.T) {
+		t.Parallel()
+		r := &rig{vendor: builtin(), t: t, model: newModel(t), Machine: harness.NewMachine(t, "")}
+		defer r.end()
+		test(t, r)
+	})
+}
+
+func TestAHubsRulesGovernEveryAgentAlsoWhileItIsDown(t *testing.T) {
+	eachAndBuiltin(t, func(t *testing.T, r *rig) {
+		hub := harness.NewMachine(t, "").Start("--name", "hub", "--listen", "127.0.0.1:0")
+		operator := hub.Connect()
+		operator.AddRule("allow", "touch")
+		operator.AddRule("deny", "rm")
+		s := r.open()
+		link := harness.Get[api.InviteResult](operator, "invite/create", harness.Params{"role": sessions.Machine}).Link
+		harness.Get[struct{}](s.Operator, "link/join", harness.Params{"link": link})
+		harness.Eventually(t, "the rules to arrive", func() bool {
+			return len(harness.Get[api.ListRulesResult](s.Operator, "rule/list", nil).Rules) == 2
+		})
+		r.rulesDecide("first.txt")
+		hub.Kill()
+		r.rulesDecide("second.txt")
+		// Nothing makes Codex ask before it reads.
+		if r.name != "codex" {
+			r.newRulesReachWhatRanUnasked()
+		}
+	}, "gemini", "qwen")
+}
+
+func (r *rig) rulesDecide(name string) {
+	r.decidedBy("rule: allow touch", r.shell("cd "+r.Workspace+" && touch '"+name+"' 2>&1"))
+	r.wantFile(name, true)
+	r.decidedBy("rule: deny rm", r.shell("touch refused.txt; /bin/rm "+name))
+	r.wantFile(name, true)
+	r.wantFile("refused.txt", false)
+}
+
+func (r *rig) newRulesReachWhatRanUnasked() {
+	r.put("project/secret.txt", "tangerine")
+	r.s.AddRule("deny", "ls")
+	harness.Get[struct{}](r.s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/secret.txt"})
+	read := map[string]reply{
+		"claude":   call("Read", object{"file_path": r.path("secret.txt")}),
+		"opencode": call("read", object{"filePath": r.path("secret.txt")}),
+		"builtin":  call("read", object{"path": "secret.txt"}),
+	}
+	r.decidedBy("rule: deny path **/secret.txt", read[r.name])
+	r.decidedBy("rule: deny ls", r.shell("ls"))
+	r.decidedBy("rule: deny path **/secret.txt", r.shell("cat secret.txt"))
+	// An agent that was started again for them has lost nothing.
+	r.model.wantHeard("first.txt")
+	if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
+		r.t.Error("the model was shown the file")
+	}
+}
+
+// decidedBy runs a turn of one call, which no person may have to answer.
+func (r *rig) decidedBy(decider string, attempt reply) {
+	r.t.Helper()
+	turn := r.send("Try it.", attempt)
+	harness.Eventually(r.t, "the turn to end", func() bool {
+		now := r.s.Transcript()
+		if len(now.Interactions) > 0 {
+			r.t.Fatalf("a person was asked: %s", encode(now.Interactions))
+		}
+		return len(now.Turns) == 0
+	})
+	r.s.Finish(turn, sessions.Completed)
+	harness.Equal(r.t, "who decided", r.s.Decider(), decider)
+}
