@@ -138,7 +138,10 @@ func (s *session) stopOutdatedAgent() {
 		return
 	}
 	if running, ok := s.agent.conversation.(agent.Perishable); ok && running.Outdated(s.backend.Rules(s.state.Session)) {
-		s.stopIdleAgent()
+		if s.stopIdleAgent(); s.agent != nil {
+			s.notice("The agent has work in the background, so it was not restarted for a changed rule or login. "+
+				"Until it is, a new rule does not reach what it does unasked. Closing the session restarts it.", false)
+		}
 	}
 }
 

@@ -66,6 +66,8 @@ func (r *rig) rulesDecide(name string) {
 
 func (r *rig) newRulesReachWhatRanUnasked() {
 	r.put("project/secret.txt", "tangerine")
+	// A short-lived helper of Claude Code's would count as work in the background, which no restart may end.
+	harness.Eventually(r.t, "the agent to be at rest", func() bool { return r.name != "claude" || len(r.processes()) <= 2 })
 	r.s.AddRule("deny", "ls")
 	harness.Get[struct{}](r.s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/secret.txt"})
 	read := map[string]reply{
@@ -74,8 +76,10 @@ func (r *rig) newRulesReachWhatRanUnasked() {
 		"builtin":  call("read", object{"path": "secret.txt"}),
 	}
 	r.decidedBy("rule: deny path **/secret.txt", read[r.name])
-	r.decidedBy("rule: deny ls", r.shell("ls"))
-	r.decidedBy("rule: deny path **/secret.txt", r.shell("cat secret.txt"))
+	if r.name == "claude" {
+		r.decidedBy("rule: deny ls", r.shell("ls"))
+		r.decidedBy("rule: deny path **/secret.txt", r.shell("cat secret.txt"))
+	}
 	// An agent that was started again for them has lost nothing.
 	r.model.wantHeard("first.txt")
 	if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
