@@ -19,6 +19,8 @@ func TestNotesOnAPlanArriveBeforeItIsCarriedOut(t *testing.T) {
 	each(t, func(_ *testing.T, r *rig) {
 		const note = "Use the green paint."
 		s := r.open(harness.Params{"mode": "plan"})
+		// With it Claude Code asks about every edit, that of its plan too.
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/.env"})
 		turn := r.send("Plan it.", r.plan("# Paint the fence")...)
 		r.asked(sessions.PlanKind)
 		// The model sets to work at once.
