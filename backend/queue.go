@@ -59,15 +59,13 @@ func (s *session) advance() {
 	if s.turn != nil {
 		return
 	}
-	if s.agent != nil && s.agent.outdated {
-		s.stopIdleAgent()
-	}
 	i := slices.IndexFunc(s.state.Turns, func(t sessions.Turn) bool { return !t.Held })
 	if i < 0 {
 		return
 	}
 	turn := s.state.Turns[i]
 	if !turn.Local {
+		s.stopOutdatedAgent()
 		s.setHold(nil)
 	}
 	turn.Status, turn.StartedAt = sessions.Running, now()
