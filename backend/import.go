@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/google/uuid"
 
-	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/blobs"
@@ -26,6 +26,9 @@ type ImportParams struct {
 	// In place of the export's own. With neither, it is imported even if this machine lacks those, and can be read and forked.
 	Agent     string `json:"agent,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
+	WorktreeParams
+	// With `worktree`: give it the files of a session on this machine, as they were at an entry, or without one as they are now.
+	Files *RewindParams `json:"files,omitempty"`
 }
 
 // derivedID returns the id that this machine always gives a session made from one source.
@@ -58,11 +61,14 @@ func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportPara
 		created, refusal = b.describeImport(ctx, actor, id, p, a.Session)
 	}
 	if refusal == nil {
+		refusal = b.checkImages(created, a)
+	}
+	if refusal == nil {
 		refusal = b.storeBlobs(a)
 	}
-	result, err := b.begin(actor, created, refusal, func(s *session) { s.plant(a) })
+	result, err := b.begin(actor, created, refusal, b.inWorktree(ctx, actor, p.WorktreeParams, p.Files, func(s *session) { s.plant(a) }))
 	if fault.KindOf(err) == fault.TooLarge {
-		return none, fault.TooLarge.Errorf("nothing was imported, because a part of the file is too large: %v", err)
+		return none, fault.TooLarge.Errorf("nothing was imported, because a part of it is too large: %v", err)
 	}
 	if err != nil {
 		return none, err
@@ -90,13 +96,26 @@ func (b *Backend) describeImport(ctx context.Context, actor sessions.Actor, id s
 	if err != nil {
 		return s, err
 	}
-	if s.Workspace, err = workspace.ResolveFor(actor, wanted.Workspace); p.Agent+p.Workspace != "" {
-		return s, cmp.Or(err, b.checkAgent(ctx, s))
+	forReading := p.Agent+p.Workspace == ""
+	s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, wanted.Workspace)
+	// Its worktree is gone, or on another machine.
+	if err != nil && p.Workspace == "" && was.Worktree != nil {
+		s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, was.Origin())
 	}
-	if fault.KindOf(err) == fault.Invalid && len(was.Workspace) <= sessions.PreviewLimit {
+	if link, bad := url.Parse(was.PullRequest); bad == nil && link.Scheme == "https" && !p.Worktree {
+		s.PullRequest = sessions.Cut(was.PullRequest, firstPromptBytes)
+	}
+	if forReading && fault.KindOf(err) == fault.Invalid && len(was.Workspace) <= sessions.PreviewLimit {
 		s.Workspace, err = filepath.Clean(was.Workspace), nil
 	}
-	return s, err
+	if err != nil {
+		return s, err
+	}
+	// A profile that this machine lacks stays on the session, which can then be read and takes no prompt.
+	if err = b.restrict(&s, profilesOf(actor, was.Profiles...), false); forReading && len(actor.Profiles) == 0 && fits(s) {
+		return s, nil
+	}
+	return s, cmp.Or(err, b.checkAgent(ctx, s))
 }
 
 // storeBlobs stores nothing unless every blob is right.
@@ -137,7 +156,10 @@ func (s *session) plant(a sessions.Archive) {
 	for _, turn := range a.Turns {
 		switch turn.SessionID = s.id; turn.Status {
 		case sessions.Queued:
-			turn.Held = true
+			// A file cannot vouch for a command.
+			if turn.Held = true; turn.Shell != nil {
+				turn.Shell = &sessions.Shell{}
+			}
 			s.emitTurn(sessions.TurnQueued, turn)
 		case sessions.Running:
 			s.endTurn(turn, sessions.Interrupted)

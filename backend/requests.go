@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
+
+	udiff "github.com/aymanbagabas/go-udiff"
 
 	"switchboard/backend/agent"
 	"switchboard/backend/policy"
 	"switchboard/sessions"
+	"switchboard/sessions/store"
 )
 
 const (
@@ -22,6 +26,10 @@ type waiter struct {
 	// unwatch stops watching for the agent to withdraw it.
 	unwatch func() bool
 	expiry  *time.Timer
+	// whole is the call that an approval is for, with nothing cut.
+	whole *sessions.Tool
+	// operators is set for a command that is no agent's.
+	operators bool
 	// ownEntry is set if its entry stands for no call of the agent's, and so ends with it.
 	ownEntry bool
 }
@@ -39,7 +47,7 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 		Title: sessions.Cut(request.Title, titleLimit), Plan: sessions.Cut(request.Plan, planLimit),
 		Questions: request.Questions, CreatedAt: now(),
 	}
-	w := &waiter{answer: answer}
+	w := &waiter{answer: answer, operators: request.Operators}
 	s.waiting[i.ID] = w
 	t := s.findTool(func(t *openTool) bool { return t.callID == request.CallID })
 	if t == nil {
@@ -60,20 +68,32 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 	w.unwatch = context.AfterFunc(ctx, func() {
 		s.post(s.done, func() { s.settle(i.ID, sessions.Withdrawn, bySystem("the agent withdrew it")) })
 	})
+	var decision policy.Decision
+	if i.Kind == sessions.ApprovalKind && request.Tool != nil {
+		w.whole = new(*request.Tool)
+		decision = s.judge(&i, w)
+	} else if i.Kind == sessions.PlanKind {
+		i.PlanDiff = s.planDiff(i.Plan)
+	}
 	s.emit(sessions.InteractionRequested, i.TurnID, sessions.Payload{Interaction: &i})
-
-	byMode := sessions.Resolution{By: sessions.Decider{Kind: sessions.ByMode, Name: string(current.Mode)}}
 	if turn, _ := s.unfinished(i.TurnID); turn.CancelRequested {
 		s.settle(i.ID, sessions.Withdrawn, bySystem("the turn was canceled"))
-	} else if i.Kind == sessions.ApprovalKind && request.Tool != nil {
-		switch s.backend.Policy.Decide(current.Mode, current.Workspace, *request.Tool) {
-		case policy.Allow:
-			s.settle(i.ID, sessions.Approved, byMode)
-		case policy.Deny:
-			s.settle(i.ID, sessions.Rejected, byMode)
-		case policy.Ask:
-		}
+	} else if request.Granted != nil && decision.Verdict == policy.Ask && len(decision.Rules) == 0 {
+		s.settle(i.ID, sessions.Approved, sessions.Resolution{By: *request.Granted})
+	} else {
+		s.carryOut(i.ID, decision)
 	}
+}
+
+// planDiff shows how a plan differs from the last one, unless that was approved.
+func (s *session) planDiff(plan string) string {
+	_ = s.writer.Sync()
+	// If it cannot be read, the plan is shown by itself.
+	found, _, _ := s.backend.Store.Audit(s.backend.ctx, store.AuditFilter{SessionID: s.id, Kind: sessions.PlanKind}, "", 1)
+	if len(found) == 0 || found[0].Interaction.Status == sessions.Approved {
+		return ""
+	}
+	return udiff.Unified("the last plan", "this plan", strings.TrimSpace(found[0].Interaction.Plan)+"\n", strings.TrimSpace(plan)+"\n")
 }
 
 func bySystem(reason string) sessions.Resolution {
@@ -116,7 +136,7 @@ func (s *session) settle(id string, status sessions.InteractionStatus, resolutio
 		if w.expiry != nil {
 			w.expiry.Stop()
 		}
-		answer := agent.Answer{Status: status, Feedback: resolution.Feedback, Answers: resolution.Answers}
+		answer := agent.Answer{Status: status, By: resolution.By, Feedback: resolution.Feedback, Answers: resolution.Answers}
 		// A request from between turns has no turn for its note to arrive in, so that becomes one.
 		if i.TurnID == "" && answer.Feedback != "" {
 			s.emitTurn(sessions.TurnQueued, sessions.Turn{ID: newID(), SessionID: s.id, Status: sessions.Queued, Text: answer.Feedback, CreatedAt: now()})

@@ -77,7 +77,7 @@ func (a Archive) check() error {
 			return fmt.Errorf("entry %d has no id, too long a one, or that of another", i+1)
 		case !seen[e.ParentID]:
 			return fmt.Errorf("the parent of entry %d does not come before it", i+1)
-		case !slices.Contains([]EntryKind{UserEntry, AssistantEntry, ReasoningEntry, ToolEntry, NoticeEntry, CompactionEntry, CheckpointEntry, BranchSummaryEntry}, e.Kind):
+		case !slices.Contains([]EntryKind{UserEntry, AssistantEntry, ReasoningEntry, ToolEntry, NoticeEntry, CompactionEntry, CheckpointEntry, BranchSummaryEntry, ContextEntry}, e.Kind):
 			return fmt.Errorf("entry %d is of the unknown kind %.40q", i+1, e.Kind)
 		case utf8.RuneCountInString(e.Label) > labelLimit:
 			return fmt.Errorf("the label of entry %d is past the limit of %d characters", i+1, labelLimit)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"switchboard/backend/skills"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
 )
@@ -14,6 +15,9 @@ import (
 // ErrUnresponsive, as the cause of the end of a conversation's context, says that the agent has had
 // its time to stop, and is to be killed at once.
 var ErrUnresponsive = errors.New("the agent did not stop when asked")
+
+// ErrLimited is wrapped by the error of an agent that says that its account may use no more for now.
+var ErrLimited = errors.New("has reached a usage limit")
 
 // Agent starts conversations. It is safe for concurrent use.
 type Agent interface {
@@ -53,10 +57,14 @@ type Options struct {
 	Workspace string
 	// Shows reports whether a file may be copied into the log before a request about it is decided.
 	Shows func(path string) bool
+	// Rules are those in force for the session. They tell an agent what it must not do unasked.
+	Rules []sessions.Rule
 	// Journal is nil unless it works for a session.
 	Journal Journal
 	// Past is nil for a probe and for an aside.
 	Past Past
+	// Skills returns those that the session has now. It is nil unless it works for a session.
+	Skills func() []skills.Skill
 	// Ref resumes the conversation that an earlier AgentState named. Empty begins a new one.
 	Ref string
 	// Replay has the host told all that was said and done in that conversation, which must be possible.
@@ -73,9 +81,11 @@ type Options struct {
 
 // Settings are the session's choices that the agent has to know. An empty one is the agent's default.
 type Settings struct {
-	Plan   bool
-	Model  string
-	Effort string
+	Plan bool
+	// PlanOnly is set if a profile keeps the turn in plan mode, whatever becomes of the session's.
+	PlanOnly bool
+	Model    string
+	Effort   string
 	// AllowedTools, unless nil, and DisabledTools narrow the session's tools for one turn.
 	AllowedTools, DisabledTools []string
 }
@@ -95,10 +105,18 @@ type Conversation interface {
 	Close() error
 }
 
+// Perishable is a conversation that may have to be started again before a turn.
+type Perishable interface {
+	// Outdated is given the session's present rules. It may be called at any time.
+	Outdated(rules []sessions.Rule) bool
+}
+
 // Prompt is what a person says to an agent.
 type Prompt struct {
-	Text   string
-	Images []Image
+	// Context is what the agent is told before it.
+	Context string
+	Text    string
+	Images  []Image
 }
 
 // Image is a picture that is fit for a model.
@@ -144,11 +162,15 @@ type Request struct {
 	Tool      *sessions.Tool
 	Plan      string
 	Questions []sessions.Question
+	// Operators is set if the command is no agent's, so that only deny rules bear on it. With Granted, it needs no further approval.
+	Operators bool
+	Granted   *sessions.Decider
 }
 
 // Answer is how a request ended.
 type Answer struct {
 	Status   sessions.InteractionStatus
+	By       sessions.Decider
 	Feedback string
 	Answers  map[string][]string
 }

@@ -11,10 +11,14 @@ import (
 	"switchboard/backend"
 	"switchboard/backend/acp"
 	"switchboard/backend/builtin"
+	"switchboard/backend/prompts"
+	"switchboard/backend/rules"
+	"switchboard/backend/webhook"
 	"switchboard/hub"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
 	"switchboard/internal/fault"
+	"switchboard/sessions"
 )
 
 // Services is what the methods act on.
@@ -23,11 +27,16 @@ type Services struct {
 	Backend *backend.Backend
 	Agents  *acp.Catalog
 	Builtin *builtin.Agent
+	Rules   *rules.Book
+	Webhook *webhook.Sender
 	Network *network.Listener
 	Fleet   *link.Fleet
 	Uplinks *link.Uplinks
-	// DefaultAgent may be empty.
-	DefaultAgent string
+	Prompts *prompts.Steps
+	// Reload reads config.yaml again, and returns the keys whose change needs a restart.
+	Reload func() ([]string, error)
+	// ClaudeSettings is the path of Claude Code's settings.json.
+	ClaudeSettings string
 	// Home is the daemon's folder, and Address where it listens on loopback, as HOST:PORT.
 	Home, Address string
 	StartedAt     time.Time
@@ -39,9 +48,15 @@ type Services struct {
 
 // Methods returns the table. Its types can be read from that of zero Services.
 func (s Services) Methods() []hub.Method {
-	return slices.Concat(s.hubMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
+	all := slices.Concat(s.hubMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
 		s.treeMethods(), s.transferMethods(), s.trashMethods(), s.statsMethods(),
-		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods())
+		s.ruleMethods(), s.auditMethods(), s.reviewMethods(), s.webhookMethods(),
+		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods(),
+		s.memoryMethods(), s.skillMethods(), s.commandMethods(), s.profileMethods(), s.gitMethods())
+	for i, m := range all {
+		all[i] = m.Guarded(s.restrict(m))
+	}
+	return all
 }
 
 // MachineParams names a machine.
@@ -56,4 +71,12 @@ func pageSize(limit, usual, most int) (int, error) {
 		return 0, fault.Invalid.Errorf("limit cannot be negative")
 	}
 	return min(cmp.Or(limit, usual), most), nil
+}
+
+// wholeMachine refuses a hub that sees only some folders what would reach into the others.
+func wholeMachine(actor sessions.Actor) error {
+	if len(actor.Dirs) > 0 {
+		return fault.Forbidden.Errorf("this concerns all of the machine, which lets this hub see only some folders: do it on that machine")
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/backend/workspace"
 	"switchboard/hub"
 	"switchboard/hub/client"
@@ -35,6 +36,8 @@ type JoinParams struct {
 	AllowDirs []string `json:"allowDirs,omitempty"`
 	// The most that anyone may do here through the hub. Without it: admin.
 	MaxRole sessions.Role `json:"maxRole,omitempty"`
+	// An execution profile of this machine's that restricts all that is done through the hub.
+	Profile string `json:"profile,omitempty"`
 	// Accept a link that has no TLS.
 	Insecure bool `json:"insecure,omitempty"`
 }
@@ -60,6 +63,7 @@ type JoinedHub struct {
 	URL       string        `json:"url"`
 	AllowDirs []string      `json:"allowDirs"`
 	MaxRole   sessions.Role `json:"maxRole"`
+	Profile   string        `json:"profile,omitempty"`
 	Online    bool          `json:"online"`
 	// Why it is not online.
 	Problem string `json:"problem,omitempty"`
@@ -70,12 +74,14 @@ type membership struct {
 	Remote    client.Remote `json:"remote"`
 	AllowDirs []string      `json:"allowDirs"`
 	MaxRole   sessions.Role `json:"maxRole"`
+	Profile   string        `json:"profile,omitempty"`
 }
 
 // Uplinks is the hubs that this machine has joined. It is safe for concurrent use.
 type Uplinks struct {
-	hub *hub.Hub
-	run string
+	hub   *hub.Hub
+	rules *rules.Book
+	run   string
 
 	// changing lets one join or leave run at a time.
 	changing sync.Mutex
@@ -86,7 +92,9 @@ type Uplinks struct {
 }
 
 // NewUplinks returns links that are not yet started. The caller must call Close.
-func NewUplinks(h *hub.Hub) *Uplinks { return &Uplinks{hub: h, run: rand.Text()} }
+func NewUplinks(h *hub.Hub, book *rules.Book) *Uplinks {
+	return &Uplinks{hub: h, rules: book, run: rand.Text()}
+}
 
 // Start dials every hub that this machine has joined. It is called once the hub has its methods.
 func (u *Uplinks) Start(ctx context.Context) error {
@@ -102,6 +110,14 @@ func (u *Uplinks) Start(ctx context.Context) error {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	var ids []string
+	for _, m := range kept {
+		ids = append(ids, m.Remote.HubID)
+	}
+	// A crash may have come between leaving a hub and dropping its rules.
+	if err := u.rules.KeepHubs(func(id string) bool { return slices.Contains(ids, id) }); err != nil {
+		return err
+	}
 	for _, m := range kept {
 		u.links = append(u.links, u.dial(m))
 	}
@@ -168,6 +184,7 @@ func (u *Uplinks) replace(hubID string, next *membership) (added *uplink, _ erro
 	}
 	for _, link := range dropped {
 		link.close()
+		link.dropRules()
 	}
 	if next != nil {
 		added = u.dial(*next)
@@ -201,7 +218,7 @@ func (u *Uplinks) redeem(ctx context.Context, p JoinParams) (*uplink, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := membership{AllowDirs: []string{}, MaxRole: cmp.Or(p.MaxRole, sessions.Admin)}
+	m := membership{AllowDirs: []string{}, MaxRole: cmp.Or(p.MaxRole, sessions.Admin), Profile: p.Profile}
 	if !m.MaxRole.Includes(sessions.Viewer) {
 		return nil, fault.Invalid.Errorf("the role that a hub gets here must be viewer, operator or admin")
 	}

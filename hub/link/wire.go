@@ -9,14 +9,16 @@ import (
 	"encoding/json"
 	"time"
 
+	"switchboard/backend/rules"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
 
 // The calls that a hub makes to a machine.
 const (
-	methodCall = "link/call"
-	methodPing = "link/ping"
+	methodCall  = "link/call"
+	methodPing  = "link/ping"
+	methodRules = "link/rules"
 )
 
 // OpenParams introduces a machine.
@@ -29,6 +31,7 @@ type OpenParams struct {
 	// What it grants the hub, and enforces itself.
 	MaxRole   sessions.Role `json:"maxRole,omitempty"`
 	AllowDirs []string      `json:"allowDirs,omitempty"`
+	Profile   string        `json:"profile,omitempty"`
 	// Its clock.
 	Time time.Time `json:"time"`
 }
@@ -43,6 +46,8 @@ type OpenResult struct {
 	Mirrors []store.Cursor `json:"mirrors"`
 	// The blobs that those mirrors refer to and the hub lacks.
 	Missing []string `json:"missing"`
+	// The hub's rules for this machine. `link/rules` brings later versions.
+	Rules rules.Set `json:"rules"`
 }
 
 // SessionIDs names some of a machine's sessions.

@@ -94,13 +94,28 @@ func (s *Store) Sessions(ctx context.Context, filter Filter, cursor string, limi
 	return found[:limit], found[limit-1].ID, nil
 }
 
-// Last returns the session of a machine's workspace that changed last, outside the trash, or "". An empty agent matches all.
-func (s *Store) Last(ctx context.Context, machineID, workspace, agent string) (id string, err error) {
+// Last returns the session of a machine's workspace that changed last, among those outside the trash that fit, or "".
+func (s *Store) Last(ctx context.Context, machineID, workspace string, fits func(sessions.Session) bool) (id string, err error) {
 	found, err := list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND s.workspace = ? AND s.trashed = 0 ORDER BY s.changed DESC`, machineID, workspace)
-	if i := slices.IndexFunc(found, func(s sessions.Session) bool { return agent == "" || s.Agent == agent }); i >= 0 {
+	if i := slices.IndexFunc(found, fits); i >= 0 {
 		id = found[i].ID
 	}
 	return id, err
+}
+
+// Held returns a machine's sessions that have a hold.
+func (s *Store) Held(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.hold' IS NOT NULL`, machineID)
+}
+
+// Unclosed returns a machine's sessions that are not closed.
+func (s *Store) Unclosed(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.status != 'closed' AND s.machine_id = ?`, machineID)
+}
+
+// InWorktree returns a machine's sessions that work in a worktree, trashed ones too.
+func (s *Store) InWorktree(ctx context.Context, machineID, path string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.worktree.path' = ?`, machineID, path)
 }
 
 // Holding returns the session of a machine that has had a conversation of an outside agent's, or "".

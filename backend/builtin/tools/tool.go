@@ -13,6 +13,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/model"
+	"switchboard/backend/skills"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
 )
@@ -49,8 +50,8 @@ type Box struct {
 	Workspace string
 	// ExtraDirs are open to the file tools too. Like Workspace, they are real paths.
 	ExtraDirs []string
-	// Home is Switchboard's, which holds keys and tokens. Of it, they reach only the context file.
-	Home string
+	// Home is Switchboard's, which holds keys and tokens. Of it, they reach only the context file and the session's worktree.
+	Home, Worktree string
 	// ContextFile, if set, can be read and changed unasked.
 	ContextFile string
 	// ResultBytes is how much of a result the model is given.
@@ -60,6 +61,8 @@ type Box struct {
 	Ledger proc.Ledger
 	Blob   func(id string) ([]byte, error)
 	Todos  func([]sessions.Todo)
+	// Skills are those of the present turn.
+	Skills []skills.Skill
 
 	// seen holds the hash of each file as the model last read or wrote it.
 	seen map[string][32]byte
@@ -67,7 +70,7 @@ type Box struct {
 
 // Own returns the tools that need no server.
 func Own() []Tool {
-	return []Tool{readTool(), writeTool(), editTool(), globTool(), grepTool(), bashTool(), todoTool(), askTool(), planTool()}
+	return []Tool{readTool(), writeTool(), editTool(), globTool(), grepTool(), bashTool(), todoTool(), askTool(), planTool(), skillTool()}
 }
 
 // define makes a tool whose schema is that of A. A field is required unless it is omitempty.

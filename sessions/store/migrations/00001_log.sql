@@ -25,7 +25,7 @@ CREATE TABLE sessions (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     id         TEXT NOT NULL UNIQUE,
     machine_id TEXT NOT NULL,
-    workspace  TEXT NOT NULL,
+    workspace  TEXT NOT NULL, -- for a session in a worktree, the folder that this stands for
     created    INTEGER NOT NULL,
     status     TEXT NOT NULL,
     changed    INTEGER NOT NULL,
@@ -70,10 +70,36 @@ CREATE TABLE interactions (
     first_pos INTEGER NOT NULL,
     pos       INTEGER NOT NULL,
     open      INTEGER NOT NULL,
+    created   INTEGER NOT NULL,
+    kind      TEXT NOT NULL,
+    status    TEXT NOT NULL,
+    by_kind   TEXT NOT NULL,
+    by_name   TEXT NOT NULL COLLATE NOCASE,
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX open_interactions ON interactions (session, first_pos) WHERE open;
 CREATE INDEX interactions_by_change ON interactions (pos);
+CREATE INDEX interactions_by_age ON interactions (created, first_pos);
+
+CREATE TABLE rule_uses (
+    session INTEGER NOT NULL,
+    rule    TEXT NOT NULL,
+    count   INTEGER NOT NULL,
+    last    INTEGER NOT NULL,
+    PRIMARY KEY (session, rule)
+) STRICT, WITHOUT ROWID;
+
+-- The last turn of each session that ran to its end. pos is its last event. Whether it has been read is this hub's own knowledge.
+CREATE TABLE reviews (
+    session  INTEGER PRIMARY KEY,
+    pos      INTEGER NOT NULL,
+    seq      INTEGER NOT NULL,
+    reply_id TEXT NOT NULL,
+    read     INTEGER NOT NULL,
+    changed  INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reviews_by_change ON reviews (changed);
+CREATE INDEX unread_reviews ON reviews (pos) WHERE NOT read;
 
 -- The last event of each type that replaces one value of a session: its to-dos, usage and agent state.
 CREATE TABLE latest (
@@ -123,7 +149,8 @@ CREATE TABLE invites (
     name    TEXT NOT NULL,
     inviter TEXT NOT NULL,
     expires INTEGER NOT NULL,
-    spent   INTEGER NOT NULL
+    spent   INTEGER NOT NULL,
+    profile TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE devices (
@@ -132,5 +159,6 @@ CREATE TABLE devices (
     name       TEXT NOT NULL,
     role       TEXT NOT NULL,
     machine_id TEXT UNIQUE,
-    created    INTEGER NOT NULL
+    created    INTEGER NOT NULL,
+    profile    TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
