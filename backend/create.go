@@ -3,6 +3,7 @@ package backend
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"switchboard/backend/workspace"
@@ -14,8 +15,8 @@ import (
 type CreateParams struct {
 	// With `resumeLast` it may be left out, to mean any.
 	Agent string `json:"agent" empty:"ok"`
-	// An existing folder. `~` and symlinks are resolved.
-	Workspace string `json:"workspace"`
+	// An existing folder. `~` and symlinks are resolved. It may be left out if a profile fixes it.
+	Workspace string `json:"workspace" empty:"ok"`
 	// A UUID. Repeating it returns the session that the first call made.
 	SessionID string `json:"sessionId,omitempty"`
 	Machine   string `json:"machine,omitempty"`
@@ -30,6 +31,9 @@ type CreateParams struct {
 	Tools []string `json:"tools,omitzero"`
 	// For the built-in agent: replaces its usual instructions. At most 64 KiB.
 	SystemPrompt string `json:"systemPrompt,omitempty"`
+	WorktreeParams
+	// An execution profile in the machine's config.yaml. The caller's own apply too.
+	Profile string `json:"profile,omitempty"`
 	// Reopen the workspace's last session with this agent, as it is. One is made only if there is none.
 	ResumeLast bool `json:"resumeLast,omitempty"`
 }
@@ -39,6 +43,11 @@ func (b *Backend) Create(ctx context.Context, actor sessions.Actor, p CreatePara
 	id, err := chosenID("sessionId", p.SessionID)
 	if err != nil {
 		return SessionResult{}, err
+	}
+	// A profile that is not defined is refused below.
+	fixed, _ := b.Config().Profiles.Combine(profilesOf(actor, p.Profile)...)
+	if p.Workspace = cmp.Or(p.Workspace, fixed.Workspace); p.Workspace == "" {
+		return SessionResult{}, fault.Invalid.Errorf("the param workspace is missing")
 	}
 	if p.ResumeLast {
 		if last, err := b.resumeLast(ctx, actor, p); fault.KindOf(err) != fault.NotFound || p.Agent == "" {
@@ -50,21 +59,34 @@ func (b *Backend) Create(ctx context.Context, actor sessions.Actor, p CreatePara
 	}
 	// A repeat succeeds even if what the first call needed is gone by now.
 	created, refusal := b.describe(ctx, actor, id, p)
-	return b.begin(actor, created, refusal, func(*session) {})
+	return b.begin(actor, created, refusal, b.inWorktree(ctx, actor, p.WorktreeParams, nil, func(*session) {}))
 }
 
-// begin writes a session's first events, which commit together, unless it exists already or was refused.
-func (b *Backend) begin(actor sessions.Actor, created sessions.Session, refusal error, fill func(*session)) (SessionResult, error) {
+// A beginning writes a new session's first events, which commit together. If it fails, it has written none.
+type beginning func(s *session, created sessions.Session) error
+
+// filled returns the beginning of a session that needs nothing made for it.
+func filled(fill func(*session)) beginning {
+	return func(s *session, created sessions.Session) error {
+		s.epoch = newID()
+		s.emit(sessions.SessionCreated, "", sessions.Payload{Session: &created})
+		fill(s)
+		return nil
+	}
+}
+
+// begin makes a session, unless it exists already or was refused.
+func (b *Backend) begin(actor sessions.Actor, created sessions.Session, refusal error, write beginning) (SessionResult, error) {
 	return commandOrCreate(b, created.ID, func(s *session) (SessionResult, error) {
 		if s.state.Session.ID == "" {
 			if refusal != nil {
 				return SessionResult{}, refusal
 			}
-			s.epoch = newID()
-			s.emit(sessions.SessionCreated, "", sessions.Payload{Session: &created})
-			fill(s)
+			if err := write(s, created); err != nil {
+				return SessionResult{}, err
+			}
 		}
-		if !actor.Sees(s.state.Session.Workspace) {
+		if !actor.Sees(s.state.Session.Origin()) {
 			return SessionResult{}, fault.Invalid.Errorf("this sessionId is taken: pick another")
 		}
 		return s.result(), nil
@@ -76,7 +98,10 @@ func (b *Backend) resumeLast(ctx context.Context, actor sessions.Actor, p Create
 	if err != nil {
 		return none, err
 	}
-	id, err := b.Store.Last(ctx, b.MachineID, dir, p.Agent)
+	id, err := b.Store.Last(ctx, b.MachineID, dir, func(s sessions.Session) bool {
+		lacks := func(name string) bool { return !slices.Contains(s.Profiles, name) }
+		return (p.Agent == "" || s.Agent == p.Agent) && !slices.ContainsFunc(profilesOf(actor, p.Profile), lacks)
+	})
 	if err != nil || id == "" {
 		return none, cmp.Or(err, fault.NotFound.Errorf("there is no session in %s yet: name an agent to start one", dir))
 	}
@@ -90,7 +115,10 @@ func (b *Backend) resumeLast(ctx context.Context, actor sessions.Actor, p Create
 func (b *Backend) describe(ctx context.Context, actor sessions.Actor, id string, p CreateParams) (sessions.Session, error) {
 	s, err := b.draft(id, p)
 	if err == nil {
-		s.Workspace, err = workspace.ResolveFor(actor, p.Workspace)
+		s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, p.Workspace)
+	}
+	if err == nil {
+		err = b.restrict(&s, profilesOf(actor, p.Profile), p.Mode != "")
 	}
 	if err != nil {
 		return s, err
@@ -102,10 +130,10 @@ func (b *Backend) describe(ctx context.Context, actor sessions.Actor, id string,
 func (b *Backend) draft(id string, p CreateParams) (s sessions.Session, err error) {
 	s = sessions.Session{
 		ID: id, Machine: b.MachineName(), MachineID: b.MachineID, Agent: sessions.Cut(p.Agent, nameLimit), Name: strings.TrimSpace(p.Name),
-		Model: p.Model, ReasoningEffort: p.ReasoningEffort, ApprovalTimeout: cmp.Or(p.ApprovalTimeout, b.ApprovalTimeout),
+		Model: p.Model, ReasoningEffort: p.ReasoningEffort, ApprovalTimeout: cmp.Or(p.ApprovalTimeout, b.Config().ApprovalTimeout),
 		Tools: p.Tools, SystemPrompt: p.SystemPrompt, Status: sessions.Idle, CreatedAt: now(),
 	}
-	if s.Mode, err = sessions.ParseMode(cmp.Or(p.Mode, string(b.DefaultMode))); err != nil {
+	if s.Mode, err = sessions.ParseMode(cmp.Or(p.Mode, string(b.Config().DefaultMode))); err != nil {
 		return s, err
 	}
 	if _, err = ParseTimeout(s.ApprovalTimeout); err != nil {

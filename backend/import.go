@@ -1,14 +1,16 @@
 package backend
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
+	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/google/uuid"
 
-	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/blobs"
@@ -24,6 +26,9 @@ type ImportParams struct {
 	// In place of the export's own. With neither, it is imported even if this machine lacks those, and can be read and forked.
 	Agent     string `json:"agent,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
+	WorktreeParams
+	// With `worktree`: give it the files of a session on this machine, as they were at an entry, or without one as they are now.
+	Files *RewindParams `json:"files,omitempty"`
 }
 
 // derivedID returns the id that this machine always gives a session made from one source.
@@ -31,15 +36,24 @@ func (b *Backend) derivedID(source ...string) string {
 	return uuid.NewSHA1(uuid.Nil, []byte(b.MachineID+"\n"+strings.Join(source, "\n"))).String()
 }
 
+// contentID returns the blob id that an export had before an editor laid it out anew, or "" if it is not JSON.
+func contentID(file []byte) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, bytes.TrimPrefix(file, []byte("\uFEFF"))) != nil {
+		return ""
+	}
+	return blobs.ID(compact.Bytes())
+}
+
 // Import makes a session from an archive, whole or not at all.
 func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportParams) (none SessionResult, _ error) {
-	id, err := chosenID("sessionId", cmp.Or(p.SessionID, b.derivedID(p.BlobID, p.Agent, p.Workspace)))
+	data, refusal := b.Blobs.Get(p.BlobID)
+	id, err := chosenID("sessionId", cmp.Or(p.SessionID, b.derivedID(cmp.Or(contentID(data), p.BlobID), p.Agent, p.Workspace)))
 	if err != nil {
 		return none, err
 	}
 	var a sessions.Archive
 	created := sessions.Session{ID: id}
-	data, refusal := b.Blobs.Get(p.BlobID)
 	if refusal == nil {
 		a, refusal = sessions.ReadArchive(data)
 	}
@@ -47,9 +61,15 @@ func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportPara
 		created, refusal = b.describeImport(ctx, actor, id, p, a.Session)
 	}
 	if refusal == nil {
+		refusal = b.checkImages(created, a)
+	}
+	if refusal == nil {
 		refusal = b.storeBlobs(a)
 	}
-	result, err := b.begin(actor, created, refusal, func(s *session) { s.plant(a) })
+	result, err := b.begin(actor, created, refusal, b.inWorktree(ctx, actor, p.WorktreeParams, p.Files, func(s *session) { s.plant(a) }))
+	if fault.KindOf(err) == fault.TooLarge {
+		return none, fault.TooLarge.Errorf("nothing was imported, because a part of it is too large: %v", err)
+	}
 	if err != nil {
 		return none, err
 	}
@@ -76,13 +96,26 @@ func (b *Backend) describeImport(ctx context.Context, actor sessions.Actor, id s
 	if err != nil {
 		return s, err
 	}
-	if s.Workspace, err = workspace.ResolveFor(actor, wanted.Workspace); p.Agent+p.Workspace != "" {
-		return s, cmp.Or(err, b.checkAgent(ctx, s))
+	forReading := p.Agent+p.Workspace == ""
+	s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, wanted.Workspace)
+	// Its worktree is gone, or on another machine.
+	if err != nil && p.Workspace == "" && was.Worktree != nil {
+		s.Workspace, s.Worktree, err = b.Checkouts.Locate(actor, was.Origin())
 	}
-	if fault.KindOf(err) == fault.Invalid && len(was.Workspace) <= sessions.PreviewLimit {
+	if link, bad := url.Parse(was.PullRequest); bad == nil && link.Scheme == "https" && !p.Worktree {
+		s.PullRequest = sessions.Cut(was.PullRequest, firstPromptBytes)
+	}
+	if forReading && fault.KindOf(err) == fault.Invalid && len(was.Workspace) <= sessions.PreviewLimit {
 		s.Workspace, err = filepath.Clean(was.Workspace), nil
 	}
-	return s, err
+	if err != nil {
+		return s, err
+	}
+	// A profile that this machine lacks stays on the session, which can then be read and takes no prompt.
+	if err = b.restrict(&s, profilesOf(actor, was.Profiles...), false); forReading && len(actor.Profiles) == 0 && fits(s) {
+		return s, nil
+	}
+	return s, cmp.Or(err, b.checkAgent(ctx, s))
 }
 
 // storeBlobs stores nothing unless every blob is right.
@@ -123,7 +156,10 @@ func (s *session) plant(a sessions.Archive) {
 	for _, turn := range a.Turns {
 		switch turn.SessionID = s.id; turn.Status {
 		case sessions.Queued:
-			turn.Held = true
+			// A file cannot vouch for a command.
+			if turn.Held = true; turn.Shell != nil {
+				turn.Shell = &sessions.Shell{}
+			}
 			s.emitTurn(sessions.TurnQueued, turn)
 		case sessions.Running:
 			s.endTurn(turn, sessions.Interrupted)

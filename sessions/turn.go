@@ -11,6 +11,9 @@ type Turn struct {
 	SessionID string     `json:"sessionId"`
 	Status    TurnStatus `json:"status"`
 	Text      string     `json:"text"`
+	Extras
+	// Set on a local turn that runs a shell command.
+	Shell *Shell `json:"shell,omitempty"`
 	// Set in a list too long to carry every prompt whole. `turn/get` has all of it.
 	TextCut     bool         `json:"textCut,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
@@ -27,6 +30,14 @@ type Turn struct {
 	FinishedAt  time.Time `json:"finishedAt,omitzero"`
 }
 
+// Shell is a command line that no agent asked for. The turn's text is "!" and that line.
+type Shell struct {
+	// Who typed it. Without that, it waits for a person's approval.
+	By *Decider `json:"by,omitempty"`
+	// Set for the command that sets a worktree up.
+	Setup bool `json:"setup,omitempty"`
+}
+
 // TurnOptions override a session's settings for one turn.
 type TurnOptions struct {
 	Model           string `json:"model,omitempty"`
@@ -35,6 +46,8 @@ type TurnOptions struct {
 	AllowedTools []string `json:"allowedTools,omitzero"`
 	// For the built-in agent: none of these.
 	DisabledTools []string `json:"disabledTools,omitempty"`
+	// An execution profile that restricts this turn beyond the session's own.
+	Profile string `json:"profile,omitempty"`
 }
 
 // TurnStatus says how far a turn is.
@@ -59,8 +72,9 @@ func TurnLister() func(Turn) Turn {
 	const budget, short = 2 << 20, 256
 	total := 0
 	return func(t Turn) Turn {
-		if total += len(t.Text); total > budget && len(t.Text) > short {
+		if total += len(t.Text) + len(t.Sent); total > budget && len(t.Text)+len(t.Sent) > short {
 			t.Text, t.TextCut = strings.Clone(Cut(t.Text, short)), true
+			t.Sent, t.Context = "", nil
 		}
 		return t
 	}
