@@ -45,7 +45,7 @@ func (s *session) startAgent() *agentRun {
 	begun := s.state.Session
 	name, dir := begun.Agent, begun.Workspace
 	options := agent.Options{
-		Workspace: dir, Ref: s.state.Agent.Ref, Usage: s.state.Usage,
+		Workspace: dir, Ref: s.state.Agent.Ref, Usage: s.state.Usage, Rules: b.Rules(s.state.Session),
 		Shows:   func(path string) bool { return b.Config().Policy.Shows(dir, path) },
 		Skills:  func() []skills.Skill { return b.Prompts.Skills(begun) },
 		Journal: journal{b, s.id, h.do}, Past: past{h}, Ledger: b.Store, Log: s.log,
@@ -154,6 +154,19 @@ func (s *session) stopIdleAgent() {
 	}
 	s.stopAgent()
 	s.closeEntries()
+}
+
+// stopOutdatedAgent ends an idle agent that has to start again to learn of new rules or a new login.
+func (s *session) stopOutdatedAgent() {
+	if s.agent == nil || !s.agent.ready() {
+		return
+	}
+	if running, ok := s.agent.conversation.(agent.Perishable); ok && running.Outdated(s.backend.Rules(s.state.Session)) {
+		if s.stopIdleAgent(); s.agent != nil {
+			s.notice("The agent has work in the background, so it was not restarted for a changed rule or login. "+
+				"Until it is, a new rule does not reach what it does unasked. Closing the session restarts it.", false)
+		}
+	}
 }
 
 // agentEnded handles an agent that could not start, or ended unasked.

@@ -66,6 +66,7 @@ func (s *session) advance() {
 	}
 	turn := s.state.Turns[i]
 	if !turn.Local {
+		s.stopOutdatedAgent()
 		s.setHold(nil)
 	}
 	turn.Status, turn.StartedAt = sessions.Running, now()
