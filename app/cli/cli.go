@@ -88,8 +88,11 @@ An id may be shortened to any part of it that is unique.`,
 	group("Requests", inboxCommand(), approveCommand(), rejectCommand(), answerCommand(), rulesCommand(), auditCommand(),
 		reviewCommand(), resumeCommand(), webhookCommand())
 	group("The built-in agent", providersCommand(), modelsCommand(), toolsCommand())
+	group("What every agent is given", memoryCommand(), skillsCommand(),
+		trustCommand("trust", "Let a workspace's own skills and templates be used; by default this folder's"),
+		trustCommand("untrust", "Stop using a workspace's own skills and templates"), commandsCommand(), pluginsCommand())
 	group("The hub", statusCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
-		devicesCommand(), revokeCommand(), callCommand())
+		devicesCommand(), revokeCommand(), profilesCommand(), reloadCommand(), callCommand())
 	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), openCommand(), listenCommand(),
 		joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
 	root.AddCommand(demoDaemonCommand())

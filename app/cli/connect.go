@@ -30,8 +30,8 @@ nothing of this machine, unless you add --join. A LINK of - is read from stdin.`
 			case err != nil:
 			case alsoJoin:
 				err = flags.prepare(link)
-			case len(flags.AllowDirs) > 0 || flags.MaxRole != "":
-				err = fault.Invalid.Errorf("--allow-dir and --max-role limit a join: add --join")
+			case len(flags.AllowDirs) > 0 || flags.MaxRole != "" || flags.Profile != "":
+				err = fault.Invalid.Errorf("--allow-dir, --max-role and --profile limit a join: add --join")
 			}
 			if err != nil {
 				return err

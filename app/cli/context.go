@@ -55,7 +55,7 @@ It can be changed between turns. Keep each tool call together with its result. T
 		if set {
 			err = replace(file)
 		} else if edit {
-			err = editText(before.Content, replace)
+			err = editText(before.Content, "context-*.json", "context SESSION --set FILE", replace)
 		}
 		switch {
 		case err != nil:
@@ -98,8 +98,9 @@ func readFile(path string) (string, error) {
 }
 
 // editText has the user edit text in a private file, which stays if save refuses it, so that no work is lost.
-func editText(text string, save func(path string) error) error {
-	file, err := os.CreateTemp("", "switchboard-context-*.json")
+// The file is named by pattern, and retry is the command that takes it.
+func editText(text, pattern, retry string, save func(path string) error) error {
+	file, err := os.CreateTemp("", "switchboard-"+pattern)
 	if err != nil {
 		return err
 	}
@@ -111,7 +112,7 @@ func editText(text string, save func(path string) error) error {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
 	if err := save(file.Name()); err != nil {
-		remark("Your edit is kept in %s, for `switchboard context SESSION --set FILE`.", terminal.Line(file.Name()))
+		remark("Your edit is kept in %s, for `switchboard %s`.", terminal.Line(file.Name()), retry)
 		return err
 	}
 	return os.Remove(file.Name())
@@ -126,7 +127,7 @@ func runEditor(path string) error {
 		cmd = exec.Command(words[0], words[1:]...)
 	}
 	if err := handOver(cmd); err != nil {
-		return fmt.Errorf("the editor failed (%w), so nothing was changed: set $EDITOR, or use --set", err)
+		return fmt.Errorf("the editor failed (%w), so nothing was changed: set $EDITOR, or see --help for how to use a file", err)
 	}
 	return nil
 }

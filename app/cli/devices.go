@@ -40,7 +40,7 @@ func devicesCommand() *cobra.Command {
 				if d.Connected {
 					connected = "yes"
 				}
-				rows.add(short(d.ID), d.Name, string(d.Role), age(d.CreatedAt.Add(fleet.skew)), connected)
+				rows.add(short(d.ID), d.Name, underProfile(string(d.Role), "", d.Profile), age(d.CreatedAt.Add(fleet.skew)), connected)
 			}
 			return rows.print()
 		}),

@@ -52,6 +52,7 @@ func inviteCommand() *cobra.Command {
 	flags.StringVar((*string)(&params.Role), "role", "", "the `ROLE` that the link gives")
 	flags.BoolVar(&params.Join, "join", false, "let the device's machine join too")
 	flags.StringVar(&params.Name, "name", "", "the `NAME` that the device's decisions carry (default: its own; a machine always names itself)")
+	profileFlag(cmd, &params.Profile, "restrict the device by the execution profile with this `NAME`")
 	flags.BoolVar(&withQR, "qr", false, "also show the link as a QR code, for a phone's browser")
 	_ = cmd.MarkFlagRequired("role")
 	roleCompletion(cmd, "role", sessions.Machine)

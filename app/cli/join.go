@@ -50,6 +50,7 @@ func (j *joinFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&j.Name, "name", "", "go by this `NAME` (default: the machine's own); joining renames the machine")
 	flags.StringArrayVar(&j.AllowDirs, "allow-dir", nil, "let the hub start and see sessions only under this `FOLDER`; may be repeated")
 	flags.StringVar((*string)(&j.MaxRole), "max-role", "", "the highest `ROLE` that anyone has here through the hub (default: admin)")
+	profileFlag(cmd, &j.Profile, "restrict all that is done here through the hub by this machine's execution profile with this `NAME`")
 	flags.BoolVar(&j.Insecure, "insecure", false, "accept a link that has no TLS")
 	_ = cmd.MarkFlagDirname("allow-dir")
 	roleCompletion(cmd, "max-role")
@@ -95,6 +96,10 @@ func grants(joined link.JoinedHub) string {
 	if joined.MaxRole == sessions.Viewer {
 		return fmt.Sprintf("Those who use %s can now read this machine's sessions in %s, and change nothing.", joined.Name, scope(joined))
 	}
+	if joined.Profile != "" {
+		return fmt.Sprintf("The operators of %s can now read sessions in %s, and start and answer those under the profile %s. A command that they approve runs as you.",
+			joined.Name, scope(joined), joined.Profile)
+	}
 	text := fmt.Sprintf("The operators of %s can now read, start and answer sessions in %s, and through them run any command as you.", joined.Name, scope(joined))
 	if joined.MaxRole == sessions.Admin {
 		text += " Its admins can also install agents."
@@ -114,7 +119,7 @@ func joinedText(joined link.JoinedHub) string {
 	if !joined.Online {
 		state = strings.TrimSuffix("offline: "+joined.Problem, ": ")
 	}
-	return fmt.Sprintf("%s at %s, up to %s in %s; %s", joined.Name, joined.URL, joined.MaxRole, scope(joined), state)
+	return fmt.Sprintf("%s at %s, up to %s in %s; %s", joined.Name, joined.URL, joined.MaxRole, underProfile(scope(joined), "", joined.Profile), state)
 }
 
 func leaveCommand() *cobra.Command {

@@ -69,6 +69,7 @@ func printSessions(ctx context.Context, hub *connection, filter api.ListSessions
 		if depth > 0 {
 			name = strings.Repeat("  ", min(depth, 5)-1) + "└ " + name
 		}
+		s.Agent = underProfile(s.Agent, s.Persona, s.Profiles...)
 		if s.HandedOff {
 			s.Agent += " (handed off)"
 		}

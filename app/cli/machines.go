@@ -71,7 +71,7 @@ func (f fleet) print() error {
 		if m.Online && m.RoundTripMs > 0 {
 			roundTrip = fmt.Sprintf("%.1f ms", m.RoundTripMs)
 		}
-		rows.add(m.Name, f.status(m), cmp.Or(m.Version, "-"), roundTrip)
+		rows.add(m.Name, underProfile(f.status(m), "", m.Profile), cmp.Or(m.Version, "-"), roundTrip)
 		if m.Notice != "" {
 			notices += terminal.Line("! "+m.Name+": "+m.Notice) + "\n"
 		}

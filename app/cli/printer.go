@@ -112,12 +112,13 @@ func (p *printer) entry(entry sessions.Entry) {
 	case entry.Kind == sessions.NoticeEntry:
 		p.note(indent("! ", terminal.Prose(entry.Text)))
 	case entry.Kind == sessions.UserEntry && p.prompts:
-		text := entry.Text
+		text := entry.Text + editorBrief(entry.Context)
 		for _, image := range entry.Attachments {
 			text += fmt.Sprintf("\n[image %s]", cmp.Or(image.Name, image.MimeType))
 		}
 		p.note("\n" + indent("> ", terminal.Prose(text)))
 	}
+	p.added(entry)
 }
 
 func (p *printer) text(id string, shown *shownEntry, text string) {

@@ -18,16 +18,18 @@ import (
 // promptFlags is what `run` and `send` share.
 type promptFlags struct {
 	images  []string
+	editor  editorFlags
 	verbose bool
 }
 
 func (p *promptFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&p.images, "image", nil, "attach the image in `FILE`; may be repeated")
+	p.editor.register(cmd)
 	verboseFlag(cmd, &p.verbose)
 }
 
 func verboseFlag(cmd *cobra.Command, value *bool) {
-	cmd.Flags().BoolVarP(value, "verbose", "v", false, "show reasoning, decided plans, summaries and more of each tool's output")
+	cmd.Flags().BoolVarP(value, "verbose", "v", false, "show reasoning, decided plans, summaries, all that the agent was sent, and more of each tool's output")
 }
 
 // prepare reads the prompt, from stdin if it is "-", and uploads its images.
@@ -39,6 +41,9 @@ func (p *promptFlags) prepare(ctx context.Context, hub *connection, words []stri
 	}
 	if strings.TrimSpace(turn.Text) == "" && len(p.images) == 0 {
 		return turn, fault.Invalid.Errorf("the prompt is empty")
+	}
+	if turn.Context, err = p.editor.read(); err != nil {
+		return turn, err
 	}
 	for _, path := range p.images {
 		blobID, err := hub.uploadImage(ctx, path)

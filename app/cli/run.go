@@ -30,7 +30,7 @@ The exit code is 0 only if the turn completed.`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withHub(func(ctx context.Context, hub *connection, args []string) (err error) {
-			if create.Workspace, err = hub.folder(ctx, create.Machine, create.Workspace); err != nil {
+			if create.Workspace, err = hub.workspaceFor(ctx, create); err != nil {
 				return err
 			}
 			turn, err := prompt.prepare(ctx, hub, args)
@@ -63,6 +63,7 @@ The exit code is 0 only if the turn completed.`,
 	flags.StringVar(&create.ApprovalTimeout, "approval-timeout", "", "refuse a request after this `DURATION`, such as 300s")
 	flags.StringVar(&create.SystemPrompt, "system-prompt", "", "replace the built-in agent's usual instructions with this `TEXT`")
 	flags.Var(toolsValue{&create.Tools}, "tools", "give the built-in agent only these tools, separated by commas; '' for none")
+	profileFlag(cmd, &create.Profile, "restrict the session for life by the execution profile with this `NAME`")
 	flags.BoolVarP(&detach, "detach", "d", false, "print the session's id and leave the turn running")
 	modeFlag(cmd, &create.Mode, "ask, auto, yolo or plan (default: default_mode, or ask)")
 	flags.BoolVar(&create.ResumeLast, "resume-last", false, "send it to the folder's last session, or its last with --agent; start one only if there is none")
@@ -97,6 +98,7 @@ func introduce(hub *connection, session sessions.Session) string {
 	if !hub.isHere(session.Machine) {
 		agent += " on " + session.Machine
 	}
+	agent = underProfile(agent, session.Persona, session.Profiles...)
 	return "Session " + short(session.ID) + terminal.Line(fmt.Sprintf(": %s in %s, %s mode", agent, session.Workspace, session.Mode))
 }
 

@@ -34,7 +34,7 @@ It prints what became of the prompt (started, queued or steered) and the turn's 
 				return err
 			}
 			turn.SessionID, turn.ExpectedTurnID = session.ID, expected
-			if options.Model != "" || options.ReasoningEffort != "" || options.AllowedTools != nil || len(options.DisabledTools) > 0 {
+			if options.Profile != "" || options.Model != "" || options.ReasoningEffort != "" || options.AllowedTools != nil || len(options.DisabledTools) > 0 {
 				turn.Options = &options
 			}
 			if steer {
@@ -61,7 +61,8 @@ It prints what became of the prompt (started, queued or steered) and the turn's 
 	flags.StringVar(&options.ReasoningEffort, "effort", "", "for this turn, use the reasoning effort with this `ID`")
 	flags.Var(toolsValue{&options.AllowedTools}, "allow-tools", "for this turn, leave the built-in agent only these tools, separated by commas; '' for none")
 	flags.Var(toolsValue{&options.DisabledTools}, "disable-tools", "for this turn, take these tools from the built-in agent")
-	for _, other := range []string{"follow-up", "model", "effort", "allow-tools", "disable-tools"} {
+	profileFlag(cmd, &options.Profile, "restrict this turn by the execution profile with this `NAME` too")
+	for _, other := range []string{"follow-up", "profile", "model", "effort", "allow-tools", "disable-tools"} {
 		cmd.MarkFlagsMutuallyExclusive("steer", other)
 	}
 	prompt.register(cmd)

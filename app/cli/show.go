@@ -19,7 +19,7 @@ import (
 const recentEntries = 200
 
 func showCommand() *cobra.Command {
-	var asJSON, wake bool
+	var asJSON, wake, sent bool
 	cmd := &cobra.Command{
 		Use:               "show REQUEST|SESSION",
 		Short:             "Show a request in full, or a session's settings, queue and usage",
@@ -32,6 +32,8 @@ func showCommand() *cobra.Command {
 			}
 			session, err := hub.findSession(ctx, args[0])
 			switch {
+			case err == nil && sent:
+				return showSent(ctx, hub, session.ID)
 			case err == nil:
 				return showSession(ctx, hub, session.ID, wake, asJSON)
 			case fault.KindOf(err) != fault.NotFound:
@@ -43,7 +45,9 @@ func showCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&wake, "wake", false, "start the session's agent first, to learn its models and commands")
+	cmd.Flags().BoolVar(&sent, "sent", false, "print only the session's last prompt, as its agent got it")
 	jsonFlag(cmd, &asJSON)
+	cmd.MarkFlagsMutuallyExclusive("sent", "json")
 	return cmd
 }
 
@@ -91,6 +95,8 @@ func showSession(ctx context.Context, hub *connection, id string, wake, asJSON b
 	rows.field("agent", session.Agent+" on "+fleet.label(session))
 	rows.field("workspace", session.Workspace)
 	rows.field("mode", string(session.Mode))
+	rows.field("persona", session.Persona)
+	rows.field("profile", strings.Join(session.Profiles, ", "))
 	rows.field("approval timeout", session.ApprovalTimeout)
 	rows.field("model", cmp.Or(session.Model, agent.Model))
 	rows.field("models", modelsText(agent.Models))
@@ -101,7 +107,7 @@ func showSession(ctx context.Context, hub *connection, id string, wake, asJSON b
 		rows.add("tools", cmp.Or(strings.Join(session.Tools, ", "), "none"))
 	}
 	rows.field("system prompt", terminal.Summary(session.SystemPrompt, summaryWidth))
-	if err := addHistoryRows(ctx, hub, &rows, session); err != nil {
+	if err := cmp.Or(addHistoryRows(ctx, hub, &rows, session), addPromptRows(ctx, hub, &rows, session)); err != nil {
 		return err
 	}
 	if agent.Capabilities != nil && agent.Capabilities.Context {

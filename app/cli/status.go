@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,8 @@ type statusReport struct {
 	api.JoinedHubsResult
 	skew          time.Duration
 	versionAdvice string
+	// Those that restrict the caller.
+	profiles []string
 }
 
 func statusCommand() *cobra.Command {
@@ -42,6 +45,7 @@ func statusCommand() *cobra.Command {
 			rows.add("pid", strconv.Itoa(status.PID))
 			rows.add("home", status.Home)
 			rows.add("sessions", fmt.Sprintf("%d, of which %d working and %d waiting", status.Sessions, status.Working, status.Waiting))
+			rows.field("your profile", strings.Join(status.profiles, ", "))
 			rows.add("network", listeningText(status.Network))
 			for _, joined := range status.Hubs {
 				rows.add("joined", joinedText(joined))
@@ -65,7 +69,7 @@ func daemonStatus(cmd *cobra.Command) (status statusReport, err error) {
 		if err != nil {
 			return err
 		}
-		status.skew = fleet.skew
+		status.skew, status.profiles = fleet.skew, hub.Hello().Profiles
 		// A daemon from before an upgrade may not have the method, and must still get its advice.
 		if err := hub.Call(ctx, "link/list", nil, &status.JoinedHubsResult); fault.KindOf(err) != fault.NotFound {
 			return err

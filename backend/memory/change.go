@@ -22,7 +22,7 @@ const (
 	memoryLimit = 10_000
 )
 
-var errOff = fault.Invalid.Errorf("memory is off on this machine: enable it first")
+var errOff = fault.Invalid.Errorf("memory is off on this machine: turn it on in the window, or with `switchboard memory on`")
 
 // Add keeps a memory, a global one if workspace is empty. If that scope has the text already, that memory
 // is returned instead: active, with the tags of both, and core if either is.

@@ -89,7 +89,7 @@ func (p *provider) keyAdvice() string {
 	case p.source == FromSettings:
 		return "Enter a valid key in Settings."
 	case p.keyVariable == "":
-		return "Name the variable that holds its key with api_key_env in config.yaml, and restart Switchboard."
+		return "Name the variable that holds its key with api_key_env in config.yaml, and run `switchboard reload`."
 	default:
 		return "Set " + p.keyVariable + " to a valid key, and restart Switchboard."
 	}

@@ -219,7 +219,7 @@ func (r *Registry) find(id string) (*provider, string, error) {
 		return nil, "", r.unreadable
 	case len(r.providers) == 0:
 		return nil, "", fault.Invalid.Errorf("no model provider is set up: add one in Settings or under providers in " +
-			"config.yaml, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY and restart Switchboard")
+			"config.yaml (then run `switchboard reload`), or set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY and restart Switchboard")
 	case id == "":
 		return nil, "", fault.Invalid.Errorf("no model is chosen: pick one for this session, run `switchboard models default ID`, or set a default in " +
 			"Settings or with default_model in config.yaml")

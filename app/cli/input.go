@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"switchboard/internal/fault"
+)
+
+// readText reads a small file, or with "-" stdin. JSON would silently mangle what is not UTF-8.
+func readText(path string) (string, error) {
+	const limit = 1 << 20
+	file, err := os.Stdin, error(nil)
+	if path != "-" {
+		if file, err = os.Open(path); err != nil {
+			return "", fault.Invalid.Errorf("%v", err)
+		}
+		defer file.Close()
+	}
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
+	switch {
+	case err != nil:
+		return "", fault.Invalid.Errorf("%v", err)
+	case len(data) > limit:
+		return "", fault.TooLarge.Errorf("%s holds more than 1 MiB: shorten it", file.Name())
+	case !utf8.Valid(data):
+		return "", fault.Invalid.Errorf("%s is not text: save it as UTF-8", file.Name())
+	}
+	return string(data), nil
+}
+
+// filledValue is a flag that refuses to be empty, as from a script's unset variable, because leaving it out means more.
+type filledValue struct{ text *string }
+
+func (v filledValue) String() string { return *v.text }
+func (v filledValue) Type() string   { return "string" }
+
+func (v filledValue) Set(text string) error {
+	if *v.text = text; strings.TrimSpace(text) == "" {
+		return errors.New("it cannot be empty")
+	}
+	return nil
+}
+
+// neededFolder is folder for a command that must not guess one on another machine.
+func (c *connection) neededFolder(ctx context.Context, machine, given string) (string, error) {
+	if given == "" && !c.isHere(machine) {
+		return "", fault.Invalid.Errorf("name the folder, since this one means nothing on another machine")
+	}
+	return c.folder(ctx, machine, given)
+}
