@@ -5,7 +5,6 @@ package agents
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -70,14 +69,7 @@ func TestEditAndResendForksTheAgentsOwnConversation(t *testing.T) {
 
 func TestHandOffFromClaudeToCodexAndBack(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
-		other, agents := codex(), filepath.Join(string(r.Home), "agents")
-		harness.Must(t, os.Remove(agents))
-		harness.Must(t, os.Mkdir(agents, 0o700))
-		for _, name := range []string{r.name, other.name} {
-			harness.Must(t, os.Symlink(filepath.Join(installed(t, name), name), filepath.Join(agents, name)))
-		}
-		r.Env = append(r.Env, other.env...)
-		other.logIn(r, nil)
+		other := r.addCodex()
 		r.open()
 		r.put("private.txt", "say-secret")
 		r.talk("a", "A @"+filepath.Join(r.UserHome, "private.txt"))
