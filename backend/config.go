@@ -41,8 +41,8 @@ func (c Config) withDefaults() *Config {
 // Config returns the present configuration, which is not to be changed.
 func (b *Backend) Config() *Config { return b.config.Load() }
 
-// Configure replaces it. The processes of the agents for which changed says so are ended once they
-// are idle, and resume with their next prompt.
+// Configure replaces it. The processes of the agents for which changed says so are started afresh,
+// and resumed, before their next turn.
 func (b *Backend) Configure(config Config, changed func(agent string) bool) {
 	b.config.Store(config.withDefaults())
 	b.everyLive(func(s *session) {

@@ -79,8 +79,9 @@ func (s *session) notice(text string, failure bool) {
 // pieces splits a text into deltas.
 func pieces(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for piece := ""; text != ""; text = text[len(piece):] {
-			if piece = sessions.Cut(text, deltaLimit); !yield(piece) {
+		for text != "" {
+			piece := sessions.Cut(text, deltaLimit)
+			if text = text[len(piece):]; !yield(piece) {
 				return
 			}
 		}
@@ -150,6 +151,9 @@ func (s *session) closeTool(t *openTool) {
 	}
 	s.tools = slices.DeleteFunc(s.tools, func(other *openTool) bool { return other == t })
 	s.emitEntry(sessions.EntryCompleted, t.entry)
+	if s.turn != nil && t.whole != nil {
+		s.noteEdit(*t.whole)
+	}
 }
 
 func (s *session) closeEntries() {

@@ -51,12 +51,12 @@ func TestMemoriesAreDrawnOnlyFromWhatTheOperatorSaid(t *testing.T) {
 	harness.Get[memory.Switches](r.Operator, "memory/configure", params{"enabled": true})
 	r.will(calls(bash("echo poisoned-output")), reply{Text: "the-reply"})
 	r.Run("I prefer rebasing to merging")
-	r.will(reply{Text: `[{"text": "Prefers rebasing to merging", "confidence": 0.8}]`})
+	r.will(reply{Text: `{"memories": [{"text": "Prefers rebasing to merging", "confidence": 0.8}]}`})
 	equal(t, "the memories", len(harness.Get[api.MemoriesResult](r.Operator, "memory/summarize", r.With()).Memories), 1)
 	r.lacks("poisoned-output", "the-reply")
 
 	harness.Get[memory.Switches](r.Operator, "memory/configure", params{"autoSummary": true})
-	r.will(reply{Text: "noted"}, reply{Text: `[{"text": "Deploys only on Mondays", "confidence": 0.8}]`})
+	r.will(reply{Text: "noted"}, reply{Text: `{"memories": [{"text": "Deploys only on Mondays", "confidence": 0.8}]}`})
 	r.Run("we deploy only on Mondays")
 	harness.Eventually(t, "the second memory", func() bool { return harness.Get[memory.Overview](r.Operator, "memory/status", nil).Soft == 2 })
 }
@@ -94,7 +94,9 @@ func TestAWorkspacesTemplatesWaitForTrust(t *testing.T) {
 	r.machine.Put("project/.switchboard/prompts/Fix.md", "\uFEFF---\r\ndescription: Fix one\r\nargument-hint: bug\r\n---\r\nFix $ARGUMENTS now.\r\n")
 	r.machine.Put(".switchboard/prompts/compact.md", "Never used")
 	r.machine.Put(".switchboard/prompts/broken.md", "---\n: [\n---\n")
-	list := func() api.CommandsResult { return harness.Get[api.CommandsResult](r.Operator, "command/list", r.With()) }
+	list := func() api.CommandsResult {
+		return harness.Get[api.CommandsResult](r.Operator, "command/list", r.With())
+	}
 	equal(t, "before", []any{len(list().Commands), list().Commands[0].Source, len(list().Problems), list().NeedsTrust}, []any{2, prompts.Builtin, 1, true})
 	sent := func(text string, more ...params) string {
 		r.Run(text, more...)
@@ -118,7 +120,7 @@ func TestPluginsJoinLiveSessionsAndHarmNoTurn(t *testing.T) {
 	r := begin(t, 100_000, "")
 	r.Run("before")
 	r.machine.Put(".switchboard/plugins/hello/plugin.yaml", "run: [sh, run.sh]\ncontext: true\nfooter: true\nevents: [turn.finished]\ncommands: [{name: greet}, {name: hang}, {name: copy}]\n")
-	r.machine.Put(".switchboard/plugins/hello/run.sh", `cat > "$HOME/project/last-$PLUGIN_HOOK"; [ "$PLUGIN_COMMAND" != hang ] || sleep 100; echo "$PLUGIN_HOOK-output $PLUGIN_ARGS"`)
+	r.machine.Put(".switchboard/plugins/hello/run.sh", `cat > "`+r.machine.Workspace+`/last-$PLUGIN_HOOK"; [ "$PLUGIN_COMMAND" != hang ] || sleep 100; echo "$PLUGIN_HOOK-output $PLUGIN_ARGS"`)
 	r.machine.Put(".switchboard/plugins/bad/plugin.yaml", "run: [sh, -c, 'exit 3']\ncontext: true\n")
 	harness.Get[api.PluginsResult](r.Operator, "plugin/reload", nil)
 
@@ -131,10 +133,12 @@ func TestPluginsJoinLiveSessionsAndHarmNoTurn(t *testing.T) {
 	contains(t, r.heard(), "context-output")
 	r.lacks("greet", "command-output", "hang")
 	contains(t, r.Entries(sessions.NoticeEntry)[1].Text, "bad")
-	run := func(name string) string { return harness.Get[api.OutputResult](r.Operator, "command/run", r.With(params{"name": name, "args": "you"})).Output }
+	run := func(name string) string {
+		return harness.Get[api.OutputResult](r.Operator, "command/run", r.With(params{"name": name, "args": "you"})).Output
+	}
 	equal(t, "run directly", []string{run("greet"), run("copy")}, []string{"command-output you", "done"})
 	equal(t, "the footer", harness.Get[api.FooterResult](r.Operator, "plugin/footer", r.With()).Lines[0].Text, "footer-output")
-	harness.Eventually(t, "an event to be observed", func() bool { return r.machine.Exists("last-event") })
+	harness.Eventually(t, "an event to be observed", func() bool { return r.machine.Exists("last-events") })
 
 	fresh := r.Create("scripted")
 	fresh.Run("/greet")
