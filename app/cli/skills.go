@@ -111,7 +111,7 @@ func commandsCommand() *cobra.Command {
 			if asJSON {
 				return printJSON(list)
 			}
-			defer remarkOnLibrary(list.Problems, list.Trust, session.Workspace)
+			defer remarkOnLibrary(list.Problems, list.Trust, session.Origin())
 			rows := table{{"COMMAND", "FROM", "DESCRIPTION"}}
 			for _, c := range list.Commands {
 				rows.add(usageOf(c.Name, c.Hint), string(c.Source), terminal.Summary(c.Description, summaryWidth))
