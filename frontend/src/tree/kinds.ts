@@ -9,5 +9,6 @@ export const kinds: Record<EntryKind, { icon: LucideIcon; name: string }> = {
   notice: { icon: Info, name: "Notice" },
   compaction: { icon: FoldVertical, name: "Compaction" },
   checkpoint: { icon: Layers, name: "Context edit" },
+  context: { icon: Info, name: "Added context" },
   branchSummary: { icon: GitMerge, name: "Summary of a branch" },
 };
