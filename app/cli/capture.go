@@ -79,6 +79,9 @@ func saveSkillCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if strings.TrimSpace(content) == "" {
+				return fault.Invalid.Errorf("%s is empty: write the skill in it", args[0])
+			}
 			return flags.save(ctx, hub, content)
 		}),
 	}

@@ -17,8 +17,9 @@ import (
 // readText reads a small file, or with "-" stdin. JSON would silently mangle what is not UTF-8.
 func readText(path string) (string, error) {
 	const limit = 1 << 20
-	file, err := os.Stdin, error(nil)
+	file := os.Stdin
 	if path != "-" {
+		var err error
 		if file, err = os.Open(path); err != nil {
 			return "", fault.Invalid.Errorf("%v", err)
 		}

@@ -60,10 +60,29 @@ func LoadConfig(home Home) (Config, error) {
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
 		return config, refuse(fmt.Sprintf("line %d: a second document begins: remove the --- line", second.Line))
 	}
-	if keys, err := config.check(); err != nil {
+	keys, err := checkFilled(data)
+	if err == nil {
+		keys, err = config.check()
+	}
+	if err != nil {
 		return config, refuse(fmt.Sprintf("line %d: %s: %v", lineOf(data, keys), strings.Join(keys, "."), err))
 	}
 	return config, nil
+}
+
+// checkFilled refuses a profile's key with no value, which would look like a restriction and be none.
+func checkFilled(data []byte) (keys []string, _ error) {
+	var file struct{ Profiles map[string]map[string]any }
+	// It has been decoded once, and more strictly.
+	_ = yaml.Unmarshal(data, &file)
+	for name, p := range file.Profiles {
+		for key, value := range p {
+			if value == nil {
+				return []string{"profiles", name, key}, errors.New("it has no value: give one, such as [] for no tools, or remove the key")
+			}
+		}
+	}
+	return nil, nil
 }
 
 // plainly rewords the decoder's errors, which speak of Go types.

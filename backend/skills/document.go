@@ -61,10 +61,11 @@ func decode(data string) (string, error) {
 	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return "", errors.New("it is not text: save it as UTF-8")
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
 }
 
-// parse splits a text into its front matter and its body. Unless strict, it forgives a looseLine.
+// parse splits a text into its front matter and its body. Unless strict, it forgives a looseLine, and
+// the no-break spaces of front matter that was copied from a web page.
 func parse(text string, strict bool) (d document, err error) {
 	text = strings.TrimSpace(text)
 	fences := fence.FindAllStringIndex(text, 2)
@@ -77,7 +78,7 @@ func parse(text string, strict bool) (d document, err error) {
 	// The first fence stays, so that YAML counts lines as the file does.
 	front := text[:fences[1][0]]
 	if !strict {
-		front = looseLine.ReplaceAllStringFunc(front, func(line string) string {
+		front = looseLine.ReplaceAllStringFunc(strings.ReplaceAll(front, "\u00a0", " "), func(line string) string {
 			key, value, _ := strings.Cut(line, ":")
 			return key + ": " + strconv.Quote(strings.TrimSpace(value))
 		})

@@ -100,7 +100,7 @@ func TestASkillIsCapturedEditedAndReplacedOnlyWithAYes(t *testing.T) {
 
 func TestTemplatesEditorContextAndPluginsFromTheCommandLine(t *testing.T) {
 	u := newUser(t)
-	u.Put("project/.switchboard/prompts/fix.md", "---\nargument-hint: [bug]\n---\nMend $ARGUMENTS now.")
+	u.Put("project/.switchboard/prompts/fix.md", "---\rargument-hint:\u00a0[bug]\r---\rMend $ARGUMENTS now.")
 	u.Put(".switchboard/prompts/broken.md", "---\nno end")
 	_, remarks := u.start("skills").exits(0)
 	wantContains(t, remarks, "broken.md: its front matter has no end", "switchboard trust")
@@ -133,8 +133,8 @@ func TestTemplatesEditorContextAndPluginsFromTheCommandLine(t *testing.T) {
 
 func TestProfilesRestrictASessionATurnAndADevice(t *testing.T) {
 	hub, guest := newHub(t)
-	hub.Configure("default_mode: nonsense\n")
-	wantContains(t, hub.fails(2, "reload"), "line 4")
+	hub.Configure("profiles:\n  none:\n    allowed_tools:\n")
+	wantContains(t, hub.fails(2, "reload"), "line 6: profiles.none.allowed_tools: it has no value")
 	hub.Configure("default_agent: scripted\ndefault_mode: yolo\nprofiles:\n  planner: {max_mode: plan}\n" +
 		"  reviewer: {max_mode: ask, memory: false, workspace: '~', persona: Strict}\n")
 	hub.ok("reload")
