@@ -50,6 +50,9 @@ func (s *session) startAgent() *agentRun {
 		Skills:  func() []skills.Skill { return b.Prompts.Skills(begun) },
 		Journal: journal{b, s.id, h.do}, Past: past{h}, Ledger: b.Store, Log: s.log,
 	}
+	if begun.Member != nil {
+		options.Equipment = b.Equip(s.id)
+	}
 	go func() {
 		defer close(r.done)
 		err := r.work(h, func() (agent.Conversation, error) {

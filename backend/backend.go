@@ -42,6 +42,8 @@ type Options struct {
 	Rules     func(sessions.Session) []sessions.Rule
 	Log       *slog.Logger
 	Checkouts *checkouts.Checkouts
+	// Equip returns the tools of a team's member.
+	Equip func(sessionID string) *agent.Equipment
 	// Env returns the environment of an operator's shell commands.
 	Env     func() []string
 	Prompts Preparer
@@ -110,6 +112,9 @@ func (b *Backend) Close() {
 	b.mu.Unlock()
 	b.workers.Wait()
 }
+
+// Stopping reports whether Close has been called.
+func (b *Backend) Stopping() bool { return b.ctx.Err() != nil }
 
 // recover loads a session, which settles whatever its log shows as still going on.
 // If that cannot be written, the session's goroutine tries again later.

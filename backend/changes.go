@@ -107,6 +107,10 @@ func (s *session) noteEdit(tool sessions.Tool) {
 		return
 	}
 	current := s.state.Session
+	// The steps of a workflow are meant to work on the same files.
+	if current.Member != nil {
+		return
+	}
 	for _, path := range tool.Paths {
 		real, ok := workspace.RealPath(current.Workspace, path)
 		if !ok || !(sessions.Actor{Dirs: []string{current.Workspace}}).Sees(real) {

@@ -34,6 +34,9 @@ type CreateParams struct {
 	WorktreeParams
 	// An execution profile in the machine's config.yaml. The caller's own apply too.
 	Profile string `json:"profile,omitempty"`
+	// Member makes it a child of the team run ParentID.
+	Member   *sessions.Member `json:"-"`
+	ParentID string           `json:"-"`
 	// Reopen the workspace's last session with this agent, as it is. One is made only if there is none.
 	ResumeLast bool `json:"resumeLast,omitempty"`
 }
@@ -131,7 +134,7 @@ func (b *Backend) draft(id string, p CreateParams) (s sessions.Session, err erro
 	s = sessions.Session{
 		ID: id, Machine: b.MachineName(), MachineID: b.MachineID, Agent: sessions.Cut(p.Agent, nameLimit), Name: strings.TrimSpace(p.Name),
 		Model: p.Model, ReasoningEffort: p.ReasoningEffort, ApprovalTimeout: cmp.Or(p.ApprovalTimeout, b.Config().ApprovalTimeout),
-		Tools: p.Tools, SystemPrompt: p.SystemPrompt, Status: sessions.Idle, CreatedAt: now(),
+		Member: p.Member, ParentID: p.ParentID, Tools: p.Tools, SystemPrompt: p.SystemPrompt, Status: sessions.Idle, CreatedAt: now(),
 	}
 	if s.Mode, err = sessions.ParseMode(cmp.Or(p.Mode, string(b.Config().DefaultMode))); err != nil {
 		return s, err

@@ -122,15 +122,18 @@ func (b *Backend) Continue(_ context.Context, _ sessions.Actor, p ContinueParams
 			return result, err
 		}
 		s.release()
-		turn, err := s.findTurn(b.derivedID("continue", p.TurnID))
+		turn, err := s.findTurn(b.ContinuingID(p.TurnID))
 		return TurnResult{turn}, err
 	})
 }
 
+// ContinuingID returns the id of the turn that would continue another.
+func (b *Backend) ContinuingID(turnID string) string { return b.derivedID("continue", turnID) }
+
 // carryOn starts, once, the turn that continues another. A prompt to which nothing was answered is sent again.
 func (s *session) carryOn(turnID string) error {
 	b := s.backend
-	id := b.derivedID("continue", turnID)
+	id := b.ContinuingID(turnID)
 	if _, err := s.findTurn(id); fault.KindOf(err) != fault.NotFound {
 		return err
 	}

@@ -178,6 +178,10 @@ func (s *session) plant(a sessions.Archive) {
 			s.emit(sessions.InteractionResolved, i.TurnID, sessions.Payload{Interaction: &i})
 		}
 	}
+	if a.Team != nil {
+		a.Team.Imported = true
+		s.replace(sessions.TeamUpdated, sessions.Payload{Team: a.Team}, a.Team, nil)
+	}
 	a.Usage.ImportedCost = a.Usage.Cost
 	s.replace(sessions.UsageUpdated, sessions.Payload{Usage: &a.Usage}, a.Usage, s.state.Usage)
 	if len(a.Todos) > 0 {

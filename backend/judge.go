@@ -37,6 +37,9 @@ func (s *session) judge(i *sessions.Interaction, w *waiter) policy.Decision {
 			decision.Verdict = policy.Ask
 		}
 	}
+	if member := s.state.Session.Member; member != nil && !w.operators && decision.Verdict == policy.Ask && len(decision.Rules) == 0 {
+		decision.Verdict = s.backend.Config().Policy.ForMember(mode, s.state.Session.Workspace, *member, whole)
+	}
 	// Under a profile that allows only planning, not even a person can let a change through.
 	if reads := []sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}; decision.Verdict == policy.Ask &&
 		s.restriction().MaxMode == sessions.ModePlan && (whole.Command != "" || !slices.Contains(reads, whole.Kind)) {

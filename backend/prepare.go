@@ -68,12 +68,12 @@ func (t *turnRun) addContext(h host) (string, error) {
 	})
 }
 
-// isAgentCommand reports whether a prompt is one of the agent's own commands, which must reach it alone.
+// isAgentCommand reports whether a prompt is one of the agent's own commands, which must reach it alone, or goes to no model.
 // An agent lists those a moment after it starts.
 func (s *session) isAgentCommand(turn sessions.Turn) bool {
 	name, _, slashed := prompts.Slash(turn.Text)
 	known := s.state.Agent.Commands
-	return agent.IsCompact(turn.Text) || slashed && turn.Sent == "" &&
+	return s.state.Team != nil || agent.IsCompact(turn.Text) || slashed && turn.Sent == "" &&
 		(known == nil || slices.ContainsFunc(known, func(c sessions.SlashCommand) bool { return strings.EqualFold(c.Name, name) }))
 }
 

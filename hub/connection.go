@@ -2,11 +2,13 @@ package hub
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"switchboard/hub/invite"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
@@ -151,7 +153,8 @@ func (c *connection) initialize(p InitializeParams) (none InitializeResult, _ fu
 	if err != nil {
 		return none, func() { c.dismiss("initialize was refused") }, err
 	}
-	c.actor = &actor
+	host, _, _ := net.SplitHostPort(c.remote)
+	c.actor, actor.Remote = &actor, !invite.IsLoopback(host)
 	c.deadline.Stop()
 	c.socket.SetReadLimit(MessageLimit)
 	return InitializeResult{Protocol, c.hub.Version, c.hub.Self().Name, actor.Role, actor.Device, actor.DeviceID, actor.Profiles}, nil, nil

@@ -16,6 +16,10 @@ type Actor struct {
 	Profiles []string `json:"profiles,omitempty"`
 	// MachineID is set for the credential of a joined machine.
 	MachineID string `json:"-"`
+	// Remote is set if it is on another machine.
+	Remote bool `json:"-"`
+	// MemberOf is set for the credential of a team's member, to its session.
+	MemberOf string `json:"-"`
 	// Dirs, unless empty, are the only folders in which it may start and see sessions.
 	Dirs []string `json:"-"`
 }
@@ -29,15 +33,17 @@ func (a Actor) Sees(folder string) bool {
 }
 
 // Role says how much a device may do. A viewer reads, an operator also starts, prompts and answers,
-// and an admin also invites, revokes and changes settings. A machine can only offer its own sessions.
+// and an admin also invites, revokes and changes settings. A machine can only offer its own sessions,
+// and a team's member only use its tools.
 type Role string
 
 // The roles.
 const (
-	Viewer   Role = "viewer"
-	Operator Role = "operator"
-	Admin    Role = "admin"
-	Machine  Role = "machine"
+	Viewer     Role = "viewer"
+	Operator   Role = "operator"
+	Admin      Role = "admin"
+	Machine    Role = "machine"
+	TeamMember Role = "member"
 )
 
 // Includes reports whether r may do what needs the other role.

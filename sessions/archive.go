@@ -30,6 +30,7 @@ type Archive struct {
 	Interactions []Interaction `json:"interactions"`
 	Todos        []Todo        `json:"todos"`
 	Usage        Usage         `json:"usage"`
+	Team         *TeamRun      `json:"team,omitempty"`
 	// The content of each blob, by its id.
 	Blobs map[string][]byte `json:"blobs"`
 }
@@ -45,6 +46,7 @@ func (a Archive) BlobIDs() (ids []string) {
 	for i := range a.Interactions {
 		ids = append(ids, Payload{Interaction: &a.Interactions[i]}.Blobs()...)
 	}
+	ids = append(ids, Payload{Team: a.Team}.Blobs()...)
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }

@@ -51,6 +51,7 @@ const (
 	CompactionFinished   EventType = "compaction.finished"
 	LeafMoved            EventType = "leaf.moved"
 	LabelSet             EventType = "label.set"
+	TeamUpdated          EventType = "team.updated"
 )
 
 // Payload is the content of an event. Its type decides which fields are set.
@@ -68,6 +69,7 @@ type Payload struct {
 	Compaction  *Compaction  `json:"compaction,omitempty"`
 	Leaf        *Leaf        `json:"leaf,omitempty"`
 	Label       *Label       `json:"label,omitempty"`
+	Team        *TeamRun     `json:"team,omitempty"`
 }
 
 // Leaf is the new end of the active branch. No entry is open when it moves.
@@ -121,6 +123,8 @@ func (t EventType) Fields() []string {
 		return []string{"retry"}
 	case CompactionStarted, CompactionFinished:
 		return []string{"compaction"}
+	case TeamUpdated:
+		return []string{"team"}
 	case LeafMoved:
 		return []string{"leaf"}
 	case LabelSet:
@@ -166,6 +170,12 @@ func (p Payload) Blobs() []string {
 		}
 	case p.Interaction != nil:
 		tool = p.Interaction.Tool
+	case p.Team != nil:
+		for _, attempt := range p.Team.Attempts {
+			if attempt.OutputBlobID != "" {
+				ids = append(ids, attempt.OutputBlobID)
+			}
+		}
 	}
 	for _, a := range attachments {
 		ids = append(ids, a.BlobID)
@@ -188,7 +198,7 @@ func (e Event) WellFormed(machineID string) bool {
 	for name, set := range map[string]bool{
 		"session": p.Session != nil, "turn": p.Turn != nil, "entry": p.Entry != nil, "entryId": p.EntryID != "", "text": p.Text != "",
 		"interaction": p.Interaction != nil, "todos": p.Todos != nil, "usage": p.Usage != nil, "agent": p.Agent != nil,
-		"retry": p.Retry != nil, "compaction": p.Compaction != nil, "leaf": p.Leaf != nil, "label": p.Label != nil,
+		"retry": p.Retry != nil, "compaction": p.Compaction != nil, "leaf": p.Leaf != nil, "label": p.Label != nil, "team": p.Team != nil,
 	} {
 		if set {
 			fields = append(fields, name)

@@ -79,6 +79,8 @@ type Transcript struct {
 	Todos        []Todo        `json:"todos"`
 	Usage        Usage         `json:"usage"`
 	Agent        AgentState    `json:"agent"`
+	// Set if the session is a team run.
+	Team *TeamRun `json:"team,omitempty"`
 }
 
 // State is the fold of a log, less what has finished: all that the session's writer needs.
@@ -89,6 +91,7 @@ type State struct {
 	Todos        []Todo
 	Usage        Usage
 	Agent        AgentState
+	Team         *TeamRun
 }
 
 // Apply folds one event in.
@@ -106,6 +109,8 @@ func (s *State) Apply(e Event) {
 		s.Usage = *p.Usage
 	case p.Agent != nil:
 		s.Agent = *p.Agent
+	case p.Team != nil:
+		s.Team = p.Team
 	}
 }
 
@@ -121,6 +126,7 @@ func (s *State) Transcript(entries []Entry, hasMore bool) Transcript {
 		Todos:        append([]Todo{}, s.Todos...),
 		Usage:        s.Usage,
 		Agent:        s.Agent,
+		Team:         s.Team,
 	}
 }
 

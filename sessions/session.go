@@ -51,6 +51,8 @@ type Session struct {
 	LeafID string `json:"leafId,omitempty"`
 	// The session that it was forked or cloned from, which may be gone.
 	ParentID string `json:"parentId,omitempty"`
+	// Set on a child of a team run, which is its parent.
+	Member *Member `json:"member,omitempty"`
 	// Set once its agent has taken over a conversation that it did not hold itself, or could not go back in.
 	HandedOff bool      `json:"handedOff,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`

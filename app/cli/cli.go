@@ -45,7 +45,7 @@ func Main() int {
 	case !started:
 		remark("See `%s --help`.", cmd.CommandPath())
 		return exitUsage
-	case fault.KindOf(err) == fault.Invalid:
+	case fault.KindOf(err) == fault.Invalid, fault.KindOf(err) == fault.ConfigInvalid:
 		return exitUsage
 	}
 	return exitFailure
@@ -95,7 +95,7 @@ An id may be shortened to any part of it that is unique.`,
 		devicesCommand(), revokeCommand(), profilesCommand(), reloadCommand(), callCommand())
 	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), openCommand(), listenCommand(),
 		joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
-	root.AddCommand(demoDaemonCommand())
+	root.AddCommand(memberToolsCommand(), demoDaemonCommand())
 	onlyHere(root)
 	root.PersistentFlags().String(hubFlag, "", "talk to the saved hub with this `NAME`, and not to this machine's daemon")
 	_ = root.RegisterFlagCompletionFunc(hubFlag, completeHubs)

@@ -112,8 +112,8 @@ func (c *Config) check() (keys []string, err error) {
 		switch lower := strings.ToLower(name); {
 		case !nameForm.MatchString(name):
 			err = errors.New("a name takes up to 64 letters, digits, dots, dashes and underscores")
-		case lower == builtin.Name:
-			err = errors.New("that is the name of the built-in agent: choose another")
+		case lower == builtin.Name, lower == sessions.TeamAgent:
+			err = errors.New("that name is Switchboard's own, for the built-in agent or a team: choose another")
 		case lower != name && acp.IsPreset(lower):
 			err = fmt.Errorf("write %s for the preset, or choose another name", lower)
 		case len(agent.Command) == 0 && !acp.IsPreset(name):

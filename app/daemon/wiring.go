@@ -15,6 +15,7 @@ import (
 	"switchboard/backend/images"
 	"switchboard/backend/prompts"
 	"switchboard/backend/rules"
+	"switchboard/backend/teams"
 	"switchboard/backend/webhook"
 	"switchboard/frontend"
 	"switchboard/hub"
@@ -77,14 +78,19 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// Without it, no outside agent can be a team's member, and says why.
+	program, _ := os.Executable()
+	s.Teams = teams.New(program, "ws://"+s.Address+"/ws")
+	face.Auth.Member = s.Teams.Authenticate
 	if s.Backend, err = backend.Start(ctx, backend.Options{
 		MachineID: d.machineID, MachineName: func() string { return face.Self().Name },
 		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Rules: book.For, Prompts: s.Prompts, InUse: s.Uplinks.InUse,
-		Checkouts: folders, Env: s.Builtin.Environment,
+		Equip: s.Teams.Equip, Checkouts: folders, Env: s.Builtin.Environment,
 	}, d.backendConfig(d.config)); err != nil {
 		return err
 	}
 	s.Prompts.Follow(s.Backend)
+	s.Teams.Attach(s.Backend)
 	s.Reload = d.reloader(s)
 	book.Changed = s.Backend.Reconsider
 	face.Register(s.Methods())
@@ -101,6 +107,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := s.Network.Start(ctx); err != nil {
 		return err
 	}
+	s.Teams.Recover(ctx)
 	address := Address{URL: "ws://" + s.Address + "/ws", Token: d.token, PID: os.Getpid()}
 	data, _ := json.Marshal(address)
 	if err := durable.WriteFile(d.home.path("hub.json"), data); err != nil {

@@ -65,6 +65,8 @@ type Options struct {
 	Past Past
 	// Skills returns those that the session has now. It is nil unless it works for a session.
 	Skills func() []skills.Skill
+	// Equipment is set for a team's member.
+	Equipment *Equipment
 	// Ref resumes the conversation that an earlier AgentState named. Empty begins a new one.
 	Ref string
 	// Replay has the host told all that was said and done in that conversation, which must be possible.

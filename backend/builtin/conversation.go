@@ -65,6 +65,10 @@ func (a *Agent) Start(ctx context.Context, options agent.Options, host agent.Hos
 		c.box.ContextFile = c.file.path
 	}
 	c.set = a.connect(ctx, c.box)
+	if options.Equipment != nil {
+		c.set.tools = append(c.set.tools, tools.Given(options.Equipment)...)
+		c.box.ExtraDirs = append(c.box.ExtraDirs, c.session.Member.Inputs, c.session.Member.Outputs)
+	}
 	for _, problem := range c.set.problems {
 		host.Notice(problem)
 	}

@@ -90,6 +90,11 @@ func (c *Checkouts) At(ctx context.Context, repo git.Repo, s sessions.Session, e
 	return id, err
 }
 
+// Record keeps a session's files as they are, under a name, for as long as the session.
+func (c *Checkouts) Record(ctx context.Context, repo git.Repo, sessionID, name string) (string, error) {
+	return repo.Snapshot(ctx, ref(sessionID, "named", name))
+}
+
 // BeforeRewind returns the files as they were before a session's last rewind.
 func (c *Checkouts) BeforeRewind(ctx context.Context, repo git.Repo, sessionID string) (string, error) {
 	id, err := repo.Recorded(ctx, ref(sessionID, undo))

@@ -60,14 +60,14 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/tree session/locate session/search session/export session/stats cost/get workspace/state " +
 		"rule/list rule/preview audit/list audit/export review/list " +
 		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list " +
-		"changes/list changes/diff git/status worktree/list "
+		"changes/list changes/diff git/status worktree/list team/list team/get "
 	operator := viewer + "agent/check workspace/browse workspace/files session/create session/update session/wake session/close " +
 		"turn/start turn/cancel turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +
 		"session/navigate session/label session/ask session/fork session/clone session/import agent/sessions agent/import " +
 		"session/delete session/restore session/purge trash/empty " +
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers review/read review/continue turn/continue agent/resume " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save workspace/trust command/run " +
-		"changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run "
+		"changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply "
 	admin := operator + "hub/stop hub/listen agent/install ticket/create invite/create device/list device/revoke " +
 		"machine/rename machine/dismiss machine/forget link/join link/leave provider/save provider/remove model/setDefault demo/start " +
 		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/reload"

@@ -41,6 +41,9 @@ func (s Services) Agent(name string) (agent.Agent, error) {
 	if name == builtin.Name {
 		return s.Builtin, nil
 	}
+	if name == sessions.TeamAgent {
+		return s.Teams, nil
+	}
 	return s.Agents.Agent(name)
 }
 

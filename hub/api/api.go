@@ -13,6 +13,7 @@ import (
 	"switchboard/backend/builtin"
 	"switchboard/backend/prompts"
 	"switchboard/backend/rules"
+	"switchboard/backend/teams"
 	"switchboard/backend/webhook"
 	"switchboard/hub"
 	"switchboard/hub/link"
@@ -32,6 +33,7 @@ type Services struct {
 	Network *network.Listener
 	Fleet   *link.Fleet
 	Uplinks *link.Uplinks
+	Teams   *teams.Teams
 	Prompts *prompts.Steps
 	// Reload reads config.yaml again, and returns the keys whose change needs a restart.
 	Reload func() ([]string, error)
@@ -52,7 +54,7 @@ func (s Services) Methods() []hub.Method {
 		s.treeMethods(), s.transferMethods(), s.trashMethods(), s.statsMethods(),
 		s.ruleMethods(), s.auditMethods(), s.reviewMethods(), s.webhookMethods(),
 		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods(),
-		s.memoryMethods(), s.skillMethods(), s.commandMethods(), s.profileMethods(), s.gitMethods())
+		s.memoryMethods(), s.skillMethods(), s.commandMethods(), s.profileMethods(), s.gitMethods(), s.teamMethods())
 	for i, m := range all {
 		all[i] = m.Guarded(s.restrict(m))
 	}

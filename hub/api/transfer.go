@@ -87,6 +87,7 @@ func (s Services) copy(ctx context.Context, actor sessions.Actor, p CloneParams,
 		return made, err
 	}
 	cut(&a)
+	a.Team = nil
 	// The size of the same model's window says how much of the branch can be retold to it.
 	var usage sessions.Usage
 	if p.Agent == "" || p.Agent == a.Session.Agent {

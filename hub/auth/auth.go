@@ -20,6 +20,9 @@ import (
 
 // Authority is safe for concurrent use.
 type Authority struct {
+	// Member, if set before anything is served, returns the session whose agent was given a token.
+	Member func(token string) (sessionID string, ok bool)
+
 	store     *store.Store
 	ownerHash string
 	owner     func() sessions.Actor
@@ -55,6 +58,11 @@ func CheckName(name string) error {
 func (a *Authority) Authenticate(ctx context.Context, token, from string) (sessions.Actor, error) {
 	if subtle.ConstantTimeCompare([]byte(hash(token)), []byte(a.ownerHash)) == 1 {
 		return a.owner(), nil
+	}
+	if a.Member != nil {
+		if id, ok := a.Member(token); ok {
+			return sessions.Actor{DeviceID: id, Device: "member", Role: sessions.TeamMember, MemberOf: id}, nil
+		}
 	}
 	d, err := a.store.Holder(ctx, hash(token))
 	switch {

@@ -190,7 +190,7 @@ func (l *uplink) serve(ctx context.Context, raw json.RawMessage) (done outcome, 
 	if c.Actor.Dirs = l.AllowDirs; c.Actor.Role.Includes(l.MaxRole) {
 		c.Actor.Role = l.MaxRole
 	}
-	c.Actor.Profiles = append(c.Actor.Profiles, strings.Fields(l.Profile)...)
+	c.Actor.Profiles, c.Actor.Remote = append(c.Actor.Profiles, strings.Fields(l.Profile)...), true
 	for _, id := range c.Blobs {
 		if l.hub.Blobs.Lacks(id) && c.Actor.Role.Includes(sessions.Operator) {
 			if err := l.fetch(ctx, id); err != nil {

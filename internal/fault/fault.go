@@ -21,7 +21,9 @@ const (
 	TooLarge        Kind = "too_large"
 	MachineOffline  Kind = "machine_offline"
 	OutcomeUnknown  Kind = "outcome_unknown"
-	Internal        Kind = "internal"
+	// ConfigInvalid is a fault in a team's roster or workflow.
+	ConfigInvalid Kind = "session_config_invalid"
+	Internal      Kind = "internal"
 )
 
 // Error is an error of a known kind.

@@ -70,7 +70,8 @@ func (p *protocol) define(t reflect.Type) string {
 	name := cmp.Or(map[string]string{
 		"agent.Info": "AgentInfo", "fault.Kind": "ErrorKind", "network.State": "Network", "model.Info": "ModelInfo",
 		"model.Tool": "ToolSchema", "agent.Context": "LiveContext", "agent.Kept": "AgentSession", "rules.Set": "RuleSet",
-		"prompts.Source": "CommandSource", "memory.Overview": "MemoryStatus", "memory.Switches": "MemorySwitches", "memory.Layer": "MemoryLayer",
+		"prompts.Source":    "CommandSource",
+		"teams.StartParams": "StartTeamParams", "teams.Started": "StartTeamResult", "teams.Report": "TeamReport", "teams.Survey": "TeamSurvey", "teams.Result": "MemberResult", "memory.Overview": "MemoryStatus", "memory.Switches": "MemorySwitches", "memory.Layer": "MemoryLayer",
 		"skills.Problem": "FileProblem", "webhook.Settings": "WebhookSettings", "webhook.State": "Webhook", "webhook.Format": "WebhookFormat",
 	}[t.String()], t.Name())
 	if known := p.types[name]; known != nil {

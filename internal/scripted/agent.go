@@ -42,7 +42,8 @@ type agent struct {
 	steers                  chan string
 	messages, calls         int
 	// told is the conversation that it was handed, and the context that came with its prompts.
-	told string
+	told    string
+	servers []server
 }
 
 // Serve speaks ACP on the standard streams until its input ends.
@@ -56,6 +57,7 @@ func (a *agent) handle(r *jsonrpc.Request) {
 	var p struct {
 		SessionID, ModeID, ConfigID, Value string
 		Prompt                             []block
+		McpServers                         []server
 	}
 	_ = json.Unmarshal(r.Params, &p)
 	a.mu.Lock()
@@ -69,6 +71,7 @@ func (a *agent) handle(r *jsonrpc.Request) {
 		}
 		r.Reply(hello, nil)
 	case "session/new", "session/load":
+		a.servers = p.McpServers
 		a.open(r, p.SessionID)
 	case "session/list":
 		cwd, _ := os.UserHomeDir()

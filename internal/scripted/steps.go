@@ -113,6 +113,12 @@ func (t *turn) step(line string) {
 		_ = t.peer.Call(t.ctx, "_invented/request", object{}, nil)
 	case "loosen":
 		t.setMode("reckless")
+	case "mcp": // TOOL JSON
+		t.mcp(first, second)
+	case "servers":
+		for _, pair := range t.servers[0].Env {
+			t.say(pair.Name + "=" + pair.Value)
+		}
 	case "recall":
 		t.say("I was told: " + t.told)
 	case "settings":

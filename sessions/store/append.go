@@ -85,7 +85,7 @@ func (t *tx) index(key int64, r Record, skew time.Duration) error {
 			return err
 		}
 		fallthrough
-	case p.Todos != nil, p.Usage != nil, p.Agent != nil:
+	case p.Todos != nil, p.Usage != nil, p.Agent != nil, p.Team != nil:
 		return t.exec(`INSERT INTO latest VALUES (?, ?, ?) ON CONFLICT (session, type) DO UPDATE SET pos = excluded.pos`,
 			key, string(e.Type), r.Pos)
 	}

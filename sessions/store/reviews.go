@@ -28,10 +28,10 @@ type Review struct {
 	Read bool `json:"read"`
 }
 
-// review keeps a session's review up to date, given the session as it was before an event.
+// review keeps a session's review up to date, given the session as it was before an event. A team's members have none: the run has.
 func (t *tx) review(key int64, r Record, before sessions.Head) error {
 	switch turn := r.Event.Payload.Turn; {
-	case r.Event.Type == sessions.TurnFinished && turn.ID == before.RunningTurnID && turn.Status != sessions.Canceled:
+	case r.Event.Type == sessions.TurnFinished && turn.ID == before.RunningTurnID && turn.Status != sessions.Canceled && before.Session.Member == nil:
 		return t.exec(`INSERT OR REPLACE INTO reviews VALUES (?1, ?2, ?3, ?4, false, ?2)`, key, r.Pos, r.Event.Seq, before.ReplyID)
 	case r.Event.Type == sessions.TurnQueued && !turn.Held, r.Event.Payload.Session != nil && !r.Event.Payload.Session.TrashedAt.IsZero():
 		return t.exec(`UPDATE reviews SET read = true, changed = ? WHERE session = ? AND NOT read`, r.Pos, key)

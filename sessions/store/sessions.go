@@ -113,6 +113,12 @@ func (s *Store) Unclosed(ctx context.Context, machineID string) ([]sessions.Sess
 	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.status != 'closed' AND s.machine_id = ?`, machineID)
 }
 
+// InterruptedRuns returns a machine's team runs whose last turn was interrupted, unless they are closed.
+func (s *Store) InterruptedRuns(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.key IN (SELECT session FROM latest WHERE type = 'team.updated') AND s.status != 'closed' AND s.machine_id = ?
+		AND CAST(s.head AS TEXT) ->> '$.session.lastTurn' = 'interrupted'`, machineID)
+}
+
 // InWorktree returns a machine's sessions that work in a worktree, trashed ones too.
 func (s *Store) InWorktree(ctx context.Context, machineID, path string) ([]sessions.Session, error) {
 	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.worktree.path' = ?`, machineID, path)

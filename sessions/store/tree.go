@@ -44,7 +44,7 @@ func (s *Store) Archive(ctx context.Context, sessionID string) (sessions.Archive
 		if err != nil {
 			return a, err
 		}
-		a = sessions.Archive{Format: sessions.ArchiveFormat, Session: state.Session, Todos: append([]sessions.Todo{}, state.Todos...), Usage: state.Usage, Blobs: map[string][]byte{}}
+		a = sessions.Archive{Format: sessions.ArchiveFormat, Session: state.Session, Todos: append([]sessions.Todo{}, state.Todos...), Usage: state.Usage, Team: state.Team, Blobs: map[string][]byte{}}
 		if a.Entries, err = readEntries(ctx, q, key, unpaged, selectEntries+`ORDER BY t.first_seq`, key); err != nil {
 			return a, err
 		}

@@ -46,8 +46,13 @@ func bashTool() Tool {
 
 // Run runs a command line for at most some seconds, and then ends whatever it has left running.
 func (b *Box) Run(ctx context.Context, command string, seconds float64, progress func(string)) (string, error) {
+	return b.Exec(ctx, []string{"bash", "-c", command}, seconds, progress)
+}
+
+// Exec is Run for a list of words, with no shell.
+func (b *Box) Exec(ctx context.Context, words []string, seconds float64, progress func(string)) (string, error) {
 	out := &output{grown: make(chan struct{}, 1)}
-	cmd := exec.Command("bash", "-c", command)
+	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.Workspace, slices.Concat(b.Env, []string{"PWD=" + b.Workspace}), out, out
 	process, err := proc.Start(cmd, b.Ledger)
 	if err != nil {

@@ -109,6 +109,8 @@ CREATE TABLE latest (
     PRIMARY KEY (session, type)
 ) STRICT, WITHOUT ROWID;
 
+CREATE INDEX team_runs ON latest (session) WHERE type = 'team.updated';
+
 -- Every conversation of an outside agent's that a session has had.
 CREATE TABLE agent_refs (session INTEGER NOT NULL, ref TEXT NOT NULL, PRIMARY KEY (session, ref)) STRICT, WITHOUT ROWID;
 CREATE INDEX agent_refs_by_ref ON agent_refs (ref);

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"switchboard/app/daemon"
+	"switchboard/backend/teams"
+	"switchboard/hub/api"
+	"switchboard/hub/client"
+	"switchboard/sessions"
+)
+
+// memberToolsCommand is the MCP server that an outside agent starts when it is a team's member.
+func memberToolsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: teams.ServerCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			server := mcp.NewServer(&mcp.Implementation{Name: sessions.MemberServer, Version: daemon.Version}, nil)
+			for _, tool := range teams.Tools() {
+				server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema}, callMemberTool)
+			}
+			return server.Run(cmd.Context(), &mcp.StdioTransport{})
+		},
+	}
+}
+
+// callMemberTool gives each call a connection, whose end tells the hub that the agent has given the call up.
+func callMemberTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	var result api.OutputResult
+	conn, err := client.Connect(ctx, func(context.Context) (client.Endpoint, error) {
+		return client.Endpoint{URL: os.Getenv(teams.URLVariable), Token: os.Getenv(teams.TokenVariable)}, nil
+	}, nil)
+	if err == nil {
+		defer conn.Close()
+		err = conn.Call(ctx, "member/call", api.MemberCallParams{Tool: request.Params.Name, Arguments: request.Params.Arguments}, &result)
+	}
+	if err != nil {
+		result.Output = err.Error()
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Output}}, IsError: err != nil}, nil
+}

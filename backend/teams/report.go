@@ -1,0 +1,139 @@
+package teams
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"switchboard/backend"
+	"switchboard/backend/git"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+// Report is a run, with what only its machine can tell.
+type Report struct {
+	Run sessions.TeamRun `json:"run"`
+	// The places, among its attempts, of the gates whose files have changed since they ran.
+	Stale []int `json:"stale"`
+	// One for each agent, to compare.
+	Results []Result `json:"results"`
+}
+
+// Result is what one agent has made. Its answer and gates are among the run's attempts, and `changes/list` on its session has its diff.
+type Result struct {
+	Worker    string `json:"worker"`
+	SessionID string `json:"sessionId"`
+	// Whether it has a worktree, whose changes `team/apply` can bring over.
+	Worktree  bool           `json:"worktree"`
+	Files     int            `json:"files"`
+	Additions int            `json:"additions"`
+	Deletions int            `json:"deletions"`
+	TimeMs    int64          `json:"timeMs"`
+	Usage     sessions.Usage `json:"usage"`
+}
+
+// ApplyParams names an agent of a mix.
+type ApplyParams struct {
+	SessionID string `json:"sessionId"`
+	Worker    string `json:"worker"`
+}
+
+func (t *Teams) state(ctx context.Context, sessionID string) (sessions.State, error) {
+	state, _, err := t.backend.Store.State(ctx, sessionID)
+	if err == nil && state.Team == nil {
+		err = fault.Invalid.Errorf("this session is no team run")
+	}
+	return state, err
+}
+
+// Get describes a run.
+func (t *Teams) Get(ctx context.Context, actor sessions.Actor, p backend.SessionParams) (report Report, _ error) {
+	b := t.backend
+	state, err := t.state(ctx, p.SessionID)
+	if err != nil {
+		return report, err
+	}
+	report = Report{*state.Team, []int{}, []Result{}}
+	// An imported run may name any sessions.
+	if state.Team.Imported {
+		return report, nil
+	}
+	repos, trees := map[string]git.Repo{}, map[string]string{}
+	for i, a := range state.Team.Attempts {
+		id := cmp.Or(a.SessionID, p.SessionID)
+		if _, looked := trees[id]; a.Tree != "" && !looked {
+			// Files that cannot be read are not those that it ran on.
+			head, _ := b.Store.Head(ctx, id)
+			if repos[id], err = b.Checkouts.Of(ctx, actor, head.Session); err == nil {
+				trees[id], _ = repos[id].Tree(ctx)
+			}
+		}
+		if a.Tree != "" && a.Outcome != "" && trees[id] != a.Tree && (trees[id] == "" || differ(ctx, repos[id], a.Tree, trees[id])) {
+			report.Stale = append(report.Stale, i)
+		}
+	}
+	for _, w := range state.Team.Manifest.Workers {
+		member, _, err := b.Store.State(ctx, state.Team.Members[w.Name])
+		if err != nil {
+			continue
+		}
+		result := Result{Worker: w.Name, SessionID: member.Session.ID, Worktree: ownsWorktree(member.Session, state.Session), Usage: member.Usage}
+		// Outside a repository there is nothing to count.
+		changes, _ := b.Changes(ctx, actor, backend.ChangesParams{SessionID: result.SessionID})
+		for _, file := range changes.Files {
+			result.Files, result.Additions, result.Deletions = changes.Total, result.Additions+file.Additions, result.Deletions+file.Deletions
+		}
+		for _, a := range state.Team.Attempts {
+			if a.Kind == sessions.AgentStep && a.SessionID == result.SessionID && a.Outcome != "" {
+				result.TimeMs += a.FinishedAt.Sub(a.StartedAt).Milliseconds()
+			}
+		}
+		report.Results = append(report.Results, result)
+	}
+	return report, nil
+}
+
+func differ(ctx context.Context, repo git.Repo, from, to string) bool {
+	files, err := repo.Changes(ctx, from, to)
+	return err != nil || len(files) > 0
+}
+
+func ownsWorktree(member, run sessions.Session) bool {
+	return member.Worktree != nil && member.Workspace != run.Workspace
+}
+
+// Apply brings the changes of one agent of a mix into the workspace, all or none, without committing them.
+func (t *Teams) Apply(ctx context.Context, actor sessions.Actor, p ApplyParams) (none Report, _ error) {
+	b := t.backend
+	state, err := t.state(ctx, p.SessionID)
+	if err != nil {
+		return none, err
+	}
+	w, _ := roster(state.Team.Manifest.Workers).find(p.Worker)
+	head, err := b.Store.Head(ctx, state.Team.Members[w.Name])
+	switch member := head.Session; {
+	case err != nil || state.Team.Imported:
+		return none, fault.NotFound.Errorf("this run has no agent %.64q here", p.Worker)
+	case !ownsWorktree(member, state.Session):
+		return none, fault.Invalid.Errorf("%s worked in the workspace itself, so its changes are there already", w.Name)
+	case slices.Contains([]sessions.Status{sessions.Working, sessions.Waiting}, member.Status):
+		return none, fault.Busy.Errorf("%s is still at work", w.Name)
+	}
+	theirs, err := b.Checkouts.Of(ctx, actor, head.Session)
+	ours, unopened := b.Checkouts.Of(ctx, actor, state.Session)
+	if err = cmp.Or(err, unopened); err != nil {
+		return none, err
+	}
+	from, to, err := b.Checkouts.Span(ctx, theirs, head.Session, "", true)
+	if err != nil || from == "" {
+		return none, cmp.Or(err, fault.Invalid.Errorf("%s has done nothing", w.Name))
+	}
+	if err := b.ChangeRun(p.SessionID, func(run *sessions.TeamRun) (string, error) {
+		run.Applied = w.Name
+		return actor.Device + " applied the result of " + w.Name + " to the workspace.", ours.Apply(context.WithoutCancel(ctx), from, to)
+	}); err != nil {
+		return none, err
+	}
+	return t.Get(ctx, actor, backend.SessionParams{SessionID: p.SessionID})
+}

@@ -1,0 +1,258 @@
+package teams
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"switchboard/backend"
+	"switchboard/backend/agent"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+const (
+	attemptLimit = 500
+	summaryBytes = 200
+)
+
+// conversation is the session of a run, as the backend sees it. Each of its turns takes the run as far as it goes.
+type conversation struct {
+	teams   *Teams
+	host    agent.Host
+	journal agent.Journal
+}
+
+// Start has nothing to start.
+func (t *Teams) Start(_ context.Context, options agent.Options, host agent.Host) (agent.Conversation, error) {
+	if options.Journal == nil {
+		return nil, fault.Unsupported.Errorf("a team run has no model of its own: use one of its members")
+	}
+	return conversation{t, host, options.Journal}, nil
+}
+
+func (conversation) Configure(context.Context, agent.Settings) error { return nil }
+func (conversation) Busy() bool                                      { return false }
+func (conversation) Ended() <-chan struct{}                          { return nil }
+func (conversation) Close() error                                    { return nil }
+
+// run is one turn of a run. It goes through the plan from the start, and takes each attempt that the log has already from there.
+type run struct {
+	conversation
+	*backend.Backend
+	ctx     context.Context
+	session sessions.Session
+	// plan is the state that it began with. Its attempts are out of date.
+	plan    sessions.TeamRun
+	workers roster
+	// grants says who approved each gate.
+	grants map[string]sessions.Decider
+
+	mu       sync.Mutex
+	attempts []sessions.Attempt
+	// counts holds how often each step has been reached, and last its latest result.
+	counts map[[2]string]int
+	last   map[string]result
+	talk   talk
+}
+
+// result is how an attempt ended.
+type result struct{ step, outcome, output string }
+
+func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *agent.Steer) error {
+	t := c.teams
+	session, err := c.journal.Session(ctx)
+	state, _, unread := t.backend.Store.State(ctx, session.ID)
+	if err = cmp.Or(err, unread); err != nil || state.Team == nil || state.Team.Imported {
+		return cmp.Or(err, fault.Invalid.Errorf("this run was imported, and cannot go on here: start a new one"))
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	r := &run{
+		conversation: c, Backend: t.backend, ctx: ctx, session: session, plan: *state.Team, workers: state.Team.Manifest.Workers,
+		attempts: state.Team.Attempts, counts: map[[2]string]int{}, last: map[string]result{}, talk: newTalk(),
+	}
+	go func() {
+		for {
+			select {
+			case steer := <-steers:
+				if steer.Claim() {
+					steer.Done(false)
+				}
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	t.mu.Lock()
+	t.runs[session.ID] = r
+	t.mu.Unlock()
+	err = r.perform()
+	stopped := ctx.Err() != nil
+	cancel()
+	t.mu.Lock()
+	delete(t.runs, session.ID)
+	t.mu.Unlock()
+	if !r.Stopping() {
+		r.finish(err, stopped)
+	}
+	return err
+}
+
+func (r *run) perform() error {
+	if err := r.approveRoster(); err != nil {
+		return err
+	}
+	_, none := r.Checkouts.Of(r.ctx, sessions.Actor{}, r.session)
+	for _, w := range r.workers {
+		if w.Kind != sessions.AgentStep {
+			continue
+		}
+		p := sessionFor(w, r.session.Workspace)
+		p.SessionID, p.ParentID, p.Worktree = r.plan.Members[w.Name], r.session.ID, r.plan.Manifest.WorkflowID == "" && len(r.plan.Members) > 1 && none == nil
+		p.Member = &sessions.Member{Worker: w.Name, Inputs: r.folder("inputs"), Outputs: r.folder("outputs")}
+		if _, err := r.Create(r.ctx, sessions.Actor{}, p); err != nil {
+			return fmt.Errorf("starting %s: %w", w.Name, err)
+		}
+	}
+	if r.plan.Manifest.WorkflowID == "" {
+		return r.mix()
+	}
+	return r.workflow()
+}
+
+func (r *run) folder(name string) string { return filepath.Join(r.plan.Manifest.AssetDir, name) }
+
+// finish stops every member, and writes the retrospective.
+func (r *run) finish(failure error, stopped bool) {
+	ctx := context.WithoutCancel(r.ctx)
+	var all sync.WaitGroup
+	for _, id := range r.plan.Members {
+		// One that was never made has nothing to stop.
+		all.Go(func() { _, _ = r.CloseSession(ctx, sessions.Actor{}, backend.SessionParams{SessionID: id}) })
+	}
+	all.Wait()
+	status := sessions.Completed
+	if stopped {
+		status, failure = sessions.Canceled, nil
+	} else if failure != nil {
+		status = sessions.Failed
+	}
+	if err := r.lookBack(ctx, status, failure); err != nil {
+		r.host.Notice("The retrospective was not written: " + err.Error())
+	}
+}
+
+// together does some work at once. The first failure stops nothing, and is returned once all have ended.
+func together[T any](items []T, work func(T) (result, error)) ([]result, error) {
+	results, failures := make([]result, len(items)), make([]error, len(items))
+	var all sync.WaitGroup
+	for i, item := range items {
+		all.Go(func() { results[i], failures[i] = work(item) })
+	}
+	all.Wait()
+	return results, cmp.Or(failures...)
+}
+
+// slot is an attempt that is being made.
+type slot struct {
+	*run
+	// index is its place among the attempts, and key names it for good.
+	index int
+	key   string
+	shown sessions.Tool
+}
+
+// attempt makes a step's next attempt, unless the log has its result.
+func (r *run) attempt(a sessions.Attempt, title string, do func(*slot) (outcome, output string, _ error)) (result, error) {
+	r.mu.Lock()
+	r.counts[[2]string{a.Step, a.For}]++
+	a.Number, a.StartedAt = r.counts[[2]string{a.Step, a.For}], time.Now().UTC()
+	index := slices.IndexFunc(r.attempts, func(b sessions.Attempt) bool { return b.Step == a.Step && b.For == a.For && b.Number == a.Number })
+	if index < 0 {
+		index, r.attempts = len(r.attempts), append(r.attempts, a)
+	}
+	a = r.attempts[index]
+	r.mu.Unlock()
+	if index >= attemptLimit {
+		return result{}, fmt.Errorf("the run has reached the limit of %d attempts", attemptLimit)
+	}
+	var err error
+	done := result{step: a.Step, outcome: a.Outcome}
+	if a.Outcome == "" {
+		if a.Number > 1 && a.Kind != sessions.QuestionStep {
+			title += fmt.Sprintf(", attempt %d", a.Number)
+		}
+		s := &slot{r, index, derive(r.session.ID, a.Step, a.For, fmt.Sprint(a.Number)), sessions.Tool{Name: string(a.Kind), Kind: sessions.ToolOther, Title: title}}
+		done.outcome, done.output, err = s.make(do)
+	} else if a.OutputBlobID != "" {
+		var output []byte
+		output, err = r.journal.Blob(a.OutputBlobID)
+		done.output = string(output)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.last[strings.ToLower(a.Step)] = done
+	return done, err
+}
+
+func (s *slot) make(do func(*slot) (string, string, error)) (outcome, output string, err error) {
+	if err = cmp.Or(s.ctx.Err(), s.update(func(*sessions.Attempt) {})); err != nil {
+		return "", "", err
+	}
+	s.show(sessions.ToolRunning, "")
+	outcome, output, err = do(s)
+	if err = cmp.Or(s.ctx.Err(), err); err != nil {
+		return "", "", err
+	}
+	var blob string
+	if output = strings.ToValidUTF8(output, "\uFFFD"); output != "" {
+		if blob, err = s.journal.PutBlob([]byte(output)); err != nil {
+			return "", "", err
+		}
+	}
+	status := sessions.ToolCompleted
+	if slices.Contains([]string{fail, failure, "reject"}, outcome) {
+		status = sessions.ToolFailed
+	}
+	s.shown.Title += ": " + outcome
+	s.show(status, output)
+	return outcome, output, s.update(func(a *sessions.Attempt) {
+		a.Outcome, a.OutputBlobID, a.FinishedAt = outcome, blob, time.Now().UTC()
+		a.Summary = sessions.Cut(strings.Join(strings.Fields(sessions.Cut(output, 4*summaryBytes)), " "), summaryBytes)
+	})
+}
+
+func (s *slot) show(status sessions.ToolStatus, output string) {
+	s.shown.Status, s.shown.Output = status, output
+	s.host.Tool(s.key, s.shown)
+}
+
+// update changes the attempt, and returns once that is durable.
+func (s *slot) update(change func(*sessions.Attempt)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.attempts[s.index])
+	next := s.plan
+	next.Attempts = slices.Clone(s.attempts)
+	return s.journal.Emit(sessions.TeamUpdated, sessions.Payload{Team: &next})
+}
+
+// ask puts a request to a person, or to the deny rules if it is granted, and waits.
+func (r *run) ask(request agent.Request) (agent.Answer, error) {
+	request.Operators = true
+	select {
+	case answer := <-r.host.Ask(r.ctx, request):
+		if answer.Status == sessions.Withdrawn {
+			return answer, errors.New("the run was stopped")
+		}
+		return answer, nil
+	case <-r.ctx.Done():
+		return agent.Answer{}, r.ctx.Err()
+	}
+}

@@ -1,0 +1,143 @@
+package teams
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"switchboard/backend/builtin"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+// SurveyParams names a workspace.
+type SurveyParams struct {
+	Machine   string `json:"machine,omitempty"`
+	Workspace string `json:"workspace"`
+}
+
+// Survey is a workspace's roster and workflows.
+type Survey struct {
+	Workers   []sessions.Worker `json:"workers"`
+	Workflows []ListedWorkflow  `json:"workflows"`
+	// What would stop a run that chose a worker: a gate with nothing to run, or an agent that this machine lacks.
+	Warnings []string `json:"warnings"`
+}
+
+// ListedWorkflow is one workflow file.
+type ListedWorkflow struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Empty if it has a fault.
+	Steps []sessions.Step `json:"steps"`
+	Fault string          `json:"fault,omitempty"`
+}
+
+// List reads and checks a workspace's team.
+func (t *Teams) List(ctx context.Context, actor sessions.Actor, p SurveyParams) (s Survey, _ error) {
+	dir, _, err := t.backend.Checkouts.Locate(actor, p.Workspace)
+	if err != nil {
+		return s, err
+	}
+	all, err := readRoster(dir)
+	if err != nil {
+		return s, err
+	}
+	s = Survey{all, []ListedWorkflow{}, t.unrunnable(ctx, dir, all)}
+	files, _ := os.ReadDir(filepath.Join(dir, folder, "workflows"))
+	for _, file := range files {
+		if ext := filepath.Ext(file.Name()); slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(ext)) && !strings.HasPrefix(file.Name(), ".") {
+			listed := ListedWorkflow{Name: strings.TrimSuffix(file.Name(), ext), Steps: []sessions.Step{}}
+			if w, err := all.readWorkflow(dir, listed.Name); err != nil {
+				listed.Fault = err.Error()
+			} else {
+				listed.Description, listed.Steps = w.description, w.steps
+			}
+			s.Workflows = append(s.Workflows, listed)
+		}
+	}
+	return s, nil
+}
+
+const exampleAgents = `{
+  "agents": [
+    {"name": "writer", "agent": %[1]q, "mode": "auto", "purpose": "Make the change, with tests."},
+    {"name": "reviewer", "agent": %[1]q, "mode": "ask", "purpose": "Review the change for faults. Edit nothing."}
+  ]
+}
+`
+
+const exampleGates = `{
+  "gates": [
+    {"name": "tests", "command": [%s], "timeout": "10m"}
+  ]
+}
+`
+
+const exampleWorkflow = `description: Write, test and review a change
+steps:
+  - name: write
+    kind: agent
+    worker: writer
+    prompt: "{{task}}"
+  - name: test
+    kind: gate
+    worker: tests
+    on:
+      fail: {goto: write, budget: 3}
+  - name: review
+    kind: agent
+    worker: reviewer
+    prompt: |
+      Review the change that was made for this task: {{task}}
+
+      Its author says: {{steps.write.output}}
+    outcomes: [approve, revise]
+    on:
+      revise: {goto: write, budget: 2}
+  - name: accept
+    kind: approval
+    prompt: |
+      Accept the change?
+
+      {{steps.review.output}}
+    on:
+      reject: {goto: write, budget: 2}
+`
+
+// Init writes an example for the machine's agent and the workspace's tests. It overwrites nothing.
+func (t *Teams) Init(ctx context.Context, actor sessions.Actor, p SurveyParams) (none Survey, _ error) {
+	dir, _, err := t.backend.Checkouts.Locate(actor, p.Workspace)
+	if err != nil {
+		return none, err
+	}
+	agents := slices.DeleteFunc([]string{t.backend.Config().DefaultAgent, builtin.Name, "claude", "codex", "opencode", "gemini", "qwen"}, func(name string) bool {
+		found, err := t.backend.Agents.Agent(name)
+		return err != nil || !found.Info().Available
+	})
+	test := `"git", "diff", "--check"`
+	for _, known := range [][2]string{{"Makefile", `"make", "test"`}, {"pyproject.toml", `"pytest"`}, {"package.json", `"npm", "test"`}, {"Cargo.toml", `"cargo", "test"`}, {"go.mod", `"go", "test", "./..."`}} {
+		if _, err := os.Stat(filepath.Join(dir, known[0])); err == nil {
+			test = known[1]
+		}
+	}
+	files := map[string]string{
+		"agents.json": fmt.Sprintf(exampleAgents, cmp.Or(append(agents, builtin.Name)...)), "gates.json": fmt.Sprintf(exampleGates, test), "workflows/review.yaml": exampleWorkflow,
+	}
+	for name := range files {
+		if there, _, err := readFile(dir, path.Dir(name), path.Base(name), ""); there != "" || err != nil {
+			return none, fault.Invalid.Errorf("%s/%s is there already, so nothing was written", folder, name)
+		}
+	}
+	for name, content := range files {
+		if err := writeFile(dir, folder+"/"+name, []byte(content)); err != nil {
+			return none, err
+		}
+	}
+	return t.List(ctx, actor, p)
+}

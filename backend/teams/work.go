@@ -1,0 +1,130 @@
+package teams
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"switchboard/backend"
+	"switchboard/sessions"
+)
+
+// work has a member do a step.
+func (r *run) work(step sessions.Step, news string) (result, error) {
+	w, _ := r.workers.find(step.Worker)
+	member := r.plan.Members[w.Name]
+	title := step.Name
+	if !strings.EqualFold(title, w.Name) {
+		title += " (" + w.Name + ")"
+	}
+	return r.attempt(sessions.Attempt{Step: step.Name, Kind: step.Kind, SessionID: member}, title, func(s *slot) (string, string, error) {
+		d := &duty{slot: s, outcomes: step.Outcomes}
+		defer r.assign(member, d)()
+		choose := fmt.Sprintf("call the tool %s with one of: %s.", sessions.ReportOutcome, strings.Join(step.Outcomes, ", "))
+		parts := []string{
+			strings.TrimSpace(fmt.Sprintf("You are %s, in a team that a program directs. %s", w.Name, w.Purpose)),
+			r.fill(cmp.Or(step.Prompt, "{{task}}")), strings.TrimSpace(news),
+			fmt.Sprintf("Files that were given for this run are in %s. Put files that are results, and no part of the project, in %s.", r.folder("inputs"), r.folder("outputs")),
+		}
+		if len(step.Outcomes) > 1 {
+			parts = append(parts, "When you are done, "+choose+" Then give your reasons, which are passed on.")
+		}
+		answer, broke, err := r.converse(r.ctx, member, s.key, strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), "\n\n"), d.running)
+		if err == nil && !broke && d.outcome() == "" {
+			_, broke, err = r.converse(r.ctx, member, derive(s.key, "reminder"), "You have not said how your step ended: "+choose, d.running)
+		}
+		switch outcome := d.outcome(); {
+		case broke:
+			return failure, answer, err
+		case outcome == "":
+			return failure, w.Name + " reported no outcome. It said:\n" + answer, err
+		default:
+			return outcome, answer, err
+		}
+	})
+}
+
+// duty is a step that a member is doing.
+type duty struct {
+	*slot
+	outcomes []string
+	// turnID is the turn in which it does so. The run's mutex guards it.
+	turnID string
+}
+
+func (d *duty) running(turnID string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.turnID = turnID
+}
+
+func (d *duty) outcome() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.outcomes) == 1 {
+		return d.outcomes[0]
+	}
+	return d.attempts[d.index].Reported
+}
+
+// converse sends a member a prompt, unless it has had that one, and returns its last reply, or if its turn broke
+// off, why. A turn that a restart interrupted is continued. running is told each turn that stands for the prompt.
+func (r *run) converse(ctx context.Context, member, turnID, prompt string, running func(turnID string)) (answer string, broke bool, _ error) {
+	running(turnID)
+	if err := r.Tell(ctx, member, turnID, prompt); err != nil {
+		return err.Error(), true, cmp.Or(ctx.Err(), r.checkGoing())
+	}
+	for {
+		next := r.teams.nextTurnEnd()
+		turn, err := r.Store.Turn(ctx, member, turnID)
+		if halted := cmp.Or(ctx.Err(), r.checkGoing()); err != nil || halted != nil {
+			return "The member's session is gone.", true, halted
+		}
+		switch head, _ := r.Store.Head(ctx, member); {
+		case turn.Status == sessions.Completed:
+			return r.lastReply(ctx, member, turnID), false, nil
+		case turn.Status == sessions.Interrupted:
+			running(r.ContinuingID(turnID))
+			if _, err := r.Continue(ctx, sessions.Actor{}, backend.ContinueParams{SessionID: member, TurnID: turnID}); err != nil {
+				return err.Error(), true, r.checkGoing()
+			}
+			turnID = r.ContinuingID(turnID)
+			continue
+		case turn.Finished():
+			return cmp.Or(turn.Error, "Its turn was canceled."), true, nil
+		case turn.Held && head.Session.Hold == nil:
+			if _, err := r.Release(ctx, sessions.Actor{}, backend.SessionParams{SessionID: member}); err != nil {
+				return "", true, err
+			}
+		}
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return "", true, ctx.Err()
+		}
+	}
+}
+
+// checkGoing waits out a daemon that is stopping, so that what befalls the members then is no step's result.
+func (r *run) checkGoing() error {
+	if r.Stopping() {
+		<-r.ctx.Done()
+	}
+	return r.ctx.Err()
+}
+
+func (r *run) lastReply(ctx context.Context, member, turnID string) string {
+	const lookBack = 500
+	for before, more := "", true; more; {
+		page, err := r.Store.Transcript(ctx, member, before, lookBack)
+		for _, entry := range slices.Backward(page.Entries) {
+			if before = entry.ID; entry.TurnID == turnID && entry.Kind == sessions.AssistantEntry && strings.TrimSpace(entry.Text) != "" {
+				return entry.Text
+			}
+		}
+		more = err == nil && page.HasMore
+	}
+	return ""
+}
