@@ -112,7 +112,7 @@ func decode[P any](raw json.RawMessage) (params P, _ error) {
 	// A text that is not marked optional is required, unless it is tagged as one that may be empty.
 	for field, value := range reflect.ValueOf(params).Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if options == "" && value.Kind() == reflect.String && value.IsZero() && field.Tag.Get("empty") == "" {
+		if options == "" && name != "-" && value.Kind() == reflect.String && value.IsZero() && field.Tag.Get("empty") == "" {
 			return params, fault.Invalid.Errorf("the param %s is missing", name)
 		}
 	}

@@ -137,7 +137,7 @@ func (b *retrospective) markdown() string {
 	fmt.Fprintf(&out, "# Run %s: %s\n\n%s\n\n", plain(b.ID), b.Status, strings.TrimSpace(plain(sessions.Cut(b.Task, 2000))+"\n\n"+plain(b.Error)))
 	fmt.Fprintf(&out, "- Took: %v\n- Waited for a person: %v\n- Cost, where agents report it: %s\n- Retries: %s\n- Recurring failures: %s\n\n",
 		b.FinishedAt.Sub(b.StartedAt).Round(time.Second), (time.Duration(b.WaitedMs) * time.Millisecond).Round(time.Second),
-		listed(b.Cost, "%[2].2f %[1]s"), listed(b.Retries, "%s %d"), cmp.Or(plain(strings.Join(b.RecurringFailures, ", ")), "none"))
+		listed(b.Cost, "%.2[2]f %[1]s"), listed(b.Retries, "%s %d"), cmp.Or(plain(strings.Join(b.RecurringFailures, ", ")), "none"))
 	out.WriteString("## Timeline\n\n| At | Step | Attempt | Outcome | Took | Said |\n|---|---|---|---|---|---|\n")
 	for _, a := range b.Timeline {
 		fmt.Fprintf(&out, "| %v | %s | %d | %s | %v | %s |\n", a.StartedAt.Sub(b.StartedAt).Round(time.Second), plain(strings.TrimSuffix(a.Step+" on "+a.For, " on ")),

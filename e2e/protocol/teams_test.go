@@ -18,7 +18,7 @@ import (
 	"switchboard/sessions"
 )
 
-// team is a run of scripted agents, whose purposes and prompts are their scripts.
+// team is a run of scripted agents, whose purposes and prompts are their scripts. Their tools need a daemon that is a process of its own.
 type team struct {
 	*harness.Session
 	machine *harness.Machine
@@ -164,7 +164,7 @@ func TestMembersNeverWaitForEachOtherForEver(t *testing.T) {
 		ask("b", "wait", 1), ask("b", strings.Repeat("x", 17<<10), 0), ask("b", `mcp report_outcome {"outcome": "done"}`, 0),
 	}, "\n"))
 	m := staffed(t, `{"name": "a", "mode": "ask"}, {"name": "b", "purpose": "Helps."}, {"name": "c"}, {"name": "d"}, {"name": "e"}`, "",
-		"  - {name: a, prompt: "+strings.ReplaceAll(string(prompt), "}}", "} }")+", on: {done: end}}\n  - {name: rest, parallel: [{name: b}, {name: c}, {name: d}, {name: e}]}\n").StartHere("laptop")
+		"  - {name: a, prompt: "+strings.ReplaceAll(string(prompt), "}}", "} }")+", on: {done: end}}\n  - {name: rest, parallel: [{name: b}, {name: c}, {name: d}, {name: e}]}\n").Start()
 	r := startTeam(m, params{"workflow": "flow"})
 	equal(t, "the attempts", r.ends(sessions.Completed), "a:done")
 	var said []string
@@ -208,7 +208,7 @@ func TestCancelStopsEveryMemberWhoseCredentialDoesNothingElse(t *testing.T) {
 
 func TestTheExampleTeamWorks(t *testing.T) {
 	t.Parallel()
-	m := harness.NewMachine(t, "default_agent: scripted\n").StartHere("laptop")
+	m := harness.NewMachine(t, "default_agent: scripted\n").Start()
 	m.InitRepository()
 	o, here := m.Connect(), params{"workspace": m.Workspace}
 	survey := harness.Get[teams.Survey](o, "team/init", here)

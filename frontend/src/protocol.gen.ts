@@ -101,6 +101,12 @@ export interface Appended {
   events: Event[];
 }
 
+/** ApplyParams names an agent of a mix. */
+export interface ApplyParams {
+  sessionId: string;
+  worker: string;
+}
+
 /** AskParams is a side question. */
 export interface AskParams {
   sessionId: string;
@@ -136,6 +142,29 @@ export interface AttachmentInput {
   mimeType?: string;
   /** Plain base64, with no "data:" before it. */
   data?: string;
+}
+
+/** Attempt is one time that a step was done. */
+export interface Attempt {
+  step: string;
+  kind: StepKind;
+  /** For a gate of a mix, the agent on whose result it ran. */
+  for?: string;
+  /** From 1. */
+  number: number;
+  /** Absent until it has ended. "error" if an agent's turn did not complete, or named no outcome. */
+  outcome?: string;
+  /** What its agent has reported so far. */
+  reported?: string;
+  /** The member that did it, or in whose checkout it ran. */
+  sessionId?: string;
+  /** One line of its answer or output, and the blob that holds all of that. */
+  summary?: string;
+  outputBlobId?: string;
+  /** For a gate in a repository, the snapshot of the files that it ran on. */
+  tree?: string;
+  startedAt: string;
+  finishedAt?: string;
 }
 
 /** AuditExportParams asks for all of them as a file. */
@@ -624,7 +653,7 @@ export interface EntryParams {
 }
 
 /** ErrorKind is the class of an error, sent as data.kind. */
-export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "internal";
+export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "session_config_invalid" | "internal";
 
 /** Event is one fact in a session's log. */
 export type Event = {
@@ -658,10 +687,11 @@ export type Event = {
   | { type: "compaction.finished"; payload: { compaction: Compaction } }
   | { type: "leaf.moved"; payload: { leaf: Leaf } }
   | { type: "label.set"; payload: { label: Label } }
+  | { type: "team.updated"; payload: { team: TeamRun } }
 );
 
 /** EventType names a kind of fact. */
-export type EventType = "session.created" | "session.updated" | "turn.queued" | "turn.started" | "turn.steered" | "turn.cancelRequested" | "turn.finished" | "entry.started" | "entry.updated" | "entry.delta" | "entry.completed" | "interaction.requested" | "interaction.updated" | "interaction.resolved" | "todos.updated" | "usage.updated" | "agent.updated" | "model.retrying" | "compaction.started" | "compaction.finished" | "leaf.moved" | "label.set";
+export type EventType = "session.created" | "session.updated" | "turn.queued" | "turn.started" | "turn.steered" | "turn.cancelRequested" | "turn.finished" | "entry.started" | "entry.updated" | "entry.delta" | "entry.completed" | "interaction.requested" | "interaction.updated" | "interaction.resolved" | "todos.updated" | "usage.updated" | "agent.updated" | "model.retrying" | "compaction.started" | "compaction.finished" | "leaf.moved" | "label.set" | "team.updated";
 
 /** EventsParams picks a page of a session's log. */
 export interface EventsParams {
@@ -921,6 +951,14 @@ export interface JoinedMachineParams {
   machine: string;
 }
 
+/** Jump is where an outcome leads. */
+export interface Jump {
+  /** A step's name, "end" or "fail". */
+  goto: string;
+  /** How often it may be taken before the operator is asked. Every way back has one. */
+  budget?: number;
+}
+
 /** KeptParams picks a page of the sessions that an outside agent has. */
 export interface KeptParams {
   machine?: string;
@@ -1049,6 +1087,15 @@ export interface ListedRule {
   lastUsedAt?: string;
 }
 
+/** ListedWorkflow is one workflow file. */
+export interface ListedWorkflow {
+  name: string;
+  description?: string;
+  /** Empty if it has a fault. */
+  steps: Step[];
+  fault?: string;
+}
+
 /** ListedWorktree is a worktree that Switchboard made. */
 export interface ListedWorktree {
   path: string;
@@ -1141,6 +1188,51 @@ export interface MachineParams {
 /** MachinesResult carries machines: the one that answers, then the others by name. */
 export interface MachinesResult {
   machines: Machine[];
+}
+
+/** Manifest describes a team run. It is what `session.json` holds. */
+export interface Manifest {
+  /** Always "switchboard.session.v1". */
+  schema: string;
+  id: string;
+  /** "local", or "hub" if it was started from another machine. */
+  host: string;
+  /** "mix" or "workflow". */
+  mode: string;
+  workflowId?: string;
+  workers: Worker[];
+  createdAt: string;
+  /** The absolute path of the folder that holds `inputs` and `outputs`. */
+  assetDir: string;
+}
+
+/** Member is a session's place in a team. */
+export interface Member {
+  /** Its name in the roster. */
+  worker: string;
+  /** The run's folders. It may read both, and write in the second as in its workspace. */
+  inputs: string;
+  outputs: string;
+}
+
+/** MemberCallParams is a call of one of a member's tools. */
+export interface MemberCallParams {
+  /** `list_peers`, `ask_peer` or `report_outcome`. */
+  tool: string;
+  arguments?: unknown;
+}
+
+/** MemberResult is what one agent has made. Its answer and gates are among the run's attempts, and `changes/list` on its session has its diff. */
+export interface MemberResult {
+  worker: string;
+  sessionId: string;
+  /** Whether it has a worktree, whose changes `team/apply` can bring over. */
+  worktree: boolean;
+  files: number;
+  additions: number;
+  deletions: number;
+  timeMs: number;
+  usage: Usage;
 }
 
 /** MemoriesResult carries memories. */
@@ -1625,8 +1717,8 @@ export interface RewindResult {
   kept: string[];
 }
 
-/** Role says how much a device may do. A viewer reads, an operator also starts, prompts and answers, and an admin also invites, revokes and changes settings. A machine can only offer its own sessions. */
-export type Role = "viewer" | "operator" | "admin" | "machine";
+/** Role says how much a device may do. A viewer reads, an operator also starts, prompts and answers, and an admin also invites, revokes and changes settings. A machine can only offer its own sessions, and a team's member only use its tools. */
+export type Role = "viewer" | "operator" | "admin" | "machine" | "member";
 
 /** Rule decides approvals without a person. It has a command or a path, either of which a tool may narrow, or a tool alone. */
 export interface Rule {
@@ -1796,6 +1888,8 @@ export interface Session {
   leafId?: string;
   /** The session that it was forked or cloned from, which may be gone. */
   parentId?: string;
+  /** Set on a child of a team run, which is its parent. */
+  member?: Member;
   /** Set once its agent has taken over a conversation that it did not hold itself, or could not go back in. */
   handedOff?: boolean;
   createdAt: string;
@@ -1907,6 +2001,30 @@ export type Source = "config" | "settings" | "environment";
 /** StartStatus is what became of a prompt. */
 export type StartStatus = "started" | "queued" | "steered" | "stale";
 
+/** StartTeamParams describes a run. */
+export interface StartTeamParams {
+  machine?: string;
+  workspace: string;
+  /** At most 32 KiB. */
+  task: string;
+  /** Either the names of agents and gates, or that of a workflow. */
+  mix?: string[];
+  workflow?: string;
+  /** The name of its folder. Repeating a call with it returns the run that the first one started. */
+  id?: string;
+  /** Check everything, and write nothing. */
+  dryRun?: boolean;
+}
+
+/** StartTeamResult is a run that has begun, or would. */
+export interface StartTeamResult {
+  manifest: Manifest;
+  /** Absent in a dry run. */
+  session?: Session;
+  /** In a dry run: what would stop a real one. */
+  warnings: string[];
+}
+
 /** StartTurnParams is a prompt. */
 export interface StartTurnParams {
   sessionId: string;
@@ -1970,6 +2088,22 @@ export interface StatusResult {
   waiting: number;
 }
 
+/** Step is one step of a run. A mix has an agent step for each agent, and a gate step for each gate. */
+export interface Step {
+  name: string;
+  kind: StepKind;
+  worker?: string;
+  prompt?: string;
+  /** How it can end. The first is success, which leads to the next step unless `on` says otherwise. */
+  outcomes: string[];
+  on?: Record<string, Jump>;
+  /** The steps of a group. */
+  parallel?: Step[];
+}
+
+/** StepKind says what does a step. */
+export type StepKind = "agent" | "gate" | "approval" | "parallel" | "question";
+
 /** SubscribeParams says which events to send. */
 export interface SubscribeParams {
   /** Without it: every session, from now on. */
@@ -1992,6 +2126,44 @@ export interface SubscribeResult {
 export interface SuggestResult {
   /** Together they would allow the request. Empty if no narrow rule can. */
   rules: Rule[];
+}
+
+/** SurveyParams names a workspace. */
+export interface SurveyParams {
+  machine?: string;
+  workspace: string;
+}
+
+/** TeamReport is a run, with what only its machine can tell. */
+export interface TeamReport {
+  run: TeamRun;
+  /** The places, among its attempts, of the gates whose files have changed since they ran. */
+  stale: number[];
+  /** One for each agent, to compare. */
+  results: MemberResult[];
+}
+
+/** TeamRun is a run's plan, which is fixed when it starts, and how far it has come. Whether it goes on is its session's status. */
+export interface TeamRun {
+  manifest: Manifest;
+  task: string;
+  steps: Step[];
+  /** Each agent's name, to its session. */
+  members: Record<string, string>;
+  /** In the order in which they began. */
+  attempts: Attempt[];
+  /** The agent of a mix whose result was applied to the workspace. */
+  applied?: string;
+  /** Set if it came in an imported file. It can be read, and never goes on. */
+  imported?: boolean;
+}
+
+/** TeamSurvey is a workspace's roster and workflows. */
+export interface TeamSurvey {
+  workers: Worker[];
+  workflows: ListedWorkflow[];
+  /** What would stop a run that chose a worker: a gate with nothing to run, or an agent that this machine lacks. */
+  warnings: string[];
 }
 
 /** Template is a saved prompt, which `/NAME args` expands. */
@@ -2077,6 +2249,8 @@ export interface Transcript {
   todos: Todo[];
   usage: Usage;
   agent: AgentState;
+  /** Set if the session is a team run. */
+  team?: TeamRun;
 }
 
 /** TranscriptParams picks a page of a session's active branch. */
@@ -2254,6 +2428,25 @@ export interface WhyParams {
   sessionId: string;
   /** The last that went to the agent, if left out. */
   turnId?: string;
+}
+
+/** Worker is a row of a roster. */
+export interface Worker {
+  name: string;
+  /** `agent` or `gate`, and so "ai" or "code". */
+  kind: StepKind;
+  driver: string;
+  purpose?: string;
+  project: string;
+  /** For an agent. */
+  agent?: string;
+  model?: string;
+  thinking?: string;
+  mode?: Mode;
+  /** For a gate: words to run with no shell, how long they may take, and paths that must exist afterwards. */
+  command?: string[];
+  timeout?: string;
+  artifacts?: string[];
 }
 
 /** WorkspaceParams names a workspace. */
@@ -2558,6 +2751,18 @@ export interface Methods {
   "git/merge": { params: MergeParams; result: MergeResult };
   /** Runs a command line in the session's workspace, as a turn that needs no agent. Deny rules and profiles hold, and the agent is told of it with its next prompt. `turn/start` never runs a text as a command. */
   "shell/run": { params: ShellParams; result: StartTurnResult };
+  /** Reads and checks a workspace's roster and workflows. A fault in the roster is `session_config_invalid`. */
+  "team/list": { params: SurveyParams; result: TeamSurvey };
+  /** Writes an example roster and workflow. It overwrites nothing. */
+  "team/init": { params: SurveyParams; result: TeamSurvey };
+  /** Starts a run, which is a session with the agent `team`. `turn/cancel` stops it and every member, and any prompt takes a stopped one up again. */
+  "team/start": { params: StartTeamParams; result: StartTeamResult };
+  /** Returns a run with its stale gates and its agents' results. The run alone is in `session/transcript` and `team.updated`. */
+  "team/get": { params: SessionParams; result: TeamReport };
+  /** Brings the changes of one agent of a mix into the workspace, all or none. */
+  "team/apply": { params: ApplyParams; result: TeamReport };
+  /** All that a member's credential can do. */
+  "member/call": { params: MemberCallParams; result: OutputResult };
 }
 
 export interface Notifications {
