@@ -16,7 +16,7 @@ TEST_TOOLS := e2e/tools/node_modules/.package-lock.json
 UI := frontend/dist/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public frontend/*.html frontend/*.json frontend/vite.config.* 2>/dev/null)
 
-.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents \
+.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents bench \
 	lint lint-go lint-frontend lint-generated clean
 # Two package managers cannot run at once, and the tests measure time.
 .NOTPARALLEL:
@@ -69,6 +69,10 @@ test-agents: desktop ## Install the real agents and drive them against a scripte
 	@build/install.sh virtual-display
 	go test -tags agents -count 1 -timeout 40m ./e2e/agents/...
 
+bench: headless ## Measure speed, growth and memory, beside Centrifuge and NATS; pass flags as ARGS=--json
+	@go build -o build/bin/scripted-agent ./internal/scripted/cmd
+	@cd bench && go run . $(ARGS)
+
 lint: lint-generated lint-go lint-frontend ## Run every static check
 
 lint-generated:
@@ -82,6 +86,7 @@ lint-go: $(GOLANGCI)
 	GOOS=windows go build -tags desktop,production -o /dev/null .
 	GOOS=darwin go build -o /dev/null .
 	"$(GOLANGCI)" run
+	cd bench && "$(GOLANGCI)" run
 	"$(GOLANGCI)" run --build-tags $(DESKTOP_TAGS),$(TEST_TAGS)
 
 lint-frontend: $(NODE_MODULES)

@@ -44,6 +44,12 @@ func (t *turn) step(line string) {
 			t.chunk("agent_message_chunk", id, fmt.Sprintf("w%d ", i))
 			t.sleep(delay)
 		}
+	case "recite": // PATH, a word at a time
+		text, _ := os.ReadFile(first)
+		id := t.next(&t.messages)
+		for word := range strings.SplitAfterSeq(string(text), " ") {
+			t.chunk("agent_message_chunk", id, word)
+		}
 	case "long": // BYTES, in one message
 		t.say(strings.Repeat("x", n))
 	case "run":

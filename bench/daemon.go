@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"switchboard/app/daemon"
+	"switchboard/backend"
+	"switchboard/hub/client"
+)
+
+type params = map[string]any
+
+// machine is the real program, with a cleared environment and a scratch home.
+type machine struct {
+	*client.Client
+	program, dir string
+	home         daemon.Home
+	cmd          *exec.Cmd
+}
+
+func (b bench) newMachine() *machine {
+	dir := must(os.MkdirTemp("", "switchboard-bench-"))
+	m := &machine{program: must(filepath.Abs(b.program)), dir: dir, home: daemon.Home(filepath.Join(dir, ".switchboard"))}
+	check(os.Mkdir(string(m.home), 0o700))
+	check(os.WriteFile(m.home.ConfigFile(), fmt.Appendf(nil, "agents: {scripted: {command: [%q]}}\n", must(filepath.Abs(b.agent))), 0o600))
+	return m
+}
+
+func (m *machine) start(name string) *machine {
+	m.cmd = exec.Command(m.program, "serve", "--name", name)
+	m.cmd.Env = []string{"HOME=" + m.dir, "PATH=/usr/bin:/bin"}
+	check(m.cmd.Start())
+	eventually(func() bool {
+		_, err := os.Stat(filepath.Join(string(m.home), "hub.json"))
+		return err == nil
+	})
+	m.Client = must(client.Dial(context.Background(), m.locate))
+	return m
+}
+
+func (m *machine) locate(context.Context) (client.Endpoint, error) {
+	address, err := m.home.Address()
+	return client.Endpoint{URL: address.URL, Token: address.Token}, err
+}
+
+func (m *machine) stop() {
+	if m.cmd != nil {
+		if m.Client != nil {
+			m.Close()
+		}
+		_ = m.cmd.Process.Signal(syscall.SIGTERM)
+		_, m.cmd = m.cmd.Wait(), nil
+	}
+}
+
+func (m *machine) remove() {
+	m.stop()
+	check(os.RemoveAll(m.dir))
+}
+
+func eventually(done func() bool) {
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			check(errors.New("gave up waiting"))
+		}
+	}
+}
+
+func call[R any](m *machine, method string, p any) (result R) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	check(m.Call(ctx, method, p, &result))
+	return result
+}
+
+// begin makes sessions on a machine through this one, and starts their agents.
+func (m *machine) begin(count int, on *machine) (ids []string) {
+	for range count {
+		id := call[backend.SessionResult](m, "session/create", params{"agent": "scripted", "workspace": on.dir, "machine": on.Hello().Machine}).Session.ID
+		call[struct{}](m, "session/wake", params{"sessionId": id})
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+func (m *machine) send(sessionID, text string) string {
+	return call[backend.StartTurnResult](m, "turn/start", params{"sessionId": sessionID, "text": text}).TurnID
+}
+
+// resident returns the daemon's memory in MB, without its agents'. It needs Linux.
+func (m *machine) resident() float64 {
+	_, rest, _ := bytes.Cut(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", m.cmd.Process.Pid))), []byte("VmRSS:"))
+	return must(strconv.ParseFloat(strings.Fields(string(rest))[0], 64)) * 1024 / 1e6
+}
+
+// wakes counts how often the daemon's threads have gone to sleep.
+func (m *machine) wakes() (total float64) {
+	for _, file := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", m.cmd.Process.Pid))) {
+		_, rest, _ := bytes.Cut(must(os.ReadFile(file)), []byte("\nvoluntary_ctxt_switches:"))
+		total += must(strconv.ParseFloat(strings.Fields(string(rest))[0], 64))
+	}
+	return total
+}
