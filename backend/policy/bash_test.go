@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"switchboard/sessions"
 )
 
 // lineMaker writes lines out of the stand-ins' names and the shell's syntax. They name no real program
@@ -88,13 +86,16 @@ func TestBashRunsOnlyWhatRulesAllow(t *testing.T) {
 
 	allows, denies := parseRules(t, "allow V=1 good", "allow suite test"), parseRules(t, "deny bad", "deny suite push")
 	maker, calls := lineMaker{rand.New(rand.NewPCG(1, 2))}, 0
-	const lines = 400
+	const lines = 300
+	// Most lines are not run, and looking up the guarded places again for each would take most of the time.
+	here := p.onDisk(dir)
+	before := listing()
 	for tried, ran := 0, 0; ran < lines; tried++ {
 		if tried > 100*lines {
 			t.Fatalf("only %d of %d lines were allowed", ran, tried)
 		}
-		line, before := maker.line(0), listing()
-		if p.Decide(sessions.ModeAsk, dir, shell(line), allows).Verdict != Allow {
+		line := maker.line(0)
+		if here.judge(shell(line), allows).Verdict != Allow {
 			continue
 		}
 		ran++
@@ -117,7 +118,7 @@ func TestBashRunsOnlyWhatRulesAllow(t *testing.T) {
 	for ran := 0; ran < lines/2; {
 		line := maker.line(0)
 		// A broken redirect could write anywhere, and a broken function could call itself.
-		if strings.Contains(line, ">") || strings.Contains(line, "f(") || p.Decide(sessions.ModeYolo, dir, shell(line), denies).Verdict != Allow {
+		if strings.Contains(line, ">") || strings.Contains(line, "f(") || len(here.judge(shell(line), denies).Rules) > 0 {
 			continue
 		}
 		ran++

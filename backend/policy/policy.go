@@ -4,6 +4,8 @@ package policy
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -117,6 +119,13 @@ func (p Policy) Shows(dir, path string) bool {
 // realPaths returns where places lead, in lower case, since some file systems ignore it.
 func realPaths(dir string, places ...string) (paths []string) {
 	for _, place := range places {
+		// Most are names that the workspace does not have, and resolving one looks at every folder above it.
+		if file := filepath.Join(dir, place); place == filepath.Base(place) && place != "~" {
+			if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) {
+				paths = append(paths, strings.ToLower(file))
+				continue
+			}
+		}
 		resolved, ok := workspace.RealPath(dir, place)
 		// A link to nothing leads to a file that is still to be made.
 		if target, err := os.Readlink(filepath.Join(dir, place)); !ok && err == nil {

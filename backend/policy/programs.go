@@ -34,6 +34,10 @@ var versioned = regexp.MustCompile(`^(python|pypy|pip|ruby|perl|php|lua|node|bas
 // programOf returns the name by which a program is known, however it was spelled.
 func programOf(text string) string {
 	name := strings.ToLower(text[strings.LastIndexAny(text, `/\`)+1:])
+	// A runner takes a version, as in npx wrangler@3.
+	if at := strings.LastIndexByte(name, '@'); at > 0 {
+		name = name[:at]
+	}
 	for _, extension := range []string{".exe", ".cmd", ".bat"} {
 		name = strings.TrimSuffix(name, extension)
 	}
@@ -81,7 +85,7 @@ func subcommand(words []string) int {
 // riskyOptions returns the options, and git's and go's words, with which a program runs another, writes a
 // file of the caller's choosing, or works on another project.
 func riskyOptions(program, sub string) string {
-	const javascript = "--script-shell --node-options --prefix --userconfig --globalconfig --dir --cwd --call --require --import --loader -C"
+	const javascript = "--script-shell --node-options --prefix --userconfig --globalconfig --dir --cwd --call --require --import --loader --use-yarnrc -C"
 	return "--output --output-file --outputFile --exec " + map[string]string{
 		"git": "--upload-pack --receive-pack --ext-diff --open-files-in-pager --output-directory --extcmd --unsafe-paths " + map[string]string{
 			"rebase": "-x", "grep": "-O", "clone": "-u -c --config --template", "init": "--template", "archive": "-o --remote", "format-patch": "-o",
@@ -92,7 +96,8 @@ func riskyOptions(program, sub string) string {
 			" -cpuprofile -memprofile -blockprofile -mutexprofile -trace -testlogfile -gocoverdir -fuzzcachedir -debug-trace -debug-actiongraph -debug-runtime-trace -w",
 		"cargo": "--config -Z -C --manifest-path --target-dir --logfile", "make": "-f -C -E --file --makefile --directory --eval",
 		"npm": javascript, "pnpm": javascript, "yarn": javascript,
-		"pytest": "-p -c -o --override-ini --config-file --basetemp --junitxml --junit-xml --log-file --debug --rootdir",
+		"pytest": "-p -c -o --override-ini --config-file --basetemp --junitxml --junit-xml --log-file --debug --rootdir --pastebin",
+		"rspec":  "-o -r -O --out --require --options --deprecation-out",
 		"find":   "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls", "fd": "-x -X --exec-batch",
 		"rg": "--pre --hostname-bin", "sort": "-o --compress-program", "tree": "-o -R", "file": "-C --compile",
 		"tar":   "-I -F --to-command --use-compress-program --checkpoint-action --info-script --new-volume-script --rsh-command",
@@ -146,6 +151,13 @@ func riskyOption(words []string, from int) (string, bool) {
 			// Its options are never run together, take one dash or two, and go to a test with or without "test.".
 			name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(argument, "-"), "test."), "=")
 			risky = isOption(argument) && slices.Contains(options, "-"+name)
+		case "npm", "pnpm", "yarn":
+			// A long option may have any number of dashes, and pnpm's --config.NAME sets any setting.
+			long := "--" + strings.TrimLeft(argument, "-")
+			risky = risky || isOption(argument) && (strings.HasPrefix(long, "--config.") || len(argument) > 2 && slices.ContainsFunc(options, func(option string) bool { return isSpelling(long, option) }))
+		case "uniq", "xxd":
+			// Whatever follows their first operand may be the file to write.
+			risky = risky || argument == "--" || slices.ContainsFunc(words[1:i], func(text string) bool { return !isOption(text) })
 		case "make":
 			risky = risky || strings.Contains(argument, "=") && !isOption(argument)
 		case "sed":

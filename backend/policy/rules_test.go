@@ -27,6 +27,8 @@ func machine(t testing.TB) (p Policy, dir string) {
 	for _, folder := range []string{"project/src/deep", "project/.git", "project/secrets", "outside/deep", "state/worktrees/a/src", "state/worktrees/b", "bin"} {
 		must(t, os.MkdirAll(filepath.Join(root, folder), 0o700))
 	}
+	must(t, os.MkdirAll(dir+"/bare/objects", 0o700))
+	must(t, os.WriteFile(dir+"/bare/HEAD", nil, 0o600))
 	p = Policy{Home: root + "/state", Worktrees: root + "/state/worktrees", AgentHomes: []string{"~/.claude"}, Program: root + "/bin/sb"}
 	must(t, os.WriteFile(p.Program, nil, 0o700))
 	must(t, os.Link(p.Program, dir+"/hardlink"))
@@ -83,10 +85,11 @@ func tableRules(t testing.TB) []sessions.Rule {
 		"allow CI=1 TZ=* npm test", "allow npm run build", "allow ls", "allow cat", "allow echo", "allow printf", "allow grep", "allow head", "allow find",
 		"allow rg", "allow sort", "allow sed -n", "allow cp", "allow ./gradlew test", "allow bash scripts/check.sh", "allow python -m pytest",
 		"allow npx jest", "allow npx switchboard", "allow uv run pytest", "allow uv", "allow runner",
+		"allow pnpm test", "allow uniq", "allow bundle exec rspec",
 		// These can allow nothing.
 		"allow env", "allow sudo", "allow timeout 5 go test", "allow xargs", "allow eval", "allow source", "allow pushd", "allow cd", "allow bash -c",
 		"allow switchboard", "allow switchboard-headless", "allow ./softlink", "allow ./hardlink", "allow rm",
-		"ask git commit --amend", "deny rm", "deny git push", "deny chmod -R",
+		"ask git commit --amend", "deny rm", "deny git push", "deny chmod -R", "deny wrangler deploy",
 		"deny path **/.env (tool read)", "deny path secrets/**", "deny path ~/.ssh", "deny path go.sum (tool edit)")
 }
 

@@ -151,6 +151,10 @@ func heredoc(source string, redirect *syntax.Redirect) word {
 func (s *scan) arguments(words []word) {
 	for _, w := range words {
 		s.name(name{text: w.text, glob: w.open})
+		// The unknown folder is often the present one, as in $PWD/x and $(pwd)/x.
+		if below, ok := strings.CutPrefix(w.text, "$/"); ok && w.open {
+			s.name(name{text: below, glob: true, mentioned: true})
+		}
 		if strings.ContainsAny(w.text, " \n") && !isOption(w.text) {
 			continue
 		}
@@ -180,11 +184,19 @@ func (s *scan) name(n name) {
 	}
 }
 
+var joinedCommand = regexp.MustCompile(`(?s)^-[A-Za-z]*?[Scx](\S+\s.*)`)
+
 func (s *scan) mention(words []word, asPaths bool) {
 	found := strings.FieldsFunc(strings.Join(textsOf(words), " "), func(c rune) bool {
 		return unicode.IsSpace(c) || strings.ContainsRune("'\"`;|&()[]{}<>,=!", c)
 	})
 	s.mentions = append(s.mentions, literals(found...))
+	for _, w := range words {
+		// A command may be joined to its option, as in env -S'rm x'.
+		if m := joinedCommand.FindStringSubmatch(w.text); m != nil {
+			s.mentions = append(s.mentions, literals(strings.Fields(m[1])...))
+		}
+	}
 	for _, text := range found {
 		if asPaths {
 			s.name(name{text: text, mentioned: true})
@@ -219,9 +231,7 @@ func (s *scan) call(words, input []word, depth int) {
 	case listed(shells, program), program == "source", program == ".":
 		s.shell(arguments, input, depth)
 	case listed(interpreters, program):
-		if (len(arguments) == 0 || isInput(texts[1])) && (len(input) == 0 || slices.ContainsFunc(input, isOpen)) {
-			s.hide("it feeds a program to an interpreter")
-		}
+		s.interpreter(arguments, input)
 	case program == "xargs", program == "parallel":
 		s.wrapped(program, append(filledIn(arguments), word{open: true}), nil, depth)
 	case listed(wrappers, program):
@@ -246,6 +256,31 @@ func (s *scan) call(words, input []word, depth int) {
 		}
 	case listed(" alias hash enable ", program) && len(arguments) > 0:
 		s.hide("it gives a command another name")
+	}
+}
+
+// readsNoProgram matches the options with which an interpreter does not wait for one.
+var readsNoProgram = regexp.MustCompile(`^(-[vVh]|--(version|help|test|run.*)|-m.*)$`)
+
+// interpreter finds a program that is neither in the line nor in a file.
+func (s *scan) interpreter(arguments, input []word) {
+	for i, w := range arguments {
+		switch {
+		case inlineOption.MatchString(w.text):
+			if slices.ContainsFunc(arguments[i:min(i+2, len(arguments))], isOpen) {
+				s.hide("it runs text that is only known when it runs")
+			}
+			return
+		case isInput(w.text):
+		case isOption(w.text) && !readsNoProgram.MatchString(w.text):
+			continue
+		default:
+			return
+		}
+		break
+	}
+	if len(input) == 0 || slices.ContainsFunc(input, isOpen) {
+		s.hide("it feeds a program to an interpreter")
 	}
 }
 

@@ -187,10 +187,30 @@ func (s site) guardedPart(p part) string {
 			return "it may run Switchboard itself"
 		}
 	}
+	if programOf(p.words[0]) == "git" && slices.ContainsFunc(p.folders, s.isInBareRepository) {
+		return "it runs git in a folder that is a repository's own, whose configuration can run programs"
+	}
 	_, risky := riskyOption(p.words, 1)
 	// A cd into .git would let a later command's "." stand for it.
 	changes := risky || p.free || !listed(readers, p.words[0])
 	return s.guardedNames(p.scan.names, p.folders, changes)
+}
+
+// isInBareRepository finds a repository that git would use although it is not named .git, so that an agent may have written it.
+func (s site) isInBareRepository(folder string) bool {
+	has := func(folder, name string) bool {
+		_, err := os.Lstat(path.Join(folder, name))
+		return err == nil
+	}
+	if !s.disk {
+		return false
+	}
+	for folder = follow(folder); under(s.dir, folder) && !has(folder, ".git") && folder != path.Dir(folder); folder = path.Dir(folder) {
+		if has(folder, "HEAD") && (has(folder, "objects") || has(folder, "commondir")) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s site) isOwnName(text string) bool {
