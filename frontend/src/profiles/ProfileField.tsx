@@ -1,0 +1,29 @@
+import { Select } from "../ui/Select";
+import { useProfiles } from "./useProfiles";
+import { summary } from "./wording";
+
+interface Props {
+  /** Empty for none. */
+  value: string;
+  /** What follows the chosen profile's summary. */
+  hint?: string;
+  onChange(name: string): void;
+}
+
+/** A choice among the machine's profiles, if it has any. */
+export function ProfileField({ value, hint, onChange }: Props) {
+  const defined = useProfiles();
+  const names = Object.keys(defined);
+  if (names.length === 0) return null;
+  const options: Record<string, string> = { "": "None", ...Object.fromEntries(names.map((name) => [name, name])) };
+  return (
+    <div>
+      <Select label="Profile" value={value} options={options} onChange={onChange} />
+      {value && (
+        <p className="mt-1.5 text-xs text-dim wrap-anywhere">
+          {summary(defined[value])}. {hint}
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,21 @@
+import type { Profile } from "../protocol.gen";
+import { modeName } from "../session/modes";
+
+export const theProfiles = (names: string[]) => `the profile${names.length > 1 ? "s" : ""} ${names.join(" and ")}`;
+
+/** What a profile restricts, a phrase for each thing. */
+export function restrictions(profile: Profile) {
+  const { maxMode, allowedTools, disabledTools, workspace } = profile;
+  return [
+    maxMode && maxMode !== "yolo" && `${modeName(maxMode)} mode ${maxMode === "plan" ? "only" : "at most"}`,
+    allowedTools && (allowedTools.length > 0 ? `Only the tools ${allowedTools.join(", ")}` : "No tools"),
+    disabledTools?.length && `Never ${disabledTools.join(", ")}`,
+    workspace && `Only in ${workspace}`,
+    profile.attachments === false && "No images",
+    profile.pluginCommands === false && "No plugin commands",
+    profile.memory === false && "No memory",
+  ].filter((phrase) => typeof phrase === "string");
+}
+
+export const summary = (profile: Profile = {}) =>
+  [...restrictions(profile), ...(profile.context ? ["Adds context"] : [])].join(" · ") || "Restricts nothing";

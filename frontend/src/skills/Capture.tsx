@@ -1,0 +1,135 @@
+import { useCallback, useState } from "react";
+import { useDone } from "../history/useDone";
+import { useAgentTitle, useFolder, useHub, useMachine } from "../hub/context";
+import { kindOf, messageOf } from "../hub/errors";
+import { addressOf } from "../hub/hub";
+import { useLoad } from "../hub/useLoad";
+import type { Session } from "../protocol.gen";
+import { dismiss } from "../shell/navigation";
+import { recall, remember } from "../storage";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Choice, Field, Form } from "../ui/Form";
+import { Problem } from "../ui/Problem";
+import { Busy } from "../ui/Status";
+import { toast } from "../ui/toasts";
+import { useAction } from "../ui/useAction";
+
+const keyOf = (sessionId: string) => `skill.${sessionId}`;
+
+/** Has a skill drafted from a session, to review and save. An edited draft is kept until it is saved or drafted again. */
+export function Capture({ session }: { session: Session }) {
+  const hub = useHub();
+  const sessionId = session.id;
+  const title = useAgentTitle(session.agent);
+  const { value, error, retry } = useLoad(
+    useCallback(
+      async () => recall<string>(keyOf(sessionId)) ?? (await hub.call("skill/draft", { sessionId })).content,
+      [hub, sessionId],
+    ),
+  );
+  function again() {
+    remember(keyOf(sessionId), undefined);
+    retry();
+  }
+  return (
+    <Dialog title="Capture as a skill" wide onClose={dismiss}>
+      <div className="w-[680px] max-w-full">
+        {error ? (
+          <Problem message={error}>
+            <Button small onClick={again}>
+              Try again
+            </Button>
+          </Problem>
+        ) : value === undefined ? (
+          <Busy>{`${title} is drafting a skill from the conversation…`}</Busy>
+        ) : (
+          <Review session={session} draft={value} onAgain={again} />
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Review({ session, draft, onAgain }: { session: Session; draft: string; onAgain(): void }) {
+  const hub = useHub();
+  const done = useDone();
+  const at = useMachine();
+  const machine = addressOf(at);
+  const folder = useFolder(session);
+  const { workspace } = session;
+  const [content, setContent] = useState(draft);
+  const [inWorkspace, setInWorkspace] = useState(Boolean(at?.allowDirs));
+  const [trust, setTrust] = useState(false);
+  const [taken, setTaken] = useState(false);
+  const listed = useLoad(useCallback(() => hub.call("skill/list", { machine, workspace }), [hub, machine, workspace]));
+  const untrusted = inWorkspace && listed.value?.trusted === false;
+
+  async function save(overwrite: boolean) {
+    if (untrusted && trust) await hub.call("workspace/trust", { machine, workspace });
+    const place = inWorkspace ? workspace : undefined;
+    const { skill } = await hub.call("skill/save", { machine, content, workspace: place, overwrite });
+    remember(keyOf(session.id), undefined);
+    toast(`Saved. Use it with \`/skill:${skill.name}\`${untrusted && !trust ? " once the workspace is trusted" : ""}.`);
+    done();
+  }
+  const replace = useAction(() => save(true));
+  const saveNew = () =>
+    save(false).catch((error) => {
+      if (kindOf(error) !== "invalid" || !messageOf(error).includes("overwrite it")) throw error;
+      setTaken(true);
+    });
+  function edit(text: string) {
+    setContent(text);
+    setTaken(false);
+    remember(keyOf(session.id), text || undefined);
+  }
+  function place(inWorkspace: boolean) {
+    setInWorkspace(inWorkspace);
+    setTaken(false);
+  }
+
+  return (
+    <Form
+      action="Save skill"
+      disabled={taken || !content.trim()}
+      aside={
+        <Button look="quiet" className="-ml-3" onClick={onAgain}>
+          Discard and draft again
+        </Button>
+      }
+      onSubmit={saveNew}
+    >
+      <Field
+        label="SKILL.md"
+        hint="A model wrote this, and agents will follow it. Read it before you save, and take out any secret."
+        rows={14}
+        value={content}
+        onChange={edit}
+      />
+      <fieldset className="grid gap-2 wrap-anywhere md:grid-cols-2">
+        <legend className="mb-2 font-medium">Save in</legend>
+        {!at?.allowDirs && (
+          <Choice group="place" label="The home folder" checked={!inWorkspace} onChange={() => place(false)}>
+            For every session on {at?.name}.
+          </Choice>
+        )}
+        <Choice group="place" label="This workspace" checked={inWorkspace} onChange={() => place(true)}>
+          {folder}/.switchboard/skills
+        </Choice>
+      </fieldset>
+      {untrusted && (
+        <Choice label="Trust this workspace" checked={trust} onChange={setTrust}>
+          The skill is used only once you do. So are the workspace’s other skills and templates, whoever wrote them.
+        </Choice>
+      )}
+      {taken && (
+        <Problem message={replace.error ?? "A skill of that name is there already. Change its `name`, or replace it."}>
+          <Button small look="danger" disabled={replace.busy} onClick={replace.run}>
+            Replace it
+          </Button>
+        </Problem>
+      )}
+    </Form>
+  );
+}
