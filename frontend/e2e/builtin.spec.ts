@@ -1,17 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test as base, button, card, decide, expect, inspect, png, reply, send, transcript } from "./fixtures";
-import { Provider } from "./provider";
-
-const test = base.extend<{ provider: Provider }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  provider: async ({}, use) => {
-    const provider = new Provider();
-    await provider.start();
-    await use(provider);
-    provider.stop();
-  },
-});
+import { button, card, decide, expect, inspect, png, reply, send, test, transcript } from "./fixtures";
 
 const phone = { width: 390, height: 800 };
 

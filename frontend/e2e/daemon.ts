@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect } from "@playwright/test";
 import type { Methods } from "../src/protocol.gen";
@@ -35,9 +35,20 @@ export class Daemon {
   constructor(readonly name = "laptop") {
     for (const folder of [this.workspace, this.bin, this.#state]) mkdirSync(folder, { mode: 0o700 });
     symlinkSync("/bin/sh", join(this.bin, "sh"));
+    this.configure({});
+  }
+
+  /** Writes config.yaml, with these keys beside the scripted agents. */
+  configure(more: object) {
     const command = [scriptedAgent];
     const agents = { scripted: { command }, stranger: { command, env: { SCRIPTED_LOGGED_OUT: "1" } } };
-    writeFileSync(join(this.#state, "config.yaml"), JSON.stringify({ agents, default_agent: "scripted" }));
+    writeFileSync(join(this.#state, "config.yaml"), JSON.stringify({ agents, default_agent: "scripted", ...more }));
+  }
+
+  /** Writes a file under the user's home. */
+  put(path: string, text: string) {
+    mkdirSync(dirname(join(this.home, path)), { recursive: true });
+    writeFileSync(join(this.home, path), text);
   }
 
   async start() {

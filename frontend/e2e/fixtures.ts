@@ -1,6 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page, type WebSocketRoute } from "@playwright/test";
 import { Daemon } from "./daemon";
+import { Provider } from "./provider";
 
 export { expect };
 
@@ -8,6 +9,7 @@ interface Fixtures {
   daemon: Daemon;
   /** A second daemon, which has not joined the first. */
   server: Daemon;
+  provider: Provider;
   open(sessionId?: string): Promise<void>;
 }
 
@@ -30,6 +32,13 @@ export const test = base.extend<Fixtures>({
   },
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   server: ({}, use) => lend(new Daemon("buildbox"), use),
+  // biome-ignore lint/correctness/noEmptyPattern: as above
+  provider: async ({}, use) => {
+    const provider = new Provider();
+    await provider.start();
+    await use(provider);
+    provider.stop();
+  },
   open: ({ page, daemon }, use) =>
     use(async (sessionId) => {
       await page.goto((await daemon.call("ticket/create", {})).url);

@@ -5,6 +5,7 @@ import { useAgent, useAgentTitle, useCatalog, useHub, useReachable } from "../hu
 import { kindOf, messageOf } from "../hub/errors";
 import { bringImage } from "../hub/hubs";
 import { native } from "../native";
+import { useLimits } from "../profiles/useProfiles";
 import type { AgentState, Behavior, Session, Turn } from "../protocol.gen";
 import { mayPlan } from "../session/modes";
 import { BlobImage } from "../ui/BlobImage";
@@ -13,9 +14,11 @@ import { modifier, useComposition } from "../ui/keys";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { complain, toast } from "../ui/toasts";
+import { CommandNotes, hasNotes } from "./CommandNotes";
 import { clearSent, editDraft, sealDraft, useDraft } from "./drafts";
 import { Settings } from "./Settings";
 import { Suggestions } from "./Suggestions";
+import { copyReply, isCopy } from "./useCommands";
 import { type Suggestion, useCompletion } from "./useCompletion";
 import { imageTypes, useImages } from "./useImages";
 
@@ -23,10 +26,11 @@ interface Props {
   session: Session;
   agent: AgentState;
   running?: Turn;
+  lastReply?: string;
   onSent(): void;
 }
 
-export function Composer({ session, agent, running, onSent }: Props) {
+export function Composer({ session, agent, running, lastReply, onSent }: Props) {
   const hub = useHub();
   const sessionId = session.id;
   const title = useAgentTitle(session.agent);
@@ -34,16 +38,22 @@ export function Composer({ session, agent, running, onSent }: Props) {
   const can = agent.capabilities ?? preset?.capabilities;
   const prefersSteer = useCatalog()?.defaultBehavior === "steer";
 
-  const { text, images } = useDraft(sessionId);
+  const { text, images, profile } = useDraft(sessionId);
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const listId = useId();
   const [caret, setCaret] = useState(0);
   const [sending, setSending] = useState(false);
   const [problem, setProblem] = useState<string>();
-  const refusal = agent.capabilities?.images === false ? `${title} does not take images.` : undefined;
+  const refusal =
+    useLimits(session).attachments === false
+      ? "This session’s profile allows no images."
+      : agent.capabilities?.images === false
+        ? `${title} does not take images.`
+        : undefined;
   const intake = useImages(sessionId, refusal, setProblem);
-  const completion = useCompletion(sessionId, text.slice(0, caret), agent.commands);
+  const completion = useCompletion(sessionId, text.slice(0, caret), agent);
+  const noted = completion.commands && hasNotes(completion.commands) ? completion.commands : undefined;
   const { isComposing, onCompositionEnd } = useComposition();
 
   // On a touch screen the keyboard would cover what the session was opened to read.
@@ -61,7 +71,8 @@ export function Composer({ session, agent, running, onSent }: Props) {
   }, [reachable]);
 
   const canSend = !sending && intake.uploading === 0 && (text.trim() !== "" || images.length > 0);
-  const canSteer = Boolean(running && can?.steer);
+  // A running turn cannot be put under another profile.
+  const canSteer = Boolean(running && can?.steer && !profile);
   const enterSteers = canSteer && prefersSteer;
 
   async function send(steer: boolean) {
@@ -72,6 +83,10 @@ export function Composer({ session, agent, running, onSent }: Props) {
     setProblem(undefined);
     field.current?.focus();
     try {
+      if (isCopy(draft.text)) {
+        await copyReply(hub, sessionId, lastReply);
+        return clearSent(sessionId, { text: draft.text, images: [] });
+      }
       // If an image cannot be brought, the hub says what is missing.
       await Promise.allSettled(draft.images.map(({ blobId }) => bringImage(hub, blobId)));
       const { status } = await hub.insist("turn/start", {
@@ -80,6 +95,7 @@ export function Composer({ session, agent, running, onSent }: Props) {
         text: draft.text,
         attachments: draft.images.map((image) => ({ type: "image", ...image })),
         behavior,
+        options: draft.profile ? { profile: draft.profile } : undefined,
         expectedTurnId: steer ? running?.id : undefined,
       });
       if (status === "stale")
@@ -110,9 +126,11 @@ export function Composer({ session, agent, running, onSent }: Props) {
   function onKeyDown(event: KeyboardEvent) {
     if (isComposing(event) || event.shiftKey) return;
     const { key } = event;
-    if (suggestion && (key === "Enter" || key === "Tab")) take(suggestion);
+    // A command that is typed in full and hints at no arguments has nothing left to complete.
+    const finished = suggestion?.source && suggestion.text === text && !suggestion.hint;
+    if (suggestion && ((key === "Enter" && !finished) || key === "Tab")) take(suggestion);
     else if (suggestion && (key === "ArrowDown" || key === "ArrowUp")) completion.move(key === "ArrowUp" ? -1 : 1);
-    else if (key === "Escape") suggestion ? completion.dismiss() : field.current?.blur();
+    else if (key === "Escape") suggestion || noted ? completion.dismiss() : field.current?.blur();
     else if (key === "Enter") void send(canSteer && enterSteers !== (event.ctrlKey || event.metaKey));
     else return;
     event.preventDefault();
@@ -130,8 +148,10 @@ export function Composer({ session, agent, running, onSent }: Props) {
       <div
         className={`relative rounded-xl border bg-raised shadow-xs has-[textarea:focus]:border-accent/70  ${intake.dragging ? "border-dashed border-accent" : ""}`}
       >
-        {suggestion && (
-          <Suggestions id={listId} suggestions={completion.suggestions} at={completion.at} onTake={take} />
+        {(suggestion || noted) && (
+          <Suggestions id={listId} suggestions={completion.suggestions} at={completion.at} onTake={take}>
+            {noted && <CommandNotes session={session} commands={noted} />}
+          </Suggestions>
         )}
         {images.length > 0 && (
           <ul aria-label="Attached images" className="flex flex-wrap gap-2.5 px-3.5 pt-3.5">

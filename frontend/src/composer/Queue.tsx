@@ -26,13 +26,14 @@ export function Queue({ sessionId, turns }: { sessionId: string; turns: Turn[] }
   return (
     <div className="text-xs">
       <ul aria-label="Queued prompts" className="max-h-36 overflow-y-auto">
-        {queued.map(({ id, text, held, behavior, attachments }) => (
+        {queued.map(({ id, text, held, behavior, attachments, options }) => (
           <li key={id} className="flex min-h-7 items-center gap-2.5">
             <span className={held ? "font-medium text-need" : "text-dim"}>
               {held ? "Held" : behavior === "steer" ? "Steering" : "Queued"}
             </span>
             <span className="truncate">{text.slice(0, 300)}</span>
             {attachments && <span className="shrink-0 text-dim">{plural(attachments.length, "image")}</span>}
+            {options?.profile && <span className="shrink-0 text-dim">under {options.profile}</span>}
             {operator && (
               <span className="ml-auto flex">
                 <Button look="quiet" small onClick={() => edit(id).catch(complain)}>

@@ -2,6 +2,9 @@ import { ChevronDown } from "lucide-react";
 import type { Params } from "../hub/connection";
 import { useAgent, useHub } from "../hub/context";
 import { ModelPicker } from "../models/ModelPicker";
+import { cap } from "../profiles/limits";
+import { TurnProfile } from "../profiles/TurnProfile";
+import { useLimits } from "../profiles/useProfiles";
 import type { AgentState, Session } from "../protocol.gen";
 import { choiceName } from "../session/Details";
 import { modeName, modesFor } from "../session/modes";
@@ -17,6 +20,8 @@ export function Settings({ session, agent, canPlan }: { session: Session; agent:
   const hub = useHub();
   const update = (change: Partial<Params<"session/update">>) =>
     hub.call("session/update", { ...change, sessionId: session.id }).catch(complain);
+  const limits = useLimits(session);
+  const mode = cap(limits, session.mode);
   const model = session.model ?? agent.model;
   const effort = session.reasoningEffort ?? agent.effort;
   const builtin = useAgent(session.agent)?.capabilities.context;
@@ -28,8 +33,8 @@ export function Settings({ session, agent, canPlan }: { session: Session; agent:
   );
   return (
     <>
-      <Picker label="Mode" value={session.mode} options={modesFor(canPlan)} onChange={(mode) => update({ mode })}>
-        Mode: <span className={session.mode === "yolo" ? "text-bad" : ""}>{modeName(session.mode)}</span>
+      <Picker label="Mode" value={mode} options={modesFor(canPlan, limits)} onChange={(mode) => update({ mode })}>
+        Mode: <span className={mode === "yolo" ? "text-bad" : ""}>{modeName(mode)}</span>
       </Picker>
       {builtin || (agent.models?.length ?? 0) > longestMenu ? (
         <ModelPicker value={model} options={builtin ? undefined : agent.models} onChange={(model) => update({ model })}>
@@ -55,6 +60,7 @@ export function Settings({ session, agent, canPlan }: { session: Session; agent:
           Effort: {choiceName(agent.efforts, effort) ?? "Default"}
         </Picker>
       )}
+      <TurnProfile session={session} />
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { uuid } from "../hub/uuid";
+import type { TurnOptions } from "../protocol.gen";
 import { recall, remember } from "../storage";
 
 export interface DraftImage {
@@ -10,6 +11,8 @@ export interface DraftImage {
 export interface Draft {
   text: string;
   images: DraftImage[];
+  /** A profile that restricts this message's turn alone. */
+  profile?: string;
   /** Set by the first attempt to send and kept until the draft changes, so that a retry cannot run it twice. */
   turnId?: string;
 }
@@ -25,7 +28,7 @@ export const useDraft = (sessionId: string) => useDrafts((drafts) => drafts[sess
 
 function save(sessionId: string, draft: Draft) {
   useDrafts.setState({ [sessionId]: draft });
-  remember(`draft.${sessionId}`, draft.text || draft.images.length > 0 ? draft : undefined);
+  remember(`draft.${sessionId}`, draft.text || draft.images.length > 0 || draft.profile ? draft : undefined);
 }
 
 export function editDraft(sessionId: string, change: (draft: Draft) => Partial<Draft>) {
@@ -34,8 +37,12 @@ export function editDraft(sessionId: string, change: (draft: Draft) => Partial<D
 }
 
 /** Puts an earlier prompt back in the composer, above whatever is there. */
-export function restoreToDraft(sessionId: string, prompt: { text?: string; attachments?: DraftImage[] }) {
-  editDraft(sessionId, ({ text, images }) => ({
+export function restoreToDraft(
+  sessionId: string,
+  prompt: { text?: string; attachments?: DraftImage[]; options?: TurnOptions },
+) {
+  editDraft(sessionId, ({ text, images, profile }) => ({
+    profile: prompt.options?.profile ?? profile,
     text: [prompt.text, text].filter(Boolean).join("\n\n"),
     images: [
       ...new Map(
@@ -55,7 +62,8 @@ export function sealDraft(sessionId: string) {
 
 /** Removes what was sent, and keeps what has been added since. */
 export function clearSent(sessionId: string, sent: Draft) {
-  editDraft(sessionId, ({ text, images }) => ({
+  editDraft(sessionId, ({ text, images, profile }) => ({
+    profile: profile === sent.profile ? undefined : profile,
     text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
     images: images.filter((image) => !sent.images.some(({ blobId }) => blobId === image.blobId)),
   }));

@@ -1,19 +1,24 @@
 import { useEffect, useState } from "react";
 import { useHub } from "../hub/context";
-import type { SlashCommand } from "../protocol.gen";
+import type { AgentState, CommandSource } from "../protocol.gen";
+import { useCommands } from "./useCommands";
 
 export interface Suggestion {
   /** What replaces the word being typed. */
   text: string;
+  hint?: string;
   detail?: string;
+  source?: CommandSource;
 }
 
 /** Completes the word before the caret: a command after a leading `/`, a workspace file after `@`. */
-export function useCompletion(sessionId: string, beforeCaret: string, commands: SlashCommand[] = []) {
+export function useCompletion(sessionId: string, beforeCaret: string, agent: AgentState) {
   const hub = useHub();
   const word = /^\/\S*$|(?<=^|\s)@\S*$/.exec(beforeCaret)?.[0];
   const query = word?.slice(1) ?? "";
   const fileQuery = word?.startsWith("@") ? query : undefined;
+  const slashed = Boolean(word?.startsWith("/"));
+  const commands = useCommands(sessionId, agent, slashed);
   const [files, setFiles] = useState<string[]>([]);
   const [cursor, setCursor] = useState({ word, at: 0 });
   const [dismissed, setDismissed] = useState<string>();
@@ -36,18 +41,17 @@ export function useCompletion(sessionId: string, beforeCaret: string, commands: 
   if (word && dismissed === undefined) {
     suggestions = word.startsWith("@")
       ? files.map((path) => ({ text: /\s/.test(path) ? `@"${path}"` : `@${path}` }))
-      : commands
+      : (commands.value?.commands ?? [])
           .filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()))
           .sort((a, b) => Number(b.name.startsWith(query)) - Number(a.name.startsWith(query)))
-          .map(({ name, description, hint }) => ({
-            text: `/${name}`,
-            detail: [hint, description].filter(Boolean).join(" · "),
-          }));
+          .map(({ name, description, hint, source }) => ({ text: `/${name}`, hint, detail: description, source }));
   }
   const at = cursor.word === word ? Math.min(cursor.at, suggestions.length - 1) : 0;
 
   return {
     suggestions,
+    /** Set while the command menu is wanted. */
+    commands: slashed && dismissed === undefined ? commands : undefined,
     at,
     move: (by: number) => setCursor({ word, at: (at + by + suggestions.length) % suggestions.length }),
     dismiss: () => setDismissed(beforeCaret),

@@ -11,7 +11,7 @@ import { restore } from "./actions";
 export const duringTurn = "The branch can be changed once the turn has ended";
 
 /** Takes the composer's place where nothing can be sent. */
-function Banner({ icon: Icon, text, children }: { icon: LucideIcon; text: string; children: ReactNode }) {
+export function Banner({ icon: Icon, text, children }: { icon: LucideIcon; text: string; children: ReactNode }) {
   return (
     <div className="flex flex-wrap items-center justify-end gap-2 rounded-xl border bg-side py-2.5 pr-2.5 pl-3.5">
       <p role="status" className="flex flex-1 basis-56 gap-2">

@@ -91,7 +91,7 @@ export function Resend(props: Props<Entry>) {
         action="Resend"
         doing={doing}
         disabled={!text.trim() && attachments.length === 0}
-        onSubmit={() => resend(hub, params, { text, attachments }).then(done)}
+        onSubmit={() => resend(hub, params, { ...props.entry, text, attachments }).then(done)}
       >
         <PromptField label="Edited message" rows={6} value={text} onChange={setText} />
         <ul aria-label="Attached images" className="flex flex-wrap gap-2 empty:hidden">

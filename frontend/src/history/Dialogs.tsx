@@ -1,4 +1,6 @@
+import { Remember } from "../memory/Remember";
 import type { HistoryDialog } from "../shell/navigation";
+import { Capture } from "../skills/Capture";
 import { GoThere, Label, Resend } from "./Branching";
 import { Export } from "./Export";
 import { HandOff } from "./HandOff";
@@ -10,6 +12,10 @@ export function Dialogs(dialog: HistoryDialog) {
       return <SideQuestion {...dialog} />;
     case "export":
       return <Export {...dialog} />;
+    case "remember":
+      return <Remember {...dialog} />;
+    case "capture":
+      return <Capture {...dialog} />;
     case "handOff":
       return <HandOff {...dialog} />;
     case "goThere":

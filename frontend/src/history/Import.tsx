@@ -8,6 +8,7 @@ import { workplaces } from "../hub/overview";
 import { useLoad } from "../hub/useLoad";
 import { Away } from "../machines/Away";
 import { machineOptions } from "../newsession/options";
+import { useUnder } from "../profiles/useProfiles";
 import type { AgentInfo, AgentSession } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
 import { Button } from "../ui/Button";
@@ -42,8 +43,10 @@ export function Import({ machineId }: { machineId?: string }) {
 }
 
 function Sources() {
+  const free = useUnder().length === 0;
   const outside =
-    useAgents().catalog?.agents.filter(({ available, capabilities }) => available && !capabilities.context) ?? [];
+    useAgents().catalog?.agents.filter(({ available, capabilities }) => free && available && !capabilities.context) ??
+    [];
   const [source, setSource] = useState("");
   const agent = outside.find(({ name }) => name === source);
   const options = [{ id: "", name: "A JSON export" }, ...outside.map(({ name, title }) => ({ id: name, name: title }))];

@@ -1,11 +1,12 @@
 import { ArrowRightLeft, Copy, Download, MessageCircleQuestion, TextSearch, Trash2 } from "lucide-react";
 import { restoreToDraft } from "../composer/drafts";
-import { messageOf } from "../hub/errors";
+import { kindOf, messageOf } from "../hub/errors";
 import type { Hub } from "../hub/hub";
 import type { Place } from "../hub/overview";
 import { allows } from "../hub/roles";
 import { uuid } from "../hub/uuid";
-import type { Attachment, NavigateParams, Session } from "../protocol.gen";
+import { learningActions } from "../library/actions";
+import type { Entry, NavigateParams, Session } from "../protocol.gen";
 import type { Action } from "../shell/actions";
 import { ask, find, go, show, useNavigation } from "../shell/navigation";
 import { nameOf } from "../ui/format";
@@ -19,16 +20,30 @@ export function openSession(hub: Hub, session: Session) {
   go({ page: "session", id: session.id });
 }
 
-/** Goes back to before a user's message, and sends a prompt in its place. One that cannot be sent becomes a draft. */
-export async function resend(hub: Hub, to: NavigateParams, prompt: { text: string; attachments?: Attachment[] }) {
+export const clone = async (hub: Hub, sessionId: string) =>
+  openSession(hub, (await hub.insist("session/clone", { sessionId, newSessionId: uuid() })).session);
+
+/** The profile that an entry's turn had beyond its session's. A copied entry's turn ran elsewhere. */
+async function profileOf(hub: Hub, sessionId: string, turnId?: string) {
+  try {
+    return turnId && (await hub.call("turn/get", { sessionId, turnId })).turn.options?.profile;
+  } catch (error) {
+    if (kindOf(error) !== "not_found") throw error;
+  }
+}
+
+/** Goes back to before a user's message, and sends a prompt in its place, as restricted as that was. One that cannot be sent becomes a draft. */
+export async function resend(hub: Hub, to: NavigateParams, prompt: Pick<Entry, "text" | "attachments" | "turnId">) {
   const { sessionId } = to;
+  const profile = await profileOf(hub, sessionId, prompt.turnId);
+  const options = profile ? { profile } : undefined;
   await hub.call("session/navigate", to);
   const attachments = prompt.attachments?.map(({ type, name, blobId }) => ({ type, name, blobId }));
   try {
-    await hub.insist("turn/start", { sessionId, turnId: uuid(), text: prompt.text, attachments });
+    await hub.insist("turn/start", { sessionId, turnId: uuid(), text: prompt.text, attachments, options });
     return true;
   } catch (error) {
-    restoreToDraft(sessionId, prompt);
+    restoreToDraft(sessionId, { ...prompt, options });
     toast(`${messageOf(error).replace(/\.?$/, ".")} The message is in the composer.`);
     return false;
   }
@@ -48,7 +63,10 @@ async function discard(hub: Hub, sessionId: string) {
 }
 
 /** What this device can do with a session's history now. Reading and copying need only the hub. */
-export function historyActions(session: Session, place: Pick<Place, "hub" | "role" | "connected" | "reachable">) {
+export function historyActions(
+  session: Session,
+  place: Pick<Place, "hub" | "role" | "connected" | "reachable" | "under">,
+) {
   const { hub, role, connected, reachable } = place;
   const { id: sessionId, status, leafId, trashedAt } = session;
   const operator = allows(role, "operator") && !trashedAt;
@@ -67,8 +85,7 @@ export function historyActions(session: Session, place: Pick<Place, "hub" | "rol
         name: "Clone session",
         also: "copy duplicate",
         icon: Copy,
-        run: async () =>
-          openSession(hub, (await hub.insist("session/clone", { sessionId, newSessionId: uuid() })).session),
+        run: () => clone(hub, sessionId),
       },
     operator &&
       connected && {
@@ -77,6 +94,7 @@ export function historyActions(session: Session, place: Pick<Place, "hub" | "rol
         icon: ArrowRightLeft,
         run: () => show({ kind: "handOff", hub, session }),
       },
+    ...learningActions(session, place),
     connected && {
       name: "Export…",
       also: "save download markdown html json",

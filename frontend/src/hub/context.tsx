@@ -1,5 +1,6 @@
 import { createContext, type ReactNode, useContext, useEffect, useReducer } from "react";
 import { useStore } from "zustand";
+import { mayDrive, profilesOn } from "../profiles/limits";
 import type { Decider, Role, Session } from "../protocol.gen";
 import { tilde } from "../ui/format";
 import type { Hub, HubState } from "./hub";
@@ -8,6 +9,8 @@ import { allows, roleOn } from "./roles";
 
 const HubContext = createContext<Hub | undefined>(undefined);
 const MachineContext = createContext<string | undefined>(undefined);
+/** The session that everything beneath is about. */
+export const SessionContext = createContext<string | undefined>(undefined);
 
 /** Names the hub that everything beneath talks to, and the machine that it is about: the hub's own, unless told. */
 export function Through({ hub, machineId, children }: { hub: Hub; machineId?: string; children: ReactNode }) {
@@ -40,10 +43,15 @@ export function useReachable() {
   return useOnline() && Boolean(machine?.online);
 }
 
-/** Whether this device has a role on the machine. */
-export function useCan(needed: Role) {
+/** Whether this device has a role on the machine and, where there is one, in the session. */
+export function useCan(needed: Role, sessionId?: string) {
   const machine = useMachine();
-  return useHubState(({ role }) => allows(roleOn(role, machine), needed));
+  const around = useContext(SessionContext);
+  return useHubState(({ role, under, sessions, profiles }) => {
+    const session = sessions[sessionId ?? around ?? ""];
+    const barred = session && !mayDrive(profilesOn(under, machine), session, profiles[session.machineId]);
+    return allows(barred ? "viewer" : roleOn(role, machine), needed);
+  });
 }
 
 /** Whether this device made a decision, through any of its hubs. */

@@ -1,5 +1,6 @@
 import { createStore } from "zustand";
 import { native, type SavedHub } from "../native";
+import type { Profiles } from "../profiles/limits";
 import type { Interaction, Machine, Notifications, Role, Session } from "../protocol.gen";
 import { Blobs } from "./blobs";
 import { Connection, type Link, type Params, type Result } from "./connection";
@@ -10,7 +11,10 @@ export interface HubState {
   link: Link;
   /** Whether the lists below have arrived. They are kept while reconnecting. */
   loaded: boolean;
+  /** No more than operator under a profile, which all that only an admin does would reach past. */
   role?: Role;
+  /** The profiles that restrict this device, if any do. */
+  under?: string[];
   /** This client, as decisions record it. */
   deviceId?: string;
   machines: Machine[];
@@ -21,6 +25,8 @@ export interface HubState {
   decided: Interaction[];
   /** The agents of each machine that has been online, by its id. */
   catalogs: Record<string, Result<"agent/list"> | undefined>;
+  /** Likewise the profiles that each defines. */
+  profiles: Record<string, Profiles | undefined>;
   /** Whether there may be sessions beyond those listed. */
   hasOlder: boolean;
   /** Agents being started ahead of a first prompt, and those that failed to, by session. */
@@ -34,11 +40,13 @@ const mostRepeats = 10;
 const blank: Omit<HubState, "link"> = {
   loaded: false,
   role: undefined,
+  under: undefined,
   machines: [],
   sessions: {},
   pending: [],
   decided: [],
   catalogs: {},
+  profiles: {},
   hasOlder: false,
   wakes: {},
 };
@@ -108,6 +116,14 @@ export class Hub {
     this.store.setState(({ catalogs }) => ({ catalogs: { ...catalogs, [machineId]: catalog } }));
   }
 
+  async refreshProfiles(machineId: string) {
+    const machine = this.store.getState().machines.find(({ id }) => id === machineId);
+    if (!machine) return {};
+    const { profiles: defined } = await this.call("profile/list", { machine: addressOf(machine) });
+    this.store.setState(({ profiles }) => ({ profiles: { ...profiles, [machineId]: defined } }));
+    return defined;
+  }
+
   /** Lists more sessions, paging past those that are known already. */
   async loadOlder() {
     const count = () => Object.keys(this.store.getState().sessions).length;
@@ -136,13 +152,14 @@ export class Hub {
     this.store.setState(({ wakes }) => ({ wakes: { ...wakes, [sessionId]: wake } }));
   }
 
-  async #watch({ role, deviceId }: Result<"initialize">) {
+  async #watch({ role, deviceId, profiles: under }: Result<"initialize">) {
     const snapshot = await this.call("hub/watch", {});
     this.#olderCursor = undefined;
     this.store.setState((state) => ({
       ...merge({ ...state, machines: [], sessions: {}, pending: [] }, snapshot),
       loaded: true,
-      role,
+      role: under && role === "admin" ? "operator" : role,
+      under,
       deviceId,
     }));
     this.#meet(snapshot.machines);
@@ -152,9 +169,10 @@ export class Hub {
     }));
   }
 
-  /** Learns what machines call their agents. The screens that need more ask again, and report a failure. */
+  /** Learns what machines call their agents, and their profiles. The screens that need more ask again, and report a failure. */
   #meet(machines: Machine[]) {
-    for (const { id, online } of machines) if (online) this.refreshAgents(id).catch(() => {});
+    for (const { id, online } of machines)
+      if (online) void Promise.allSettled([this.refreshAgents(id), this.refreshProfiles(id)]);
   }
 }
 

@@ -1,3 +1,4 @@
+import { mayDrive, profilesOn } from "../profiles/limits";
 import type { Interaction, Machine, Role, Session } from "../protocol.gen";
 import type { Hub, HubState } from "./hub";
 import { allows, rankOf, roleOn } from "./roles";
@@ -8,7 +9,10 @@ export interface Place {
   machine: Machine;
   /** Its name, told apart from another machine's if need be. */
   label: string;
+  /** For a session that is less restricted than this device, it is viewer. */
   role?: Role;
+  /** The profiles that restrict this device there. */
+  under: string[];
   /** Whether the hub answers. */
   connected: boolean;
   /** Whether the hub answers and the machine is online there. */
@@ -71,6 +75,7 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
         machine,
         label: shared && !here ? `${name} (via ${hub.title})` : name,
         role: roleOn(state.role, machine),
+        under: profilesOn(state.under, machine),
         connected,
         reachable: connected && online,
         here,
@@ -81,7 +86,9 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
     }
     // Each session has its own choice, since a hub may be shown only some of a machine's folders.
     for (const session of Object.values(state.sessions)) {
-      const place = ways.get(session.machineId);
+      let place = ways.get(session.machineId);
+      if (place && !mayDrive(place.under, session, state.profiles[session.machineId]))
+        place = { ...place, role: "viewer" };
       if (place && beats(place, sessions.get(session.id)?.place)) sessions.set(session.id, { session, place });
     }
   }

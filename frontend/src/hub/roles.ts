@@ -6,6 +6,8 @@ export const rankOf = (role?: Role) => order.indexOf(role);
 
 export const allows = (role: Role | undefined, needed: Role) => rankOf(role) >= rankOf(needed);
 
-/** A role on a hub, lowered to what a machine grants that hub. */
-export const roleOn = (role?: Role, machine?: Machine) =>
-  machine?.maxRole && allows(role, machine.maxRole) ? machine.maxRole : role;
+/** A role on a hub, lowered to what a machine grants that hub. A profile leaves nothing that only an admin does. */
+export function roleOn(role?: Role, machine?: Machine) {
+  const granted = machine?.maxRole && allows(role, machine.maxRole) ? machine.maxRole : role;
+  return machine?.profile && granted === "admin" ? "operator" : granted;
+}

@@ -7,7 +7,6 @@ import { PluginsTab } from "../plugins/PluginsTab";
 import { ProfilesTab } from "../profiles/ProfilesTab";
 import { useUnder } from "../profiles/useProfiles";
 import { theProfiles } from "../profiles/wording";
-import { Boundary } from "../shell/Boundary";
 import { Header } from "../shell/Header";
 import { go, href } from "../shell/navigation";
 import { SkillsTab } from "../skills/SkillsTab";
@@ -51,21 +50,19 @@ export function LibraryPage({ tab, machineId }: { tab: Tab; machineId?: string }
             </a>
           ))}
       </nav>
-      <Boundary key={tab + place.machine.id}>
-        {place.machine.online ? (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it, and a viewer has few controls in it
-          <div tabIndex={0} className="relative flex-1 overflow-y-auto -outline-offset-2">
-            <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
-              <Restriction />
-              <Content />
-            </div>
+      {place.machine.online ? (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it, and a viewer has few controls in it
+        <div key={tab + place.machine.id} tabIndex={0} className="relative flex-1 overflow-y-auto -outline-offset-2">
+          <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
+            <Restriction />
+            <Content />
           </div>
-        ) : (
-          <Empty icon={CloudOff} title="Out of reach">
-            <Away className="*:[svg]:hidden">Its library is kept there, and can be seen once it is back.</Away>
-          </Empty>
-        )}
-      </Boundary>
+        </div>
+      ) : (
+        <Empty icon={CloudOff} title="Out of reach">
+          <Away className="*:[svg]:hidden">Its library is kept there, and can be seen once it is back.</Away>
+        </Empty>
+      )}
     </Through>
   );
 }

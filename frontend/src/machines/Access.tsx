@@ -112,6 +112,7 @@ export function Devices({ devices }: { devices: Device[] }) {
             >
               {device.connected ? <span className="text-ok">Connected</span> : "Not connected"} · {device.role} · added{" "}
               {new Date(device.createdAt).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })}
+              {device.profile && ` · under the profile ${device.profile}`}
               {device.id === ownId && " · this device"}
             </Holder>
           ))}
@@ -163,6 +164,7 @@ export function JoinedHubs({ joined }: { joined: JoinedHub[] }) {
                 ? `only ${other.allowDirs.map((path) => tilde(path, home)).join(", ")}`
                 : "every folder"}
               {other.maxRole !== "admin" && ` · at most ${other.maxRole}`}
+              {other.profile && ` · under the profile ${other.profile}`}
               {other.problem && (
                 <p className="text-bad">
                   <Advice>{messageOf(other.problem)}</Advice>

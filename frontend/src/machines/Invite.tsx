@@ -1,5 +1,6 @@
 import { lazy, Suspense, useState } from "react";
 import { useHub, useHubNow } from "../hub/context";
+import { ProfileField } from "../profiles/ProfileField";
 import type { InviteParams, InviteResult, Role } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
 import { Button } from "../ui/Button";
@@ -24,8 +25,10 @@ export function Invite() {
   const [role, setRole] = useState<Role>("machine");
   const [join, setJoin] = useState(false);
   const [name, setName] = useState("");
+  const [profile, setProfile] = useState("");
   const [made, setMade] = useState<InviteResult>();
-  const params = role === "machine" ? { role } : { role, join, name: name.trim() || undefined };
+  const params =
+    role === "machine" ? { role } : { role, join, name: name.trim() || undefined, profile: profile || undefined };
   return (
     <Dialog title={`Invite to ${hub.title}`} onClose={dismiss}>
       {made ? (
@@ -50,6 +53,11 @@ export function Invite() {
                 hint="Its decisions carry this name."
                 value={name}
                 onChange={setName}
+              />
+              <ProfileField
+                value={profile}
+                hint="The device drives only sessions as restricted as this, and changes no settings. Each machine that it works on must define the profile."
+                onChange={setProfile}
               />
               <Choice label="Also let it join" checked={join} onChange={setJoin}>
                 For a laptop that runs agents too: its sessions then appear on this hub.

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { useHub } from "../hub/context";
+import { ProfileField } from "../profiles/ProfileField";
 import { dismiss, go } from "../shell/navigation";
 import { Dialog } from "../ui/Dialog";
 import { Field, Form } from "../ui/Form";
@@ -10,10 +11,15 @@ export function Join() {
   const hub = useHub();
   const [pasted, setPasted] = useState(noLink);
   const [folders, setFolders] = useState("");
+  const [profile, setProfile] = useState("");
 
   async function join() {
     const allowDirs = folders.split("\n").flatMap((line) => line.trim() || []);
-    await hub.call("link/join", { ...pasted, allowDirs: allowDirs.length > 0 ? allowDirs : undefined });
+    await hub.call("link/join", {
+      ...pasted,
+      profile: profile || undefined,
+      allowDirs: allowDirs.length > 0 ? allowDirs : undefined,
+    });
     go({ page: "machines", id: hub.name });
   }
 
@@ -32,6 +38,11 @@ export function Join() {
           hint="One a line; empty for all. The hub starts and sees sessions only there. This does not confine the commands that it approves."
           value={folders}
           onChange={setFolders}
+        />
+        <ProfileField
+          value={profile}
+          hint="It restricts all that is done here through that hub."
+          onChange={setProfile}
         />
       </Form>
     </Dialog>

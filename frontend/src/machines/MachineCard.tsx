@@ -29,6 +29,7 @@ export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundT
     !online && lastSeenAt && `last seen ${ago(lastSeenAt, now)}`,
     machine.maxRole && machine.maxRole !== "admin" && `${machine.maxRole} at most`,
     machine.allowDirs && `only in ${machine.allowDirs.map((dir) => tilde(dir, machine.homeDir)).join(", ")}`,
+    machine.profile && `under the profile ${machine.profile}`,
     version && `version ${version}`,
     online && roundTripMs && `round trip ${roundTripMs < 1 ? "under 1" : Math.round(roundTripMs)} ms`,
   ];

@@ -10,6 +10,8 @@ import { complain } from "../ui/toasts";
 
 interface Props {
   value: string;
+  /** Whether a profile allows no other folder. */
+  fixed?: boolean;
   recent: string[];
   home?: string;
   /** Whether the machine is this computer, whose folders a native picker can show. */
@@ -19,7 +21,7 @@ interface Props {
   children?: ReactNode;
 }
 
-export function FolderField({ value, recent, home, here, onChange, children }: Props) {
+export function FolderField({ value, fixed, recent, home, here, onChange, children }: Props) {
   const [browsing, setBrowsing] = useState(false);
   const choose = (path: string) => onChange(tilde(path, home));
   const bindings = here ? native() : undefined;
@@ -41,19 +43,22 @@ export function FolderField({ value, recent, home, here, onChange, children }: P
         <input
           id="folder"
           required
+          readOnly={fixed}
           autoComplete="off"
           autoCapitalize="off"
           spellCheck={false}
           placeholder="~/projects/shop"
-          className="field font-mono text-[12.5px]"
+          className="field font-mono text-[12.5px] read-only:bg-sunk"
           value={value}
           onChange={({ target }) => onChange(target.value)}
         />
-        <Button aria-expanded={bindings ? undefined : browsing} onClick={browse}>
+        <Button disabled={fixed} aria-expanded={bindings ? undefined : browsing} onClick={browse}>
           <FolderOpen /> Browse
         </Button>
       </div>
-      {browsing ? (
+      {fixed ? (
+        <p className="text-xs text-dim">The profile allows no other folder.</p>
+      ) : browsing ? (
         <Browser path={value} onChoose={choose} />
       ) : (
         recent.length > 0 && (

@@ -8,6 +8,10 @@ import { type Place, workplaces } from "../hub/overview";
 import { uuid } from "../hub/uuid";
 import { Away } from "../machines/Away";
 import { useModels } from "../models/useModels";
+import { cap, limitsOf, limitsTools } from "../profiles/limits";
+import { ProfileField } from "../profiles/ProfileField";
+import { useProfiles } from "../profiles/useProfiles";
+import { summary, theProfiles } from "../profiles/wording";
 import type { Mode } from "../protocol.gen";
 import { mayPlan, modesFor } from "../session/modes";
 import { dismiss, go, show, useNavigation } from "../shell/navigation";
@@ -57,7 +61,7 @@ export function NewSession({ machineId, agent }: { machineId?: string; agent?: s
   );
 }
 
-function SessionForm({ place: { hub, machine, here }, suggested }: { place: Place; suggested?: string }) {
+function SessionForm({ place: { hub, machine, here, under }, suggested }: { place: Place; suggested?: string }) {
   const { catalog, error: unlisted } = useAgents();
   const history = [...useOverview(({ sessions }) => sessions).values()]
     .map(({ session }) => session)
@@ -68,6 +72,7 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
     agent: suggested,
     workspace: tilde(recent[0] ?? "", machine.homeDir),
     mode: undefined as Mode | undefined,
+    profile: "",
     name: "",
     approvalTimeout: "",
     builtin: {} as BuiltinSettings,
@@ -84,11 +89,14 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
 
   const agents = catalog?.agents.filter(({ available }) => available) ?? [];
   const preferred = [form.agent, catalog?.defaultAgent, history[0]?.agent];
-  const agent = preferred.map((wanted) => agents.find(({ name }) => name === wanted)).find(Boolean) ?? agents[0];
+  const limits = limitsOf(useProfiles(), [form.profile, ...under]);
+  const fit = agents.filter(({ capabilities }) => capabilities.context || !limitsTools(limits));
+  const agent = preferred.map((wanted) => fit.find(({ name }) => name === wanted)).find(Boolean) ?? fit[0] ?? agents[0];
   const builtin = Boolean(agent?.capabilities.context);
   const { value: models } = useModels(builtin);
-  const modes = modesFor(mayPlan(agent));
-  const mode = modes.find(({ id }) => id === (form.mode ?? catalog?.defaultMode)) ?? modes[0];
+  const modes = modesFor(mayPlan(agent), limits);
+  const wanted = cap(limits, form.mode ?? catalog?.defaultMode ?? "ask");
+  const mode = modes.find(({ id }) => id === wanted) ?? modes.find(({ disabled }) => !disabled);
 
   async function create(event: FormEvent) {
     event.preventDefault();
@@ -100,7 +108,8 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
         machine: addressOf(machine),
         sessionId: request.sessionId,
         agent: agent.name,
-        workspace: request.workspace.trim(),
+        workspace: limits.workspace ?? request.workspace.trim(),
+        profile: request.profile || undefined,
         mode: mode?.id,
         name: request.name.trim() || undefined,
         approvalTimeout: request.approvalTimeout || undefined,
@@ -135,11 +144,26 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
       <Choices
         legend="Agent"
         value={agent?.name}
-        options={agents.map(({ name, title }) => ({ id: name, name: title }))}
+        options={agents.map((one) => ({
+          id: one.name,
+          name: one.title,
+          unavailable: fit.includes(one) ? undefined : "ruled out",
+        }))}
         onChange={(agent) => edit({ agent })}
       >
         {!catalog && (unlisted ? <Problem message={unlisted} /> : <Busy>Looking for agents…</Busy>)}
       </Choices>
+
+      <ProfileField
+        value={form.profile}
+        hint={limitsTools(limits) ? "Only the built-in agent can be held to its tools." : undefined}
+        onChange={(profile) => edit({ profile })}
+      />
+      {under.length > 0 && (
+        <p className="rounded-lg bg-sunk px-3 py-2 text-dim wrap-anywhere">
+          What this device starts here is under {theProfiles(under)}: {summary(limits)}.
+        </p>
+      )}
 
       {builtin && (
         <BuiltinFields
@@ -150,21 +174,28 @@ function SessionForm({ place: { hub, machine, here }, suggested }: { place: Plac
       )}
 
       <FolderField
-        value={form.workspace}
+        value={limits.workspace ?? form.workspace}
+        fixed={Boolean(limits.workspace)}
         recent={recent}
         home={machine.homeDir}
         here={here}
         onChange={(workspace) => edit({ workspace })}
       >
-        <FolderState workspace={form.workspace} />
+        <FolderState workspace={limits.workspace ?? form.workspace} />
       </FolderField>
 
       <fieldset>
         <legend className="mb-2 font-medium">Mode</legend>
         <div className="grid grid-cols-2 gap-2 md:grid-cols-4">
-          {modes.map(({ id, name }) => (
+          {modes.map(({ id, name, disabled }) => (
             <label key={id} className="choice items-center">
-              <input type="radio" name="mode" checked={id === mode?.id} onChange={() => edit({ mode: id })} />
+              <input
+                type="radio"
+                name="mode"
+                disabled={disabled}
+                checked={id === mode?.id}
+                onChange={() => edit({ mode: id })}
+              />
               {name}
             </label>
           ))}

@@ -39,7 +39,16 @@ function finder(query: string) {
   const known = new WeakMap<Entry, boolean>();
   return (entry: Entry) => {
     const { text, label, tool } = entry;
-    const texts = [text, label, tool?.title, tool?.command, tool?.diff, tool?.output, ...(tool?.paths ?? [])];
+    // Memories repeat with every prompt, and would drown the matches in the conversation.
+    const texts = [
+      entry.kind !== "context" && text,
+      label,
+      tool?.title,
+      tool?.command,
+      tool?.diff,
+      tool?.output,
+      ...(tool?.paths ?? []),
+    ];
     const found = known.get(entry) ?? texts.some((text) => text && pattern.test(text));
     known.set(entry, found);
     return found;

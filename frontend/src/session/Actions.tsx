@@ -1,6 +1,7 @@
 import { Ellipsis, FoldVertical, GitFork, Layers, PanelRight, Pencil, Power, Square } from "lucide-react";
 import { historyActions } from "../history/actions";
 import { useAgent, useCan, useHub, useOnline, useReachable } from "../hub/context";
+import { useUnder } from "../profiles/useProfiles";
 import type { Session, Transcript } from "../protocol.gen";
 import { show, togglePanel, useNavigation } from "../shell/navigation";
 import { Button, IconButton } from "../ui/Button";
@@ -30,6 +31,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
     role: operator ? "operator" : "viewer",
     connected: useOnline(),
     reachable,
+    under: useUnder(),
   });
   const share = contextShare(usage);
   return (

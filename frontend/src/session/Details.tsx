@@ -2,6 +2,9 @@ import { useCallback } from "react";
 import { useAgentTitle, useFolder, useHub, useMachine } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { useLatest } from "../hub/useLoad";
+import { cap } from "../profiles/limits";
+import { useLimits } from "../profiles/useProfiles";
+import { summary } from "../profiles/wording";
 import type { Choice, Transcript } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import { CopyButton } from "../ui/CopyButton";
@@ -20,6 +23,7 @@ const moment = (time: string) => new Date(time).toLocaleString("en", { dateStyle
 export function Details({ transcript: { session, usage, agent, turns } }: { transcript: Transcript }) {
   const hub = useHub();
   const machine = useMachine();
+  const limits = useLimits(session);
   const share = contextShare(usage);
   const sessionId = session.id;
   const stage = `${session.leafId} ${session.status} ${turns.length}`;
@@ -33,7 +37,8 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
     Agent: useAgentTitle(session.agent),
     Model: choiceName(agent.models, session.model ?? agent.model),
     Effort: choiceName(agent.efforts, session.reasoningEffort ?? agent.effort),
-    Mode: modeName(session.mode),
+    Mode: modeName(cap(limits, session.mode)),
+    Profile: session.profiles && `${session.profiles.join(", ")}: ${summary(limits)}`,
     Requests: session.approvalTimeout ? `Expire after ${session.approvalTimeout}` : "Wait until answered",
     Machine: machine?.name,
     Through: machine?.local ? undefined : hub.title,

@@ -1,7 +1,7 @@
 import { SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useShallow } from "zustand/shallow";
-import { Through } from "../hub/context";
+import { SessionContext, Through } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { openHubs } from "../hub/overview";
 import { Header } from "../shell/Header";
@@ -21,7 +21,7 @@ export function Located({ id, children }: { id: string; children: ReactNode }) {
   if (!place) return <Search id={id} />;
   return (
     <Through hub={place.hub} machineId={place.machine.id}>
-      {children}
+      <SessionContext value={id}>{children}</SessionContext>
     </Through>
   );
 }

@@ -1,7 +1,6 @@
 import { CircleAlert, FlaskConical, MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
-
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { ContextPanel } from "../context/ContextPanel";
@@ -21,6 +20,8 @@ import { useOverview } from "../hub/hubs";
 import { Cards } from "../inbox/Cards";
 import { Away } from "../machines/Away";
 import { demoModel } from "../models/useModels";
+import { Footer } from "../plugins/Footer";
+import { Persona, ReadOnly } from "../profiles/Restricted";
 import type { Session, Transcript } from "../protocol.gen";
 import { Find } from "../search/Find";
 import { Header } from "../shell/Header";
@@ -87,6 +88,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
     <div className="relative flex min-h-0 flex-1">
       <div className={`flex min-w-0 flex-1 flex-col ${panel ? "max-md:invisible" : ""}`}>
         <Header title={nameOf(session)}>
+          <Persona session={session} />
           <span className="min-w-0 flex-1 truncate text-dim max-md:invisible">
             {agentTitle} {machine && `on ${machine}`} · {folder}
           </span>
@@ -145,16 +147,16 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
                 session={session}
                 agent={agent}
                 running={running}
+                lastReply={transcript.entries.findLast(({ kind }) => kind === "assistant")?.text}
                 onSent={() => {
                   feed.point();
                   view.current?.jumpToEnd();
                 }}
               />
             ) : (
-              <p className="text-center text-xs text-dim">
-                This device is a viewer: it can read, but not prompt or answer.
-              </p>
+              <ReadOnly session={session} />
             )}
+            {!session.trashedAt && <Footer sessionId={session.id} turnId={running?.id} />}
           </div>
         </div>
       </div>

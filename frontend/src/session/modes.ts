@@ -1,4 +1,5 @@
-import type { AgentInfo, Mode } from "../protocol.gen";
+import { permits } from "../profiles/limits";
+import type { AgentInfo, Mode, Profile } from "../protocol.gen";
 
 export const modes: { id: Mode; name: string; description: string }[] = [
   { id: "ask", name: "Ask", description: "Reads the workspace freely, and asks before anything else." },
@@ -13,4 +14,12 @@ export const modeName = (mode: Mode) => modes.find(({ id }) => id === mode)?.nam
 export const mayPlan = (agent?: AgentInfo) =>
   Boolean(agent && (agent.capabilities.plan || (!agent.package && !agent.loggedIn)));
 
-export const modesFor = (canPlan: boolean) => modes.filter(({ id }) => canPlan || id !== "plan");
+/** An agent's modes. Those looser than a profile allows are disabled, and say so. */
+export const modesFor = (canPlan: boolean, limits: Profile) =>
+  modes
+    .filter(({ id }) => canPlan || id !== "plan")
+    .map((mode) =>
+      permits(limits, mode.id)
+        ? { ...mode, disabled: false }
+        : { ...mode, disabled: true, description: "The profile does not allow it." },
+    );

@@ -5,6 +5,7 @@ import { besideOwnHub } from "../hub/endpoint";
 import { useOverview } from "../hub/hubs";
 import { workplaces } from "../hub/overview";
 import { InboxPage } from "../inbox/InboxPage";
+import { isTab } from "../library/tabs";
 import { Connect } from "../machines/Connect";
 import { Invite } from "../machines/Invite";
 import { Join } from "../machines/Join";
@@ -28,6 +29,7 @@ import { dismiss, go, href, show, useNavigation } from "./navigation";
 import { Palette } from "./Palette";
 
 const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
+const LibraryPage = later(async () => (await import("../library/LibraryPage")).LibraryPage);
 const Import = later(async () => (await import("../history/Import")).Import);
 const TrashPage = later(async () => (await import("../history/TrashPage")).TrashPage);
 
@@ -83,11 +85,14 @@ function Shell() {
       <Sidebar />
       <main className="flex min-w-0 flex-1 flex-col">
         <Outages />
-        <Boundary key={href(route)}>
+        {/* The library stays as its tabs change, and so keeps the focus. */}
+        <Boundary key={isTab(route.page) ? "library" : href(route)}>
           {route.page === "session" ? (
             <Located id={route.id}>
               <SessionPage id={route.id} />
             </Located>
+          ) : isTab(route.page) ? (
+            <LibraryPage tab={route.page} machineId={route.id} />
           ) : route.page === "machines" ? (
             <MachinesPage hubName={route.id} />
           ) : route.page === "models" ? (

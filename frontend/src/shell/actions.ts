@@ -2,8 +2,10 @@ import type { LucideIcon } from "lucide-react";
 import { historyActions } from "../history/actions";
 import { type Listed, type Overview, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
+import { libraryPages, reloadActions } from "../library/actions";
 import { askToRemove } from "../machines/Connect";
 import { native } from "../native";
+import { limitsOf } from "../profiles/limits";
 import { mayPlan, modesFor } from "../session/modes";
 import { go, show, togglePanel } from "./navigation";
 
@@ -30,6 +32,7 @@ export function generalActions(overview: Overview) {
     { name: "Go to agents", also: "manage install login", run: () => go({ page: "agents" }) },
     { name: "Go to models", also: "settings providers api key default", run: () => go({ page: "models" }) },
     { name: "Go to machines", also: "manage devices hubs revoke forget leave", run: () => go({ page: "machines" }) },
+    ...libraryPages,
     { name: "Go to the trash", also: "deleted restore", run: () => go({ page: "trash" }) },
     { name: "Keyboard shortcuts", key: "?", run: () => show({ kind: "help" }) },
   );
@@ -61,7 +64,7 @@ export function machineActions(overview: Overview) {
       );
     }
   }
-  return actions;
+  return [...actions, ...reloadActions(overview)];
 }
 
 export function sessionActions({ session, place }: Listed) {
@@ -86,8 +89,9 @@ export function sessionActions({ session, place }: Listed) {
     });
   actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels, ...history);
   if (status !== "closed") actions.push({ name: "Close session", run: () => hub.call("session/close", { sessionId }) });
-  for (const { id: mode, name } of modesFor(mayPlan(agent))) {
-    if (mode !== session.mode)
+  const limits = limitsOf(hub.store.getState().profiles[session.machineId], session.profiles);
+  for (const { id: mode, name, disabled } of modesFor(mayPlan(agent), limits)) {
+    if (mode !== session.mode && !disabled)
       actions.push({ name: `Switch to ${name} mode`, run: () => hub.call("session/update", { sessionId, mode }) });
   }
   return actions;

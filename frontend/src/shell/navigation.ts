@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { Hub } from "../hub/hub";
+import { isTab, type Tab } from "../library/tabs";
 import type { Entry, Session } from "../protocol.gen";
 import { recall, remember } from "../storage";
 import type { Spot } from "../transcript/feed";
@@ -7,6 +8,8 @@ import type { Spot } from "../transcript/feed";
 export type Route =
   | { page: "inbox" | "agents" | "trash"; id?: undefined }
   | { page: "session"; id: string }
+  /** The id is a machine's. */
+  | { page: Tab; id?: string }
   /** The id is a saved hub's name. */
   | { page: "machines"; id?: string }
   /** The id is a machine's. */
@@ -25,7 +28,7 @@ export type Target = Pick<Entry, "id" | "kind" | "label">;
 
 /** A dialog about a session's history. */
 export type HistoryDialog = { session: Session } & (
-  | { kind: "ask" | "export" }
+  | { kind: "ask" | "export" | "remember" | "capture" }
   | { kind: "handOff"; entry?: Target }
   | { kind: "goThere" | "label"; entry: Target }
   | { kind: "resend"; entry: Entry }
@@ -78,7 +81,7 @@ export function followLocation() {
     const route: Route =
       page === "session" && id
         ? { page, id }
-        : page === "machines" || page === "models"
+        : isTab(page) || page === "machines" || page === "models"
           ? { page, id }
           : { page: page === "agents" || page === "trash" ? page : "inbox" };
     remember("route", href(route));

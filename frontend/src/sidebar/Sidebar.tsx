@@ -5,6 +5,7 @@ import {
   Cpu,
   Inbox,
   Keyboard,
+  Library,
   Plus,
   Search,
   Server,
@@ -15,6 +16,8 @@ import { memo } from "react";
 import { usePageNow } from "../hub/context";
 import { loadOlder, useOverview } from "../hub/hubs";
 import { hasOlder, type Place, workplaces } from "../hub/overview";
+import { isTab } from "../library/tabs";
+import { DeviceProfiles } from "../profiles/Restricted";
 import type { Session } from "../protocol.gen";
 import { href, show, useNavigation } from "../shell/navigation";
 import { IconButton, Kbd } from "../ui/Button";
@@ -89,6 +92,9 @@ function Sessions() {
             </span>
           )}
         </a>
+        <a href={href({ page: "memory" })} aria-current={isTab(route.page) && "page"} className={link} onClick={hide}>
+          <Library className="text-dim" /> Library
+        </a>
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
         {places.map((place) => {
@@ -119,6 +125,7 @@ function Sessions() {
           </button>
         )}
       </div>
+      <DeviceProfiles />
       <div className="flex items-center gap-2 pt-1 pr-2 pl-3.5 text-xs text-dim">
         <Today />
         <a

@@ -22,7 +22,7 @@ export function SkillsTab() {
   const machine = addressOf(at);
   const mayChange = [useCanTeach(), useReachable()].every(Boolean);
   const [chosen, setChosen] = useState(useWorkspaces()[0] ?? "");
-  const workspace = useDebounced(chosen.trim(), 200);
+  const workspace = useDebounced(chosen.trim());
   const [picking, setPicking] = useState(false);
   // The dialog that closes may have saved a skill.
   const capturing = useNavigation(({ overlay }) => overlay?.kind === "capture");

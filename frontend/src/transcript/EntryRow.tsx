@@ -1,8 +1,9 @@
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, Puzzle } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { change } from "../context/wording";
 import { useIsMe, useReachable } from "../hub/context";
 import { Markdown } from "../markdown/Markdown";
+import { ContextLine, Why } from "../memory/Why";
 import type { Decision, Entry, Snapshot, Tool } from "../protocol.gen";
 import { DiffCount } from "../tools/Diff";
 import { describe, verdict } from "../tools/describe";
@@ -12,6 +13,7 @@ import { duration } from "../ui/format";
 import { Advice, Problem } from "../ui/Problem";
 import { StatusMark } from "../ui/Status";
 import { Visible } from "../ui/Visible";
+import { EditorChips } from "./EditorChips";
 
 interface Props {
   entry: Entry;
@@ -28,6 +30,7 @@ export const EntryRow = memo((props: Props) => {
   if (isBlank(entry)) return null;
   if (entry.snapshot) return <Divider {...props} snapshot={entry.snapshot} />;
   if (entry.tool) return <ToolRow {...props} tool={entry.tool} />;
+  if (entry.local && entry.kind === "assistant") return <PluginOutput text={entry.text} />;
   switch (entry.kind) {
     case "user":
       return (
@@ -35,6 +38,11 @@ export const EntryRow = memo((props: Props) => {
           <article aria-label="Your message" className="space-y-2.5 rounded-lg bg-sel/60 px-3.5 py-3">
             <Images entry={entry} />
             {entry.text && <Prompt {...props} />}
+            {entry.context && <EditorChips context={entry.context} workspace={props.workspace} />}
+            {entry.sent && <Sent {...props} text={entry.sent} />}
+            {entry.local && (
+              <p className="-mt-1.5 text-xs text-dim">A plugin’s command. No model sees it or its output.</p>
+            )}
           </article>
         </div>
       );
@@ -49,6 +57,12 @@ export const EntryRow = memo((props: Props) => {
         </Fold>
       );
     }
+    case "context":
+      return (
+        <Fold {...props} line={<ContextLine recall={entry.recall} />}>
+          <Why entry={entry} />
+        </Fold>
+      );
     case "branchSummary":
       return (
         <Fold {...props} line="Summary of a branch that was left">
@@ -211,11 +225,45 @@ function Prompt(props: Props) {
   );
 }
 
-function useOpen({ entry, opened }: Props) {
-  const [open, setOpen] = useState(opened.has(entry.id));
+/** What the agent got in place of what was typed. */
+function Sent({ text, ...props }: Props & { text: string }) {
+  const [open, toggle] = useOpen(props, `${props.entry.id} sent`);
+  return (
+    <div className="-mt-1">
+      <button
+        type="button"
+        data-fold
+        aria-expanded={open}
+        className="flex items-center gap-1 rounded text-xs text-dim hover:text-text"
+        onClick={toggle}
+      >
+        <ChevronRight className={`size-3 transition-transform ${open ? "rotate-90" : ""}`} /> What was sent
+      </button>
+      {open && (
+        <pre className="verbatim box mt-2 px-3 py-2 text-xs">
+          <Visible>{text}</Visible>
+        </pre>
+      )}
+    </div>
+  );
+}
+
+function PluginOutput({ text }: { text: string }) {
+  return (
+    <div className="py-2">
+      <div className="flex gap-2.5 rounded-lg border border-dashed px-3.5 py-2.5">
+        <Puzzle role="img" aria-label="A plugin’s output" className="mt-[3px] text-dim" />
+        <pre className="verbatim min-w-0">{text}</pre>
+      </div>
+    </div>
+  );
+}
+
+function useOpen({ entry, opened }: Props, key = entry.id) {
+  const [open, setOpen] = useState(opened.has(key));
   function toggle() {
-    if (open) opened.delete(entry.id);
-    else opened.add(entry.id);
+    if (open) opened.delete(key);
+    else opened.add(key);
     setOpen(!open);
   }
   return [open, toggle] as const;

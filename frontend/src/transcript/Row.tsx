@@ -72,7 +72,7 @@ export const Row = memo(({ feed, entry, workspace, siblings, spot, operator, run
           {isPrompt && operator ? (
             <span className={`ml-auto flex max-md:opacity-100 pointer-coarse:opacity-100 ${onHover}`}>
               <IconButton icon={Pencil} label="Edit and resend" {...moving} onClick={() => open("resend")} />
-              <IconButton icon={RotateCcw} label="Retry" {...moving} onClick={retry} />
+              {!entry.local && <IconButton icon={RotateCcw} label="Retry" {...moving} onClick={retry} />}
               <IconButton icon={GitFork} label="Fork from here" disabled={!online} onClick={() => open("handOff")} />
               {label}
             </span>

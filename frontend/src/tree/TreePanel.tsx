@@ -191,7 +191,11 @@ function Content({
       <span
         className={`flex-1 truncate ${node.active && isMessage ? "" : "text-dim"} ${node.kind === "user" ? "font-medium" : ""} ${!run && node.kind === "tool" ? "font-mono text-xs" : ""}`}
       >
-        {!run ? node.text || name : calls ? plural(calls, "tool call") : plural(run.length, "thought")}
+        {!run
+          ? (node.kind !== "context" && node.text) || name
+          : calls
+            ? plural(calls, "tool call")
+            : plural(run.length, "thought")}
       </span>
       <span className="sr-only">
         {run && (unfolded ? ", unfolded" : ", folded")}

@@ -1,4 +1,15 @@
-import { Bot, Brain, FoldVertical, GitMerge, Info, Layers, type LucideIcon, User, Wrench } from "lucide-react";
+import {
+  Bot,
+  Brain,
+  FoldVertical,
+  GitMerge,
+  Info,
+  Layers,
+  type LucideIcon,
+  Paperclip,
+  User,
+  Wrench,
+} from "lucide-react";
 import type { EntryKind } from "../protocol.gen";
 
 export const kinds: Record<EntryKind, { icon: LucideIcon; name: string }> = {
@@ -9,5 +20,6 @@ export const kinds: Record<EntryKind, { icon: LucideIcon; name: string }> = {
   notice: { icon: Info, name: "Notice" },
   compaction: { icon: FoldVertical, name: "Compaction" },
   checkpoint: { icon: Layers, name: "Context edit" },
+  context: { icon: Paperclip, name: "Added context" },
   branchSummary: { icon: GitMerge, name: "Summary of a branch" },
 };

@@ -56,7 +56,9 @@ export function layOut(children: Children, leafId: string | undefined, unfolded:
       last = next;
     }
     const key = `run-${line.key}`;
-    lines.push(run.length > 1 ? { ...line, key, run } : line);
+    // What went along with a prompt would double the prompt's line.
+    const incidental = last.kind === "context" && !last.label && last.entryId !== leafId && !line.starts;
+    if (!incidental) lines.push(run.length > 1 ? { ...line, key, run } : line);
     if (run.length > 1 && unfolded.has(key))
       for (const node of run) lines.push({ key: node.entryId, node, depth: line.depth, starts: false });
     descend(last.entryId, line.depth);

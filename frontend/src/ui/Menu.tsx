@@ -3,7 +3,8 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { Button } from "./Button";
 
-const item = "flex cursor-pointer gap-2 rounded-md px-2.5 py-1.5 outline-none data-highlighted:bg-sel";
+const item =
+  "flex cursor-pointer gap-2 rounded-md px-2.5 py-1.5 outline-none data-highlighted:bg-sel data-disabled:cursor-default data-disabled:text-dim";
 
 export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
   return (
@@ -28,7 +29,7 @@ export function MenuItem(props: { onSelect(): void; children: ReactNode }) {
 interface PickerProps<T> {
   label: string;
   value?: T;
-  options: { id: T; name: string; description?: string }[];
+  options: { id: T; name: string; description?: string; disabled?: boolean }[];
   onChange(value: NoInfer<T>): void;
   /** What the button says. */
   children: ReactNode;
@@ -46,8 +47,14 @@ export function Picker<T extends string>({ label, value, options, onChange, chil
       }
     >
       <DropdownMenu.RadioGroup value={value} aria-label={label}>
-        {options.map(({ id, name, description }) => (
-          <DropdownMenu.RadioItem key={id} value={id} className={item} onSelect={() => onChange(id)}>
+        {options.map(({ id, name, description, disabled }) => (
+          <DropdownMenu.RadioItem
+            key={id}
+            value={id}
+            disabled={disabled}
+            className={item}
+            onSelect={() => onChange(id)}
+          >
             <Check className={`mt-0.5 ${id === value ? "" : "invisible"}`} />
             <span>
               {name}

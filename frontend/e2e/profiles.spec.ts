@@ -1,0 +1,106 @@
+import { button, card, composer, decide, expect, inspect, reply, send, test } from "./fixtures";
+
+const profiles = {
+  reviewer: { max_mode: "ask", attachments: false, workspace: "~/shop", persona: "Reviewer", context: "Be strict." },
+  careful: { max_mode: "ask" },
+  reader: { allowed_tools: ["read", "grep"], memory: false },
+};
+
+test("a profile is reloaded, and restricts a session, its plan and a single turn", async ({ page, daemon, open }) => {
+  const free = await daemon.session("Free", undefined, { mode: "yolo" });
+  await open(free);
+  await page.getByRole("link", { name: "Library" }).click();
+  await page.getByRole("link", { name: "Profiles" }).click();
+  daemon.configure({ profiles: { reviewer: { max_mode: "nonsense" } } });
+  await button(page, "Reload config.yaml").click();
+  await expect(page.getByRole("alert")).toContainText("max_mode");
+  daemon.configure({ profiles });
+  await button(page, "Reload config.yaml").click();
+  await expect(page.getByRole("listitem", { name: "reviewer" })).toContainText("Ask mode at most");
+  await inspect(page, "profiles");
+
+  await button(page, "New session").click();
+  await page.getByRole("textbox", { name: "Folder" }).fill("~/elsewhere");
+  await page.getByRole("radio", { name: "Yolo" }).check();
+  await page.getByRole("combobox", { name: "Profile" }).selectOption("reviewer");
+  await expect(page.getByRole("textbox", { name: "Folder" })).toHaveValue("~/shop");
+  await expect(page.getByRole("radio", { name: "Yolo" })).toBeDisabled();
+  await expect(page.getByRole("radio", { name: "Ask" })).toBeChecked();
+  await inspect(page, "new-profile");
+  await button(page, "Start session").click();
+  await expect(page.locator("header")).toContainText("Reviewer");
+  await expect(button(page, "Attach images")).toHaveCount(0);
+  await button(page, "Mode: Ask").click();
+  await expect(page.getByRole("menuitemradio", { name: /^Auto/ })).toBeDisabled();
+  await page.getByRole("menuitemradio", { name: /^Plan/ }).click();
+  await send(page, "\nplan Tidy up");
+  await button(page, "Then continue in Ask mode").click();
+  await expect(page.getByRole("menuitemradio", { name: /^Yolo/ })).toBeDisabled();
+  await inspect(page, "plan-profile");
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("link", { name: /^Free/ }).click();
+  await button(page, "Restrict turn").click();
+  await expect(page.getByRole("menuitemradio", { name: /^reader/ })).toBeDisabled();
+  await page.getByRole("menuitemradio", { name: /^careful/ }).click();
+  await send(page, "run true\nsay Finished");
+  await expect(button(page, "Restrict turn")).toBeVisible();
+  await decide(card(page, "Run this command?"), "Approve");
+  await expect(reply(page, "Finished")).toBeVisible();
+  await button(page, "Retry").click();
+  await expect(card(page, "Run this command?")).toBeVisible();
+});
+
+test("a restricted device is told so, and is offered only what its profile allows", async ({
+  page,
+  browser,
+  daemon,
+  server,
+  open,
+}) => {
+  for (const machine of [daemon, server]) {
+    machine.configure({ profiles });
+    await machine.call("config/reload", {});
+  }
+  await server.call("link/join", { link: await daemon.invite({ role: "machine" }), profile: "careful" });
+  await daemon.call("memory/configure", { enabled: true });
+  const free = await daemon.session("Free", "say Hello");
+  await open();
+  await page.getByRole("link", { name: "Machines" }).click();
+  await expect(page.getByRole("listitem", { name: "buildbox" }).first()).toContainText("under the profile careful");
+  await button(page, "Invite").click();
+  await page.getByRole("radio", { name: /^Admin/ }).check();
+  await page.getByLabel("Device name").fill("guest");
+  await page.getByRole("combobox", { name: "Profile" }).selectOption("careful");
+  await button(page, "Make a link").click();
+  const command = await page.getByText("switchboard connect").innerText();
+  await button(page, "Done").click();
+
+  const guest = await (await browser.newContext({ ignoreHTTPSErrors: true })).newPage();
+  await guest.goto(command.split("'")[1] ?? "");
+  await guest.getByRole("link", { name: "This device is under the profile careful" }).click();
+  await expect(guest.getByRole("listitem", { name: "careful" })).toContainText("restricts this device");
+  await expect(button(guest, "Reload config.yaml")).toHaveCount(0);
+  await guest.getByRole("link", { name: "Memory" }).click();
+  await expect(guest.getByText("Nothing is remembered yet")).toBeVisible();
+  await expect(button(guest, "Add a memory")).toHaveCount(0);
+  await guest.goto(new URL(`#/session/${free}`, guest.url()).href);
+  await expect(guest.getByText("this session is less restricted")).toBeVisible();
+  await expect(composer(guest)).toHaveCount(0);
+  await inspect(guest, "restricted");
+  await button(guest, "Continue in a clone").click();
+  await expect(guest.locator("header")).toContainText("careful");
+  await send(guest, "say Mine");
+  await expect(reply(guest, "Mine")).toBeVisible();
+  await guest.setViewportSize({ width: 390, height: 800 });
+  await inspect(guest, "restricted-narrow");
+  await guest.context().close();
+  await expect(page.getByRole("listitem", { name: "guest" })).toContainText("under the profile careful");
+
+  await server.stop();
+  await page.getByRole("link", { name: "Library" }).click();
+  await button(page, "On laptop").click();
+  await page.getByRole("menuitemradio", { name: "buildbox" }).click();
+  await expect(page.getByText("can be seen once it is back")).toBeVisible();
+  await inspect(page, "library-offline");
+});
