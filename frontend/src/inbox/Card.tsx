@@ -14,8 +14,10 @@ import { kindOf, messageOf } from "../hub/errors";
 import { useOverview } from "../hub/hubs";
 import { useLoad } from "../hub/useLoad";
 import { Away } from "../machines/Away";
+import { cap } from "../profiles/limits";
+import { useLimits } from "../profiles/useProfiles";
 import type { Interaction, Mode } from "../protocol.gen";
-import { modeName, modes } from "../session/modes";
+import { modeName, modesFor } from "../session/modes";
 import { ToolInput } from "../tools/ToolDetails";
 import { isCut, loadWhole } from "../tools/whole";
 import { Button } from "../ui/Button";
@@ -40,7 +42,7 @@ type Answer = Omit<Params<"interaction/resolve">, "sessionId" | "interactionId">
 export function Card({ interaction, keys }: { interaction: Interaction; keys?: boolean }) {
   const hub = useHub();
   const reachable = useReachable();
-  const operator = useCan("operator");
+  const operator = useCan("operator", interaction.sessionId);
   const machine = useMachine();
   // A pending request does not change, so a reconnection need not load it again.
   const [request] = useState(interaction);
@@ -54,7 +56,10 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
   const whole = isCut(tool) ? loaded.value : request;
 
   const [replies, setReplies] = useState<Replies>({});
-  const [mode, setMode] = useState<Mode>(session && session.mode !== "plan" ? session.mode : "ask");
+  const [chosenMode, setMode] = useState<Mode>(session && session.mode !== "plan" ? session.mode : "ask");
+  const limits = useLimits(session);
+  const mode = cap(limits, chosenMode);
+  const onlyPlans = kind === "plan" && mode === "plan";
   const [rejecting, setRejecting] = useState(false);
   const [sending, setSending] = useState(false);
   const [error, setError] = useState<string>();
@@ -62,7 +67,7 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
 
   const answers = kind === "question" ? answersOf(questions, replies) : undefined;
   const canAnswer = operator && reachable && !sending;
-  const canApprove = canAnswer && whole && (kind !== "question" || answers);
+  const canApprove = canAnswer && whole && !onlyPlans && (kind !== "question" || answers);
 
   async function resolve(answer: Answer) {
     setSending(true);
@@ -173,13 +178,11 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
             <Button hint={keys ? "R" : undefined} disabled={!canAnswer} aria-disabled={!settled} onClick={reject}>
               {rejection} with a note
             </Button>
-            {kind === "plan" && (
-              <Picker
-                label="Mode once approved"
-                value={mode}
-                options={modes.filter(({ id }) => id !== "plan")}
-                onChange={setMode}
-              >
+            {onlyPlans && (
+              <p className="text-xs text-dim">The profile allows only planning. Take this plan to another session.</p>
+            )}
+            {kind === "plan" && !onlyPlans && (
+              <Picker label="Mode once approved" value={mode} options={modesFor(false, limits)} onChange={setMode}>
                 Then continue in {modeName(mode)} mode
               </Picker>
             )}

@@ -10,7 +10,7 @@ import { useSettled } from "./useSettled";
 /** The cards of one session, and one answer for all the approvals among them. */
 export function Cards({ sessionId, interactions }: { sessionId: string; interactions: Interaction[] }) {
   const approvals = interactions.filter(({ kind }) => kind === "approval");
-  const operator = useCan("operator");
+  const operator = useCan("operator", sessionId);
   return (
     <div className="space-y-3">
       {interactions.map((interaction) => (

@@ -116,7 +116,7 @@ function Detail({ interaction, onBack }: { interaction: Interaction; onBack(): v
   const approvals = useHubState((state) => state.pending).filter(
     (i) => i.sessionId === sessionId && i.kind === "approval",
   );
-  const several = useCan("operator") && interaction.kind === "approval" && approvals.length > 1;
+  const several = useCan("operator", interaction.sessionId) && interaction.kind === "approval" && approvals.length > 1;
   const [together, setTogether] = useState(false);
   const open = () => go({ page: "session", id: sessionId });
   useKeys({ o: open });

@@ -20,7 +20,7 @@ export function Footer({ sessionId, turnId }: { sessionId: string; turnId?: stri
   const reloads = useReloads();
   const [lines, setLines] = useState<PluginText[]>([]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a turn's end and a reload are reasons to ask again
+  // It starts over with each turn's start and end, and after a reload.
   useEffect(() => {
     if (!reachable || !visible) return;
     let wanted = true;
