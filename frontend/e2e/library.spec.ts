@@ -42,7 +42,7 @@ test("a memory is added, given to a turn, drawn from one, moved and forgotten", 
     await daemon.call("memory/add", { text: `House rule ${word}`, layer: "core" });
 
   await page.getByRole("link", { name: /^Style/ }).click();
-  provider.replies.push("Noted.", '[{"text": "Prefers rebasing to merging", "confidence": 0.8}]');
+  provider.replies.push("Noted.", '{"memories": [{"text": "Prefers rebasing to merging", "confidence": 0.8}]}');
   await send(page, "I prefer rebasing");
   await expect(reply(page, "Noted.")).toBeVisible();
   expect(JSON.stringify(provider.requests[0])).toContain("Indent with");
