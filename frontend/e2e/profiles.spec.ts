@@ -33,7 +33,7 @@ test("a profile is reloaded, and restricts a session, its plan and a single turn
   await button(page, "Mode: Ask").click();
   await expect(page.getByRole("menuitemradio", { name: /^Auto/ })).toBeDisabled();
   await page.getByRole("menuitemradio", { name: /^Plan/ }).click();
-  await send(page, "\nplan Tidy up");
+  await send(page, "plan Tidy up");
   await button(page, "Then continue in Ask mode").click();
   await expect(page.getByRole("menuitemradio", { name: /^Yolo/ })).toBeDisabled();
   await inspect(page, "plan-profile");

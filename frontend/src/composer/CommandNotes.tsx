@@ -1,6 +1,7 @@
 import { CircleAlert, ShieldQuestion } from "lucide-react";
 import { useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
+import { originOf, useShownWorkspace } from "../library/workspaces";
 import { useCanTeach } from "../profiles/useProfiles";
 import type { Session } from "../protocol.gen";
 import { href } from "../shell/navigation";
@@ -21,7 +22,7 @@ export function CommandNotes({ session, commands }: { session: Session; commands
   const canTrust = useCanTeach();
   const broken = value?.problems ?? [];
   const trust = (trusted: boolean) =>
-    hub.call("workspace/trust", { machine, workspace: session.workspace, trusted }).then(reload);
+    hub.call("workspace/trust", { machine, workspace: originOf(session), trusted }).then(reload);
   function accept() {
     document.getElementById("composer")?.focus();
     trust(true).then(() => toast("This workspace’s skills and templates are now used.", () => trust(false)), complain);
@@ -41,6 +42,7 @@ export function CommandNotes({ session, commands }: { session: Session; commands
             href={href({ page: "skills", id: session.machineId })}
             title={broken.map(({ file, fault }) => `${file}: ${fault}`).join("\n")}
             className="shrink-0 px-2 text-accent underline"
+            onClick={() => useShownWorkspace.setState({ [session.machineId]: originOf(session) })}
           >
             See why
           </a>

@@ -1,7 +1,8 @@
 import { useState } from "react";
-import { useHubState, useMachine } from "../hub/context";
+import { useMachine } from "../hub/context";
 import { tilde } from "../ui/format";
 import { Select } from "../ui/Select";
+import { useWorkspaces } from "./workspaces";
 
 /** No absolute path is spelled so. */
 const another = "…";
@@ -14,16 +15,7 @@ interface Props {
   onChange(path: string): void;
 }
 
-/** The folders of the machine's sessions, the last used first. */
-export function useWorkspaces() {
-  const machine = useMachine();
-  const sessions = Object.values(useHubState(({ sessions }) => sessions))
-    .filter(({ machineId }) => machineId === machine?.id)
-    .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
-  return [...new Set(sessions.map(({ workspace }) => workspace))];
-}
-
-/** One of those, or a folder that is typed. */
+/** A folder that sessions have used, or one that is typed. */
 export function WorkspaceField({ label, none, value, onChange }: Props) {
   const home = useMachine()?.homeDir;
   const options: Record<string, string> = {

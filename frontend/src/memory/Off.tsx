@@ -19,7 +19,7 @@ export function Off({ onEnabled }: { onEnabled(): void }) {
     <Empty icon={Brain} title="Memory is off">
       <p>
         Say something once, and every agent on {machine?.name} is told when it matters. Memories are kept on that
-        machine, and go to a model only along with a prompt.
+        machine until you forget them.
       </p>
       {canSwitch ? (
         <Button look="main" disabled={busy} onClick={run}>

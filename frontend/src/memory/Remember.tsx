@@ -2,6 +2,7 @@ import { useCallback, useState } from "react";
 import { useAgentTitle, useFolder, useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
 import { useLoad } from "../hub/useLoad";
+import { originOf } from "../library/workspaces";
 import type { Memory, Session } from "../protocol.gen";
 import { dismiss, go } from "../shell/navigation";
 import { Button } from "../ui/Button";
@@ -18,7 +19,7 @@ export function Remember({ session }: { session: Session }) {
   const machine = addressOf(useMachine());
   const sessionId = session.id;
   const title = useAgentTitle(session.agent);
-  const folder = useFolder(session);
+  const folder = useFolder({ ...session, workspace: originOf(session) });
   const { value, error, retry } = useLoad(
     useCallback(async () => {
       const { enabled } = await hub.call("memory/status", { machine });

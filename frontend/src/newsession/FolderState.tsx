@@ -8,7 +8,7 @@ import { complain } from "../ui/toasts";
 import { useDebounced } from "../ui/useDebounced";
 
 /** A folder's git branch, and a way back to its last session. A folder that is not there has neither. */
-export function FolderState({ workspace: typed }: { workspace: string }) {
+export function FolderState({ workspace: typed, profile }: { workspace: string; profile?: string }) {
   const hub = useHub();
   const owner = useMachine();
   const [machine, machineName] = [addressOf(owner), owner?.name];
@@ -23,7 +23,7 @@ export function FolderState({ workspace: typed }: { workspace: string }) {
 
   const reopen = () =>
     hub
-      .call("session/create", { machine, workspace, agent: "", resumeLast: true })
+      .call("session/create", { machine, workspace, profile, agent: "", resumeLast: true })
       .then(({ session }) => openSession(hub, session), complain);
   return (
     <>

@@ -181,7 +181,7 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
         here={here}
         onChange={(workspace) => edit({ workspace })}
       >
-        <FolderState workspace={limits.workspace ?? form.workspace} />
+        <FolderState workspace={limits.workspace ?? form.workspace} profile={form.profile || undefined} />
       </FolderField>
 
       <fieldset>

@@ -1,15 +1,17 @@
 import { useCallback, useState } from "react";
 import { useDone } from "../history/useDone";
-import { useAgentTitle, useFolder, useHub, useMachine } from "../hub/context";
+import { useAgentTitle, useHub, useMachine } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useLoad } from "../hub/useLoad";
+import { originOf } from "../library/workspaces";
 import type { Session } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
 import { recall, remember } from "../storage";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Field, Form } from "../ui/Form";
+import { tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { toast } from "../ui/toasts";
@@ -56,8 +58,7 @@ function Review({ session, draft, onAgain }: { session: Session; draft: string; 
   const done = useDone();
   const at = useMachine();
   const machine = addressOf(at);
-  const folder = useFolder(session);
-  const { workspace } = session;
+  const workspace = originOf(session);
   const [content, setContent] = useState(draft);
   const [inWorkspace, setInWorkspace] = useState(Boolean(at?.allowDirs));
   const [trust, setTrust] = useState(false);
@@ -115,7 +116,7 @@ function Review({ session, draft, onAgain }: { session: Session; draft: string; 
           </Choice>
         )}
         <Choice group="place" label="This workspace" checked={inWorkspace} onChange={() => place(true)}>
-          {folder}/.switchboard/skills
+          {tilde(workspace, at?.homeDir)}/.switchboard/skills
         </Choice>
       </fieldset>
       {untrusted && (

@@ -5,7 +5,8 @@ import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useLatest } from "../hub/useLoad";
 import { Blank, Loading, Part } from "../library/parts";
-import { useWorkspaces, WorkspaceField } from "../library/WorkspaceField";
+import { WorkspaceField } from "../library/WorkspaceField";
+import { useShownWorkspace, useWorkspaces } from "../library/workspaces";
 import { useCanTeach } from "../profiles/useProfiles";
 import type { Template, Trust } from "../protocol.gen";
 import { useNavigation } from "../shell/navigation";
@@ -21,7 +22,9 @@ export function SkillsTab() {
   const at = useMachine();
   const machine = addressOf(at);
   const mayChange = [useCanTeach(), useReachable()].every(Boolean);
-  const [chosen, setChosen] = useState(useWorkspaces()[0] ?? "");
+  const machineId = at?.id ?? "";
+  const [lastUsed] = useState(useWorkspaces()[0] ?? "");
+  const chosen = useShownWorkspace((shown) => shown[machineId]) ?? lastUsed;
   const workspace = useDebounced(chosen.trim());
   const [picking, setPicking] = useState(false);
   // The dialog that closes may have saved a skill.
@@ -36,7 +39,12 @@ export function SkillsTab() {
   return (
     <>
       <div className="space-y-3">
-        <WorkspaceField label="Workspace" none="None: only the home folder’s" value={chosen} onChange={setChosen} />
+        <WorkspaceField
+          label="Workspace"
+          none="None: only the home folder’s"
+          value={chosen}
+          onChange={(path) => useShownWorkspace.setState({ [machineId]: path })}
+        />
         {found?.workspace && <Trusting {...found} mayChange={mayChange} onChange={listed.reload} />}
         <Loading of={listed} />
       </div>
