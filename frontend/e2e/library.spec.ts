@@ -7,6 +7,7 @@ import type { Provider } from "./provider";
 
 const phone = { width: 390, height: 800 };
 const link = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
+const memories = (page: Page) => page.getByRole("list", { name: "Memories", exact: true }).getByRole("listitem");
 
 async function builtin(daemon: Daemon, provider: Provider, name: string) {
   await daemon.call("provider/save", { name: "lab", baseUrl: provider.url, apiKey: provider.key });
@@ -18,9 +19,8 @@ async function act(page: Page, name: string) {
   await page.getByRole("option", { name }).click();
 }
 
-test("a memory is added, given to a turn, drawn from one, moved and forgotten", async ({
+test("a memory is added and given to a turn, which says why, and another is drawn from it", async ({
   page,
-  browser,
   daemon,
   provider,
   open,
@@ -36,8 +36,7 @@ test("a memory is added, given to a turn, drawn from one, moved and forgotten", 
   await page.getByLabel("Tags").fill("style, go");
   await inspect(page, "memory-add");
   await button(page, "Add").click();
-  const memories = page.getByRole("list", { name: "Memories", exact: true }).getByRole("listitem");
-  await expect(memories).toHaveText([/<b>tabs<\/b>~\/shop · #\w+ · #\w+Core/]);
+  await expect(memories(page)).toHaveText([/<b>tabs<\/b>~\/shop · #\w+ · #\w+Core/]);
   for (const word of ["one", "two", "three", "four", "five", "six"])
     await daemon.call("memory/add", { text: `House rule ${word}`, layer: "core" });
 
@@ -55,8 +54,23 @@ test("a memory is added, given to a turn, drawn from one, moved and forgotten", 
   await page.getByRole("menuitem", { name: "Remember from this session" }).click();
   await expect(page.getByRole("dialog")).toContainText("Prefers rebasing to merging");
   await inspect(page, "memory-drawn");
+  await button(page, "Discard").click();
+  await expect(button(page, "Discarded")).toBeVisible();
   await button(page, "See all memories").click();
+  await expect(memories(page)).toHaveCount(7);
+});
 
+test("a memory is promoted, relaxed and forgotten, and a viewer can only look", async ({
+  page,
+  browser,
+  daemon,
+  open,
+}) => {
+  await daemon.call("memory/configure", { enabled: true });
+  await daemon.call("memory/add", { text: "Indent with tabs", layer: "core" });
+  await daemon.call("memory/add", { text: "Prefers rebasing", layer: "soft", workspace: daemon.workspace });
+  await open(await daemon.session("Style"));
+  await act(page, "Go to memory");
   await page.getByLabel("Summarise after each turn").click();
   await expect(page.getByLabel("Summarise after each turn")).toBeChecked();
   await page.getByRole("button", { name: /^Prefers rebasing/ }).click();
@@ -66,18 +80,18 @@ test("a memory is added, given to a turn, drawn from one, moved and forgotten", 
   await button(page, "Promote to global").click();
   await button(page, "Relax to one workspace…").click();
   await button(page, "Relax").click();
-  await expect(memories).toHaveText([/~\/shopCore/]);
+  await expect(memories(page)).toHaveText([/~\/shopCore/]);
   await button(page, "Forget…").click();
   await button(page, "Forget").click();
   await expect(page.getByText("No memory matches")).toBeVisible();
-  expect(await daemon.call("memory/status", {})).toMatchObject({ core: 7, soft: 0, autoSummary: true });
+  expect(await daemon.call("memory/status", {})).toMatchObject({ core: 1, soft: 0, autoSummary: true });
 
   const viewer = await (await browser.newContext({ viewport: phone, ignoreHTTPSErrors: true })).newPage();
   await viewer.goto(await daemon.invite({ role: "viewer" }));
   await button(viewer, "Show sessions").click();
   await link(viewer, "Library").click();
   await viewer.getByRole("button", { name: /^Indent with/ }).click();
-  await expect(viewer.getByText("in 1 turn")).toBeVisible();
+  await expect(viewer.getByText("not yet")).toBeVisible();
   await expect(viewer.getByRole("button", { name: /Add|Turn off|Promote|Forget/ })).toHaveCount(0);
   await inspect(viewer, "memory-narrow");
   await viewer.context().close();

@@ -48,7 +48,9 @@ export function Suggestions({ id, suggestions, at, onTake, children }: Props) {
               }}
             >
               <code className="max-w-full shrink-0 truncate">{suggestion.text}</code>
-              {suggestion.hint && <code className="max-w-[30%] shrink-0 truncate text-dim">{suggestion.hint}</code>}
+              {suggestion.hint && (
+                <var className="max-w-[30%] shrink-0 truncate font-mono text-xs text-dim">{suggestion.hint}</var>
+              )}
               <span className="flex-1 truncate text-dim">{suggestion.detail}</span>
               {suggestion.source && <span className="text-xs text-dim">{sources[suggestion.source]}</span>}
             </div>

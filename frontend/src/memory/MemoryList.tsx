@@ -45,7 +45,7 @@ export function MemoryList({ memories, onChange }: { memories: Memory[]; onChang
           type="search"
           aria-label="Filter memories"
           placeholder="Filter by text or tag"
-          className="field mr-1 flex-1 basis-56"
+          className="field mr-1 flex-1 basis-56 max-md:mr-0 max-md:basis-full"
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
         />
