@@ -90,7 +90,10 @@ test("a restricted device is told so, and is offered only what its profile allow
   await inspect(guest, "restricted");
   await button(guest, "Continue in a clone").click();
   await expect(guest.locator("header")).toContainText("careful");
-  await send(guest, "say Mine");
+  await send(guest, "run true\nsay Mine");
+  await expect(button(guest, "Approve")).toBeVisible();
+  await expect(button(guest, "Always allow…")).toHaveCount(0);
+  await decide(guest, "Approve");
   await expect(reply(guest, "Mine")).toBeVisible();
   await guest.setViewportSize({ width: 390, height: 800 });
   await inspect(guest, "restricted-narrow");

@@ -1,5 +1,5 @@
 import { mayDrive, profilesOn } from "../profiles/limits";
-import type { Interaction, Machine, Role, Session } from "../protocol.gen";
+import type { Interaction, Machine, Review, Role, Session } from "../protocol.gen";
 import type { Hub, HubState } from "./hub";
 import { allows, rankOf, roleOn } from "./roles";
 
@@ -32,6 +32,10 @@ export interface Asked extends Listed {
   interaction: Interaction;
 }
 
+export interface Ended extends Listed {
+  review: Review;
+}
+
 /** Every hub as one: each machine, session and request once, by the best way to it. */
 export interface Overview {
   hubs: { hub: Hub; state: HubState }[];
@@ -45,6 +49,8 @@ export interface Overview {
   pending: Asked[];
   /** The last few that left `pending`, newest first. */
   decided: Asked[];
+  /** The unread turns, newest first, but none of a session that is at work again, or held and so has a notice. */
+  reviews: Ended[];
 }
 
 /** Compared in order: a way that works, one that can act, the machine's own hub, the better role. */
@@ -100,6 +106,15 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
         return listed?.place.hub === hub ? [{ ...listed, interaction }] : [];
       }),
     );
+  const reviews = hubs.flatMap(({ hub, state }) =>
+    state.reviews.flatMap((review) => {
+      const listed = sessions.get(review.sessionId);
+      if (listed?.place.hub !== hub) return [];
+      const { status, hold, trashedAt } = listed.session;
+      return status === "working" || status === "waiting" || hold || trashedAt ? [] : [{ ...listed, review }];
+    }),
+  );
+  const finished = ({ review, place }: Ended) => when(review.finishedAt, place);
   const made = ({ session, place }: Listed) => when(session.createdAt, place);
   const asked = ({ interaction, place }: Asked) => when(interaction.createdAt, place);
   const ended = ({ interaction, place }: Asked) => when(interaction.resolution?.at ?? interaction.createdAt, place);
@@ -115,6 +130,7 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
     decided: requests("decided")
       .sort((a, b) => ended(b) - ended(a))
       .slice(0, 5),
+    reviews: reviews.sort((a, b) => finished(b) - finished(a)),
   };
 }
 
