@@ -83,6 +83,8 @@ An id may be shortened to any part of it that is unique.`,
 	}
 	group("Sessions", runCommand(), lsCommand(), showCommand(), attachCommand(), sendCommand(),
 		cancelCommand(), releaseCommand(), setCommand(), compactCommand(), contextCommand(), closeCommand())
+	group("Git", changesCommand(), commentCommand(), rewindCommand(), commitCommand(), pushCommand(), prCommand(), mergeCommand(),
+		worktreesCommand(), shellCommand())
 	group("History", treeCommand(), labelCommand(), navigateCommand(), forkCommand(), cloneCommand(), askCommand(), searchCommand(),
 		statsCommand(), exportCommand(), importCommand(), deleteCommand(), restoreCommand(), trashCommand())
 	group("Requests", inboxCommand(), approveCommand(), rejectCommand(), answerCommand(), rulesCommand(), auditCommand(),

@@ -29,6 +29,10 @@ type follower struct {
 	keyboard *terminal.Keyboard
 	// The turn that is printed, and whose end is the follower's. Empty: every turn, without end.
 	turnID string
+	// The turn that sets the session's worktree up is printed too, if the follower hears of it.
+	setUpID string
+	// divert, if set, is offered each event before the printer, and reports whether it took it.
+	divert func(sessions.Event) bool
 
 	events chan received
 	// What came while a prompt was on the screen.
@@ -59,6 +63,20 @@ func newFollower(hub *connection, from sessions.Transcript, turnID string, verbo
 			out: os.Stdout, aside: os.Stderr, prompts: turnID == "", verbose: verbose, open: map[string]*shownEntry{},
 		},
 	}
+}
+
+// start follows the turn that send starts.
+func (f *follower) start(ctx context.Context, send func() (backend.StartTurnResult, error)) error {
+	interrupt, stop := untilSignal(ctx)
+	defer stop()
+	result, err := send()
+	if err != nil {
+		return err
+	}
+	if f.turnID = result.TurnID; result.Status == backend.Queued {
+		remark("Queued behind the running turn.")
+	}
+	return f.follow(ctx, interrupt)
 }
 
 // follow returns when the turn ends, with an error unless it completed. The end of interrupt, or
@@ -94,6 +112,10 @@ func (f *follower) follow(ctx, interrupt context.Context) error {
 	f.printer.note("Canceling the turn. Press Ctrl-C again to leave without waiting.")
 	if err := f.hub.Call(ctx, "turn/cancel", backend.CancelParams{SessionID: f.session.ID, TurnID: f.turnID}, nil); err != nil {
 		return fmt.Errorf("the turn may still be running: %w", err)
+	}
+	if f.setUpID != "" {
+		// It may have ended already.
+		_ = f.hub.Call(ctx, "turn/cancel", backend.CancelParams{SessionID: f.session.ID, TurnID: f.setUpID}, nil)
 	}
 	f.keyboard, f.unshown, f.postponed = nil, nil, nil
 	if interrupt.Err() != nil {
@@ -170,7 +192,11 @@ func (f *follower) run(ctx context.Context, interrupt <-chan struct{}) error {
 
 // apply returns the followed turn if the event ends it.
 func (f *follower) apply(e sessions.Event) *sessions.Turn {
-	if f.turnID == "" || e.TurnID == f.turnID {
+	if turn := e.Payload.Turn; e.Type == sessions.TurnQueued && setsUp(*turn) {
+		f.setUpID = turn.ID
+	}
+	own := f.turnID == "" || e.TurnID == f.turnID || f.setUpID != "" && e.TurnID == f.setUpID
+	if own && (f.divert == nil || !f.divert(e)) {
 		f.printer.event(e)
 	}
 	switch p := e.Payload; {

@@ -30,8 +30,10 @@ func copyCommand(method string, cmd *cobra.Command) *cobra.Command {
 		to     api.CloneParams
 		asJSON bool
 	)
-	cmd.Long = cmd.Short + ".\nName another agent, machine or workspace to hand the conversation off. No files are copied."
+	cmd.Long = cmd.Short + ".\nName another agent, machine or workspace to hand the conversation off. No files are copied without --files."
 	placeFlags(cmd, &to.Agent, &to.Machine, &to.Workspace, "the session's own")
+	worktreeFlags(cmd, &to.WorktreeParams)
+	cmd.Flags().BoolVar(&to.Files, "files", false, "give it a worktree with the session's files as they were at that point")
 	jsonFlag(cmd, &asJSON)
 	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, args []string) (err error) {
 		to.SessionID, to.NewSessionID = session.ID, newID()
@@ -55,6 +57,7 @@ func copyCommand(method string, cmd *cobra.Command) *cobra.Command {
 		case result.Text != nil:
 			fmt.Fprint(os.Stderr, "It ends before this prompt:\n", indent("> ", terminal.Prose(*result.Text)))
 		}
+		hub.remarkOnSetUp(ctx, result.Session)
 		fmt.Println(terminal.Line(result.Session.ID))
 		return nil
 	})

@@ -74,7 +74,7 @@ func printSessions(ctx context.Context, hub *connection, filter api.ListSessions
 			s.Agent += " (handed off)"
 		}
 		updated, unread := fleet.clock(s, s.UpdatedAt), slices.ContainsFunc(reviews, func(r store.Review) bool { return r.SessionID == s.ID })
-		rows.add(short(s.ID), condition(s, updated, unread), s.Agent, fleet.label(s), string(s.Mode), age(updated), name, s.Workspace)
+		rows.add(short(s.ID), condition(s, updated, unread), s.Agent, fleet.label(s), string(s.Mode), age(updated), name, placeOf(s))
 	})
 	rows = fleet.trim(rows)
 	return rows.print()

@@ -13,23 +13,33 @@ import (
 
 func navigateCommand() *cobra.Command {
 	var (
-		params backend.NavigateParams
-		asJSON bool
+		params      backend.NavigateParams
+		asJSON, yes bool
 	)
 	cmd := &cobra.Command{
 		Use:   "navigate SESSION ENTRY",
 		Short: "Move a session's active branch to an entry that tree lists",
 		Long: `Move a session's active branch to an entry that tree lists. For a prompt, the branch ends just before
-it, and its text is printed for you to edit and send. The other branches stay. Files are not rolled back.`,
+it, and its text is printed for you to edit and send. The other branches stay.
+
+With --files, the files go back too: to before a prompt, or to the end of any other entry's turn. What that
+changes is shown first, and you are asked.`,
 		Args: cobra.ExactArgs(2),
 	}
 	cmd.Flags().BoolVar(&params.Summarize, "summarize", false, "have the agent summarise what is left behind, and add that to the branch")
 	cmd.Flags().StringVar(&params.Instructions, "instructions", "", "summarise, dwelling on what this `TEXT` says")
+	cmd.Flags().BoolVar(&params.Files, "files", false, "rewind the files too")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --files, change them without asking")
 	jsonFlag(cmd, &asJSON)
 	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, args []string) (err error) {
 		params.SessionID, params.Summarize = session.ID, params.Summarize || params.Instructions != ""
 		if params.EntryID, err = hub.findEntry(ctx, session.ID, args[0]); err != nil {
 			return err
+		}
+		if params.Files {
+			if err := hub.confirmRewind(ctx, backend.RewindParams{SessionID: session.ID, EntryID: params.EntryID}, yes); err != nil {
+				return err
+			}
 		}
 		result, err := call[backend.BranchResult](ctx, hub, "session/navigate", params)
 		switch {
@@ -38,7 +48,12 @@ it, and its text is printed for you to edit and send. The other branches stay. F
 		case asJSON:
 			return printJSON(result)
 		}
-		remark("%s", moveText(result.Session.LeafID))
+		if moved := moveText(result.Session.LeafID); params.Files {
+			remark("%s", moved)
+			remarkOnRewind(session.ID, result.Kept)
+		} else {
+			remark("%s The files stay as they are.", moved)
+		}
 		if len(result.Attachments) > 0 {
 			remark("The prompt had images: attach them again with --image.")
 		}
@@ -51,7 +66,7 @@ it, and its text is printed for you to edit and send. The other branches stay. F
 
 func moveText(leafID string) string {
 	if leafID == "" {
-		return "The active branch is now empty. Files are not rolled back."
+		return "The active branch is now empty."
 	}
-	return "The active branch now ends at " + short(leafID) + ". Files are not rolled back."
+	return "The active branch now ends at " + short(leafID) + "."
 }

@@ -91,16 +91,11 @@ func (c *connection) streamTurn(ctx context.Context, turn backend.StartTurnParam
 	if err != nil {
 		return err
 	}
-	interrupt, stop := untilSignal(ctx)
-	defer stop()
-	result, err := c.startTurn(ctx, turn)
-	if err != nil {
-		return err
-	}
-	if result.Status == backend.Queued {
-		remark("Queued behind the running turn.")
-	}
-	return newFollower(c, before, result.TurnID, verbose).follow(ctx, interrupt)
+	return c.streamFrom(ctx, before, turn, verbose)
+}
+
+func (c *connection) streamFrom(ctx context.Context, before sessions.Transcript, turn backend.StartTurnParams, verbose bool) error {
+	return newFollower(c, before, turn.TurnID, verbose).start(ctx, func() (backend.StartTurnResult, error) { return c.startTurn(ctx, turn) })
 }
 
 // modeValue is a flag that takes a mode in any of its spellings.

@@ -46,10 +46,16 @@ The exit code is 0 only if the turn completed.`,
 				if _, err := hub.startTurn(ctx, turn); err != nil {
 					return err
 				}
+				hub.remarkOnSetUp(ctx, session)
 				fmt.Println(session.ID)
 				return nil
 			}
 			remark("%s", introduce(hub, session))
+			if create.Worktree {
+				// From the first event, since the set-up command has begun already.
+				session.Seq = 0
+				return hub.streamFrom(ctx, sessions.Transcript{Session: session}, turn, prompt.verbose)
+			}
 			return hub.streamTurn(ctx, turn, prompt.verbose)
 		}),
 	}
@@ -67,8 +73,9 @@ The exit code is 0 only if the turn completed.`,
 	flags.BoolVarP(&detach, "detach", "d", false, "print the session's id and leave the turn running")
 	modeFlag(cmd, &create.Mode, "ask, auto, yolo or plan (default: default_mode, or ask)")
 	flags.BoolVar(&create.ResumeLast, "resume-last", false, "send it to the folder's last session, or its last with --agent; start one only if there is none")
+	worktreeFlags(cmd, &create.WorktreeParams)
 	// A session that is resumed keeps its settings, and one that was asked for must not be dropped.
-	for _, setting := range []string{"name", "mode", "model", "effort", "approval-timeout", "system-prompt", "tools"} {
+	for _, setting := range []string{"name", "mode", "model", "effort", "approval-timeout", "system-prompt", "tools", "worktree", "base"} {
 		cmd.MarkFlagsMutuallyExclusive("resume-last", setting)
 	}
 	prompt.register(cmd)
@@ -99,7 +106,7 @@ func introduce(hub *connection, session sessions.Session) string {
 		agent += " on " + session.Machine
 	}
 	agent = underProfile(agent, session.Persona, session.Profiles...)
-	return "Session " + short(session.ID) + terminal.Line(fmt.Sprintf(": %s in %s, %s mode", agent, session.Workspace, session.Mode))
+	return "Session " + short(session.ID) + terminal.Line(fmt.Sprintf(": %s in %s, %s mode", agent, placeOf(session), session.Mode))
 }
 
 func (c *connection) defaultAgent(ctx context.Context, machine string) (string, error) {

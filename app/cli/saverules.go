@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -122,27 +121,7 @@ func previewLines(p api.PreviewResult) []string {
 }
 
 func (s *saving) confirm(ctx context.Context) error {
-	if s.yes {
-		return nil
-	}
-	keyboard := terminal.NewKeyboard(os.Stdin, os.Stderr)
-	if keyboard == nil {
-		return fault.Invalid.Errorf("nothing was saved, since there is no terminal to ask on: add --yes")
-	}
-	// A signal must not leave the terminal in raw mode.
-	ctx, stop := untilSignal(ctx)
-	defer stop()
-	return keyboard.Ask(ctx, func(dialog terminal.Dialog) error {
-		for {
-			line, err := dialog.Line("Save? [y]es, [n]o: ")
-			switch word := strings.ToLower(strings.TrimSpace(line)); {
-			case err != nil || word == "y" || word == "yes":
-				return err
-			case word == "n" || word == "no":
-				return errors.New("nothing was saved")
-			}
-		}
-	})
+	return consent{"Save?", "nothing was saved", "--yes"}.get(ctx, s.yes)
 }
 
 func remarkOnBehind(machines []string) {

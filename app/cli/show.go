@@ -94,6 +94,7 @@ func showSession(ctx context.Context, hub *connection, id string, wake, asJSON b
 	rows.field("status", string(session.Status))
 	rows.field("agent", session.Agent+" on "+fleet.label(session))
 	rows.field("workspace", session.Workspace)
+	addWorktreeRows(&rows, session)
 	rows.field("mode", string(session.Mode))
 	rows.field("persona", session.Persona)
 	rows.field("profile", strings.Join(session.Profiles, ", "))

@@ -1,19 +1,26 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"switchboard/backend"
 	"switchboard/hub/api"
+	"switchboard/sessions"
 )
 
 func statsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{Use: "stats SESSION", Short: "Count a session's messages, tool calls, tokens and cost"}
 	jsonFlag(cmd, &asJSON)
-	return onSession(cmd, justCall("session/stats", func(stats api.Stats) error {
+	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, _ []string) error {
+		stats, err := call[api.Stats](ctx, hub, "session/stats", backend.SessionParams{SessionID: session.ID})
+		if err != nil {
+			return err
+		}
 		if asJSON {
 			return printJSON(stats)
 		}
@@ -25,6 +32,7 @@ func statsCommand() *cobra.Command {
 		rows.field("queued", strconv.Itoa(stats.Queued))
 		rows.field("workspace", stats.Workspace)
 		rows.field("git branch", stats.Branch)
+		addWorktreeRows(&rows, session)
 		return rows.print()
-	}))
+	})
 }

@@ -120,7 +120,7 @@ func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, force bool) (branc
 	if err != nil {
 		return false, err
 	}
-	if losses := state.losses(); !force && len(losses) > 0 {
+	if losses := state.Losses(); !force && len(losses) > 0 {
 		return false, fault.Forbidden.Errorf("%s has %s: save what you need, or remove it by force", w.Path, strings.Join(losses, "; "))
 	}
 	g := runner{dir: r.Main}
@@ -133,7 +133,8 @@ func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, force bool) (branc
 	return g.deleteIfMerged(ctx, w)
 }
 
-func (s WorktreeState) losses() (all []string) {
+// Losses says in words what removing the worktree would lose.
+func (s WorktreeState) Losses() (all []string) {
 	if s.Dirty > 0 {
 		all = append(all, "uncommitted changes in "+counted(s.Dirty, "file"))
 	}

@@ -47,7 +47,7 @@ type model struct {
 	replies []reply
 	// requests holds the path and body of each request for the conversation itself.
 	requests []string
-	// summaries holds the body of each request for a branch's summary.
+	// summaries holds the body of each request for a branch's summary or a commit message.
 	summaries []string
 	answered  int
 }
@@ -150,6 +150,10 @@ func (m *model) next(path string, body []byte) (next reply, id string) {
 	if strings.Contains(string(body), "Summarise this conversation between") {
 		m.summaries = append(m.summaries, string(body))
 		return reply{text: summary, model: request.Model}, id
+	}
+	if strings.Contains(string(body), "Write the git commit message") {
+		m.summaries = append(m.summaries, string(body))
+		return reply{text: commitMessage, model: request.Model}, id
 	}
 	// A request with no tools, or for a formatted answer, is a side call, such as for a title.
 	if err != nil || len(request.Tools) == 0 || request.Text.Format != nil {

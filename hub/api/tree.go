@@ -56,7 +56,7 @@ func (s Services) treeMethods() []hub.Method {
 		hub.Define("session/tree", sessions.Viewer, hub.Here, "Returns every branch.", s.tree),
 		hub.Define("session/locate", sessions.Viewer, hub.Here, "Says on which branch an entry is, and how far back, so that `session/transcript` can show it.", s.locate),
 		hub.Define("session/search", sessions.Viewer, hub.Here, "Finds entries, on any branch and any machine.", s.search),
-		hub.Define("session/navigate", sessions.Operator, hub.AtHome, "Moves the active branch. Files are not rolled back. During a turn it is `busy`.", s.Backend.Navigate),
+		hub.Define("session/navigate", sessions.Operator, hub.AtHome, "Moves the active branch. The files go back only with `files`. During a turn it is `busy`.", s.Backend.Navigate),
 		hub.Define("session/label", sessions.Operator, hub.AtHome, "Names an entry.", s.Backend.Label),
 		hub.Define("session/ask", sessions.Operator, hub.AtHome, "Puts a side question about the active branch to the session's agent, which "+
 			"gets no tools. Neither the transcript nor the agent's context changes.", s.Backend.Ask),

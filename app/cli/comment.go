@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/backend"
+	"switchboard/backend/git"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+func commentCommand() *cobra.Command {
+	var wait, verbose bool
+	cmd := &cobra.Command{
+		Use:   "comment SESSION PATH[:LINE] TEXT",
+		Short: "Send a comment on a changed file, or on one of its lines, as the next prompt",
+		Long: `Send a comment on a changed file, or on one of its lines, as the next prompt. PATH is as changes lists it,
+and LINE counts in the file as it is now. A TEXT of - is read from stdin.`,
+		Args: cobra.MinimumNArgs(3),
+	}
+	cmd.Flags().BoolVar(&wait, "wait", false, "stream the turn and exit by its status, as run does")
+	verboseFlag(cmd, &verbose)
+	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, args []string) error {
+		comment, err := hub.commentAt(ctx, session.ID, args[0])
+		if err == nil {
+			comment.Text, err = textOrStdin(strings.Join(args[1:], " "))
+		}
+		if err != nil {
+			return err
+		}
+		params := backend.CommentParams{SessionID: session.ID, TurnID: newID(), Comments: []backend.LineComment{comment}}
+		send := func() (backend.StartTurnResult, error) {
+			return callRepeatable[backend.StartTurnResult](ctx, hub, "changes/comment", params)
+		}
+		if wait {
+			before, err := hub.transcript(ctx, session.ID, 1)
+			if err != nil {
+				return err
+			}
+			return newFollower(hub, before, params.TurnID, verbose).start(ctx, send)
+		}
+		result, err := send()
+		if err == nil {
+			fmt.Println(result.Status, result.TurnID)
+		}
+		return err
+	})
+}
+
+// commentAt returns a comment on PATH or PATH:LINE, which quotes the line if the diff has it.
+func (c *connection) commentAt(ctx context.Context, sessionID, place string) (comment backend.LineComment, err error) {
+	of := backend.ChangesParams{SessionID: sessionID}
+	changes, err := call[backend.ChangesResult](ctx, c, "changes/list", of)
+	if err != nil {
+		return comment, err
+	}
+	find := func(given string) int {
+		comment.Path = inCheckout(changes.Root, given)
+		return slices.IndexFunc(changes.Files, func(file git.ChangedFile) bool { return file.Path == comment.Path })
+	}
+	// A file's name may hold a colon.
+	if find(place) >= 0 {
+		return comment, nil
+	}
+	colon := strings.LastIndexByte(place, ':')
+	if colon < 0 {
+		return comment, errUnchanged(changes, place)
+	}
+	i := find(place[:colon])
+	if i < 0 {
+		return comment, errUnchanged(changes, place[:colon])
+	}
+	if comment.Line, err = strconv.Atoi(place[colon+1:]); err != nil || comment.Line < 1 {
+		return comment, fault.Invalid.Errorf("%q is no line number: write PATH:LINE, counting from 1", place[colon+1:])
+	}
+	patch, err := c.diffOf(ctx, of, changes.Files[i])
+	comment.Code = sessions.Cut(lineOf(patch.Text, comment.Line), sessions.PreviewLimit)
+	return comment, err
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
+
+// lineOf returns what a line of the new file says, or "" if the patch does not show it.
+func lineOf(patch string, number int) string {
+	next := 0
+	for line := range strings.Lines(patch) {
+		if header := hunkHeader.FindStringSubmatch(line); header != nil {
+			next, _ = strconv.Atoi(header[1])
+		} else if next > 0 && (line[0] == '+' || line[0] == ' ') {
+			if next == number {
+				return line[1:]
+			}
+			next++
+		}
+	}
+	return ""
+}

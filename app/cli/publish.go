@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/app/cli/terminal"
+	"switchboard/backend"
+	"switchboard/backend/git"
+	"switchboard/sessions"
+)
+
+func pushCommand() *cobra.Command {
+	return onSession(&cobra.Command{Use: "push SESSION", Short: "Push a session's branch, never by force"},
+		justCall("git/push", func(status git.BranchStatus) error {
+			if status.Dirty > 0 {
+				remark("! Not committed, and so not pushed: changes in %s.", counted(status.Dirty, "file", "files"))
+			}
+			_, err := fmt.Println("pushed", terminal.Line(status.Branch))
+			return err
+		}))
+}
+
+func prCommand() *cobra.Command {
+	var params backend.PullRequestParams
+	cmd := &cobra.Command{Use: "pr SESSION", Short: "Open a pull request for a session's pushed branch through gh, and print its link"}
+	cmd.Flags().StringVar(&params.Title, "title", "", "its title, as `TEXT` (default: the session's name)")
+	cmd.Flags().StringVar(&params.Body, "body", "", "its description, as `TEXT`, or with - from stdin")
+	cmd.Flags().Var(filledValue{&params.Base}, "base", "the `BRANCH` to merge into (default: the worktree's base, or else the repository's default)")
+	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, _ []string) (err error) {
+		params.SessionID = session.ID
+		if params.Body, err = textOrStdin(params.Body); err != nil {
+			return err
+		}
+		result, err := call[backend.SessionResult](ctx, hub, "git/pullRequest", params)
+		if err == nil {
+			fmt.Println(terminal.Line(result.Session.PullRequest))
+		}
+		return err
+	})
+}
+
+func mergeCommand() *cobra.Command {
+	var (
+		params  backend.MergeParams
+		toAgent bool
+	)
+	cmd := &cobra.Command{
+		Use:   "merge SESSION",
+		Short: "Merge a session's branch into its base, unless they conflict",
+		Long:  "Merge a session's branch into its base. A conflict changes nothing: its files are listed, and the exit code is 1.",
+	}
+	cmd.Flags().Var(filledValue{&params.Base}, "base", "the local `BRANCH` to merge into (default: the worktree's base)")
+	cmd.Flags().BoolVar(&toAgent, "hand-over", false, "if there are conflicts, send the agent a prompt to resolve them")
+	return onSession(cmd, func(ctx context.Context, hub *connection, session sessions.Session, _ []string) error {
+		params.SessionID = session.ID
+		result, err := call[backend.MergeResult](ctx, hub, "git/merge", params)
+		if err != nil {
+			return err
+		}
+		if len(result.Conflicts) == 0 {
+			fmt.Println("merged")
+			return nil
+		}
+		for _, name := range result.Conflicts {
+			fmt.Println("conflict", terminal.Line(name))
+		}
+		if !toAgent {
+			return errors.New("nothing was merged, because of these conflicts: add --hand-over to give them to the agent")
+		}
+		if _, err := hub.startTurn(ctx, backend.StartTurnParams{SessionID: session.ID, TurnID: newID(), Text: result.Prompt, Behavior: sessions.NewTurn}); err != nil {
+			return fmt.Errorf("nothing was merged, and handing the conflicts over failed: %w", err)
+		}
+		return fmt.Errorf("nothing was merged yet, and the agent has the conflicts: follow it with `switchboard attach %s`, then merge again", short(session.ID))
+	})
+}

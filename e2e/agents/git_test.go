@@ -1,0 +1,70 @@
+//go:build agents
+
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"switchboard/e2e/harness"
+	"switchboard/sessions"
+)
+
+// commitMessage is what the model makes of any change.
+const commitMessage = "Count to three"
+
+func TestTwoAgentsChangeOneFileInWorktreesAndOneResultIsPushed(t *testing.T) {
+	t.Parallel()
+	hub, box := harness.NewMachine(t, "").Start("--name", "hub", "--listen", "127.0.0.1:0"), harness.NewMachine(t, "")
+	remote, agents := box.InitRepository(), filepath.Join(string(box.Home), "agents")
+	harness.Must(t, os.Mkdir(agents, 0o700))
+	equip := func(v vendor) *rig {
+		r := &rig{vendor: v, t: t, model: newModel(t), Machine: box}
+		harness.Must(t, os.Symlink(filepath.Join(installed(t, v.name), v.name), filepath.Join(agents, v.name)))
+		box.Env = slices.Concat(box.Env, v.env, []string{"HTTPS_PROXY=" + r.model.url, "HTTP_PROXY=" + r.model.url, "NO_PROXY=127.0.0.1", "TMPDIR=" + t.TempDir()})
+		r.logIn(r, nil)
+		return r
+	}
+	first, second := equip(claude()), equip(codex())
+	defer first.end()
+	defer second.end()
+	cli := func(m *harness.Machine, args ...string) string {
+		t.Helper()
+		var remarks strings.Builder
+		cmd := m.Command(args...)
+		cmd.Stderr = &remarks
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatalf("%q: %v\n%s", args, err, &remarks)
+		}
+		return strings.TrimSpace(string(out))
+	}
+	cli(box.Start(), "join", cli(hub, "invite", "--role", "machine"), "--name", "box", "--allow-dir", box.Workspace)
+
+	o := hub.Connect()
+	for _, r := range []*rig{first, second} {
+		r.s = o.Create(r.name, harness.Params{"machine": "box", "workspace": box.Workspace, "worktree": true, "mode": "auto", "name": r.name})
+	}
+	file := filepath.Join(first.s.Info().Workspace, "a.txt")
+	patch := "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a.txt\n@@\n one\n+zwei\n*** End Patch\nEOF"
+	one, other := first.send("Count on.", first.glance(file), first.write(file, "one\ntwo\nfour")), second.send("Count on.", call("exec_command", object{"cmd": patch}))
+	first.s.Finish(one, sessions.Completed)
+	second.s.Finish(other, sessions.Completed)
+	harness.Contains(t, cli(hub, "changes", first.s.ID, "--diff"), " one\n+two\n+four")
+
+	first.model.script(first.write(file, "one\ntwo\nthree"))
+	cli(hub, "comment", first.s.ID, "a.txt:3", "Three comes next.", "--wait")
+	first.model.wantHeard(`a.txt:3\n`, ` four\nThree comes next.`)
+	cli(hub, "commit", first.s.ID, "--yes")
+	harness.Contains(t, strings.Join(first.model.askedToSummarise(), "\n"), "+three")
+	cli(hub, "push", first.s.ID)
+
+	branch := first.s.Info().Worktree.Branch
+	harness.Equal(t, "what the remote has", []string{box.Git(remote, "log", "-1", "--format=%B", branch), box.Git(remote, "show", branch+":a.txt")},
+		[]string{commitMessage, "one\ntwo\nthree"})
+	harness.Contains(t, cli(hub, "changes", second.s.ID, "--diff"), "@@ -1 +1,2 @@\n one\n+zwei")
+	harness.Equal(t, "what changed in the workspace itself", box.Git(box.Workspace, "status", "--porcelain"), "")
+}

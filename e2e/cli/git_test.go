@@ -1,0 +1,141 @@
+//go:build unix
+
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"switchboard/e2e/harness"
+)
+
+// inWorktree runs a prompt in a new worktree, and returns the session's short id and its folder.
+func (u *user) inWorktree(args ...string) (id, folder string) {
+	u.t.Helper()
+	u.ok(append([]string{"run", "--worktree", "--mode", "yolo"}, args...)...)
+	session := u.sessions()[0]
+	return short(session.ID), session.Workspace
+}
+
+// answers runs a command on a terminal, and answers the question that follows a text.
+func (u *user) answers(text, keys string, code int, args ...string) {
+	u.t.Helper()
+	p := u.onTerminal(args...)
+	p.expect(text)
+	p.expect("[n]o: ")
+	p.typeKeys(keys + "\r")
+	p.exits(code)
+}
+
+func TestFromAWorktreeToAPullRequest(t *testing.T) {
+	u := newUser(t)
+	remote := u.InitRepository()
+	u.program("editor", `echo "Reworded" > "$1"`)
+	u.Env = append(u.Env, "EDITOR=editor")
+	u.Put("project/.switchboard/worktree.yaml", "setup: echo READY | tr A-Z a-z\n")
+	run := u.onTerminal("run", "--base", "main", "--mode", "yolo", "--name", "Count", `run printf 'two\033[2J\n' >> a.txt; printf '\0' > './-é b'`)
+	run.expect("│ $ echo READY")
+	run.expect("Approve?")
+	run.typeKeys("y\r")
+	run.expect("ready")
+	run.exits(0)
+	id := short(u.sessions()[0].ID)
+	branch := "switchboard/count-" + id
+	wantContains(t, u.ok("ls"), u.Workspace+" ("+branch+")")
+
+	harness.Equal(t, "the changes", u.ok("changes", id), "added     binary       -é b\nmodified  +1 -0        a.txt\n")
+	harness.Equal(t, "one file's", u.ok("changes", id, "--", "-é b"), "added     binary       -é b\n")
+	wantContains(t, u.ok("changes", id, "--diff", "./a.txt"), " one\n+two\x1b[2J\n")
+	_, shown := u.onTerminal("changes", id, "--diff").exits(0)
+	wantContains(t, shown, `+two\x1b[2J`)
+	wantContains(t, u.fails(1, "comment", id, "b.txt:1", "no"), "not among the changes")
+	wantContains(t, u.fails(2, "comment", id, "a.txt:0", "no"), "no line number")
+	wantContains(t, u.ok("comment", id, "a.txt:2", "write c.txt fixed", "--wait"), "a.txt:2", "> two")
+	harness.Equal(t, "the last turn's", u.ok("changes", id, "--turn", "last"), "added     +1 -0        c.txt\n")
+
+	wantContains(t, u.fails(2, "commit", id), "no terminal")
+	u.answers("+fixed", "n", 1, "commit", id)
+	wantContains(t, u.ok("commit", id, "--edit"), "committed", branch)
+	u.program("gh", `printf '%s\n' "$@" "$(cat)" > "$HOME/asked"; echo https://example.com/o/r/pull/7`)
+	wantContains(t, u.fails(2, "pr", id), "push it first")
+	u.ok("push", id)
+	harness.Equal(t, "what was pushed", u.Git(remote, "log", "-1", "--format=%B", branch), "Reworded")
+	harness.Equal(t, "the link", u.ok("pr", id, "--body", "Why"), "https://example.com/o/r/pull/7\n")
+	asked, err := os.ReadFile(filepath.Join(u.UserHome, "asked"))
+	harness.Must(t, err)
+	harness.Equal(t, "what gh got", string(asked), "pr\ncreate\n--title=Count\n--body-file=-\n--base=main\nWhy\n")
+	u.ok("stop")
+	wantContains(t, u.ok("stats", id), branch, u.Workspace, "/pull/7")
+}
+
+func TestMergingAndRemovingWorktrees(t *testing.T) {
+	u := newUser(t)
+	u.InitRepository()
+	id, _ := u.inWorktree("write a.txt mine")
+	rival, folder := u.inWorktree("write a.txt theirs")
+	hook := filepath.Join(u.Workspace, ".git", "hooks", "pre-commit")
+	u.Put("project/.git/hooks/pre-commit", "#!/bin/sh\necho lint says no; exit 1\n")
+	harness.Must(t, os.Chmod(hook, 0o700))
+	wantContains(t, u.fails(1, "commit", id, "-m", "Mine"), "lint says no")
+	harness.Must(t, os.Remove(hook))
+	u.answers("+mine", "y", 0, "commit", id)
+	u.ok("commit", rival, "-m", "Theirs")
+	harness.Equal(t, "a clean merge", u.ok("merge", id), "merged\n")
+	conflicts, advice := u.start("merge", rival).exits(1)
+	wantContains(t, conflicts+advice, "conflict a.txt\n", "--hand-over")
+	u.fails(1, "merge", rival, "--hand-over")
+	u.ok("shell", rival, "touch", "new.txt")
+	wantContains(t, u.ok("attach", "--no-follow", rival), "Your branch conflicts")
+
+	wantContains(t, u.ok("worktrees"), id, " B  clean", "uncommitted changes in 1 file")
+	u.ok("worktrees", "remove", id)
+	wantContains(t, u.fails(2, "worktrees", "remove", rival), "1 commit neither merged nor pushed", "--force")
+	u.answers("uncommitted changes", "n", 1, "worktrees", "remove", folder)
+	u.answers("uncommitted changes", "y", 0, "worktrees", "remove", folder)
+	harness.Equal(t, "what is left", []string{u.ok("worktrees"), u.Git(u.Workspace, "show", "switchboard/"+rival+":a.txt")}, []string{"", "theirs"})
+}
+
+func TestRewindingAndForkingWithFiles(t *testing.T) {
+	u := newUser(t)
+	u.InitRepository()
+	u.ok("run", "--mode", "yolo", "write b.txt x")
+	id := short(u.sessions()[0].ID)
+	turn := strings.Fields(u.ok("send", id, "write c.txt y"))[1]
+	u.ok("send", id, "--wait", "hello")
+	entry := u.entry(id, "write c.txt y")
+	for _, name := range []string{entry, short(turn)} {
+		harness.Equal(t, "one turn's changes", u.ok("changes", id, "--turn", name), "added     +1 -0        c.txt\n")
+	}
+	fork, clone := u.ok("fork", id, entry, "--worktree", "--files"), u.ok("clone", id, "--files")
+	harness.Equal(t, "their files", u.ok("shell", strings.TrimSpace(fork), "ls", "-m")+u.ok("shell", strings.TrimSpace(clone), "ls -m"), "a.txt, b.txt\na.txt, b.txt, c.txt\n")
+
+	wantContains(t, u.fails(1, "rewind", id, "--undo"), "have not been rewound")
+	wantContains(t, u.fails(2, "navigate", id, entry, "--files"), "deleted", "c.txt", "--yes")
+	u.wantFile("c.txt", true)
+	u.answers("c.txt", "y", 0, "navigate", id, entry, "--files")
+	u.wantFile("c.txt", false)
+	u.ok("rewind", id, "--undo", "--yes")
+	u.wantFile("c.txt", true)
+	u.detach("--name", "neighbour", "hello")
+	wantContains(t, u.fails(1, "rewind", id, "--undo", "--yes"), "neighbour")
+}
+
+func TestTheShellStreamsAndExitsAsItsCommandDid(t *testing.T) {
+	u := newUser(t)
+	id := u.detach("hello")
+	output, why := u.start("shell", id, "--", `printf '\nout\n'; exit 3`).exits(1)
+	wantContains(t, why, "the command failed: exit status 3")
+	harness.Equal(t, "its output", strings.TrimSpace(output), "out")
+	harness.Equal(t, "a long output", strings.Count(u.ok("shell", id, "seq 20000"), "\n"), 20000)
+	u.ok("rules", "add", "deny", "--yes", "--", "touch")
+	wantContains(t, u.fails(1, "shell", id, "touch denied"), "refused", "deny touch")
+	u.wantFile("denied", false)
+
+	running := u.onTerminal("shell", id, `printf '\033[2Jbegun\n'; sleep 100`)
+	running.expect(`\x1b[2Jbegun`)
+	running.typeKeys("\x03")
+	running.expect("canceled")
+	running.exits(1)
+}
