@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ const (
 // CommitParams commits all that is not ignored.
 type CommitParams struct {
 	SessionID string `json:"sessionId"`
-	Message   string `json:"message"`
+	Message   string `json:"message" empty:"ok"`
 }
 
 // CommitDraft is a commit message to edit.
@@ -157,7 +158,15 @@ func (b *Backend) OpenPullRequest(ctx context.Context, actor sessions.Actor, p P
 	})
 }
 
-func baseOf(s sessions.Session) string { return cmp.Or(s.Worktree, &sessions.SessionWorktree{}).Base }
+var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+
+// baseOf returns the branch that a session's worktree began from, if there is one.
+func baseOf(s sessions.Session) string {
+	if s.Worktree == nil || commitID.MatchString(s.Worktree.Base) {
+		return ""
+	}
+	return s.Worktree.Base
+}
 
 // Merge merges a session's branch into its base, unless they conflict.
 func (b *Backend) Merge(ctx context.Context, actor sessions.Actor, p MergeParams) (result MergeResult, _ error) {
@@ -165,11 +174,11 @@ func (b *Backend) Merge(ctx context.Context, actor sessions.Actor, p MergeParams
 		base := cmp.Or(p.Base, baseOf(s))
 		switch {
 		case base == "":
-			return "", fault.Invalid.Errorf("this session has no worktree: name the base to merge into")
+			return "", fault.Invalid.Errorf("this session has no worktree that began from a branch: name the base to merge into")
 		case status.Branch == "":
 			return "", fault.Invalid.Errorf("the head is detached, so there is no branch to merge: make one first")
 		case status.Dirty > 0:
-			return "", fault.Invalid.Errorf("%d files have changes that are not committed, which a merge would leave out: commit them first", status.Dirty)
+			return "", fault.Invalid.Errorf("there are uncommitted changes, which a merge would leave out: commit them first")
 		}
 		if result.Conflicts, err = repo.Merge(ctx, status.Branch, base); len(result.Conflicts) == 0 {
 			return fmt.Sprintf("merged %s into %s.", status.Branch, base), err

@@ -9,6 +9,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/tools"
+	"switchboard/backend/checkouts"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
@@ -24,7 +25,7 @@ const (
 type ShellParams struct {
 	SessionID string `json:"sessionId"`
 	// At most 64 KiB. It is run by bash, with no input, for at most an hour.
-	Command string `json:"command"`
+	Command string `json:"command" empty:"ok"`
 	// As for `turn/start`.
 	TurnID string `json:"turnId,omitempty"`
 }
@@ -55,6 +56,9 @@ func (b *Backend) checkByHand(s sessions.Session) error {
 
 // runShell goes through a request like an agent's, which is what puts it before deny rules and in the audit.
 func (b *Backend) runShell(ctx context.Context, h host, s sessions.Session, turn sessions.Turn) error {
+	if err := checkouts.CheckFolder(s); err != nil {
+		return err
+	}
 	line := strings.TrimPrefix(turn.Text, "!")
 	input, _ := jsonrpc.Marshal(map[string]string{"command": line})
 	tool := sessions.Tool{Name: shellTool, Kind: sessions.ToolExecute, Title: line, Status: sessions.ToolPending, Input: input, Command: line, Cwd: s.Workspace}

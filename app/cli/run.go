@@ -106,7 +106,7 @@ func introduce(hub *connection, session sessions.Session) string {
 		agent += " on " + session.Machine
 	}
 	agent = underProfile(agent, session.Persona, session.Profiles...)
-	return "Session " + short(session.ID) + terminal.Line(fmt.Sprintf(": %s in %s, %s mode", agent, placeOf(session), session.Mode))
+	return "Session " + short(session.ID) + terminal.Line(fmt.Sprintf(": %s in %s, %s mode", agent, session.Workspace, session.Mode))
 }
 
 func (c *connection) defaultAgent(ctx context.Context, machine string) (string, error) {

@@ -117,10 +117,18 @@ func (c *Checkouts) Locate(actor sessions.Actor, path string) (string, *sessions
 	return dir, nil, err
 }
 
+// CheckFolder refuses a session whose folder is gone, as after its worktree's removal.
+func CheckFolder(s sessions.Session) error {
+	if _, err := os.Stat(s.Workspace); err != nil {
+		return fault.NotFound.Errorf("the session's folder is gone: clone the session to go on in another")
+	}
+	return nil
+}
+
 // Of returns the checkout of a session, if all of it is open to the actor.
 func (c *Checkouts) Of(ctx context.Context, actor sessions.Actor, s sessions.Session) (git.Repo, error) {
-	if _, err := os.Stat(s.Workspace); err != nil {
-		return git.Repo{}, fault.NotFound.Errorf("the session's folder is gone: clone the session to go on in another")
+	if err := CheckFolder(s); err != nil {
+		return git.Repo{}, err
 	}
 	repo, err := git.Open(ctx, s.Workspace)
 	if w, _ := c.holding(repo.Root); err == nil && !actor.Sees(cmp.Or(w.Source, repo.Root)) {

@@ -47,9 +47,25 @@ func ReadWorktreeConfig(workspace string) (WorktreeConfig, error) {
 	return config, nil
 }
 
+// checkPasted names what comes along from a web page or a chat, which YAML would misread or refuse with no cause given.
+func checkPasted(data []byte) error {
+	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\uFEFF"), "\n") {
+		if strings.HasPrefix(line, "```") {
+			return fmt.Errorf("line %d: remove this Markdown fence", i+1)
+		}
+		if code, _, _ := strings.Cut(line, "#"); strings.ContainsRune(code, '\u00a0') {
+			return fmt.Errorf("line %d: there is a no-break space (U+00A0): type a plain one", i+1)
+		}
+	}
+	return nil
+}
+
 // parse walks the nodes itself, because the decoder's errors speak of Go types.
 func (c *WorktreeConfig) parse(data []byte) error {
 	refuse := func(at *yaml.Node, why string) error { return fmt.Errorf("line %d: %s", at.Line, why) }
+	if err := checkPasted(data); err != nil {
+		return err
+	}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {

@@ -26,7 +26,7 @@ func (r Repo) Merge(ctx context.Context, branch, base string) (conflicts []strin
 			return nil, err
 		}
 		if tip == "" {
-			return nil, fault.NotFound.Errorf("there is no local branch %q: choose one that exists, or create it", name)
+			return nil, fault.NotFound.Errorf("there is no local branch %q: name a local one as the base, or create it", name)
 		}
 		tips = append(tips, tip)
 	}

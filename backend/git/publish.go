@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,7 +96,12 @@ func (r Repo) Push(ctx context.Context) error {
 	}
 	// Spelled out, so that no setting can turn it into a forced push or one to another branch.
 	ref := "refs/heads/" + s.Branch
-	err = runner{dir: r.Root, attended: true}.stream(ctx, nil, nil, "push", "--set-upstream", "--", remote, ref+":"+ref)
+	g := runner{dir: r.Root, attended: true}
+	// A remote's relative path was written for the main checkout, and git would follow it from a worktree's folder.
+	if url, _ := r.git().line(ctx, "remote", "get-url", "--", remote); r.Root != r.Main && (strings.HasPrefix(url, "../") || strings.HasPrefix(url, "./")) {
+		g.options = []string{"-c", "url." + filepath.Join(r.Main, url) + ".pushInsteadOf=" + url}
+	}
+	err = g.stream(ctx, nil, nil, "push", "--set-upstream", "--", remote, ref+":"+ref)
 	if f, ok := errors.AsType[*failure](err); ok && (strings.Contains(f.said, "terminal prompts disabled") || strings.Contains(f.said, "(publickey")) {
 		return fmt.Errorf("%w\nSwitchboard cannot ask for a password: set up a credential helper or an SSH agent on this machine", err)
 	}

@@ -32,6 +32,8 @@ func (u *user) answers(text, keys string, code int, args ...string) {
 func TestFromAWorktreeToAPullRequest(t *testing.T) {
 	u := newUser(t)
 	remote := u.InitRepository()
+	// Git would look for it beside the worktree.
+	u.Git(u.Workspace, "remote", "set-url", "origin", "../remote.git")
 	u.program("editor", `echo "Reworded" > "$1"`)
 	u.Env = append(u.Env, "EDITOR=editor")
 	u.Put("project/.switchboard/worktree.yaml", "setup: echo READY | tr A-Z a-z\n")
@@ -91,6 +93,7 @@ func TestMergingAndRemovingWorktrees(t *testing.T) {
 
 	wantContains(t, u.ok("worktrees"), id, " B  clean", "uncommitted changes in 1 file")
 	u.ok("worktrees", "remove", id)
+	wantContains(t, u.fails(1, "shell", id, "pwd"), "folder is gone")
 	wantContains(t, u.fails(2, "worktrees", "remove", rival), "1 commit neither merged nor pushed", "--force")
 	u.answers("uncommitted changes", "n", 1, "worktrees", "remove", folder)
 	u.answers("uncommitted changes", "y", 0, "worktrees", "remove", folder)
@@ -138,4 +141,20 @@ func TestTheShellStreamsAndExitsAsItsCommandDid(t *testing.T) {
 	running.typeKeys("\x03")
 	running.expect("canceled")
 	running.exits(1)
+}
+
+func TestWhatAWorktreeCannotDoIsSaid(t *testing.T) {
+	u := newUser(t)
+	wantContains(t, u.fails(2, "run", "--worktree", "hello"), "not in a git repository")
+	u.Git(u.Workspace, "init", "-q", "-b", "main")
+	wantContains(t, u.fails(2, "run", "--worktree", "hello"), "no commit yet")
+	u.InitRepository()
+	u.Git(u.Workspace, "switch", "-q", "--detach")
+	id, _ := u.inWorktree("hello")
+	wantContains(t, u.fails(2, "merge", id), "name the base")
+	wantContains(t, u.fails(2, "commit", id, "-m", ""), "needs a message")
+	for text, why := range map[string]string{"copy: []\nsetup: npm\u00a0ci\n": "line 2: there is a no-break space", "```yaml\nsetup: make\n```\n": "line 1: remove this Markdown fence"} {
+		u.Put("project/.switchboard/worktree.yaml", text)
+		wantContains(t, u.fails(2, "run", "--worktree", "hello"), why)
+	}
 }
