@@ -2368,7 +2368,7 @@ export interface Methods {
   "session/locate": { params: EntryParams; result: Place };
   /** Finds entries, on any branch and any machine. */
   "session/search": { params: SearchParams; result: SearchResult };
-  /** Moves the active branch. Files are not rolled back. During a turn it is `busy`. */
+  /** Moves the active branch. The files go back only with `files`. During a turn it is `busy`. */
   "session/navigate": { params: NavigateParams; result: BranchResult };
   /** Names an entry. */
   "session/label": { params: LabelParams; result: SessionResult };
