@@ -45,7 +45,7 @@ func Main() int {
 	case !started:
 		remark("See `%s --help`.", cmd.CommandPath())
 		return exitUsage
-	case fault.KindOf(err) == fault.Invalid:
+	case fault.KindOf(err) == fault.Invalid, fault.KindOf(err) == fault.ConfigInvalid:
 		return exitUsage
 	}
 	return exitFailure
@@ -83,6 +83,8 @@ An id may be shortened to any part of it that is unique.`,
 	}
 	group("Sessions", runCommand(), lsCommand(), showCommand(), attachCommand(), sendCommand(),
 		cancelCommand(), releaseCommand(), setCommand(), compactCommand(), contextCommand(), closeCommand())
+	group("Git", changesCommand(), commentCommand(), rewindCommand(), commitCommand(), pushCommand(), prCommand(), mergeCommand(),
+		worktreesCommand(), shellCommand())
 	group("History", treeCommand(), labelCommand(), navigateCommand(), forkCommand(), cloneCommand(), askCommand(), searchCommand(),
 		statsCommand(), exportCommand(), importCommand(), deleteCommand(), restoreCommand(), trashCommand())
 	group("Requests", inboxCommand(), approveCommand(), rejectCommand(), answerCommand(), rulesCommand(), auditCommand(),
@@ -95,7 +97,7 @@ An id may be shortened to any part of it that is unique.`,
 		devicesCommand(), revokeCommand(), profilesCommand(), reloadCommand(), callCommand())
 	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), openCommand(), listenCommand(),
 		joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
-	root.AddCommand(demoDaemonCommand())
+	root.AddCommand(memberToolsCommand(), demoDaemonCommand())
 	onlyHere(root)
 	root.PersistentFlags().String(hubFlag, "", "talk to the saved hub with this `NAME`, and not to this machine's daemon")
 	_ = root.RegisterFlagCompletionFunc(hubFlag, completeHubs)

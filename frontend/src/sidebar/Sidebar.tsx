@@ -7,6 +7,7 @@ import {
   Hourglass,
   Inbox,
   Keyboard,
+  Library,
   Plus,
   Search,
   Server,
@@ -18,6 +19,8 @@ import { isSilent, useSilence } from "../attention/silence";
 import { usePageNow } from "../hub/context";
 import { loadOlder, useOverview } from "../hub/hubs";
 import { hasOlder, type Place, workplaces } from "../hub/overview";
+import { isTab } from "../library/tabs";
+import { DeviceProfiles } from "../profiles/Restricted";
 import type { Session } from "../protocol.gen";
 import { href, show, useNavigation } from "../shell/navigation";
 import { IconButton, Kbd } from "../ui/Button";
@@ -94,6 +97,9 @@ function Sessions() {
             </span>
           )}
         </a>
+        <a href={href({ page: "memory" })} aria-current={isTab(route.page) && "page"} className={link} onClick={hide}>
+          <Library className="text-dim" /> Library
+        </a>
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
         {places.map((place) => {
@@ -126,6 +132,7 @@ function Sessions() {
           </button>
         )}
       </div>
+      <DeviceProfiles />
       <div className="flex items-center gap-2 pt-1 pr-2 pl-3.5 text-xs text-dim">
         <Today />
         <a
