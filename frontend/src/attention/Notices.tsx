@@ -1,14 +1,13 @@
 import { CirclePause, Hourglass } from "lucide-react";
 import { usePageNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
-import { allows } from "../hub/roles";
 import type { Session } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import { Button } from "../ui/Button";
 import { duration, nameOf } from "../ui/format";
 import { Advice } from "../ui/Problem";
 import { useAction } from "../ui/useAction";
-import { type Held, holdsOf, holdTitle, resumeAll } from "./holds";
+import { type Held, holdsOf, holdTitle, mayResume, resumeAll } from "./holds";
 import { quietFor, silentOf, useSilence } from "./silence";
 
 const bar = "flex items-start gap-2.5 border-b px-5 py-2.5 max-md:px-3";
@@ -75,7 +74,7 @@ function HoldNotice({ held }: { held: Held }) {
           </p>
         )}
       </div>
-      {allows(place.role, "operator") &&
+      {mayResume(place) &&
         (place.reachable ? (
           <Button small className="self-center" disabled={resume.busy} onClick={resume.run}>
             Resume all

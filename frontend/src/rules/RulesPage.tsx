@@ -5,6 +5,7 @@ import { addressOf } from "../hub/hub";
 import { useOverview } from "../hub/hubs";
 import { useLatest, useLoad } from "../hub/useLoad";
 import { Away } from "../machines/Away";
+import { useCanTeach } from "../profiles/useProfiles";
 import type { ListedRule, Starter } from "../protocol.gen";
 import { Header } from "../shell/Header";
 import { ask, go } from "../shell/navigation";
@@ -57,7 +58,7 @@ function Rules() {
   const hub = useHub();
   const at = useMachine();
   const machine = addressOf(at);
-  const editable = [useCan("operator"), useOnline(), at?.local].every(Boolean);
+  const editable = [useCanTeach(), useOnline(), at?.local].every(Boolean);
   const [dialog, setDialog] = useState<"new" | "claude" | Starter>();
   const { value, error, reload } = useLatest(useCallback(() => hub.call("rule/list", { machine }), [hub, machine]));
   const offers = useLoad(

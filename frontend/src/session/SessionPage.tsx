@@ -22,6 +22,8 @@ import { useOverview } from "../hub/hubs";
 import { Cards } from "../inbox/Cards";
 import { Away } from "../machines/Away";
 import { demoModel } from "../models/useModels";
+import { Footer } from "../plugins/Footer";
+import { Persona, ReadOnly } from "../profiles/Restricted";
 import type { Session, Transcript } from "../protocol.gen";
 import { Find } from "../search/Find";
 import { Header } from "../shell/Header";
@@ -88,6 +90,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
     <div className="relative flex min-h-0 flex-1">
       <div className={`flex min-w-0 flex-1 flex-col ${panel ? "max-md:invisible" : ""}`}>
         <Header title={nameOf(session)}>
+          <Persona session={session} />
           <span className="min-w-0 flex-1 truncate text-dim max-md:invisible">
             {agentTitle} {machine && `on ${machine}`} · {folder}
           </span>
@@ -147,16 +150,16 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
                 session={session}
                 agent={agent}
                 running={running}
+                lastReply={transcript.entries.findLast(({ kind }) => kind === "assistant")?.text}
                 onSent={() => {
                   feed.point();
                   view.current?.jumpToEnd();
                 }}
               />
             ) : (
-              <p className="text-center text-xs text-dim">
-                This device is a viewer: it can read, but not prompt or answer.
-              </p>
+              <ReadOnly session={session} />
             )}
+            {!session.trashedAt && <Footer sessionId={session.id} turnId={running?.id} />}
           </div>
         </div>
       </div>
