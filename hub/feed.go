@@ -8,7 +8,32 @@ import (
 )
 
 // queueBytes bounds what waits for one subscriber. Past it, the subscriber is served from the log.
-const queueBytes = 1 << 20
+// Subscribers to the same events share what waits.
+const queueBytes = 4 << 20
+
+// A notification of events is these, with the events between them.
+const appendedStart, appendedEnd = `{"jsonrpc":"2.0","method":"session/appended","params":{"events":[`, `]}}`
+
+// parcel is a notification of events. One in a queue holds all that a commit has for it, so a subscriber lacks all of that or none.
+type parcel struct {
+	message []byte
+	// last is the place of its last event: a seq or, among all sessions' events, a position.
+	last int64
+}
+
+// add takes one encoded event, or several with commas between them.
+func (p *parcel) add(events []byte, last int64) {
+	if len(p.message) == 0 {
+		p.message = append(p.message, appendedStart...)
+	} else {
+		p.message = append(p.message[:len(p.message)-len(appendedEnd)], ',')
+	}
+	p.message, p.last = append(append(p.message, events...), appendedEnd...), last
+}
+
+func (p *parcel) events() []byte {
+	return p.message[len(appendedStart) : len(p.message)-len(appendedEnd)]
+}
 
 // feed hands each commit to those who follow it. It never waits for any of them.
 type feed struct {
@@ -23,10 +48,9 @@ type feed struct {
 
 // queue is what one subscriber has not yet been sent. The feed's mutex guards it.
 type queue struct {
-	wake chan struct{}
-	// runs are parts of commits, which all subscribers share.
-	runs  [][]store.Record
-	bytes int
+	wake    chan struct{}
+	parcels []*parcel
+	bytes   int
 	// behind is set when the queue does not hold all that the subscriber lacks.
 	behind bool
 	// purged is closed when the log that it follows is gone.
@@ -40,28 +64,37 @@ func newFeed() *feed {
 func (f *feed) publish(records []store.Record) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	start, runBytes, allBytes, changed := 0, 0, 0, false
-	for i, r := range records {
-		runBytes += len(r.Data)
-		changed = changed || r.Event.Type != sessions.EntryDelta
-		if i+1 == len(records) || records[i+1].Event.SessionID != r.Event.SessionID {
-			f.push(r.Event.SessionID, records[start:i+1], runBytes)
-			start, runBytes, allBytes = i+1, 0, allBytes+runBytes
+	parcels, changed := map[string]*parcel{}, false
+	pack := func(key string, data []byte, place int64) {
+		if parcels[key] == nil && f.queues[key] != nil {
+			parcels[key] = &parcel{}
+		}
+		// Past the bound, no queue will take it.
+		if p := parcels[key]; p != nil && len(p.message) <= queueBytes {
+			p.add(data, place)
 		}
 	}
-	f.push("", records, allBytes)
+	for i := range records {
+		r := &records[i]
+		changed = changed || r.Event.Type != sessions.EntryDelta
+		pack(r.Event.SessionID, r.Data, r.Event.Seq)
+		pack("", r.Data, r.Pos)
+	}
+	for key, p := range parcels {
+		f.push(key, p)
+	}
 	f.committedLocked()
 	if changed {
 		f.signalLocked()
 	}
 }
 
-func (f *feed) push(key string, run []store.Record, bytes int) {
+func (f *feed) push(key string, p *parcel) {
 	for q := range f.queues[key] {
-		if q.bytes += bytes; q.behind || q.bytes > queueBytes {
-			q.runs, q.behind = nil, true
+		if q.bytes += len(p.message); q.behind || q.bytes > queueBytes {
+			q.parcels, q.behind = nil, true
 		} else {
-			q.runs = append(q.runs, run)
+			q.parcels = append(q.parcels, p)
 		}
 		select {
 		case q.wake <- struct{}{}:
@@ -132,10 +165,10 @@ func (f *feed) follow(key string) (q *queue, leave func()) {
 }
 
 // take empties a queue. If it was behind, all that it lacked is in the log by now.
-func (f *feed) take(q *queue) (runs [][]store.Record, behind bool) {
+func (f *feed) take(q *queue) (parcels []*parcel, behind bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	runs, behind = q.runs, q.behind
-	q.runs, q.bytes, q.behind = nil, 0, false
-	return runs, behind
+	parcels, behind = q.parcels, q.behind
+	q.parcels, q.bytes, q.behind = nil, 0, false
+	return parcels, behind
 }

@@ -3,14 +3,19 @@ package hub
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
 
-// replayPage is how many events are read from the log at a time.
-const replayPage = 500
+const (
+	// replayPage is how many events are read from the log at a time.
+	replayPage = 500
+	// smallParcel is the size under which joining parcels costs less than sending them apart.
+	smallParcel = 16 << 10
+)
 
 var errReplaced = fault.Invalid.Errorf("this session's log was replaced, because its machine was restored or cloned: read it again from the start")
 
@@ -76,7 +81,7 @@ func (c *connection) subscribe(p SubscribeParams) (result SubscribeResult, _ fun
 	c.unfollow(p.SessionID)
 	return result, func() {
 		c.following[p.SessionID] = c.stream(func(ctx context.Context) error {
-			err := c.hub.follow(ctx, p.SessionID, result.LogID, cursor, func(records []store.Record) error { return c.peer.Send(ctx, appended(records)) })
+			err := c.hub.follow(ctx, p.SessionID, result.LogID, cursor, func(message []byte) error { return c.peer.Send(ctx, message) })
 			if errors.Is(err, errReplaced) {
 				return c.peer.Notify(ctx, "session/removed", Removed{p.SessionID})
 			}
@@ -100,67 +105,36 @@ func (c *connection) unfollow(sessionID string) {
 	}
 }
 
-// appended makes a notification of events that are encoded already.
-func appended(records []store.Record) []byte {
-	const start, end = `{"jsonrpc":"2.0","method":"session/appended","params":{"events":[`, `]}}`
-	size := len(start) + len(end)
-	for i := range records {
-		size += len(records[i].Data) + 1
-	}
-	message := append(make([]byte, 0, size), start...)
-	for i := range records {
-		message = append(append(message, records[i].Data...), ',')
-	}
-	return append(message[:len(message)-1], end...)
-}
-
-// follow gives send every event after a cursor, in order and once each, until ctx ends or send fails.
-// The cursor is a seq of the session or, with sessionID empty, a position in the store. send may be
-// slow, and must not keep the slice.
-func (h *Hub) follow(ctx context.Context, sessionID string, logID, cursor int64, send func([]store.Record) error) error {
+// follow gives send notifications of every event after a cursor, in order and once each, until ctx ends or send fails.
+// The cursor is a seq of the session or, with sessionID empty, a position in the store. send may be slow.
+func (h *Hub) follow(ctx context.Context, sessionID string, logID, cursor int64, send func(message []byte) error) error {
 	q, leave := h.feed.follow(sessionID)
 	defer leave()
 	if _, now, _ := h.Store.Tip(ctx, sessionID); now != logID {
 		return errReplaced
 	}
-	var fresh []store.Record
-	// The queue and the log overlap, and the cursor tells what has been sent.
-	deliver := func(runs ...[]store.Record) error {
-		for _, run := range runs {
-			for i := range run {
-				place := run[i].Event.Seq
-				if sessionID == "" {
-					place = run[i].Pos
-				}
-				if place > cursor {
-					cursor, fresh = place, append(fresh, run[i])
-				}
-			}
-		}
-		if len(fresh) == 0 {
-			return nil
-		}
+	deliver := func(p *parcel) error {
 		select {
 		case <-q.purged:
 			return errReplaced
 		default:
+			cursor = p.last
+			return send(p.message)
 		}
-		err := send(fresh)
-		clear(fresh)
-		fresh = fresh[:0]
-		return err
 	}
 	for {
-		runs, more := h.feed.take(q)
-		err := deliver(runs...)
+		waiting, more := h.feed.take(q)
+		// The queue and the log overlap, and the cursor tells what has been sent.
+		waiting = slices.DeleteFunc(waiting, func(p *parcel) bool { return p.last <= cursor })
+		var err error
+		for len(waiting) > 0 && err == nil {
+			var next *parcel
+			next, waiting = joinSmall(waiting)
+			err = deliver(next)
+		}
 		for more && err == nil {
-			var page []store.Record
-			if sessionID == "" {
-				page, more, err = h.Store.EventsAfter(ctx, cursor, replayPage)
-			} else {
-				page, more, err = h.Store.Events(ctx, sessionID, cursor, "", replayPage)
-			}
-			if err == nil {
+			var page *parcel
+			if page, more, err = h.readParcel(ctx, sessionID, cursor); page.message != nil {
 				err = deliver(page)
 			}
 		}
@@ -175,4 +149,39 @@ func (h *Hub) follow(ctx context.Context, sessionID string, logID, cursor int64,
 			return ctx.Err()
 		}
 	}
+}
+
+// joinSmall returns the first parcel, together with those after it while they are small, and the rest.
+func joinSmall(parcels []*parcel) (*parcel, []*parcel) {
+	n := 0
+	for n < len(parcels) && len(parcels[n].message) < smallParcel {
+		n++
+	}
+	if n < 2 {
+		return parcels[0], parcels[1:]
+	}
+	joined := &parcel{}
+	for _, p := range parcels[:n] {
+		joined.add(p.events(), p.last)
+	}
+	return joined, parcels[n:]
+}
+
+// readParcel reads the next page of the log, which is empty at its end or on an error.
+func (h *Hub) readParcel(ctx context.Context, sessionID string, cursor int64) (page *parcel, more bool, err error) {
+	var records []store.Record
+	if sessionID == "" {
+		records, more, err = h.Store.EventsAfter(ctx, cursor, replayPage)
+	} else {
+		records, more, err = h.Store.Events(ctx, sessionID, cursor, "", replayPage)
+	}
+	page = &parcel{}
+	for i := range records {
+		if r := &records[i]; sessionID == "" {
+			page.add(r.Data, r.Pos)
+		} else {
+			page.add(r.Data, r.Event.Seq)
+		}
+	}
+	return page, more, err
 }

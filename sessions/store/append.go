@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -33,13 +32,13 @@ func (t *tx) append(w *Writer, records []Record) error {
 		if err := t.insert(state, r, w.Skew); err != nil {
 			return err
 		}
-		if err := t.index(state.key, r, w.Skew); err != nil {
-			return err
-		}
-		if err := cmp.Or(t.spend(state.key, e, state.head.Spent-before.Spent), t.review(state.key, r, before)); err != nil {
-			return err
-		}
 		t.records = append(t.records, r)
+		if e.Type == sessions.EntryDelta && e.Blobs == nil {
+			continue
+		}
+		if err := cmp.Or(t.index(state.key, r, w.Skew), t.spend(state.key, e, state.head.Spent-before.Spent), t.review(state.key, r, before)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -59,8 +58,24 @@ func (t *tx) insert(state *written, r Record, skew time.Duration) error {
 			return err
 		}
 	}
-	return t.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`,
-		r.Pos, state.key, e.Seq, nullable(e.TurnID), nullable(e.Payload.EntryID), []byte(r.Data))
+	t.unwritten = append(t.unwritten, r.Pos, state.key, e.Seq, nullable(e.TurnID), nullable(e.Payload.EntryID), []byte(r.Data))
+	return nil
+}
+
+// flush inserts the events that have been gathered, many with each statement. A failure rolls back
+// the whole commit, and OR FAIL spares SQLite a journal with which to undo just the statement.
+func (t *tx) flush() error {
+	const columns = 6
+	values := t.unwritten
+	t.unwritten = nil
+	for _, rows := range []int{32, 4, 1} {
+		for ; len(values) >= rows*columns; values = values[rows*columns:] {
+			if err := t.exec(`INSERT OR FAIL INTO events VALUES (?, ?, ?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?, ?, ?)`, rows-1), values[:rows*columns]...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (t *tx) index(key int64, r Record, skew time.Duration) error {
@@ -118,4 +133,9 @@ func (t *tx) saveHead(state *written) error {
 		string(state.head.Session.Status), max(0, state.head.Session.TrashedAt.Unix()), state.changed, head, state.key)
 }
 
-func nullable(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
+func nullable(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

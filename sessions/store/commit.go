@@ -23,6 +23,8 @@ type tx struct {
 	store   *Store
 	pos     int64
 	records []Record
+	// unwritten holds the values of the events that the next statement must find in their table.
+	unwritten []any
 	// staged holds each writer's state as it will be once this commits.
 	staged map[*Writer]*written
 }
@@ -70,9 +72,10 @@ func (s *Store) commitLoop(ctx context.Context) {
 }
 
 func (s *Store) commit(ctx context.Context, batch []job) error {
-	t := &tx{ctx: ctx, store: s, pos: s.pos, staged: map[*Writer]*written{}}
+	t := &tx{ctx: ctx, store: s, pos: s.pos, records: make([]Record, 0, len(batch)), staged: map[*Writer]*written{}}
 	if err := t.run(batch); err != nil {
 		// SQLite has rolled back by itself after some errors, and then says so.
+		t.unwritten = nil
 		_ = t.exec("ROLLBACK")
 		if fault.KindOf(err) != fault.Internal {
 			return err
@@ -111,6 +114,11 @@ func (t *tx) run(batch []job) error {
 }
 
 func (t *tx) statement(query string) (*sql.Stmt, error) {
+	if t.unwritten != nil {
+		if err := t.flush(); err != nil {
+			return nil, err
+		}
+	}
 	if statement, ok := t.store.statements[query]; ok {
 		return statement, nil
 	}

@@ -21,7 +21,7 @@ var migrations embed.FS
 
 const (
 	// queueLength bounds the writes that wait for a commit. Past it, writers block.
-	queueLength = 1024
+	queueLength = 4096
 	readers     = 4
 )
 
@@ -49,7 +49,7 @@ type Store struct {
 // Open opens or creates the database at path and brings its schema up to date.
 func Open(ctx context.Context, path string) (*Store, error) {
 	pragmas := url.Values{"_pragma": {
-		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "journal_size_limit(16777216)",
+		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "journal_size_limit(16777216)", "temp_store(MEMORY)",
 	}}
 	source := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas.Encode()
 	db, err := sql.Open("sqlite", source)
