@@ -36,10 +36,10 @@ type waiter struct {
 
 // ask records an agent's request, and decides it if that needs no person.
 func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- agent.Answer) {
-	if !fits(request.Questions) {
+	tooLarge := !fits(request.Questions)
+	if tooLarge {
 		s.notice("The agent asked a question past the limit of 1 MiB, which was refused.", true)
-		answer <- agent.Answer{Status: sessions.Rejected}
-		return
+		request.Questions = nil
 	}
 	current := s.state.Session
 	i := sessions.Interaction{
@@ -78,6 +78,8 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 	s.emit(sessions.InteractionRequested, i.TurnID, sessions.Payload{Interaction: &i})
 	if turn, _ := s.unfinished(i.TurnID); turn.CancelRequested {
 		s.settle(i.ID, sessions.Withdrawn, bySystem("the turn was canceled"))
+	} else if tooLarge {
+		s.settle(i.ID, sessions.Rejected, bySystem("it was past the limit of 1 MiB"))
 	} else if request.Granted != nil && decision.Verdict == policy.Ask && len(decision.Rules) == 0 {
 		s.settle(i.ID, sessions.Approved, sessions.Resolution{By: *request.Granted})
 	} else {

@@ -47,13 +47,13 @@ func (s *suspect) match(rule sessions.Rule) match {
 	_, words := rule.Words()
 	switch {
 	case rule.Path != "" && concerned:
-		return s.matchPath(rule.Path, yes)
+		return s.matchPath(rule, yes)
 	case rule.Path != "" && kind != "" && kind != sessions.ToolFetch && !isRead(tool) && !isEdit(tool), rule.Path != "" && kind != "" && tool.Command != "":
 		// What a command or an unknown tool does with a file is not known, but it can hardly avoid reading it.
 		if kind == sessions.ToolRead {
-			return s.matchPath(rule.Path, yes)
+			return s.matchPath(rule, yes)
 		}
-		return s.matchPath(rule.Path, maybe)
+		return s.matchPath(rule, maybe)
 	case !concerned:
 		return no
 	case len(words) > 0:
@@ -62,7 +62,7 @@ func (s *suspect) match(rule sessions.Rule) match {
 	return yes
 }
 
-func (s *suspect) matchPath(glob string, named match) (found match) {
+func (s *suspect) matchPath(rule sessions.Rule, named match) (found match) {
 	if s.places == nil {
 		s.places = map[name][]string{}
 		for n := range s.scan.names {
@@ -71,7 +71,12 @@ func (s *suspect) matchPath(glob string, named match) (found match) {
 			}
 		}
 	}
-	tool, fence := s.tool, s.site.fence(glob)
+	tool, fence := s.tool, s.site.fence(rule.Path)
+	// Starting a session further down must not get round a folder's rule.
+	if above := s.site; rule.Scope.Workspace != "" {
+		above.dir = above.join(above.dir, rule.Scope.Workspace)
+		fence.folders = union(fence.folders, above.fence(rule.Path).folders)
+	}
 	if s.scan.hidden != "" || tool.Command == "" && (isRead(tool) && patternLeaves(tool) || (isEdit(tool) || tool.Kind == sessions.ToolRead) && !understood(tool)) {
 		found = maybe
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -86,7 +87,7 @@ func (b *Book) Hubs() []Received {
 	return slices.SortedFunc(maps.Values(b.current.Load().Hubs), func(a, b Received) int { return cmp.Compare(a.Hub, b.Hub) })
 }
 
-// For returns the rules in force for one of the machine's sessions.
+// For returns the rules in force for one of the machine's sessions. For one in a worktree, a rule's folder is its counterpart there.
 func (b *Book) For(s sessions.Session) []sessions.Rule {
 	all, now := slices.Clone(b.Own().Rules), time.Now()
 	for _, received := range b.Hubs() {
@@ -94,7 +95,13 @@ func (b *Book) For(s sessions.Session) []sessions.Rule {
 			all = append(all, received.Rules...)
 		}
 	}
-	return slices.DeleteFunc(all, func(r sessions.Rule) bool { return !r.Applies(s, now) })
+	all = slices.DeleteFunc(all, func(r sessions.Rule) bool { return !r.Applies(s, now) })
+	for i, r := range all {
+		if up, err := filepath.Rel(s.Origin(), r.Scope.Workspace); r.Scope.Workspace != "" && err == nil {
+			all[i].Scope.Workspace = filepath.Join(s.Workspace, up)
+		}
+	}
+	return all
 }
 
 // change stores an edited copy, and only then puts it in force.

@@ -37,6 +37,7 @@ func TestSavingARuleSettlesWhatItCovers(t *testing.T) {
 	equal(t, "the same again", s.AddRule("allow", "touch", params{"scope": s.With()}).ID, rule.ID)
 	s.Finish(id, sessions.Completed)
 	equal(t, "the decision", []any{m.Exists("a/b"), s.Decider()}, []any{true, "rule: allow mkdir; allow touch"})
+	equal(t, "what one of the two decided", len(harness.Get[api.AuditResult](s.Operator, "audit/list", params{"decider": "allow touch"}).Records), 1)
 	equal(t, "its uses", harness.Get[api.ListRulesResult](s.Operator, "rule/list", nil).Rules[1].Uses, 1)
 
 	other := s.Create("scripted")
@@ -65,6 +66,22 @@ func TestRulesBeatTheModeAndOutliveARestart(t *testing.T) {
 	refused(t, s.Try("rule/add", params{"action": "allow", "tool": "read", "scope": params{"machine": "nowhere"}}, nil), fault.NotFound)
 }
 
+func TestAFoldersPathRuleHoldsForASessionBelowIt(t *testing.T) {
+	m, s := begin(t)
+	infra := filepath.Join(m.Workspace, "infra")
+	must(t, os.Mkdir(infra, 0o700))
+	harness.Get[api.RuleResult](s.Operator, "rule/add", params{"action": "deny", "path": "infra/prod*", "scope": params{"workspace": m.Workspace}})
+	below := s.Create("scripted", params{"workspace": infra, "mode": "yolo"})
+	below.Run("write test.tf x\nwrite prod.tf x")
+	equal(t, "the files", []any{m.Exists("infra/test.tf"), m.Exists("infra/prod.tf"), below.Decider()}, []any{true, false, "rule: deny path infra/prod*"})
+}
+
+func TestAQuestionPastTheLimitIsInTheAudit(t *testing.T) {
+	_, s := begin(t)
+	s.Run("ask 1100000")
+	equal(t, "who refused it", s.Decider(), "system: it was past the limit of 1 MiB")
+}
+
 func TestClaudesPermissionsAreOfferedAndNotSaved(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -79,7 +96,7 @@ func TestTheAuditHasEveryRequestWhole(t *testing.T) {
 	_, s := begin(t, params{"name": " =HYPERLINK(1)"})
 	long := "echo" + strings.Repeat(" xy", 6000)
 	s.AddRule("allow", "echo")
-	id := s.Send("run " + long + "\nrun -rm\nask").TurnID
+	id := s.Send("run " + long + "\nrun -rm;=1+1\nask").TurnID
 	s.Answer("reject")
 	s.Answer("approve", params{"answers": params{"db": []string{"SQLite"}}})
 	s.Finish(id, sessions.Completed)
@@ -104,7 +121,7 @@ func TestTheAuditHasEveryRequestWhole(t *testing.T) {
 	equal(t, "the whole command", records[2].Interaction.Tool.Command, long)
 	rows, err := csv.NewReader(bytes.NewReader(file("csv"))).ReadAll()
 	must(t, err)
-	equal(t, "the cells", []string{rows[2][2], rows[2][8], rows[2][10], rows[2][12], rows[1][17], rows[3][8]}, []string{"'=HYPERLINK(1)", "'-rm", "rejected", "laptop", `{"db":["SQLite"]}`, long})
+	equal(t, "the cells", []string{rows[2][2], rows[2][8], rows[2][10], rows[2][12], rows[1][17], rows[3][8]}, []string{"'=HYPERLINK(1)", "'-rm;'=1+1", "rejected", "laptop", `{"db":["SQLite"]}`, long})
 }
 
 func TestARevisedPlanShowsWhatChanged(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"switchboard/hub"
 	"switchboard/internal/fault"
@@ -129,6 +129,10 @@ func (s Services) exportAudit(ctx context.Context, _ sessions.Actor, p AuditExpo
 	return result, err
 }
 
+// A spreadsheet runs a cell that begins like a formula, also after blanks, unless an apostrophe comes first. One that
+// is set to another separator, as in much of Europe, also begins a cell after a semicolon, a tab or a line's end.
+var formula = regexp.MustCompile(`(^|[;\t\r\n])((?:[\pZ"]|[^\pL\pM\pN\pP\pS\t\r\n])*[-=+@＝＋－＠])`)
+
 func rowOf(r store.AuditRecord) []string {
 	i := r.Interaction
 	tool, end := cmp.Or(i.Tool, &sessions.Tool{}), cmp.Or(i.Resolution, &sessions.Resolution{})
@@ -147,11 +151,7 @@ func rowOf(r store.AuditRecord) []string {
 		strconv.FormatInt(r.WaitedMs, 10), end.Feedback, string(answers), strconv.FormatBool(i.Imported),
 	}
 	for n, cell := range row {
-		// A spreadsheet runs a cell that begins like a formula, also after blanks, unless an apostrophe comes first.
-		first := strings.TrimLeftFunc(cell, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
-		if strings.IndexAny(first, "=+-@＝＋－＠") == 0 {
-			row[n] = "'" + cell
-		}
+		row[n] = formula.ReplaceAllString(cell, "$1'$2")
 	}
 	return row
 }

@@ -67,9 +67,9 @@ func (t *turn) step(line string) {
 		t.output(n)
 	case "plan":
 		t.plan(unescape(rest))
-	case "ask":
+	case "ask": // [BYTES more in it]
 		t.elicit("Which database?", `{"db": {"type": "string", "title": "Database", "oneOf": [
-			{"const": "sqlite", "title": "SQLite", "description": "Embedded"}, {"const": "postgres", "title": "Postgres", "description": "A server"}]},
+			{"const": "sqlite", "title": "SQLite", "description": "Embedded`+strings.Repeat(".", n)+`"}, {"const": "postgres", "title": "Postgres", "description": "A server"}]},
 			"db_custom": {"type": "string", "title": "Other"}}`)
 	case "form":
 		t.elicit("A few things first.", `{"name": {"type": "string", "title": "What is it called?"},

@@ -91,7 +91,8 @@ func (s *Store) Audit(ctx context.Context, f AuditFilter, cursor string, limit i
 	and(f.MachineID != "", `s.machine_id = ?`, f.MachineID)
 	and(f.Kind != "", `t.kind = ?`, string(f.Kind))
 	and(f.Status != "", `t.status = ?`, string(f.Status))
-	and(f.Decider != "", `(t.by_kind = lower(?) OR t.by_name = ?)`, f.Decider, f.Decider)
+	// Rules that decide together have their names joined.
+	and(f.Decider != "", `(t.by_kind = lower(?) OR instr('; ' || t.by_name || '; ', ?))`, f.Decider, "; "+f.Decider+"; ")
 	and(!f.Since.IsZero(), `t.created >= ?`, f.Since.UnixMicro())
 	p := page{limit: limit}
 	records, err := list(ctx, s.db, func(rows *sql.Rows) (r AuditRecord, _ error) {
