@@ -150,6 +150,23 @@ func (r *recorder) Text(kind sessions.EntryKind, messageID, text string) {
 	})
 }
 
+// Image leaves words in the place of one that is past a limit.
+func (r *recorder) Image(messageID string, data []byte) {
+	r.add(func(s *session) {
+		s.closeTools()
+		if t := s.text; t == nil || t.entry.Kind != sessions.UserEntry || t.messageID != messageID {
+			s.text = &openText{entry: s.newEntry(sessions.UserEntry), messageID: messageID}
+			s.emitEntry(sessions.EntryStarted, s.text.entry)
+		}
+		image, err := s.backend.journalOf(s.id).PutImage("", data)
+		if err != nil || len(s.text.entry.Attachments) >= imageLimit {
+			s.addText(sessions.UserEntry, messageID, "[an image]")
+		} else {
+			s.text.entry.Attachments = append(s.text.entry.Attachments, image)
+		}
+	})
+}
+
 func (r *recorder) Tool(callID string, tool sessions.Tool) {
 	r.add(func(s *session) { s.putTool(callID, tool) })
 }

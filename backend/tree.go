@@ -70,13 +70,15 @@ func (b *Backend) Navigate(ctx context.Context, actor sessions.Actor, p Navigate
 		if summary != "" && s.state.Session.LeafID != from {
 			return none, fault.Busy.Errorf("the conversation went on while its branch was summarised: try again")
 		}
+		moves := s.state.Session.LeafID != to
 		if p.Files {
 			var err error
 			if result.Kept, err = s.rewind(ctx, actor, p.EntryID); err != nil {
 				return none, err
 			}
+			s.notice(actor.Device+" put the files back as they were at an earlier point.", false)
 		}
-		if s.state.Session.LeafID != to {
+		if moves {
 			s.moveLeaf(to)
 		}
 		if summary != "" {

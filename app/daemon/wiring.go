@@ -57,7 +57,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		s.Builtin.Models.Add(d.Model)
 	}
 	face.Fleet = s.Fleet
-	if s.Webhook, err = webhook.Start(ctx, d.store, d.machineID, d.Log); err != nil {
+	if s.Webhook, err = webhook.Start(ctx, d.store, d.Log); err != nil {
 		return err
 	}
 	defer s.Webhook.Close()

@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"log/slog"
 	"os"
@@ -135,6 +136,12 @@ func (c *conversation) replay(ctx context.Context, loads bool) error {
 func (c *conversation) replayPrompt(u chunk) {
 	if c.options.Replay {
 		c.markReply(c.options.Ref)
+		if viewer, ok := c.host.(agent.Viewer); ok && u.Content.Image != nil {
+			if data, err := base64.StdEncoding.DecodeString(u.Content.Image.Data); err == nil && len(data) > 0 {
+				viewer.Image(u.MessageID, data)
+				return
+			}
+		}
 		c.host.Text(sessions.UserEntry, u.MessageID, textOf(u.Content))
 	}
 }

@@ -19,6 +19,11 @@ type Past interface {
 	Retell(ctx context.Context, afterMark bool) (*Prompt, error)
 }
 
+// Viewer is a host that takes the images of replayed prompts.
+type Viewer interface {
+	Image(messageID string, data []byte)
+}
+
 // Keeper is an agent that has conversations of its own, such as from its command line.
 type Keeper interface {
 	Agent

@@ -35,7 +35,7 @@ type item struct {
 	Details string `json:"details,omitempty"`
 }
 
-// describe leaves out other machines' sessions, and turns that somebody has looked at here.
+// describe leaves out turns that somebody has looked at here.
 func (s *Sender) describe(ctx context.Context, due []sessions.Event) (items []item) {
 	if due == nil {
 		return nil
@@ -43,7 +43,7 @@ func (s *Sender) describe(ctx context.Context, due []sessions.Event) (items []it
 	unread, _ := s.store.Unread(ctx)
 	for _, e := range due {
 		head, err := s.store.Head(ctx, e.SessionID)
-		if err != nil || head.Session.MachineID != s.machineID {
+		if err != nil {
 			continue
 		}
 		next := item{Machine: head.Session.Machine, SessionID: e.SessionID, Session: head.Session.Name}

@@ -59,12 +59,11 @@ type State struct {
 
 // Sender is safe for concurrent use.
 type Sender struct {
-	store     *store.Store
-	machineID string
-	log       *slog.Logger
-	stop      context.CancelFunc
-	wake      chan struct{}
-	done      chan struct{}
+	store *store.Store
+	log   *slog.Logger
+	stop  context.CancelFunc
+	wake  chan struct{}
+	done  chan struct{}
 
 	mu       sync.Mutex
 	settings Settings
@@ -73,8 +72,8 @@ type Sender struct {
 }
 
 // Start follows the log from now on. The caller must call Close.
-func Start(ctx context.Context, logs *store.Store, machineID string, log *slog.Logger) (*Sender, error) {
-	s := &Sender{store: logs, machineID: machineID, log: log, wake: make(chan struct{}, 1), done: make(chan struct{})}
+func Start(ctx context.Context, logs *store.Store, log *slog.Logger) (*Sender, error) {
+	s := &Sender{store: logs, log: log, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	text, err := logs.Setting(ctx, setting)
 	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "{}")), &s.settings)); err != nil {
 		return nil, fmt.Errorf("reading the webhook: %w", err)
@@ -154,6 +153,7 @@ func (s *Sender) note(records []store.Record) {
 	}
 	for i := range records {
 		switch e := records[i].Event; {
+		case !records[i].Own:
 		case e.Type == sessions.InteractionResolved:
 			s.waiting = slices.DeleteFunc(s.waiting, func(w sessions.Event) bool {
 				return w.Payload.Interaction != nil && w.Payload.Interaction.ID == e.Payload.Interaction.ID

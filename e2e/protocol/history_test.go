@@ -176,6 +176,7 @@ func TestAnAgentsOwnSessionIsImportedOnce(t *testing.T) {
 	p := params{"agent": "scripted", "ref": kept.Ref, "workspace": kept.Workspace}
 	adopted := s.Made("agent/import", p)
 	equal(t, "its history", []any{adopted.Texts(), adopted.Info().Name}, []any{[]string{"Fix the build", "", "replayed history"}, "Fix the build"})
+	equal(t, "its image", adopted.Transcript().Entries[0].Attachments[0].MimeType, "image/png")
 	contains(t, adopted.Run("settings"), "resumed=true")
 	adopted.Do("session/delete")
 	equal(t, "again", []any{s.Made("agent/import", p).ID, list().Sessions[0].SessionID, len(adopted.Texts())}, []any{adopted.ID, adopted.ID, 5})

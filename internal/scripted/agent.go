@@ -14,7 +14,7 @@ import (
 	"image"
 	_ "image/gif" // Decoders, like those below.
 	_ "image/jpeg"
-	_ "image/png"
+	"image/png"
 	"os"
 	"strings"
 	"sync"
@@ -122,6 +122,7 @@ func (a *agent) open(r *jsonrpc.Request, id string) {
 	case a.resumed:
 		a.id = id
 		a.update("user_message_chunk", object{"content": object{"type": "text", "text": "Fix the build"}})
+		a.update("user_message_chunk", object{"content": object{"type": "image", "mimeType": "image/png", "data": dot()}})
 		a.update("tool_call", object{"toolCallId": "old", "kind": "execute", "title": "make", "status": "completed", "rawInput": object{"command": "make"}})
 		a.update("agent_message_chunk", object{"content": object{"type": "text", "text": "replayed history"}})
 	default:
@@ -139,6 +140,12 @@ func (a *agent) open(r *jsonrpc.Request, id string) {
 		{"name": "review", "description": "Review the changes", "input": object{"hint": "what to look at"}},
 		{"name": "compact", "description": "Shorten the conversation"},
 	}})
+}
+
+func dot() []byte {
+	var data bytes.Buffer
+	_ = png.Encode(&data, image.NewGray(image.Rect(0, 0, 1, 1)))
+	return data.Bytes()
 }
 
 func (a *agent) options() []object {
