@@ -49,6 +49,7 @@ func (s Site) admits(r *http.Request) error {
 func (h *Hub) handler(site Site) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.HandleFunc("GET /metrics", h.serveMetrics)
 	mux.HandleFunc("GET /ws", h.serveSocket)
 	mux.HandleFunc("POST /redeem", h.redeem)
 	mux.HandleFunc("POST /blobs", h.postBlob)

@@ -14,6 +14,7 @@ import (
 
 	"switchboard/hub/auth"
 	"switchboard/internal/jsonrpc"
+	"switchboard/internal/metrics"
 	"switchboard/sessions"
 	"switchboard/sessions/blobs"
 	"switchboard/sessions/store"
@@ -49,6 +50,8 @@ type Hub struct {
 	Auth *auth.Authority
 	// Fleet is set before the hub serves anything.
 	Fleet Fleet
+	// Measure, if set by then, adds to /metrics.
+	Measure func(context.Context, *metrics.Page) error
 
 	self atomic.Pointer[Machine]
 	// machineChanges counts the times that a machine has changed.

@@ -93,8 +93,8 @@ An id may be shortened to any part of it that is unique.`,
 		trustCommand("untrust", "Stop using a workspace's own skills and templates"), commandsCommand(), pluginsCommand())
 	group("The hub", statusCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
 		devicesCommand(), revokeCommand(), profilesCommand(), reloadCommand(), callCommand())
-	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), openCommand(), listenCommand(),
-		joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
+	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), backupCommand(), openCommand(),
+		listenCommand(), joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
 	root.AddCommand(memberToolsCommand(), demoDaemonCommand())
 	onlyHere(root)
 	root.PersistentFlags().String(hubFlag, "", "talk to the saved hub with this `NAME`, and not to this machine's daemon")

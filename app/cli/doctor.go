@@ -39,21 +39,30 @@ const (
 )
 
 func doctorCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, rebuild bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check this machine's set-up, changing nothing",
+		Short: "Check this machine's set-up and its databases",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			home, err := daemon.FindHome()
 			if err != nil {
 				return err
 			}
+			ctx, stop := untilSignal(cmd.Context())
+			defer stop()
+			if rebuild {
+				if err := home.Rebuild(ctx); err != nil {
+					return err
+				}
+				remark("The read tables and the search index were rebuilt from the log.")
+			}
 			config, configErr := daemon.LoadConfig(home)
 			agents := knownAgents(cmd, home, config)
 			needsNode := !slices.ContainsFunc(agents, func(info agent.Info) bool { return info.Name == builtin.Name && info.Available })
 			findings := slices.Concat(
-				[]finding{checkHome(home), checkConfig(home, configErr)}, checkDaemon(cmd, home), checkSavedHubs(cmd.Context()),
+				[]finding{checkHome(home), checkConfig(home, configErr)}, checkLogs(ctx, home), checkMemory(ctx, home),
+				checkDaemon(cmd, home), checkSavedHubs(cmd.Context()),
 				[]finding{checkWindow(), checkProgram(cmd.Context(), "node", needsNode), checkProgram(cmd.Context(), "npm", needsNode)},
 				checkAgents(agents))
 
@@ -70,6 +79,7 @@ func doctorCommand() *cobra.Command {
 		},
 	}
 	jsonFlag(cmd, &asJSON)
+	cmd.Flags().BoolVar(&rebuild, "rebuild", false, "first rebuild the read tables and the search index from the log; the daemon must be stopped")
 	return cmd
 }
 
@@ -94,6 +104,9 @@ func checkHome(home daemon.Home) finding {
 		return finding{"home", broken, string(home) + " is not a folder"}
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0:
 		return finding{"home", noted, fmt.Sprintf("others can open it: run `chmod 700 %s`", home)}
+	}
+	if err := home.Writable(); err != nil {
+		return finding{"home", broken, err.Error()}
 	}
 	return finding{"home", fine, string(home)}
 }

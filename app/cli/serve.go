@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"log/slog"
 	"os"
 	"path/filepath"
 
@@ -37,7 +36,7 @@ func serveCommand() *cobra.Command {
 			var demos demo.Keeper
 			defer demos.Close()
 			options.Demo = demos.Link
-			options.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+			options.Log = daemon.NewLog(home, os.Stderr)
 			options.Ready = func(address daemon.Address) {
 				options.Log.Info("ready", "version", daemon.Version, "url", address.URL, "home", home, "pid", address.PID)
 			}

@@ -58,7 +58,7 @@ func Serve(ctx context.Context, home Home, options Options) (err error) {
 		return err
 	}
 	defer unlock()
-	logs, err := store.Open(ctx, home.path("switchboard.db"))
+	logs, err := store.Open(ctx, home.path(logsFile))
 	if err != nil {
 		return err
 	}
@@ -72,6 +72,9 @@ func Serve(ctx context.Context, home Home, options Options) (err error) {
 
 // lock makes the home private and this daemon's alone.
 func (h Home) lock(ctx context.Context) (unlock func(), _ error) {
+	if err := h.Writable(); err != nil {
+		return nil, err
+	}
 	if err := errors.Join(os.MkdirAll(string(h), 0o700), os.Chmod(string(h), 0o700)); err != nil {
 		return nil, fmt.Errorf("making the home folder: %w", err)
 	}

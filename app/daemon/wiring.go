@@ -56,7 +56,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	if d.Model != nil {
 		s.Builtin.Models.Add(d.Model)
 	}
-	face.Fleet = s.Fleet
+	face.Fleet, face.Measure = s.Fleet, s.Uplinks.Measure
 	if s.Webhook, err = webhook.Start(ctx, d.store, d.machineID, d.Log); err != nil {
 		return err
 	}

@@ -23,8 +23,6 @@ import (
 const (
 	startTimeout = time.Minute
 	pollInterval = 20 * time.Millisecond
-	// A log larger than this is set aside when a daemon starts.
-	logLimit = 10 << 20
 	// What `serve` exits with when its configuration is wrong.
 	exitUsage = 2
 )
@@ -40,6 +38,9 @@ func Inherited(context.Context, io.Writer) []string { return os.Environ() }
 func Daemon(ctx context.Context, home daemon.Home, environment Environment) (daemon.Address, error) {
 	if address, err := home.Address(); err == nil {
 		return address, nil
+	}
+	if err := home.Writable(); err != nil {
+		return daemon.Address{}, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout,
 		fmt.Errorf("the daemon was not ready after %s: see %s", startTimeout, home.LogFile()))
@@ -123,7 +124,7 @@ func start(ctx context.Context, home daemon.Home, environment Environment) (<-ch
 }
 
 func openLog(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > logLimit {
+	if info, err := os.Stat(path); err == nil && info.Size() > daemon.LogLimit {
 		if err := os.Rename(path, path+".old"); err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -18,6 +19,7 @@ import (
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // The driver.
 
+	"switchboard/internal/database"
 	"switchboard/internal/fault"
 )
 
@@ -141,16 +143,23 @@ func (s *Store) transact(ctx context.Context, absent error, fn func(*transaction
 	return err
 }
 
+// Check verifies a file of memories, which may be in use, and changes nothing.
+func Check(ctx context.Context, path string) error {
+	return database.Read(database.ReadOnly(path, false), func(db *sql.DB) error {
+		return cmp.Or(database.CheckFormat(ctx, db, migrations), database.Verify(ctx, db))
+	})
+}
+
 func open(ctx context.Context, path string) (*sql.DB, error) {
 	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
+	if err = cmp.Or(err, database.Examine(ctx, path, migrations)); err != nil {
 		return nil, err
 	}
 	// A write-ahead log would hold old pages after a commit. A rollback journal is gone with it.
 	pragmas := url.Values{"_pragma": {
 		"busy_timeout(2000)", "journal_mode(DELETE)", "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)", "temp_store(MEMORY)",
 	}}
-	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+pragmas.Encode())
+	db, err := sql.Open("sqlite", database.URI(path, pragmas.Encode()))
 	if err != nil {
 		return nil, err
 	}
@@ -166,12 +175,9 @@ func migrate(ctx context.Context, db *sql.DB, files fs.FS) error {
 	if err != nil {
 		return err
 	}
-	current, known, err := provider.GetVersions(ctx)
-	if err != nil {
+	// Examine cannot look at a file that has a crash to roll back.
+	if err := database.CheckFormat(ctx, db, migrations); err != nil {
 		return err
-	}
-	if current > known {
-		return fmt.Errorf("a newer Switchboard wrote it (format %d; this one reads up to %d): upgrade this one", current, known)
 	}
 	_, err = provider.Up(ctx)
 	return err

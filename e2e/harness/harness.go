@@ -18,7 +18,7 @@ import (
 const Patience = 2 * time.Minute
 
 // tools are the only programs on a test's PATH, so that no real agent is found there.
-const tools = "sh bash env cat echo sleep ls mkdir rm touch printf head tail grep sed tr uname dirname setsid git node npm"
+const tools = "sh bash env cat echo sleep ls mkdir rm touch printf head tail grep sed tr uname dirname setsid git node npm tar gzip"
 
 // bin is set by Main.
 var bin string

@@ -46,6 +46,7 @@ func (p *pusher) reconcile(ctx context.Context, has OpenResult) error {
 		return err
 	}
 	p.note(stamps)
+	p.acknowledged.Clear()
 	slices.Sort(stamps.Purged)
 	var stale, purged []string
 	for _, mirror := range has.Mirrors {
@@ -85,6 +86,7 @@ func (p *pusher) look(ctx context.Context) error {
 		if p.mirrored[id] > 0 {
 			purged = append(purged, id)
 		}
+		p.acknowledged.Delete(id)
 		delete(p.mirrored, id)
 		delete(p.behind, id)
 	}
@@ -102,6 +104,7 @@ func (p *pusher) note(stamps store.Stamps) {
 }
 
 func (p *pusher) advance(sessionID string, seq int64) {
+	p.acknowledged.Store(sessionID, seq)
 	if p.mirrored[sessionID] = seq; seq >= p.behind[sessionID].Seq {
 		delete(p.behind, sessionID)
 	}

@@ -26,6 +26,8 @@ type uplink struct {
 	// opened is closed when it first comes online, and done when it has stopped trying.
 	opened, done chan struct{}
 	markOpened   func()
+	// acknowledged holds the seq at which each mirror was last known to end, by session id.
+	acknowledged sync.Map
 
 	mu sync.Mutex
 	// problem is "" while it is online.

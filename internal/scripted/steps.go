@@ -111,6 +111,22 @@ func (t *turn) step(line string) {
 		_ = t.peer.Send(t.ctx, []byte("not JSON\n{\"nor\": \"ACP\"}\n[1]"))
 		t.update("invented_update", object{})
 		_ = t.peer.Call(t.ctx, "_invented/request", object{}, nil)
+	case "noise": // COUNT lines that are not ACP, on both outputs
+		for range n {
+			line := strings.Repeat("noise ", 40)
+			_ = t.peer.Send(t.ctx, []byte(line))
+			fmt.Fprintln(os.Stderr, line)
+		}
+	case "blurt": // TEXT with $VARIABLES, on both outputs
+		_ = t.peer.Send(t.ctx, []byte(os.ExpandEnv(rest)))
+		fmt.Fprintln(os.Stderr, os.ExpandEnv(rest))
+	case "padded": // BYTES of a message that means nothing
+		const message = `{"jsonrpc":"2.0","method":"_padded"}`
+		_ = t.peer.Send(t.ctx, []byte(strings.Repeat(" ", n-len(message))+message))
+	case "tear":
+		_ = t.peer.Flush(t.ctx)
+		fmt.Print(`{"jsonrpc":"2.0","method":"session/update","params":{"update":{"sessionUp`)
+		os.Exit(4)
 	case "loosen":
 		t.setMode("reckless")
 	case "mcp": // TOOL JSON

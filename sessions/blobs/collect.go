@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"switchboard/internal/durable"
@@ -46,7 +47,8 @@ func (s *Store) Remove(id string, needed func() (bool, error)) error {
 	return os.Remove(filepath.Join(s.dir, id))
 }
 
-// Older releases and returns the blobs that were last stored or claimed before a time.
+// Older releases and returns the blobs that were last stored or claimed before a time. It deletes the files of
+// that age that a crash left half written.
 func (s *Store) Older(than time.Time) (ids []string, _ error) {
 	files, err := os.ReadDir(s.dir)
 	for _, file := range files {
@@ -54,6 +56,8 @@ func (s *Store) Older(than time.Time) (ids []string, _ error) {
 		if info, err := file.Info(); err == nil && valid(file.Name()) && info.ModTime().Before(than) {
 			ids = append(ids, file.Name())
 			delete(s.claimed, file.Name())
+		} else if err == nil && strings.HasPrefix(file.Name(), ".partial-") && info.ModTime().Before(than) {
+			_ = os.Remove(filepath.Join(s.dir, file.Name()))
 		}
 		s.mu.Unlock()
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"switchboard/internal/fault"
 )
@@ -71,7 +72,9 @@ func (s *Store) commitLoop(ctx context.Context) {
 
 func (s *Store) commit(ctx context.Context, batch []job) error {
 	t := &tx{ctx: ctx, store: s, pos: s.pos, staged: map[*Writer]*written{}}
-	if err := t.run(batch); err != nil {
+	began := time.Now()
+	err := t.run(batch)
+	if s.meter.note(began, len(t.records), err); err != nil {
 		// SQLite has rolled back by itself after some errors, and then says so.
 		_ = t.exec("ROLLBACK")
 		if fault.KindOf(err) != fault.Internal {

@@ -9,11 +9,12 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"path/filepath"
 	"sync"
 
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // The driver.
+
+	"switchboard/internal/database"
 )
 
 //go:embed migrations/*.sql
@@ -28,7 +29,8 @@ const (
 // Store is a database of logs. It is safe for concurrent use: one goroutine makes every write,
 // and reads see only what has been committed and synced.
 type Store struct {
-	db *sql.DB
+	db    *sql.DB
+	meter meter
 
 	// closing is held to send to jobs, and exclusively to close it.
 	closing sync.RWMutex
@@ -48,11 +50,13 @@ type Store struct {
 
 // Open opens or creates the database at path and brings its schema up to date.
 func Open(ctx context.Context, path string) (*Store, error) {
+	if err := database.Examine(ctx, path, migrations); err != nil {
+		return nil, fmt.Errorf("opening %s: %w", path, err)
+	}
 	pragmas := url.Values{"_pragma": {
 		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "journal_size_limit(16777216)",
 	}}
-	source := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas.Encode()
-	db, err := sql.Open("sqlite", source)
+	db, err := sql.Open("sqlite", database.URI(path, pragmas.Encode()))
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
@@ -74,13 +78,6 @@ func (s *Store) prepare(ctx context.Context) error {
 	provider, err := goose.NewProvider(goose.DialectSQLite3, s.db, files, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > known {
-		return fmt.Errorf("a newer Switchboard wrote it (format %d; this one reads up to %d): upgrade this one", current, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return err

@@ -1,0 +1,184 @@
+package daemon
+
+import (
+	"archive/tar"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"switchboard/internal/database"
+	"switchboard/internal/durable"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+// leftOut reports whether a path in the home is not to be copied as a file.
+func leftOut(name string) bool {
+	return strings.HasPrefix(path.Base(name), ".partial-") || slices.ContainsFunc([]string{
+		"agents", "worktrees", "blobs/brief", "hub.json", "*.lock", "daemon.log*", logsFile, logsFile + "-*", memoryFile, memoryFile + "-*",
+	}, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+// Backup copies the home, whether or not its daemon runs, to a new folder, or to a new file if its name ends in .tar.gz
+// or .tgz. The copy is whole and on disk once it has that name. It returns the blobs that the home has lost.
+func (h Home) Backup(ctx context.Context, target string) (lost []string, _ error) {
+	parent, err := h.checkTarget(target)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp(parent, ".partial-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	made := filepath.Join(scratch, "home")
+	if lost, err = h.copyTo(ctx, made); err != nil {
+		return nil, err
+	}
+	if name := strings.ToLower(target); strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz") {
+		err, made = pack(made, made+".tgz"), made+".tgz"
+	}
+	if err = cmp.Or(err, syncAll(made), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if info, err := os.Lstat(target); err == nil && info.IsDir() {
+		// This fails unless it is empty.
+		_ = os.Remove(target)
+	}
+	if err := os.Rename(made, target); err != nil {
+		return nil, err
+	}
+	return lost, durable.SyncDir(parent)
+}
+
+// checkTarget returns the folder that is to hold a backup.
+func (h Home) checkTarget(target string) (string, error) {
+	if _, err := os.Stat(h.path(logsFile)); err != nil {
+		return "", fmt.Errorf("there is nothing to back up: %w", err)
+	}
+	parent, err := filepath.EvalSymlinks(filepath.Dir(target))
+	if err != nil {
+		return "", fault.Invalid.Errorf("make the folder %s first, or choose another", filepath.Dir(target))
+	}
+	if home, err := filepath.EvalSymlinks(string(h)); err == nil && (sessions.Actor{Dirs: []string{home}}).Sees(parent) {
+		return "", fault.Invalid.Errorf("%s is inside the home folder: choose a place outside it", target)
+	}
+	if info, err := os.Lstat(target); err == nil {
+		if inside, err := os.ReadDir(target); !info.IsDir() || err != nil || len(inside) > 0 {
+			return "", fault.Invalid.Errorf("%s exists, and a backup replaces nothing: choose a new name", target)
+		}
+	}
+	return parent, nil
+}
+
+func (h Home) copyTo(ctx context.Context, dir string) (lost []string, _ error) {
+	if err := h.copyTree(ctx, ".", dir); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(h.path(memoryFile)); err == nil {
+		if err := database.Read(database.ReadOnly(h.path(memoryFile), false), func(db *sql.DB) error {
+			return database.Copy(ctx, db, filepath.Join(dir, memoryFile))
+		}); err != nil {
+			return nil, fmt.Errorf("copying %s: %w", h.path(memoryFile), err)
+		}
+	}
+	referred, err := store.Backup(ctx, h.path(logsFile), filepath.Join(dir, logsFile))
+	if err != nil {
+		return nil, fmt.Errorf("copying %s: %w", h.path(logsFile), err)
+	}
+	// The first pass has the blobs that were purged since the log was copied, and this one those that were added before.
+	if err := h.copyTree(ctx, "blobs", dir); err != nil {
+		return nil, err
+	}
+	return Home(dir).lacking(referred), nil
+}
+
+// copyTree copies what dir lacks of a path in the home. A link at the top is followed, and a deeper one stays a link.
+func (h Home) copyTree(ctx context.Context, name, dir string) error {
+	from, to, stat := h.path(name), filepath.Join(dir, name), os.Stat
+	if strings.Contains(name, "/") {
+		stat = os.Lstat
+	}
+	info, err := stat(from)
+	_, absent := os.Lstat(to)
+	switch {
+	case err != nil, leftOut(name):
+	case info.IsDir():
+		var entries []fs.DirEntry
+		if err = os.MkdirAll(to, 0o700); err == nil {
+			entries, err = os.ReadDir(from)
+		}
+		for _, entry := range entries {
+			if err == nil {
+				err = h.copyTree(ctx, path.Join(name, entry.Name()), dir)
+			}
+		}
+	case absent == nil:
+	case info.Mode().IsRegular():
+		err = copyFile(from, to, 0o600|info.Mode()&0o100)
+	case info.Mode()&fs.ModeSymlink != 0:
+		var link string
+		if link, err = os.Readlink(from); err == nil {
+			err = os.Symlink(link, to)
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		// The daemon removed it meanwhile.
+		err = nil
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
+func copyFile(from, to string, mode fs.FileMode) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
+}
+
+func pack(dir, to string) error {
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	zipped := gzip.NewWriter(file)
+	archive := tar.NewWriter(zipped)
+	return errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), zipped.Close(), file.Close())
+}
+
+func syncAll(root string) error {
+	return filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, entry.Type()&fs.ModeSymlink != 0:
+			return err
+		case entry.IsDir():
+			return durable.SyncDir(name)
+		}
+		file, err := os.OpenFile(name, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(file.Sync(), file.Close())
+	})
+}
