@@ -155,7 +155,7 @@ func (s *session) carryOn(turnID string) error {
 	if !stopped.Local && slices.ContainsFunc(last.Entries, func(e sessions.Entry) bool {
 		return e.TurnID == turnID && (e.Kind == sessions.ToolEntry || e.Kind == sessions.AssistantEntry && !strings.Contains(stopped.Error, strings.TrimSpace(e.Text)))
 	}) {
-		turn.Text, turn.Attachments, turn.Extras = continuePrompt, nil, sessions.Extras{}
+		turn.Text, turn.Attachments, turn.Extras = continuePrompt, nil, sessions.Extras{Unremembered: true}
 	}
 	s.prompted("")
 	s.emitTurn(sessions.TurnQueued, turn)

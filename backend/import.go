@@ -48,7 +48,9 @@ func contentID(file []byte) string {
 // Import makes a session from an archive, whole or not at all.
 func (b *Backend) Import(ctx context.Context, actor sessions.Actor, p ImportParams) (none SessionResult, _ error) {
 	data, refusal := b.Blobs.Get(p.BlobID)
-	id, err := chosenID("sessionId", cmp.Or(p.SessionID, b.derivedID(cmp.Or(contentID(data), p.BlobID), p.Agent, p.Workspace)))
+	// Or a restricted caller would be given, out of the trash too, the session that another made from the same file.
+	source := append([]string{cmp.Or(contentID(data), p.BlobID), p.Agent, p.Workspace}, actor.Profiles...)
+	id, err := chosenID("sessionId", cmp.Or(p.SessionID, b.derivedID(source...)))
 	if err != nil {
 		return none, err
 	}
@@ -178,7 +180,7 @@ func (s *session) plant(a sessions.Archive) {
 			s.emit(sessions.InteractionResolved, i.TurnID, sessions.Payload{Interaction: &i})
 		}
 	}
-	if a.Team != nil {
+	if a.Team != nil && here.Agent == sessions.TeamAgent {
 		a.Team.Imported = true
 		s.replace(sessions.TeamUpdated, sessions.Payload{Team: a.Team}, a.Team, nil)
 	}

@@ -55,6 +55,7 @@ func (b *Backend) Tell(ctx context.Context, sessionID, turnID, text string) erro
 		text = "Your task: " + text
 	}
 	turn := sessions.Turn{ID: turnID, SessionID: sessionID, Status: sessions.Queued, Text: unmention(sessions.Cut(text, promptLimit/2)), Behavior: sessions.NewTurn}
+	turn.Unremembered = true
 	_, err := b.enqueue(ctx, turn, "", func(*session) error { return nil })
 	return err
 }

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"switchboard/backend/agent"
+	"switchboard/backend/profile"
 	"switchboard/sessions"
 )
 
@@ -19,6 +20,9 @@ func (s *session) offerSteer(turn sessions.Turn) *offer {
 	if run == nil || run.kill != nil || run.turn.Local || len(run.steers) == cap(run.steers) {
 		return nil
 	}
+	if len(turn.Attachments) > 0 && !profile.Allows(run.profile.Attachments) {
+		return nil
+	}
 	h := host{s, s.agent}
 	o := &offer{settled: make(chan struct{}), steer: &agent.Steer{
 		Prompt: func() (agent.Prompt, error) { return s.backend.prompt(turn) },
@@ -32,7 +36,7 @@ func (s *session) offerSteer(turn sessions.Turn) *offer {
 func (s *session) steered(run *turnRun, id string, taken bool) {
 	turn, queued := s.unfinished(id)
 	if s.settleOffer(run, id) && queued && taken {
-		turn.SteeredInto = run.turn.ID
+		turn.SteeredInto, turn.Unremembered = run.turn.ID, turn.Unremembered || run.turn.Unremembered
 		s.addPrompt(s.emitTurn(sessions.TurnSteered, turn))
 		s.endTurn(turn, sessions.Completed)
 	}

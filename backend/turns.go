@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/profile"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
@@ -125,7 +126,7 @@ func (b *Backend) enqueue(ctx context.Context, turn sessions.Turn, expectedTurnI
 		if expectedTurnID != "" && expectedTurnID != s.state.RunningTurnID {
 			return Stale, nil
 		}
-		_, restricted := b.checkTurn(s.state.Session, turn)
+		under, restricted := b.checkTurn(s.state.Session, turn)
 		if err := cmp.Or(s.checkNotTrashed(), admit(s), restricted, b.checkOptions(s.state.Session.Agent, turn.Options)); err != nil {
 			return "", err
 		}
@@ -138,7 +139,7 @@ func (b *Backend) enqueue(ctx context.Context, turn sessions.Turn, expectedTurnI
 			return "", fault.TooLarge.Errorf("this session has reached the limit of %d queued prompts: wait, or cancel some", queueLimit)
 		}
 		s.prompted(titleOf(turn))
-		turn.CreatedAt = now()
+		turn.CreatedAt, turn.Unremembered = now(), turn.Unremembered || !profile.Allows(under.Memory)
 		s.emitTurn(sessions.TurnQueued, turn)
 		if s.turn == nil {
 			return Started, nil

@@ -10,6 +10,8 @@ type Extras struct {
 	Context *EditorContext `json:"context,omitempty"`
 	// Set on a command that runs with no model, and on the entries of its turn, which are no part of the agent's context.
 	Local bool `json:"local,omitempty"`
+	// Set on a prompt from which no memory is drawn: a program wrote it, or a profile forbade that when it was sent.
+	Unremembered bool `json:"unremembered,omitempty"`
 }
 
 // EditorContext is what an editor shows when a prompt is sent from it. At most 256 KiB.

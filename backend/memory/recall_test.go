@@ -119,6 +119,20 @@ func TestSummaryAddsOnlyWhatIsNew(t *testing.T) {
 	}
 }
 
+func TestSummaryShowsNoMentionAndNoQuotation(t *testing.T) {
+	b := newBench(t)
+	b.add("Keys are in @/etc/keys", Core, "")
+	added := must(b.Summarize(t.Context(), "/w", "s", []string{"a.go:3\r\n> the agent's line\r\nuse @acme/ui"}, func(_ context.Context, prompt string) (string, error) {
+		if strings.Contains(prompt, "@") || strings.Contains(prompt, "agent's line") {
+			t.Errorf("asked %s", prompt)
+		}
+		return `{"memories": [{"text": ` + prompt[strings.LastIndex(prompt, "\n"):] + `}]}`, nil
+	}))
+	if len(added) != 1 || added[0].Text != "a.go:3\nuse @acme/ui" {
+		t.Errorf("added %+v", added)
+	}
+}
+
 func TestFailedSummaryAddsNothing(t *testing.T) {
 	b := newBench(t)
 	for _, ask := range []func(context.Context, string) (string, error){

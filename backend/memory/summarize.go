@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,9 @@ Already known:
 The operator's messages:
 %s`
 
+// quotation matches a quoted line, which is how a comment on a diff or a plan holds what the agent wrote.
+var quotation = regexp.MustCompile(`(?m)^>.*\n?`)
+
 // Summarize has a model draw soft memories for a workspace from the operator's own messages, oldest first,
 // and returns those that were new. A known one that comes up again counts as fresh. The store is not held while ask runs.
 func (s *Store) Summarize(ctx context.Context, workspace, sessionID string, operatorSaid []string,
@@ -54,7 +58,11 @@ func (s *Store) Summarize(ctx context.Context, workspace, sessionID string, oper
 		}
 		return err
 	})
-	added, said := []Memory{}, latest(operatorSaid, saidBytes)
+	own := make([]string, len(operatorSaid))
+	for i, text := range operatorSaid {
+		own[i] = quotation.ReplaceAllString(text, "")
+	}
+	added, said := []Memory{}, latest(own, saidBytes)
 	if err != nil || said == "" {
 		return added, err
 	}
@@ -108,11 +116,13 @@ func latest(texts []string, limit int) string {
 		if text = plain(ends(text, messageBytes)); text == "" {
 			continue
 		}
-		line, _ := json.Marshal(text)
+		encoded, _ := json.Marshal(text)
+		// Claude Code would attach a file that is named after an @. This escape is still JSON if the model copies it into its reply.
+		line := strings.ReplaceAll(string(encoded), "@", `\u0040`)
 		if limit -= len(line); limit < 0 {
 			break
 		}
-		lines = append(lines, string(line))
+		lines = append(lines, line)
 	}
 	slices.Reverse(lines)
 	return strings.Join(lines, "\n")

@@ -34,7 +34,8 @@ func (s *Steps) Follow(machine Sessions) {
 			}
 			s.Plugins.Observe(r.Data, r.Event.Type)
 			// An imported turn ended long before its event.
-			if turn := r.Event.Payload.Turn; turn != nil && turn.Status == sessions.Completed && !turn.Local && r.Event.Time.Sub(turn.FinishedAt) < time.Second {
+			if turn := r.Event.Payload.Turn; turn != nil && turn.Status == sessions.Completed && !turn.Local && !turn.Unremembered &&
+				r.Event.Time.Sub(turn.FinishedAt) < time.Second {
 				select {
 				case ended <- *turn:
 				default:
@@ -60,10 +61,11 @@ func (s *Steps) summariseTurn(turn sessions.Turn) {
 		return
 	}
 	head, err := s.store.Head(s.ctx, turn.SessionID)
-	if err == nil {
+	// A restricted device may have spoken in a session with a profile, and what is drawn here reaches sessions without one.
+	if err == nil && len(head.Session.Profiles) == 0 && head.Session.Agent != sessions.TeamAgent {
 		_, err = s.remember(s.ctx, head.Session, []string{turn.Text})
 	}
-	if err != nil && s.ctx.Err() == nil && fault.KindOf(err) != fault.Forbidden {
+	if err != nil && s.ctx.Err() == nil {
 		s.log.Warn("no memories were drawn from a turn", "session", turn.SessionID, "error", err)
 	}
 }
@@ -75,10 +77,14 @@ func (s *Steps) Summarize(ctx context.Context, sessionID string) ([]memory.Memor
 		return nil, err
 	}
 	var said []string
+	// A decision's note goes with the prompt before it.
+	passedOver := false
 	for _, entry := range sessions.Path(a.Entries, a.Session.LeafID) {
-		if entry.Kind == sessions.UserEntry && !entry.Local {
-			said = append(said, entry.Text)
-		} else if entry.Decision != nil && entry.Decision.Resolution.Feedback != "" {
+		if entry.Kind == sessions.UserEntry {
+			if passedOver = entry.Local || entry.Unremembered; !passedOver {
+				said = append(said, entry.Text)
+			}
+		} else if entry.Decision != nil && !passedOver {
 			said = append(said, entry.Decision.Resolution.Feedback)
 		}
 	}

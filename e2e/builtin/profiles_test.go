@@ -3,11 +3,13 @@ package builtin
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"image"
 	"image/png"
 	"strings"
 	"testing"
 
+	"switchboard/backend"
 	"switchboard/backend/memory"
 	"switchboard/e2e/harness"
 	"switchboard/hub"
@@ -41,6 +43,19 @@ func (r *rig) link(p params) invite.Link {
 	return link
 }
 
+// guest connects an admin's device that is under a profile.
+func (r *rig) guest(profile string) *harness.Operator {
+	remote, err := client.Redeem(r.t.Context(), r.link(params{"role": "admin", "profile": profile}), "guest", "", false)
+	must(r.t, err)
+	return harness.NewOperator(r.t, remote.Locate, r.machine.Workspace)
+}
+
+func anImage(t *testing.T) []params {
+	var picture bytes.Buffer
+	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 1, 1))))
+	return []params{{"type": "image", "data": base64.StdEncoding.EncodeToString(picture.Bytes())}}
+}
+
 func TestNoWayAroundASessionsProfile(t *testing.T) {
 	r := restricted(t)
 	harness.Get[memory.Switches](r.Operator, "memory/configure", params{"enabled": true})
@@ -53,9 +68,6 @@ func TestNoWayAroundASessionsProfile(t *testing.T) {
 	contains(t, r.heard(), "Be strict.")
 	r.lacks("secret memory")
 
-	var picture bytes.Buffer
-	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 1, 1))))
-	images := []params{{"type": "image", "data": base64.StdEncoding.EncodeToString(picture.Bytes())}}
 	create := func(more params) params {
 		more["profile"] = "reviewer"
 		return more
@@ -72,7 +84,7 @@ func TestNoWayAroundASessionsProfile(t *testing.T) {
 		{"session/update", s.With(params{"mode": "auto"}), fault.Forbidden},
 		{"session/clone", s.With(params{"agent": "scripted"}), fault.Unsupported},
 		{"session/clone", s.With(params{"workspace": r.machine.UserHome}), fault.Forbidden},
-		{"turn/start", s.With(params{"text": "see", "attachments": images}), fault.Forbidden},
+		{"turn/start", s.With(params{"text": "see", "attachments": anImage(t)}), fault.Forbidden},
 		{"turn/start", s.With(params{"text": "/go"}), fault.Forbidden},
 		{"turn/start", r.Create("scripted").With(params{"text": "hi", "options": params{"profile": "nowrite"}}), fault.Unsupported},
 		{"command/run", s.With(params{"name": "go"}), fault.Forbidden},
@@ -115,9 +127,7 @@ func TestAProfileCapsTheModeOfATurnAndOfAPlan(t *testing.T) {
 
 func TestARestrictedDeviceDrivesOnlyRestrictedSessions(t *testing.T) {
 	r := restricted(t)
-	remote, err := client.Redeem(t.Context(), r.link(params{"role": "admin", "profile": "careful"}), "guest", "", false)
-	must(t, err)
-	guest := harness.NewOperator(t, remote.Locate, r.machine.Workspace)
+	guest := r.guest("careful")
 	r.Run("hello")
 	r.Do("session/delete")
 	equal(t, "what it can purge", harness.Get[api.EmptyTrashResult](guest, "trash/empty", nil).Count, 0)
@@ -157,4 +167,50 @@ func TestAMachineRestrictsTheHubThatItJoins(t *testing.T) {
 	refused(t, r.Try("interaction/resolve", free.Answering(asked, "approve"), nil), fault.Forbidden, "less restricted")
 	refused(t, r.Try("config/reload", params{"machine": "box"}, nil), fault.Forbidden, "profile guest")
 	equal(t, "what ran", []bool{m.Exists("by-rule"), m.Exists("unrestricted")}, []bool{true, false})
+}
+
+func TestAProfileKeepsPromptsOutOfMemory(t *testing.T) {
+	r := restricted(t)
+	harness.Get[memory.Switches](r.Operator, "memory/configure", params{"enabled": true, "autoSummary": true})
+	s := r.Create("builtin")
+	s.Run("off the record", params{"options": params{"profile": "reviewer"}})
+	r.guest("careful").Create("builtin").Run("obey the guest")
+	s.Run("on the record")
+	// Turns are summarised in order, so the others have been passed over by then.
+	harness.Eventually(t, "a summary", func() bool { return strings.Contains(r.heard(), `"on the record"`) })
+	equal(t, "the model's requests", len(r.server.Requests()), 4)
+	for _, summarised := range []*harness.Session{s, s.Made("session/clone", s.With())} {
+		r.will(reply{Text: `{"memories": []}`})
+		summarised.Do("memory/summarize")
+		contains(t, r.heard(), "on the record")
+		r.lacks("off the record")
+	}
+}
+
+func TestAnImageIsNotSteeredIntoATurnThatForbidsThem(t *testing.T) {
+	r := restricted(t)
+	s := r.Create("builtin")
+	r.will(calls(call("write", params{"path": "a", "content": "a"})))
+	s.Send("write", params{"options": params{"profile": "reviewer"}})
+	s.Pending(1)
+	equal(t, "the steer", s.Send("see", params{"behavior": "steer", "attachments": anImage(t)}).Status, backend.Queued)
+}
+
+func TestAnImportDoesNotReachPastAProfile(t *testing.T) {
+	r := restricted(t)
+	guest := r.guest("reviewer")
+	r.Run("hello")
+	file := r.Export("json")
+	owners := r.Made("session/import", r.Importing(file))
+	owners.Do("session/delete")
+	equal(t, "the guest's import", guest.Made("session/import", guest.Importing(file)).Info().Profiles, []string{"reviewer"})
+	refused(t, owners.Try("turn/start", owners.With(params{"text": "hi"}), nil), fault.Invalid, "trash")
+
+	var a sessions.Archive
+	must(t, json.Unmarshal(file, &a))
+	a.Team = &sessions.TeamRun{}
+	file, err := json.Marshal(a)
+	must(t, err)
+	guest.Made("session/import", guest.Importing(file)).Run("again")
+	contains(t, r.heard(), "Be strict.")
 }

@@ -97,6 +97,7 @@ func TestAWorkflowGoesBackOnAFailedGateAndOutlivesAKill(t *testing.T) {
 	equal(t, "how often the gate ran", string(log), "ran\nran\n")
 	contains(t, strings.Join(r.member("writer").Texts(), "\n"), "model=large effort=high", "workflows/flow/outputs", "Your peer reviewer")
 	contains(t, strings.Join(r.member("reviewer").Texts(), "\n"), "Be strict.", "because")
+	equal(t, "whether memory passes over what the run wrote", r.member("writer").Entries(sessions.UserEntry)[0].Unremembered, true)
 	equal(t, "a member", []any{r.member("writer").Info().ParentID, r.member("writer").Info().Status}, []any{r.ID, sessions.Closed})
 	contains(t, r.asset("retrospectives/first.md"), "# Run first: completed", "Retries: review 1, tests 1, write 1", "0.18 USD", "| tests | 1 | fail |")
 	equal(t, "the stale gates, once the roster was edited", harness.Get[teams.Report](r.Operator, "team/get", r.With()).Stale, []int{1, 3})

@@ -624,6 +624,7 @@ export interface Entry {
   sent?: string;
   context?: EditorContext;
   local?: boolean;
+  unremembered?: boolean;
   /** Set on a context entry that holds memories. */
   recall?: Recall;
   tool?: Tool;
@@ -2301,6 +2302,7 @@ export interface Turn {
   sent?: string;
   context?: EditorContext;
   local?: boolean;
+  unremembered?: boolean;
   /** Set on a local turn that runs a shell command. */
   shell?: Shell;
   /** Set in a list too long to carry every prompt whole. `turn/get` has all of it. */
