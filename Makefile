@@ -3,7 +3,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X switchboard/app/daemon.Version=$(VERSION)
 DESKTOP_TAGS := desktop,production,webkit2_41
-TEST_TAGS := agents,window
+TEST_TAGS := agents,faults,window
 GENERATED := frontend/src/protocol.gen.ts docs/protocol.md
 
 # Tools stay out of go.mod. The linter takes minutes to compile, so every clone shares one copy.
@@ -16,7 +16,7 @@ TEST_TOOLS := e2e/tools/node_modules/.package-lock.json
 UI := frontend/dist/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public frontend/*.html frontend/*.json frontend/vite.config.* 2>/dev/null)
 
-.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents \
+.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults \
 	lint lint-go lint-frontend lint-generated clean
 # Two package managers cannot run at once, and the tests measure time.
 .NOTPARALLEL:
@@ -68,6 +68,15 @@ test-window: desktop ## Drive the real window on a virtual display
 test-agents: desktop ## Install the real agents and drive them against a scripted model, one from the real window
 	@build/install.sh virtual-display
 	go test -tags agents -count 1 -timeout 40m ./e2e/agents/...
+
+SEED ?= 0
+KILLS ?= 15
+FAULTS_TIME ?= 3h
+
+# Most of these tests wait for a limit to pass, so more of them run at once than there are cores.
+test-faults: ## Kill daemons under load, fill their disks and more (Linux); KILLS=1000 for the long run, SEED=N to repeat one
+	@build/install.sh tracer
+	go test -tags faults -count 1 -v -parallel 8 -timeout $(FAULTS_TIME) ./e2e/faults -seed $(SEED) -kills $(KILLS)
 
 lint: lint-generated lint-go lint-frontend ## Run every static check
 

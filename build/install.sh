@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that one job needs, if this machine lacks them.
-# Usage: build/install.sh compiler | window | browser | virtual-display
+# Usage: build/install.sh compiler | window | browser | virtual-display | tracer
 set -eu
 
 missing=
@@ -32,6 +32,9 @@ find_missing() {
 	*:browser)
 		need chromium command -v chromium
 		;;
+	*:tracer)
+		need strace command -v strace
+		;;
 	*:virtual-display)
 		need xvfb command -v Xvfb
 		need dbus command -v dbus-daemon
@@ -41,7 +44,7 @@ find_missing() {
 		need imagemagick command -v import
 		;;
 	*)
-		echo "usage: $0 compiler | window | browser | virtual-display" >&2
+		echo "usage: $0 compiler | window | browser | virtual-display | tracer" >&2
 		exit 2
 		;;
 	esac

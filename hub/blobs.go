@@ -18,17 +18,20 @@ const (
 	mirroredLimit = 256 << 20
 )
 
-// authorize returns who sent a request, if they have the role.
-func (h *Hub) authorize(r *http.Request, role sessions.Role) (sessions.Actor, error) {
+// authorize returns who sent a request, if they have the role. Their body may then take its time.
+func (h *Hub) authorize(w http.ResponseWriter, r *http.Request, role sessions.Role) (sessions.Actor, error) {
 	actor, err := h.Auth.Authenticate(r.Context(), bearer(r), r.RemoteAddr)
 	if err == nil && !actor.Role.Includes(role) {
 		err = forbidden("this", role, actor)
+	}
+	if err == nil {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 	}
 	return actor, err
 }
 
 func (h *Hub) postBlob(w http.ResponseWriter, r *http.Request) {
-	id, err := h.receiveBlob(r)
+	id, err := h.receiveBlob(w, r)
 	if err != nil {
 		writeError(w, err)
 		return
@@ -36,8 +39,8 @@ func (h *Hub) postBlob(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, map[string]string{"blobId": id})
 }
 
-func (h *Hub) receiveBlob(r *http.Request) (string, error) {
-	if _, err := h.authorize(r, sessions.Operator); err != nil {
+func (h *Hub) receiveBlob(w http.ResponseWriter, r *http.Request) (string, error) {
+	if _, err := h.authorize(w, r, sessions.Operator); err != nil {
 		return "", err
 	}
 	limit := uploadLimit
@@ -61,7 +64,7 @@ func (h *Hub) receiveBlob(r *http.Request) (string, error) {
 
 // putBlob takes a blob that one of the sending machine's mirrored events refers to.
 func (h *Hub) putBlob(w http.ResponseWriter, r *http.Request) {
-	actor, err := h.authorize(r, sessions.Machine)
+	actor, err := h.authorize(w, r, sessions.Machine)
 	if err == nil {
 		err = h.Fleet.ReceiveBlob(r.Context(), actor.MachineID, r.PathValue("id"), io.LimitReader(r.Body, mirroredLimit))
 	}
@@ -82,8 +85,8 @@ func (h *Hub) Blob(ctx context.Context, id string) ([]byte, error) {
 	return h.Blobs.Get(id)
 }
 
-func (h *Hub) openBlob(r *http.Request, id string) (*os.File, error) {
-	actor, err := h.authorize(r, sessions.Viewer)
+func (h *Hub) openBlob(w http.ResponseWriter, r *http.Request, id string) (*os.File, error) {
+	actor, err := h.authorize(w, r, sessions.Viewer)
 	switch {
 	case actor.Role == sessions.Machine && h.Fleet.Lent(actor.MachineID, id):
 		err = nil
@@ -97,7 +100,7 @@ func (h *Hub) openBlob(r *http.Request, id string) (*os.File, error) {
 }
 
 func (h *Hub) getBlob(w http.ResponseWriter, r *http.Request) {
-	file, err := h.openBlob(r, r.PathValue("id"))
+	file, err := h.openBlob(w, r, r.PathValue("id"))
 	if err != nil {
 		writeError(w, err)
 		return

@@ -57,6 +57,10 @@ func (h *Hub) handler(site Site) http.Handler {
 	mux.HandleFunc("GET /blobs/{id}", h.getBlob)
 	mux.HandleFunc("GET /", h.serveUI)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength != 0 {
+			// The server's own deadline ends with the header, and it waits for a body even where nobody reads that.
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(strangerTime))
+		}
 		header, origin := w.Header(), r.Header.Get("Origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "no-referrer")
@@ -92,8 +96,6 @@ func (h *Hub) serveUI(w http.ResponseWriter, r *http.Request) {
 // redeem takes a browser's request, which has no body, as one for a device called "browser".
 func (h *Hub) redeem(w http.ResponseWriter, r *http.Request) {
 	request := invite.Request{Protocol: Protocol, Name: "browser"}
-	// The server's own deadline ends with the header.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(strangerTime))
 	err := json.NewDecoder(io.LimitReader(r.Body, strangerBytes)).Decode(&request)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):

@@ -12,7 +12,7 @@ import (
 
 func (h *Hub) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	var page metrics.Page
-	_, err := h.authorize(r, sessions.Viewer)
+	_, err := h.authorize(w, r, sessions.Viewer)
 	if err == nil {
 		err = cmp.Or(h.measure(r.Context(), &page), h.Store.Measure(r.Context(), &page))
 	}

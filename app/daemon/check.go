@@ -19,14 +19,18 @@ const (
 	memoryFile = "memory.db"
 )
 
-// Writable refuses a home that exists and is read-only. A full one passes.
+// Writable refuses a home that is read-only, or has no room for a daemon to start in. One that does not exist passes.
 func (h Home) Writable() error {
 	probe, err := os.CreateTemp(string(h), ".partial-")
 	if err == nil {
-		return errors.Join(probe.Close(), os.Remove(probe.Name()))
+		_, err = probe.Write(make([]byte, 64<<10))
+		_, _ = probe.Close(), os.Remove(probe.Name())
 	}
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+	switch {
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return fmt.Errorf("the home folder %s is read-only (%w): make it writable, or set SWITCHBOARD_HOME to a copy that is", h, errors.Unwrap(err))
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("the disk of the home folder %s is full (%w): make room on it", h, errors.Unwrap(err))
 	}
 	return nil
 }

@@ -25,6 +25,7 @@ const (
 	messageLimit = 64 << 20
 	// requestLimit bounds the requests that one agent can have waiting.
 	requestLimit    = 1024
+	complaintLimit  = 20
 	exitGrace       = 2 * time.Second
 	loginReportTime = 15 * time.Second
 	// codeAuthRequired is the protocol's error for an agent that is not logged in.
@@ -57,6 +58,7 @@ type conversation struct {
 	heeded []string
 	// leavesPlan is set while it has yet to be taken out of plan mode, to carry out an approved plan.
 	leavesPlan atomic.Bool
+	complaints atomic.Int64
 
 	mu           sync.Mutex
 	id           string
@@ -174,7 +176,14 @@ func (c *conversation) noteLogin(loggedIn bool) {
 }
 
 func (c *conversation) junk(data []byte) {
-	c.options.Log.Warn("skipped output of the agent that is not ACP", "start", string(data[:min(len(data), 200)]))
+	c.complain("skipped output of the agent that is not ACP", "start", string(data[:min(len(data), 200)]))
+}
+
+// complain logs only the first few times, so that an agent's flood does not push all else out of the log.
+func (c *conversation) complain(message string, attributes ...any) {
+	if c.complaints.Add(1) <= complaintLimit {
+		c.options.Log.Warn(message, attributes...)
+	}
 }
 
 func (c *conversation) handle(r *jsonrpc.Request) {
@@ -202,7 +211,7 @@ func (c *conversation) handle(r *jsonrpc.Request) {
 		r.Reply(nil, jsonrpc.MethodNotFound(r.Method))
 	}
 	if err != nil {
-		c.options.Log.Warn("skipped a message of the agent", "method", r.Method, "error", err)
+		c.complain("skipped a message of the agent", "method", r.Method, "error", err)
 		r.Reply(nil, fault.Invalid.Errorf("%v", err))
 	}
 }

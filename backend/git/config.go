@@ -79,7 +79,7 @@ func (c *WorktreeConfig) parse(data []byte) error {
 		return refuse(&second, "a second document begins: remove the --- line")
 	}
 	top := document.Content[0]
-	if top.Kind != yaml.MappingNode && top.Tag != "!!null" {
+	if top.Kind != yaml.MappingNode && (top.Kind != yaml.ScalarNode || top.Tag != "!!null") {
 		return refuse(top, "write the keys copy and setup")
 	}
 	seen := map[string]bool{}

@@ -1,0 +1,23 @@
+package daemon
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"switchboard/internal/fault"
+)
+
+func FuzzConfig(f *testing.F) {
+	f.Add("agents:\n  mine: &a {command: [x], env: {A: b}}\n  other: *a\ndefault_mode: ask\nidle_timeout: 5m\nlisten: 127.0.0.1:1\n---\n")
+	f.Add("profiles:\n  safe: {tools: [], max_mode: ask}\nproviders:\n  local: {api: chat, base_url: 'http://127.0.0.1:1'}\n")
+	home := Home(f.TempDir())
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(home.ConfigFile(), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := LoadConfig(home); err != nil && (fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), ", line ")) {
+			t.Fatalf("the refusal names no line: %v", err)
+		}
+	})
+}

@@ -1,0 +1,19 @@
+package skills
+
+import (
+	"strings"
+	"testing"
+)
+
+func FuzzFrontMatter(f *testing.F) {
+	f.Add("\uFEFF---\r\nname: a\r\ndescription: Use when: this\r\nargument-hint: [x] y\r\n---\r\nBody $ARGUMENTS")
+	f.Add("---\ndescription: >\n  folded\n---")
+	f.Fuzz(func(t *testing.T, data string) {
+		text, err := decode(data)
+		for _, strict := range []bool{true, false} {
+			if d, bad := parse(text, strict); err == nil && bad == nil && (!strings.HasSuffix(strings.TrimSpace(text), d.body) || strings.Contains(d.Description, "\n")) {
+				t.Fatalf("%q reads as %+v", text, d)
+			}
+		}
+	})
+}

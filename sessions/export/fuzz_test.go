@@ -1,0 +1,50 @@
+package export
+
+import (
+	"bytes"
+	"encoding/json"
+	"testing"
+
+	"switchboard/internal/fault"
+	"switchboard/internal/loggen"
+	"switchboard/sessions"
+)
+
+func archiveOf(length int) sessions.Archive {
+	folded := sessions.Fold(loggen.Log(1, "s", length))
+	return sessions.Archive{Format: sessions.ArchiveFormat, Session: folded.Session, Entries: folded.Entries, Turns: folded.Turns, Interactions: folded.Interactions}
+}
+
+// FuzzArchive holds whatever can be imported to being fit for export.
+func FuzzArchive(f *testing.F) {
+	for _, length := range []int{1, 12, 30} {
+		data, _ := json.Marshal(archiveOf(length))
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		a, err := sessions.ReadArchive(data)
+		if fault.KindOf(err) == fault.Invalid {
+			return
+		}
+		a.BlobIDs()
+		if _, err := HTML(a); err != nil || len(Markdown(a)) == 0 {
+			t.Fatalf("it cannot be exported: %v", err)
+		}
+	})
+}
+
+func FuzzTextStaysText(f *testing.F) {
+	f.Add("<script>x</script> ![a](https://b/c) [d](javascript:e)\n```\n</pre><img src=x>")
+	f.Fuzz(func(t *testing.T, text string) {
+		a := archiveOf(1)
+		plain, _ := HTML(a)
+		a.Session.Name, a.Session.LeafID = text, "2"
+		a.Entries = []sessions.Entry{{ID: "1", Kind: sessions.UserEntry, Text: text}, {ID: "2", ParentID: "1", Kind: sessions.AssistantEntry, Text: text}}
+		page, err := HTML(a)
+		for _, active := range []string{"<script", "<img", "<iframe", `href="javascript:`} {
+			if err != nil || bytes.Count(bytes.ToLower(page), []byte(active)) > bytes.Count(plain, []byte(active)) {
+				t.Fatalf("the page has %s: %v", active, err)
+			}
+		}
+	})
+}
