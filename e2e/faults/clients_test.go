@@ -32,7 +32,7 @@ func dial(m *harness.Machine) *socket {
 	ctx, cancel := context.WithTimeout(m.T.Context(), harness.Patience)
 	m.T.Cleanup(cancel)
 	address, _ := m.Home.Address()
-	conn, _, err := websocket.Dial(ctx, address.URL, nil) //nolint:bodyclose // Dial closes it.
+	conn, _, err := websocket.Dial(ctx, address.URL, nil)
 	must(m.T, err)
 	conn.SetReadLimit(-1)
 	m.T.Cleanup(func() { _ = conn.CloseNow() })

@@ -1,4 +1,4 @@
-// Package metrics writes Prometheus's text format, whose own library would make the program megabytes larger.
+// Package metrics writes Prometheus's text format, which spares the program a client library.
 package metrics
 
 import (
