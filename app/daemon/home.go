@@ -12,6 +12,7 @@ import (
 
 	"switchboard/backend/acp"
 	"switchboard/backend/workspace"
+	"switchboard/internal/durable"
 )
 
 // ErrNotRunning means that no daemon is ready on a home.
@@ -44,6 +45,15 @@ func FindHome() (Home, error) {
 }
 
 func (h Home) path(name string) string { return filepath.Join(string(h), name) }
+
+// ignoreState keeps the databases and keys out of a repository that holds the home, as one of dotfiles does.
+// Otherwise a snapshot would show them to viewers, a commit would take them, and a rewind would replace them.
+func (h Home) ignoreState() error {
+	if _, err := os.Lstat(h.path(".gitignore")); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return durable.WriteFile(h.path(".gitignore"), []byte("/*\n!/config.yaml\n!/worktree.yaml\n!/skills\n!/prompts\n!/plugins\n"))
+}
 
 // LogFile is where a daemon that was started in the background writes its log.
 func (h Home) LogFile() string { return h.path("daemon.log") }

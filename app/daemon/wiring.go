@@ -74,6 +74,9 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer s.Prompts.Close()
+	if err := d.home.ignoreState(); err != nil {
+		return err
+	}
 	folders, err := checkouts.Open(ctx, d.home.path("worktrees"), d.store, d.machineID, d.Log)
 	if err != nil {
 		return err

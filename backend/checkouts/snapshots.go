@@ -113,15 +113,14 @@ func (c *Checkouts) Rewind(ctx context.Context, repo git.Repo, sessionID, snapsh
 	if err != nil {
 		return nil, err
 	}
-	// Each stays under a ref of its own, so that a second rewind loses nothing of the first's.
-	present, err := repo.Snapshot(ctx, ref(sessionID, "rewound", time.Now().UTC().Format("20060102T150405.000000")))
-	if err == nil {
-		err = repo.Keep(ctx, ref(sessionID, undo), present)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return repo.Restore(context.WithoutCancel(ctx), snapshot)
+	ctx = context.WithoutCancel(ctx)
+	return repo.Restore(ctx, snapshot, func(present string) error {
+		// Each stays under a ref of its own, so that a second rewind loses nothing of the first's.
+		if err := repo.Keep(ctx, ref(sessionID, "rewound", time.Now().UTC().Format("20060102T150405.000000")), present); err != nil {
+			return err
+		}
+		return repo.Keep(ctx, ref(sessionID, undo), present)
+	})
 }
 
 // Span returns the two snapshots between which a session, or one of its turns, made its changes. Where the second

@@ -59,6 +59,10 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 	path := filepath.Join(c.dir, filepath.Base(source.Root)+"-"+tag)
 	// A repeat, after the session's first events could not be written, finds what was made.
 	if known, found := c.holding(path); found && c.unused(ctx, path) && known.Source == source.Root {
+		// So does the id of a purged session, whose worktree stayed because it holds work.
+		if state, err := source.WorktreeState(ctx, known.Worktree); err != nil || len(state.Losses()) > 0 {
+			return "", cmp.Or(err, fault.Invalid.Errorf("the worktree %s, which was made for this id, holds work: choose another id, or start a session in that folder", path))
+		}
 		w = known
 	} else if w.Worktree, err = source.AddWorktree(ctx, path, "switchboard/"+strings.Join(append(words, tag), "-"), base); err != nil {
 		return "", err
@@ -84,7 +88,7 @@ func (c *Checkouts) furnish(ctx context.Context, source git.Repo, w *made, s ses
 			_, err = repo.Snapshot(ctx, ref(s.ID, start))
 		}
 		if err == nil {
-			_, err = repo.Restore(ctx, snapshot)
+			_, err = repo.Restore(ctx, snapshot, func(string) error { return nil })
 		}
 		if err != nil {
 			return err

@@ -110,9 +110,11 @@ func (f fixture) snapshot(name string) string {
 	return id
 }
 
+func keepNothing(string) error { return nil }
+
 func (f fixture) restore(id string, wantKept ...string) {
 	f.t.Helper()
-	kept, err := f.Restore(f.t.Context(), id)
+	kept, err := f.Restore(f.t.Context(), id, keepNothing)
 	check(f.t, err)
 	equal(f.t, kept, append([]string{}, wantKept...))
 }

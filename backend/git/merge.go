@@ -15,7 +15,7 @@ import (
 // conflict, it changes nothing and returns the paths. A checkout of the base moves along and keeps its uncommitted
 // work; if any of that is in the way, ignored files included, Merge fails and changes nothing.
 func (r Repo) Merge(ctx context.Context, branch, base string) (conflicts []string, err error) {
-	g := r.git()
+	g := runner{dir: r.Root, fetches: true}
 	if branch == base {
 		return nil, fault.Invalid.Errorf("%s cannot be merged into itself: choose another base", branch)
 	}
@@ -79,10 +79,10 @@ func (r Repo) advance(ctx context.Context, branch, commit string) error {
 	i := slices.IndexFunc(all, func(c checkout) bool { return c.Branch == branch })
 	if i < 0 {
 		// Unlike update-ref, fetch also refuses a branch that is being rebased or bisected.
-		_, err := r.git().line(ctx, "fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":refs/heads/"+branch)
+		_, err := runner{dir: r.Root, fetches: true}.line(ctx, "fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":refs/heads/"+branch)
 		return err
 	}
-	there := runner{dir: all[i].path, options: []string{"-c", "submodule.recurse=false"}}
+	there := runner{dir: all[i].path, fetches: true, options: []string{"-c", "submodule.recurse=false"}}
 	// Without its link, git would act on a repository further up.
 	if _, err := os.Lstat(filepath.Join(there.dir, ".git")); err != nil && i > 0 {
 		return fault.Invalid.Errorf("%s is checked out in %s, which is gone or broken: run git worktree prune or git worktree repair", branch, there.dir)

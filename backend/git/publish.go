@@ -36,7 +36,11 @@ func (r Repo) Status(ctx context.Context) (BranchStatus, error) {
 	if err != nil {
 		return s, err
 	}
-	differences, err := r.git().differences(ctx)
+	g, err := r.git().withoutOwnFilters(ctx)
+	if err != nil {
+		return s, err
+	}
+	differences, err := g.differences(ctx)
 	s.Dirty = len(differences)
 	return s, err
 }

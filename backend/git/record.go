@@ -71,16 +71,6 @@ func (r Repo) record(ctx context.Context) (*recording, error) {
 	return rec, err
 }
 
-// withoutFilters turns off every clean filter, which git would run to compare a file with the index.
-func (g runner) withoutFilters(ctx context.Context) (runner, error) {
-	keys, err := g.setting(ctx, "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
-	for _, key := range records(keys) {
-		g.options = append(g.options, "--config-env="+key+"=SWITCHBOARD_EMPTY")
-	}
-	g.env = append(g.env, "SWITCHBOARD_EMPTY=")
-	return g, err
-}
-
 // survey finds the files, and returns those that must be read.
 func (rec *recording) survey(ctx context.Context) (unknown []entry, err error) {
 	entries, err := rec.git.entries(ctx)

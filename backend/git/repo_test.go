@@ -3,6 +3,7 @@
 package git
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -102,4 +103,28 @@ func TestNamesAreNeverOptions(t *testing.T) {
 	refused(t, errorOf(f.Snapshot(ctx, "refs/heads/main")), fault.Invalid, RefPrefix)
 	refused(t, f.DeleteRefs(ctx, "refs/heads"), fault.Invalid, RefPrefix)
 	refused(t, f.DeleteRefs(ctx, RefPrefix), fault.Invalid, RefPrefix)
+}
+
+func TestLookingRunsNoProgramOfTheRepositorys(t *testing.T) {
+	t.Parallel()
+	const filtered = "echo '*.txt filter=%s' > .gitattributes\n"
+	f := committed(t, fmt.Sprintf(filtered, "outer")+"git init -q inner; (cd inner; "+identity+fmt.Sprintf(filtered, "inner")+"echo x > b.txt; git add -A; git commit -qm x)")
+	w, side := f.worktree("side")
+	side.sh("touch -t 200101010000 a.txt")
+	ran := filepath.Join(t.TempDir(), "ran")
+	f.hook("spy", `echo "$1" >> '`+ran+`'; exit 1`)
+	f.sh(`spy="'$PWD/.git/hooks/spy'"; touch -t 200101010000 a.txt inner/b.txt
+		git config filter.outer.clean "$spy outer"; git config filter.outer.required true; git -C inner config filter.inner.clean "$spy inner"
+		git config remote.origin.url .; git config remote.origin.promisor true; git config remote.origin.uploadpack "$spy fetch"
+		rm .git/objects/$(git rev-parse HEAD:a.txt | sed 's,..,&/,')`)
+	status, err := f.Status(t.Context())
+	check(t, err)
+	state, err := f.WorktreeState(t.Context(), w)
+	check(t, err)
+	equal(t, []int{status.Dirty, state.Dirty}, []int{0, 0})
+	// Without the object it may fail, but it must not go for it.
+	_, _ = f.Tree(t.Context())
+	if who, err := os.ReadFile(ran); err == nil {
+		t.Fatalf("these ran: %s", who)
+	}
 }

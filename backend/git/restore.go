@@ -19,11 +19,12 @@ import (
 )
 
 // Restore makes the working tree equal a snapshot, given by id or ref, and touches neither the index nor the head.
-// To be able to undo it, take a Snapshot first. If it fails part way, each file is whole, and it can be repeated.
+// Before it changes anything, and only then, it gives keep the snapshot of what it is about to replace. If it fails
+// part way, each file is whole.
 //
 // It returns the paths that it left as they are, though they may differ from the snapshot: whatever either state
 // does not record, as with a file that is ignored now or was then, and whatever such a thing stands in the way of.
-func (r Repo) Restore(ctx context.Context, snapshot string) (kept []string, err error) {
+func (r Repo) Restore(ctx context.Context, snapshot string, keep func(present string) error) (kept []string, err error) {
 	id, then, err := r.git().readNotes(ctx, snapshot)
 	if err != nil {
 		return nil, err
@@ -56,8 +57,13 @@ func (r Repo) Restore(ctx context.Context, snapshot string) (kept []string, err 
 	if err := s.fetch(ctx, r.git(), blobs); err != nil {
 		return nil, err
 	}
+	if len(s.erase)+len(s.write)+len(s.chmod) > 0 {
+		if err := keep(now.id); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.apply(ctx, blobs); err != nil {
-		return nil, fmt.Errorf("the files are only partly restored: %w; put that right, and restore again", err)
+		return nil, fmt.Errorf("the files are only partly restored: %w; put that right, and undo the rewind before you try it again", err)
 	}
 	kept = slices.AppendSeq([]string{}, maps.Keys(s.kept))
 	slices.Sort(kept)

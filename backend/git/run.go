@@ -28,6 +28,9 @@ type runner struct {
 	dir string
 	// attended marks a call that a person asked for, which runs their hooks.
 	attended bool
+	// fetches lets a call that is not attended reach a remote, as a partial clone does for an object that it lacks.
+	// That runs whatever program the configuration names.
+	fetches bool
 	// options go before the subcommand.
 	options []string
 	env     []string
@@ -69,6 +72,9 @@ func (g runner) stream(ctx context.Context, in io.Reader, out io.Writer, args ..
 		options = append(options, "--no-optional-locks", "--literal-pathspecs", "-c", "core.hooksPath="+os.DevNull,
 			"-c", "gc.auto=0", "-c", "maintenance.auto=false")
 		g.env = append(slices.Clip(g.env), "LC_ALL=C")
+		if !g.fetches {
+			g.env = append(g.env, "GIT_ALLOW_PROTOCOL=none")
+		}
 	}
 	return g.run(ctx, exec.Command("git", slices.Concat(options, g.options, args)...), "git "+args[0], in, out)
 }

@@ -145,9 +145,9 @@ func TestRestoreChangesNothingWithoutAWholeSnapshot(t *testing.T) {
 	check(t, os.Remove(filepath.Join(f.gitDir, "objects", blob[:2], blob[2:])))
 	f.sh("echo two > a.txt; echo n > n; git tag -am v1 v1")
 	before := f.disk()
-	refused(t, errorOf(f.Restore(t.Context(), id)), fault.NotFound, "nothing was restored")
+	refused(t, errorOf(f.Restore(t.Context(), id, keepNothing)), fault.NotFound, "nothing was restored")
 	for _, other := range []string{"HEAD", "v1", "none"} {
-		refused(t, errorOf(f.Restore(t.Context(), other)), fault.NotFound, "not a snapshot")
+		refused(t, errorOf(f.Restore(t.Context(), other, keepNothing)), fault.NotFound, "not a snapshot")
 	}
 	equal(t, f.disk(), before)
 }

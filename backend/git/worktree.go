@@ -48,7 +48,7 @@ type WorktreeState struct {
 // AddWorktree checks base out at an absolute path, on a new branch. An empty base means this checkout's head.
 // It runs no hook and leaves submodules empty.
 func (r Repo) AddWorktree(ctx context.Context, path, branch, base string) (Worktree, error) {
-	g := r.git()
+	g := runner{dir: r.Root, fetches: true}
 	if inside, err := os.ReadDir(path); !filepath.IsAbs(path) || len(inside) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Worktree{}, fault.Invalid.Errorf("a worktree cannot go in %s: give the full path of a new or empty folder", path)
 	}
@@ -248,6 +248,9 @@ func (r Repo) inspectFiles(ctx context.Context, state *WorktreeState, copied cop
 		return err
 	}
 	defer remove()
+	if g, err = g.withoutOwnFilters(ctx); err != nil {
+		return err
+	}
 	entries, err := g.entries(ctx)
 	if err != nil {
 		return err

@@ -69,11 +69,23 @@ func TestARewindRestoresExactlyAndCanBeUndone(t *testing.T) {
 	s.Do("session/navigate", back, params{"files": true})
 	earlier["build.log"] = "kept\n"
 	equal(t, "rewound", filesIn(t, m.Workspace), earlier)
+	// One that changes nothing does not take the place of what there is to undo.
+	s.Do("session/navigate", back, params{"files": true})
 	s.Do("rewind/undo")
 	equal(t, "undone", []any{filesIn(t, m.Workspace), m.Git(m.Workspace, "ls-files", "--stage"), m.Git(m.Workspace, "stash", "list")}, []any{later, index, ""})
 	s.Do("session/delete")
 	s.Do("session/purge")
 	equal(t, "its refs", m.Git(m.Workspace, "for-each-ref", git.RefPrefix+s.ID), "")
+}
+
+func TestARepositoryAroundTheHomeGetsNoneOfItsState(t *testing.T) {
+	t.Parallel()
+	m := harness.NewMachine(t, "default_mode: yolo\n").StartHere("laptop")
+	m.Git(m.UserHome, "init", "-q")
+	s := m.Connect().Create("scripted")
+	s.Run("write a.txt x")
+	equal(t, "what a rewind would touch", changed(s, "rewind/preview", params{"entryId": s.Node("write a.txt x")}), []string{"deleted project/a.txt"})
+	equal(t, "what is recorded of the home", m.Git(m.UserHome, "ls-tree", "-r", "--name-only", git.RefPrefix+s.ID+"/start", ".switchboard"), ".switchboard/config.yaml")
 }
 
 func TestAWorktreeIsSetUpOnlyByACommandThatWasApproved(t *testing.T) {
@@ -129,6 +141,7 @@ func TestWorkGoesOnlyWhenItIsMergedOrGivenUp(t *testing.T) {
 	}
 	left := list()
 	equal(t, "what stays", []any{len(left), left[0].State.Unmerged}, []any{1, 1})
+	refused(t, o.Try("session/create", params{"sessionId": rival.ID, "agent": "scripted", "workspace": m.Workspace, "worktree": true}, nil), fault.Invalid, "holds work")
 	harness.Get[struct{}](o, "worktree/remove", params{"path": left[0].Path, "force": true})
 	equal(t, "even then", []any{len(list()), m.Git(m.Workspace, "show", left[0].Branch+":a.txt")}, []any{0, "theirs"})
 }
