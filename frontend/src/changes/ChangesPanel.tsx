@@ -1,0 +1,185 @@
+import { CloudOff, FileDiff as DiffIcon, FolderX, Maximize2, Minimize2, RefreshCw, Undo2, Users } from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useReducer, useState } from "react";
+import { useHub, useMachine, useReachable } from "../hub/context";
+import { kindOf, messageOf } from "../hub/errors";
+import { useLatest } from "../hub/useLoad";
+import type { ChangesResult, Session, Transcript } from "../protocol.gen";
+import { Panel } from "../session/Panel";
+import { show } from "../shell/navigation";
+import { oneLine } from "../tools/describe";
+import { Button, IconButton } from "../ui/Button";
+import { Picker } from "../ui/Menu";
+import { Advice, Empty, Problem } from "../ui/Problem";
+import { Busy } from "../ui/Status";
+import { names } from "./actions";
+import { FileDiff } from "./FileDiff";
+import { FileList, Totals } from "./FileList";
+import { Finish } from "./Finish";
+import { Review } from "./Review";
+import { useByHand } from "./useByHand";
+import { useFresh } from "./useFresh";
+
+const mostTurns = 200;
+
+export function ChangesPanel({ transcript: { session, entries, turns } }: { transcript: Transcript }) {
+  const hub = useHub();
+  const machine = useMachine();
+  const reachable = useReachable();
+  const sessionId = session.id;
+  const [expanded, setExpanded] = useState(false);
+  const [turnId, setTurnId] = useState("");
+  // Files also change outside the session, most often while another window has the focus.
+  const [round, refresh] = useReducer((count: number) => count + 1, 0);
+  useEffect(() => {
+    addEventListener("focus", refresh);
+    return () => removeEventListener("focus", refresh);
+  }, []);
+
+  const running = turns.find(({ status }) => status === "running")?.id;
+  // Calls may end in any order. A commit, a merge and an undo each leave a notice.
+  const ended = entries.filter(({ kind, completedAt }) => completedAt && (kind === "tool" || kind === "notice")).length;
+  const stage = [ended, running ?? session.leafId, round].join();
+
+  const { value: listed } = useLatest(useCallback(() => hub.call("turn/list", { sessionId }), [hub, sessionId, running]));
+  const ran = listed?.turns.filter(({ startedAt, steeredInto, shell }) => startedAt && !steeredInto && !shell?.setup);
+  const spans = [
+    { id: "", name: "Whole session" },
+    ...(ran ?? [])
+      .map(({ id, text }, at) => ({ id, name: `Turn ${at + 1}`, description: oneLine(text).slice(0, 80) }))
+      .slice(-mostTurns)
+      .reverse(),
+  ];
+
+  const tools = (
+    <>
+      <Picker label="Whose changes are shown" value={turnId} options={spans} onChange={setTurnId}>
+        {spans.find(({ id }) => id === turnId)?.name}
+      </Picker>
+      <IconButton icon={RefreshCw} label="Refresh" className="ml-auto" disabled={!reachable} onClick={refresh} />
+      <IconButton
+        icon={expanded ? Minimize2 : Maximize2}
+        label={expanded ? "Shrink the panel" : "Expand the panel"}
+        className="max-md:hidden"
+        onClick={() => setExpanded(!expanded)}
+      />
+    </>
+  );
+  return (
+    <Panel title="Changes" size={expanded ? "whole" : "widest"} tools={tools}>
+      {reachable ? (
+        <>
+          <Span key={turnId} session={session} turnId={turnId || undefined} stage={stage} begun={ran?.length !== 0} running={Boolean(running)} />
+          <Review session={session} running={Boolean(running)} onSent={() => setExpanded(false)} />
+          <Finish session={session} stage={stage} running={Boolean(running)} />
+        </>
+      ) : (
+        <Empty icon={CloudOff} title={`${machine?.name} cannot be reached`}>
+          <p>The files are on that machine. They show here once it is back, and so do your comments.</p>
+        </Empty>
+      )}
+    </Panel>
+  );
+}
+
+interface SpanProps {
+  session: Session;
+  turnId?: string;
+  stage: string;
+  /** Whether any turn has run. */
+  begun: boolean;
+  running: boolean;
+}
+
+/** The changes of a session, or of one turn. */
+function Span({ session, turnId, stage, begun, running }: SpanProps) {
+  const hub = useHub();
+  const byHand = useByHand(session);
+  const sessionId = session.id;
+  const load = useCallback(async (): Promise<ChangesResult | string> => {
+    try {
+      return await hub.call("changes/list", { sessionId, turnId });
+    } catch (error) {
+      if (kindOf(error) === "not_found") return messageOf(error);
+      throw error;
+    }
+  }, [hub, sessionId, turnId]);
+  const { value: changes, error, reload } = useFresh(load, stage);
+  const [chosen, setChosen] = useState<string>();
+
+  if (error) {
+    return (
+      <div className="flex-1 p-3">
+        <Problem message={error}>
+          <Button small onClick={reload}>
+            Try again
+          </Button>
+        </Problem>
+      </div>
+    );
+  }
+  if (!changes) {
+    return (
+      <div className="m-auto">
+        <Busy>Reading the files…</Busy>
+      </div>
+    );
+  }
+  if (typeof changes === "string") {
+    return (
+      <Empty icon={FolderX} title={turnId ? "Nothing was recorded" : "No repository here"}>
+        <p>
+          <Advice>{`${changes}.`}</Advice>
+        </p>
+      </Empty>
+    );
+  }
+
+  const { files, sharedWith, rewound } = changes;
+  const file = files.find(({ path }) => path === chosen);
+  return (
+    <>
+      {sharedWith.length > 0 && (
+        <Note>
+          <Users className="text-dim" />
+          <p>This checkout is shared with {names(sharedWith)}. What is changed there shows here too.</p>
+        </Note>
+      )}
+      {rewound && (
+        <Note>
+          <Undo2 className="text-dim" />
+          <p className="flex-1">The files from before the last rewind are kept.</p>
+          {byHand && (
+            <Button small disabled={running} onClick={() => show({ kind: "undoRewind", hub, session })}>
+              Undo the rewind…
+            </Button>
+          )}
+        </Note>
+      )}
+      {files.length === 0 ? (
+        <Empty icon={DiffIcon} title={turnId ? "This turn changed no file" : begun ? "No changes" : "No turn yet"}>
+          {!turnId && (
+            <p>{begun ? "The files are as they were before the first turn." : "What the agent changes shows here, file by file."}</p>
+          )}
+        </Empty>
+      ) : (
+        <div className="@container min-h-0 flex-1">
+          <div className="flex h-full flex-col @4xl:flex-row">
+            <div className={`flex min-h-0 flex-col pb-2 @4xl:max-h-none @4xl:w-[340px] ${file ? "max-h-[38%] shrink-0" : "@max-4xl:flex-1"}`}>
+              <Totals changes={changes} />
+              <FileList changes={changes} chosen={file} onChoose={setChosen} />
+            </div>
+            {file ? (
+              <FileDiff key={file.path} session={session} turnId={turnId} changes={changes} file={file} />
+            ) : (
+              <p className="grid flex-1 place-items-center border-l text-dim @max-4xl:hidden">Choose a file to read its changes.</p>
+            )}
+          </div>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Note({ children }: { children: ReactNode }) {
+  return <div className="flex min-h-10 shrink-0 items-center gap-2.5 border-b bg-sunk py-1.5 pr-3 pl-4 text-xs wrap-anywhere">{children}</div>;
+}

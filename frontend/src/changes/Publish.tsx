@@ -1,0 +1,99 @@
+import { useCallback, useState } from "react";
+import { useDone } from "../history/useDone";
+import { useHub, useMachine } from "../hub/context";
+import { addressOf } from "../hub/hub";
+import { useLoad } from "../hub/useLoad";
+import { uuid } from "../hub/uuid";
+import type { MergeResult, Session } from "../protocol.gen";
+import { dismiss } from "../shell/navigation";
+import { Text } from "../tools/Lines";
+import { Dialog } from "../ui/Dialog";
+import { Form } from "../ui/Form";
+import { plural } from "../ui/format";
+import { Problem } from "../ui/Problem";
+import { Select } from "../ui/Select";
+import { toast } from "../ui/toasts";
+
+export function PullRequest({ session }: { session: Session }) {
+  const hub = useHub();
+  const done = useDone();
+  const [title, setTitle] = useState(session.name);
+  const [body, setBody] = useState("");
+  return (
+    <Dialog title="Open a pull request" onClose={dismiss}>
+      <Form
+        action="Open it"
+        doing="Opening…"
+        disabled={!title.trim()}
+        onSubmit={() => hub.call("git/pullRequest", { sessionId: session.id, title, body }).then(done)}
+      >
+        <label className="block">
+          <span className="mb-2 block font-medium">Title</span>
+          <input className="field" value={title} onChange={({ target }) => setTitle(target.value)} />
+        </label>
+        <label className="block">
+          <span className="mb-2 block font-medium">Description</span>
+          <textarea rows={6} className="field block resize-y" value={body} onChange={({ target }) => setBody(target.value)} />
+        </label>
+        <p className="text-dim wrap-anywhere">
+          It is opened against {session.worktree?.base ?? "the default branch"}, by the GitHub account that gh uses on {session.machine}.
+        </p>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function Merge({ session }: { session: Session }) {
+  const hub = useHub();
+  const done = useDone();
+  const machine = addressOf(useMachine());
+  const { id: sessionId, workspace, worktree } = session;
+  const { value: state, error } = useLoad(
+    useCallback(() => hub.call("workspace/state", { machine, workspace }), [hub, machine, workspace]),
+  );
+  const bases = state?.branches.filter((name) => name !== state.branch) ?? [];
+  const [chosen, setChosen] = useState<string>();
+  // A worktree may have begun from a commit or a remote's branch, and nothing else is then presumed.
+  const base = chosen ?? bases.find((name) => name === worktree?.base) ?? "";
+  const [refused, setRefused] = useState<MergeResult>();
+  const [turnId] = useState(uuid);
+
+  async function merge() {
+    const result = await hub.call("git/merge", { sessionId, base });
+    if (result.prompt) return setRefused(result);
+    toast(`Merged into ${base}.`);
+    done();
+  }
+  return (
+    <Dialog title={refused ? "The branches conflict" : "Merge"} onClose={dismiss}>
+      {refused?.prompt ? (
+        <Form
+          key="conflicts"
+          action="Hand to the agent"
+          onSubmit={() => hub.insist("turn/start", { sessionId, turnId, text: refused.prompt ?? "" }).then(done)}
+        >
+          <p role="alert" className="text-dim wrap-anywhere">
+            Nothing was changed. This branch and {base} conflict in {plural(refused.conflicts.length, "file")}:
+          </p>
+          <div className="box py-2">
+            <Text exact>{refused.conflicts.join("\n")}</Text>
+          </div>
+          <p className="text-dim wrap-anywhere">The agent can merge {base} into its own branch and resolve them. Then merge again.</p>
+        </Form>
+      ) : (
+        <Form action="Merge" doing="Merging…" disabled={!base} onSubmit={merge}>
+          <p className="text-dim wrap-anywhere">
+            Merges the commits of {state?.branch ?? "this branch"} on {session.machine}. Nothing is pushed, and a conflict changes nothing.
+          </p>
+          <Select
+            label="Into"
+            value={base}
+            options={Object.fromEntries([...(base ? [] : [["", "Choose a branch"]]), ...bases.map((name) => [name, name])])}
+            onChange={setChosen}
+          />
+          {error && <Problem message={error} />}
+        </Form>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,72 @@
+import { type ReactNode, useCallback, useState } from "react";
+import { useHub, useMachine } from "../hub/context";
+import { addressOf } from "../hub/hub";
+import { useLoad } from "../hub/useLoad";
+import { recall, remember } from "../storage";
+import { Choice } from "../ui/Form";
+import { tilde } from "../ui/format";
+import { Select } from "../ui/Select";
+import { useDebounced } from "../ui/useDebounced";
+
+export interface Wanted {
+  worktree: boolean;
+  /** Absent for what the folder has checked out. */
+  base?: string;
+}
+
+/**
+ * A new session's choice, which starts as the last that was made for its folder. That goes by the
+ * folder as it is typed, so that it holds even if the form is sent before the machine has described it.
+ */
+export function useWanted(workspace: string) {
+  const machine = useMachine();
+  const key = `worktree.${machine?.id}.${tilde(workspace.trim().replace(/(?<=.)[/\\]+$/, ""), machine?.homeDir)}`;
+  const [made, setMade] = useState<{ key: string; wanted: Wanted }>();
+  function choose(wanted: Wanted) {
+    setMade({ key, wanted });
+    remember(key, wanted.worktree || undefined);
+  }
+  const wanted: Wanted = made?.key === key ? made.wanted : { worktree: recall(key) === true };
+  return [wanted, choose] as const;
+}
+
+interface Props {
+  label: string;
+  workspace: string;
+  value: Wanted;
+  onChange(value: Wanted): void;
+  /** Further choices, shown while a worktree is wanted. */
+  children?: ReactNode;
+}
+
+/** Offers a worktree where the folder's repository has a branch to begin from. */
+export function WorktreeField({ label, workspace: typed, value: { worktree, base }, onChange, children }: Props) {
+  const hub = useHub();
+  const machine = addressOf(useMachine());
+  const workspace = useDebounced(typed.trim());
+  const load = useCallback(() => hub.call("workspace/state", { machine, workspace }), [hub, machine, workspace]);
+  const { value: state } = useLoad(workspace ? load : undefined);
+  const branches = state?.branches ?? [];
+  if (!worktree && branches.length === 0) return null;
+
+  const others = [...new Set([...branches, ...(base ? [base] : [])])].filter((name) => name !== state?.branch);
+  const options = Object.fromEntries([["", state?.branch ?? "What is checked out"], ...others.map((name) => [name, name])]);
+  return (
+    <div className="space-y-2">
+      <div className={`grid items-end gap-3 ${worktree ? "md:grid-cols-[3fr_2fr]" : ""}`}>
+        <Choice label={label} checked={worktree} onChange={(worktree) => onChange({ worktree })}>
+          {state && branches.length === 0 ? "This needs a git repository with a commit." : "A checkout and a branch apart from yours."}
+        </Choice>
+        {worktree && (
+          <Select
+            label="Starting from"
+            value={base && others.includes(base) ? base : ""}
+            options={options}
+            onChange={(base) => onChange({ worktree, base: base || undefined })}
+          />
+        )}
+      </div>
+      {worktree && children}
+    </div>
+  );
+}
