@@ -4,6 +4,7 @@ package desktop
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -84,6 +85,11 @@ func (n *Native) PickImages() ([]File, error) {
 
 // OpenLink opens an http or https link in the user's browser.
 func (n *Native) OpenLink(link string) error { return launch.Browser(link) }
+
+// OpenInEditor opens a file of this computer in the user's editor, which only the login shell's PATH may have.
+func (n *Native) OpenInEditor(path string) error {
+	return launch.Editor(path, launch.Login(n.window(), io.Discard))
+}
 
 func (n *Native) window() context.Context {
 	<-n.started

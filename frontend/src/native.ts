@@ -27,6 +27,7 @@ interface Bindings {
   /** Asks where to save a blob of a hub, and returns the path, or "" if the user cancels. */
   SaveBlob(hubName: string, blobId: string, fileName: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
+  OpenInEditor(path: string): Promise<void>;
   /** Puts the number of waiting requests in the window's title. */
   ShowCount(count: number): Promise<void>;
   Notify(id: string, title: string, body: string): Promise<void>;

@@ -26,7 +26,7 @@ export function ContextPanel({ feed, transcript }: Props) {
   const edit = useEdits((edits) => edits[session.id]);
   const running = turns.some(({ status }) => status === "running");
   return (
-    <Panel title="Context" wide>
+    <Panel title="Context" size="wide">
       {edit ? (
         <Editor sessionId={session.id} edit={edit} running={running} />
       ) : (

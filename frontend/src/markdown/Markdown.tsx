@@ -7,7 +7,7 @@ import { CodeBlock } from "./CodeBlock";
 import { chunks } from "./chunks";
 
 /** A web address opens in the user's browser. Anything else is only text. */
-function Link({ href, children }: { href?: string; children?: ReactNode }) {
+export function Link({ href, children }: { href?: string; children?: ReactNode }) {
   if (!href || !/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>;
   const open = (event: MouseEvent) => {
     const bindings = native();

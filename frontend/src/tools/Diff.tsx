@@ -12,27 +12,21 @@ const looks: Partial<Record<DiffLine["kind"], string>> = {
 };
 const signs: Partial<Record<DiffLine["kind"], string>> = { add: "+", del: "−" };
 
+export const diffRows = (diff: string) =>
+  parseDiff(diff).flatMap((line) => rowsOf(line.text).map((text) => ({ ...line, text })));
+
 export function Diff({ diff, workspace }: { diff: string; workspace?: string }) {
-  const rows = useMemo(
-    () => parseDiff(diff).flatMap((line) => rowsOf(line.text).map((text) => ({ ...line, text }))),
-    [diff],
-  );
+  const rows = useMemo(() => diffRows(diff), [diff]);
   return (
     <div className="pb-1.5">
       <Lines rows={rows}>
-        {({ kind, text, number }, at) =>
-          kind === "file" ? (
+        {(row, at) =>
+          row.kind === "file" ? (
             <div key={at} className="verbatim border-b bg-sunk px-3 py-1.5">
-              <Visible>{relative(text, workspace)}</Visible>
+              <Visible>{relative(row.text, workspace)}</Visible>
             </div>
           ) : (
-            <div key={at} className={`flex pr-3 ${looks[kind] ?? ""}`}>
-              <span className="min-w-10 shrink-0 pl-2 text-right text-dim select-none">{number}</span>
-              <span className="w-7 shrink-0 text-center select-none">{signs[kind]}</span>
-              <span className="verbatim min-w-0">
-                <Visible>{text}</Visible>
-              </span>
-            </div>
+            <DiffRow key={at} {...row} />
           )
         }
       </Lines>
@@ -40,9 +34,25 @@ export function Diff({ diff, workspace }: { diff: string; workspace?: string }) 
   );
 }
 
+export function DiffRow({ kind, text, number }: DiffLine) {
+  return (
+    <div className={`flex pr-3 ${looks[kind] ?? ""}`}>
+      <span className="min-w-10 shrink-0 pl-2 text-right text-dim select-none">{number}</span>
+      <span className="w-7 shrink-0 text-center select-none">{signs[kind]}</span>
+      <span className="verbatim min-w-0">
+        <Visible>{text}</Visible>
+      </span>
+    </div>
+  );
+}
+
 export function DiffCount({ diff }: { diff: string }) {
   const lines = useMemo(() => parseDiff(diff), [diff]);
   const [added, removed] = ["add", "del"].map((wanted) => lines.filter(({ kind }) => kind === wanted).length);
+  return <Counts added={added} removed={removed} />;
+}
+
+export function Counts({ added, removed }: { added?: number; removed?: number }) {
   return (
     <span className="flex shrink-0 gap-1.5 text-xs">
       {Boolean(added) && <span className="text-ok">+{added}</span>}

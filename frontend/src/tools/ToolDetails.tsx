@@ -1,3 +1,4 @@
+import { PathActions } from "../changes/PathActions";
 import { useCallback, useState } from "react";
 import { useHub } from "../hub/context";
 import { useLoad } from "../hub/useLoad";
@@ -68,6 +69,12 @@ export function ToolDetails({ tool, plan, workspace }: { tool: Tool; plan: strin
       {shown.tool?.output && (
         <div className="py-2.5">
           <Text>{stripEscapes(shown.tool.output)}</Text>
+        </div>
+      )}
+      {tool.paths?.length === 1 && tool.kind !== "search" && (
+        <div className="flex items-center py-0.5 pr-1.5 pl-3 text-xs text-dim">
+          <span className="flex-1 truncate">{reveal(relative(tool.paths[0] ?? "", workspace))}</span>
+          <PathActions folder={workspace} path={tool.paths[0] ?? ""} gone={tool.kind === "delete"} />
         </div>
       )}
       {isCut(shown.tool) && (

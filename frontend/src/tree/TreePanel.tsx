@@ -27,7 +27,7 @@ interface Props {
 
 export function TreePanel({ tree: { children, error, reload }, ...props }: Props & { tree: Tree }) {
   return (
-    <Panel title="Tree" wide>
+    <Panel title="Tree" size="wide">
       {error && (
         <div className="p-3">
           <Problem message={error}>
