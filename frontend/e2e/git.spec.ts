@@ -53,7 +53,10 @@ test("work in a worktree is reviewed, committed, pushed and merged", async ({ pa
   await button(page, "Changes").click();
   await expect(panel(page)).toContainText("No turn yet");
 
-  await send(page, `${write("src/cart.css", css("flex: 1 1 auto;"))}\nrun mv notes.md README.md; printf '\\0' > logo.png`);
+  await send(
+    page,
+    `${write("src/cart.css", css("flex: 1 1 auto;"))}\nrun mv notes.md README.md; printf '\\0' > logo.png`,
+  );
   await expect(files(page)).toHaveText([/README.md from notes.md/, /logo.png binary/, /cart.css src\+1−1/]);
   await panel(page).getByRole("listbox").press("End");
   await button(page, "Comment on line 1").press("ArrowDown");
@@ -71,7 +74,9 @@ test("work in a worktree is reviewed, committed, pushed and merged", async ({ pa
   await expect(page.getByLabel("Your comment on line 2")).toHaveValue("Also set min-width: 0");
   await inspect(page, "changes-expanded");
   await button(page, "Send to scripted").click();
-  await expect(page.getByRole("article", { name: "Your message" }).last()).toContainText(/src\/cart.css:2.*flex: 1 1 auto;.*min-width/s);
+  await expect(page.getByRole("article", { name: "Your message" }).last()).toContainText(
+    /src\/cart.css:2.*flex: 1 1 auto;.*min-width/s,
+  );
   await button(page, "Whole session").click();
   await page.getByRole("menuitemradio", { name: "Turn 2" }).click();
   await expect(panel(page)).toContainText("This turn changed no file");
@@ -117,7 +122,10 @@ test("a thousand files stay quick, and a viewer's phone only reads them", async 
   repository(daemon);
   await daemon.converse(await daemon.session("Neighbour", undefined, { mode: "yolo" }), "write f999.txt theirs");
   const sessionId = await daemon.session("Generate", undefined, { mode: "yolo" });
-  await daemon.converse(sessionId, "run i=0; while [ $i -lt 999 ]; do echo $i > f$i.txt; i=$((i+1)); done\nwrite f999.txt last");
+  await daemon.converse(
+    sessionId,
+    "run i=0; while [ $i -lt 999 ]; do echo $i > f$i.txt; i=$((i+1)); done\nwrite f999.txt last",
+  );
   await page.setViewportSize({ width: 390, height: 800 });
   await page.goto(await daemon.invite({ role: "viewer" }));
   await expect(page.locator("header")).toBeVisible();
@@ -138,7 +146,11 @@ test("going back takes the files along, which can be undone, and so does a fork"
   const { put, read } = repository(daemon);
   const sessionId = await daemon.session("Cart layout", undefined, { mode: "yolo" });
   put("build.log", "mine");
-  await daemon.converse(sessionId, "write notes.md first", "write notes.md second\nwrite extra.md new\nrun echo > .gitignore");
+  await daemon.converse(
+    sessionId,
+    "write notes.md first",
+    "write notes.md second\nwrite extra.md new\nrun echo > .gitignore",
+  );
   const neighbour = await daemon.session("Neighbour");
   await open(sessionId);
   await button(page, "Retry").last().click();
@@ -176,7 +188,10 @@ test("going back takes the files along, which can be undone, and so does a fork"
 
 test("a worktree is set up once approved, and its work is lost only after a yes", async ({ page, daemon, open }) => {
   repository(daemon).put(".switchboard/worktree.yaml", "setup: echo installed\n");
-  const sessionId = await daemon.session("Spike", "write idea.md maybe\nrun echo > out.log", { worktree: true, mode: "yolo" });
+  const sessionId = await daemon.session("Spike", "write idea.md maybe\nrun echo > out.log", {
+    worktree: true,
+    mode: "yolo",
+  });
   await open(sessionId);
   const asked = card(page, "Run this command?");
   await expect(asked).toContainText("It sets the worktree up");
@@ -204,7 +219,11 @@ test("a worktree is set up once approved, and its work is lost only after a yes"
   await expect(page.getByText("No worktrees.")).toBeVisible();
 });
 
-test("a message that begins with ! runs as a command, unless it is meant as a prompt", async ({ page, daemon, open }) => {
+test("a message that begins with ! runs as a command, unless it is meant as a prompt", async ({
+  page,
+  daemon,
+  open,
+}) => {
   repository(daemon);
   await open(await daemon.session("Shell", undefined, { workspace: daemon.home }));
   await send(page, "!echo sta''rted; sleep 100");

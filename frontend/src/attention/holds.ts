@@ -1,5 +1,6 @@
 import { addressOf } from "../hub/hub";
 import type { Overview, Place } from "../hub/overview";
+import { allows } from "../hub/roles";
 import type { Hold, Session } from "../protocol.gen";
 import { plural } from "../ui/format";
 import { toast } from "../ui/toasts";
@@ -34,6 +35,9 @@ export function holdTitle({ place: { hub, machine, label }, agent, hold }: Held)
   const title = hub.store.getState().catalogs[machine.id]?.agents.find(({ name }) => name === agent)?.title ?? agent;
   return `${title} on ${label} ${hold.reason === "login" ? "needs to be logged in" : "has reached its usage limit"}`;
 }
+
+/** It releases every session of the agent, which would reach past a profile. */
+export const mayResume = ({ role, under }: Place) => allows(role, "operator") && under.length === 0;
 
 export async function resumeAll({ place, agent }: Pick<Held, "place" | "agent">) {
   const { count } = await place.hub.call("agent/resume", { machine: addressOf(place.machine), agent });

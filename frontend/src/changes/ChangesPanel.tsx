@@ -40,7 +40,9 @@ export function ChangesPanel({ transcript: { session, entries, turns } }: { tran
   const ended = entries.filter(({ kind, completedAt }) => completedAt && (kind === "tool" || kind === "notice")).length;
   const stage = [ended, running ?? session.leafId, round].join();
 
-  const { value: listed } = useLatest(useCallback(() => hub.call("turn/list", { sessionId }), [hub, sessionId, running]));
+  const { value: listed } = useLatest(
+    useCallback(() => hub.call("turn/list", { sessionId }), [hub, sessionId, running]),
+  );
   const ran = listed?.turns.filter(({ startedAt, steeredInto, shell }) => startedAt && !steeredInto && !shell?.setup);
   const spans = [
     { id: "", name: "Whole session" },
@@ -68,7 +70,14 @@ export function ChangesPanel({ transcript: { session, entries, turns } }: { tran
     <Panel title="Changes" size={expanded ? "whole" : "widest"} tools={tools}>
       {reachable ? (
         <>
-          <Span key={turnId} session={session} turnId={turnId || undefined} stage={stage} begun={ran?.length !== 0} running={Boolean(running)} />
+          <Span
+            key={turnId}
+            session={session}
+            turnId={turnId || undefined}
+            stage={stage}
+            begun={ran?.length !== 0}
+            running={Boolean(running)}
+          />
           <Review session={session} running={Boolean(running)} onSent={() => setExpanded(false)} />
           <Finish session={session} stage={stage} running={Boolean(running)} />
         </>
@@ -158,20 +167,28 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
       {files.length === 0 ? (
         <Empty icon={DiffIcon} title={turnId ? "This turn changed no file" : begun ? "No changes" : "No turn yet"}>
           {!turnId && (
-            <p>{begun ? "The files are as they were before the first turn." : "What the agent changes shows here, file by file."}</p>
+            <p>
+              {begun
+                ? "The files are as they were before the first turn."
+                : "What the agent changes shows here, file by file."}
+            </p>
           )}
         </Empty>
       ) : (
         <div className="@container min-h-0 flex-1">
           <div className="flex h-full flex-col @4xl:flex-row">
-            <div className={`flex min-h-0 flex-col pb-2 @4xl:max-h-none @4xl:w-[340px] ${file ? "max-h-[38%] shrink-0" : "@max-4xl:flex-1"}`}>
+            <div
+              className={`flex min-h-0 flex-col pb-2 @4xl:max-h-none @4xl:w-[340px] ${file ? "max-h-[38%] shrink-0" : "@max-4xl:flex-1"}`}
+            >
               <Totals changes={changes} />
               <FileList changes={changes} chosen={file} onChoose={setChosen} />
             </div>
             {file ? (
               <FileDiff key={file.path} session={session} turnId={turnId} changes={changes} file={file} />
             ) : (
-              <p className="grid flex-1 place-items-center border-l text-dim @max-4xl:hidden">Choose a file to read its changes.</p>
+              <p className="grid flex-1 place-items-center border-l text-dim @max-4xl:hidden">
+                Choose a file to read its changes.
+              </p>
             )}
           </div>
         </div>
@@ -181,5 +198,9 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
 }
 
 function Note({ children }: { children: ReactNode }) {
-  return <div className="flex min-h-10 shrink-0 items-center gap-2.5 border-b bg-sunk py-1.5 pr-3 pl-4 text-xs wrap-anywhere">{children}</div>;
+  return (
+    <div className="flex min-h-10 shrink-0 items-center gap-2.5 border-b bg-sunk py-1.5 pr-3 pl-4 text-xs wrap-anywhere">
+      {children}
+    </div>
+  );
 }

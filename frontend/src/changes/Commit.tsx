@@ -54,7 +54,13 @@ export function Commit({ session }: { session: Session }) {
     );
   return (
     <Dialog title="Commit" onClose={dismiss}>
-      <Form action="Commit" doing="Committing…" aside={aside} disabled={!message.trim() || status?.dirty === 0} onSubmit={commit}>
+      <Form
+        action="Commit"
+        doing="Committing…"
+        aside={aside}
+        disabled={!message.trim() || status?.dirty === 0}
+        onSubmit={commit}
+      >
         <p className="text-dim wrap-anywhere">
           {status?.dirty === 0
             ? "There is nothing to commit."
@@ -68,7 +74,8 @@ export function Commit({ session }: { session: Session }) {
           value={message}
           onChange={({ target }) => keep(target.value)}
           onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
-            if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.form?.querySelector<HTMLElement>("[type=submit]")?.click();
+            if (key === "Enter" && (ctrlKey || metaKey))
+              currentTarget.form?.querySelector<HTMLElement>("[type=submit]")?.click();
           }}
         />
         {draft.error && (

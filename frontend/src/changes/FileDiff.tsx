@@ -42,7 +42,11 @@ export function FileDiff({ session, turnId, changes, file }: Props) {
   const sessionId = session.id;
   const { path, oldPath } = file;
   // Each new list of changes has new files, and so reads the diff again.
-  const { value: patch, error, reload } = useLatest(
+  const {
+    value: patch,
+    error,
+    reload,
+  } = useLatest(
     useCallback(() => hub.call("changes/diff", { sessionId, turnId, path, oldPath }), [hub, sessionId, turnId, file]),
   );
   const rows = useMemo(() => rowsOfPatch(patch?.text ?? ""), [patch?.text]);
@@ -121,7 +125,14 @@ export function FileDiff({ session, turnId, changes, file }: Props) {
         <h3 className="min-w-0 flex-1 py-1.5 font-mono text-[12.5px] wrap-anywhere">
           <Visible>{oldPath ? `${oldPath} → ${path}` : path}</Visible>
         </h3>
-        {operator && <IconButton id={`${id}line-1`} icon={MessageSquarePlus} label="Comment on the file" onClick={() => write({ path }, -1)} />}
+        {operator && (
+          <IconButton
+            id={`${id}line-1`}
+            icon={MessageSquarePlus}
+            label="Comment on the file"
+            onClick={() => write({ path }, -1)}
+          />
+        )}
         <PathActions folder={changes.root} path={path} gone={file.status === "deleted"} />
       </div>
       {others && (
@@ -144,7 +155,11 @@ export function FileDiff({ session, turnId, changes, file }: Props) {
         </div>
       ) : rows.length === 0 ? (
         <p className="m-auto p-4 text-center text-dim">
-          {file.binary ? "A binary file has no lines to show." : oldPath ? "Only its name has changed." : "It has no lines to show."}
+          {file.binary
+            ? "A binary file has no lines to show."
+            : oldPath
+              ? "Only its name has changed."
+              : "It has no lines to show."}
         </p>
       ) : (
         <VList
@@ -156,7 +171,9 @@ export function FileDiff({ session, turnId, changes, file }: Props) {
           {row}
         </VList>
       )}
-      {patch?.truncated && <p className="shrink-0 border-t px-4 py-2 text-xs text-dim">Only the first 512 KiB of this diff are shown.</p>}
+      {patch?.truncated && (
+        <p className="shrink-0 border-t px-4 py-2 text-xs text-dim">Only the first 512 KiB of this diff are shown.</p>
+      )}
     </section>
   );
 }

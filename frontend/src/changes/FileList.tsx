@@ -23,7 +23,12 @@ export function FileLine({ file, others }: { file: ChangedFile; others?: string[
   const detail = oldPath ? `from ${oldPath}` : path.slice(0, Math.max(cut, 0));
   return (
     <>
-      <span role="img" aria-label={status} title={status} className={`w-3 shrink-0 font-mono text-xs font-semibold uppercase ${looks[status]}`}>
+      <span
+        role="img"
+        aria-label={status}
+        title={status}
+        className={`w-3 shrink-0 font-mono text-xs font-semibold uppercase ${looks[status]}`}
+      >
         {status[0]}
       </span>
       <span title={path} className="min-w-0 flex-1 truncate">
@@ -60,7 +65,14 @@ export function FileList({ changes: { files, alsoEditedBy }, chosen, onChoose }:
   const at = chosen ? files.indexOf(chosen) : -1;
 
   function onKeyDown(event: KeyboardEvent) {
-    const steps: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -files.length, End: files.length };
+    const steps: Record<string, number> = {
+      ArrowUp: -1,
+      ArrowDown: 1,
+      PageUp: -10,
+      PageDown: 10,
+      Home: -files.length,
+      End: files.length,
+    };
     const step = steps[event.key];
     if (!step) return;
     event.preventDefault();
@@ -108,4 +120,5 @@ export function FileList({ changes: { files, alsoEditedBy }, chosen, onChoose }:
 }
 
 /** A file may be called `constructor`. */
-export const editorsOf = (all: ChangesResult["alsoEditedBy"], path: string) => (Object.hasOwn(all, path) ? all[path] : undefined);
+export const editorsOf = (all: ChangesResult["alsoEditedBy"], path: string) =>
+  Object.hasOwn(all, path) ? all[path] : undefined;

@@ -21,7 +21,13 @@ export function PathActions({ folder, path, gone }: { folder?: string; path: str
   const whole = resolve(folder, path);
   return (
     <>
-      {bindings && <IconButton icon={SquareArrowOutUpRight} label="Open in editor" onClick={() => bindings.OpenInEditor(whole).catch(complain)} />}
+      {bindings && (
+        <IconButton
+          icon={SquareArrowOutUpRight}
+          label="Open in editor"
+          onClick={() => bindings.OpenInEditor(whole).catch(complain)}
+        />
+      )}
       <CopyButton text={whole} label="Copy path" />
     </>
   );

@@ -33,10 +33,16 @@ export function PullRequest({ session }: { session: Session }) {
         </label>
         <label className="block">
           <span className="mb-2 block font-medium">Description</span>
-          <textarea rows={6} className="field block resize-y" value={body} onChange={({ target }) => setBody(target.value)} />
+          <textarea
+            rows={6}
+            className="field block resize-y"
+            value={body}
+            onChange={({ target }) => setBody(target.value)}
+          />
         </label>
         <p className="text-dim wrap-anywhere">
-          It is opened against {session.worktree?.base ?? "the default branch"}, by the GitHub account that gh uses on {session.machine}.
+          It is opened against {session.worktree?.base ?? "the default branch"}, by the GitHub account that gh uses on{" "}
+          {session.machine}.
         </p>
       </Form>
     </Dialog>
@@ -78,17 +84,23 @@ export function Merge({ session }: { session: Session }) {
           <div className="box py-2">
             <Text exact>{refused.conflicts.join("\n")}</Text>
           </div>
-          <p className="text-dim wrap-anywhere">The agent can merge {base} into its own branch and resolve them. Then merge again.</p>
+          <p className="text-dim wrap-anywhere">
+            The agent can merge {base} into its own branch and resolve them. Then merge again.
+          </p>
         </Form>
       ) : (
         <Form action="Merge" doing="Merging…" disabled={!base} onSubmit={merge}>
           <p className="text-dim wrap-anywhere">
-            Merges the commits of {state?.branch ?? "this branch"} on {session.machine}. Nothing is pushed, and a conflict changes nothing.
+            Merges the commits of {state?.branch ?? "this branch"} on {session.machine}. Nothing is pushed, and a
+            conflict changes nothing.
           </p>
           <Select
             label="Into"
             value={base}
-            options={Object.fromEntries([...(base ? [] : [["", "Choose a branch"]]), ...bases.map((name) => [name, name])])}
+            options={Object.fromEntries([
+              ...(base ? [] : [["", "Choose a branch"]]),
+              ...bases.map((name) => [name, name]),
+            ])}
             onChange={setChosen}
           />
           {error && <Problem message={error} />}

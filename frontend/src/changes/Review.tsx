@@ -44,7 +44,11 @@ export function Review({ session, running, onSent }: { session: Session; running
                 <p className="verbatim min-w-0 flex-1">
                   <code className="block text-xs text-dim">{place}</code> {comment.text}
                 </p>
-                <IconButton icon={X} label={`Remove the comment on ${place}`} onClick={() => setComment(sessionId, comment, "")} />
+                <IconButton
+                  icon={X}
+                  label={`Remove the comment on ${place}`}
+                  onClick={() => setComment(sessionId, comment, "")}
+                />
               </li>
             );
           })}

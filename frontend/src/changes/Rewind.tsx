@@ -48,7 +48,14 @@ function Preview({ preview: { files, total } }: { preview: ChangesResult }) {
         {plural(total, "file")}: {counts.join(", ")}
         {total > files.length && ", and more"}
       </p>
-      <VList role="list" aria-label="Files that would change" tabIndex={0} className="-outline-offset-2" style={{ height: Math.min(files.length, 6.5) * rowHeight }} data={files}>
+      <VList
+        role="list"
+        aria-label="Files that would change"
+        tabIndex={0}
+        className="-outline-offset-2"
+        style={{ height: Math.min(files.length, 6.5) * rowHeight }}
+        data={files}
+      >
         {(file: ChangedFile) => (
           // biome-ignore lint/a11y/useSemanticElements: the virtual list puts elements between a list and its items
           <div key={file.path} role="listitem" className="flex items-center gap-2 px-3" style={{ height: rowHeight }}>
@@ -75,7 +82,9 @@ export function useFilesBack(session: Session, entry: Target) {
     <>
       <Choice label="Put the files back too" checked={files} onChange={setWanted}>
         As they were {entry.kind === "user" ? "before this message" : "at the end of that turn"}.{" "}
-        {files ? "The present ones are recorded first, so this can be undone." : "Without this, files are not rolled back."}
+        {files
+          ? "The present ones are recorded first, so this can be undone."
+          : "Without this, files are not rolled back."}
       </Choice>
       <Preview preview={preview} />
     </>
@@ -94,11 +103,23 @@ export function UndoRewind({ session }: { session: Session }) {
   }
   return (
     <Dialog title="Undo the rewind?" onClose={dismiss}>
-      <Form action="Undo the rewind" doing="Putting the files back…" disabled={!preview || Boolean(barred)} onSubmit={undo}>
+      <Form
+        action="Undo the rewind"
+        doing="Putting the files back…"
+        disabled={!preview || Boolean(barred)}
+        onSubmit={undo}
+      >
         <p className="text-dim">
-          The files go back to how they were before the last rewind, and the conversation stays where it is. The present ones are recorded first, so this can be undone too.
+          The files go back to how they were before the last rewind, and the conversation stays where it is. The present
+          ones are recorded first, so this can be undone too.
         </p>
-        {barred ? <Problem message={barred} /> : preview ? <Preview preview={preview} /> : <Busy>Reading the files…</Busy>}
+        {barred ? (
+          <Problem message={barred} />
+        ) : preview ? (
+          <Preview preview={preview} />
+        ) : (
+          <Busy>Reading the files…</Busy>
+        )}
       </Form>
     </Dialog>
   );
@@ -108,7 +129,9 @@ export function Kept({ kept }: { kept: string[] }) {
   return (
     <Dialog title={`The files are back, except for ${kept.length.toLocaleString("en")}`} onClose={dismiss}>
       <div className="space-y-4">
-        <p className="text-dim">These were left as they are, because they are ignored, too large or were not recorded.</p>
+        <p className="text-dim">
+          These were left as they are, because they are ignored, too large or were not recorded.
+        </p>
         <div className="box py-2">
           <Text exact>{kept.join("\n")}</Text>
         </div>

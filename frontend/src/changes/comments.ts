@@ -38,7 +38,8 @@ export function setComment(sessionId: string, anchor: Anchor, text: string) {
 
 /** Removes what was sent, and keeps what has been written since. */
 export function clearComments(sessionId: string, sent: LineComment[]) {
-  const wasSent = (comment: LineComment) => sent.some((one) => keyOf(one) === keyOf(comment) && one.text === comment.text);
+  const wasSent = (comment: LineComment) =>
+    sent.some((one) => keyOf(one) === keyOf(comment) && one.text === comment.text);
   save(
     sessionId,
     gathered(sessionId).comments.filter((comment) => !wasSent(comment)),

@@ -28,7 +28,17 @@ function Output({ entry: { decision, completedAt }, tool }: { entry: Entry; tool
   const reachable = useReachable();
   const refused = decision && decision.status !== "approved";
   const output = stripEscapes(tool.output ?? "").trimEnd();
-  const outcome = refused ? "Not run" : !completedAt ? "Running…" : tool.status === "failed" ? "Failed" : tool.status === "stopped" ? "Stopped" : output ? "Done" : "Done, with no output";
+  const outcome = refused
+    ? "Not run"
+    : !completedAt
+      ? "Running…"
+      : tool.status === "failed"
+        ? "Failed"
+        : tool.status === "stopped"
+          ? "Stopped"
+          : output
+            ? "Done"
+            : "Done, with no output";
   return (
     <div className="space-y-1.5 pt-1.5 pb-2.5">
       {isCut(tool) ? (

@@ -14,6 +14,7 @@ import { duration, nameOf, plural, tilde } from "../ui/format";
 import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { complain, toast } from "../ui/toasts";
+import { originOf } from "../worktrees/origin";
 import { restore } from "./actions";
 
 /** After this, the hub's changes keep the list current. */
@@ -114,7 +115,7 @@ function Deleted({ session, place: { hub, machine, label, role, reachable }, sin
           {name}
         </a>
         <p className="truncate text-xs text-dim">
-          Deleted {since} ago · {session.agent} on {label} · {tilde(session.workspace, machine.homeDir)}
+          Deleted {since} ago · {session.agent} on {label} · {tilde(originOf(session), machine.homeDir)}
         </p>
       </div>
       {allows(role, "operator") &&

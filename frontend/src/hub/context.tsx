@@ -1,13 +1,17 @@
 import { createContext, type ReactNode, useContext, useEffect, useReducer } from "react";
 import { useStore } from "zustand";
+import { mayDrive, profilesOn } from "../profiles/limits";
 import type { Decider, Role, Session } from "../protocol.gen";
 import { tilde } from "../ui/format";
+import { originOf } from "../worktrees/origin";
 import type { Hub, HubState } from "./hub";
 import { useOverview } from "./hubs";
 import { allows, roleOn } from "./roles";
 
 const HubContext = createContext<Hub | undefined>(undefined);
 const MachineContext = createContext<string | undefined>(undefined);
+/** The session that everything beneath is about. */
+export const SessionContext = createContext<string | undefined>(undefined);
 
 /** Names the hub that everything beneath talks to, and the machine that it is about: the hub's own, unless told. */
 export function Through({ hub, machineId, children }: { hub: Hub; machineId?: string; children: ReactNode }) {
@@ -40,10 +44,15 @@ export function useReachable() {
   return useOnline() && Boolean(machine?.online);
 }
 
-/** Whether this device has a role on the machine. */
-export function useCan(needed: Role) {
+/** Whether this device has a role on the machine and, where there is one, in the session. */
+export function useCan(needed: Role, sessionId?: string) {
   const machine = useMachine();
-  return useHubState(({ role }) => allows(roleOn(role, machine), needed));
+  const around = useContext(SessionContext);
+  return useHubState(({ role, under, sessions, profiles }) => {
+    const session = sessions[sessionId ?? around ?? ""];
+    const barred = session && !mayDrive(profilesOn(under, machine), session, profiles[session.machineId]);
+    return allows(barred ? "viewer" : roleOn(role, machine), needed);
+  });
 }
 
 /** Whether this device made a decision, through any of its hubs. */
@@ -59,10 +68,10 @@ export const useAgent = (name?: string) => useCatalog()?.agents.find((agent) => 
 
 export const useAgentTitle = (name = "The agent") => useAgent(name)?.title ?? name;
 
-/** A session's workspace, as its own machine's shell would show it. */
+/** The folder by which a session is known, as its own machine's shell would show it. */
 export function useFolder(session?: Session) {
   const home = useMachine()?.homeDir;
-  return session ? tilde(session.workspace, home) : "";
+  return session ? tilde(originOf(session), home) : "";
 }
 
 /** This page's time, rendered again at the given interval. */

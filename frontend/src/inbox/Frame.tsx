@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useByOperator } from "../command/useByOperator";
 import { useAgentTitle, useFolder, useHubState, useMachine, useNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { Away } from "../machines/Away";
@@ -28,6 +29,9 @@ export function Frame({ interaction, loaded, body, children }: Props) {
   const session = useHubState((state) => state.sessions[sessionId]);
   const label = useOverview(({ sessions }) => sessions.get(sessionId)?.place.label);
   const { heading, literal } = wording(interaction);
+  const { setup } = useByOperator(interaction);
+  const workspace = whole?.tool?.cwd ?? session?.workspace ?? "";
+  const worktree = workspace === session?.workspace ? session.worktree : undefined;
   return (
     <article
       aria-label={heading}
@@ -41,9 +45,16 @@ export function Frame({ interaction, loaded, body, children }: Props) {
         </div>
         <p className="pl-5 text-xs text-dim wrap-anywhere">
           {useAgentTitle(session?.agent)} on {label ?? machine?.name} ·{" "}
-          <Visible>{useFolder(session && { ...session, workspace: whole?.tool?.cwd ?? session.workspace })}</Visible>
+          <Visible>{useFolder(session && { ...session, workspace, worktree })}</Visible>
+          {worktree && ", in a worktree"}
         </p>
       </div>
+      {setup && (
+        <p className="px-3 py-2.5">
+          It sets the worktree up, and comes from <code>.switchboard/worktree.yaml</code>. Once approved, it runs
+          unasked in this folder’s new worktrees until it changes.
+        </p>
+      )}
       {body || (
         <>
           {!literal && (

@@ -11,6 +11,7 @@ import { nameOf, plural, tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Busy, StatusMark, statusWords } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { originOf } from "../worktrees/origin";
 import { ago } from "./presence";
 
 export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundTripMs?: number }) {
@@ -29,6 +30,7 @@ export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundT
     !online && lastSeenAt && `last seen ${ago(lastSeenAt, now)}`,
     machine.maxRole && machine.maxRole !== "admin" && `${machine.maxRole} at most`,
     machine.allowDirs && `only in ${machine.allowDirs.map((dir) => tilde(dir, machine.homeDir)).join(", ")}`,
+    machine.profile && `under the profile ${machine.profile}`,
     version && `version ${version}`,
     online && roundTripMs && `round trip ${roundTripMs < 1 ? "under 1" : Math.round(roundTripMs)} ms`,
   ];
@@ -128,7 +130,7 @@ function Sessions({ machine }: { machine: Machine }) {
             <span className="truncate">{nameOf(session)}</span>
             <span className="sr-only">{statusWords[session.status]}</span>
             <span className="ml-auto max-w-[45%] shrink-0 truncate text-xs text-dim">
-              {tilde(session.workspace, machine.homeDir)}
+              {tilde(originOf(session), machine.homeDir)}
             </span>
           </a>
         ))}

@@ -1,7 +1,6 @@
 import { CircleAlert, FlaskConical, MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
-
 import { Notices } from "../attention/Notices";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
@@ -22,6 +21,8 @@ import { useOverview } from "../hub/hubs";
 import { Cards } from "../inbox/Cards";
 import { Away } from "../machines/Away";
 import { demoModel } from "../models/useModels";
+import { Footer } from "../plugins/Footer";
+import { Persona, ReadOnly } from "../profiles/Restricted";
 import type { Session, Transcript } from "../protocol.gen";
 import { Find } from "../search/Find";
 import { Header } from "../shell/Header";
@@ -35,12 +36,14 @@ import { later } from "../ui/later";
 import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { PullRequestLink, WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
 import { Details } from "./Details";
 import { Missing } from "./Located";
 import { Progress } from "./Progress";
 import { Todos } from "./Todos";
 
+const ChangesPanel = later(async () => (await import("../changes/ChangesPanel")).ChangesPanel);
 const TreePanel = later(async () => (await import("../tree/TreePanel")).TreePanel);
 
 export function SessionPage({ id }: { id: string }) {
@@ -88,9 +91,15 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
     <div className="relative flex min-h-0 flex-1">
       <div className={`flex min-w-0 flex-1 flex-col ${panel ? "max-md:invisible" : ""}`}>
         <Header title={nameOf(session)}>
+          <Persona session={session} />
           <span className="min-w-0 flex-1 truncate text-dim max-md:invisible">
-            {agentTitle} {machine && `on ${machine}`} · {folder}
+            {agentTitle} {machine && `on ${machine}`} · {folder} <WorktreeMark session={session} />
           </span>
+          {session.pullRequest && !panel && (
+            <span className="text-xs max-lg:hidden">
+              <PullRequestLink url={session.pullRequest} />
+            </span>
+          )}
           <Actions transcript={transcript} />
         </Header>
         {(session.model ?? agent.model) === demoModel && (
@@ -116,14 +125,17 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
           {!session.leafId && writable && !running && operator && (
             <Empty icon={MessageSquare} title={`What should ${agentTitle} do?`}>
               <p>
-                It works in <code className="text-text">{folder}</code>, and carries on when you close this window.
+                It works in {session.worktree && "a worktree of "}
+                <code className="text-text">{folder}</code>, and carries on when you close this window.
               </p>
             </Empty>
           )}
           {writable && (
             <div className="space-y-3 pt-2">
               <Cards sessionId={session.id} interactions={interactions} />
-              {running && reachable && interactions.length === 0 && <Progress turn={running} activity={activity} />}
+              {running && !running.shell && reachable && interactions.length === 0 && (
+                <Progress turn={running} activity={activity} />
+              )}
               {session.status === "closed" && (
                 <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
               )}
@@ -147,19 +159,20 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
                 session={session}
                 agent={agent}
                 running={running}
+                lastReply={transcript.entries.findLast(({ kind }) => kind === "assistant")?.text}
                 onSent={() => {
                   feed.point();
                   view.current?.jumpToEnd();
                 }}
               />
             ) : (
-              <p className="text-center text-xs text-dim">
-                This device is a viewer: it can read, but not prompt or answer.
-              </p>
+              <ReadOnly session={session} />
             )}
+            {!session.trashedAt && <Footer sessionId={session.id} turnId={running?.id} />}
           </div>
         </div>
       </div>
+      {panel === "changes" && <ChangesPanel key={session.id} transcript={transcript} />}
       {panel === "tree" && <TreePanel feed={feed} session={session} tree={tree} running={Boolean(running)} />}
       {panel === "details" && <Details transcript={transcript} />}
       {panel === "context" && <ContextPanel key={session.id} feed={feed} transcript={transcript} />}

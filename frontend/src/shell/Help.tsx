@@ -28,12 +28,17 @@ const groups = {
     "Earlier match": "Enter",
     "Later match": "Shift Enter",
   },
+  Changes: {
+    "Choose a file or a line": "↑ ↓",
+    "Comment on the line": "Enter",
+  },
   Composer: {
     "Send, or queue while a turn runs": "Enter",
     "Steer the running turn": `${modifier} Enter`,
     "New line": "Shift Enter",
     "The agent’s commands": "/",
     "Workspace files": "@",
+    "Run a shell command": "!",
     "Leave the field": "Esc",
   },
 };

@@ -11,6 +11,7 @@ import { Dialog } from "../ui/Dialog";
 import { nameOf, tilde } from "../ui/format";
 import { Busy, StatusMark } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { originOf } from "../worktrees/origin";
 import { type Action, generalActions, machineActions, sessionActions } from "./actions";
 import { dismiss, go, useNavigation } from "./navigation";
 
@@ -42,7 +43,7 @@ export function Palette() {
     machineActions(overview),
   ].map((actions) => actions.filter(({ name, also = "" }) => matches(name, also)));
   const named = [...sessions.values()].filter(({ session, place }) =>
-    matches(nameOf(session), session.agent, tilde(session.workspace, place.machine.homeDir), place.label),
+    matches(nameOf(session), session.agent, tilde(originOf(session), place.machine.homeDir), place.label),
   );
   const nothing = [general, forSession, forMachines, named, hits].every((list) => !list?.length);
   const group = (heading: string, actions: Action[] = []) =>

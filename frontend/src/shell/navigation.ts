@@ -1,12 +1,15 @@
 import { create } from "zustand";
 import type { Hub } from "../hub/hub";
+import { isTab, type Tab } from "../library/tabs";
 import type { Entry, Interaction, Session } from "../protocol.gen";
 import { recall, remember } from "../storage";
 import type { Spot } from "../transcript/feed";
 
 export type Route =
-  | { page: "inbox" | "agents" | "trash" | "notifications"; id?: undefined }
+  | { page: "inbox" | "agents" | "trash" | "notifications" | "worktrees"; id?: undefined }
   | { page: "session"; id: string }
+  /** The id is a machine's. */
+  | { page: Tab; id?: string }
   /** The id is a saved hub's name. */
   | { page: "machines"; id?: string }
   /** The id is a machine's. */
@@ -25,12 +28,14 @@ export interface Question {
 /** As much of an entry as the tree knows. */
 export type Target = Pick<Entry, "id" | "kind" | "label">;
 
-/** A dialog about a session's history. */
+/** A dialog about a session's history or files. */
 export type HistoryDialog = { session: Session } & (
-  | { kind: "ask" | "export" }
-  | { kind: "handOff"; entry?: Target }
+  | { kind: "ask" | "export" | "remember" | "capture" }
+  | { kind: "commit" | "pullRequest" | "merge" | "undoRewind" }
+  | { kind: "kept"; kept: string[] }
+  | { kind: "handOff"; entry?: Target; worktree?: boolean }
   | { kind: "goThere" | "label"; entry: Target }
-  | { kind: "resend"; entry: Entry }
+  | { kind: "resend" | "retry"; entry: Entry }
 );
 
 export type Overlay =
@@ -49,7 +54,7 @@ interface Navigation {
   /** In one column: whether the sidebar is showing over the page. */
   sidebar: boolean;
   /** What shows beside a session. */
-  panel?: "details" | "context" | "tree";
+  panel?: "changes" | "details" | "context" | "tree";
   /** What a session's page is to show once it has loaded. */
   wanted?: Spot & { sessionId: string };
   /** Set while the find bar shows, anew each time that it is asked for. */
@@ -81,9 +86,14 @@ export function followLocation() {
     const route: Route =
       page === "session" && id
         ? { page, id }
-        : page === "machines" || page === "models" || page === "rules" || page === "history"
+        : isTab(page) || page === "machines" || page === "models" || page === "rules" || page === "history"
           ? { page, id }
-          : { page: page === "agents" || page === "trash" || page === "notifications" ? page : "inbox" };
+          : {
+              page:
+                page === "agents" || page === "trash" || page === "notifications" || page === "worktrees"
+                  ? page
+                  : "inbox",
+            };
     remember("route", href(route));
     useNavigation.setState({ route, sidebar: false });
   };

@@ -1,5 +1,5 @@
-import { PathActions } from "../changes/PathActions";
 import { useCallback, useState } from "react";
+import { PathActions } from "../changes/PathActions";
 import { useHub } from "../hub/context";
 import { useLoad } from "../hub/useLoad";
 import { Markdown } from "../markdown/Markdown";

@@ -1,7 +1,6 @@
 import { ChevronRight, GitFork } from "lucide-react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
-import { filesStay } from "../history/actions";
 import { duringTurn } from "../history/Banners";
 import { useCan, useHub, useOnline, useReachable } from "../hub/context";
 import type { Node, Session } from "../protocol.gen";
@@ -191,7 +190,11 @@ function Content({
       <span
         className={`flex-1 truncate ${node.active && isMessage ? "" : "text-dim"} ${node.kind === "user" ? "font-medium" : ""} ${!run && node.kind === "tool" ? "font-mono text-xs" : ""}`}
       >
-        {!run ? node.text || name : calls ? plural(calls, "tool call") : plural(run.length, "thought")}
+        {!run
+          ? (node.kind !== "context" && node.text) || name
+          : calls
+            ? plural(calls, "tool call")
+            : plural(run.length, "thought")}
       </span>
       <span className="sr-only">
         {run && (unfolded ? ", unfolded" : ", folded")}
@@ -244,7 +247,9 @@ function Footer({ feed, session, running, node }: Props & { node?: Node }) {
         )}
       </div>
       {operator && (
-        <p className="text-xs text-dim">{running ? `${duringTurn}.` : `Only the conversation moves. ${filesStay}`}</p>
+        <p className="text-xs text-dim">
+          {running ? `${duringTurn}.` : "Going there moves the conversation, and the files only if you ask."}
+        </p>
       )}
     </div>
   );

@@ -17,7 +17,9 @@ function risks({ state, problem, branch }: ListedWorktree) {
   if (!state) return [`Whatever is in it, since it could not be read: ${problem}`];
   const { dirty, unmerged, ignored, submodules } = state;
   const more = ignored.length > mostNamed ? ` and ${ignored.length - mostNamed} more` : "";
-  const fate = state.branch ? "Only a branch on this machine will hold them." : `Those that are not on ${branch} are lost.`;
+  const fate = state.branch
+    ? "Only a branch on this machine will hold them."
+    : `Those that are not on ${branch} are lost.`;
   return [
     dirty > 0 && `Uncommitted changes in ${plural(dirty, "file")}, which are lost.`,
     unmerged > 0 && `${plural(unmerged, "commit")} neither merged nor pushed. ${fate}`,
@@ -45,7 +47,11 @@ export function Remove({ worktree, reading, error, reload, onClose }: Props) {
   const force = losses.length > 0 && accepted === losses.join();
   const removal = useAction(async () => {
     const { branchDeleted } = await hub.call("worktree/remove", { machine, path, force }).finally(reload);
-    toast(branchDeleted ? "The worktree and its branch are removed." : `The worktree is removed. The branch ${branch} stays.`);
+    toast(
+      branchDeleted
+        ? "The worktree and its branch are removed."
+        : `The worktree is removed. The branch ${branch} stays.`,
+    );
     onClose();
   });
   const problem = error ?? removal.error;
@@ -53,8 +59,9 @@ export function Remove({ worktree, reading, error, reload, onClose }: Props) {
     <Dialog title="Remove this worktree?" onClose={onClose}>
       <div className="space-y-4 wrap-anywhere">
         <p className="text-dim">
-          Its folder is erased{sessionIds.length > 0 && `, and ${sessionIds.length > 1 ? "its sessions are" : "its session is"} closed`}. The branch{" "}
-          <span className="text-text">{branch}</span> is deleted only if {base} has all its commits.
+          Its folder is erased
+          {sessionIds.length > 0 && `, and ${sessionIds.length > 1 ? "its sessions are" : "its session is"} closed`}.
+          The branch <span className="text-text">{branch}</span> is deleted only if {base} has all its commits.
         </p>
         {reading ? (
           !error && <Busy>Seeing what it holds…</Busy>
@@ -67,7 +74,11 @@ export function Remove({ worktree, reading, error, reload, onClose }: Props) {
                 <li key={loss}>{loss}</li>
               ))}
             </ul>
-            <Choice label="Remove it even so" checked={force} onChange={(yes) => setAccepted(yes ? losses.join() : undefined)}>
+            <Choice
+              label="Remove it even so"
+              checked={force}
+              onChange={(yes) => setAccepted(yes ? losses.join() : undefined)}
+            >
               This cannot be undone.
             </Choice>
           </>
@@ -75,7 +86,11 @@ export function Remove({ worktree, reading, error, reload, onClose }: Props) {
         {problem && <Problem message={problem} />}
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>Cancel</Button>
-          <Button look="danger" disabled={reading || removal.busy || (losses.length > 0 && !force)} onClick={removal.run}>
+          <Button
+            look="danger"
+            disabled={reading || removal.busy || (losses.length > 0 && !force)}
+            onClick={removal.run}
+          >
             Remove
           </Button>
         </div>

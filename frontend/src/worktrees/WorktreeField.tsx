@@ -10,7 +10,7 @@ import { useDebounced } from "../ui/useDebounced";
 
 export interface Wanted {
   worktree: boolean;
-  /** Absent for what the folder has checked out. */
+  /** Absent until one is chosen. An empty one is what the folder has checked out. */
   base?: string;
 }
 
@@ -50,19 +50,24 @@ export function WorktreeField({ label, workspace: typed, value: { worktree, base
   if (!worktree && branches.length === 0) return null;
 
   const others = [...new Set([...branches, ...(base ? [base] : [])])].filter((name) => name !== state?.branch);
-  const options = Object.fromEntries([["", state?.branch ?? "What is checked out"], ...others.map((name) => [name, name])]);
+  const options = Object.fromEntries([
+    ["", state?.branch ?? "What is checked out"],
+    ...others.map((name) => [name, name]),
+  ]);
   return (
     <div className="space-y-2">
       <div className={`grid items-end gap-3 ${worktree ? "md:grid-cols-[3fr_2fr]" : ""}`}>
         <Choice label={label} checked={worktree} onChange={(worktree) => onChange({ worktree })}>
-          {state && branches.length === 0 ? "This needs a git repository with a commit." : "A checkout and a branch apart from yours."}
+          {state && branches.length === 0
+            ? "This needs a git repository with a commit."
+            : "A checkout and a branch apart from yours."}
         </Choice>
         {worktree && (
           <Select
             label="Starting from"
             value={base && others.includes(base) ? base : ""}
             options={options}
-            onChange={(base) => onChange({ worktree, base: base || undefined })}
+            onChange={(base) => onChange({ worktree, base })}
           />
         )}
       </div>

@@ -38,14 +38,21 @@ function size(bytes: number) {
   const units = ["byte", "kilobyte", "megabyte", "gigabyte"];
   const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   const unitDisplay = power === 0 ? "long" : "short";
-  return (bytes / 1000 ** power).toLocaleString("en", { style: "unit", unit: units[power], unitDisplay, maximumSignificantDigits: 3 });
+  return (bytes / 1000 ** power).toLocaleString("en", {
+    style: "unit",
+    unit: units[power],
+    unitDisplay,
+    maximumSignificantDigits: 3,
+  });
 }
 
 function OfMachine({ label }: { label: string }) {
   const hub = useHub();
   const reachable = useReachable();
   const machine = addressOf(useMachine());
-  const { value, error, loading, reload } = useLatest(useCallback(() => hub.call("worktree/list", { machine }), [hub, machine]));
+  const { value, error, loading, reload } = useLatest(
+    useCallback(() => hub.call("worktree/list", { machine }), [hub, machine]),
+  );
   const [removing, setRemoving] = useState<string>();
   const all = reachable ? value?.worktrees.toReversed() : undefined;
   const doomed = all?.find(({ path }) => path === removing);
@@ -54,7 +61,9 @@ function OfMachine({ label }: { label: string }) {
     <section aria-label={label} className="space-y-2">
       <div className="flex items-center gap-3">
         <h2 className="truncate font-semibold">{label}</h2>
-        <span className="flex-1 text-xs text-dim">{all?.length ? `${plural(all.length, "worktree")} · ${size(bytes)}` : ""}</span>
+        <span className="flex-1 text-xs text-dim">
+          {all?.length ? `${plural(all.length, "worktree")} · ${size(bytes)}` : ""}
+        </span>
         <IconButton icon={RefreshCw} label={`Refresh ${label}`} disabled={!reachable} onClick={reload} />
       </div>
       <Away className="box px-4 py-3">Its worktrees show once it is back.</Away>
@@ -78,7 +87,15 @@ function OfMachine({ label }: { label: string }) {
           />
         ))}
       </ul>
-      {doomed && <Remove worktree={doomed} reading={loading} error={error} reload={reload} onClose={() => setRemoving(undefined)} />}
+      {doomed && (
+        <Remove
+          worktree={doomed}
+          reading={loading}
+          error={error}
+          reload={reload}
+          onClose={() => setRemoving(undefined)}
+        />
+      )}
     </section>
   );
 }
@@ -113,7 +130,11 @@ function Item({ worktree, onRemove }: { worktree: ListedWorktree; onRemove(): vo
           {sessionIds.map((id) => {
             const session = sessions[id];
             return (
-              <a key={id} href={href({ page: "session", id })} className="flex min-h-6 items-center gap-1.5 text-accent hover:underline">
+              <a
+                key={id}
+                href={href({ page: "session", id })}
+                className="flex min-h-6 items-center gap-1.5 text-accent hover:underline"
+              >
                 {session && <StatusMark status={session.status} />}
                 {session ? nameOf(session) : "An earlier session"}
                 {session && <span className="sr-only">{statusWords[session.status]}</span>}
