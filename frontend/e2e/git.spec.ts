@@ -171,7 +171,9 @@ test("going back takes the files along, which can be undone, and so does a fork"
 
   await button(page, "Changes").click();
   await button(page, "Undo the rewind…").click();
-  await expect(dialog(page)).toContainText("1 brought back");
+  await expect(
+    dialog(page).getByRole("listitem").filter({ hasText: "extra.md" }).getByRole("img"),
+  ).toHaveAccessibleName("added");
   await inspect(page, "undo");
   await button(page, "Undo the rewind").click();
   await expect(files(page)).toContainText(["extra.md"]);

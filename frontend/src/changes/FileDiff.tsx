@@ -5,7 +5,7 @@ import { VList } from "virtua";
 import { useCan, useHub } from "../hub/context";
 import { useLatest } from "../hub/useLoad";
 import type { ChangedFile, ChangesResult, Session } from "../protocol.gen";
-import { DiffRow, diffRows } from "../tools/Diff";
+import { DiffRow } from "../tools/Diff";
 import type { DiffLine } from "../tools/parseDiff";
 import { Button, IconButton } from "../ui/Button";
 import { useComposition } from "../ui/keys";
@@ -16,16 +16,7 @@ import { names } from "./actions";
 import { type Anchor, keyOf, setComment, useComments } from "./comments";
 import { editorsOf } from "./FileList";
 import { PathActions } from "./PathActions";
-
-/** The part of git's headers that the panel does not say already. */
-const modeChange = /^(old|new) mode /;
-
-/** A patch's rows, without git's headers. A file's own CRLF is no hidden character. */
-function rowsOfPatch(text: string) {
-  const rows = diffRows(text.replaceAll("\r\n", "\n"));
-  const start = rows.findIndex(({ number }) => number !== undefined);
-  return rows.filter(({ kind, text }, at) => kind !== "file" && ((start >= 0 && at >= start) || modeChange.test(text)));
-}
+import { rowsOfPatch } from "./patch";
 
 interface Props {
   session: Session;

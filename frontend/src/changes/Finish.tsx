@@ -18,7 +18,7 @@ function progress({ commit, dirty, ahead, behind, upstream, remotes }: BranchSta
       ? "no remote"
       : ahead > 0
         ? `${plural(ahead, "commit")} to push`
-        : commit && (upstream ? "all pushed" : "not pushed"),
+        : commit && dirty === 0 && (upstream ? "all pushed" : "not pushed"),
     behind > 0 && `${behind} behind ${upstream}`,
   ];
   return parts.filter(Boolean).join(" · ");

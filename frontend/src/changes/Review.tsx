@@ -42,7 +42,8 @@ export function Review({ session, running, onSent }: { session: Session; running
             return (
               <li key={keyOf(comment)} className="flex items-start gap-2">
                 <p className="verbatim min-w-0 flex-1">
-                  <code className="block text-xs text-dim">{place}</code> {comment.text}
+                  <code className="block text-xs text-dim">{place}</code>
+                  {comment.text}
                 </p>
                 <IconButton
                   icon={X}

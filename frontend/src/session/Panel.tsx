@@ -23,6 +23,7 @@ export function Panel({ title, size = "narrow", tools, children }: Props) {
   return (
     <section
       aria-label={title}
+      data-size={size}
       className={`flex shrink-0 flex-col bg-bg max-lg:absolute max-lg:inset-y-0 max-lg:right-0 max-lg:z-10 max-lg:shadow-xl max-md:left-0 ${sizes[size]}`}
     >
       <div className="flex h-12 shrink-0 items-center justify-between border-b pr-3 pl-4">

@@ -89,7 +89,9 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
   const writable = !other && !session.trashedAt;
   return (
     <div className="relative flex min-h-0 flex-1">
-      <div className={`flex min-w-0 flex-1 flex-col ${panel ? "max-md:invisible" : ""}`}>
+      <div
+        className={`flex min-w-0 flex-1 flex-col has-[+[data-size=whole]]:invisible ${panel ? "max-md:invisible" : ""}`}
+      >
         <Header title={nameOf(session)}>
           <Persona session={session} />
           <span className="min-w-0 flex-1 truncate text-dim max-md:invisible">

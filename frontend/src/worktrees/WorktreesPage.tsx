@@ -58,7 +58,7 @@ function OfMachine({ label }: { label: string }) {
   const doomed = all?.find(({ path }) => path === removing);
   const bytes = all?.reduce((sum, { state }) => sum + (state?.bytes ?? 0), 0) ?? 0;
   return (
-    <section aria-label={label} className="space-y-2">
+    <section aria-label={`Worktrees on ${label}`} className="space-y-2">
       <div className="flex items-center gap-3">
         <h2 className="truncate font-semibold">{label}</h2>
         <span className="flex-1 text-xs text-dim">
