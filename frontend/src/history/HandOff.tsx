@@ -11,16 +11,20 @@ import { machineOptions } from "../newsession/options";
 import type { Machine, Session } from "../protocol.gen";
 import { dismiss, type Target } from "../shell/navigation";
 import { Dialog } from "../ui/Dialog";
-import { Choices, Form } from "../ui/Form";
+import { Choice, Choices, Form } from "../ui/Form";
 import { tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
+import { originOf } from "../worktrees/origin";
+import { type Wanted, WorktreeField } from "../worktrees/WorktreeField";
 import { filesStay, openSession } from "./actions";
 
 interface Props {
   session: Session;
   /** The message before which the copy ends. Without it, the whole active branch is copied. */
   entry?: Target;
+  /** Whether a new worktree is chosen to begin with. */
+  worktree?: boolean;
 }
 
 /** Copies a conversation, to any agent and folder of any machine that its hub has. */
@@ -36,17 +40,17 @@ export function HandOff(props: Props) {
     machines.map((machine) => ({ machine, label: machine.name, reachable: machine.online })),
   );
   return (
-    <Dialog title={props.entry ? "Fork from here" : "Hand off"} onClose={dismiss}>
+    <Dialog title={props.entry ? "Fork from here" : props.worktree ? "Clone session" : "Hand off"} onClose={dismiss}>
       <div className="space-y-4">
         <p className="text-dim">
           {props.entry
-            ? `A new session gets the conversation before this message, and the message as a draft. ${filesStay}`
-            : "A new session gets the conversation so far, and this one stays as it is. No files are copied."}
+            ? "A new session gets the conversation before this message, and the message as a draft."
+            : "A new session gets the conversation so far, and this one stays as it is."}
         </p>
         {machines.length > 1 && <Choices legend="Machine" value={machine?.id} options={options} onChange={setChosen} />}
         {machine && (
           <Through key={machine.id} hub={hub} machineId={machine.id}>
-            <Destination {...props} machine={machine} folder={tilde(props.session.workspace, homeDir)} />
+            <Destination {...props} machine={machine} folder={tilde(originOf(props.session), homeDir)} />
           </Through>
         )}
       </div>
@@ -54,14 +58,31 @@ export function HandOff(props: Props) {
   );
 }
 
-function Destination({ session, entry, machine, folder }: Props & { machine: Machine; folder: string }) {
+function Destination({
+  session,
+  entry,
+  worktree = false,
+  machine,
+  folder,
+}: Props & { machine: Machine; folder: string }) {
   const hub = useHub();
   const { catalog, error } = useAgents();
   const { sessions, places } = useOverview();
   const used = [...sessions.values()].flatMap(({ session }) =>
-    session.machineId === machine.id ? session.workspace : [],
+    session.machineId === machine.id ? originOf(session) : [],
   );
-  const [form, setForm] = useState({ agent: session.agent, workspace: folder });
+  const [form, setForm] = useState({
+    agent: session.agent,
+    workspace: folder,
+    files: true,
+    stay: true,
+    wanted: undefined as Wanted | undefined,
+  });
+  const samePlace = machine.id === session.machineId && form.workspace.trim() === folder;
+  const wanted = form.wanted ?? { worktree };
+  const base = (wanted.base ?? (samePlace && session.worktree?.base)) || undefined;
+  const files = samePlace && wanted.worktree && form.files;
+  const mayStay = samePlace && session.worktree && !wanted.worktree;
   // The same form is the same session, however often it has to be sent.
   const request = useMemo(() => ({ ...form, newSessionId: uuid() }), [form]);
   const agents = catalog?.agents.filter(({ available }) => available) ?? [];
@@ -73,7 +94,8 @@ function Destination({ session, entry, machine, folder }: Props & { machine: Mac
       newSessionId: request.newSessionId,
       machine: machine.name,
       agent: agent?.name,
-      workspace: request.workspace.trim(),
+      workspace: mayStay && form.stay ? session.workspace : request.workspace.trim(),
+      ...(wanted.worktree && { worktree: true, base, files }),
     };
     if (!entry) return openSession(hub, (await hub.insist("session/clone", params)).session);
     const made = await hub.insist("session/fork", { ...params, entryId: entry.id });
@@ -82,7 +104,12 @@ function Destination({ session, entry, machine, folder }: Props & { machine: Mac
   }
 
   return (
-    <Form action={entry ? "Fork" : "Hand off"} doing="Copying…" disabled={!agent || !machine.online} onSubmit={copy}>
+    <Form
+      action={entry ? "Fork" : worktree ? "Clone" : "Hand off"}
+      doing="Copying…"
+      disabled={!agent || !machine.online}
+      onSubmit={copy}
+    >
       <Choices
         legend="Agent"
         value={agent?.name}
@@ -98,8 +125,30 @@ function Destination({ session, entry, machine, folder }: Props & { machine: Mac
         recent={[...new Set(used)].slice(0, 4)}
         home={machine.homeDir}
         here={places.some((place) => place.here && place.machine.id === machine.id)}
-        onChange={(workspace) => setForm({ ...form, workspace })}
+        onChange={(workspace) => setForm({ ...form, workspace, wanted: { worktree: wanted.worktree } })}
       />
+      <WorktreeField
+        label="Into a new worktree"
+        workspace={form.workspace}
+        value={{ ...wanted, base }}
+        onChange={(wanted) => setForm({ ...form, wanted })}
+      >
+        {samePlace && (
+          <Choice label="With the files" checked={files} onChange={(files) => setForm({ ...form, files })}>
+            As they {entry ? "were before this message" : "are now"}, committed or not.
+          </Choice>
+        )}
+      </WorktreeField>
+      {mayStay && (
+        <Choice
+          label="Share this session’s worktree"
+          checked={form.stay}
+          onChange={(stay) => setForm({ ...form, stay })}
+        >
+          Without this, it works in {folder} itself.
+        </Choice>
+      )}
+      {!files && <p className="text-dim">{entry ? filesStay : "No files are copied."}</p>}
       <Away>It can take a session once it is back.</Away>
     </Form>
   );

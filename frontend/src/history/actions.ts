@@ -1,4 +1,5 @@
-import { ArrowRightLeft, Copy, Download, MessageCircleQuestion, TextSearch, Trash2 } from "lucide-react";
+import { ArrowRightLeft, Copy, Download, GitBranchPlus, MessageCircleQuestion, TextSearch, Trash2 } from "lucide-react";
+import { tellOfRewind } from "../changes/actions";
 import { restoreToDraft } from "../composer/drafts";
 import { kindOf, messageOf } from "../hub/errors";
 import type { Hub } from "../hub/hub";
@@ -32,12 +33,19 @@ async function profileOf(hub: Hub, sessionId: string, turnId?: string) {
   }
 }
 
+/** Moves the active branch, and says how the files fared if they were to go along. */
+export async function navigate(hub: Hub, to: NavigateParams) {
+  const result = await hub.call("session/navigate", to);
+  if (to.files) tellOfRewind(hub, result.session, result.kept);
+  return result;
+}
+
 /** Goes back to before a user's message, and sends a prompt in its place, as restricted as that was. One that cannot be sent becomes a draft. */
 export async function resend(hub: Hub, to: NavigateParams, prompt: Pick<Entry, "text" | "attachments" | "turnId">) {
   const { sessionId } = to;
   const profile = await profileOf(hub, sessionId, prompt.turnId);
   const options = profile ? { profile } : undefined;
-  await hub.call("session/navigate", to);
+  await navigate(hub, to);
   const attachments = prompt.attachments?.map(({ type, name, blobId }) => ({ type, name, blobId }));
   try {
     await hub.insist("turn/start", { sessionId, turnId: uuid(), text: prompt.text, attachments, options });
@@ -86,6 +94,13 @@ export function historyActions(
         also: "copy duplicate",
         icon: Copy,
         run: () => clone(hub, sessionId),
+      },
+    operator &&
+      reachable && {
+        name: "Clone into a new worktree…",
+        also: "copy git branch",
+        icon: GitBranchPlus,
+        run: () => show({ kind: "handOff", hub, session, worktree: true }),
       },
     operator &&
       connected && {

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useByOperator } from "../command/useByOperator";
 import type { Params } from "../hub/connection";
 import { useCan, useHub, useHubState, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
@@ -42,7 +43,8 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
   const limits = useLimits(session);
   const mode = cap(limits, chosenMode);
   const onlyPlans = kind === "plan" && mode === "plan";
-  const mayMakeRule = useHubState(({ under }) => !under) && kind === "approval";
+  const { byOperator } = useByOperator(interaction);
+  const mayMakeRule = useHubState(({ under }) => !under) && kind === "approval" && !byOperator;
   const review = useComments(id);
   /** The decision for which a note is being written. */
   const [noting, setNoting] = useState<Answer["decision"]>();

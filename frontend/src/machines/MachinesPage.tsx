@@ -22,8 +22,11 @@ export function MachinesPage({ hubName = "" }: { hubName?: string }) {
   return (
     <>
       <Header title="Machines">
+        <a href={href({ page: "worktrees" })} className="row ml-auto w-auto text-dim hover:text-text">
+          Worktrees
+        </a>
         {native() && (
-          <Button small className="ml-auto" onClick={() => show({ kind: "connect" })}>
+          <Button small onClick={() => show({ kind: "connect" })}>
             <Link2 /> Connect to a hub
           </Button>
         )}

@@ -1,4 +1,4 @@
-import { Ellipsis, FoldVertical, GitFork, Layers, PanelRight, Pencil, Power, Square } from "lucide-react";
+import { Ellipsis, FileDiff, FoldVertical, GitFork, Layers, PanelRight, Pencil, Power, Square } from "lucide-react";
 import { historyActions } from "../history/actions";
 import { useAgent, useCan, useHub, useOnline, useReachable } from "../hub/context";
 import { useUnder } from "../profiles/useProfiles";
@@ -71,6 +71,12 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
           </MenuItem>
         ))}
       </Menu>
+      <IconButton
+        icon={FileDiff}
+        label="Changes"
+        aria-pressed={panel === "changes"}
+        onClick={() => togglePanel("changes")}
+      />
       <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />
       {hasContext && (
         <IconButton

@@ -8,9 +8,10 @@ import { summary } from "../profiles/wording";
 import type { Choice, Transcript } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import { CopyButton } from "../ui/CopyButton";
-import { contextShare, cost, nameOf, notional } from "../ui/format";
+import { contextShare, cost, nameOf, notional, tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { statusWords } from "../ui/Status";
+import { PullRequestLink } from "../worktrees/Marks";
 import { modeName } from "./modes";
 import { Panel } from "./Panel";
 
@@ -43,7 +44,14 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
     Machine: machine?.name,
     Through: machine?.local ? undefined : hub.title,
     Folder: useFolder(session),
-    Branch: stats?.branch,
+    Worktree: session.worktree && (
+      <a href={href({ page: "worktrees" })} className="text-accent underline">
+        {tilde(session.worktree.path, machine?.homeDir)}
+      </a>
+    ),
+    Branch: stats?.branch ?? session.worktree?.branch,
+    Base: session.worktree?.base,
+    Published: session.pullRequest && <PullRequestLink url={session.pullRequest} />,
     "Made from": session.parentId && (
       <a href={href({ page: "session", id: session.parentId })} className="text-accent underline">
         {parent ? nameOf(parent) : "An earlier session"}

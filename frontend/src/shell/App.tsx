@@ -32,6 +32,7 @@ import { Palette } from "./Palette";
 const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
 const LibraryPage = later(async () => (await import("../library/LibraryPage")).LibraryPage);
 const Import = later(async () => (await import("../history/Import")).Import);
+const WorktreesPage = later(async () => (await import("../worktrees/WorktreesPage")).WorktreesPage);
 const TrashPage = later(async () => (await import("../history/TrashPage")).TrashPage);
 const AlwaysAllow = later(async () => (await import("../rules/AlwaysAllow")).AlwaysAllow);
 const RulesPage = later(async () => (await import("../rules/RulesPage")).RulesPage);
@@ -98,6 +99,8 @@ function Shell() {
             <MachinesPage hubName={route.id} />
           ) : route.page === "models" ? (
             <ModelsPage machineId={route.id} />
+          ) : route.page === "worktrees" ? (
+            <WorktreesPage />
           ) : route.page === "trash" ? (
             <TrashPage />
           ) : route.page === "rules" ? (

@@ -1,5 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import { holdsOf, mayResume, resumeAll } from "../attention/holds";
+import { finishActions } from "../changes/actions";
+import { allowsByHand } from "../changes/useByHand";
 import { historyActions } from "../history/actions";
 import { type Listed, type Overview, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
@@ -38,6 +40,7 @@ export function generalActions(overview: Overview) {
     { name: "Go to models", also: "settings providers api key default", run: () => go({ page: "models" }) },
     { name: "Go to machines", also: "manage devices hubs revoke forget leave", run: () => go({ page: "machines" }) },
     ...libraryPages,
+    { name: "Go to worktrees", also: "git branches remove", run: () => go({ page: "worktrees" }) },
     { name: "Go to the trash", also: "deleted restore", run: () => go({ page: "trash" }) },
     { name: "Keyboard shortcuts", key: "?", run: () => show({ kind: "help" }) },
   );
@@ -90,6 +93,7 @@ export function sessionActions({ session, place }: Listed) {
   const { id: sessionId, status } = session;
   const agent = hub.store.getState().catalogs[session.machineId]?.agents.find(({ name }) => name === session.agent);
   const panels: Action[] = [
+    { name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") },
     { name: "Show or hide details", run: () => togglePanel("details") },
     { name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") },
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
@@ -109,6 +113,8 @@ export function sessionActions({ session, place }: Listed) {
   actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels, ...history);
   if (status !== "closed") actions.push({ name: "Close session", run: () => hub.call("session/close", { sessionId }) });
   const limits = limitsOf(hub.store.getState().profiles[session.machineId], session.profiles);
+  if (allowsByHand(limits) && status !== "working" && status !== "waiting")
+    actions.push(...finishActions(hub, session));
   for (const { id: mode, name, disabled } of modesFor(mayPlan(agent), limits)) {
     if (mode !== session.mode && !disabled)
       actions.push({ name: `Switch to ${name} mode`, run: () => hub.call("session/update", { sessionId, mode }) });
