@@ -1,41 +1,15 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import type { Daemon } from "./daemon";
 import { button, card, composer, decide, expect, inspect, reply, send, test, transcript } from "./fixtures";
+import { css, repository } from "./repository";
 
 test.use({ ignoreHTTPSErrors: true });
 
 const dialog = (page: Page) => page.getByRole("dialog");
 const panel = (page: Page) => page.getByRole("region", { name: "Changes" });
 const files = (page: Page) => panel(page).getByRole("option");
-const css = (width: string) => `.cart .total {\n  ${width}\n  color: black;\n}\n`;
 const write = (path: string, text: string) => `write ${path} ${text.replaceAll("\n", "\\n")}`;
-
-/** Makes the workspace a repository with a bare remote. */
-function repository({ home, workspace, bin }: Daemon) {
-  for (const name of ["git", "bash", "mv", "rm", "sleep"])
-    symlinkSync(execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim(), join(bin, name));
-  const git = (...args: string[]) =>
-    execFileSync(join(bin, "git"), args, { cwd: workspace, env: { HOME: home, PATH: bin }, encoding: "utf8" }).trim();
-  function put(path: string, text: string, mode = 0o644) {
-    mkdirSync(dirname(join(workspace, path)), { recursive: true });
-    writeFileSync(join(workspace, path), text, { mode });
-  }
-  put("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
-  put("src/cart.css", css("width: 240px;"));
-  put("notes.md", "Totals must wrap.\n");
-  put(".gitignore", "*.log\n");
-  const remote = join(home, "remote.git");
-  git("init", "-q", "--bare", remote);
-  git("init", "-qb", "main");
-  git("add", ".");
-  git("commit", "-qm", "First");
-  git("remote", "add", "origin", remote);
-  git("push", "-qu", "origin", "main");
-  return { git, put, remote, read: (path: string) => readFileSync(join(workspace, path), "utf8") };
-}
 
 test("work in a worktree is reviewed, committed, pushed and merged", async ({ page, daemon, open }) => {
   test.slow();

@@ -86,7 +86,7 @@ test("a restricted device is told so, and is offered only what its profile allow
   await expect(button(guest, "Add a memory")).toHaveCount(0);
   await guest.goto(new URL(`#/session/${free}`, guest.url()).href);
   await expect(guest.getByText("this session is less restricted")).toBeVisible();
-  await expect(composer(guest)).toHaveCount(0);
+  await expect(composer(guest).or(button(guest, "New team run"))).toHaveCount(0);
   await inspect(guest, "restricted");
   await button(guest, "Continue in a clone").click();
   await expect(guest.locator("header")).toContainText("careful");

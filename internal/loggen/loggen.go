@@ -170,13 +170,15 @@ func (g *generator) answer() {
 }
 
 func (g *generator) value() {
-	switch g.IntN(4) {
+	switch g.IntN(5) {
 	case 0:
 		g.emit(sessions.TodosUpdated, "", sessions.Payload{Todos: slices.Repeat([]sessions.Todo{{Text: g.text(), Status: sessions.TodoPending}}, g.IntN(3))})
 	case 1:
 		g.emit(sessions.UsageUpdated, "", sessions.Payload{Usage: &sessions.Usage{ContextUsed: g.Int64N(1000), Cost: g.Float64()}})
 	case 2:
 		g.emit(sessions.AgentUpdated, "", sessions.Payload{Agent: &sessions.AgentState{Ref: g.name("r"), Model: g.text()}})
+	case 3:
+		g.emit(sessions.TeamUpdated, "", sessions.Payload{Team: &sessions.TeamRun{Task: g.text()}})
 	default:
 		g.emit("of.a.later.version", "", sessions.Payload{})
 	}

@@ -4,6 +4,7 @@ import type { Overview } from "../hub/overview";
 import { openInInbox } from "../inbox/cursor";
 import { endings, gistOf, wording } from "../inbox/wording";
 import { go, useNavigation } from "../shell/navigation";
+import { fullName, isRun } from "../teams/membership";
 import { nameOf, plural } from "../ui/format";
 import { reveal } from "../ui/text";
 import { holdsOf, holdTitle } from "./holds";
@@ -30,13 +31,13 @@ interface News {
 /** All that could be told of now, the most pressing first. */
 const newsOf = (overview: Overview): News[] => [
   ...overview.pending.map(({ interaction, session, place }) => {
-    const { label, gist } = wording(interaction, session.workspace);
+    const { label, gist } = wording(interaction, session.workspace, isRun(session));
     return {
       key: interaction.id,
       hub: place.hub,
       sessionId: session.id,
       urgent: true,
-      title: `${nameOf(session)} needs you`,
+      title: `${fullName(session, overview)} needs you`,
       body: `${label}: ${gist}`,
       open: () => openInInbox(interaction.id),
     };
@@ -54,7 +55,7 @@ const newsOf = (overview: Overview): News[] => [
     hub: place.hub,
     sessionId: session.id,
     title: `${nameOf(session)}: ${endings[review.status]?.toLowerCase()}`,
-    body: gistOf(review),
+    body: gistOf(review, isRun(session)),
     open: () => go({ page: "session", id: session.id }),
   })),
   ...silentOf(overview, useSilence.getState()).map(({ session, place }) => ({

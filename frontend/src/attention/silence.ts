@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { usePageNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import type { Listed, Overview } from "../hub/overview";
+import { isRun } from "../teams/membership";
 
 const patience = 5 * 60_000;
 
@@ -11,7 +12,8 @@ type Silence = Partial<Record<string, number>>;
 
 export const useSilence = create<Silence>(() => ({}));
 
-const isWorking = ({ session, place }: Listed) => session.status === "working" && place.reachable;
+// A team run has nothing to show while its members work, or wait for a person.
+const isWorking = ({ session, place }: Listed) => session.status === "working" && place.reachable && !isRun(session);
 
 export const quietFor = ({ session, place }: Listed, now: number) => now - Date.parse(session.updatedAt) - place.skew;
 

@@ -10,6 +10,7 @@ import { learningActions } from "../library/actions";
 import type { Entry, NavigateParams, Session } from "../protocol.gen";
 import type { Action } from "../shell/actions";
 import { ask, find, go, show, useNavigation } from "../shell/navigation";
+import { isRun } from "../teams/membership";
 import { nameOf } from "../ui/format";
 import { modifier } from "../ui/keys";
 import { toast } from "../ui/toasts";
@@ -78,38 +79,39 @@ export function historyActions(
   const { hub, role, connected, reachable } = place;
   const { id: sessionId, status, leafId, trashedAt } = session;
   const operator = allows(role, "operator") && !trashedAt;
+  const mayBranch = operator && !isRun(session);
   const busy = status === "working" || status === "waiting";
   const actions: (Action | false)[] = [
     { name: "Find in this session", icon: TextSearch, key: `${modifier} F`, run: find },
-    operator &&
+    mayBranch &&
       reachable &&
       Boolean(leafId) && {
         name: "Ask a side question…",
         icon: MessageCircleQuestion,
         run: () => show({ kind: "ask", hub, session }),
       },
-    operator &&
+    mayBranch &&
       reachable && {
         name: "Clone session",
         also: "copy duplicate",
         icon: Copy,
         run: () => clone(hub, sessionId),
       },
-    operator &&
+    mayBranch &&
       reachable && {
         name: "Clone into a new worktree…",
         also: "copy git branch",
         icon: GitBranchPlus,
         run: () => show({ kind: "handOff", hub, session, worktree: true }),
       },
-    operator &&
+    mayBranch &&
       connected && {
         name: "Hand off…",
         also: "fork move another agent machine folder",
         icon: ArrowRightLeft,
         run: () => show({ kind: "handOff", hub, session }),
       },
-    ...learningActions(session, place),
+    ...(isRun(session) ? [] : learningActions(session, place)),
     connected && {
       name: "Export…",
       also: "save download markdown html json",

@@ -66,7 +66,7 @@ export function useCatalog() {
 
 export const useAgent = (name?: string) => useCatalog()?.agents.find((agent) => agent.name === name);
 
-export const useAgentTitle = (name = "The agent") => useAgent(name)?.title ?? name;
+export const useAgentTitle = (name = "The agent") => useAgent(name)?.title ?? (name === "team" ? "A team" : name);
 
 /** The folder by which a session is known, as its own machine's shell would show it. */
 export function useFolder(session?: Session) {

@@ -96,7 +96,14 @@ export class Hub {
 
   /** Makes a call that carries its own id, and so does nothing twice. If its answer is lost, it is repeated for a while. */
   async insist<
-    M extends "session/create" | "session/clone" | "session/fork" | "turn/start" | "shell/run" | "changes/comment",
+    M extends
+      | "session/create"
+      | "session/clone"
+      | "session/fork"
+      | "team/start"
+      | "turn/start"
+      | "shell/run"
+      | "changes/comment",
   >(method: M, params: Params<M>): Promise<Result<M>> {
     let doubt: unknown;
     for (let repeats = 0; repeats <= mostRepeats; repeats++) {

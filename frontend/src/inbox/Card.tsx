@@ -8,6 +8,7 @@ import { useLimits } from "../profiles/useProfiles";
 import type { Interaction, Mode } from "../protocol.gen";
 import { modeName, modesFor } from "../session/modes";
 import { show } from "../shell/navigation";
+import { isRun } from "../teams/membership";
 import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
 import { useKeys } from "../ui/keys";
@@ -44,7 +45,7 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
   const mode = cap(limits, chosenMode);
   const onlyPlans = kind === "plan" && mode === "plan";
   const { byOperator } = useByOperator(interaction);
-  const mayMakeRule = useHubState(({ under }) => !under) && kind === "approval" && !byOperator;
+  const mayMakeRule = useHubState(({ under }) => !under) && kind === "approval" && !byOperator && !isRun(session);
   const review = useComments(id);
   /** The decision for which a note is being written. */
   const [noting, setNoting] = useState<Answer["decision"]>();

@@ -5,8 +5,10 @@ import { useOverview } from "../hub/hubs";
 import { Away } from "../machines/Away";
 import type { Interaction } from "../protocol.gen";
 import { Coverage } from "../rules/Coverage";
+import { isRun, runOf } from "../teams/membership";
+import { RunRequest } from "../teams/Request";
 import { ToolInput } from "../tools/ToolDetails";
-import { duration } from "../ui/format";
+import { duration, nameOf } from "../ui/format";
 import { StatusMark } from "../ui/Status";
 import { Visible } from "../ui/Visible";
 import { type Loaded, Unloaded } from "./useWhole";
@@ -28,7 +30,8 @@ export function Frame({ interaction, loaded, body, children }: Props) {
   const machine = useMachine();
   const session = useHubState((state) => state.sessions[sessionId]);
   const label = useOverview(({ sessions }) => sessions.get(sessionId)?.place.label);
-  const { heading, literal } = wording(interaction);
+  const { heading, literal } = wording({ ...interaction, ...whole }, undefined, isRun(session));
+  const run = useOverview(({ sessions }) => sessions.get(runOf(session) ?? "")?.session);
   const { setup } = useByOperator(interaction);
   const workspace = whole?.tool?.cwd ?? session?.workspace ?? "";
   const worktree = workspace === session?.workspace ? session.worktree : undefined;
@@ -44,6 +47,7 @@ export function Frame({ interaction, loaded, body, children }: Props) {
           <Waiting interaction={interaction} />
         </div>
         <p className="pl-5 text-xs text-dim wrap-anywhere">
+          {run && `${nameOf(session)} in ${nameOf(run)} · `}
           {useAgentTitle(session?.agent)} on {label ?? machine?.name} ·{" "}
           <Visible>{useFolder(session && { ...session, workspace, worktree })}</Visible>
           {worktree && ", in a worktree"}
@@ -62,7 +66,11 @@ export function Frame({ interaction, loaded, body, children }: Props) {
               <Visible>{whole?.tool?.title || title}</Visible>
             </p>
           )}
-          {whole && <ToolInput {...whole} workspace={session?.workspace} />}
+          {whole?.tool && isRun(session) ? (
+            <RunRequest tool={whole.tool} />
+          ) : (
+            whole && <ToolInput {...whole} workspace={session?.workspace} />
+          )}
         </>
       )}
       {!whole && <Unloaded {...loaded} consequence="This cannot be approved until all of it has loaded." />}

@@ -8,6 +8,7 @@ import { type Asked, countWorking, type Listed, workplaces } from "../hub/overvi
 import { allows } from "../hub/roles";
 import { Header } from "../shell/Header";
 import { go, href, show } from "../shell/navigation";
+import { isRun } from "../teams/membership";
 import { DiffCount } from "../tools/Diff";
 import { verdict } from "../tools/describe";
 import { Button, IconButton } from "../ui/Button";
@@ -172,7 +173,7 @@ interface RequestProps {
 
 function Request({ asked, ticked, onTick, ...rest }: RequestProps) {
   const { interaction, session, place } = asked;
-  const { label, gist, literal } = wording(interaction, session.workspace);
+  const { label, gist, literal } = wording(interaction, session.workspace, isRun(session));
   const { tool, createdAt } = interaction;
   return (
     <Item
@@ -234,7 +235,7 @@ function Outcome({ interaction, session }: Asked) {
   return (
     <a href={href({ page: "session", id: session.id })} className="row">
       <span className="truncate text-text">
-        <Visible>{wording(interaction, session.workspace).gist}</Visible>
+        <Visible>{wording(interaction, session.workspace, isRun(session)).gist}</Visible>
       </span>
       <span className="ml-auto max-w-[60%] shrink-0 truncate">{verdict(interaction, byMe)}</span>
     </a>

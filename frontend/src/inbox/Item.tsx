@@ -1,7 +1,9 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { usePageNow } from "../hub/context";
+import { useOverview } from "../hub/hubs";
 import type { Listed } from "../hub/overview";
-import { age, nameOf } from "../ui/format";
+import { fullName } from "../teams/membership";
+import { age } from "../ui/format";
 
 interface Props extends Listed {
   label: ReactNode;
@@ -32,7 +34,7 @@ export function Item({ session, place, label, time, selected, onSelect, aside, c
         <span className="flex gap-2 text-xs text-dim">
           {label}
           <span className="truncate">
-            {nameOf(session)} · {place.label}
+            {useOverview((overview) => fullName(session, overview))} · {place.label}
           </span>
           {!place.reachable && <span className="rounded border px-1 leading-[14px] text-text">offline</span>}
           <span className="ml-auto">{age(time, usePageNow() - place.skew)}</span>

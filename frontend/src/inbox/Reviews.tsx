@@ -4,6 +4,7 @@ import type { Ended } from "../hub/overview";
 import { allows } from "../hub/roles";
 import { Away } from "../machines/Away";
 import { Markdown } from "../markdown/Markdown";
+import { isRun } from "../teams/membership";
 import { Button } from "../ui/Button";
 import { duration, plural } from "../ui/format";
 import { useKeys } from "../ui/keys";
@@ -71,7 +72,7 @@ export function ReviewList({ reviews, at, onSelect }: { reviews: Ended[]; at: nu
               <span className="pointer-events-none absolute top-[17px] left-[18px] size-1.5 rounded-full bg-accent" />
             }
           >
-            <span className="truncate text-dim">{gistOf(one.review)}</span>
+            <span className="truncate text-dim">{gistOf(one.review, isRun(one.session))}</span>
           </Item>
         ))}
       </ul>
@@ -97,7 +98,13 @@ export function ReviewCard({ ended }: { ended: Ended }) {
         </p>
       </div>
       <div className="space-y-3 px-4 py-3.5">
-        {review.reply ? <Markdown>{review.reply}</Markdown> : <p className="text-dim">The agent wrote no reply.</p>}
+        {review.reply ? (
+          <Markdown>{review.reply}</Markdown>
+        ) : (
+          <p className="text-dim">
+            {isRun(session) ? "Open the session to see what the team did." : "The agent wrote no reply."}
+          </p>
+        )}
         {new Blob([review.reply]).size >= cutAt && <p className="text-xs text-dim">The rest is in the session.</p>}
         {review.error && <Problem quiet message={review.error} />}
       </div>

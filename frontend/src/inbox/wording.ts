@@ -1,4 +1,5 @@
 import type { Interaction, Review, ToolKind, TurnStatus } from "../protocol.gen";
+import { runWording } from "../teams/Request";
 import { oneLine, target } from "../tools/describe";
 
 const approvals: Partial<Record<ToolKind, [label: string, heading: string]>> = {
@@ -11,8 +12,8 @@ const approvals: Partial<Record<ToolKind, [label: string, heading: string]>> = {
   fetch: ["Fetch", "Fetch this from the web?"],
 };
 
-/** What a request is called in a list, what its card asks, and its gist in one line. */
-export function wording({ kind, tool, title, plan, questions }: Interaction, workspace?: string) {
+/** What a request is called in a list, what its card asks, and its gist in one line. A team run words its own. */
+export function wording({ kind, tool, title, plan, questions }: Interaction, workspace?: string, ofRun?: boolean) {
   if (kind === "plan") {
     const firstLine = /[^\s#].*/.exec(plan ?? "")?.[0];
     return { label: "Plan", heading: "Go ahead with this plan?", gist: oneLine(firstLine ?? title) };
@@ -21,6 +22,7 @@ export function wording({ kind, tool, title, plan, questions }: Interaction, wor
     const heading = (questions?.length ?? 0) > 1 ? "Answer these questions" : "Answer this question";
     return { label: "Question", heading, gist: oneLine(questions?.[0]?.text ?? title) };
   }
+  if (ofRun) return { ...runWording(tool), gist: oneLine(title) };
   const [label, heading] = (tool && approvals[tool.kind]) ?? ["Request", "Allow this?"];
   const subject = tool && target(tool, workspace);
   return { label, heading, gist: subject ?? oneLine(title), literal: Boolean(subject) };
@@ -33,7 +35,7 @@ export const endings: Partial<Record<TurnStatus, string>> = {
 };
 
 /** How a turn ended, in one line without its Markdown. */
-export function gistOf({ status, reply, error }: Review) {
-  const text = (status === "failed" && error) || reply || error || "No reply";
+export function gistOf({ status, reply, error }: Review, ofRun?: boolean) {
+  const text = (status === "failed" && error) || reply || error || (ofRun ? "A team run" : "No reply");
   return oneLine(text.replace(/^\s*(#+|[-*>]) |\*\*|`/gm, "").replace(/\s+/g, " "));
 }

@@ -4,6 +4,7 @@ import { useAgent, useCan, useHub, useOnline, useReachable } from "../hub/contex
 import { useUnder } from "../profiles/useProfiles";
 import type { Session, Transcript } from "../protocol.gen";
 import { show, togglePanel, useNavigation } from "../shell/navigation";
+import { isRun } from "../teams/membership";
 import { Button, IconButton } from "../ui/Button";
 import { contextShare, cost } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
@@ -12,7 +13,8 @@ import { complain } from "../ui/toasts";
 /** The open panel, if this session has such a one. */
 export function usePanel(session: Session) {
   const hasContext = useAgent(session.agent)?.capabilities.context;
-  return useNavigation(({ panel }) => (panel === "context" && !hasContext ? undefined : panel));
+  const panel = useNavigation(({ panel }) => panel);
+  return (panel === "context" && !hasContext) || (isRun(session) && panel !== "details") ? undefined : panel;
 }
 
 /** The right end of a session's title bar. */
@@ -71,13 +73,17 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
           </MenuItem>
         ))}
       </Menu>
-      <IconButton
-        icon={FileDiff}
-        label="Changes"
-        aria-pressed={panel === "changes"}
-        onClick={() => togglePanel("changes")}
-      />
-      <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />
+      {!isRun(session) && (
+        <>
+          <IconButton
+            icon={FileDiff}
+            label="Changes"
+            aria-pressed={panel === "changes"}
+            onClick={() => togglePanel("changes")}
+          />
+          <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />
+        </>
+      )}
       {hasContext && (
         <IconButton
           icon={Layers}

@@ -7,6 +7,7 @@ import { useLimits } from "../profiles/useProfiles";
 import { summary } from "../profiles/wording";
 import type { Choice, Transcript } from "../protocol.gen";
 import { href } from "../shell/navigation";
+import { isRun } from "../teams/membership";
 import { CopyButton } from "../ui/CopyButton";
 import { contextShare, cost, nameOf, notional, tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
@@ -38,7 +39,7 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
     Agent: useAgentTitle(session.agent),
     Model: choiceName(agent.models, session.model ?? agent.model),
     Effort: choiceName(agent.efforts, session.reasoningEffort ?? agent.effort),
-    Mode: modeName(cap(limits, session.mode)),
+    Mode: !isRun(session) && modeName(cap(limits, session.mode)),
     Profile: session.profiles && `${session.profiles.join(", ")}: ${summary(limits)}`,
     Requests: session.approvalTimeout ? `Expire after ${session.approvalTimeout}` : "Wait until answered",
     Machine: machine?.name,
@@ -52,7 +53,7 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
     Branch: stats?.branch ?? session.worktree?.branch,
     Base: session.worktree?.base,
     Published: session.pullRequest && <PullRequestLink url={session.pullRequest} />,
-    "Made from": session.parentId && (
+    [session.member ? "Team run" : "Made from"]: session.parentId && (
       <a href={href({ page: "session", id: session.parentId })} className="text-accent underline">
         {parent ? nameOf(parent) : "An earlier session"}
       </a>

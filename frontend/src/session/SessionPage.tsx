@@ -26,7 +26,8 @@ import { Persona, ReadOnly } from "../profiles/Restricted";
 import type { Session, Transcript } from "../protocol.gen";
 import { Find } from "../search/Find";
 import { Header } from "../shell/Header";
-import { go, useNavigation } from "../shell/navigation";
+import { go } from "../shell/navigation";
+import { MemberBar } from "../teams/MemberBar";
 import { Feed } from "../transcript/feed";
 import { TranscriptView } from "../transcript/TranscriptView";
 import { useTree } from "../tree/useTree";
@@ -35,15 +36,16 @@ import { nameOf } from "../ui/format";
 import { later } from "../ui/later";
 import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
-import { complain } from "../ui/toasts";
 import { PullRequestLink, WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
 import { Details } from "./Details";
 import { Missing } from "./Located";
 import { Progress } from "./Progress";
 import { Todos } from "./Todos";
+import { useWanted } from "./useWanted";
 
 const ChangesPanel = later(async () => (await import("../changes/ChangesPanel")).ChangesPanel);
+const RunPage = later(async () => (await import("../teams/RunPage")).RunPage);
 const TreePanel = later(async () => (await import("../tree/TreePanel")).TreePanel);
 
 export function SessionPage({ id }: { id: string }) {
@@ -53,6 +55,7 @@ export function SessionPage({ id }: { id: string }) {
   const { transcript, error } = useStore(feed.store);
   const listed = useHubState((state) => state.sessions[id]);
 
+  if (transcript?.team) return <RunPage feed={feed} transcript={transcript} team={transcript.team} />;
   if (transcript) return <Conversation feed={feed} transcript={transcript} />;
   return (
     <>
@@ -110,6 +113,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
             real.
           </p>
         )}
+        <MemberBar session={session} />
         <Notices about={session} />
         <Find feed={feed} branch={other ?? transcript} />
         {seeking && (
@@ -180,17 +184,6 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
       {panel === "context" && <ContextPanel key={session.id} feed={feed} transcript={transcript} />}
     </div>
   );
-}
-
-/** Shows the entry that a search led to, and says whether that is still being read. */
-function useWanted(feed: Feed, sessionId: string) {
-  const wanted = useNavigation(({ wanted }) => (wanted?.sessionId === sessionId ? wanted : undefined));
-  useEffect(() => {
-    if (!wanted) return;
-    const forget = () => useNavigation.getState().wanted === wanted && useNavigation.setState({ wanted: undefined });
-    feed.reveal(wanted).catch(complain).finally(forget);
-  }, [feed, wanted]);
-  return Boolean(wanted);
 }
 
 /** How starting the agent ahead of the first prompt is going. */

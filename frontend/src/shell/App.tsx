@@ -31,6 +31,7 @@ import { Palette } from "./Palette";
 
 const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
 const LibraryPage = later(async () => (await import("../library/LibraryPage")).LibraryPage);
+const NewRun = later(async () => (await import("../teams/NewRun")).NewRun);
 const Import = later(async () => (await import("../history/Import")).Import);
 const WorktreesPage = later(async () => (await import("../worktrees/WorktreesPage")).WorktreesPage);
 const TrashPage = later(async () => (await import("../history/TrashPage")).TrashPage);
@@ -119,6 +120,7 @@ function Shell() {
       {overlay?.kind === "palette" && <Palette />}
       {overlay?.kind === "help" && <Help />}
       {overlay?.kind === "new" && <NewSession machineId={overlay.machineId} agent={overlay.agent} />}
+      {overlay?.kind === "team" && <NewRun />}
       {overlay?.kind === "import" && <Import machineId={overlay.machineId} />}
       {overlay?.kind === "allow" && (
         <Through hub={overlay.hub} machineId={overlay.machineId}>

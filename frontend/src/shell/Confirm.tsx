@@ -5,7 +5,7 @@ import { useAction } from "../ui/useAction";
 import { dismiss, type Question } from "./navigation";
 
 /** Asks before something that cannot be undone. The focus starts on Cancel. */
-export function Confirm({ title, consequence, action, run }: Question) {
+export function Confirm({ title, consequence, action, harmless, run }: Question) {
   const confirm = useAction(() => run().then(dismiss));
   return (
     <Dialog title={title} onClose={dismiss}>
@@ -14,7 +14,7 @@ export function Confirm({ title, consequence, action, run }: Question) {
         {confirm.error && <Problem message={confirm.error} />}
         <div className="flex justify-end gap-2">
           <Button onClick={dismiss}>Cancel</Button>
-          <Button look="danger" disabled={confirm.busy} onClick={confirm.run}>
+          <Button look={harmless ? "main" : "danger"} disabled={confirm.busy} onClick={confirm.run}>
             {action}
           </Button>
         </div>

@@ -6,9 +6,10 @@ import { hasOlder } from "../hub/overview";
 import type { Hit } from "../protocol.gen";
 import { HitLine } from "../search/HitLine";
 import { useHits } from "../search/useHits";
+import { fullName } from "../teams/membership";
 import { Kbd } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { nameOf, tilde } from "../ui/format";
+import { tilde } from "../ui/format";
 import { Busy, StatusMark } from "../ui/Status";
 import { complain } from "../ui/toasts";
 import { originOf } from "../worktrees/origin";
@@ -43,7 +44,7 @@ export function Palette() {
     machineActions(overview),
   ].map((actions) => actions.filter(({ name, also = "" }) => matches(name, also)));
   const named = [...sessions.values()].filter(({ session, place }) =>
-    matches(nameOf(session), session.agent, tilde(originOf(session), place.machine.homeDir), place.label),
+    matches(fullName(session, overview), session.agent, tilde(originOf(session), place.machine.homeDir), place.label),
   );
   const nothing = [general, forSession, forMachines, named, hits].every((list) => !list?.length);
   const group = (heading: string, actions: Action[] = []) =>
@@ -93,7 +94,7 @@ export function Palette() {
                 return (
                   <Command.Item key={id} value={id} className={item} onSelect={() => go({ page: "session", id })}>
                     <StatusMark status={status} stale={!place.reachable} />
-                    <span className="truncate">{nameOf(session)}</span>
+                    <span className="truncate">{fullName(session, overview)}</span>
                     <span className="ml-auto max-w-[45%] shrink-0 truncate text-xs text-dim">
                       {agent} {places.length > 1 && `on ${place.label}`} · {folder}
                     </span>

@@ -11,6 +11,7 @@ import { askToRemove } from "../machines/Connect";
 import { native } from "../native";
 import { limitsOf } from "../profiles/limits";
 import { mayPlan, modesFor } from "../session/modes";
+import { isRun, teamPlaces } from "../teams/membership";
 import { go, show, togglePanel } from "./navigation";
 
 export interface Action {
@@ -31,6 +32,8 @@ export function generalActions(overview: Overview) {
       { name: "New session", key: "N", run: () => show({ kind: "new" }) },
       { name: "Import a session", also: "json file", run: () => show({ kind: "import" }) },
     );
+  if (teamPlaces(overview).length > 0)
+    actions.push({ name: "New team run", also: "workflow mix roster gates", run: () => show({ kind: "team" }) });
   actions.push(
     { name: "Go to the inbox", key: "I", run: () => go({ page: "inbox" }) },
     { name: "Go to rules", also: "policy allow deny permissions claude", run: () => go({ page: "rules" }) },
@@ -93,17 +96,23 @@ export function sessionActions({ session, place }: Listed) {
   const { id: sessionId, status } = session;
   const agent = hub.store.getState().catalogs[session.machineId]?.agents.find(({ name }) => name === session.agent);
   const panels: Action[] = [
-    { name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") },
     { name: "Show or hide details", run: () => togglePanel("details") },
-    { name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") },
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
   ];
+  if (!isRun(session))
+    panels.unshift(
+      { name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") },
+      { name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") },
+    );
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });
   const history = historyActions(session, place);
   if (!allows(role, "operator") || !reachable) return [...panels, ...history];
   const actions: Action[] = [];
   if (status === "working" || status === "waiting")
-    actions.push({ name: "Stop the turn", run: () => hub.call("turn/cancel", { sessionId }) });
+    actions.push({
+      name: isRun(session) ? "Stop the run" : "Stop the turn",
+      run: () => hub.call("turn/cancel", { sessionId }),
+    });
   else if (agent?.capabilities.context)
     actions.push({
       name: "Compact the context",
@@ -112,6 +121,7 @@ export function sessionActions({ session, place }: Listed) {
     });
   actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels, ...history);
   if (status !== "closed") actions.push({ name: "Close session", run: () => hub.call("session/close", { sessionId }) });
+  if (isRun(session)) return actions;
   const limits = limitsOf(hub.store.getState().profiles[session.machineId], session.profiles);
   if (allowsByHand(limits) && status !== "working" && status !== "waiting")
     actions.push(...finishActions(hub, session));

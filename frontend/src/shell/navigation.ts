@@ -22,6 +22,8 @@ export interface Question {
   consequence: string;
   /** What the button that goes ahead says. */
   action: string;
+  /** Set if nothing is lost by it. */
+  harmless?: boolean;
   run(): Promise<unknown>;
 }
 
@@ -41,7 +43,7 @@ export type HistoryDialog = { session: Session } & (
 export type Overlay =
   | (HistoryDialog & { hub: Hub })
   | { kind: "import"; machineId?: string }
-  | { kind: "palette" | "help" | "connect" }
+  | { kind: "palette" | "help" | "connect" | "team" }
   | { kind: "new"; machineId?: string; agent?: string }
   | { kind: "allow"; hub: Hub; machineId?: string; interaction: Interaction }
   | { kind: "rename"; hub: Hub; sessionId: string }

@@ -12,6 +12,7 @@ import {
   Search,
   Server,
   Trash2,
+  Users,
   X,
 } from "lucide-react";
 import { memo } from "react";
@@ -23,6 +24,7 @@ import { isTab } from "../library/tabs";
 import { DeviceProfiles } from "../profiles/Restricted";
 import type { Session } from "../protocol.gen";
 import { href, show, useNavigation } from "../shell/navigation";
+import { isRun, teamPlaces } from "../teams/membership";
 import { IconButton, Kbd } from "../ui/Button";
 import { Drawer } from "../ui/Dialog";
 import { age, nameOf } from "../ui/format";
@@ -72,6 +74,9 @@ function Sessions() {
           className="max-md:hidden"
           onClick={() => show({ kind: "help" })}
         />
+        {teamPlaces(overview).length > 0 && (
+          <IconButton icon={Users} label="New team run" onClick={() => show({ kind: "team" })} />
+        )}
         {workplaces(overview).length > 0 && (
           <IconButton icon={Plus} label="New session" onClick={() => show({ kind: "new" })} />
         )}
@@ -227,6 +232,7 @@ const Row = memo(
           <StatusMark status={status} stale={stale} />
         </span>
         <span className={`truncate ${unread ? "font-medium" : ""}`}>{nameOf(session)}</span>
+        {isRun(session) && <Users role="img" aria-label="team run" className="size-3 text-dim" />}
         {session.handedOff && <ArrowRightLeft role="img" aria-label="handed off" className="size-3 text-dim" />}
         {silent && <Hourglass role="img" aria-label="silent" className="size-3 text-need" />}
         {session.hold && <CirclePause role="img" aria-label="held" className="size-3 text-need" />}

@@ -41,7 +41,7 @@ export function TranscriptView({ feed, transcript, siblings, ref, children }: Pr
   const { entries, interactions, hasMore, session } = transcript;
   const { view, content, following, handlers, jumpToEnd, leave } = useFollow();
   const { spot, other, transcript: active } = useStore(feed.store);
-  const operator = useCan("operator") && !active?.session.trashedAt;
+  const operator = useCan("operator") && !active?.session.trashedAt && !active?.team;
   const running = Boolean(active?.turns.some(({ status }) => status === "running"));
   const online = useOnline();
   useImperativeHandle(ref, () => ({ jumpToEnd }));

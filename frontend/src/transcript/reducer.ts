@@ -85,6 +85,8 @@ function changes({ session, entries, hasMore, turns, interactions }: Transcript,
       return { usage: event.payload.usage };
     case "agent.updated":
       return { agent: event.payload.agent };
+    case "team.updated":
+      return { team: event.payload.team };
     default:
       return {};
   }

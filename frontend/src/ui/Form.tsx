@@ -13,20 +13,26 @@ interface FormProps {
   /** What is said there instead while it is being submitted. */
   doing?: string;
   disabled?: boolean;
+  /** Keeps the button in view, in a dialog that may be taller than the window. */
+  long?: boolean;
   children: ReactNode;
 }
 
-export function Form({ action, onSubmit, aside, doing, disabled, children }: FormProps) {
+export function Form({ action, onSubmit, aside, doing, disabled, long, children }: FormProps) {
   const { run, busy, error } = useAction(onSubmit);
   return (
     <form className="space-y-4" onSubmit={run}>
       {children}
-      {error && <Problem message={error} />}
-      <div className="flex gap-2">
-        {busy && doing ? <Busy>{doing}</Busy> : aside}
-        <Button type="submit" look="main" className="ml-auto" disabled={busy || disabled}>
-          {action}
-        </Button>
+      <div
+        className={`space-y-4 ${long ? "sticky -bottom-3 -mx-5 -mb-5 rounded-b-lg border-t bg-raised px-5 py-3" : ""}`}
+      >
+        {error && <Problem message={error} />}
+        <div className="flex gap-2">
+          {busy && doing ? <Busy>{doing}</Busy> : aside}
+          <Button type="submit" look="main" className="ml-auto" disabled={busy || disabled}>
+            {action}
+          </Button>
+        </div>
       </div>
     </form>
   );

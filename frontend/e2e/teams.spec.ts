@@ -1,0 +1,173 @@
+import type { Page } from "@playwright/test";
+import type { Daemon } from "./daemon";
+import { button, card, composer, decide, expect, inspect, test, transcript } from "./fixtures";
+import { repository } from "./repository";
+
+const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+const sidebar = (page: Page) => page.getByRole("navigation", { name: "Sessions" });
+const refocus = (page: Page) => page.evaluate(() => dispatchEvent(new Event("focus")));
+
+/** An agent's purpose and its prompts are its script. */
+function staff(daemon: Daemon, agents: object[], gates: object[]) {
+  const rows = agents.map((row) => ({ agent: "scripted", ...row }));
+  daemon.put("shop/.switchboard/agents.json", JSON.stringify({ agents: rows }));
+  daemon.put("shop/.switchboard/gates.json", JSON.stringify({ gates }));
+}
+
+async function newRun(page: Page) {
+  await button(page, "New team run").click();
+  await page.getByRole("textbox", { name: "Folder" }).fill("~/shop");
+}
+
+// What a failed gate prints reaches the writer, which takes it as its script.
+const tests = `echo checking the totals; until [ -e ~/go ]; do sleep 0.1; done
+test -e total.js || { echo 'write total.js export const total = 0;'; exit 1; }`;
+const flow = `description: Write, check and review a change
+steps:
+  - {name: write, worker: writer, prompt: "usage"}
+  - {name: checks, parallel: [{name: tests}, {name: notes}], on: {fail: {goto: write, budget: 1}}}
+  - name: review
+    worker: reviewer
+    prompt: |
+      mcp ask_peer {"peer": "writer", "message": "say It was fixed at 240px."}
+      run true
+      mcp report_outcome {"outcome": "approve"}
+    outcomes: [approve, revise]
+    on: {revise: {goto: write, budget: 2}}
+  - {name: ship, kind: approval, prompt: "Ship it?\\nThe reviewer says **{{steps.review.outcome}}**."}
+`;
+
+test("a workflow goes from the dialog, through a failed gate and a stop, to its end", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  test.slow();
+  const { put } = repository(daemon);
+  await open();
+  await newRun(page);
+  await button(page, "Write an example team").click();
+  await expect(page.getByRole("radio", { name: "review" })).toBeChecked();
+  put(".switchboard/gates.json", '{"gates": [{}]}');
+  await button(page, "Check again").click();
+  await expect(page.getByRole("alert")).toContainText(/gates\.json.*row 1.*Correct the file/);
+
+  put("test.sh", tests);
+  put(".switchboard/workflows/flow.yaml", flow);
+  put(".switchboard/workflows/review.yaml", "steps: [{name: nobody}]");
+  staff(
+    daemon,
+    [{ name: "writer", mode: "auto" }, { name: "reviewer" }],
+    [
+      { name: "tests", command: ["sh", "test.sh"], timeout: "2m" },
+      { name: "notes", artifacts: ["notes.md"] },
+    ],
+  );
+  await refocus(page);
+  await page.getByRole("radio", { name: "review This workflow has a fault" }).check();
+  await expect(page.getByRole("alert")).toContainText("nobody");
+  await page.getByRole("radio", { name: /^flow/ }).check();
+  await page.getByRole("textbox", { name: "Task" }).fill("Make the total wrap");
+  await inspect(page, "team-new");
+  await button(page, "Start run").click();
+
+  await expect(card(page, "Trust this gate?")).toContainText("sh test.sh");
+  await expect(card(page, "Allow this mode?")).toContainText("Auto mode");
+  await expect(button(page, "Always allow…").or(composer(page)).or(button(page, "Tree"))).toHaveCount(0);
+  await inspect(page, "team-roster");
+  await decide(page, "Approve all 2");
+
+  const attempts = region(page, "Attempts");
+  await expect(attempts).toContainText("checking the totals");
+  await button(page, "Stop").click();
+  await expect(attempts.getByRole("button", { name: /^gate tests.*stopped/ })).toBeVisible();
+  daemon.put("go", "");
+  await button(page, "Resume").click();
+
+  await expect(card(page, "Run this command?")).toContainText("reviewer in Make the total wrap");
+  await expect(region(page, "Steps")).toContainText("fail goes back to write1 of 1");
+  await attempts.getByRole("button", { name: /^gate tests.*stale fail/ }).click();
+  await attempts.getByRole("button", { name: "reviewer asks writer" }).click();
+  await expect(attempts.locator(".prose")).toContainText("It was fixed at 240px.");
+  await expect(attempts.getByText("exit status 1", { exact: true })).toBeVisible();
+  await inspect(page, "team-workflow");
+  await region(page, "Members").getByRole("link", { name: "reviewer" }).click();
+  await decide(page, "Approve");
+  await page.getByRole("main").getByRole("link", { name: "Make the total wrap" }).click();
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expect(card(page, "Let the run go on?").locator("strong")).toHaveText("approve");
+  await inspect(page, "team-phone");
+  await page.setViewportSize({ width: 1320, height: 860 });
+  await decide(page, "Approve");
+  await expect(region(page, "How it ended")).toContainText(/has completed.*tests \(1 time\).*retrospectives\/\d+-/);
+  await expect(region(page, "Changed since the run began")).toContainText("export const total");
+  await expect(region(page, "Steps")).not.toContainText("stale");
+  put("total.js", "changed");
+  await refocus(page);
+  await expect(region(page, "Steps")).toContainText("stale");
+  await inspect(page, "team-ended");
+  await button(page, "Transcript").click();
+  await expect(transcript(page)).toContainText("ship: approve");
+});
+
+test("a mix is compared and one result applied, on a machine that then leaves", async ({
+  page,
+  daemon,
+  server,
+  open,
+}) => {
+  test.slow();
+  const { read } = repository(server);
+  staff(
+    server,
+    [
+      {
+        name: "careful",
+        mode: "auto",
+        purpose: "\nwrite notes.md Totals must wrap.\\nDone.\\n\nusage",
+      },
+      { name: "hasty", purpose: "\nwrite notes.md Gone.\\n" },
+    ],
+    [{ name: "kept", command: ["git", "grep", "Totals"] }, { name: "idle" }],
+  );
+  await server.join(daemon);
+  await open();
+  await button(page, "New team run").click();
+  await page.getByRole("radio", { name: "buildbox" }).check();
+  await page.getByRole("textbox", { name: "Folder" }).fill("~/shop");
+  for (const name of [/^careful/, /^hasty/, /^kept/]) await page.getByRole("checkbox", { name }).check();
+  await expect(page.getByRole("dialog")).toContainText("nothing to run");
+  await page.getByRole("textbox", { name: "Task" }).fill("Finish the note");
+  await inspect(page, "team-new-mix");
+  await button(page, "Start run").click();
+  await decide(page, "Approve all 2");
+  await expect(card(page, "Apply this edit?")).toBeVisible();
+  await page.keyboard.press("i");
+  await expect(page.getByRole("button", { name: /hasty in Finish the note/ })).toBeVisible();
+  await decide(page, "Approve");
+  await sidebar(page).getByRole("link", { name: "Finish the note" }).click();
+
+  const [careful, hasty] = [card(page, "careful"), card(page, "hasty")];
+  await expect(region(page, "How it ended")).toContainText("has completed");
+  await expect(careful).toContainText(/\$0\.18.*You said.*keptpass.*Done\./);
+  await expect(hasty).toContainText(/You said.*keptfail.*Gone\./);
+  await button(careful, "Apply…").click();
+  await button(page, "Apply").click();
+  await expect(careful).toContainText("Applied");
+  expect(read("notes.md")).toBe("Totals must wrap.\nDone.\n");
+  await inspect(page, "team-mix");
+  await button(hasty, "Apply…").click();
+  await expect(page.getByRole("dialog")).toContainText("It has not passed kept.");
+  await button(page, "Apply").click();
+  await expect(page.getByRole("alert")).toContainText("Nothing was changed");
+  await button(page, "Cancel").click();
+
+  await server.stop();
+  await expect(button(hasty, "Apply…")).toBeDisabled();
+  await page.reload();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expect(region(page, "Run")).toContainText("This is the last that was heard");
+  await expect(careful).toContainText("You said");
+  await inspect(page, "team-offline");
+});
