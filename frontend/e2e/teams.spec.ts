@@ -21,6 +21,7 @@ async function newRun(page: Page) {
 
 // What a failed gate prints reaches the writer, which takes it as its script.
 const tests = `echo checking the totals; until [ -e ~/go ]; do sleep 0.1; done
+test -e cart.js || { echo 'write cart.js half'; exit 1; }
 test -e total.js || { echo 'write total.js export const total = 0;'; exit 1; }`;
 const flow = `description: Write, check and review a change
 steps:
@@ -37,7 +38,7 @@ steps:
   - {name: ship, kind: approval, prompt: "Ship it?\\nThe reviewer says **{{steps.review.outcome}}**."}
 `;
 
-test("a workflow goes from the dialog, through a failed gate and a stop, to its end", async ({
+test("a workflow goes from the dialog, through a stop and a spent budget, to its end", async ({
   page,
   daemon,
   open,
@@ -84,9 +85,12 @@ test("a workflow goes from the dialog, through a failed gate and a stop, to its 
   daemon.put("go", "");
   await button(page, "Resume").click();
 
+  await expect(card(page, "Answer this question")).toContainText("past its budget of 1");
+  await page.getByRole("radio", { name: "Try again" }).check();
+  await decide(page, "Send answer");
   await expect(card(page, "Run this command?")).toContainText("reviewer in Make the total wrap");
-  await expect(region(page, "Steps")).toContainText("fail goes back to write1 of 1");
-  await attempts.getByRole("button", { name: /^gate tests.*stale fail/ }).click();
+  await expect(region(page, "Steps")).toContainText("fail goes back to writepast 1");
+  await attempts.getByRole("button", { name: /^gate tests.*total\.js.*stale fail/ }).click();
   await attempts.getByRole("button", { name: "reviewer asks writer" }).click();
   await expect(attempts.locator(".prose")).toContainText("It was fixed at 240px.");
   await expect(attempts.getByText("exit status 1", { exact: true })).toBeVisible();
@@ -100,7 +104,7 @@ test("a workflow goes from the dialog, through a failed gate and a stop, to its 
   await inspect(page, "team-phone");
   await page.setViewportSize({ width: 1320, height: 860 });
   await decide(page, "Approve");
-  await expect(region(page, "How it ended")).toContainText(/has completed.*tests \(1 time\).*retrospectives\/\d+-/);
+  await expect(region(page, "How it ended")).toContainText(/has completed.*tests \(2 times\).*retrospectives\/\d+-/);
   await expect(region(page, "Changed since the run began")).toContainText("export const total");
   await expect(region(page, "Steps")).not.toContainText("stale");
   put("total.js", "changed");

@@ -95,15 +95,13 @@ export function sessionActions({ session, place }: Listed) {
   const { hub, role, reachable } = place;
   const { id: sessionId, status } = session;
   const agent = hub.store.getState().catalogs[session.machineId]?.agents.find(({ name }) => name === session.agent);
+  const unlessRun = (action: Action) => (isRun(session) ? [] : [action]);
   const panels: Action[] = [
+    ...unlessRun({ name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") }),
     { name: "Show or hide details", run: () => togglePanel("details") },
+    ...unlessRun({ name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") }),
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
   ];
-  if (!isRun(session))
-    panels.unshift(
-      { name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") },
-      { name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") },
-    );
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });
   const history = historyActions(session, place);
   if (!allows(role, "operator") || !reachable) return [...panels, ...history];

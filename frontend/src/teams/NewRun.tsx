@@ -143,7 +143,7 @@ function RunForm({ place: { hub, machine: owner, here, reachable }, task, onTask
           <textarea
             id={taskId}
             rows={3}
-            className="field block"
+            className="field block scroll-mb-20"
             placeholder="What should the team do?"
             value={task}
             onChange={({ target }) => onTask(target.value)}
