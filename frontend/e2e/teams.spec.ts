@@ -89,7 +89,7 @@ test("a workflow goes from the dialog, through a stop and a spent budget, to its
   await page.getByRole("radio", { name: "Try again" }).check();
   await decide(page, "Send answer");
   await expect(card(page, "Run this command?")).toContainText("reviewer in Make the total wrap");
-  await expect(region(page, "Steps")).toContainText("fail goes back to writepast 1");
+  await expect(region(page, "Steps")).toContainText("fail goes back to writeover its budget of 1");
   await attempts.getByRole("button", { name: /^gate tests.*total\.js.*stale fail/ }).click();
   await attempts.getByRole("button", { name: "reviewer asks writer" }).click();
   await expect(attempts.locator(".prose")).toContainText("It was fixed at 240px.");

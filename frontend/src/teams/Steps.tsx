@@ -87,7 +87,11 @@ function Node({ step, tried, earlier = [] }: { step: Step; tried?: Tried[]; earl
             </span>
             {budget && (
               <span className="shrink-0 tabular-nums">
-                {used === undefined ? `budget ${budget}` : used > budget ? `past ${budget}` : `${used} of ${budget}`}
+                {used === undefined
+                  ? `budget ${budget}`
+                  : used > budget
+                    ? `over its budget of ${budget}`
+                    : `${used} of ${budget}`}
               </span>
             )}
           </p>
