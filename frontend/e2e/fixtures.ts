@@ -66,9 +66,13 @@ export async function send(page: Page, text: string) {
 
 /** Presses a card's button as a person would: again, if the card had only just moved. */
 export async function decide(within: Page | Locator, name: string) {
+  let pressed = false;
   await expect(async () => {
-    if (await button(within, name).isVisible()) await button(within, name).click({ timeout: 2000 });
-    else await expect(button(within, name)).toBeVisible({ timeout: 2000 });
+    // On a busy machine a press can take effect after its wait has ended.
+    if (pressed && (await button(within, name).isHidden())) return;
+    await expect(button(within, name)).toBeVisible({ timeout: 2000 });
+    pressed = true;
+    await button(within, name).click({ timeout: 2000 });
     await expect(button(within, name)).toBeHidden({ timeout: 1500 });
   }).toPass({ timeout: 20_000 });
 }
