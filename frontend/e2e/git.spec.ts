@@ -176,6 +176,7 @@ test("going back takes the files along, which can be undone, and so does a fork"
   ).toHaveAccessibleName("added");
   await inspect(page, "undo");
   await button(page, "Undo the rewind").click();
+  await button(page, "Done").click();
   await expect(files(page)).toContainText(["extra.md"]);
   expect([read("notes.md"), read("extra.md")]).toEqual(["second", "new"]);
 

@@ -16,7 +16,8 @@ export function Header({ title, children }: { title: string; children?: ReactNod
           {waiting && <StatusMark status="waiting" />}
         </span>
       </span>
-      <h1 className="truncate font-semibold">{title}</h1>
+      {/* It stays the page’s heading while a panel hides the rest. */}
+      <h1 className="visible truncate font-semibold">{title}</h1>
       {children}
     </header>
   );
