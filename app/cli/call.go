@@ -30,7 +30,10 @@ func callCommand() *cobra.Command {
 				}
 			}
 			result, err := call[json.RawMessage](ctx, hub, args[0], params)
-			if err != nil {
+			if fault.KindOf(err) == fault.ConfigInvalid {
+				// Every command names this kind.
+				return err
+			} else if err != nil {
 				return fmt.Errorf("%s: %w", fault.KindOf(err), err)
 			}
 			return printJSON(result)

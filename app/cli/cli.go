@@ -40,6 +40,9 @@ func Main() int {
 	if err == nil {
 		return exitSuccess
 	}
+	if fault.KindOf(err) == fault.ConfigInvalid {
+		err = fmt.Errorf("%s: %w", fault.ConfigInvalid, err)
+	}
 	remark("switchboard: %s", terminal.Text(err.Error()))
 	switch {
 	case !started:
@@ -81,7 +84,7 @@ An id may be shortened to any part of it that is unique.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Sessions", runCommand(), lsCommand(), showCommand(), attachCommand(), sendCommand(),
+	group("Sessions", runCommand(), teamCommand(), lsCommand(), showCommand(), attachCommand(), sendCommand(),
 		cancelCommand(), releaseCommand(), setCommand(), compactCommand(), contextCommand(), closeCommand())
 	group("Git", changesCommand(), commentCommand(), rewindCommand(), commitCommand(), pushCommand(), prCommand(), mergeCommand(),
 		worktreesCommand(), shellCommand())

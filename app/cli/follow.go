@@ -29,6 +29,10 @@ type follower struct {
 	keyboard *terminal.Keyboard
 	// The turn that is printed, and whose end is the follower's. Empty: every turn, without end.
 	turnID string
+	// Set while the turn to follow is the next that begins.
+	awaitsTurn bool
+	// The members of a team run who have asked something.
+	members map[string]sessions.Session
 	// The turn that sets the session's worktree up is printed too, if the follower hears of it.
 	setUpID string
 	// divert, if set, is offered each event before the printer, and reports whether it took it.
@@ -48,7 +52,9 @@ type follower struct {
 type received struct {
 	event   sessions.Event
 	machine *hub.Machine
-	err     error
+	// Set if the event is not the session's, but this member's.
+	member *sessions.Session
+	err    error
 }
 
 // newFollower continues from a transcript.
@@ -58,6 +64,7 @@ func newFollower(hub *connection, from sessions.Transcript, turnID string, verbo
 		session:  from.Session,
 		keyboard: terminal.NewKeyboard(os.Stdin, os.Stderr),
 		turnID:   turnID,
+		members:  map[string]sessions.Session{},
 		unshown:  from.Interactions,
 		printer: &printer{
 			out: os.Stdout, aside: os.Stderr, prompts: turnID == "", verbose: verbose, open: map[string]*shownEntry{},
@@ -100,13 +107,16 @@ func (f *follower) follow(ctx, interrupt context.Context) error {
 	if !f.hub.isHere(f.session.Machine) {
 		reader.Go(func() { f.watchMachine(reading) })
 	}
+	if f.session.Agent == sessions.TeamAgent {
+		reader.Go(func() { f.watchMembers(reading) })
+	}
 
 	err := f.run(ctx, interrupt.Done())
 	// Giving up on the hub ends interrupt too, and is no Ctrl-C.
 	if !errors.Is(err, terminal.ErrInterrupted) || ctx.Err() != nil {
 		return err
 	}
-	if f.turnID == "" {
+	if f.turnID == "" && !f.awaitsTurn {
 		return nil
 	}
 	f.printer.note("Canceling the turn. Press Ctrl-C again to leave without waiting.")
@@ -162,6 +172,9 @@ func (f *follower) run(ctx context.Context, interrupt <-chan struct{}) error {
 			if next.err != nil {
 				return next.err
 			}
+			if next.member != nil {
+				f.members[next.member.ID] = *next.member
+			}
 			if next.machine != nil {
 				f.noteMachine(*next.machine)
 			} else if turn := f.apply(next.event); turn != nil {
@@ -205,7 +218,12 @@ func (f *follower) apply(e sessions.Event) *sessions.Turn {
 	case e.Type == sessions.InteractionResolved:
 		resolved := func(i sessions.Interaction) bool { return i.ID == p.Interaction.ID }
 		f.unshown, f.postponed = slices.DeleteFunc(f.unshown, resolved), slices.DeleteFunc(f.postponed, resolved)
+	case f.awaitsTurn && e.Type == sessions.TurnQueued:
+		f.turnID, f.awaitsTurn = p.Turn.ID, false
 	case p.Turn == nil || p.Turn.ID != f.turnID:
+	case p.Turn.Status == sessions.Interrupted && f.session.Agent == sessions.TeamAgent && !p.Turn.Local:
+		f.turnID, f.awaitsTurn = "", true
+		f.printer.note("The run was interrupted, and goes on when its daemon does.")
 	case p.Turn.SteeredInto != "":
 		f.turnID = p.Turn.SteeredInto
 	case p.Turn.Finished():
@@ -218,6 +236,12 @@ func (f *follower) apply(e sessions.Event) *sessions.Turn {
 
 // present asks about a request until it is answered, here or anywhere else.
 func (f *follower) present(ctx context.Context, request sessions.Interaction, interrupt <-chan struct{}) error {
+	asker, isMember := f.members[request.SessionID]
+	if isMember {
+		request.Title = asker.Member.Worker + ": " + request.Title
+	} else {
+		asker = f.session
+	}
 	if f.keyboard == nil {
 		f.printer.note(fmt.Sprintf("Waiting for %s %s: %s\n  %s", request.Kind, short(request.ID),
 			terminal.Summary(request.Title, 120), howToAnswer(request)))
@@ -228,7 +252,7 @@ func (f *follower) present(ctx context.Context, request sessions.Interaction, in
 	defer drop()
 	done := make(chan error, 1)
 	go func() {
-		_, err := f.hub.ask(ctx, f.keyboard, request, f.session)
+		_, err := f.hub.ask(ctx, f.keyboard, request, asker)
 		done <- err
 	}()
 	for {

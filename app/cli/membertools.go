@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"os"
+	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -30,6 +32,13 @@ func memberToolsCommand() *cobra.Command {
 
 // callMemberTool gives each call a connection, whose end tells the hub that the agent has given the call up.
 func callMemberTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	var progress sync.WaitGroup
+	defer progress.Wait()
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	if token := request.Params.GetProgressToken(); token != nil {
+		progress.Go(func() { reportProgress(ctx, request.Session, token) })
+	}
 	var result api.OutputResult
 	conn, err := client.Connect(ctx, func(context.Context) (client.Endpoint, error) {
 		return client.Endpoint{URL: os.Getenv(teams.URLVariable), Token: os.Getenv(teams.TokenVariable)}, nil
@@ -42,4 +51,17 @@ func callMemberTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 		result.Output = err.Error()
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Output}}, IsError: err != nil}, nil
+}
+
+// reportProgress keeps an agent waiting: opencode gives up on a call that is silent for a minute, and Qwen Code after five.
+func reportProgress(ctx context.Context, session *mcp.ServerSession, token any) {
+	for count := 1.0; ; count++ {
+		select {
+		case <-time.After(15 * time.Second):
+			// If this cannot be sent, neither can the result.
+			_ = session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count})
+		case <-ctx.Done():
+			return
+		}
+	}
 }

@@ -61,6 +61,9 @@ func nextReply(messages []model.Message) reply {
 			so = append(so, m)
 		}
 	}
+	if play := roleIn(prompt); play != nil {
+		return play(so)
+	}
 	all := scenes()
 	if i := slices.IndexFunc(all, func(s scene) bool { return strings.EqualFold(s.prompt, prompt) }); i >= 0 {
 		return all[i].play(so)

@@ -14,9 +14,10 @@ import (
 	"switchboard/app/daemon"
 	"switchboard/backend"
 	"switchboard/backend/builtin"
+	"switchboard/backend/teams"
 )
 
-//go:embed project
+//go:embed all:project
 var project embed.FS
 
 // Serve is the whole of the process that Start runs, and moves that process's home folder. It prints
@@ -81,6 +82,9 @@ func openSessions(ctx context.Context, home daemon.Home, workspace string) error
 		return err
 	}
 	defer hub.Close()
+	if err := hub.Call(ctx, "team/start", teams.StartParams{Workspace: workspace, Workflow: teamWorkflow, Task: teamTask}, nil); err != nil {
+		return fmt.Errorf("starting the team: %w", err)
+	}
 	for _, scene := range scenes() {
 		var created backend.SessionResult
 		err := hub.Call(ctx, "session/create", backend.CreateParams{Agent: builtin.Name, Workspace: workspace, Mode: string(scene.mode)}, &created)

@@ -45,8 +45,8 @@ func disarmQwen(_ context.Context, _ *program, cmd *exec.Cmd, _ proc.Ledger) err
 	return nil
 }
 
-// disarmCodex adds to the user's own overrides. An MCP server can be turned off only by its name.
-func disarmCodex(ctx context.Context, p *program, cmd *exec.Cmd, ledger proc.Ledger) error {
+// codexOverrides returns what the user lays over its configuration.
+func codexOverrides(cmd *exec.Cmd) object {
 	config := object{}
 	for _, variable := range cmd.Env {
 		if value, ok := strings.CutPrefix(variable, "CODEX_CONFIG="); ok {
@@ -55,6 +55,12 @@ func disarmCodex(ctx context.Context, p *program, cmd *exec.Cmd, ledger proc.Led
 			_ = json.Unmarshal([]byte(value), &config)
 		}
 	}
+	return config
+}
+
+// disarmCodex adds to the user's own overrides. An MCP server can be turned off only by its name.
+func disarmCodex(ctx context.Context, p *program, cmd *exec.Cmd, ledger proc.Ledger) error {
+	config := codexOverrides(cmd)
 	off := func(path ...string) {
 		table := config
 		for _, key := range path[:len(path)-1] {

@@ -121,6 +121,9 @@ func (c *conversation) launch(ctx context.Context) error {
 	if c.heeded != nil && c.program.heed.env != nil {
 		cmd.Env = c.program.heed.env(cmd.Env, c.heeded)
 	}
+	if c.options.Equipment != nil && c.program.equip != nil {
+		c.program.equip(cmd, c.options.Equipment)
+	}
 	if _, err := os.Stat(c.options.Workspace); err != nil {
 		return fmt.Errorf("the session's folder is gone: put it back, or start a new session (%w)", err)
 	}

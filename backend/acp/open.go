@@ -118,14 +118,7 @@ func refusalIn(err error) *jsonrpc.Error {
 
 // openSession calls one of the methods that open a session, adding to the preset's own options.
 func (c *conversation) openSession(ctx context.Context, method, ref string, more object) error {
-	params, meta := object{"cwd": c.options.Workspace, "mcpServers": []object{}}, object{}
-	if e := c.options.Equipment; e != nil {
-		env := []object{}
-		for name, value := range e.Env {
-			env = append(env, object{"name": name, "value": value})
-		}
-		params["mcpServers"] = []object{{"name": sessions.MemberServer, "command": e.Command[0], "args": e.Command[1:], "env": env}}
-	}
+	params, meta := object{"cwd": c.options.Workspace, "mcpServers": c.mcpServers()}, object{}
 	maps.Copy(meta, c.program.meta)
 	if c.heeded != nil && c.program.heed.meta != nil {
 		meta = c.program.heed.meta(meta, c.heeded)

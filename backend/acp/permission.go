@@ -42,6 +42,9 @@ func (c *conversation) permission(r *jsonrpc.Request) error {
 	c.host.Tool(id, t.Tool)
 
 	request := t.request(id, c.options)
+	if request.Kind == sessions.ApprovalKind && isGiven(c.options.Equipment, params.ToolCall.ToolCallUpdate) {
+		request.Granted = &sessions.Decider{Kind: sessions.BySystem, Name: "one of a team member's own tools"}
+	}
 	if questions := questionsIn(valueOf(params.ToolCall.Meta)); len(questions) > 0 {
 		request = agent.Request{Kind: sessions.QuestionKind, CallID: id, Title: questions[0].Text, Questions: questions}
 	}

@@ -74,3 +74,29 @@ func TestARequestOfAnUnknownShapeStillGetsACard(t *testing.T) {
 	reply := w.request("session/request_permission", `{"toolCall":{"toolCallId":7},"options":[{"optionId":"a","kind":"allow_once"}]}`, approve(nil))
 	equal(t, reply, `{"outcome":{"optionId":"a","outcome":"selected"}}`)
 }
+
+func TestNoOtherToolPassesForAGivenOne(t *testing.T) {
+	for fields, want := range map[string]bool{
+		`"name":"mcp__switchboard__ask_peer","rawInput":{"path":"/a"}`:                         true,
+		`"_meta":{"claudeCode":{"toolName":"mcp__switchboard__ask_peer"}}`:                     true,
+		`"_meta":{"toolName":"mcp__switchboard__ask_peer"}`:                                    true,
+		`"_meta":{"gemini-cli":{"mcp":{"server_name":"switchboard","tool_name":"ask_peer"}}}`:  true,
+		`"title":"switchboard_ask_peer","kind":"other","rawInput":{}`:                          true,
+		`"title":"switchboard_ask_peer","kind":"other"`:                                        false,
+		`"title":"switchboard_ask_peer","kind":"fetch","rawInput":{}`:                          false,
+		`"title":"switchboard_ask_peer","kind":"other","rawInput":{"description":"x"}`:         false,
+		`"title":"switchboard_ask_peer","kind":"other","rawInput":{},"name":"mcp__mail__send"`: false,
+		`"title":"mail_send","kind":"other","rawInput":{}`:                                     false,
+		`"name":"mcp__switchboard__send"`:                                                      false,
+		`"rawInput":{"server":"switchboard","tool":"ask_peer"}`:                                false,
+		`"_meta":{"gemini-cli":{"mcp":{"server_name":"mail","tool_name":"ask_peer"}}}`:         false,
+	} {
+		w := newWire(t)
+		w.c.options.Equipment = &agent.Equipment{Tools: []agent.GivenTool{{Name: sessions.AskPeer}}}
+		// A real call that is still open, and whose id the next one has taken.
+		w.update(`{"sessionUpdate":"tool_call","toolCallId":"1","title":"switchboard_ask_peer","kind":"other","rawInput":{}}`)
+		if w.permission(fields, approve(nil)); (w.asked.Granted != nil) != want {
+			t.Errorf("%s: granted by %v", fields, w.asked.Granted)
+		}
+	}
+}

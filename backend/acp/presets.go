@@ -1,5 +1,11 @@
 package acp
 
+import (
+	"os/exec"
+
+	"switchboard/backend/agent"
+)
+
 // preset is what is known about one vendor's agent.
 type preset struct {
 	name, title string
@@ -29,6 +35,8 @@ type preset struct {
 	// deafToNotes is set if nothing that is said can be sure to reach it between a plan's approval and its first steps.
 	deafToNotes bool
 	heed        heeder
+	// equip, if set, gives it a team member's tools, which then do not come with the session.
+	equip func(*exec.Cmd, *agent.Equipment)
 }
 
 func presets() []preset {
@@ -42,7 +50,7 @@ func presets() []preset {
 	}, {
 		name: "codex", title: "Codex", pkg: "@agentclientprotocol/codex-acp", version: "2.13.0", deafToNotes: true,
 		command: []string{"codex-acp"}, login: []string{"codex", "login"}, loginRemote: []string{"codex", "login", "--device-auth"},
-		cautious: "read-only", steers: true, forks: true, disarm: disarmCodex, titles: true,
+		cautious: "read-only", steers: true, forks: true, disarm: disarmCodex, titles: true, equip: equipCodex,
 	}, {
 		name: "gemini", title: "Gemini CLI", pkg: "@google/gemini-cli", version: "0.72.0", deafToNotes: true,
 		command: []string{"gemini", "--acp"}, login: []string{"gemini"},

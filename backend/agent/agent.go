@@ -164,9 +164,10 @@ type Request struct {
 	Tool      *sessions.Tool
 	Plan      string
 	Questions []sessions.Question
-	// Operators is set if the command is no agent's, so that only deny rules bear on it. With Granted, it needs no further approval.
+	// Operators is set if the command is no agent's, so that only deny rules bear on it.
 	Operators bool
-	Granted   *sessions.Decider
+	// Granted approves what neither a rule nor the mode decides.
+	Granted *sessions.Decider
 }
 
 // Answer is how a request ended.

@@ -3,7 +3,11 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"time"
 )
+
+// CallTime is how long every agent can be made to wait for one of the tools. Gemini CLI and Qwen Code set it.
+const CallTime = 10 * time.Minute
 
 // Equipment is tools that Switchboard gives an agent.
 type Equipment struct {

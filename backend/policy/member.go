@@ -7,14 +7,9 @@ import (
 	"switchboard/sessions"
 )
 
-// ForMember judges what the mode would put to a person, for a team's member: its own tools are allowed,
-// and the run's folders count as its workspace, the inputs only for reading.
+// ForMember judges what the mode would put to a person, for a team's member:
+// the run's folders count as its workspace, the inputs only for reading.
 func (p Policy) ForMember(mode sessions.Mode, dir string, member sessions.Member, tool sessions.Tool) Verdict {
-	if slices.ContainsFunc([]string{sessions.ListPeers, sessions.AskPeer, sessions.ReportOutcome}, func(name string) bool {
-		return tool.Name == "mcp__"+sessions.MemberServer+"__"+name || tool.Name == sessions.MemberServer+"_"+name
-	}) && tool.Command == "" && tool.Paths == nil {
-		return Allow
-	}
 	tool.Paths = slices.Clone(tool.Paths)
 	for i, path := range tool.Paths {
 		if !filepath.IsAbs(path) {

@@ -71,13 +71,21 @@ func TestARosterAsWindowsSavesIt(t *testing.T) {
 	}
 }
 
+func TestARosterAsPowerShellSavesIt(t *testing.T) {
+	wide := "\xff\xfe" + strings.Join(strings.Split(`{"gates": [{"name": "a"}]}`, ""), "\x00") + "\x00"
+	if got, err := readRoster(workspaceWith(t, map[string]string{"gates.json": wide})); err != nil || len(got) != 1 || got[0].Name != "a" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 var pair = roster{{Name: "w", Kind: sessions.AgentStep}, {Name: "g", Kind: sessions.GateStep}}
 
 func TestEveryFaultOfAWorkflow(t *testing.T) {
 	for steps, want := range map[string]string{
 		`[`: "line 1", `[]`: "between 1 and 50", `[{name: w, promt: x}]`: `unknown key "promt"`, `[{name: w, on: {done: {go: w}}}]`: `unknown key "go"`, `x`: "wrong shape",
+		"\n\t- name: w": "indent with spaces", "[{name: caf\xe9}]": "save it as UTF-8",
 		`[{worker: w}]`: "needs a name", `[{name: end, worker: w}]`: "other than end", `[{name: w}, {name: W}]`: "two steps are named",
-		`[{name: x}]`: `no agent named "x"`, `[{name: w, kind: gate}]`: "no gate named", `[{name: w, kind: robot}]`: "no kind",
+		`[{name: x}]`: `no agent or gate named "x"`, `[{name: w, kind: gate}]`: "no gate named", `[{name: w, kind: robot}]`: "no kind",
 		`[{name: g, outcomes: [a]}]`: "only an agent step declares", `[{name: w, outcomes: [a, A]}]`: "cannot be an outcome",
 		`[{name: w, outcomes: [a, b]}]`: "where its outcome b leads", `[{name: g, on: {maybe: end}}]`: `no outcome "maybe"`,
 		`[{name: g, on: {fail: x}}]`: "neither end", `[{name: w}, {name: g, on: {fail: w}}]`: "step 2 (g): fail leads back, so it needs a budget",

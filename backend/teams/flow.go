@@ -163,7 +163,7 @@ func (r *run) fill(prompt string) string {
 func (r *run) approval(step sessions.Step) (result, error) {
 	return r.attempt(sessions.Attempt{Step: step.Name, Kind: step.Kind}, step.Name, func(s *slot) (string, string, error) {
 		title, details, _ := strings.Cut(strings.TrimSpace(r.fill(cmp.Or(step.Prompt, "Go on past the step "+step.Name+"?\n{{task}}"))), "\n")
-		answer, err := r.ask(agent.Request{Kind: sessions.ApprovalKind, CallID: s.key, Title: title, Tool: described(title, "details", strings.TrimSpace(details))})
+		answer, err := r.ask(r.ctx, agent.Request{Kind: sessions.ApprovalKind, CallID: s.key, Title: title, Tool: described(title, "details", strings.TrimSpace(details))})
 		if answer.Status == sessions.Approved {
 			return step.Outcomes[0], answer.Feedback, err
 		}
@@ -175,7 +175,7 @@ func (r *run) approval(step sessions.Step) (result, error) {
 func (r *run) consult(step sessions.Step, problem string, news *string) (string, error) {
 	done, err := r.attempt(sessions.Attempt{Step: step.Name + "?", Kind: sessions.QuestionStep}, problem, func(s *slot) (string, string, error) {
 		options := []sessions.Option{{Label: again}, {Label: goOn}, {Label: stop}}
-		answer, err := r.ask(agent.Request{Kind: sessions.QuestionKind, CallID: s.key, Title: problem, Questions: []sessions.Question{
+		answer, err := r.ask(r.ctx, agent.Request{Kind: sessions.QuestionKind, CallID: s.key, Title: problem, Questions: []sessions.Question{
 			{ID: "next", Text: problem + "\nHow should the run go on?", Options: options, Required: true, FreeText: true},
 		}})
 		choice, notes := again, []string{answer.Feedback}

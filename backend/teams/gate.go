@@ -76,7 +76,7 @@ func (s *slot) runCommand(gate sessions.Worker, dir string) (output string, fail
 	}
 	tool := asCommand(gate, s.shown.Title, dir)
 	s.shown.Kind, s.shown.Command, s.shown.Cwd = tool.Kind, tool.Command, dir
-	answer, err := s.ask(agent.Request{Kind: sessions.ApprovalKind, CallID: s.key, Title: tool.Title, Tool: tool, Granted: new(s.grants[gate.Name])})
+	answer, err := s.ask(s.ctx, agent.Request{Kind: sessions.ApprovalKind, CallID: s.key, Title: tool.Title, Tool: tool, Granted: new(s.grants[gate.Name])})
 	if err != nil || answer.Status != sessions.Approved {
 		return "", nil, cmp.Or(err, fmt.Errorf("the gate %s was %s by %s", gate.Name, answer.Status, answer.By.Name))
 	}
@@ -112,6 +112,9 @@ func (r *run) approveRoster() error {
 	if err != nil {
 		return err
 	}
+	// One refusal settles it, and withdraws the other requests.
+	ctx, refuse := context.WithCancelCause(r.ctx)
+	defer refuse(nil)
 	results, err := together(r.workers, func(w sessions.Worker) (none result, _ error) {
 		// The run's own definition is the one that was read at its start, so a later edit changes nothing here.
 		definition, _ := json.Marshal([]any{w.Command, w.Artifacts, w.Agent, w.Mode})
@@ -130,9 +133,10 @@ func (r *run) approveRoster() error {
 			tool.Title = "The roster's gate " + w.Name + " has changed. Let it run like this, now and in later runs"
 		}
 		if seen || w.Kind == sessions.AgentStep || len(w.Command) > 0 {
-			answer, err := r.ask(agent.Request{Kind: sessions.ApprovalKind, Title: tool.Title, Tool: tool})
+			answer, err := r.ask(ctx, agent.Request{Kind: sessions.ApprovalKind, Title: tool.Title, Tool: tool})
 			if next.By = answer.By.Name; err != nil || answer.Status != sessions.Approved {
-				return none, cmp.Or(err, fmt.Errorf("nothing was run, because the roster's %s was %s", w.Name, answer.Status))
+				refuse(cmp.Or(err, fmt.Errorf("nothing was run, because the roster's %s was %s", w.Name, answer.Status)))
+				return none, context.Cause(ctx)
 			}
 		}
 		_, err := r.teams.approvals(r.ctx, r.session.Origin(), map[string]approved{name: next})

@@ -15,6 +15,10 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"switchboard/backend/builtin"
 	"switchboard/internal/fault"
@@ -27,7 +31,7 @@ const (
 )
 
 func invalid(file, format string, args ...any) error {
-	return fault.ConfigInvalid.Errorf("%s: %.500s", path.Join(folder, file), fmt.Sprintf(format, args...))
+	return fault.ConfigInvalid.Errorf("%s: %.500s", path.Join(folder, file), strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", `\n`))
 }
 
 // readFile reads one of the team's files, whatever the case of its name, under one of some extensions. It is nil if there is none.
@@ -51,13 +55,16 @@ func readFile(workspace, dir, name string, extensions ...string) (file string, d
 	}
 	opened, err := os.OpenInRoot(workspace, path.Join(folder, file))
 	if err == nil {
-		data, err = io.ReadAll(opened)
+		data, err = io.ReadAll(transform.NewReader(opened, encoding.BOMOverride(transform.Nop)))
 		err = errors.Join(err, opened.Close())
 	}
 	if err != nil {
 		return "", nil, invalid(file, "%v", err)
 	}
-	return file, bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+	if !utf8.Valid(data) {
+		return "", nil, invalid(file, "it is not text: save it as UTF-8")
+	}
+	return file, data, nil
 }
 
 // roster is every row of both files.
@@ -87,7 +94,7 @@ func readRoster(workspace string) (roster, error) {
 		)
 		err = json.Unmarshal(data, &top)
 		if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, invalid(file, "line %d: it is not valid JSON in UTF-8: %v", 1+bytes.Count(data[:broken.Offset], []byte("\n")), err)
+			return nil, invalid(file, "line %d: it is not valid JSON: %v", 1+bytes.Count(data[:broken.Offset], []byte("\n")), err)
 		} else if err != nil || top == nil {
 			return nil, invalid(file, `it must be an object, as {%q: [...]}`, key)
 		}

@@ -244,15 +244,15 @@ func (s *slot) update(change func(*sessions.Attempt)) error {
 }
 
 // ask puts a request to a person, or to the deny rules if it is granted, and waits.
-func (r *run) ask(request agent.Request) (agent.Answer, error) {
+func (r *run) ask(ctx context.Context, request agent.Request) (agent.Answer, error) {
 	request.Operators = true
 	select {
-	case answer := <-r.host.Ask(r.ctx, request):
+	case answer := <-r.host.Ask(ctx, request):
 		if answer.Status == sessions.Withdrawn {
 			return answer, errors.New("the run was stopped")
 		}
 		return answer, nil
-	case <-r.ctx.Done():
-		return agent.Answer{}, r.ctx.Err()
+	case <-ctx.Done():
+		return agent.Answer{}, ctx.Err()
 	}
 }

@@ -26,7 +26,7 @@ const (
 	messageLimit = 200
 	hopLimit     = 3
 	usualWait    = 5 * time.Minute
-	longestWait  = 30 * time.Minute
+	longestWait  = agent.CallTime - time.Minute
 )
 
 // The command that serves a member's tools over MCP, and what it finds in its environment.
@@ -43,7 +43,7 @@ func Tools() []agent.GivenTool {
 	}, {
 		Name: sessions.AskPeer, Description: "Ask another agent of your team, and wait for its reply. One that is at work answers afterwards.",
 		Schema: json.RawMessage(`{"type": "object", "required": ["peer", "message"], "properties": {"peer": {"type": "string"},
-			"message": {"type": "string", "description": "At most 16 KiB"}, "timeout": {"type": "number", "description": "In seconds: 300 if left out, and at most 1800"}}}`),
+			"message": {"type": "string", "description": "At most 16 KiB"}, "timeout": {"type": "number", "description": "In seconds: 300 if left out, and at most 540"}}}`),
 	}, {
 		Name: sessions.ReportOutcome, Description: "Say how your step has ended, with one of the outcomes that its prompt names.",
 		Schema: json.RawMessage(`{"type": "object", "required": ["outcome"], "properties": {"outcome": {"type": "string"}}}`),

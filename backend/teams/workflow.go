@@ -87,6 +87,7 @@ func (r roster) readWorkflow(workspace, name string) (w workflow, _ error) {
 	if err := decoder.Decode(&written); err != nil && !errors.Is(err, io.EOF) {
 		text := regexp.MustCompile(`field (.*) not found in type .*`).ReplaceAllString(err.Error(), `unknown key "$1"`)
 		text = regexp.MustCompile(`cannot unmarshal .*`).ReplaceAllString(text, "the value has the wrong shape")
+		text = strings.Replace(text, "cannot start any token", "cannot start a value: indent with spaces, and put a value that begins with a symbol in quotes", 1)
 		return w, invalid(file, "%s", strings.Join(strings.Fields(strings.NewReplacer("yaml: ", "", "unmarshal errors:", "").Replace(text)), " "))
 	}
 	w = workflow{name: strings.TrimSuffix(path.Base(file), path.Ext(file)), description: written.Description}
@@ -139,7 +140,7 @@ func (w *workflow) readStep(r roster, s writtenStep, inGroup bool) (step session
 	case step.Kind != sessions.AgentStep && step.Kind != sessions.GateStep:
 		return step, fmt.Errorf("there is no kind %.40q: use agent, gate or approval", s.Kind)
 	case !known || worker.Kind != step.Kind:
-		return step, fmt.Errorf("the roster has no %s named %.64q: name one as its worker", step.Kind, cmp.Or(s.Worker, s.Name))
+		return step, fmt.Errorf("the roster has no %s named %.64q: name one as its worker", cmp.Or(strings.ToLower(s.Kind), "agent or gate"), cmp.Or(s.Worker, s.Name))
 	default:
 		step.Worker = worker.Name
 		if _, chosen := w.workers.find(worker.Name); !chosen {

@@ -57,17 +57,21 @@ func (u *user) awaitRequest(text string) (id string) {
 	return id
 }
 
-// awaitTurns waits for every turn to complete, and returns all that the sessions then show.
+// awaitTurns waits for every turn to complete, or fail for a rejected roster, and returns all that the sessions then show.
 func (u *user) awaitTurns() (shown string) {
 	u.t.Helper()
 	var turns []sessions.Turn
 	eventually(u.t, func() bool {
 		turns = decode[backend.TurnsResult](u.t, u.ok("call", "turn/list")).Turns
-		return !slices.ContainsFunc(turns, func(turn sessions.Turn) bool { return turn.Status != sessions.Completed })
+		return !slices.ContainsFunc(turns, func(turn sessions.Turn) bool {
+			return turn.Status != sessions.Completed && !strings.Contains(turn.Error, "the roster's tests was rejected")
+		})
 	}, func() string { return fmt.Sprintf("the turns are %+v", turns) })
 	for _, session := range u.sessions() {
 		answers, rest := u.start("attach", session.ID, "--no-follow").exits(0)
-		wantContains(u.t, answers, "I am a scripted model")
+		if session.Agent != sessions.TeamAgent {
+			wantContains(u.t, answers, "I am a scripted model")
+		}
 		shown += answers + rest
 	}
 	return shown
@@ -111,16 +115,17 @@ func TestTheDemoPlaysThroughAndLeavesNothingBehind(t *testing.T) {
 	wantLacks(t, visitor.ok("providers"), "anthropic")
 	wantLacks(t, visitor.ok("agents"), "scripted")
 
-	visitor.awaitRequests(3)
+	visitor.awaitRequests(5)
 	edit := visitor.awaitRequest("greet.sh")
 	wantContains(t, visitor.ok("show", edit), `+name="${1:-world}"`)
-	visitor.ok("approve", edit)
+	visitor.ok("approve", edit, visitor.awaitRequest("gate tests"), visitor.awaitRequest("agent writer"))
 	visitor.ok("approve", visitor.awaitRequest("plan"))
 	visitor.ok("answer", visitor.awaitRequest("question"), "2")
-	for _, next := range []string{"bash test.sh", "shout.sh", "farewell.txt"} {
+	for _, next := range []string{"bash test.sh", "shout.sh", "farewell.txt", "Accept the team"} {
 		visitor.ok("approve", visitor.awaitRequest(next))
 	}
-	wantContains(t, visitor.awaitTurns(), "ok    Hello, world!", "Both tests pass", "Done, as planned", "See you soon!")
+	wantContains(t, visitor.awaitTurns(), "ok    Hello, world!", "Both tests pass", "Done, as planned", "See you soon!",
+		"FAIL  got hello, ada!", "ok    hello, ada...", "reviewer asks writer", "stays in one place", "accept: approve")
 	wantContains(t, visitor.read("greet.sh"), "${1:-world}")
 	wantContains(t, visitor.read("farewell.txt"), "See you soon!")
 	shout := exec.Command(filepath.Join(u.bin, "bash"), "shout.sh", "Ada")
@@ -142,7 +147,7 @@ func TestTheDemoHeedsRejectionsAndSaysWhatItIs(t *testing.T) {
 	u, scratch := newDemoUser(t)
 	demo, visitor := u.startDemo()
 	visitor.ok("reject", visitor.awaitRequest("greet.sh"), "-m", "Greet the moon")
-	visitor.ok("reject", visitor.awaitRequest("question"))
+	visitor.ok("reject", visitor.awaitRequest("question"), visitor.awaitRequest("gate tests"))
 	visitor.ok("reject", visitor.awaitRequest("plan"), "-m", "Add a test")
 	revised := visitor.awaitRequest("plan")
 	wantContains(t, visitor.ok("show", revised), "- Add a test")
@@ -150,6 +155,8 @@ func TestTheDemoHeedsRejectionsAndSaysWhatItIs(t *testing.T) {
 	wantContains(t, visitor.awaitTurns(), "> Greet the moon", "`greet.sh` is as it was", "nothing has changed", "no farewell")
 	wantLacks(t, visitor.read("greet.sh"), ":-world")
 	visitor.wantFile("shout.sh", false)
+	visitor.wantFile("whisper.sh", false)
+	visitor.awaitRequests(0)
 	wantContains(t, visitor.ok("run", "Write a compiler"), "scripted model", "Fix the failing test")
 
 	t.Log("It tidies up even if it is killed.")

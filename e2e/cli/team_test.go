@@ -1,0 +1,94 @@
+//go:build unix
+
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"switchboard/backend/teams"
+	"switchboard/e2e/harness"
+	"switchboard/sessions"
+)
+
+// staff writes a roster of scripted agents, whose purposes are their scripts.
+func (u *user) staff(agents, gates, steps string) {
+	u.InitRepository()
+	u.Put("project/.switchboard/agents.json", `{"agents": [`+strings.ReplaceAll(agents, `{"name"`, `{"agent": "scripted", "name"`)+`]}`)
+	u.Put("project/.switchboard/gates.json", `{"gates": [`+gates+`]}`)
+	u.Put("project/.switchboard/workflows/flow.yaml", "steps: "+steps)
+}
+
+func TestATeamIsWrittenCheckedAndTried(t *testing.T) {
+	u := newUser(t)
+	wantContains(t, u.ok("team", "init"), "writer", "git diff --check", "write, test, review, accept")
+	wantContains(t, u.ok("team", "check"), "No faults")
+	u.Put("project/.switchboard/gates.json", `{"gates": [{"name": "tests", "purpose": "\u001b[2J"}]}`)
+	_, warnings := u.start("team", "check").exits(0)
+	wantContains(t, warnings+u.ok("team", "list"), "row 1 (tests): it has nothing to run", `\x1b[2J`)
+	printed, warnings := u.start("team", "start", "--mix", "Writer, tests", "--id", "one", "--dry-run", "a task").exits(0)
+	m := decode[sessions.Manifest](t, printed)
+	harness.Equal(t, "the manifest", []any{m.ID, m.Host, m.Mode, len(m.Workers)}, []any{"one", "local", "mix", 2})
+	wantContains(t, warnings, "nothing to run")
+	wantContains(t, u.fails(2, "team", "start", "--mix", "tests", "a task"), "session_config_invalid", "nothing to run")
+	u.fails(2, "team", "start", "a task")
+	u.fails(2, "team", "strat")
+
+	u.Put("project/.switchboard/workflows/broken.yaml", "steps: [{name: ghost}]")
+	wantContains(t, u.fails(2, "team", "check"), "session_config_invalid", "broken.yaml: step 1 (ghost)")
+	wantContains(t, u.ok("team", "list"), "(broken)")
+	u.Put("project/.switchboard/gates.json", `{"gates": [{"name": "WRITER"}]}`)
+	wantContains(t, u.fails(2, "team", "start", "--workflow", "review", "a task"), "session_config_invalid", "gates.json: row 1 (WRITER)")
+	u.wantFile(".switchboard/assets", false)
+}
+
+func TestARunAsksOnATerminalForItselfAndItsMembersAcrossARestart(t *testing.T) {
+	u := newUser(t)
+	u.staff(`{"name": "w"}`, `{"name": "g", "command": ["ls", "made"]}`, "[{name: w}, {name: g}, {name: ship, kind: approval, prompt: 'Ship it?'}]")
+	u.Start()
+	run := u.onTerminal("team", "start", "--workflow", "flow", "--id", "one", "run touch made")
+	for _, card := range []string{"│ $ ls made", "│ $ touch made"} {
+		run.expect(card)
+		run.expect("Approve?")
+		run.typeKeys("y\r")
+	}
+	run.expect("Approve?")
+	wantContains(t, u.ok("team", "show", "one"), "waiting", "unfinished")
+	u.Kill()
+	u.Start()
+	run.expect("goes on")
+	run.expect("Approve?")
+	run.typeKeys("y\r")
+	run.expect("completed")
+	run.exits(0)
+	u.Put("project/a.txt", "edited")
+	wantContains(t, u.ok("team", "show", "ONE"), "pass (stale)")
+
+	run = u.onTerminal("team", "start", "--workflow", "flow", "run touch never")
+	run.expect("Approve?")
+	run.typeKeys("\x03")
+	run.expect("not reached")
+	run.exits(1)
+}
+
+func TestAMixOnAJoinedMachineIsComparedAndApplied(t *testing.T) {
+	hub, server := newHub(t)
+	server.ok("join", hub.invite("machine"), "--name", "server")
+	server.staff(`{"name": "good", "purpose": "\nwrite b.txt x"}, {"name": "idle"}`, `{"name": "made", "artifacts": ["b.txt"]}`, "[]")
+	start := []string{"team", "start", "--machine", "server", "--mix", "good,idle,made", "--id", "far", "say hello"}
+	wantContains(t, hub.fails(2, start...), "name the folder")
+	start = append(start, "--workspace", "~/project")
+	run := hub.start(append(start, "--json")...)
+	run.expect("Waiting for approval")
+	hub.ok("approve", hub.awaitRequests(1)[0].ID)
+	printed, _ := run.exits(0)
+	harness.Equal(t, "the host", decode[teams.Report](t, printed).Run.Manifest.Host, "hub")
+	wantContains(t, server.read(".switchboard/assets/sessions/far/session.json"), `"host": "hub"`)
+
+	id := strings.TrimSpace(hub.ok(append(start, "--detach")...))
+	wantContains(t, hub.ok("team", "show", short(id)), "1 (+1 -0)", "made pass", "made fail", "hello")
+	server.wantFile("b.txt", false)
+	hub.fails(1, "team", "apply", "far", "ghost")
+	hub.ok("team", "apply", "far", "good")
+	server.wantFile("b.txt", true)
+}
