@@ -2,8 +2,10 @@ import { useState } from "react";
 import type { Params } from "../hub/connection";
 import { useCan, useHub, useHubState, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
+import { cap } from "../profiles/limits";
+import { useLimits } from "../profiles/useProfiles";
 import type { Interaction, Mode } from "../protocol.gen";
-import { modeName, modes } from "../session/modes";
+import { modeName, modesFor } from "../session/modes";
 import { show } from "../shell/navigation";
 import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
@@ -29,14 +31,18 @@ type Answer = Omit<Params<"interaction/resolve">, "sessionId" | "interactionId">
 export function Card({ interaction, keys }: { interaction: Interaction; keys?: boolean }) {
   const hub = useHub();
   const reachable = useReachable();
-  const operator = useCan("operator");
+  const operator = useCan("operator", interaction.sessionId);
   const { id, sessionId, kind, title, planDiff, questions = [] } = interaction;
   const session = useHubState((state) => state.sessions[sessionId]);
   const loaded = useWhole(interaction);
   const { whole } = loaded;
 
   const [replies, setReplies] = useState<Replies>({});
-  const [mode, setMode] = useState<Mode>(session && session.mode !== "plan" ? session.mode : "ask");
+  const [chosenMode, setMode] = useState<Mode>(session && session.mode !== "plan" ? session.mode : "ask");
+  const limits = useLimits(session);
+  const mode = cap(limits, chosenMode);
+  const onlyPlans = kind === "plan" && mode === "plan";
+  const mayMakeRule = useHubState(({ under }) => !under) && kind === "approval";
   const review = useComments(id);
   /** The decision for which a note is being written. */
   const [noting, setNoting] = useState<Answer["decision"]>();
@@ -47,7 +53,7 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
   const answers = kind === "question" ? answersOf(questions, replies) : undefined;
   const comments = review.comments.map(({ quote, text }) => ({ quote, text }));
   const canAnswer = operator && reachable && !sending && !review.draft;
-  const canApprove = canAnswer && whole && (kind !== "question" || answers);
+  const canApprove = canAnswer && whole && !onlyPlans && (kind !== "question" || answers);
 
   async function resolve(decision: Answer["decision"], note?: string) {
     const answer: Answer = { decision, feedback: note || undefined, comments: kind === "plan" ? comments : undefined };
@@ -75,7 +81,7 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
     .map(({ label }, at) => [at + 1, () => setReplies({ [sole.id]: choosing(sole, label, replies[sole.id]) })]);
   useKeys(
     keys && !noting
-      ? { a: approve, r: reject, w: kind === "approval" ? always : undefined, ...Object.fromEntries(numbers ?? []) }
+      ? { a: approve, r: reject, w: mayMakeRule ? always : undefined, ...Object.fromEntries(numbers ?? []) }
       : {},
   );
 
@@ -135,22 +141,20 @@ export function Card({ interaction, keys }: { interaction: Interaction; keys?: b
             <Button hint={hint("R")} disabled={!canAnswer} aria-disabled={!settled} onClick={reject}>
               {rejection} {commented ?? "with a note"}
             </Button>
-            {kind === "approval" && (
+            {mayMakeRule && (
               <Button hint={hint("W")} disabled={!canAnswer} aria-disabled={!settled} onClick={always}>
                 Always allow…
               </Button>
             )}
-            {kind === "plan" && (
+            {onlyPlans && (
+              <p className="text-xs text-dim">The profile allows only planning. Take this plan to another session.</p>
+            )}
+            {kind === "plan" && !onlyPlans && (
               <>
                 <Button disabled={!canApprove} aria-disabled={!settled} onClick={guard(() => setNoting("approve"))}>
                   Approve with a note
                 </Button>
-                <Picker
-                  label="Mode once approved"
-                  value={mode}
-                  options={modes.filter(({ id }) => id !== "plan")}
-                  onChange={setMode}
-                >
+                <Picker label="Mode once approved" value={mode} options={modesFor(false, limits)} onChange={setMode}>
                   Then continue in {modeName(mode)} mode
                 </Picker>
               </>
