@@ -190,7 +190,11 @@ func (t *turn) tool(call object, do func() ([]byte, error)) bool {
 	t.mu.Unlock()
 	if !allowed {
 		var answer struct{ Outcome struct{ OptionID string } }
-		_ = t.peer.Call(t.ctx, "session/request_permission", t.permission(id), &answer)
+		request := t.permission(id)
+		if name, named := call["name"]; named {
+			request["toolCall"] = object{"toolCallId": id, "name": name}
+		}
+		_ = t.peer.Call(t.ctx, "session/request_permission", request, &answer)
 		allowed = answer.Outcome.OptionID == "yes"
 	}
 	status, output := "failed", []byte("The user refused.")
