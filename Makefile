@@ -16,11 +16,7 @@ TEST_TOOLS := e2e/tools/node_modules/.package-lock.json
 UI := frontend/dist/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public frontend/*.html frontend/*.json frontend/vite.config.* 2>/dev/null)
 
-<<<<<<< HEAD
-.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents bench \
-=======
-.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults \
->>>>>>> main
+.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults bench \
 	lint lint-go lint-frontend lint-generated clean
 # Two package managers cannot run at once, and the tests measure time.
 .NOTPARALLEL:
@@ -73,11 +69,10 @@ test-agents: desktop ## Install the real agents and drive them against a scripte
 	@build/install.sh virtual-display
 	go test -tags agents -count 1 -timeout 40m ./e2e/agents/...
 
-<<<<<<< HEAD
 bench: headless ## Measure speed, growth and memory, beside Centrifuge and NATS; pass flags as ARGS=--json
 	@go build -o build/bin/scripted-agent ./internal/scripted/cmd
 	@cd bench && go run . $(ARGS)
-=======
+
 SEED ?= 0
 KILLS ?= 15
 FAULTS_TIME ?= 3h
@@ -86,7 +81,6 @@ FAULTS_TIME ?= 3h
 test-faults: ## Kill daemons under load, fill their disks and more (Linux); KILLS=1000 for the long run, SEED=N to repeat one
 	@build/install.sh tracer
 	go test -tags faults -count 1 -v -parallel 8 -timeout $(FAULTS_TIME) ./e2e/faults -seed $(SEED) -kills $(KILLS)
->>>>>>> main
 
 lint: lint-generated lint-go lint-frontend ## Run every static check
 
