@@ -44,6 +44,12 @@ func (t *turn) step(line string) {
 			t.chunk("agent_message_chunk", id, fmt.Sprintf("w%d ", i))
 			t.sleep(delay)
 		}
+	case "recite": // PATH, a word at a time
+		text, _ := os.ReadFile(first)
+		id := t.next(&t.messages)
+		for word := range strings.SplitAfterSeq(string(text), " ") {
+			t.chunk("agent_message_chunk", id, word)
+		}
 	case "long": // BYTES, in one message
 		t.say(strings.Repeat("x", n))
 	case "run":
@@ -190,7 +196,11 @@ func (t *turn) tool(call object, do func() ([]byte, error)) bool {
 	t.mu.Unlock()
 	if !allowed {
 		var answer struct{ Outcome struct{ OptionID string } }
-		_ = t.peer.Call(t.ctx, "session/request_permission", t.permission(id), &answer)
+		request := t.permission(id)
+		if name, named := call["name"]; named {
+			request["toolCall"] = object{"toolCallId": id, "name": name}
+		}
+		_ = t.peer.Call(t.ctx, "session/request_permission", request, &answer)
 		allowed = answer.Outcome.OptionID == "yes"
 	}
 	status, output := "failed", []byte("The user refused.")

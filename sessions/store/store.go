@@ -22,7 +22,7 @@ var migrations embed.FS
 
 const (
 	// queueLength bounds the writes that wait for a commit. Past it, writers block.
-	queueLength = 1024
+	queueLength = 4096
 	readers     = 4
 )
 
@@ -54,7 +54,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	pragmas := url.Values{"_pragma": {
-		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "journal_size_limit(16777216)",
+		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "journal_size_limit(16777216)", "temp_store(MEMORY)",
 	}}
 	db, err := sql.Open("sqlite", database.URI(path, pragmas.Encode()))
 	if err != nil {
