@@ -10,6 +10,7 @@ import { Select } from "../ui/Select";
 import { Busy } from "../ui/Status";
 import { toast } from "../ui/toasts";
 import { useDebounced } from "../ui/useDebounced";
+import { originOf } from "../worktrees/origin";
 import { Preview } from "./Preview";
 
 /** By hours. */
@@ -31,7 +32,10 @@ interface Props {
 /** Gives rules a scope and an expiry, and saves them, but only once it has shown what exactly these would do. */
 export function RuleForm({ rules, session, onSaved, children }: Props) {
   const hub = useHub();
-  const [scope, setScope] = useState<RuleScope>({ machineId: session?.machineId, workspace: session?.workspace });
+  const [scope, setScope] = useState<RuleScope>({
+    machineId: session?.machineId,
+    workspace: session && originOf(session),
+  });
   const [hours, setHours] = useState("0");
   const scoped = rules.map(({ action, command, path, tool }) => ({ action, command, path, tool, scope }));
   const wanted = rules.length > 0 ? JSON.stringify(scoped) : "";
@@ -83,7 +87,8 @@ export function RuleForm({ rules, session, onSaved, children }: Props) {
 
 /** The scopes around a session, from the narrowest. */
 function Near({ session, onChange }: { session: Session; onChange(scope: RuleScope): void }) {
-  const { id: sessionId, machineId, workspace } = session;
+  const { id: sessionId, machineId } = session;
+  const workspace = originOf(session);
   const scopes = { session: { sessionId }, workspace: { machineId, workspace }, machine: { machineId }, all: {} };
   const [chosen, setChosen] = useState<keyof typeof scopes>("workspace");
   return (

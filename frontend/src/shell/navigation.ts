@@ -6,7 +6,7 @@ import { recall, remember } from "../storage";
 import type { Spot } from "../transcript/feed";
 
 export type Route =
-  | { page: "inbox" | "agents" | "trash" | "notifications"; id?: undefined }
+  | { page: "inbox" | "agents" | "trash" | "notifications" | "worktrees"; id?: undefined }
   | { page: "session"; id: string }
   /** The id is a machine's. */
   | { page: Tab; id?: string }
@@ -22,24 +22,28 @@ export interface Question {
   consequence: string;
   /** What the button that goes ahead says. */
   action: string;
+  /** Set if nothing is lost by it. */
+  harmless?: boolean;
   run(): Promise<unknown>;
 }
 
 /** As much of an entry as the tree knows. */
 export type Target = Pick<Entry, "id" | "kind" | "label">;
 
-/** A dialog about a session's history. */
+/** A dialog about a session's history or files. */
 export type HistoryDialog = { session: Session } & (
   | { kind: "ask" | "export" | "remember" | "capture" }
-  | { kind: "handOff"; entry?: Target }
+  | { kind: "commit" | "pullRequest" | "merge" | "undoRewind" }
+  | { kind: "kept"; kept: string[] }
+  | { kind: "handOff"; entry?: Target; worktree?: boolean }
   | { kind: "goThere" | "label"; entry: Target }
-  | { kind: "resend"; entry: Entry }
+  | { kind: "resend" | "retry"; entry: Entry }
 );
 
 export type Overlay =
   | (HistoryDialog & { hub: Hub })
   | { kind: "import"; machineId?: string }
-  | { kind: "palette" | "help" | "connect" }
+  | { kind: "palette" | "help" | "connect" | "team" }
   | { kind: "new"; machineId?: string; agent?: string }
   | { kind: "allow"; hub: Hub; machineId?: string; interaction: Interaction }
   | { kind: "rename"; hub: Hub; sessionId: string }
@@ -52,7 +56,7 @@ interface Navigation {
   /** In one column: whether the sidebar is showing over the page. */
   sidebar: boolean;
   /** What shows beside a session. */
-  panel?: "details" | "context" | "tree";
+  panel?: "changes" | "details" | "context" | "tree";
   /** What a session's page is to show once it has loaded. */
   wanted?: Spot & { sessionId: string };
   /** Set while the find bar shows, anew each time that it is asked for. */
@@ -86,7 +90,12 @@ export function followLocation() {
         ? { page, id }
         : isTab(page) || page === "machines" || page === "models" || page === "rules" || page === "history"
           ? { page, id }
-          : { page: page === "agents" || page === "trash" || page === "notifications" ? page : "inbox" };
+          : {
+              page:
+                page === "agents" || page === "trash" || page === "notifications" || page === "worktrees"
+                  ? page
+                  : "inbox",
+            };
     remember("route", href(route));
     useNavigation.setState({ route, sidebar: false });
   };

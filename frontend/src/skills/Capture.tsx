@@ -4,7 +4,6 @@ import { useAgentTitle, useHub, useMachine } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useLoad } from "../hub/useLoad";
-import { originOf } from "../library/workspaces";
 import type { Session } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
 import { recall, remember } from "../storage";
@@ -16,6 +15,7 @@ import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { toast } from "../ui/toasts";
 import { useAction } from "../ui/useAction";
+import { originOf } from "../worktrees/origin";
 
 const keyOf = (sessionId: string) => `skill.${sessionId}`;
 

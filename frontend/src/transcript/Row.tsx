@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight, GitFork, Pencil, RotateCcw, Tag } from "lucide-react";
 import { memo, useState } from "react";
+import { isShell } from "../command/commands";
 import { filesStay, resend } from "../history/actions";
 import { duringTurn } from "../history/Banners";
 import { useHub, useOnline, useReachable } from "../hub/context";
@@ -32,19 +33,21 @@ export const Row = memo(({ feed, entry, workspace, siblings, spot, operator, run
   const [retrying, setRetrying] = useState(false);
   // Read when it is needed, since it changes with every event.
   const current = () => feed.store.getState().transcript?.session;
-  function open(kind: "label" | "resend" | "handOff") {
+  function open(kind: "label" | "resend" | "retry" | "handOff") {
     const session = current();
     if (session) show({ kind, hub, session, entry });
   }
   async function retry() {
-    const session = current();
+    const to = { sessionId: current()?.id ?? "", entryId: entry.id };
     setRetrying(true);
-    const sent = session && (await resend(hub, { sessionId: session.id, entryId: entry.id }, entry).catch(complain));
-    if (sent) toast(`The earlier try stays in the tree. ${filesStay}`);
+    // There is something to ask only if the files were recorded, and differ.
+    const preview = await hub.call("rewind/preview", to).catch(() => undefined);
+    if (preview?.total) open("retry");
+    else if (await resend(hub, to, entry).catch(complain)) toast(`The earlier try stays in the tree. ${filesStay}`);
     setRetrying(false);
   }
 
-  const isPrompt = entry.kind === "user";
+  const isPrompt = entry.kind === "user" && !isShell(entry);
   const content = <EntryRow entry={entry} workspace={workspace} opened={feed.opened} />;
   const label = operator && entry.completedAt && (
     <IconButton
