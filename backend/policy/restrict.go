@@ -41,8 +41,10 @@ func kindOf(rule sessions.Rule) sessions.ToolKind {
 
 func (s *suspect) match(rule sessions.Rule) match {
 	tool, kind := s.tool, kindOf(rule)
+	// The operator's shell is bash too, as it is to a profile.
+	named := hasName(rule, tool) || tool.Name == "shell" && hasName(rule, sessions.Tool{Name: "bash"})
 	// A search reads, and deleting or moving a file changes it.
-	concerned := rule.Tool == "" || hasName(rule, tool) || kind != "" && kind == tool.Kind ||
+	concerned := rule.Tool == "" || named || kind != "" && kind == tool.Kind ||
 		kind == sessions.ToolRead && isRead(tool) || kind == sessions.ToolEdit && isEdit(tool) || kind == sessions.ToolExecute && tool.Command != ""
 	_, words := rule.Words()
 	switch {

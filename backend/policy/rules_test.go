@@ -205,6 +205,17 @@ func TestRulesAndModes(t *testing.T) {
 	}
 }
 
+func TestARuleAgainstBashHoldsForTheOperatorsShell(t *testing.T) {
+	p, dir := machine(t)
+	tool := shell("rm x")
+	tool.Name = "shell"
+	for rule, want := range map[string]Verdict{"deny tool Bash": Deny, "deny rm (tool bash)": Deny, "deny ls (tool bash)": Allow} {
+		if got := p.Decide(sessions.ModeYolo, dir, tool, parseRules(t, rule)).Verdict; got != want {
+			t.Errorf("%s: got %v, want %v", rule, got, want)
+		}
+	}
+}
+
 func TestCoverageShowsEachPart(t *testing.T) {
 	p, dir := machine(t)
 	rules := parseRules(t, "allow go test", "ask make", "deny rm")
