@@ -130,19 +130,20 @@ func (b *Backend) Changes(ctx context.Context, actor sessions.Actor, p ChangesPa
 		return none, err
 	}
 	from, to, err := b.Checkouts.Span(ctx, repo, s, p.TurnID, true)
+	files := []git.ChangedFile{}
+	if err == nil && from != "" {
+		files, err = repo.Changes(ctx, from, to)
+	}
 	if err != nil {
 		return none, err
 	}
-	return b.changesBetween(ctx, repo, s.ID, from, to)
+	return b.listChanges(ctx, repo, s.ID, files)
 }
 
-func (b *Backend) changesBetween(ctx context.Context, repo git.Repo, sessionID, from, to string) (result ChangesResult, err error) {
+func (b *Backend) listChanges(ctx context.Context, repo git.Repo, sessionID string, files []git.ChangedFile) (result ChangesResult, err error) {
 	undo, _ := b.Checkouts.BeforeRewind(ctx, repo, sessionID)
-	result = ChangesResult{Root: repo.Root, Files: []git.ChangedFile{}, AlsoEditedBy: map[string][]string{}, Rewound: undo != ""}
-	if result.SharedWith, err = b.Checkouts.Sharers(ctx, repo, sessionID); err == nil && from != "" {
-		result.Files, err = repo.Changes(ctx, from, to)
-	}
-	result.Total, result.Files = len(result.Files), result.Files[:min(len(result.Files), fileLimit)]
+	result = ChangesResult{Root: repo.Root, Files: files[:min(len(files), fileLimit)], Total: len(files), AlsoEditedBy: map[string][]string{}, Rewound: undo != ""}
+	result.SharedWith, err = b.Checkouts.Sharers(ctx, repo, sessionID)
 	for _, file := range result.Files {
 		if others := b.Checkouts.Edits.Others(sessionID, filepath.Join(repo.Root, file.Path)); others != nil {
 			result.AlsoEditedBy[file.Path] = others
@@ -200,11 +201,14 @@ func (b *Backend) PreviewRewind(ctx context.Context, actor sessions.Actor, p Rew
 		return none, err
 	}
 	target, err := b.rewindTarget(ctx, repo, s, p.EntryID)
-	present, unread := repo.Tree(ctx)
-	if err = cmp.Or(err, unread); err != nil {
+	if err != nil {
 		return none, err
 	}
-	return b.changesBetween(ctx, repo, s.ID, present, target)
+	files, err := repo.Preview(ctx, target)
+	if err != nil {
+		return none, err
+	}
+	return b.listChanges(ctx, repo, s.ID, files)
 }
 
 // UndoRewind puts the files back as they were before the last rewind, which is a rewind too.

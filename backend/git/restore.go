@@ -25,27 +25,14 @@ import (
 // It returns the paths that it left as they are, though they may differ from the snapshot: whatever either state
 // does not record, as with a file that is ignored now or was then, and whatever such a thing stands in the way of.
 func (r Repo) Restore(ctx context.Context, snapshot string, keep func(present string) error) (kept []string, err error) {
-	id, then, err := r.git().readNotes(ctx, snapshot)
+	s, err := r.planRestore(ctx, snapshot)
 	if err != nil {
 		return nil, err
 	}
-	now, err := r.record(ctx)
-	if err != nil {
+	if s.root, err = os.OpenRoot(r.Root); err != nil {
 		return nil, err
 	}
-	out, err := r.git().line(ctx, diffTree([]string{now.id, id, "--"}, "-z", "--raw", "--no-renames")...)
-	if err != nil {
-		return nil, err
-	}
-	root, err := os.OpenRoot(r.Root)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	s := &restoration{root: root, workspace: filepath.ToSlash(r.Subfolder), now: now, then: then, kept: maps.Clone(now.skipped)}
-	maps.Copy(s.kept, then.skipped)
-	rows, _ := parseRaw(records(out))
-	s.plan(rows)
+	defer s.root.Close()
 
 	// Nothing is erased until all that is to be written is at hand.
 	blobs, err := os.CreateTemp("", "switchboard-restore-")
@@ -58,7 +45,7 @@ func (r Repo) Restore(ctx context.Context, snapshot string, keep func(present st
 		return nil, err
 	}
 	if len(s.erase)+len(s.write)+len(s.chmod) > 0 {
-		if err := keep(now.id); err != nil {
+		if err := keep(s.now.id); err != nil {
 			return nil, err
 		}
 	}
@@ -70,8 +57,49 @@ func (r Repo) Restore(ctx context.Context, snapshot string, keep func(present st
 	return kept, nil
 }
 
+// Preview lists what Restore would change, without the files that it is sure to leave as they are.
+func (r Repo) Preview(ctx context.Context, snapshot string) ([]ChangedFile, error) {
+	s, err := r.planRestore(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	touched := map[string]bool{}
+	for _, name := range s.erase {
+		touched[name] = true
+	}
+	for _, file := range s.write {
+		info, err := s.now.lstat(file.path)
+		_, recorded := s.now.files[file.path]
+		touched[file.path] = recorded || err != nil || info.IsDir() || !s.now.leftOut(file.path)
+	}
+	files, err := r.changes(ctx, []string{s.now.id, s.id, "--"})
+	return slices.DeleteFunc(files, func(f ChangedFile) bool { return !touched[f.Path] && !touched[f.OldPath] }), err
+}
+
+func (r Repo) planRestore(ctx context.Context, snapshot string) (*restoration, error) {
+	id, then, err := r.git().readNotes(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	now, err := r.record(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out, err := r.git().line(ctx, diffTree([]string{now.id, id, "--"}, "-z", "--raw", "--no-renames")...)
+	if err != nil {
+		return nil, err
+	}
+	s := &restoration{id: id, workspace: filepath.ToSlash(r.Subfolder), now: now, then: then, kept: maps.Clone(now.skipped)}
+	maps.Copy(s.kept, then.skipped)
+	rows, _ := parseRaw(records(out))
+	s.plan(rows)
+	return s, nil
+}
+
 // restoration is one run of Restore.
 type restoration struct {
+	// id is the snapshot's.
+	id   string
 	root *os.Root
 	// workspace is a folder that stays even when it is empty, because an agent runs in it.
 	workspace string

@@ -5,6 +5,7 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"switchboard/internal/fault"
@@ -123,7 +124,17 @@ func TestRestoreLeavesWhatWasNotRecorded(t *testing.T) {
 			f.sh(c.before)
 			before := f.snapshot("s/1")
 			f.sh(c.after)
+			preview, err := f.Preview(t.Context(), before)
+			check(t, err)
+			was := f.disk()
 			f.restore(before, c.kept...)
+			is := f.disk()
+			// Whether something is in a new file's way shows only in the attempt.
+			for _, file := range preview {
+				if name := "/" + file.Path; was[name] == is[name] && strings.HasPrefix(was[name], "-") {
+					t.Errorf("the preview has %s, which stayed", file.Path)
+				}
+			}
 			equal(t, f.sh(c.look), c.want)
 		})
 	}
