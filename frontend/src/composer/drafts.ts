@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { uuid } from "../hub/uuid";
-import type { TurnOptions } from "../protocol.gen";
+import type { Shell, TurnOptions } from "../protocol.gen";
 import { recall, remember } from "../storage";
 
 export interface DraftImage {
@@ -13,6 +13,8 @@ export interface Draft {
   images: DraftImage[];
   /** A profile that restricts this message's turn alone. */
   profile?: string;
+  /** Set if a text that begins with `!` is meant for the agent. */
+  asPrompt?: boolean;
   /** Set by the first attempt to send and kept until the draft changes, so that a retry cannot run it twice. */
   turnId?: string;
 }
@@ -33,15 +35,17 @@ function save(sessionId: string, draft: Draft) {
 
 export function editDraft(sessionId: string, change: (draft: Draft) => Partial<Draft>) {
   const draft = draftOf(sessionId);
-  save(sessionId, { ...draft, ...change(draft), turnId: undefined });
+  const next = { ...draft, ...change(draft) };
+  save(sessionId, { ...next, asPrompt: next.text.startsWith("!") ? next.asPrompt : undefined, turnId: undefined });
 }
 
-/** Puts an earlier prompt back in the composer, above whatever is there. */
+/** Puts an earlier prompt back in the composer, above whatever is there. Only a command, and only alone, would run as one. */
 export function restoreToDraft(
   sessionId: string,
-  prompt: { text?: string; attachments?: DraftImage[]; options?: TurnOptions },
+  prompt: { text?: string; attachments?: DraftImage[]; options?: TurnOptions; shell?: Shell },
 ) {
   editDraft(sessionId, ({ text, images, profile }) => ({
+    ...(prompt.text && { asPrompt: !prompt.shell || Boolean(text) }),
     profile: prompt.options?.profile ?? profile,
     text: [prompt.text, text].filter(Boolean).join("\n\n"),
     images: [

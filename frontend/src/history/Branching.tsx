@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { useState } from "react";
+import { useFilesBack } from "../changes/Rewind";
 import { draftOf, restoreToDraft } from "../composer/drafts";
 import { useHub } from "../hub/context";
 import type { Entry, NavigateParams, Session } from "../protocol.gen";
@@ -9,7 +10,7 @@ import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Form } from "../ui/Form";
 import { toast } from "../ui/toasts";
-import { filesStay, resend } from "./actions";
+import { navigate, resend } from "./actions";
 import { PromptField } from "./PromptField";
 import { useDone } from "./useDone";
 
@@ -18,14 +19,16 @@ interface Props<T = Target> {
   entry: T;
 }
 
-/** The params of a move, and the fields that ask for a summary with it. */
+/** The params of a move, and the fields that ask for a summary and the files with it. */
 function useMove({ session, entry }: Props) {
   const [summarize, setSummarize] = useState(false);
   const [instructions, setInstructions] = useState("");
+  const { files, field } = useFilesBack(session, entry);
   const params: NavigateParams = {
     sessionId: session.id,
     entryId: entry.id,
     summarize,
+    files,
     instructions: (summarize && instructions.trim()) || undefined,
   };
   const fields = (
@@ -42,16 +45,13 @@ function useMove({ session, entry }: Props) {
           onChange={({ target }) => setInstructions(target.value)}
         />
       )}
+      {field}
     </div>
   );
   return { params, fields, doing: summarize ? "Summarising…" : undefined };
 }
 
-const consequence = (
-  <>
-    The branch that you leave stays in the tree. <span className="text-text">{filesStay}</span>
-  </>
-);
+const consequence = "The branch that you leave stays in the tree.";
 
 export function GoThere(props: Props) {
   const { session, entry } = props;
@@ -59,9 +59,9 @@ export function GoThere(props: Props) {
   const done = useDone();
   const { params, fields, doing } = useMove(props);
   async function move() {
-    const result = await hub.call("session/navigate", params);
+    const result = await navigate(hub, params);
     if (result.text !== undefined) {
-      if (draftOf(session.id).text) toast("The message is in the composer, above your draft.");
+      if (draftOf(session.id).text && !params.files) toast("The message is in the composer, above your draft.");
       restoreToDraft(session.id, result);
     }
     done();
@@ -108,6 +108,20 @@ export function Resend(props: Props<Entry>) {
         </ul>
         {fields}
         <p className="text-dim">{consequence}</p>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function Retry(props: Props<Entry>) {
+  const hub = useHub();
+  const done = useDone();
+  const { params, fields, doing } = useMove(props);
+  return (
+    <Dialog title="Retry" onClose={dismiss}>
+      <Form action="Send it again" doing={doing} onSubmit={() => resend(hub, params, props.entry).then(done)}>
+        <p className="text-dim">Files have changed since this message was sent. {consequence}</p>
+        {fields}
       </Form>
     </Dialog>
   );

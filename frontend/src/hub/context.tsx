@@ -3,6 +3,7 @@ import { useStore } from "zustand";
 import { mayDrive, profilesOn } from "../profiles/limits";
 import type { Decider, Role, Session } from "../protocol.gen";
 import { tilde } from "../ui/format";
+import { originOf } from "../worktrees/origin";
 import type { Hub, HubState } from "./hub";
 import { useOverview } from "./hubs";
 import { allows, roleOn } from "./roles";
@@ -65,12 +66,12 @@ export function useCatalog() {
 
 export const useAgent = (name?: string) => useCatalog()?.agents.find((agent) => agent.name === name);
 
-export const useAgentTitle = (name = "The agent") => useAgent(name)?.title ?? name;
+export const useAgentTitle = (name = "The agent") => useAgent(name)?.title ?? (name === "team" ? "A team" : name);
 
-/** A session's workspace, as its own machine's shell would show it. */
+/** The folder by which a session is known, as its own machine's shell would show it. */
 export function useFolder(session?: Session) {
   const home = useMachine()?.homeDir;
-  return session ? tilde(session.workspace, home) : "";
+  return session ? tilde(originOf(session), home) : "";
 }
 
 /** This page's time, rendered again at the given interval. */

@@ -1,9 +1,6 @@
 import { create } from "zustand";
 import { useHubState, useMachine } from "../hub/context";
-import type { Session } from "../protocol.gen";
-
-/** The folder that was chosen for a session. Trust and memories belong to that, and not to a worktree of it. */
-export const originOf = ({ worktree, workspace }: Session) => worktree?.origin ?? workspace;
+import { originOf } from "../worktrees/origin";
 
 /** The folders of the machine's sessions, the last used first. */
 export function useWorkspaces() {

@@ -11,6 +11,7 @@ import { nameOf, plural, tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Busy, StatusMark, statusWords } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { originOf } from "../worktrees/origin";
 import { ago } from "./presence";
 
 export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundTripMs?: number }) {
@@ -129,7 +130,7 @@ function Sessions({ machine }: { machine: Machine }) {
             <span className="truncate">{nameOf(session)}</span>
             <span className="sr-only">{statusWords[session.status]}</span>
             <span className="ml-auto max-w-[45%] shrink-0 truncate text-xs text-dim">
-              {tilde(session.workspace, machine.homeDir)}
+              {tilde(originOf(session), machine.homeDir)}
             </span>
           </a>
         ))}

@@ -22,6 +22,8 @@ import { tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Select } from "../ui/Select";
 import { Busy } from "../ui/Status";
+import { originOf } from "../worktrees/origin";
+import { useWanted, WorktreeField } from "../worktrees/WorktreeField";
 import { BuiltinFields, type BuiltinSettings } from "./BuiltinFields";
 import { FolderField } from "./FolderField";
 import { FolderState } from "./FolderState";
@@ -66,7 +68,7 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
   const history = [...useOverview(({ sessions }) => sessions).values()]
     .map(({ session }) => session)
     .filter(({ machineId }) => machineId === machine.id);
-  const recent = [...new Set(history.map(({ workspace }) => workspace))].slice(0, 4);
+  const recent = [...new Set(history.map(originOf))].slice(0, 4);
 
   const [form, setForm] = useState({
     agent: suggested,
@@ -78,8 +80,6 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
     builtin: {} as BuiltinSettings,
   });
 
-  // The same form is the same session, however often it has to be sent.
-  const request = useMemo(() => ({ ...form, sessionId: uuid() }), [form]);
   const [creating, setCreating] = useState(false);
   const [error, setError] = useState<string>();
   function edit(change: Partial<typeof form>) {
@@ -98,6 +98,10 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
   const wanted = cap(limits, form.mode ?? catalog?.defaultMode ?? "ask");
   const mode = modes.find(({ id }) => id === wanted) ?? modes.find(({ disabled }) => !disabled);
 
+  const [{ worktree, base }, setWorktree] = useWanted(limits.workspace ?? form.workspace);
+  // The same form is the same session, however often it has to be sent.
+  const request = useMemo(() => ({ ...form, worktree, base, sessionId: uuid() }), [form, worktree, base]);
+
   async function create(event: FormEvent) {
     event.preventDefault();
     if (!agent || creating) return;
@@ -110,6 +114,8 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
         agent: agent.name,
         workspace: limits.workspace ?? request.workspace.trim(),
         profile: request.profile || undefined,
+        worktree: request.worktree,
+        base: request.base || undefined,
         mode: mode?.id,
         name: request.name.trim() || undefined,
         approvalTimeout: request.approvalTimeout || undefined,
@@ -183,6 +189,12 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
       >
         <FolderState workspace={limits.workspace ?? form.workspace} profile={form.profile || undefined} />
       </FolderField>
+      <WorktreeField
+        label="In its own worktree"
+        workspace={limits.workspace ?? form.workspace}
+        value={{ worktree, base }}
+        onChange={setWorktree}
+      />
 
       <fieldset>
         <legend className="mb-2 font-medium">Mode</legend>

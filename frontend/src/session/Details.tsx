@@ -7,10 +7,12 @@ import { useLimits } from "../profiles/useProfiles";
 import { summary } from "../profiles/wording";
 import type { Choice, Transcript } from "../protocol.gen";
 import { href } from "../shell/navigation";
+import { isRun } from "../teams/membership";
 import { CopyButton } from "../ui/CopyButton";
-import { contextShare, cost, nameOf, notional } from "../ui/format";
+import { contextShare, cost, nameOf, notional, tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { statusWords } from "../ui/Status";
+import { PullRequestLink } from "../worktrees/Marks";
 import { modeName } from "./modes";
 import { Panel } from "./Panel";
 
@@ -37,14 +39,21 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
     Agent: useAgentTitle(session.agent),
     Model: choiceName(agent.models, session.model ?? agent.model),
     Effort: choiceName(agent.efforts, session.reasoningEffort ?? agent.effort),
-    Mode: modeName(cap(limits, session.mode)),
+    Mode: !isRun(session) && modeName(cap(limits, session.mode)),
     Profile: session.profiles && `${session.profiles.join(", ")}: ${summary(limits)}`,
     Requests: session.approvalTimeout ? `Expire after ${session.approvalTimeout}` : "Wait until answered",
     Machine: machine?.name,
     Through: machine?.local ? undefined : hub.title,
     Folder: useFolder(session),
-    Branch: stats?.branch,
-    "Made from": session.parentId && (
+    Worktree: session.worktree && (
+      <a href={href({ page: "worktrees" })} className="text-accent underline">
+        {tilde(session.worktree.path, machine?.homeDir)}
+      </a>
+    ),
+    Branch: stats?.branch ?? session.worktree?.branch,
+    Base: session.worktree?.base,
+    Published: session.pullRequest && <PullRequestLink url={session.pullRequest} />,
+    [session.member ? "Team run" : "Made from"]: session.parentId && (
       <a href={href({ page: "session", id: session.parentId })} className="text-accent underline">
         {parent ? nameOf(parent) : "An earlier session"}
       </a>

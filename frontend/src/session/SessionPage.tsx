@@ -1,7 +1,6 @@
 import { CircleAlert, FlaskConical, MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
-
 import { Notices } from "../attention/Notices";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
@@ -27,7 +26,8 @@ import { Persona, ReadOnly } from "../profiles/Restricted";
 import type { Session, Transcript } from "../protocol.gen";
 import { Find } from "../search/Find";
 import { Header } from "../shell/Header";
-import { go, useNavigation } from "../shell/navigation";
+import { go } from "../shell/navigation";
+import { MemberBar } from "../teams/MemberBar";
 import { Feed } from "../transcript/feed";
 import { TranscriptView } from "../transcript/TranscriptView";
 import { useTree } from "../tree/useTree";
@@ -36,13 +36,16 @@ import { nameOf } from "../ui/format";
 import { later } from "../ui/later";
 import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
-import { complain } from "../ui/toasts";
+import { PullRequestLink, WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
 import { Details } from "./Details";
 import { Missing } from "./Located";
 import { Progress } from "./Progress";
 import { Todos } from "./Todos";
+import { useWanted } from "./useWanted";
 
+const ChangesPanel = later(async () => (await import("../changes/ChangesPanel")).ChangesPanel);
+const RunPage = later(async () => (await import("../teams/RunPage")).RunPage);
 const TreePanel = later(async () => (await import("../tree/TreePanel")).TreePanel);
 
 export function SessionPage({ id }: { id: string }) {
@@ -52,6 +55,7 @@ export function SessionPage({ id }: { id: string }) {
   const { transcript, error } = useStore(feed.store);
   const listed = useHubState((state) => state.sessions[id]);
 
+  if (transcript?.team) return <RunPage feed={feed} transcript={transcript} team={transcript.team} />;
   if (transcript) return <Conversation feed={feed} transcript={transcript} />;
   return (
     <>
@@ -88,12 +92,19 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
   const writable = !other && !session.trashedAt;
   return (
     <div className="relative flex min-h-0 flex-1">
-      <div className={`flex min-w-0 flex-1 flex-col ${panel ? "max-md:invisible" : ""}`}>
+      <div
+        className={`flex min-w-0 flex-1 flex-col has-[+[data-size=whole]]:invisible ${panel ? "max-md:invisible" : ""}`}
+      >
         <Header title={nameOf(session)}>
           <Persona session={session} />
           <span className="min-w-0 flex-1 truncate text-dim max-md:invisible">
-            {agentTitle} {machine && `on ${machine}`} · {folder}
+            {agentTitle} {machine && `on ${machine}`} · {folder} <WorktreeMark session={session} />
           </span>
+          {session.pullRequest && !panel && (
+            <span className="text-xs max-lg:hidden">
+              <PullRequestLink url={session.pullRequest} />
+            </span>
+          )}
           <Actions transcript={transcript} />
         </Header>
         {(session.model ?? agent.model) === demoModel && (
@@ -102,6 +113,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
             real.
           </p>
         )}
+        <MemberBar session={session} />
         <Notices about={session} />
         <Find feed={feed} branch={other ?? transcript} />
         {seeking && (
@@ -119,14 +131,17 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
           {!session.leafId && writable && !running && operator && (
             <Empty icon={MessageSquare} title={`What should ${agentTitle} do?`}>
               <p>
-                It works in <code className="text-text">{folder}</code>, and carries on when you close this window.
+                It works in {session.worktree && "a worktree of "}
+                <code className="text-text">{folder}</code>, and carries on when you close this window.
               </p>
             </Empty>
           )}
           {writable && (
             <div className="space-y-3 pt-2">
               <Cards sessionId={session.id} interactions={interactions} />
-              {running && reachable && interactions.length === 0 && <Progress turn={running} activity={activity} />}
+              {running && !running.shell && reachable && interactions.length === 0 && (
+                <Progress turn={running} activity={activity} />
+              )}
               {session.status === "closed" && (
                 <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
               )}
@@ -163,22 +178,12 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
           </div>
         </div>
       </div>
+      {panel === "changes" && <ChangesPanel key={session.id} transcript={transcript} />}
       {panel === "tree" && <TreePanel feed={feed} session={session} tree={tree} running={Boolean(running)} />}
       {panel === "details" && <Details transcript={transcript} />}
       {panel === "context" && <ContextPanel key={session.id} feed={feed} transcript={transcript} />}
     </div>
   );
-}
-
-/** Shows the entry that a search led to, and says whether that is still being read. */
-function useWanted(feed: Feed, sessionId: string) {
-  const wanted = useNavigation(({ wanted }) => (wanted?.sessionId === sessionId ? wanted : undefined));
-  useEffect(() => {
-    if (!wanted) return;
-    const forget = () => useNavigation.getState().wanted === wanted && useNavigation.setState({ wanted: undefined });
-    feed.reveal(wanted).catch(complain).finally(forget);
-  }, [feed, wanted]);
-  return Boolean(wanted);
 }
 
 /** How starting the agent ahead of the first prompt is going. */

@@ -1,5 +1,7 @@
 import { ChevronRight, Puzzle } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
+import { isShell } from "../command/commands";
+import { ShellRow } from "../command/ShellRow";
 import { change } from "../context/wording";
 import { useIsMe, useReachable } from "../hub/context";
 import { Markdown } from "../markdown/Markdown";
@@ -29,6 +31,7 @@ export const EntryRow = memo((props: Props) => {
   const { entry } = props;
   if (isBlank(entry)) return null;
   if (entry.snapshot) return <Divider {...props} snapshot={entry.snapshot} />;
+  if (isShell(entry)) return <ShellRow entry={entry} />;
   if (entry.tool) return <ToolRow {...props} tool={entry.tool} />;
   if (entry.local && entry.kind === "assistant") return <PluginOutput text={entry.text} />;
   switch (entry.kind) {
