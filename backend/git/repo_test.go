@@ -128,3 +128,10 @@ func TestLookingRunsNoProgramOfTheRepositorys(t *testing.T) {
 		t.Fatalf("these ran: %s", who)
 	}
 }
+
+func TestOutputThatComesLateIsNotLost(t *testing.T) {
+	standIn(t, "git", "(sleep 0.7; echo late) &")
+	out, err := runner{dir: t.TempDir()}.line(t.Context(), "version")
+	check(t, err)
+	equal(t, out, "late")
+}

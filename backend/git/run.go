@@ -95,6 +95,10 @@ func (g runner) run(ctx context.Context, cmd *exec.Cmd, name string, in io.Reade
 	if out == nil {
 		cmd.Stdout = &said
 	}
+	if !g.attended {
+		// With no hook to hold a pipe open, output is late only because the machine is busy, and all of it is needed.
+		cmd.WaitDelay = 10 * time.Second
+	}
 	p, err := proc.Start(cmd, noLedger{})
 	if err != nil {
 		return err

@@ -45,7 +45,9 @@ func Start(cmd *exec.Cmd, ledger Ledger) (*Process, error) {
 	}
 	cmd.Env = append(cmd.Environ(), MarkerVariable+"="+p.id.Marker)
 	// A child that keeps an output pipe open must not hide its parent's exit.
-	cmd.WaitDelay = 500 * time.Millisecond
+	if cmd.WaitDelay == 0 {
+		cmd.WaitDelay = 500 * time.Millisecond
+	}
 	var err error
 	if p.group, err = startGroup(cmd); err != nil {
 		_ = ledger.ForgetProcess(p.id.Marker)
