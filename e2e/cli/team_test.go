@@ -32,7 +32,7 @@ func TestATeamIsWrittenCheckedAndTried(t *testing.T) {
 	wantContains(t, warnings, "nothing to run")
 	wantContains(t, u.fails(2, "team", "start", "--mix", "tests", "a task"), "session_config_invalid", "nothing to run")
 	u.fails(2, "team", "start", "a task")
-	u.fails(2, "team", "strat")
+	u.fails(2, "team", "launch")
 
 	u.Put("project/.switchboard/workflows/broken.yaml", "steps: [{name: ghost}]")
 	wantContains(t, u.fails(2, "team", "check"), "session_config_invalid", "broken.yaml: step 1 (ghost)")
