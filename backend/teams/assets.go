@@ -22,9 +22,17 @@ func errTaken(id string) error {
 	return fault.Invalid.Errorf("there is a run %s already: choose another id", id)
 }
 
+// taken goes by the manifest, since a folder without one holds the inputs that were laid out for the run.
 func taken(workspace, id string) bool {
-	entries, _ := os.ReadDir(filepath.Join(workspace, assets, "sessions"))
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), id) })
+	dir := filepath.Join(workspace, assets, "sessions")
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		if e.Name() != id {
+			return strings.EqualFold(e.Name(), id)
+		}
+		_, absent := os.Lstat(filepath.Join(dir, id, "session.json"))
+		return absent == nil
+	})
 }
 
 // makeFolder makes a folder in a workspace, and refuses one to which a link leads: a repository could point that anywhere.
@@ -59,7 +67,6 @@ func writeManifest(workspace string, m sessions.Manifest) error {
 	if taken(workspace, m.ID) {
 		return errTaken(m.ID)
 	}
-	_, absent := os.Lstat(filepath.Join(workspace, assets))
 	folders, own := []string{"retrospectives", "improvements", "generated"}, "sessions/"+m.ID
 	if m.WorkflowID != "" {
 		own = "workflows/" + m.WorkflowID
@@ -71,7 +78,7 @@ func writeManifest(workspace string, m sessions.Manifest) error {
 		}
 	}
 	// Otherwise what a run writes would show as its changes, and make every gate's result stale.
-	if absent != nil {
+	if _, absent := os.Lstat(filepath.Join(workspace, assets, ".gitignore")); absent != nil {
 		if err := writeFile(workspace, assets+"/.gitignore", []byte("*\n")); err != nil {
 			return err
 		}

@@ -90,6 +90,7 @@ func (s *slot) runCommand(gate sessions.Worker, dir string) (output string, fail
 type approved struct {
 	Definition string `json:"definition"`
 	By         string `json:"by"`
+	Gate       bool   `json:"gate,omitempty"`
 }
 
 // approvals reads those of a workspace, and adds more.
@@ -120,11 +121,13 @@ func (r *run) approveRoster() error {
 		definition, _ := json.Marshal([]any{w.Command, w.Artifacts, w.Agent, w.Mode})
 		name := strings.ToLower(w.Name)
 		was, seen := known[name]
-		next := approved{string(definition), "nobody"}
+		next := approved{string(definition), "nobody", w.Kind == sessions.GateStep}
 		tool := asCommand(w, "Let the roster's gate "+w.Name+" run, now and in later runs", r.session.Workspace)
 		switch {
 		case was.Definition == next.Definition:
 			return result{output: was.By}, nil
+		case w.Kind == sessions.AgentStep && was.Gate:
+			tool = described(fmt.Sprintf("The roster's gate %s has become an agent (%s). Let it work like this, now and in later runs", w.Name, strings.TrimSuffix(w.Agent+", "+string(w.Mode), ", ")), "worker", w)
 		case w.Kind == sessions.AgentStep && w.Mode != sessions.ModeAuto && w.Mode != sessions.ModeYolo:
 			return none, nil
 		case w.Kind == sessions.AgentStep:

@@ -48,6 +48,7 @@ type run struct {
 	*backend.Backend
 	ctx     context.Context
 	session sessions.Session
+	began   time.Time
 	// plan is the state that it began with. Its attempts are out of date.
 	plan    sessions.TeamRun
 	workers roster
@@ -74,7 +75,7 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	r := &run{
-		conversation: c, Backend: t.backend, ctx: ctx, session: session, plan: *state.Team, workers: state.Team.Manifest.Workers,
+		conversation: c, Backend: t.backend, ctx: ctx, session: session, began: time.Now(), plan: *state.Team, workers: state.Team.Manifest.Workers,
 		attempts: state.Team.Attempts, counts: map[[2]string]int{}, last: map[string]result{}, talk: newTalk(),
 	}
 	go func() {

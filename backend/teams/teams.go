@@ -80,8 +80,7 @@ func (t *Teams) Recover(ctx context.Context) {
 		state, _, unread := b.Store.State(ctx, s.ID)
 		if failure = cmp.Or(failure, unread); failure == nil && !state.Team.Imported {
 			turns = slices.DeleteFunc(turns, func(turn sessions.Turn) bool { return turn.Status != sessions.Interrupted })
-			// A shell command that was cut short is no run to continue.
-			if last := turns[len(turns)-1]; !last.Local {
+			if last := turns[len(turns)-1]; goesOn(last) {
 				_, failure = b.Continue(ctx, sessions.Actor{}, backend.ContinueParams{SessionID: s.ID, TurnID: last.ID})
 			}
 		}
@@ -90,6 +89,11 @@ func (t *Teams) Recover(ctx context.Context) {
 	if err != nil {
 		b.Log.Error("a team run was not continued", "error", err)
 	}
+}
+
+// goesOn tells an interrupted run from a shell command that was cut short, and from a run that was being canceled.
+func goesOn(interrupted sessions.Turn) bool {
+	return !interrupted.Local && !interrupted.CancelRequested
 }
 
 // Info keeps a session from being created with it.

@@ -70,7 +70,8 @@ func (d *duty) outcome() string {
 }
 
 // converse sends a member a prompt, unless it has had that one, and returns its last reply, or if its turn broke
-// off, why. A turn that a restart interrupted is continued. running is told each turn that stands for the prompt.
+// off, why. A turn that a restart interrupted is continued, and one that was canceled with the run is begun again.
+// running is told each turn that stands for the prompt.
 func (r *run) converse(ctx context.Context, member, turnID, prompt string, running func(turnID string)) (answer string, broke bool, _ error) {
 	running(turnID)
 	if err := r.Tell(ctx, member, turnID, prompt); err != nil {
@@ -92,6 +93,8 @@ func (r *run) converse(ctx context.Context, member, turnID, prompt string, runni
 			}
 			turnID = r.ContinuingID(turnID)
 			continue
+		case turn.Status == sessions.Canceled && turn.FinishedAt.Before(r.began):
+			return r.converse(ctx, member, derive(turnID, "again"), prompt, running)
 		case turn.Finished():
 			return cmp.Or(turn.Error, "Its turn was canceled."), true, nil
 		case turn.Held && head.Session.Hold == nil:

@@ -207,6 +207,44 @@ func TestCancelStopsEveryMemberWhoseCredentialDoesNothingElse(t *testing.T) {
 	refused(t, member.Try("member/call", params{"tool": "list_peers"}, nil), fault.Invalid, "not going on")
 }
 
+func TestACanceledMixIsTakenUpWithoutLosingItsStep(t *testing.T) {
+	m := staffed(t, `{"name": "a", "mode": "ask", "purpose": "\nrun echo ran >> runs.log"}`, "", "").Start()
+	r := startTeam(m, params{"mix": []string{"a"}})
+	harness.Eventually(t, "the step", func() bool { return len(r.Transcript().Team.Attempts) == 1 })
+	r.member("a").Pending(1)
+	r.Do("turn/cancel")
+	equal(t, "the attempts", r.ends(sessions.Canceled), "a:")
+	r.Send("go on")
+	r.member("a").Answer("approve")
+	equal(t, "the attempts", r.ends(sessions.Completed), "a:done")
+	equal(t, "what it did", filesIn(t, m.Workspace)["runs.log"], "ran\n")
+
+	r = startTeam(m, params{"mix": []string{"a"}})
+	harness.Eventually(t, "the step", func() bool { return len(r.Transcript().Team.Attempts) == 1 })
+	r.member("a").Pending(1)
+	r.Do("turn/cancel")
+	m.Kill()
+	r.Operator = m.Start().Connect()
+	equal(t, "a run whose cancel a crash cut short", r.Info().Status, sessions.Idle)
+}
+
+func TestAGateCannotBeSwappedForAnAgentUnasked(t *testing.T) {
+	m := staffed(t, "", `{"name": "judge", "artifacts": ["made.txt"]}`, "  - {name: judge}\n").StartHere("laptop")
+	equal(t, "the gate", startTeam(m, params{"workflow": "flow"}).ends(sessions.Failed), "judge:fail")
+	m.Put("project/.switchboard/gates.json", `{"gates": [{"name": "Judge", "kind": "agent", "agent": "scripted", "mode": "ask"}]}`)
+	r := startTeam(m, params{"workflow": "flow"})
+	contains(t, r.Answer("reject").Title, "has become an agent")
+	equal(t, "what ran", r.ends(sessions.Failed), "")
+}
+
+func TestInputsAreLaidOutBeforeARun(t *testing.T) {
+	m := staffed(t, "", `{"name": "g", "artifacts": [".switchboard/assets/sessions/x/inputs/brief.md"]}`, "").StartHere("laptop")
+	m.Put("project/.switchboard/assets/sessions/x/inputs/brief.md", "Be brief.")
+	r := startTeam(m, params{"mix": []string{"g"}, "id": "x"})
+	equal(t, "the attempts", r.ends(sessions.Completed), "g:pass")
+	equal(t, "the gates that the retrospective made stale", harness.Get[teams.Report](r.Operator, "team/get", r.With()).Stale, []int{})
+}
+
 func TestTheExampleTeamWorks(t *testing.T) {
 	t.Parallel()
 	m := harness.NewMachine(t, "default_agent: scripted\n").Start()
