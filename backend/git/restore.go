@@ -19,11 +19,64 @@ import (
 )
 
 // Restore makes the working tree equal a snapshot, given by id or ref, and touches neither the index nor the head.
-// To be able to undo it, take a Snapshot first. If it fails part way, each file is whole, and it can be repeated.
+// Before it changes anything, and only then, it gives keep the snapshot of what it is about to replace. If it fails
+// part way, each file is whole.
 //
 // It returns the paths that it left as they are, though they may differ from the snapshot: whatever either state
 // does not record, as with a file that is ignored now or was then, and whatever such a thing stands in the way of.
-func (r Repo) Restore(ctx context.Context, snapshot string) (kept []string, err error) {
+func (r Repo) Restore(ctx context.Context, snapshot string, keep func(present string) error) (kept []string, err error) {
+	s, err := r.planRestore(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	if s.root, err = os.OpenRoot(r.Root); err != nil {
+		return nil, err
+	}
+	defer s.root.Close()
+
+	// Nothing is erased until all that is to be written is at hand.
+	blobs, err := os.CreateTemp("", "switchboard-restore-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(blobs.Name())
+	defer blobs.Close()
+	if err := s.fetch(ctx, r.git(), blobs); err != nil {
+		return nil, err
+	}
+	if len(s.erase)+len(s.write)+len(s.chmod) > 0 {
+		if err := keep(s.now.id); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.apply(ctx, blobs); err != nil {
+		return nil, fmt.Errorf("the files are only partly restored: %w; put that right, and undo the rewind before you try it again", err)
+	}
+	kept = slices.AppendSeq([]string{}, maps.Keys(s.kept))
+	slices.Sort(kept)
+	return kept, nil
+}
+
+// Preview lists what Restore would change, without the files that it is sure to leave as they are.
+func (r Repo) Preview(ctx context.Context, snapshot string) ([]ChangedFile, error) {
+	s, err := r.planRestore(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	touched := map[string]bool{}
+	for _, name := range s.erase {
+		touched[name] = true
+	}
+	for _, file := range s.write {
+		info, err := s.now.lstat(file.path)
+		_, recorded := s.now.files[file.path]
+		touched[file.path] = recorded || err != nil || info.IsDir() || !s.now.leftOut(file.path)
+	}
+	files, err := r.changes(ctx, []string{s.now.id, s.id, "--"})
+	return slices.DeleteFunc(files, func(f ChangedFile) bool { return !touched[f.Path] && !touched[f.OldPath] }), err
+}
+
+func (r Repo) planRestore(ctx context.Context, snapshot string) (*restoration, error) {
 	id, then, err := r.git().readNotes(ctx, snapshot)
 	if err != nil {
 		return nil, err
@@ -36,36 +89,17 @@ func (r Repo) Restore(ctx context.Context, snapshot string) (kept []string, err 
 	if err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(r.Root)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	s := &restoration{root: root, workspace: filepath.ToSlash(r.Subfolder), now: now, then: then, kept: maps.Clone(now.skipped)}
+	s := &restoration{id: id, workspace: filepath.ToSlash(r.Subfolder), now: now, then: then, kept: maps.Clone(now.skipped)}
 	maps.Copy(s.kept, then.skipped)
 	rows, _ := parseRaw(records(out))
 	s.plan(rows)
-
-	// Nothing is erased until all that is to be written is at hand.
-	blobs, err := os.CreateTemp("", "switchboard-restore-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.Remove(blobs.Name())
-	defer blobs.Close()
-	if err := s.fetch(ctx, r.git(), blobs); err != nil {
-		return nil, err
-	}
-	if err := s.apply(ctx, blobs); err != nil {
-		return nil, fmt.Errorf("the files are only partly restored: %w; put that right, and restore again", err)
-	}
-	kept = slices.AppendSeq([]string{}, maps.Keys(s.kept))
-	slices.Sort(kept)
-	return kept, nil
+	return s, nil
 }
 
 // restoration is one run of Restore.
 type restoration struct {
+	// id is the snapshot's.
+	id   string
 	root *os.Root
 	// workspace is a folder that stays even when it is empty, because an agent runs in it.
 	workspace string

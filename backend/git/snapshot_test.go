@@ -5,6 +5,7 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"switchboard/internal/fault"
@@ -123,7 +124,17 @@ func TestRestoreLeavesWhatWasNotRecorded(t *testing.T) {
 			f.sh(c.before)
 			before := f.snapshot("s/1")
 			f.sh(c.after)
+			preview, err := f.Preview(t.Context(), before)
+			check(t, err)
+			was := f.disk()
 			f.restore(before, c.kept...)
+			is := f.disk()
+			// Whether something is in a new file's way shows only in the attempt.
+			for _, file := range preview {
+				if name := "/" + file.Path; was[name] == is[name] && strings.HasPrefix(was[name], "-") {
+					t.Errorf("the preview has %s, which stayed", file.Path)
+				}
+			}
 			equal(t, f.sh(c.look), c.want)
 		})
 	}
@@ -145,9 +156,9 @@ func TestRestoreChangesNothingWithoutAWholeSnapshot(t *testing.T) {
 	check(t, os.Remove(filepath.Join(f.gitDir, "objects", blob[:2], blob[2:])))
 	f.sh("echo two > a.txt; echo n > n; git tag -am v1 v1")
 	before := f.disk()
-	refused(t, errorOf(f.Restore(t.Context(), id)), fault.NotFound, "nothing was restored")
+	refused(t, errorOf(f.Restore(t.Context(), id, keepNothing)), fault.NotFound, "nothing was restored")
 	for _, other := range []string{"HEAD", "v1", "none"} {
-		refused(t, errorOf(f.Restore(t.Context(), other)), fault.NotFound, "not a snapshot")
+		refused(t, errorOf(f.Restore(t.Context(), other, keepNothing)), fault.NotFound, "not a snapshot")
 	}
 	equal(t, f.disk(), before)
 }

@@ -1,13 +1,14 @@
 import { CircleAlert, ShieldQuestion } from "lucide-react";
 import { useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
-import { originOf, useShownWorkspace } from "../library/workspaces";
+import { useShownWorkspace } from "../library/workspaces";
 import { useCanTeach } from "../profiles/useProfiles";
 import type { Session } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
 import { complain, toast } from "../ui/toasts";
+import { originOf } from "../worktrees/origin";
 import type { Commands } from "./useCommands";
 
 const note = "flex min-h-9 items-center gap-2 py-1 pr-1.5 pl-3.5 text-xs text-dim";

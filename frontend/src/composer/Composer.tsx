@@ -1,6 +1,9 @@
 import { ImagePlus, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { useByHand } from "../changes/useByHand";
+import { CommandNote } from "../command/CommandNote";
+import { looksLikeCommand } from "../command/commands";
 import { useAgent, useAgentTitle, useCatalog, useHub, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
 import { bringImage } from "../hub/hubs";
@@ -38,7 +41,10 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
   const can = agent.capabilities ?? preset?.capabilities;
   const prefersSteer = useCatalog()?.defaultBehavior === "steer";
 
-  const { text, images, profile } = useDraft(sessionId);
+  const { text, images, profile, asPrompt } = useDraft(sessionId);
+  const byHand = useByHand(session);
+  const bang = looksLikeCommand(text);
+  const runs = bang && byHand && !asPrompt;
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const listId = useId();
@@ -52,7 +58,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
         ? `${title} does not take images.`
         : undefined;
   const intake = useImages(sessionId, refusal, setProblem);
-  const completion = useCompletion(sessionId, text.slice(0, caret), agent);
+  const completion = useCompletion(sessionId, runs ? "" : text.slice(0, caret), agent);
   const noted = completion.commands && hasNotes(completion.commands) ? completion.commands : undefined;
   const { isComposing, onCompositionEnd } = useComposition();
 
@@ -72,7 +78,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
 
   const canSend = !sending && intake.uploading === 0 && (text.trim() !== "" || images.length > 0);
   // A running turn cannot be put under another profile.
-  const canSteer = Boolean(running && can?.steer && !profile);
+  const canSteer = Boolean(running && can?.steer && !profile && !running.shell && !runs);
   const enterSteers = canSteer && prefersSteer;
 
   async function send(steer: boolean) {
@@ -83,6 +89,11 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
     setProblem(undefined);
     field.current?.focus();
     try {
+      if (runs) {
+        await hub.insist("shell/run", { sessionId, turnId: draft.turnId, command: draft.text.slice(1) });
+        clearSent(sessionId, { text: draft.text, images: [] });
+        return onSent();
+      }
       if (isCopy(draft.text)) {
         await copyReply(hub, sessionId, lastReply);
         return clearSent(sessionId, { text: draft.text, images: [] });
@@ -153,6 +164,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
             {noted && <CommandNotes session={session} commands={noted} />}
           </Suggestions>
         )}
+        {bang && <CommandNote id={`${listId}-note`} session={session} runs={runs} allowed={byHand} />}
         {images.length > 0 && (
           <ul aria-label="Attached images" className="flex flex-wrap gap-2.5 px-3.5 pt-3.5">
             {images.map(({ blobId, name = "image" }) => (
@@ -173,7 +185,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
           </ul>
         )}
         {/* The hidden copy gives the field its height: WebKitGTK has no `field-sizing`. */}
-        <div className="relative">
+        <div className={`relative ${runs ? "font-mono text-[12.5px]" : ""}`}>
           <div aria-hidden className="verbatim invisible max-h-[40vh] min-h-[60px] overflow-hidden px-3.5 pt-3 pb-1">
             {`${text.slice(0, 10_000)} `}
           </div>
@@ -181,12 +193,13 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
             ref={field}
             id="composer"
             aria-label="Message"
+            aria-describedby={bang ? `${listId}-note` : undefined}
             aria-controls={suggestion && listId}
             aria-activedescendant={suggestion && `${listId}-${completion.at}`}
             placeholder={
               intake.dragging
                 ? "Drop to attach"
-                : `Message ${title}. ${refusal ? "" : "Drop an image, "}/ for commands, @ for files`
+                : `Message ${title}. ${refusal ? "" : "Drop an image, "}/ for commands, @ for files${byHand ? ", ! for the shell" : ""}`
             }
             className="absolute inset-0 size-full resize-none px-3.5 pt-3 pb-1 outline-none"
             value={text}
@@ -238,7 +251,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
               disabled={!canSend}
               onClick={() => send(false)}
             >
-              {running ? "Queue" : "Send"}
+              {running ? "Queue" : runs ? "Run" : "Send"}
             </Button>
           </div>
         </div>

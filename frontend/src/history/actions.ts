@@ -1,4 +1,5 @@
-import { ArrowRightLeft, Copy, Download, MessageCircleQuestion, TextSearch, Trash2 } from "lucide-react";
+import { ArrowRightLeft, Copy, Download, GitBranchPlus, MessageCircleQuestion, TextSearch, Trash2 } from "lucide-react";
+import { tellOfRewind } from "../changes/actions";
 import { restoreToDraft } from "../composer/drafts";
 import { kindOf, messageOf } from "../hub/errors";
 import type { Hub } from "../hub/hub";
@@ -9,6 +10,7 @@ import { learningActions } from "../library/actions";
 import type { Entry, NavigateParams, Session } from "../protocol.gen";
 import type { Action } from "../shell/actions";
 import { ask, find, go, show, useNavigation } from "../shell/navigation";
+import { isRun } from "../teams/membership";
 import { nameOf } from "../ui/format";
 import { modifier } from "../ui/keys";
 import { toast } from "../ui/toasts";
@@ -32,12 +34,19 @@ async function profileOf(hub: Hub, sessionId: string, turnId?: string) {
   }
 }
 
+/** Moves the active branch, and says how the files fared if they were to go along. */
+export async function navigate(hub: Hub, to: NavigateParams) {
+  const result = await hub.call("session/navigate", to);
+  if (to.files) tellOfRewind(hub, result.session, result.kept);
+  return result;
+}
+
 /** Goes back to before a user's message, and sends a prompt in its place, as restricted as that was. One that cannot be sent becomes a draft. */
 export async function resend(hub: Hub, to: NavigateParams, prompt: Pick<Entry, "text" | "attachments" | "turnId">) {
   const { sessionId } = to;
   const profile = await profileOf(hub, sessionId, prompt.turnId);
   const options = profile ? { profile } : undefined;
-  await hub.call("session/navigate", to);
+  await navigate(hub, to);
   const attachments = prompt.attachments?.map(({ type, name, blobId }) => ({ type, name, blobId }));
   try {
     await hub.insist("turn/start", { sessionId, turnId: uuid(), text: prompt.text, attachments, options });
@@ -70,31 +79,39 @@ export function historyActions(
   const { hub, role, connected, reachable } = place;
   const { id: sessionId, status, leafId, trashedAt } = session;
   const operator = allows(role, "operator") && !trashedAt;
+  const mayBranch = operator && !isRun(session);
   const busy = status === "working" || status === "waiting";
   const actions: (Action | false)[] = [
     { name: "Find in this session", icon: TextSearch, key: `${modifier} F`, run: find },
-    operator &&
+    mayBranch &&
       reachable &&
       Boolean(leafId) && {
         name: "Ask a side question…",
         icon: MessageCircleQuestion,
         run: () => show({ kind: "ask", hub, session }),
       },
-    operator &&
+    mayBranch &&
       reachable && {
         name: "Clone session",
         also: "copy duplicate",
         icon: Copy,
         run: () => clone(hub, sessionId),
       },
-    operator &&
+    mayBranch &&
+      reachable && {
+        name: "Clone into a new worktree…",
+        also: "copy git branch",
+        icon: GitBranchPlus,
+        run: () => show({ kind: "handOff", hub, session, worktree: true }),
+      },
+    mayBranch &&
       connected && {
         name: "Hand off…",
         also: "fork move another agent machine folder",
         icon: ArrowRightLeft,
         run: () => show({ kind: "handOff", hub, session }),
       },
-    ...learningActions(session, place),
+    ...(isRun(session) ? [] : learningActions(session, place)),
     connected && {
       name: "Export…",
       also: "save download markdown html json",

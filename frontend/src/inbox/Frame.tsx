@@ -1,11 +1,14 @@
 import type { ReactNode } from "react";
+import { useByOperator } from "../command/useByOperator";
 import { useAgentTitle, useFolder, useHubState, useMachine, useNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { Away } from "../machines/Away";
 import type { Interaction } from "../protocol.gen";
 import { Coverage } from "../rules/Coverage";
+import { isRun, runOf } from "../teams/membership";
+import { RunRequest } from "../teams/Request";
 import { ToolInput } from "../tools/ToolDetails";
-import { duration } from "../ui/format";
+import { duration, nameOf } from "../ui/format";
 import { StatusMark } from "../ui/Status";
 import { Visible } from "../ui/Visible";
 import { type Loaded, Unloaded } from "./useWhole";
@@ -27,7 +30,11 @@ export function Frame({ interaction, loaded, body, children }: Props) {
   const machine = useMachine();
   const session = useHubState((state) => state.sessions[sessionId]);
   const label = useOverview(({ sessions }) => sessions.get(sessionId)?.place.label);
-  const { heading, literal } = wording(interaction);
+  const { heading, literal } = wording({ ...interaction, ...whole }, undefined, isRun(session));
+  const run = useOverview(({ sessions }) => sessions.get(runOf(session) ?? "")?.session);
+  const { setup } = useByOperator(interaction);
+  const workspace = whole?.tool?.cwd ?? session?.workspace ?? "";
+  const worktree = workspace === session?.workspace ? session.worktree : undefined;
   return (
     <article
       aria-label={heading}
@@ -40,10 +47,18 @@ export function Frame({ interaction, loaded, body, children }: Props) {
           <Waiting interaction={interaction} />
         </div>
         <p className="pl-5 text-xs text-dim wrap-anywhere">
+          {run && `${nameOf(session)} in ${nameOf(run)} · `}
           {useAgentTitle(session?.agent)} on {label ?? machine?.name} ·{" "}
-          <Visible>{useFolder(session && { ...session, workspace: whole?.tool?.cwd ?? session.workspace })}</Visible>
+          <Visible>{useFolder(session && { ...session, workspace, worktree })}</Visible>
+          {worktree && ", in a worktree"}
         </p>
       </div>
+      {setup && (
+        <p className="px-3 py-2.5">
+          It sets the worktree up, and comes from <code>.switchboard/worktree.yaml</code>. Once approved, it runs
+          unasked in this folder’s new worktrees until it changes.
+        </p>
+      )}
       {body || (
         <>
           {!literal && (
@@ -51,7 +66,11 @@ export function Frame({ interaction, loaded, body, children }: Props) {
               <Visible>{whole?.tool?.title || title}</Visible>
             </p>
           )}
-          {whole && <ToolInput {...whole} workspace={session?.workspace} />}
+          {whole?.tool && isRun(session) ? (
+            <RunRequest tool={whole.tool} />
+          ) : (
+            whole && <ToolInput {...whole} workspace={session?.workspace} />
+          )}
         </>
       )}
       {!whole && <Unloaded {...loaded} consequence="This cannot be approved until all of it has loaded." />}

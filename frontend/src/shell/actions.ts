@@ -1,5 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import { holdsOf, mayResume, resumeAll } from "../attention/holds";
+import { finishActions } from "../changes/actions";
+import { allowsByHand } from "../changes/useByHand";
 import { historyActions } from "../history/actions";
 import { type Listed, type Overview, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
@@ -9,6 +11,7 @@ import { askToRemove } from "../machines/Connect";
 import { native } from "../native";
 import { limitsOf } from "../profiles/limits";
 import { mayPlan, modesFor } from "../session/modes";
+import { isRun, teamPlaces } from "../teams/membership";
 import { go, show, togglePanel } from "./navigation";
 
 export interface Action {
@@ -29,6 +32,8 @@ export function generalActions(overview: Overview) {
       { name: "New session", key: "N", run: () => show({ kind: "new" }) },
       { name: "Import a session", also: "json file", run: () => show({ kind: "import" }) },
     );
+  if (teamPlaces(overview).length > 0)
+    actions.push({ name: "New team run", also: "workflow mix roster gates", run: () => show({ kind: "team" }) });
   actions.push(
     { name: "Go to the inbox", key: "I", run: () => go({ page: "inbox" }) },
     { name: "Go to rules", also: "policy allow deny permissions claude", run: () => go({ page: "rules" }) },
@@ -38,6 +43,7 @@ export function generalActions(overview: Overview) {
     { name: "Go to models", also: "settings providers api key default", run: () => go({ page: "models" }) },
     { name: "Go to machines", also: "manage devices hubs revoke forget leave", run: () => go({ page: "machines" }) },
     ...libraryPages,
+    { name: "Go to worktrees", also: "git branches remove", run: () => go({ page: "worktrees" }) },
     { name: "Go to the trash", also: "deleted restore", run: () => go({ page: "trash" }) },
     { name: "Keyboard shortcuts", key: "?", run: () => show({ kind: "help" }) },
   );
@@ -89,9 +95,11 @@ export function sessionActions({ session, place }: Listed) {
   const { hub, role, reachable } = place;
   const { id: sessionId, status } = session;
   const agent = hub.store.getState().catalogs[session.machineId]?.agents.find(({ name }) => name === session.agent);
+  const unlessRun = (action: Action) => (isRun(session) ? [] : [action]);
   const panels: Action[] = [
+    ...unlessRun({ name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") }),
     { name: "Show or hide details", run: () => togglePanel("details") },
-    { name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") },
+    ...unlessRun({ name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") }),
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
   ];
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });
@@ -99,7 +107,10 @@ export function sessionActions({ session, place }: Listed) {
   if (!allows(role, "operator") || !reachable) return [...panels, ...history];
   const actions: Action[] = [];
   if (status === "working" || status === "waiting")
-    actions.push({ name: "Stop the turn", run: () => hub.call("turn/cancel", { sessionId }) });
+    actions.push({
+      name: isRun(session) ? "Stop the run" : "Stop the turn",
+      run: () => hub.call("turn/cancel", { sessionId }),
+    });
   else if (agent?.capabilities.context)
     actions.push({
       name: "Compact the context",
@@ -108,7 +119,10 @@ export function sessionActions({ session, place }: Listed) {
     });
   actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels, ...history);
   if (status !== "closed") actions.push({ name: "Close session", run: () => hub.call("session/close", { sessionId }) });
+  if (isRun(session)) return actions;
   const limits = limitsOf(hub.store.getState().profiles[session.machineId], session.profiles);
+  if (allowsByHand(limits) && status !== "working" && status !== "waiting")
+    actions.push(...finishActions(hub, session));
   for (const { id: mode, name, disabled } of modesFor(mayPlan(agent), limits)) {
     if (mode !== session.mode && !disabled)
       actions.push({ name: `Switch to ${name} mode`, run: () => hub.call("session/update", { sessionId, mode }) });

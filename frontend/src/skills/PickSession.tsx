@@ -4,6 +4,7 @@ import { show } from "../shell/navigation";
 import { Dialog } from "../ui/Dialog";
 import { age, nameOf, tilde } from "../ui/format";
 import { complain } from "../ui/toasts";
+import { originOf } from "../worktrees/origin";
 
 /** The machine's past sessions, to capture one as a skill. */
 export function PickSession({ onClose }: { onClose(): void }) {
@@ -40,7 +41,7 @@ export function PickSession({ onClose }: { onClose(): void }) {
           >
             <span className="truncate">{nameOf(session)}</span>
             <span className="ml-auto max-w-[45%] shrink-0 truncate text-xs text-dim">
-              {tilde(session.workspace, machine?.homeDir)} · {age(session.updatedAt, now)}
+              {tilde(originOf(session), machine?.homeDir)} · {age(session.updatedAt, now)}
             </span>
           </button>
         ))}

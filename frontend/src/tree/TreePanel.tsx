@@ -1,7 +1,6 @@
 import { ChevronRight, GitFork } from "lucide-react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
-import { filesStay } from "../history/actions";
 import { duringTurn } from "../history/Banners";
 import { useCan, useHub, useOnline, useReachable } from "../hub/context";
 import type { Node, Session } from "../protocol.gen";
@@ -27,7 +26,7 @@ interface Props {
 
 export function TreePanel({ tree: { children, error, reload }, ...props }: Props & { tree: Tree }) {
   return (
-    <Panel title="Tree" wide>
+    <Panel title="Tree" size="wide">
       {error && (
         <div className="p-3">
           <Problem message={error}>
@@ -248,7 +247,9 @@ function Footer({ feed, session, running, node }: Props & { node?: Node }) {
         )}
       </div>
       {operator && (
-        <p className="text-xs text-dim">{running ? `${duringTurn}.` : `Only the conversation moves. ${filesStay}`}</p>
+        <p className="text-xs text-dim">
+          {running ? `${duringTurn}.` : "Going there moves the conversation, and the files only if you ask."}
+        </p>
       )}
     </div>
   );
