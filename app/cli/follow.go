@@ -12,6 +12,7 @@ import (
 
 	"switchboard/app/cli/terminal"
 	"switchboard/backend"
+	"switchboard/backend/teams"
 	"switchboard/hub"
 	"switchboard/sessions"
 )
@@ -68,6 +69,7 @@ func newFollower(hub *connection, from sessions.Transcript, turnID string, verbo
 		unshown:  from.Interactions,
 		printer: &printer{
 			out: os.Stdout, aside: os.Stderr, prompts: turnID == "", verbose: verbose, open: map[string]*shownEntry{},
+			teamRun: from.Session.Agent == sessions.TeamAgent,
 		},
 	}
 }
@@ -221,7 +223,7 @@ func (f *follower) apply(e sessions.Event) *sessions.Turn {
 	case f.awaitsTurn && e.Type == sessions.TurnQueued:
 		f.turnID, f.awaitsTurn = p.Turn.ID, false
 	case p.Turn == nil || p.Turn.ID != f.turnID:
-	case p.Turn.Status == sessions.Interrupted && f.session.Agent == sessions.TeamAgent && !p.Turn.Local:
+	case p.Turn.Status == sessions.Interrupted && f.session.Agent == sessions.TeamAgent && teams.GoesOn(*p.Turn):
 		f.turnID, f.awaitsTurn = "", true
 		f.printer.note("The run was interrupted, and goes on when its daemon does.")
 	case p.Turn.SteeredInto != "":

@@ -19,6 +19,8 @@ type printer struct {
 	out, aside io.Writer
 	// Whether to show prompts, and whether to show reasoning, plans, summaries and all of a tool's output.
 	prompts, verbose bool
+	// A team run's titles are no model's words, and name a gate's step and outcome.
+	teamRun bool
 
 	open map[string]*shownEntry
 	// Where a line was left unfinished, and by which entry.
@@ -149,7 +151,11 @@ func (p *printer) toolProgress(entry sessions.Entry, shown *shownEntry) {
 	if tool.Status == sessions.ToolPending && decision == nil {
 		return
 	}
-	if heading := "• " + terminal.Summary(cmp.Or(tool.Command, tool.Title, tool.Name), 120); heading != shown.heading {
+	about := cmp.Or(tool.Command, tool.Title, tool.Name)
+	if p.teamRun && tool.Name == string(sessions.GateStep) {
+		about = tool.Title
+	}
+	if heading := "• " + terminal.Summary(about, 120); heading != shown.heading {
 		shown.heading = heading
 		p.note(heading)
 	}

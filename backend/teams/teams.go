@@ -80,7 +80,7 @@ func (t *Teams) Recover(ctx context.Context) {
 		state, _, unread := b.Store.State(ctx, s.ID)
 		if failure = cmp.Or(failure, unread); failure == nil && !state.Team.Imported {
 			turns = slices.DeleteFunc(turns, func(turn sessions.Turn) bool { return turn.Status != sessions.Interrupted })
-			if last := turns[len(turns)-1]; goesOn(last) {
+			if last := turns[len(turns)-1]; GoesOn(last) {
 				_, failure = b.Continue(ctx, sessions.Actor{}, backend.ContinueParams{SessionID: s.ID, TurnID: last.ID})
 			}
 		}
@@ -91,8 +91,8 @@ func (t *Teams) Recover(ctx context.Context) {
 	}
 }
 
-// goesOn tells an interrupted run from a shell command that was cut short, and from a run that was being canceled.
-func goesOn(interrupted sessions.Turn) bool {
+// GoesOn tells an interrupted run from a shell command that was cut short, and from a run that was being canceled.
+func GoesOn(interrupted sessions.Turn) bool {
 	return !interrupted.Local && !interrupted.CancelRequested
 }
 

@@ -52,6 +52,7 @@ func TestARunAsksOnATerminalForItselfAndItsMembersAcrossARestart(t *testing.T) {
 		run.expect("Approve?")
 		run.typeKeys("y\r")
 	}
+	run.expect("g: pass")
 	run.expect("Approve?")
 	wantContains(t, u.ok("team", "show", "one"), "waiting", "unfinished")
 	u.Kill()
