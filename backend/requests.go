@@ -76,13 +76,14 @@ func (s *session) ask(ctx context.Context, request agent.Request, answer chan<- 
 		i.PlanDiff = s.planDiff(i.Plan)
 	}
 	s.emit(sessions.InteractionRequested, i.TurnID, sessions.Payload{Interaction: &i})
-	if turn, _ := s.unfinished(i.TurnID); turn.CancelRequested {
+	switch turn, _ := s.unfinished(i.TurnID); {
+	case turn.CancelRequested:
 		s.settle(i.ID, sessions.Withdrawn, bySystem("the turn was canceled"))
-	} else if tooLarge {
+	case tooLarge:
 		s.settle(i.ID, sessions.Rejected, bySystem("it was past the limit of 1 MiB"))
-	} else if request.Granted != nil && decision.Verdict == policy.Ask && len(decision.Rules) == 0 {
+	case request.Granted != nil && decision.Verdict == policy.Ask && len(decision.Rules) == 0:
 		s.settle(i.ID, sessions.Approved, sessions.Resolution{By: *request.Granted})
-	} else {
+	default:
 		s.carryOut(i.ID, decision)
 	}
 }

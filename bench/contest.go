@@ -185,7 +185,7 @@ func (b bench) delay() []figure {
 
 // dial opens a socket, sends some messages, and reads until an answer holds a text.
 func dial(ctx context.Context, url string, kind websocket.MessageType, until string, messages ...string) *websocket.Conn {
-	conn, _, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // The socket owns it.
+	conn, _, err := websocket.Dial(ctx, url, nil)
 	check(err)
 	conn.SetReadLimit(-1)
 	for _, message := range messages {

@@ -30,9 +30,10 @@ func (b bench) path() []figure {
 		var appended struct{ Events []sessions.Event }
 		check(json.Unmarshal(r.Params, &appended))
 		for _, e := range appended.Events {
-			if e.Type == sessions.EntryDelta {
+			switch e.Type {
+			case sessions.EntryDelta:
 				deltas.Add(1)
-			} else if e.Type == sessions.TurnFinished || e.Type == sessions.InteractionRequested {
+			case sessions.TurnFinished, sessions.InteractionRequested:
 				heard <- e
 			}
 		}
