@@ -52,9 +52,12 @@ generate: ## Write the TypeScript types and the protocol reference from the meth
 test: test-go test-frontend test-window ## Run every test that needs no real agent
 
 # Go's test cache cannot see into the programs that the end-to-end tests build, hence -count 1.
+# Two packages take several times as long under the race detector, which sees them through the end-to-end tests.
+UNRACED := switchboard/backend/git switchboard/backend/policy
 test-go: $(UI) $(TEST_TOOLS) ## Run the Go tests under the race detector
 	@build/install.sh compiler
-	go test -race -count 1 ./...
+	go test -count 1 $(UNRACED)
+	GORACE=atexit_sleep_ms=0 go test -race -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
 
 test-frontend: headless ## Run the frontend's unit tests, and its browser tests against the real daemon
 	@build/install.sh browser

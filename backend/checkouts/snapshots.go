@@ -3,6 +3,8 @@ package checkouts
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -34,9 +36,13 @@ func ref(parts ...string) string { return git.RefPrefix + strings.Join(parts, "/
 func (c *Checkouts) Around(ctx context.Context, s sessions.Session, turn sessions.Turn) (done func(context.Context), _ error) {
 	ctx, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
+	nothing := func(context.Context) {}
+	if !underGit(s.Workspace) || turn.Shell != nil && turn.Shell.Setup {
+		return nothing, nil
+	}
 	repo, none := git.Open(ctx, s.Workspace)
-	if none != nil || turn.Shell != nil && turn.Shell.Setup {
-		return func(context.Context) {}, nil
+	if none != nil {
+		return nothing, nil
 	}
 	id, err := repo.Snapshot(ctx, ref(s.ID, turn.ID, before))
 	if begun, unknown := repo.Recorded(ctx, ref(s.ID, start)); err == nil && unknown == nil && begun == "" {
@@ -50,6 +56,12 @@ func (c *Checkouts) Around(ctx context.Context, s sessions.Session, turn session
 			_, _ = repo.Snapshot(ctx, ref(s.ID, turn.ID, after))
 		}
 	}, err
+}
+
+// underGit spares a turn outside any repository the start of git.
+func underGit(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil || filepath.Dir(dir) != dir && underGit(filepath.Dir(dir))
 }
 
 // ofTurn finds a snapshot of a turn, which may have run in the session that this one was forked from. It is "" if there is none.

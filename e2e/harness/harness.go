@@ -63,7 +63,7 @@ func (i isolated) Run() int {
 
 func build(dir string) error {
 	for name, pkg := range map[string]string{"switchboard": "switchboard", "scripted-agent": "switchboard/internal/scripted/cmd"} {
-		if out, err := exec.Command("go", "build", "-o", filepath.Join(dir, name), pkg).CombinedOutput(); err != nil {
+		if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, name), pkg).CombinedOutput(); err != nil {
 			return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
 		}
 	}
