@@ -129,15 +129,25 @@ func (p *pusher) run(ctx context.Context, level func(until <-chan struct{})) err
 	}
 }
 
-// push sends one batch. Sessions that wait for a person go first, then those with the least to send, so
-// that neither old history nor a fast stream holds up an approval.
-func (p *pusher) push(ctx context.Context) error {
+// order puts sessions that wait for a person first, then the others that the hub follows already or that are at work,
+// and among those the ones with the least to send. So neither old history nor fast streams hold up an approval or a turn's end.
+func (p *pusher) order() []store.Stamp {
 	rank := func(s store.Stamp) int {
-		return map[sessions.Status]int{sessions.Waiting: -2, sessions.Working: -1}[s.Status]
+		switch {
+		case s.Status == sessions.Waiting:
+			return 0
+		case s.Status == sessions.Working || p.mirrored[s.SessionID] > 0 || s.Pos > p.connectedAt:
+			return 1
+		}
+		return 2
 	}
-	order := slices.SortedFunc(maps.Values(p.behind), func(a, b store.Stamp) int {
+	return slices.SortedFunc(maps.Values(p.behind), func(a, b store.Stamp) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Seq-p.mirrored[a.SessionID], b.Seq-p.mirrored[b.SessionID]), cmp.Compare(b.Pos, a.Pos))
 	})
+}
+
+// push sends one batch.
+func (p *pusher) push(ctx context.Context) error {
 	var (
 		batch AppendParams
 		ends  []int64
