@@ -66,7 +66,7 @@ func (b bench) path() []figure {
 	var trips []float64
 	deltas.Store(0)
 	began := time.Now()
-	for range 200 {
+	for range 30 {
 		trips = append(trips, timed(func() {
 			hub.send(asker, `tool {"kind": "other", "title": "Ask"}`)
 			call[struct{}](hub, "interaction/resolve", params{"sessionId": asker, "interactionId": (<-heard).Payload.Interaction.ID, "decision": "approve"})
@@ -76,6 +76,6 @@ func (b bench) path() []figure {
 	load := fmt.Sprintf("Prompt, approval and end of turn, under %.0f events a second", float64(deltas.Load())/time.Since(began).Seconds())
 	return []figure{
 		single("Whole path: pieces a second from 100 agents", "thousands", rate[0]),
-		{Work: load, Unit: "ms", Names: []string{"median", "p99"}, Values: []float64{quantile(trips, 0.5), quantile(trips, 0.99)}},
+		{Work: load, Unit: "ms", Names: []string{"median", "slowest"}, Values: []float64{quantile(trips, 0.5), quantile(trips, 1)}},
 	}
 }

@@ -23,8 +23,8 @@ type pusher struct {
 	*uplink
 	conn    *client.Connection
 	uploads *uploader
-	// pos is the last position whose changes are known.
-	pos int64
+	// pos is the last position whose changes are known, and connectedAt what that was when the link opened.
+	pos, connectedAt int64
 	// mirrored is how far each mirror goes, and behind holds the sessions that go further.
 	mirrored map[string]int64
 	behind   map[string]store.Stamp
@@ -47,6 +47,7 @@ func (p *pusher) reconcile(ctx context.Context, has OpenResult) error {
 	}
 	p.note(stamps)
 	p.acknowledged.Clear()
+	p.connectedAt = stamps.Pos
 	slices.Sort(stamps.Purged)
 	var stale, purged []string
 	for _, mirror := range has.Mirrors {
@@ -129,14 +130,14 @@ func (p *pusher) run(ctx context.Context, level func(until <-chan struct{})) err
 	}
 }
 
-// order puts sessions that wait for a person first, then the others that the hub follows already or that are at work,
+// order puts sessions that wait for a person first, then those that are at work or have changed since the link opened,
 // and among those the ones with the least to send. So neither old history nor fast streams hold up an approval or a turn's end.
 func (p *pusher) order() []store.Stamp {
 	rank := func(s store.Stamp) int {
 		switch {
 		case s.Status == sessions.Waiting:
 			return 0
-		case s.Status == sessions.Working || p.mirrored[s.SessionID] > 0 || s.Pos > p.connectedAt:
+		case s.Status == sessions.Working || s.Pos > p.connectedAt:
 			return 1
 		}
 		return 2
@@ -153,7 +154,7 @@ func (p *pusher) push(ctx context.Context) error {
 		ends  []int64
 		size  int
 	)
-	for _, stamp := range order {
+	for _, stamp := range p.order() {
 		if size >= pushBytes {
 			break
 		}
