@@ -232,6 +232,10 @@ func (s *scan) call(words, input []word, depth int) {
 		s.shell(arguments, input, depth)
 	case listed(interpreters, program):
 		s.interpreter(arguments, input)
+	case listed(" at batch ", program):
+		s.shell(nil, input, depth)
+	case program == "make" && slices.ContainsFunc(texts, func(text string) bool { return listed(" - -f- --file=- /dev/stdin ", text) }):
+		s.hide("it feeds a program to an interpreter")
 	case program == "xargs", program == "parallel":
 		s.wrapped(program, append(filledIn(arguments), word{open: true}), nil, depth)
 	case listed(wrappers, program):
@@ -266,7 +270,8 @@ var readsNoProgram = regexp.MustCompile(`^(-[vVh]|--(version|help|test|run.*)|-m
 func (s *scan) interpreter(arguments, input []word) {
 	for i, w := range arguments {
 		switch {
-		case inlineOption.MatchString(w.text):
+		// What gives one interpreter its program is a plain switch to another, as -E is to Python.
+		case inlineOption.MatchString(w.text) && (w.open || len(w.text) > len("-abc") || i+1 < len(arguments) && !isOption(arguments[i+1].text)):
 			if slices.ContainsFunc(arguments[i:min(i+2, len(arguments))], isOpen) {
 				s.hide("it runs text that is only known when it runs")
 			}
