@@ -3,9 +3,12 @@
 package window
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -26,8 +29,32 @@ type inspectorMessage struct {
 	}
 }
 
+const pageSocket = "/socket/1/1/WebPage"
+
+// listsPage returns an error until the inspector's index offers the page.
+func listsPage(ctx context.Context, address string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/", nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	index, err := io.ReadAll(response.Body)
+	if err == nil && !bytes.Contains(index, []byte(pageSocket)) {
+		err = fmt.Errorf("the inspector does not list the page: %s", index)
+	}
+	return err
+}
+
 func dialInspector(ctx context.Context, address string) (*inspector, error) {
-	conn, _, err := websocket.Dial(ctx, "ws://"+address+"/socket/1/1/WebPage", nil)
+	// WebKit listens before it has connected to its own inspector, and a socket that is opened in between crashes the program.
+	if err := listsPage(ctx, address); err != nil {
+		return nil, err
+	}
+	conn, _, err := websocket.Dial(ctx, "ws://"+address+pageSocket, nil)
 	if err != nil {
 		return nil, err
 	}
