@@ -16,7 +16,7 @@ TEST_TOOLS := e2e/tools/node_modules/.package-lock.json
 UI := frontend/dist/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public frontend/*.html frontend/*.json frontend/vite.config.* 2>/dev/null)
 
-.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults bench \
+.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults bench bench-window \
 	lint lint-go lint-frontend lint-generated clean
 # Two package managers cannot run at once, and the tests measure time.
 .NOTPARALLEL:
@@ -75,6 +75,11 @@ test-agents: desktop ## Install the real agents and drive them against a scripte
 bench: headless ## Measure speed, growth and memory, beside Centrifuge and NATS; pass flags as ARGS=--json
 	@go build -o build/bin/scripted-agent ./internal/scripted/cmd
 	@cd bench && go run . $(ARGS)
+
+bench-window: desktop ## Measure how fast sessions open and whether streams block the page, in the window and in Chromium
+	@build/install.sh virtual-display
+	@build/install.sh browser
+	go test -tags window -run '^$$' -bench . -benchtime 1x -count 5 -timeout 30m ./e2e/window
 
 SEED ?= 0
 KILLS ?= 15

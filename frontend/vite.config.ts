@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import tailwind from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import type { Plugin } from "vite";
@@ -23,8 +24,23 @@ const contentSecurityPolicy: Plugin = {
   ],
 };
 
+const mostFirstLoad = 300_000;
+
+const firstLoadBudget: Plugin = {
+  name: "first-load-budget",
+  generateBundle(_, bundle) {
+    const scripts = Object.values(bundle).filter((file) => file.type === "chunk");
+    const first = new Set(scripts.filter(({ isEntry }) => isEntry));
+    for (const { imports } of first) for (const one of scripts) if (imports.includes(one.fileName)) first.add(one);
+    const bytes = [...first].reduce((sum, { code }) => sum + gzipSync(code).length, 0);
+    const fact = `The first load takes ${bytes} bytes of gzipped script, of at most ${mostFirstLoad}.`;
+    if (bytes > mostFirstLoad) this.error(`${fact} Put a page behind later(), in ui/later.tsx.`);
+    this.info(fact);
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), tailwind(), contentSecurityPolicy],
+  plugins: [react(), tailwind(), contentSecurityPolicy, firstLoadBudget],
   build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 900, reportCompressedSize: false },
   worker: { format: "es" },
   test: { include: ["src/**/*.test.ts"] },

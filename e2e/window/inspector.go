@@ -14,6 +14,11 @@ import (
 	"github.com/coder/websocket/wsjson"
 )
 
+type evaluator interface {
+	// evaluate returns the value of a JavaScript expression, as JSON.
+	evaluate(ctx context.Context, expression string) (json.RawMessage, error)
+}
+
 // inspector reads the page through WebKit's remote inspector, since WebDriver cannot drive a Wails window.
 type inspector struct {
 	conn   *websocket.Conn
@@ -71,13 +76,13 @@ func dialInspector(ctx context.Context, address string) (*inspector, error) {
 	}
 }
 
-// evaluate returns the value of a JavaScript expression, as JSON.
+func evaluation(id int, expression string) map[string]any {
+	return map[string]any{"id": id, "method": "Runtime.evaluate", "params": map[string]any{"expression": expression, "returnByValue": true}}
+}
+
 func (i *inspector) evaluate(ctx context.Context, expression string) (json.RawMessage, error) {
 	i.lastID++
-	request, err := json.Marshal(map[string]any{
-		"id": i.lastID, "method": "Runtime.evaluate",
-		"params": map[string]any{"expression": expression, "returnByValue": true},
-	})
+	request, err := json.Marshal(evaluation(i.lastID, expression))
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ const (
 	approve    = `article button:enabled:not([aria-disabled="true"])`
 )
 
-func desktopProgram(t *testing.T) string {
+func desktopProgram(t testing.TB) string {
 	program, err := filepath.Abs("../../build/bin/switchboard")
 	harness.Must(t, err)
 	return program

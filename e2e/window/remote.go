@@ -49,7 +49,7 @@ func ApproveOnJoinedMachine(t *testing.T, worker *harness.Machine, agent, prompt
 }
 
 // run returns the stdout of a command that must succeed.
-func run(t *testing.T, machine *harness.Machine, args ...string) string {
+func run(t testing.TB, machine *harness.Machine, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := machine.Command(args...)

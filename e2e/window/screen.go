@@ -20,7 +20,7 @@ import (
 const timeout = 45 * time.Second
 
 // eventually retries until try succeeds.
-func eventually(t *testing.T, try func() error) {
+func eventually(t testing.TB, try func() error) {
 	t.Helper()
 	for deadline := time.Now().Add(timeout); ; time.Sleep(50 * time.Millisecond) {
 		err := try()
@@ -35,11 +35,11 @@ func eventually(t *testing.T, try func() error) {
 
 // screen is a virtual display with a window manager, a mouse, a keyboard and a clipboard.
 type screen struct {
-	t   *testing.T
+	t   testing.TB
 	env []string
 }
 
-func newScreen(t *testing.T, env []string) *screen {
+func newScreen(t testing.TB, env []string) *screen {
 	s := &screen{t: t, env: env}
 	numbers, writeNumber, err := os.Pipe()
 	if err != nil {
@@ -182,17 +182,22 @@ func (w *window) close() {
 }
 
 // await returns the value of a JavaScript expression once it is truthy.
-func (w *window) await(expression string) (value json.RawMessage) {
-	w.t.Helper()
-	eventually(w.t, func() (err error) {
-		ctx, cancel := context.WithTimeout(w.t.Context(), timeout)
+func await(t testing.TB, page evaluator, expression string) (value json.RawMessage) {
+	t.Helper()
+	eventually(t, func() (err error) {
+		ctx, cancel := context.WithTimeout(t.Context(), timeout)
 		defer cancel()
-		if value, err = w.page.evaluate(ctx, "("+expression+") || null"); err == nil && string(value) == "null" {
+		if value, err = page.evaluate(ctx, "("+expression+") || null"); err == nil && string(value) == "null" {
 			err = fmt.Errorf("%s is still false", expression)
 		}
 		return err
 	})
 	return value
+}
+
+func (w *window) await(expression string) json.RawMessage {
+	w.t.Helper()
+	return await(w.t, w.page, expression)
 }
 
 // find is an expression for the element that matches a selector and holds a text.

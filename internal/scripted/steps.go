@@ -44,11 +44,15 @@ func (t *turn) step(line string) {
 			t.chunk("agent_message_chunk", id, fmt.Sprintf("w%d ", i))
 			t.sleep(delay)
 		}
-	case "recite": // PATH, a word at a time
+	case "recite": // PATH [DELAY_MS after a line], a word at a time
 		text, _ := os.ReadFile(first)
+		delay, _ := strconv.Atoi(second)
 		id := t.next(&t.messages)
 		for word := range strings.SplitAfterSeq(string(text), " ") {
 			t.chunk("agent_message_chunk", id, word)
+			if delay > 0 && strings.Contains(word, "\n") {
+				t.sleep(delay)
+			}
 		}
 	case "long": // BYTES, in one message
 		t.say(strings.Repeat("x", n))

@@ -1,10 +1,10 @@
-import { type MouseEvent, memo, type ReactNode } from "react";
+import { type MouseEvent, memo, type ReactNode, useRef } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { native } from "../native";
 import { complain } from "../ui/toasts";
 import { CodeBlock } from "./CodeBlock";
-import { chunks } from "./chunks";
+import { type Cut, chunks } from "./chunks";
 
 /** A web address opens in the user's browser. Anything else is only text. */
 export function Link({ href, children }: { href?: string; children?: ReactNode }) {
@@ -63,21 +63,25 @@ const plugins = [remarkGfm, () => spellOutDefinitions];
 // A single block this long is a dump rather than prose, and parsing it would stall the page.
 const longestParsed = 50_000;
 
-const Chunk = memo(({ text }: { text: string }) =>
-  text.length > longestParsed ? (
-    <pre className="verbatim">{text}</pre>
-  ) : (
-    <ReactMarkdown remarkPlugins={plugins} components={components}>
-      {text}
-    </ReactMarkdown>
-  ),
-);
+const Chunk = memo(({ text }: { text: string }) => (
+  <div>
+    {text.length > longestParsed ? (
+      <pre className="verbatim">{text}</pre>
+    ) : (
+      <ReactMarkdown remarkPlugins={plugins} components={components}>
+        {text}
+      </ReactMarkdown>
+    )}
+  </div>
+));
 
 /** What a model wrote. HTML in it is shown as text. */
 export function Markdown({ children }: { children: string }) {
+  const cuts = useRef<Cut[]>(undefined);
+  cuts.current = chunks(children, cuts.current);
   return (
     <div className="prose">
-      {chunks(children).map(({ start, text }) => (
+      {cuts.current.map(({ start, text }) => (
         <Chunk key={start} text={text} />
       ))}
     </div>

@@ -8,6 +8,15 @@ test("cuts between paragraphs and loses nothing", () => {
   expect(texts(`${paragraph}${paragraph}end`)).toEqual([paragraph, paragraph, "end"]);
 });
 
+test("cuts a text that grows, or is replaced, as it would cut it afresh", () => {
+  const whole = `${paragraph.repeat(3)}12. item\n\n\`\`\`\n${paragraph}\`\`\`\n\n${paragraph}end`;
+  let cuts = chunks(`other ${whole}`);
+  for (let end = 0; end <= whole.length; end++) {
+    cuts = chunks(whole.slice(0, end), cuts);
+    expect(cuts).toEqual(chunks(whole.slice(0, end)));
+  }
+});
+
 test.each([
   ["a fence", `\`\`\`\n${paragraph}code\n\`\`\``],
   ["a fence within a longer fence", `\`\`\`\`\n\`\`\`\n${paragraph}code\n\`\`\`\``],

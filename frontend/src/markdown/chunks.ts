@@ -1,19 +1,27 @@
-const smallestChunk = 1500;
+// A link's definition reaches only its own chunk, so a short reply is left whole.
+const smallestFirst = 1500;
+const smallestLater = 300;
 const fence = /^\s*(`{3,}|~{3,})(.*)/;
 const continuesBlock = /^(\s|$|[-*+]\s|\d+[.)]\s)/;
 
+export interface Cut {
+  start: number;
+  text: string;
+}
+
 /**
  * Cuts long Markdown between top-level blocks, so that a growing reply parses only its end again.
- * Appending text never moves a cut that lies before its last line.
+ * Appending text never moves a cut that lies before its last line, so those of an `earlier` text are kept.
  */
-export function chunks(text: string): { start: number; text: string }[] {
-  const result = [];
-  let start = 0;
-  let at = 0;
+export function chunks(text: string, earlier: Cut[] = []): Cut[] {
+  const grown = earlier.every((cut) => text.startsWith(cut.text, cut.start));
+  const result = grown ? earlier.slice(0, -2) : [];
+  let start = earlier[result.length]?.start ?? 0;
+  let at = start;
   let afterBlank = false;
   let opening: string | undefined;
-  for (const line of text.split("\n")) {
-    if (!opening && afterBlank && at - start >= smallestChunk && !continuesBlock.test(line)) {
+  for (const line of text.slice(start).split("\n")) {
+    if (!opening && afterBlank && at - start >= (start ? smallestLater : smallestFirst) && !continuesBlock.test(line)) {
       result.push({ start, text: text.slice(start, at) });
       start = at;
     }

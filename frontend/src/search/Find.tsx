@@ -14,7 +14,8 @@ import { useDebounced } from "../ui/useDebounced";
 const hide = () => useNavigation.setState({ finding: undefined });
 
 /** Stands in for the browser's own find, which sees only the rows that are drawn. */
-export function Find(props: { feed: Feed; branch: Transcript }) {
+export function Find({ feed }: { feed: Feed }) {
+  const branch = useStore(feed.store, ({ other, transcript }) => other ?? transcript);
   const asked = useNavigation(({ finding }) => finding);
   useEffect(() => {
     function onKey(event: KeyboardEvent) {
@@ -30,7 +31,7 @@ export function Find(props: { feed: Feed; branch: Transcript }) {
       hide();
     };
   }, []);
-  return asked && <Bar {...props} asked={asked} />;
+  return asked && branch && <Bar feed={feed} branch={branch} asked={asked} />;
 }
 
 /** Tests each entry once, since the list is searched again with every word that streams in. */

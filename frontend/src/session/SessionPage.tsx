@@ -1,6 +1,7 @@
 import { CircleAlert, FlaskConical, MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
+import { useShallow } from "zustand/shallow";
 import { Notices } from "../attention/Notices";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
@@ -52,7 +53,8 @@ export function SessionPage({ id }: { id: string }) {
   const hub = useHub();
   const feed = useMemo(() => new Feed(hub, id), [hub, id]);
   useEffect(() => feed.follow(), [feed]);
-  const { transcript, error } = useStore(feed.store);
+  const transcript = useStore(feed.store, ({ transcript }) => feed.outline(transcript));
+  const error = useStore(feed.store, ({ error }) => error);
   const listed = useHubState((state) => state.sessions[id]);
 
   if (transcript?.team) return <RunPage feed={feed} transcript={transcript} team={transcript.team} />;
@@ -79,7 +81,10 @@ export function SessionPage({ id }: { id: string }) {
 function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript }) {
   const { session, turns, interactions, todos, agent } = transcript;
   const panel = usePanel(session);
-  const { activity, other, moves } = useStore(feed.store);
+  const { activity, other, moves } = useStore(
+    feed.store,
+    useShallow(({ activity, other, moves }) => ({ activity, other, moves })),
+  );
   const tree = useTree(feed, transcript, panel === "tree");
   const seeking = useWanted(feed, session.id);
   const view = useRef<{ jumpToEnd(): void }>(null);
@@ -115,7 +120,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
         )}
         <MemberBar session={session} />
         <Notices about={session} />
-        <Find feed={feed} branch={other ?? transcript} />
+        <Find feed={feed} />
         {seeking && (
           <div className="border-b px-5 py-1.5 text-xs">
             <Busy>Going to that message…</Busy>
@@ -125,7 +130,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
           key={other?.session.leafId ?? moves}
           ref={view}
           feed={feed}
-          transcript={other ?? transcript}
+          outline={transcript}
           siblings={tree.siblings}
         >
           {!session.leafId && writable && !running && operator && (

@@ -28,8 +28,8 @@ const batch = 24;
 
 interface Props {
   feed: Feed;
-  /** The branch on show. */
-  transcript: Transcript;
+  /** The active branch. The feed has its latest words, and any other branch that is on show. */
+  outline: Transcript;
   /** For an entry at which branches part, the first entry of each. */
   siblings: Map<string, string[]>;
   ref: Ref<{ jumpToEnd(): void }>;
@@ -37,12 +37,12 @@ interface Props {
   children: ReactNode;
 }
 
-export function TranscriptView({ feed, transcript, siblings, ref, children }: Props) {
-  const { entries, interactions, hasMore, session } = transcript;
+export function TranscriptView({ feed, outline, siblings, ref, children }: Props) {
+  const { spot, other, transcript: active = outline } = useStore(feed.store);
+  const { entries, interactions, hasMore, session } = other ?? active;
   const { view, content, following, handlers, jumpToEnd, leave } = useFollow();
-  const { spot, other, transcript: active } = useStore(feed.store);
-  const operator = useCan("operator") && !active?.session.trashedAt && !active?.team;
-  const running = Boolean(active?.turns.some(({ status }) => status === "running"));
+  const operator = useCan("operator") && !active.session.trashedAt && !active.team;
+  const running = active.turns.some(({ status }) => status === "running");
   const online = useOnline();
   useImperativeHandle(ref, () => ({ jumpToEnd }));
 
@@ -96,7 +96,7 @@ export function TranscriptView({ feed, transcript, siblings, ref, children }: Pr
         aria-label="Transcript"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
-        className="h-full overflow-y-auto -outline-offset-2 [overflow-anchor:none]"
+        className="h-full overflow-y-auto contain-strict -outline-offset-2 [overflow-anchor:none]"
         {...handlers}
       >
         <div ref={content} className="column flex min-h-full flex-col pb-5">

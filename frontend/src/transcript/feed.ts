@@ -43,11 +43,17 @@ export class Feed {
   #attempt = 0;
   /** Which copy of the log the transcript is of. */
   #logId?: number;
+  readonly #outlines = new WeakMap<Transcript, Transcript>();
 
   constructor(
     private readonly hub: Hub,
     private readonly sessionId: string,
   ) {}
+
+  /** A transcript as it was before its latest streamed words. What shows no entry's text need not be drawn for each of them. */
+  outline(transcript?: Transcript) {
+    return transcript && (this.#outlines.get(transcript) ?? transcript);
+  }
 
   /** Follows the session until the returned function is called. */
   follow() {
@@ -175,8 +181,11 @@ export class Feed {
     if (!transcript) return;
     const moved = events.some(({ type, seq }) => type === "leaf.moved" && seq > transcript.seq);
     const labelled = events.filter(({ type }) => type === "label.set");
+    const next = events.reduce(reduce, transcript);
+    if (!next.team && events.every(({ type }) => type === "entry.delta"))
+      this.#outlines.set(next, this.outline(transcript) ?? transcript);
     this.store.setState({
-      transcript: events.reduce(reduce, transcript),
+      transcript: next,
       other: other && labelled.reduce(reduce, other),
       activity: events.reduce(track, activity),
       moves: moves + Number(moved),

@@ -17,7 +17,7 @@ export type Tree = ReturnType<typeof useTree>;
  */
 export function useTree(feed: Feed, { session, entries }: Transcript, wanted: boolean) {
   const hub = useHub();
-  const { moves, labels } = useStore(feed.store);
+  const changes = useStore(feed.store, ({ moves, labels }) => moves + labels);
   const { id: sessionId, leafId, messageCount, status } = session;
   const loaded = useMemo(
     () => entries.filter(({ kind, completedAt }) => completedAt && (kind === "user" || kind === "assistant")).length,
@@ -35,7 +35,7 @@ export function useTree(feed: Feed, { session, entries }: Transcript, wanted: bo
       cursor = page.nextCursor;
     } while (cursor);
     return nodes;
-  }, [hub, sessionId, needed, moves, labels]);
+  }, [hub, sessionId, needed, changes]);
   const { value: read, error, reload } = useLatest(load);
 
   // It is built again for each entry, and not for each word of one
