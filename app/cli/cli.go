@@ -76,7 +76,6 @@ An id may be shortened to any part of it that is unique.`,
 			return desktop.Open(home)
 		},
 	}
-	root.SetVersionTemplate("switchboard {{.Version}}\n")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {

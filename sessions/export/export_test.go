@@ -60,7 +60,7 @@ func TestBothFormatsShowAllOfTheActiveBranch(t *testing.T) {
 			t.Error("another branch came along")
 		}
 	}
-	wantAll(t, page, "<strong>done</strong>", `href="https://example.com/?a=1&amp;b=2">docs</a>`, `"place">--- a`, `"removed">--- old`, `"added">&#43;new`)
+	wantAll(t, page, "<strong>done</strong>", `href="https://example.com/?a=1&amp;b=2">docs</a>`, `"place">--- a`, `"removed">--- old`, `"added">+new`)
 	wantAll(t, markdown, "> It is **done**", "```diff\n--- a")
 }
 

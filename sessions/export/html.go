@@ -3,7 +3,7 @@ package export
 import (
 	"bytes"
 	_ "embed"
-	"html/template"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,28 +17,86 @@ import (
 	"switchboard/sessions"
 )
 
-//go:embed page.html
-var page string
+//go:embed page.css
+var style string
+
+const head = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+`
+
+// page is HTML that is being written. Package html/template would add 9 MB to the program: it finds
+// methods by name, so the linker would keep every one that the models' SDKs have.
+type page struct{ bytes.Buffer }
+
+// add writes markup, with each %s in it replaced by an escaped text.
+func (p *page) add(markup string, texts ...string) {
+	escaped := make([]any, len(texts))
+	for i, text := range texts {
+		escaped[i] = util.EscapeHTML([]byte(text))
+	}
+	fmt.Fprintf(p, markup, escaped...)
+}
 
 // HTML writes an archive's active branch as a page that runs nothing and loads nothing.
 func HTML(a sessions.Archive) ([]byte, error) {
-	markdown := newRenderer()
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"prose": func(text string) (template.HTML, error) {
-			var out strings.Builder
-			err := markdown.Convert([]byte(text), &out)
-			return template.HTML(out.String()), err
-		},
-		"source": func(p part) template.URL { return template.URL(p.Source) },
-		"colour": colour,
-		"long":   func(text string) bool { return len(text) > 2000 || strings.Count(text, "\n") >= 12 },
-		"lines":  func(text string) int { return strings.Count(text, "\n") + 1 },
-	}).Parse(page)
-	var out bytes.Buffer
-	if err == nil {
-		err = t.Execute(&out, outline(a))
+	var p page
+	d, markdown := outline(a), newRenderer()
+	p.WriteString(head + "<style>\n" + style + "</style>\n")
+	p.add("<title>%s</title>\n</head>\n<body>\n<header>\n<h1>%[1]s</h1>\n<p>%s</p>\n</header>\n<main>\n", d.Title, strings.Join(d.Facts, " · "))
+	for _, s := range d.Sections {
+		class := string(s.Kind)
+		if s.Failed {
+			class += " failed"
+		}
+		if p.add("<section class=\"%s\">\n<h2>%s", class, s.Heading); s.Aside != "" {
+			p.add(" <small>%s</small>", s.Aside)
+		}
+		if s.Label != "" {
+			p.add(" <mark>%s</mark>", s.Label)
+		}
+		p.add("</h2>\n")
+		for _, part := range s.Parts {
+			if err := p.addPart(part, markdown); err != nil {
+				return nil, err
+			}
+			p.add("\n")
+		}
+		p.add("</section>\n")
 	}
-	return out.Bytes(), err
+	p.add("</main>\n</body>\n</html>\n")
+	return p.Bytes(), nil
+}
+
+func (p *page) addPart(part part, markdown goldmark.Markdown) (err error) {
+	switch form, text, lines := string(part.Form), part.Text, strings.Count(part.Text, "\n")+1; {
+	case part.Form == prose:
+		p.add(`<div class="prose">`)
+		err = markdown.Convert([]byte(text), p)
+		p.add(`</div>`)
+	case part.Form == plain, part.Form == note:
+		p.add(`<div class="%s">%s</div>`, form, text)
+	case part.Form == image:
+		p.add(`<img alt="%s" src="%s">`, text, part.Source)
+	case part.Form == diff:
+		p.add(`<pre class="diff">`)
+		for _, s := range colour(text) {
+			p.add(`<span class="%s">%s</span>`, s.Class, s.Text)
+		}
+		p.add(`</pre>`)
+	case part.Form != command && (len(text) > 2000 || lines > 12):
+		if lines > 1 {
+			form += fmt.Sprintf(", %d lines", lines)
+		}
+		p.add(`<details><summary>The %s</summary><pre>%s</pre></details>`, form, text)
+	default:
+		p.add(`<pre class="%s">%s</pre>`, form, text)
+	}
+	return err
 }
 
 // newRenderer has no parser for HTML, which so stays text.
