@@ -134,8 +134,14 @@ func noteStart(cmd *cobra.Command, started *bool) {
 
 // untilSignal returns a context that the first SIGINT or SIGTERM ends. A second one ends the process.
 func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	signaled, unhook := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(ctx)
+	// In this order, or a second signal that follows closely would be swallowed.
+	stop := func() {
+		unhook()
+		cancel()
+	}
+	context.AfterFunc(signaled, stop)
 	return ctx, stop
 }
 
