@@ -157,26 +157,3 @@ func (s *session) setHeld(turn sessions.Turn, held bool) sessions.Turn {
 	turn.Held = held
 	return s.emitTurn(sessions.TurnQueued, turn)
 }
-
-// cancelRunning asks the agent to stop, and kills it if it has not done so in time.
-func (s *session) cancelRunning(turn sessions.Turn) {
-	if turn.CancelRequested {
-		return
-	}
-	turn.CancelRequested = true
-	s.emitTurn(sessions.TurnCancelRequested, turn)
-	run := s.turn
-	// The agent hears that it should stop before it hears that its requests are gone, or it would carry on.
-	s.afterCommit(run.cancel)
-	s.withdraw("the turn was canceled", func(i sessions.Interaction) bool { return i.TurnID == turn.ID })
-	grace := s.backend.StopGrace
-	if !s.agent.ready() {
-		grace = 0
-	}
-	run.kill = s.postAfter(grace, func() {
-		if s.turn == run {
-			s.agent.cancel(agent.ErrUnresponsive)
-			s.agentEnded(nil)
-		}
-	})
-}

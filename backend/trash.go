@@ -4,17 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"switchboard/internal/fault"
 	"switchboard/sessions"
-)
-
-const (
-	// uploadTime is how long a blob is kept to which nothing has come to refer, such as the image of a draft.
-	uploadTime = 7 * 24 * time.Hour
-	exportTime = time.Hour
 )
 
 func (s *session) checkNotTrashed() error {
@@ -24,36 +17,75 @@ func (s *session) checkNotTrashed() error {
 	return nil
 }
 
-// Delete closes a session and puts it in the trash.
-func (b *Backend) Delete(_ context.Context, _ sessions.Actor, p SessionParams) (SessionResult, error) {
-	return command(b, p.SessionID, func(s *session) (SessionResult, error) {
-		s.close()
-		next := s.state.Session
-		next.TrashedAt = cmp.Or(next.TrashedAt, now())
-		s.update(next)
-		return s.result(), nil
+// withMembers is command for what happens to a team run's members too, once it has happened to the run.
+func (b *Backend) withMembers(id string, fn, member func(*session) error) (SessionResult, error) {
+	var members map[string]string
+	result, err := command(b, id, func(s *session) (SessionResult, error) {
+		if s.state.Team != nil {
+			members = s.state.Team.Members
+		}
+		err := fn(s)
+		return s.result(), err
 	})
+	if err != nil {
+		return result, err
+	}
+	for _, memberID := range members {
+		// It may be gone or never have been made, and a copy of a run names the members of the original.
+		if head, unread := b.Store.Head(b.ctx, memberID); fault.KindOf(unread) == fault.NotFound || unread == nil && head.Session.ParentID != id {
+			continue
+		}
+		_, failure := command(b, memberID, func(s *session) (none struct{}, _ error) { return none, member(s) })
+		err = errors.Join(err, failure)
+	}
+	return result, err
 }
 
-// Restore takes a session out of the trash.
+// Delete closes a session and puts it in the trash, and a team run's members with it.
+func (b *Backend) Delete(_ context.Context, _ sessions.Actor, p SessionParams) (SessionResult, error) {
+	when := now()
+	trash := func(s *session) error {
+		s.close()
+		next := s.state.Session
+		next.TrashedAt = cmp.Or(next.TrashedAt, when)
+		s.update(next)
+		return nil
+	}
+	return b.withMembers(p.SessionID, trash, trash)
+}
+
+// Restore takes a session out of the trash, and the members that went there with it.
 func (b *Backend) Restore(_ context.Context, _ sessions.Actor, p SessionParams) (SessionResult, error) {
-	return command(b, p.SessionID, func(s *session) (SessionResult, error) {
-		if next := s.state.Session; !next.TrashedAt.IsZero() {
+	var when time.Time
+	restore := func(s *session) error {
+		if next := s.state.Session; !when.IsZero() && next.TrashedAt.Equal(when) {
 			next.TrashedAt, next.Status = time.Time{}, sessions.Idle
 			s.update(next)
 		}
-		return s.result(), nil
-	})
+		return nil
+	}
+	return b.withMembers(p.SessionID, func(s *session) error {
+		when = s.state.Session.TrashedAt
+		return restore(s)
+	}, restore)
 }
 
-// Purge removes a session that is in the trash, for good.
-func (b *Backend) Purge(_ context.Context, _ sessions.Actor, p SessionParams) (CountResult, error) {
-	return command(b, p.SessionID, func(s *session) (CountResult, error) {
-		if s.checkNotTrashed() == nil {
-			return CountResult{}, fault.Invalid.Errorf("only a session in the trash can be purged: delete it first")
+// Purge removes a session that is in the trash for good, and those of its members that are there too.
+func (b *Backend) Purge(_ context.Context, _ sessions.Actor, p SessionParams) (result CountResult, _ error) {
+	purge := func(s *session) error {
+		if s.state.Session.TrashedAt.IsZero() {
+			return nil
 		}
-		return CountResult{1}, s.purge()
-	})
+		result.Count++
+		return s.purge()
+	}
+	_, err := b.withMembers(p.SessionID, func(s *session) error {
+		if s.state.Session.TrashedAt.IsZero() {
+			return fault.Invalid.Errorf("only a session in the trash can be purged: delete it first")
+		}
+		return purge(s)
+	}, purge)
+	return result, err
 }
 
 // purge leaves the goroutine with no session, as it was before that was created.
@@ -69,58 +101,4 @@ func (s *session) purge() error {
 	}
 	s.broken = s.load()
 	return err
-}
-
-// keepHouse clears away what has had its time, until the backend stops.
-func (b *Backend) keepHouse() {
-	every := func() time.Duration {
-		return max(min(b.Config().TrashTime, b.Config().EmptyTime, time.Hour), 100*time.Millisecond)
-	}
-	// The first pause lets clients that had a session open come back.
-	for pause := min(every(), time.Minute); ; pause = every() {
-		select {
-		case <-time.After(pause):
-		case <-b.ctx.Done():
-			return
-		}
-		if err := errors.Join(b.purgeExpired(), b.purgeUnused(), b.sweepBlobs()); err != nil && b.ctx.Err() == nil {
-			b.Log.Warn("housekeeping failed", "error", err)
-		}
-	}
-}
-
-func (b *Backend) purgeExpired() error {
-	expired, err := b.Store.TrashedBefore(b.ctx, b.MachineID, now().Add(-b.Config().TrashTime))
-	return errors.Join(err, b.purgeUnchanged(expired))
-}
-
-func (b *Backend) purgeUnused() error {
-	empty, err := b.Store.Empty(b.ctx, b.MachineID)
-	empty = slices.DeleteFunc(empty, func(s sessions.Session) bool {
-		return s.Name != "" || !s.TrashedAt.IsZero() || time.Since(s.UpdatedAt) < b.Config().EmptyTime
-	})
-	if len(empty) > 0 && b.InUse != nil {
-		inUse := b.InUse(b.ctx, empty)
-		empty = slices.DeleteFunc(empty, func(s sessions.Session) bool { return slices.Contains(inUse, s.ID) })
-	}
-	return errors.Join(err, b.purgeUnchanged(empty))
-}
-
-// purgeUnchanged purges those of some sessions to which nothing has happened since they were read.
-func (b *Backend) purgeUnchanged(read []sessions.Session) (all error) {
-	for _, was := range read {
-		_, err := command(b, was.ID, func(s *session) (none struct{}, _ error) {
-			if s.state.Session.Seq != was.Seq {
-				return none, nil
-			}
-			return none, s.purge()
-		})
-		all = errors.Join(all, err)
-	}
-	return all
-}
-
-func (b *Backend) sweepBlobs() error {
-	old, err := b.Blobs.Older(now().Add(-uploadTime))
-	return errors.Join(err, b.Store.Collect(b.ctx, b.Blobs, old), b.Blobs.ExpireBrief(now().Add(-exportTime)))
 }

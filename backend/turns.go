@@ -62,15 +62,6 @@ type TurnParams struct {
 	TurnID string `json:"turnId,omitempty"`
 }
 
-// CancelParams names a turn to cancel.
-type CancelParams struct {
-	SessionID string `json:"sessionId"`
-	// The running turn, if left out.
-	TurnID string `json:"turnId,omitempty"`
-	// Answer `busy`, and do nothing, if the turn has left the queue.
-	OnlyQueued bool `json:"onlyQueued,omitempty"`
-}
-
 // TurnResult carries a turn.
 type TurnResult struct {
 	Turn sessions.Turn `json:"turn"`
@@ -217,32 +208,6 @@ func (s *session) findTurn(id string) (sessions.Turn, error) {
 		return sessions.Turn{}, err
 	}
 	return s.backend.Store.Turn(s.backend.ctx, s.id, id)
-}
-
-// CancelTurn ends a queued turn, or begins to stop the running one. A finished turn stays as it is.
-func (b *Backend) CancelTurn(_ context.Context, _ sessions.Actor, p CancelParams) (TurnResult, error) {
-	return command(b, p.SessionID, func(s *session) (none TurnResult, _ error) {
-		id := cmp.Or(p.TurnID, s.state.RunningTurnID)
-		if id == "" {
-			return none, ErrNoRunningTurn
-		}
-		turn, err := s.findTurn(id)
-		switch {
-		case err == nil && p.OnlyQueued && statusOf(turn) != Queued:
-			err = fault.Busy.Errorf("the agent has been given this prompt already")
-		case err != nil || turn.Finished():
-		case turn.Status == sessions.Running:
-			s.cancelRunning(turn)
-			turn.CancelRequested = true
-		case s.revokeOffer(id):
-			place := slices.IndexFunc(s.state.Turns, func(t sessions.Turn) bool { return t.ID == id })
-			turn = s.endTurn(turn, sessions.Canceled)
-			s.holdFollowUps(s.state.Turns[place:])
-		default:
-			err = fault.Busy.Errorf("the agent is taking this prompt into the running turn: stop that turn instead")
-		}
-		return TurnResult{turn}, err
-	})
 }
 
 // Release puts a session's held turns back in its queue, and returns them.

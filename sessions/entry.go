@@ -88,6 +88,8 @@ type Tool struct {
 	// A unified diff, of one file or several.
 	Diff   string `json:"diff,omitempty"`
 	Output string `json:"output,omitempty"`
+	// In a team run, the place of the attempt that this shows among the run's attempts, from 1.
+	Attempt int `json:"attempt,omitempty"`
 	// The name of each field that was cut, to the blob that holds all of it as text (`paths`: one a line).
 	Truncated map[string]string `json:"truncated,omitempty"`
 }

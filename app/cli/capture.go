@@ -11,7 +11,6 @@ import (
 
 	"switchboard/app/cli/terminal"
 	"switchboard/backend"
-	"switchboard/backend/skills"
 	"switchboard/hub/api"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -95,8 +94,7 @@ func (f *skillFlags) save(ctx context.Context, hub *connection, content string) 
 		return err
 	}
 	saved, err := call[api.SkillResult](ctx, hub, "skill/save", f.SaveSkillParams)
-	// Only an error's kind and text cross the wire.
-	if err != nil && strings.HasSuffix(err.Error(), skills.ErrExists.Error()) {
+	if fault.KindOf(err) == fault.AlreadyExists {
 		remark("A skill of that name is there already, and saving replaces it.")
 		if err = new(saving).confirm(ctx); err == nil {
 			f.Overwrite = true

@@ -15,7 +15,6 @@ import (
 	"switchboard/app/cli/terminal"
 	"switchboard/backend"
 	"switchboard/backend/agent"
-	"switchboard/internal/fault"
 )
 
 func contextCommand() *cobra.Command {
@@ -44,7 +43,7 @@ It can be changed between turns. Keep each tool call together with its result. T
 		}
 		after := before
 		replace := func(path string) error {
-			content, err := readFile(path)
+			content, err := readUpTo(path, 16)
 			if err == nil {
 				after, err = call[agent.Context](ctx, hub, "context/edit",
 					backend.EditContextParams{SessionID: session.ID, Version: before.Version, Content: content})
@@ -84,17 +83,6 @@ func contextSize(messages int, tokens int64) string {
 		return fmt.Sprintf("1 message (about %d tokens)", tokens)
 	}
 	return fmt.Sprintf("%d messages (about %d tokens)", messages, tokens)
-}
-
-func readFile(path string) (string, error) {
-	if path == "-" {
-		return textOrStdin(path)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", fault.Invalid.Errorf("%v", err)
-	}
-	return string(data), nil
 }
 
 // editText has the user edit text in a private file, which stays if save refuses it, so that no work is lost.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"switchboard/internal/fault"
@@ -55,13 +56,13 @@ func editorBrief(shown *sessions.EditorContext) string {
 		parts = append(parts, shown.ActiveFile)
 	}
 	if n := len(shown.OpenFiles); n > 0 {
-		parts = append(parts, counted(n, "open file", "open files"))
+		parts = append(parts, english.Plural(n, "open file", ""))
 	}
 	if shown.Selection != nil {
 		parts = append(parts, "a selection")
 	}
 	if n := len(shown.Diagnostics); n > 0 {
-		parts = append(parts, counted(n, "diagnostic", "diagnostics"))
+		parts = append(parts, english.Plural(n, "diagnostic", ""))
 	}
 	return "\n[editor: " + strings.Join(parts, ", ") + "]"
 }

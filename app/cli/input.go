@@ -14,9 +14,12 @@ import (
 	"switchboard/internal/fault"
 )
 
-// readText reads a small file, or with "-" stdin. JSON would silently mangle what is not UTF-8.
-func readText(path string) (string, error) {
-	const limit = 1 << 20
+// readText reads a small file, or with "-" stdin.
+func readText(path string) (string, error) { return readUpTo(path, 1) }
+
+// readUpTo refuses what is not text, which JSON would silently mangle.
+func readUpTo(path string, mebibytes int) (string, error) {
+	limit := mebibytes << 20
 	file := os.Stdin
 	if path != "-" {
 		var err error
@@ -25,12 +28,12 @@ func readText(path string) (string, error) {
 		}
 		defer file.Close()
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	switch {
 	case err != nil:
 		return "", fault.Invalid.Errorf("%v", err)
 	case len(data) > limit:
-		return "", fault.TooLarge.Errorf("%s holds more than 1 MiB: shorten it", file.Name())
+		return "", fault.TooLarge.Errorf("%s holds more than %d MiB: shorten it", file.Name(), mebibytes)
 	case !utf8.Valid(data):
 		return "", fault.Invalid.Errorf("%s is not text: save it as UTF-8", file.Name())
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"switchboard/app/cli/terminal"
@@ -219,7 +220,7 @@ func (f *memoryFlags) inspect() *cobra.Command {
 		rows.field("from session", m.SessionID)
 		rows.add("added", age(m.CreatedAt)+" ago")
 		if m.Uses > 0 {
-			rows.add("used", fmt.Sprintf("by %s, the last %s ago", counted(m.Uses, "turn", "turns"), age(m.UsedAt)))
+			rows.add("used", fmt.Sprintf("by %s, the last %s ago", english.Plural(m.Uses, "turn", ""), age(m.UsedAt)))
 		}
 		defer fmt.Println("\n" + terminal.Text(m.Text))
 		return rows.print()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"switchboard/app/cli/terminal"
@@ -66,7 +67,7 @@ func printPlugins(list []plugins.Plugin) error {
 			problems = append(problems, age(p.LastFailure.Time)+" ago: "+p.LastFailure.Message)
 		}
 		if p.DroppedEvents > 0 {
-			problems = append(problems, p.Name+" has missed "+counted(p.DroppedEvents, "event", "events"))
+			problems = append(problems, p.Name+" has missed "+english.Plural(p.DroppedEvents, "event", ""))
 		}
 	}
 	err := rows.print()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"switchboard/app/cli/terminal"
@@ -17,7 +18,7 @@ func pushCommand() *cobra.Command {
 	return onSession(&cobra.Command{Use: "push SESSION", Short: "Push a session's branch, never by force"},
 		justCall("git/push", func(status git.BranchStatus) error {
 			if status.Dirty > 0 {
-				remark("! Not committed, and so not pushed: changes in %s.", counted(status.Dirty, "file", "files"))
+				remark("! Not committed, and so not pushed: changes in %s.", english.Plural(status.Dirty, "file", ""))
 			}
 			_, err := fmt.Println("pushed", terminal.Line(status.Branch))
 			return err

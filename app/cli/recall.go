@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"switchboard/app/cli/terminal"
@@ -68,22 +69,15 @@ func summarizeCommand() *cobra.Command {
 	}))
 }
 
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
 func leftOut(recall sessions.Recall) string {
-	return counted(recall.CoreLeftOut, "core memory was", "core memories were") + " left out"
+	return english.Plural(recall.CoreLeftOut, "core memory was", "core memories were") + " left out"
 }
 
 // contextBrief says what a context entry holds.
 func contextBrief(entry sessions.Entry) string {
-	text := counted(len([]rune(entry.Text)), "character", "characters")
+	text := english.Plural(len([]rune(entry.Text)), "character", "")
 	if recall := entry.Recall; recall != nil {
-		if text += ", with " + counted(len(recall.Memories), "memory", "memories"); recall.CoreLeftOut > 0 {
+		if text += ", with " + english.Plural(len(recall.Memories), "memory", "memories"); recall.CoreLeftOut > 0 {
 			text += "; " + leftOut(*recall)
 		}
 	}

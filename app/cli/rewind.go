@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"switchboard/app/cli/terminal"
@@ -54,7 +55,7 @@ func (c *connection) confirmRewind(ctx context.Context, to backend.RewindParams,
 	case preview.Total == 0:
 		remark("No file would change.")
 	default:
-		fmt.Fprintf(os.Stderr, "This changes %s in %s:\n%s", counted(preview.Total, "file", "files"), terminal.Line(preview.Root), indent("  ", changeList(preview)))
+		fmt.Fprintf(os.Stderr, "This changes %s in %s:\n%s", english.Plural(preview.Total, "file", ""), terminal.Line(preview.Root), indent("  ", changeList(preview)))
 	}
 	return consent{"Rewind?", "nothing was changed", "--yes"}.get(ctx, yes)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -124,9 +122,11 @@ FILE, it is the user's own on the hub's machine, or on the one that --machine na
 	return savesRules(cmd, func(ctx context.Context, hub *connection, machine string, args []string) (_ []sessions.Rule, err error) {
 		params := api.OffersParams{Machine: machine}
 		if len(args) > 0 {
-			if params.ClaudeSettings, err = readSettings(args[0]); err != nil {
+			if params.ClaudeSettings, err = readText(args[0]); err != nil {
 				return nil, err
 			}
+			// No text would mean the user's own file.
+			params.ClaudeSettings = cmp.Or(params.ClaudeSettings, "{}")
 		}
 		offers, err := call[api.OffersResult](ctx, hub, "rule/offers", params)
 		for _, skipped := range offers.Skipped {
@@ -137,21 +137,6 @@ FILE, it is the user's own on the hub's machine, or on the one that --machine na
 		}
 		return offers.Claude, err
 	})
-}
-
-func readSettings(path string) (string, error) {
-	const limit = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return "", fault.Invalid.Errorf("%v", err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if len(data) > limit {
-		return "", fault.TooLarge.Errorf("%s holds more than 1 MiB: name Claude Code's settings.json", path)
-	}
-	// No text would mean the user's own file.
-	return cmp.Or(string(data), "{}"), err
 }
 
 func removeRules(ctx context.Context, hub *connection, args []string) error {

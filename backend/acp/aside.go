@@ -125,10 +125,10 @@ func askCodex(ctx context.Context, p *program, dir string, ledger proc.Ledger, r
 	}
 	var (
 		out    bytes.Buffer
-		stderr tail
+		stderr = newTail()
 	)
 	cmd.Args = slices.Concat(cmd.Args, []string{"cli", "-c", "features.plugins=false"}, words)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, stderr
 	process, err := proc.Start(cmd, ledger)
 	if err != nil {
 		return err
@@ -140,7 +140,7 @@ func askCodex(ctx context.Context, p *program, dir string, ledger proc.Ledger, r
 	process.Stop(0)
 	if err = cmp.Or(ctx.Err(), process.Wait(), json.Unmarshal(out.Bytes(), result)); err != nil {
 		return fmt.Errorf("its tools could not be turned off, because `codex %s` failed (%w): try the version that `switchboard agents install codex` gives.%s",
-			strings.Join(words, " "), err, stderr.quoted())
+			strings.Join(words, " "), err, quoted(stderr))
 	}
 	return nil
 }

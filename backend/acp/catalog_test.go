@@ -28,11 +28,6 @@ echo "{\"version\": \"${spec##*@}\"}" > "node_modules/${spec%@*}/package.json"
 for name in codex codex-acp; do ln -s "$0" node_modules/.bin/$name; done
 `
 
-type noLedger struct{}
-
-func (noLedger) RecordProcess(proc.Identity) error { return nil }
-func (noLedger) ForgetProcess(string) error        { return nil }
-
 // shelf is a catalog on a machine whose PATH is the folder bin.
 type shelf struct {
 	*Catalog
@@ -67,7 +62,7 @@ func (s *shelf) program(name string) *program {
 }
 
 func (s *shelf) install(version string) agent.Info {
-	_, err := s.Install("codex", version, noLedger{})
+	_, err := s.Install("codex", version, proc.NoLedger{})
 	must(s.t, err)
 	s.installs.Wait()
 	return s.program("codex").Info()
@@ -85,14 +80,14 @@ func TestInstallReportsProgress(t *testing.T) {
 	codex, hold := s.program("codex"), filepath.Join(s.bin, "hold")
 	contains(t, codex.Info().Problem, "switchboard agents install codex")
 	s.script(hold, "")
-	_, err := s.Install("codex", "", noLedger{})
+	_, err := s.Install("codex", "", proc.NoLedger{})
 	must(t, err)
 	for deadline := time.Now().Add(time.Minute); !strings.HasSuffix(codex.Info().Install.Progress, "1 MB so far"); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("the installation stays at %+v", codex.Info().Install)
 		}
 	}
-	second, err := s.Install("codex", "1.0.0", noLedger{})
+	second, err := s.Install("codex", "1.0.0", proc.NoLedger{})
 	must(t, err)
 	contains(t, second.Install.Progress, codex.version)
 
@@ -120,12 +115,12 @@ func TestFailedInstallKeepsTheOldVersion(t *testing.T) {
 func TestInstallRefuses(t *testing.T) {
 	s := newShelf(t, map[string]Config{"mine": {Command: []string{"node"}}})
 	for _, version := range []string{"../x", "file:x", "npm:other", "1.0.0-x.tgz", "--global", "1 2"} {
-		_, err := s.Install("codex", version, noLedger{})
+		_, err := s.Install("codex", version, proc.NoLedger{})
 		equal(t, fault.KindOf(err), fault.Invalid)
 	}
-	_, err := s.Install("nobody", "", noLedger{})
+	_, err := s.Install("nobody", "", proc.NoLedger{})
 	contains(t, err.Error(), "qwen, mine")
-	_, err = s.Install("mine", "", noLedger{})
+	_, err = s.Install("mine", "", proc.NoLedger{})
 	equal(t, fault.KindOf(err), fault.Unsupported)
 }
 
@@ -135,7 +130,7 @@ func TestMissingNode(t *testing.T) {
 	must(t, os.Remove(filepath.Join(s.bin, "node")))
 	equal(t, s.program("codex").Info().Problem, nodeMissing)
 	must(t, os.Remove(filepath.Join(s.bin, "npm")))
-	_, err := s.Install("codex", "", noLedger{})
+	_, err := s.Install("codex", "", proc.NoLedger{})
 	contains(t, err.Error(), nodeMissing)
 }
 

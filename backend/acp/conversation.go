@@ -42,7 +42,7 @@ type conversation struct {
 	host    agent.Host
 	process *proc.Process
 	peer    *jsonrpc.Peer
-	stderr  tail
+	stderr  *proc.Tail
 	workers sync.WaitGroup
 	stop    func()
 	// nudge says that feedback is waiting which should not wait for the turn's end.
@@ -88,6 +88,7 @@ type conversation struct {
 
 func (p *program) newConversation(options agent.Options, host agent.Host) *conversation {
 	return &conversation{
+		stderr:  newTail(),
 		program: p, options: options, host: host, nudge: make(chan struct{}, 1), usage: options.Usage, loginKnown: make(chan struct{}, 1),
 		calls: map[string]*call{}, requests: map[string]context.CancelFunc{}, heeded: p.heed.translate(options.Rules),
 	}
@@ -142,7 +143,7 @@ func (c *conversation) launch(ctx context.Context) error {
 	}
 	ourIn, theirOut, err := os.Pipe()
 	if err == nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, &c.stderr
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, c.stderr
 		c.process, err = proc.Start(cmd, c.options.Ledger)
 	}
 	_, _ = theirIn.Close(), theirOut.Close()
@@ -240,7 +241,7 @@ func (c *conversation) Close() error {
 		return fault.TooLarge.Errorf("%s was stopped: %v. Send a prompt to start it again.", c.program.title, cause)
 	}
 	return fault.Internal.Errorf("%s ended unexpectedly (%v). Send a prompt to start it again; if it keeps failing, run `switchboard doctor`.%s",
-		c.program.title, cmp.Or(c.process.Wait(), errors.New("exit status 0")), c.stderr.quoted())
+		c.program.title, cmp.Or(c.process.Wait(), errors.New("exit status 0")), quoted(c.stderr))
 }
 
 // explain turns an agent's error into one that says what to do.
@@ -248,7 +249,7 @@ func (c *conversation) explain(err error) error {
 	refusal, ok := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return fault.Internal.Errorf("%s did not answer in time. Check that its command speaks ACP.%s", c.program.title, c.stderr.quoted())
+		return fault.Internal.Errorf("%s did not answer in time. Check that its command speaks ACP.%s", c.program.title, quoted(c.stderr))
 	case !ok:
 		return err
 	}
@@ -266,9 +267,9 @@ func (c *conversation) explain(err error) error {
 	if refusal.Code == codeAuthRequired || data.ErrorKind == "authentication_failed" || saysLoggedOut.MatchString(said) {
 		c.loginRefused.Store(true)
 		c.noteLogin(false)
-		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", c.program.title, c.program.loginAdvice(), said, c.stderr.quoted())
+		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", c.program.title, c.program.loginAdvice(), said, quoted(c.stderr))
 	}
-	return fault.Internal.Errorf("%s reported an error: %.2000s%s", c.program.title, said, c.stderr.quoted())
+	return fault.Internal.Errorf("%s reported an error: %.2000s%s", c.program.title, said, quoted(c.stderr))
 }
 
 // request sends a call and hands its answer to then, with mu held and before any later message is handled.

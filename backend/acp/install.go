@@ -82,7 +82,7 @@ func (p *program) install(ctx context.Context, spec string, ledger proc.Ledger) 
 
 func (p *program) runNpm(ctx context.Context, dir, spec string, ledger proc.Ledger) error {
 	cmd := exec.Command("npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", spec)
-	output := &tail{}
+	output := newTail()
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, output, output
 	process, err := proc.Start(cmd, ledger)
 	if err != nil {
@@ -99,7 +99,7 @@ func (p *program) runNpm(ctx context.Context, dir, spec string, ledger proc.Ledg
 			return fmt.Errorf("npm was stopped: %w", ctx.Err())
 		case <-process.Exited():
 			if err := process.Wait(); err != nil {
-				return fmt.Errorf("npm failed (%w). Check the version and the network, then try again.%s", err, output.quoted())
+				return fmt.Errorf("npm failed (%w). Check the version and the network, then try again.%s", err, quoted(output))
 			}
 			return nil
 		}

@@ -28,7 +28,7 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 	}
 	defer func() { c.conclude(earlier != nil, failure == nil && ctx.Err() == nil) }()
 	if !can.Steer {
-		defer refuseAll(steers)()
+		defer agent.RefuseSteers(steers)()
 		steers = nil
 	}
 	defer func() {
@@ -53,24 +53,6 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 		}
 	}
 	return nil
-}
-
-// refuseAll leaves every steer queued, until the function that it returns is called.
-func refuseAll(steers <-chan *agent.Steer) (stop func()) {
-	quit := make(chan struct{})
-	go func() {
-		for {
-			select {
-			case steer := <-steers:
-				if steer.Claim() {
-					steer.Done(false)
-				}
-			case <-quit:
-				return
-			}
-		}
-	}()
-	return func() { quit <- struct{}{} }
 }
 
 func (c *conversation) prompt(ctx context.Context, prompt []sdk.ContentBlock, steers <-chan *agent.Steer) (err error) {

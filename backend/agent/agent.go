@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync/atomic"
 
 	"switchboard/backend/skills"
 	"switchboard/internal/proc"
@@ -126,18 +125,6 @@ type Image struct {
 	MimeType string
 	Data     []byte
 }
-
-// Steer offers a prompt to the running turn. Whoever claims it first decides what becomes of it.
-type Steer struct {
-	// Prompt loads what to say.
-	Prompt func() (Prompt, error)
-	// Done must be called once, before Run returns, by a conversation that claimed the steer.
-	Done    func(taken bool)
-	claimed atomic.Bool
-}
-
-// Claim reports whether the caller is the first to claim the steer.
-func (s *Steer) Claim() bool { return s.claimed.CompareAndSwap(false, true) }
 
 // Host is the session, as its agent sees it. Its methods are safe for concurrent use, and block while
 // the log is behind, which is what slows a fast agent.

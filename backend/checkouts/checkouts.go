@@ -5,7 +5,6 @@ package checkouts
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -18,12 +17,13 @@ import (
 	"switchboard/backend/git"
 	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
+	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
 
 const (
-	setting = "checkouts"
+	settingName = "checkouts"
 	// liveTime is how long after its last event an idle session still counts as working in its checkout.
 	liveTime = 24 * time.Hour
 )
@@ -66,8 +66,7 @@ type approval struct {
 func Open(ctx context.Context, dir string, logs *store.Store, machineID string, log *slog.Logger) (*Checkouts, error) {
 	home, err := filepath.EvalSymlinks(filepath.Dir(dir))
 	c := &Checkouts{dir: filepath.Join(home, filepath.Base(dir)), store: logs, machineID: machineID, log: log, kept: kept{Setups: map[string]approval{}}}
-	text, unread := logs.Setting(ctx, setting)
-	if err = cmp.Or(err, unread, json.Unmarshal([]byte(cmp.Or(text, "{}")), &c.kept)); err != nil {
+	if err = cmp.Or(err, setting.Load(ctx, logs, settingName, &c.kept)); err != nil {
 		return nil, fmt.Errorf("reading the worktrees: %w", err)
 	}
 	return c, nil
@@ -78,8 +77,7 @@ func (c *Checkouts) change(edit func(*kept)) error {
 	defer c.mu.Unlock()
 	next := kept{slices.Clone(c.kept.Worktrees), maps.Clone(c.kept.Setups)}
 	edit(&next)
-	text, _ := json.Marshal(next)
-	err := c.store.SetSetting(setting, string(text))
+	err := setting.Save(c.store, settingName, next)
 	if err == nil {
 		c.kept = next
 	}

@@ -191,3 +191,18 @@ func TestMerge(t *testing.T) {
 		})
 	}
 }
+
+func TestARenamedFileCountsOnce(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]int{
+		"mv a.txt ':(b).txt'": 1, "git mv a.txt b.txt": 1, "git rm -q --cached a.txt": 1,
+		"mv a.txt b.txt; echo other > c.txt": 2, "rm a.txt; echo other > c.txt": 2,
+	} {
+		f := committed(t, "")
+		f.sh(script)
+		before := f.bookkeeping()
+		status, err := f.Status(t.Context())
+		check(t, err)
+		equal(t, []any{script, status.Dirty, f.bookkeeping()}, []any{script, want, before})
+	}
+}

@@ -4,6 +4,7 @@ package git
 
 import (
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"log"
 	"os"
@@ -142,6 +143,10 @@ func (f fixture) disk() map[string]string {
 		if info.Mode().IsRegular() {
 			data, err := os.ReadFile(path)
 			check(f.t, err)
+			if len(data) > 1<<20 {
+				// Quoting all of it would take seconds.
+				data = fmt.Appendf(nil, "%d bytes with CRC %08x", len(data), crc32.ChecksumIEEE(data))
+			}
 			content = string(data)
 		}
 		all[strings.TrimPrefix(path, f.Root)] = fmt.Sprintf("%v %q", info.Mode(), content)

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -62,8 +63,14 @@ func (g runner) differences(ctx context.Context, args ...string) ([]difference, 
 	if err != nil {
 		return nil, err
 	}
-	var all []difference
+	return parseDifferences(out)
+}
+
+func parseDifferences(out string) (all []difference, _ error) {
 	for _, record := range records(out) {
+		if len(record) < len("XY p") || record[2] != ' ' {
+			return nil, fmt.Errorf("git status printed %.40q in place of a file", record)
+		}
 		all = append(all, difference{record[:2], record[3:]})
 	}
 	return all, nil

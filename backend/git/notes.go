@@ -79,6 +79,10 @@ func modeOf(mode fs.FileMode) string {
 
 // write stores the snapshot of a tree, and returns its id.
 func (n notes) write(ctx context.Context, g runner, tree string) (string, error) {
+	return g.feed(ctx, "object "+tree+"\n"+tagHeader+n.text(), "hash-object", "-t", "tag", "-w", "--stdin")
+}
+
+func (n notes) text() string {
 	var rows []string
 	for kind, names := range map[string]map[string]bool{"ignored": n.ignored, "skipped": n.skipped} {
 		for name := range names {
@@ -91,7 +95,7 @@ func (n notes) write(ctx context.Context, g runner, tree string) (string, error)
 		}
 	}
 	slices.Sort(rows)
-	return g.feed(ctx, "object "+tree+"\n"+tagHeader+strings.Join(rows, ""), "hash-object", "-t", "tag", "-w", "--stdin")
+	return strings.Join(rows, "")
 }
 
 // readNotes finds a snapshot by its id or its ref.
@@ -106,9 +110,18 @@ func (g runner) readNotes(ctx context.Context, snapshot string) (id string, n no
 	if err != nil {
 		return "", n, err
 	}
-	_, body, ok := strings.Cut(out+"\n", tagHeader)
+	n, ok := parseNotes(out + "\n")
 	if !ok {
 		return "", n, missing
+	}
+	return id, n, nil
+}
+
+// parseNotes reads a tag object, and reports whether that is a snapshot.
+func parseNotes(tag string) (n notes, ok bool) {
+	_, body, ok := strings.Cut(tag, tagHeader)
+	if !ok {
+		return n, false
 	}
 	n = newNotes()
 	for _, row := range lines(body) {
@@ -117,7 +130,7 @@ func (g runner) readNotes(ctx context.Context, snapshot string) (id string, n no
 		perm, badNumber := strconv.ParseUint(number, 8, 9)
 		name, badName := strconv.Unquote(quoted)
 		if badNumber != nil || badName != nil {
-			return "", n, missing
+			return n, false
 		}
 		switch kind {
 		case "ignored":
@@ -130,5 +143,5 @@ func (g runner) readNotes(ctx context.Context, snapshot string) (id string, n no
 			n.unusual[name] = fs.FileMode(perm)
 		}
 	}
-	return id, n, nil
+	return n, true
 }

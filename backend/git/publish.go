@@ -11,66 +11,8 @@ import (
 	"strings"
 
 	"switchboard/internal/fault"
+	"switchboard/internal/proc"
 )
-
-// BranchStatus is how far a checkout's work has come. It tells of remotes as they were at the last fetch or push.
-type BranchStatus struct {
-	GitHead
-	// Upstream is the branch that this one follows, such as origin/main. It is empty if there is none, or it is gone.
-	Upstream string `json:"upstream"`
-	// Ahead counts the commits that the upstream lacks or, without one, that no remote has.
-	Ahead int `json:"ahead"`
-	// Behind counts the upstream's commits that this branch lacks.
-	Behind int `json:"behind"`
-	// Dirty counts the files with uncommitted changes, new ones included.
-	Dirty int `json:"dirty"`
-	// Remotes are the names of the repository's remotes.
-	Remotes []string `json:"remotes"`
-	// GH is set when the gh program, which opens pull requests, is installed.
-	GH bool `json:"gh"`
-}
-
-// Status describes the checkout, without asking any remote.
-func (r Repo) Status(ctx context.Context) (BranchStatus, error) {
-	s, err := r.branchStatus(ctx)
-	if err != nil {
-		return s, err
-	}
-	g, err := r.git().withoutOwnFilters(ctx)
-	if err != nil {
-		return s, err
-	}
-	differences, err := g.differences(ctx)
-	s.Dirty = len(differences)
-	return s, err
-}
-
-func (r Repo) branchStatus(ctx context.Context) (s BranchStatus, err error) {
-	g := r.git()
-	_, missing := exec.LookPath("gh")
-	s.GH = missing == nil
-	remotes, err := g.line(ctx, "remote")
-	if err != nil {
-		return s, err
-	}
-	s.Remotes = lines(remotes)
-	if s.GitHead, err = r.Head(ctx); err != nil || s.Commit == "" {
-		return s, err
-	}
-	// Git fails alike for a detached head, no upstream and one that is gone.
-	var counts string
-	if upstream, none := g.line(ctx, "rev-parse", "--abbrev-ref", "@{upstream}"); none == nil {
-		s.Upstream = upstream
-		counts, err = g.line(ctx, "rev-list", "--count", "--left-right", "HEAD...@{upstream}", "--")
-	} else {
-		counts, err = g.line(ctx, "rev-list", "--count", "HEAD", "--not", "--remotes", "--")
-		counts += " 0"
-	}
-	if err == nil {
-		_, err = fmt.Sscan(counts, &s.Ahead, &s.Behind)
-	}
-	return s, err
-}
 
 // publishable returns the status of a checkout that has a branch to push and a remote to push it to.
 func (r Repo) publishable(ctx context.Context) (BranchStatus, error) {
@@ -154,7 +96,7 @@ func (r Repo) PullRequest(ctx context.Context, title, body, base string) (string
 		}
 		cmd.Args = append(cmd.Args, "--base="+base)
 	}
-	var out tail
+	out := proc.Tail{Limit: maxMessage}
 	err = runner{dir: r.Root, attended: true}.run(ctx, cmd, "gh pr create", strings.NewReader(body), &out)
 	answer := out.String()
 	if f, ok := errors.AsType[*failure](err); ok {

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -89,7 +88,7 @@ func (g runner) run(ctx context.Context, cmd *exec.Cmd, name string, in io.Reade
 	if !isFolder(g.dir) {
 		return fault.NotFound.Errorf("the folder %s does not exist", g.dir)
 	}
-	var said tail
+	said := proc.Tail{Limit: maxMessage}
 	cmd.Dir, cmd.Env = g.dir, append(environment(), g.env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &said
 	if out == nil {
@@ -99,7 +98,8 @@ func (g runner) run(ctx context.Context, cmd *exec.Cmd, name string, in io.Reade
 		// With no hook to hold a pipe open, output is late only because the machine is busy, and all of it is needed.
 		cmd.WaitDelay = 10 * time.Second
 	}
-	p, err := proc.Start(cmd, noLedger{})
+	// Git ends by itself if the daemon dies.
+	p, err := proc.Start(cmd, proc.NoLedger{})
 	if err != nil {
 		return err
 	}
@@ -142,23 +142,6 @@ func environment() []string {
 	return append(env, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GIT_EDITOR=:", "SSH_ASKPASS_REQUIRE=never",
 		"GCM_INTERACTIVE=never", "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
 }
-
-// noLedger records nothing: git ends by itself if the daemon dies.
-type noLedger struct{}
-
-func (noLedger) RecordProcess(proc.Identity) error { return nil }
-func (noLedger) ForgetProcess(string) error        { return nil }
-
-// tail keeps the end of what is written to it.
-type tail struct{ kept []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p...)
-	t.kept = t.kept[max(0, len(t.kept)-maxMessage):]
-	return len(p), nil
-}
-
-func (t *tail) String() string { return strings.ToValidUTF8(string(bytes.TrimSpace(t.kept)), "\uFFFD") }
 
 // records splits the output of -z.
 func records(out string) []string {

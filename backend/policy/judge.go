@@ -45,11 +45,7 @@ func (s site) judge(tool sessions.Tool, rules []sessions.Rule) judgement {
 		}
 		tool.Command = closeMessage(tool.Command)
 	}
-	// Codex gives an MCP tool no name, so it gets the one that Claude Code and the built-in agent use.
-	server, _ := input["server"].(string)
-	if called, _ := input["tool"].(string); tool.Command == "" && tool.Name == string(tool.Kind) && tool.Title == server+": "+called {
-		tool.Name = "mcp__" + server + "__" + called
-	}
+	tool.Name = nameOf(tool)
 	whole := s.suspect(tool, input)
 
 	var j judgement

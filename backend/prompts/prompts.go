@@ -5,7 +5,6 @@ package prompts
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"os"
@@ -19,6 +18,7 @@ import (
 	"switchboard/backend/profile"
 	"switchboard/backend/skills"
 	"switchboard/backend/workspace"
+	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
@@ -46,8 +46,7 @@ type Steps struct {
 func Open(ctx context.Context, home string, logs *store.Store, env []string, log *slog.Logger) (*Steps, error) {
 	userHome, _ := os.UserHomeDir()
 	s := &Steps{Library: skills.Library{Home: home, UserHome: userHome}, store: logs, log: log}
-	text, err := logs.Setting(ctx, trustSetting)
-	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "[]")), &s.trusted)); err != nil {
+	if err := setting.Load(ctx, logs, trustSetting, &s.trusted); err != nil {
 		return nil, fmt.Errorf("reading the trusted workspaces: %w", err)
 	}
 	s.Memory, s.Plugins = memory.New(home, time.Now), plugins.New(home, env, logs)
@@ -78,8 +77,7 @@ func (s *Steps) Trust(dir string, trusted bool) error {
 	if trusted {
 		next = append(next, dir)
 	}
-	text, _ := json.Marshal(next)
-	err := s.store.SetSetting(trustSetting, string(text))
+	err := setting.Save(s.store, trustSetting, next)
 	if err == nil {
 		s.trusted = next
 	}

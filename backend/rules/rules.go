@@ -5,7 +5,6 @@ package rules
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -18,14 +17,15 @@ import (
 	"github.com/google/uuid"
 
 	"switchboard/internal/fault"
+	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
 
 const (
 	// Limit is the most rules in a set.
-	Limit   = 1000
-	setting = "rules"
+	Limit       = 1000
+	settingName = "rules"
 )
 
 // Set is all the rules of one hub, as of one change.
@@ -70,8 +70,7 @@ type Book struct {
 // Open reads the rules that were kept.
 func Open(ctx context.Context, logs *store.Store) (*Book, error) {
 	kept := shelf{Hubs: map[string]Received{}}
-	text, err := logs.Setting(ctx, setting)
-	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "{}")), &kept)); err != nil {
+	if err := setting.Load(ctx, logs, settingName, &kept); err != nil {
 		return nil, fmt.Errorf("reading the rules: %w", err)
 	}
 	b := &Book{store: logs}
@@ -115,8 +114,7 @@ func (b *Book) change(edit func(*shelf) error) error {
 		if !reflect.DeepEqual(next.Own, was.Own) {
 			next.Own.Version++
 		}
-		text, _ := json.Marshal(next)
-		if err = b.store.SetSetting(setting, string(text)); err == nil {
+		if err = setting.Save(b.store, settingName, next); err == nil {
 			b.current.Store(&next)
 		}
 	}

@@ -17,3 +17,14 @@ func FuzzFrontMatter(f *testing.F) {
 		}
 	})
 }
+
+func FuzzDraft(f *testing.F) {
+	f.Add("Here:\r\n```md\r\n---\r\nname: a\r\ndescription: b\r\n---\r\n```sh\r\nc\r\n```\r\n```\r\nDone")
+	f.Fuzz(func(t *testing.T, reply string) {
+		if name, text, err := validate(unwrap(reply)); err == nil {
+			if again, _, err := validate(text); err != nil || again != name {
+				t.Fatalf("the draft %q cannot be saved: %v", text, err)
+			}
+		}
+	})
+}

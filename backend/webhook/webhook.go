@@ -4,7 +4,6 @@ package webhook
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -13,12 +12,13 @@ import (
 	"time"
 
 	"switchboard/internal/fault"
+	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
 
 const (
-	setting = "webhook"
+	settingName = "webhook"
 	// waitingLimit bounds what waits to be told. A message lists far fewer.
 	waitingLimit = 1000
 )
@@ -74,8 +74,7 @@ type Sender struct {
 // Start follows the log from now on. The caller must call Close.
 func Start(ctx context.Context, logs *store.Store, log *slog.Logger) (*Sender, error) {
 	s := &Sender{store: logs, log: log, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	text, err := logs.Setting(ctx, setting)
-	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "{}")), &s.settings)); err != nil {
+	if err := setting.Load(ctx, logs, settingName, &s.settings); err != nil {
 		return nil, fmt.Errorf("reading the webhook: %w", err)
 	}
 	ctx, s.stop = context.WithCancel(ctx)
@@ -120,8 +119,7 @@ func (s *Sender) Configure(next Settings, off bool) error {
 	default:
 		next.Format = cmp.Or(next.Format, Ntfy)
 	}
-	text, _ := json.Marshal(next)
-	if err := s.store.SetSetting(setting, string(text)); err != nil {
+	if err := setting.Save(s.store, settingName, next); err != nil {
 		return err
 	}
 	s.mu.Lock()

@@ -78,7 +78,7 @@ func TestACapturedSkillIsUsedInANewSession(t *testing.T) {
 	draft := harness.Get[backend.DraftResult](r.Operator, "skill/draft", r.With())
 	contains(t, r.heard(), "tag, then push")
 	harness.Get[api.SkillResult](r.Operator, "skill/save", params{"content": draft.Content})
-	refused(t, r.Try("skill/save", params{"content": draft.Content}, nil), fault.Invalid, "overwrite")
+	refused(t, r.Try("skill/save", params{"content": draft.Content}, nil), fault.AlreadyExists, "overwrite")
 
 	r.will(calls(call("read_skill", params{"name": "release"})))
 	r.Create("builtin").Run("ship it")

@@ -133,3 +133,18 @@ func TestARevisedPlanShowsWhatChanged(t *testing.T) {
 	s.Finish(id, sessions.Completed)
 	contains(t, s.Said(id), "You said: > Delete the tests", "noted")
 }
+
+func TestAToolThatNobodyHasSeenIsWarnedOf(t *testing.T) {
+	_, s := begin(t)
+	warnings := func(tool string) []string {
+		return harness.Get[api.PreviewResult](s.Operator, "rule/preview", params{"rules": []params{{"action": "deny", "tool": tool}}}).Warnings
+	}
+	for _, tool := range []string{"Bsah", "mcp__notes__*"} {
+		contains(t, strings.Join(warnings(tool), ""), "deny tool "+tool, "Check its spelling")
+	}
+	s.Send(`tool {"kind": "other", "name": "mcp__notes__add", "title": "add"}`)
+	s.Pending(1)
+	for _, tool := range []string{"Bash", "EDIT", "web*", "mcp__notes__*"} {
+		equal(t, "the warnings for "+tool, warnings(tool), []string{})
+	}
+}

@@ -261,3 +261,38 @@ func TestTheExampleTeamWorks(t *testing.T) {
 	equal(t, "the one request left for a person", r.Answer("approve").Title, "Accept the change?")
 	equal(t, "the attempts", r.ends(sessions.Completed), "write:done test:pass review:approve accept:approve")
 }
+
+func TestAPromptLeavesACompletedRunAsItIs(t *testing.T) {
+	r := startTeam(staffed(t, `{"name": "a"}`, `{"name": "g", "artifacts": ["a.txt"]}`, "").StartHere("laptop"), params{"mix": []string{"a", "g"}, "id": "x"})
+	r.ends(sessions.Completed)
+	tools := r.Entries(sessions.ToolEntry)
+	equal(t, "the attempts that the entries show", []int{tools[0].Tool.Attempt, tools[1].Tool.Attempt}, []int{1, 2})
+	before := r.asset("retrospectives/x.json")
+	r.Run("once more")
+	equal(t, "the retrospective", r.asset("retrospectives/x.json"), before)
+	contains(t, r.Entries(sessions.NoticeEntry)[0].Text, "has completed")
+}
+
+func TestMembersGoToTheTrashWithTheirRun(t *testing.T) {
+	r := startTeam(staffed(t, `{"name": "a"}, {"name": "b"}`, "", "  - {name: a}\n  - {name: b}\n").StartHere("laptop"), params{"workflow": "flow"})
+	r.ends(sessions.Completed)
+	listed := func(what string, live, trashed int) {
+		t.Helper()
+		count := func(p params) int {
+			return len(harness.Get[api.SessionsResult](r.Operator, "session/list", p).Sessions)
+		}
+		equal(t, what, []int{count(nil), count(params{"trashed": true})}, []int{live, trashed})
+	}
+	imported := r.Made("session/import", r.Importing(r.Export("json")))
+	imported.Do("session/delete")
+	listed("once a copy, which names the same members, is deleted", 3, 1)
+	imported.Do("session/purge")
+	r.member("b").Do("session/delete")
+	r.Do("session/delete")
+	listed("once deleted", 0, 3)
+	r.Do("session/restore")
+	listed("once restored, but for the member that went first", 2, 1)
+	r.Do("session/delete")
+	equal(t, "how many are purged", harness.Get[api.EmptyTrashResult](r.Operator, "trash/empty", params{"sessionIds": []string{r.ID}}).Count, 3)
+	listed("once purged", 0, 0)
+}

@@ -235,7 +235,7 @@ export interface BranchStatus {
   ahead: number;
   /** Behind counts the upstream's commits that this branch lacks. */
   behind: number;
-  /** Dirty counts the files with uncommitted changes, new ones included. */
+  /** Dirty counts the files with uncommitted changes, new ones included, and a renamed one once. */
   dirty: number;
   /** Remotes are the names of the repository's remotes. */
   remotes: string[];
@@ -654,7 +654,7 @@ export interface EntryParams {
 }
 
 /** ErrorKind is the class of an error, sent as data.kind. */
-export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "session_config_invalid" | "internal";
+export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "already_exists" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "session_config_invalid" | "internal";
 
 /** Event is one fact in a session's log. */
 export type Event = {
@@ -1502,7 +1502,7 @@ export interface PluginsResult {
 
 /** PreviewResult says what rules would do, together with this hub's present ones. */
 export interface PreviewResult {
-  /** One for each rule that is dangerously broad. */
+  /** One for each rule that is dangerously broad, and one for each whose tool may be mistyped. */
   warnings: string[];
   /** How many requests they would have decided, how many of those a person rejected, and how many are pending now. */
   count: number;
@@ -2209,6 +2209,8 @@ export interface Tool {
   /** A unified diff, of one file or several. */
   diff?: string;
   output?: string;
+  /** In a team run, the place of the attempt that this shows among the run's attempts, from 1. */
+  attempt?: number;
   /** The name of each field that was cut, to the blob that holds all of it as text (`paths`: one a line). */
   truncated?: Record<string, string>;
 }
@@ -2581,7 +2583,7 @@ export interface Methods {
   "agent/sessions": { params: KeptParams; result: KeptResult };
   /** Continues one of those here, with its history. Doing so again returns the same session. */
   "agent/import": { params: AdoptParams; result: SessionResult };
-  /** Closes a session and puts it in the trash, for 30 days. */
+  /** Closes a session and puts it in the trash, for 30 days. A team run's members go, come back and are purged with it. */
   "session/delete": { params: SessionParams; result: SessionResult };
   /** Takes it out again. */
   "session/restore": { params: SessionParams; result: SessionResult };
@@ -2707,7 +2709,7 @@ export interface Methods {
   "skill/list": { params: ListSkillsParams; result: SkillsResult };
   /** Has a session's agent draft a skill from it. */
   "skill/draft": { params: SessionParams; result: DraftResult };
-  /** Checks a skill and saves it. Replacing one without `overwrite` is `invalid`. */
+  /** Checks a skill and saves it. Replacing one without `overwrite` is `already_exists`. */
   "skill/save": { params: SaveSkillParams; result: SkillResult };
   /** Lets a workspace's own skills and templates be used. */
   "workspace/trust": { params: TrustParams; result: Trust };

@@ -22,7 +22,7 @@ const (
 
 // PreviewResult says what rules would do, together with this hub's present ones.
 type PreviewResult struct {
-	// One for each rule that is dangerously broad.
+	// One for each rule that is dangerously broad, and one for each whose tool may be mistyped.
 	Warnings []string `json:"warnings"`
 	// How many requests they would have decided, how many of those a person rejected, and how many are pending now.
 	Count    int `json:"count"`
@@ -45,12 +45,14 @@ func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p Rule
 		return result, err
 	}
 	var rejected, others []store.AuditRecord
+	unknown := slices.DeleteFunc(slices.Clone(proposed), policy.HasKnownTool)
 	all, seen := slices.Concat(proposed, s.Rules.Own().Rules), 0
 	err = s.eachRequest(ctx, store.AuditFilter{Kind: sessions.ApprovalKind}, func(r store.AuditRecord) bool {
 		i := r.Interaction
 		if seen++; i.Tool == nil || i.Imported {
 			return seen < previewDepth
 		}
+		unknown = slices.DeleteFunc(unknown, func(rule sessions.Rule) bool { return policy.Names(rule, *i.Tool) })
 		session := sessions.Session{ID: i.SessionID, Machine: r.Machine, MachineID: r.MachineID, Workspace: cmp.Or(r.Origin, r.Workspace)}
 		applying := slices.DeleteFunc(slices.Clone(all), func(rule sessions.Rule) bool { return !rule.Applies(session, time.Now()) })
 		if slices.ContainsFunc(policy.Replay(r.Workspace, s.uncut(*i.Tool), applying).Rules, func(rule sessions.Rule) bool { return strings.HasPrefix(rule.ID, "proposed ") }) {
@@ -65,6 +67,9 @@ func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p Rule
 		}
 		return seen < previewDepth
 	})
+	for _, rule := range unknown {
+		result.Warnings = append(result.Warnings, rule.String()+": No tool of this name has asked for approval here. Check its spelling, or the rule will match nothing.")
+	}
 	result.Requests = append(append([]store.AuditRecord{}, rejected...), others...)[:min(result.Count, previewShown)]
 	return result, err
 }

@@ -59,7 +59,7 @@ func (s Services) skillMethods() []hub.Method {
 	return []hub.Method{
 		hub.Define("skill/list", sessions.Viewer, hub.OnMachine, "Lists skills and prompt templates, and the files that did not load.", s.listSkills),
 		hub.Define("skill/draft", sessions.Operator, hub.AtHome, "Has a session's agent draft a skill from it.", s.Backend.DraftSkill),
-		hub.Define("skill/save", sessions.Operator, hub.OnMachine, "Checks a skill and saves it. Replacing one without `overwrite` is `invalid`.",
+		hub.Define("skill/save", sessions.Operator, hub.OnMachine, "Checks a skill and saves it. Replacing one without `overwrite` is `already_exists`.",
 			func(_ context.Context, actor sessions.Actor, p SaveSkillParams) (result SkillResult, _ error) {
 				dir, err := "", wholeMachine(actor)
 				if p.Workspace != "" {

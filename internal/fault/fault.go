@@ -16,6 +16,7 @@ const (
 	Unauthorized    Kind = "unauthorized"
 	Forbidden       Kind = "forbidden"
 	AlreadyResolved Kind = "already_resolved"
+	AlreadyExists   Kind = "already_exists"
 	Busy            Kind = "busy"
 	Unsupported     Kind = "unsupported"
 	TooLarge        Kind = "too_large"

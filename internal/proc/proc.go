@@ -28,6 +28,12 @@ type Ledger interface {
 	ForgetProcess(marker string) error
 }
 
+// NoLedger remembers nothing.
+type NoLedger struct{}
+
+func (NoLedger) RecordProcess(Identity) error { return nil }
+func (NoLedger) ForgetProcess(string) error   { return nil }
+
 // Process is a running program, alone in its process group. It is safe for concurrent use.
 type Process struct {
 	id     Identity

@@ -11,11 +11,6 @@ import (
 	"switchboard/internal/proc"
 )
 
-type noLedger struct{}
-
-func (noLedger) RecordProcess(proc.Identity) error { return nil }
-func (noLedger) ForgetProcess(string) error        { return nil }
-
 type bench struct {
 	*Box
 	t *testing.T
@@ -23,7 +18,7 @@ type bench struct {
 
 func newBench(t *testing.T, files map[string]string) bench {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
-	b := bench{&Box{Workspace: root + "/project", ExtraDirs: []string{root + "/extra"}, ResultBytes: 30_000, Ledger: noLedger{}, Env: []string{"PATH=" + os.Getenv("PATH")}}, t}
+	b := bench{&Box{Workspace: root + "/project", ExtraDirs: []string{root + "/extra"}, ResultBytes: 30_000, Ledger: proc.NoLedger{}, Env: []string{"PATH=" + os.Getenv("PATH")}}, t}
 	for _, name := range []string{".keep", "../extra/.keep", "../outside/secret"} {
 		b.put(name, "secret")
 	}

@@ -1,7 +1,7 @@
 import { useCallback, useState } from "react";
 import { useDone } from "../history/useDone";
 import { useAgentTitle, useHub, useMachine } from "../hub/context";
-import { kindOf, messageOf } from "../hub/errors";
+import { kindOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useLoad } from "../hub/useLoad";
 import type { Session } from "../protocol.gen";
@@ -77,7 +77,7 @@ function Review({ session, draft, onAgain }: { session: Session; draft: string; 
   const replace = useAction(() => save(true));
   const saveNew = () =>
     save(false).catch((error) => {
-      if (kindOf(error) !== "invalid" || !messageOf(error).includes("overwrite it")) throw error;
+      if (kindOf(error) !== "already_exists") throw error;
       setTaken(true);
     });
   function edit(text: string) {

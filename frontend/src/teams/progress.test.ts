@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { Attempt, Step, TeamRun } from "../protocol.gen";
-import { arcsOf, assess, outcomesOf } from "./progress";
+import type { Attempt, Entry, Step, TeamRun } from "../protocol.gen";
+import { arcsOf, assess, liveOutput, outcomesOf } from "./progress";
 
 const gate = (name: string, on?: Step["on"]): Step => ({ name, kind: "gate", outcomes: ["pass", "fail"], on });
 const checks: Step = { ...gate("checks"), kind: "parallel", parallel: [gate("lint"), gate("test")] };
@@ -32,4 +32,10 @@ test("a longer jump goes round a shorter one, and the straight path has no arc",
     "1 to 0 in 1",
     "2 to 0 in 2",
   ]);
+});
+
+test("gates whose titles are alike each show their own output", () => {
+  const tried = assess(runWith({ step: "a on b", for: "c" }, { step: "a", for: "b on c" }), true, [], []);
+  const entries = [1, 2].map((attempt) => ({ tool: { title: "a on b on c", attempt, output: `${attempt}` } }) as Entry);
+  expect(tried.map((attempt) => liveOutput(attempt, entries))).toEqual(["1", "2"]);
 });

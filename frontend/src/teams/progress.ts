@@ -5,6 +5,8 @@ export type Standing = "working" | "waiting" | "stopped" | "good" | "bad" | "oth
 
 /** An attempt, with what its run and its machine add to it. */
 export interface Tried extends Attempt {
+  /** Among the run's attempts, from 1. */
+  place: number;
   standing: Standing;
   stale: boolean;
 }
@@ -20,7 +22,12 @@ export function assess({ steps, attempts }: TeamRun, going: boolean, waiting: st
     if (!going) return "stopped";
     return kind === "gate" || (kind === "agent" && !waiting.includes(sessionId)) ? "working" : "waiting";
   }
-  return attempts.map((attempt, at) => ({ ...attempt, standing: standingOf(attempt), stale: stale.includes(at) }));
+  return attempts.map((attempt, at) => ({
+    ...attempt,
+    place: at + 1,
+    standing: standingOf(attempt),
+    stale: stale.includes(at),
+  }));
 }
 
 export const latest = (tried: Tried[], step: string, on?: string) =>
@@ -57,9 +64,6 @@ export function arcsOf(steps: Step[]) {
   return arcs;
 }
 
-/** What a gate has printed so far. Only its title ties a transcript's entry to an attempt. */
-export function liveOutput(attempt: Attempt, entries: Entry[]) {
-  const { step, for: on, number } = attempt;
-  const title = `${step}${on ? ` on ${on}` : ""}${number > 1 ? `, attempt ${number}` : ""}`;
-  return entries.findLast(({ tool }) => tool?.title === title)?.tool?.output;
-}
+/** What a gate has printed so far. */
+export const liveOutput = ({ place }: Tried, entries: Entry[]) =>
+  entries.findLast(({ tool }) => tool?.attempt === place)?.tool?.output;

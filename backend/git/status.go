@@ -1,0 +1,111 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// BranchStatus is how far a checkout's work has come. It tells of remotes as they were at the last fetch or push.
+type BranchStatus struct {
+	GitHead
+	// Upstream is the branch that this one follows, such as origin/main. It is empty if there is none, or it is gone.
+	Upstream string `json:"upstream"`
+	// Ahead counts the commits that the upstream lacks or, without one, that no remote has.
+	Ahead int `json:"ahead"`
+	// Behind counts the upstream's commits that this branch lacks.
+	Behind int `json:"behind"`
+	// Dirty counts the files with uncommitted changes, new ones included, and a renamed one once.
+	Dirty int `json:"dirty"`
+	// Remotes are the names of the repository's remotes.
+	Remotes []string `json:"remotes"`
+	// GH is set when the gh program, which opens pull requests, is installed.
+	GH bool `json:"gh"`
+}
+
+// Status describes the checkout, without asking any remote.
+func (r Repo) Status(ctx context.Context) (BranchStatus, error) {
+	s, err := r.branchStatus(ctx)
+	if err != nil {
+		return s, err
+	}
+	g, err := r.git().withoutOwnFilters(ctx)
+	if err != nil {
+		return s, err
+	}
+	differences, err := g.differences(ctx)
+	if err == nil {
+		s.Dirty, err = r.countFiles(ctx, differences)
+	}
+	return s, err
+}
+
+// countFiles counts a file that was renamed once, as Changes lists it, whether or not that is staged.
+func (r Repo) countFiles(ctx context.Context, differences []difference) (int, error) {
+	paths, gone, come := map[string]bool{}, false, false
+	var fresh strings.Builder
+	for _, d := range differences {
+		paths[d.path] = true
+		gone, come = gone || strings.Contains(d.code, "D"), come || strings.ContainsAny(d.code, "A?")
+		if d.code == untracked && !strings.HasSuffix(d.path, "/") {
+			fresh.WriteString(d.path + "\x00")
+		}
+	}
+	if !gone || !come {
+		return len(paths), nil
+	}
+	g, remove, err := r.onScratchIndex()
+	if err != nil {
+		return 0, err
+	}
+	defer remove()
+	if g, err = g.withoutOwnFilters(ctx); err != nil {
+		return 0, err
+	}
+	// Git looks for renames only among the files that the index knows of. One that it cannot take, as outside
+	// a sparse checkout or because it has just gone, is at worst counted apart from its old name.
+	if fresh.Len() > 0 {
+		_, _ = g.feed(ctx, fresh.String(), "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+	renamed, _ := g.line(ctx, "diff-index", "-z", "--name-only", "--find-renames", "--diff-filter=R", "--ignore-submodules", "HEAD", "--")
+	return len(paths) - len(records(renamed)), ctx.Err()
+}
+
+func (r Repo) branchStatus(ctx context.Context) (s BranchStatus, err error) {
+	g := r.git()
+	_, missing := exec.LookPath("gh")
+	s.GH = missing == nil
+	remotes, err := g.line(ctx, "remote")
+	if err != nil {
+		return s, err
+	}
+	s.Remotes = lines(remotes)
+	if s.GitHead, err = r.Head(ctx); err != nil || s.Commit == "" {
+		return s, err
+	}
+	// Git fails alike for a detached head, no upstream and one that is gone.
+	against := []string{"HEAD", "--not", "--remotes"}
+	if upstream, none := g.line(ctx, "rev-parse", "--abbrev-ref", "@{upstream}"); none == nil {
+		s.Upstream, against = upstream, []string{"--left-right", "HEAD...@{upstream}"}
+	}
+	counts, err := g.line(ctx, slices.Concat([]string{"rev-list", "--count"}, against, []string{"--"})...)
+	if err == nil {
+		s.Ahead, s.Behind, err = parseCounts(counts)
+	}
+	return s, err
+}
+
+// parseCounts reads what rev-list --count prints: one number, or with --left-right two.
+func parseCounts(out string) (ahead, behind int, _ error) {
+	left, right, _ := strings.Cut(out, "\t")
+	a, badLeft := strconv.ParseUint(left, 10, 31)
+	b, badRight := strconv.ParseUint(cmp.Or(right, "0"), 10, 31)
+	if badLeft != nil || badRight != nil {
+		return 0, 0, fmt.Errorf("git rev-list printed %.40q in place of a count", out)
+	}
+	return int(a), int(b), nil
+}

@@ -1,0 +1,69 @@
+package backend
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"switchboard/sessions"
+)
+
+const (
+	// uploadTime is how long a blob is kept to which nothing has come to refer, such as the image of a draft.
+	uploadTime = 7 * 24 * time.Hour
+	exportTime = time.Hour
+)
+
+// keepHouse clears away what has had its time, until the backend stops.
+func (b *Backend) keepHouse() {
+	every := func() time.Duration {
+		return max(min(b.Config().TrashTime, b.Config().EmptyTime, time.Hour), 100*time.Millisecond)
+	}
+	// The first pause lets clients that had a session open come back.
+	for pause := min(every(), time.Minute); ; pause = every() {
+		select {
+		case <-time.After(pause):
+		case <-b.ctx.Done():
+			return
+		}
+		if err := errors.Join(b.purgeExpired(), b.purgeUnused(), b.sweepBlobs()); err != nil && b.ctx.Err() == nil {
+			b.Log.Warn("housekeeping failed", "error", err)
+		}
+	}
+}
+
+func (b *Backend) purgeExpired() error {
+	expired, err := b.Store.TrashedBefore(b.ctx, b.MachineID, now().Add(-b.Config().TrashTime))
+	return errors.Join(err, b.purgeUnchanged(expired))
+}
+
+func (b *Backend) purgeUnused() error {
+	empty, err := b.Store.Empty(b.ctx, b.MachineID)
+	empty = slices.DeleteFunc(empty, func(s sessions.Session) bool {
+		return s.Name != "" || !s.TrashedAt.IsZero() || time.Since(s.UpdatedAt) < b.Config().EmptyTime
+	})
+	if len(empty) > 0 && b.InUse != nil {
+		inUse := b.InUse(b.ctx, empty)
+		empty = slices.DeleteFunc(empty, func(s sessions.Session) bool { return slices.Contains(inUse, s.ID) })
+	}
+	return errors.Join(err, b.purgeUnchanged(empty))
+}
+
+// purgeUnchanged purges those of some sessions to which nothing has happened since they were read.
+func (b *Backend) purgeUnchanged(read []sessions.Session) (all error) {
+	for _, was := range read {
+		_, err := command(b, was.ID, func(s *session) (none struct{}, _ error) {
+			if s.state.Session.Seq != was.Seq {
+				return none, nil
+			}
+			return none, s.purge()
+		})
+		all = errors.Join(all, err)
+	}
+	return all
+}
+
+func (b *Backend) sweepBlobs() error {
+	old, err := b.Blobs.Older(now().Add(-uploadTime))
+	return errors.Join(err, b.Store.Collect(b.ctx, b.Blobs, old), b.Blobs.ExpireBrief(now().Add(-exportTime)))
+}
