@@ -76,7 +76,6 @@ An id may be shortened to any part of it that is unique.`,
 			return desktop.Open(home)
 		},
 	}
-	root.SetVersionTemplate("switchboard {{.Version}}\n")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -135,8 +134,14 @@ func noteStart(cmd *cobra.Command, started *bool) {
 
 // untilSignal returns a context that the first SIGINT or SIGTERM ends. A second one ends the process.
 func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	signaled, unhook := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(ctx)
+	// In this order, or a second signal that follows closely would be swallowed.
+	stop := func() {
+		unhook()
+		cancel()
+	}
+	context.AfterFunc(signaled, stop)
 	return ctx, stop
 }
 
