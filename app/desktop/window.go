@@ -41,6 +41,7 @@ func open(home daemon.Home, find func(context.Context) (daemon.Address, error), 
 		MinWidth:    380,
 		MinHeight:   480,
 		AssetServer: &assetserver.Options{Assets: frontend.Assets()},
+		Menu:        native.menuBar(),
 		Bind:        []any{native},
 		DragAndDrop: &options.DragAndDrop{EnableFileDrop: true},
 		// For copy and paste with the mouse.
@@ -59,6 +60,7 @@ func open(home daemon.Home, find func(context.Context) (daemon.Address, error), 
 			})
 		},
 	}
+	rememberSize(app, home)
 	adjust(app)
 	native.title = app.Title
 	return wails.Run(app)

@@ -60,11 +60,6 @@ func quantile(values []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1))]
 }
 
-func read[T any](b *testing.B, page evaluator, expression string) (value T) {
-	harness.Must(b, json.Unmarshal(await(b, page, expression), &value))
-	return value
-}
-
 // section is about 900 bytes of what models write: a heading, prose, a list, code and a table.
 func section(n int) string {
 	return strings.ReplaceAll(fmt.Sprintf(`## Step %[1]d: the index
@@ -140,9 +135,9 @@ func gapsWhileStreaming(b *testing.B, page evaluator, machine *harness.Machine) 
 	await(b, page, "!!"+find("nav", fmt.Sprint(streams-1, " working")))
 
 	await(b, page, "probe.watch()")
-	session.Finish(session.Send("recite reply.md 4").TurnID, sessions.Completed)
+	turn := session.Send("recite reply.md 4").TurnID
+	await(b, page, fmt.Sprintf(`[...document.querySelector(%q).getElementsByClassName("prose")].at(-1).lastChild.textContent.endsWith(%q)`, transcript, lastWords))
+	session.Finish(turn, sessions.Completed)
 	await(b, page, "!!"+find("nav", fmt.Sprint(streams-1, " working")))
-	await(b, page, fmt.Sprintf("probe.open(location.hash, %q, %q)", transcript+" .prose > :last-child > p", lastWords))
-	await(b, page, "probe.took")
 	return read[[]float64](b, page, "probe.stop()")
 }

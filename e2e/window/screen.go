@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"switchboard/e2e/harness"
 )
 
 const timeout = 45 * time.Second
@@ -195,6 +197,12 @@ func await(t testing.TB, page evaluator, expression string) (value json.RawMessa
 	return value
 }
 
+func read[T any](t testing.TB, page evaluator, expression string) (value T) {
+	t.Helper()
+	harness.Must(t, json.Unmarshal(await(t, page, expression), &value))
+	return value
+}
+
 func (w *window) await(expression string) json.RawMessage {
 	w.t.Helper()
 	return await(w.t, w.page, expression)
@@ -213,11 +221,18 @@ func (w *window) see(selector, text string) {
 // pointAt returns the xdotool command that moves the mouse to an element, shifted by some pixels.
 func (w *window) pointAt(selector, text string, shift int) string {
 	w.t.Helper()
-	var box struct{ X, Y, Width, Height float64 }
-	if err := json.Unmarshal(w.await(find(selector, text)+"?.getBoundingClientRect().toJSON()"), &box); err != nil {
-		w.t.Fatal(err)
-	}
-	return fmt.Sprintf("mousemove --window %s %d %d", w.id, int(box.X+box.Width/2)+shift, int(box.Y+box.Height/2))
+	box := read[struct{ X, Y, Width, Height float64 }](w.t, w.page, find(selector, text)+"?.getBoundingClientRect().toJSON()")
+	_, height := w.size()
+	menuBar := height - read[int](w.t, w.page, "innerHeight")
+	return fmt.Sprintf("mousemove --window %s %d %d", w.id, int(box.X+box.Width/2)+shift, int(box.Y+box.Height/2)+menuBar)
+}
+
+func (w *window) size() (width, height int) {
+	w.t.Helper()
+	_, geometry, _ := strings.Cut(w.xdotool("getwindowgeometry %s", w.id), "Geometry: ")
+	_, err := fmt.Sscanf(geometry, "%dx%d", &width, &height)
+	harness.Must(w.t, err)
+	return width, height
 }
 
 func (w *window) click(selector, text string) {

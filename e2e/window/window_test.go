@@ -69,7 +69,9 @@ func TestTheWindowTakesImagesAndAnApprovalAndItsSessionOutlivesIt(t *testing.T) 
 		return string(text) == "set-at-login\n"
 	})
 
-	t.Log("Closing the window stops nothing, and it opens again where it was.")
+	t.Log("Closing the window stops nothing, and it opens again where it was, and as large.")
+	w.xdotool("windowsize --sync %s 1100 700", w.id)
+	w.await("innerWidth == 1100")
 	w.close()
 	if status := session.Transcript().Session.Status; status != sessions.Working {
 		t.Fatalf("with the window closed the session is %s", status)
@@ -77,10 +79,20 @@ func TestTheWindowTakesImagesAndAnApprovalAndItsSessionOutlivesIt(t *testing.T) 
 	w = screen.open(program)
 	w.see(transcript, "image/png 320x200")
 	w.see("nav", "1 working")
+	width, height := w.size()
+	harness.Equal(t, "the window's size", []int{width, height}, []int{1100, 700})
 	session.Send("say Still going.", harness.Params{"behavior": sessions.Steer})
 	w.see(transcript, "Still going.")
 	harness.Eventually(t, "the turn to end", func() bool { return session.Transcript().Session.Status == sessions.Idle })
 	screen.screenshot("window-reopened.png")
+
+	t.Log("Each place in the Go menu opens, and so does a dialog by its key.")
+	for i, title := range []string{"Inbox", "Rules", "History", "Notifications", "Library", "Machines", "Agents", "Models", "Worktrees", "Trash"} {
+		w.xdotool("key F10 Right %sReturn", strings.Repeat("Down ", i+1))
+		w.see("h1", title)
+	}
+	w.xdotool("key ctrl+n")
+	w.see(`[role="dialog"]`, "New session")
 	w.close()
 }
 

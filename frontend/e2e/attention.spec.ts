@@ -65,6 +65,10 @@ test("ended turns wait to be reviewed, continued or resumed", async ({ page, dae
   await expect(broken.getByRole("img", { name: "unread" })).toBeVisible();
   await focus(page, true);
   await expect(broken.getByRole("img", { name: "unread" })).toBeHidden();
+  await button(page, "Continue the turn").click();
+  await expect(page.getByRole("article", { name: "Your message" })).toHaveCount(2);
+  await expect(button(page, "Continue the turn")).toBeEnabled();
+  await expect(broken.getByRole("img", { name: "unread" })).toBeHidden();
 
   await page.getByRole("link", { name: "Inbox" }).click();
   await button(page, "Continue 2 interrupted turns").click();

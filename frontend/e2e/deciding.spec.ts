@@ -146,7 +146,7 @@ test("always allow previews a rule, and the rules and the history show what it d
   await inspect(page, "coverage");
 
   await page.getByRole("link", { name: "Rules" }).click();
-  await page.getByRole("button", { name: "Of laptop" }).click();
+  await page.getByRole("button", { name: "On laptop" }).click();
   await page.getByRole("menuitemradio", { name: "buildbox" }).click();
   await expect(page.getByRole("listitem", { name: "allow go test" })).toContainText("from laptop");
   await expect(page.getByRole("listitem", { name: "deny git push" })).toBeVisible();
@@ -168,7 +168,7 @@ test("always allow previews a rule, and the rules and the history show what it d
   await inspect(page, "always-allow");
   await button(dialog, "Save the rule anyway").click();
   await expect(page.getByText("reaches buildbox once back online")).toBeVisible();
-  await expect(page.getByRole("region", { name: "Just decided" })).toContainText("allowed by the rule “allow make");
+  await expect(page.getByRole("region", { name: "Just decided" })).toContainText("allowed by the rule “make");
   await expect(card(page, command)).toContainText("rm -r");
   await press(page, "w", "Always allow…");
   await expect(dialog).toContainText("No rule is narrow enough");
@@ -227,11 +227,14 @@ test("rules are added, imported and taken from a set, and a viewer only reads th
   await expect(button(dialog, "Save the rule")).toBeEnabled();
   await inspect(page, "claude-import");
   await button(dialog, "Save the rule").click();
-  const rules = page.getByRole("region", { name: "Rules" }).getByRole("listitem");
+  const rules = page.getByRole("region", { name: "One policy" }).getByRole("listitem");
   await expect(rules).toHaveText([/\.env/, /npm test/]);
   await page.getByRole("button", { name: /git/i }).click();
   await dialog.getByRole("button", { name: /^Save \d+ rules$/ }).click();
   await expect(rules.filter({ hasText: "git status" })).toHaveCount(1);
+  await daemon.call("rule/add", { action: "deny", command: ["terraform"] });
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(rules.filter({ hasText: "terraform" })).toHaveCount(1);
   await inspect(page, "rules");
 
   await page.setViewportSize({ width: 390, height: 800 });

@@ -1,5 +1,7 @@
-import AxeBuilder from "@axe-core/playwright";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { test as base, expect, type Locator, type Page, type WebSocketRoute } from "@playwright/test";
+import type Axe from "axe-core";
 import { Daemon } from "./daemon";
 import { Provider } from "./provider";
 
@@ -118,21 +120,31 @@ export async function interpose(page: Page) {
   return wire;
 }
 
+declare global {
+  interface Window {
+    axe?: typeof Axe;
+  }
+}
+
+// Compiling axe takes longer than a scan, so a page is given it once.
+const axeSource = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
 /** Checks the screen with axe in both themes. With SCREENSHOTS set to a folder, also saves how it looks. */
 export async function inspect(page: Page, name: string) {
   await expect(page.locator("button[aria-disabled=true]:visible")).toHaveCount(0);
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(`${axeSource};0`);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
     if (process.env.SCREENSHOTS)
       await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}.png` });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
-    expect
-      .soft(
-        violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-        `${name}, ${colorScheme}`,
-      )
-      .toEqual([]);
+    const violations = await page.evaluate(
+      async (only) => {
+        const results = await window.axe?.run({ ...only, resultTypes: ["violations"], selectors: false });
+        return results?.violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+      },
+      colorScheme === "dark" ? { runOnly: ["color-contrast"] } : {},
+    );
+    expect.soft(violations, `${name}, ${colorScheme}`).toEqual([]);
   }
   expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
 }

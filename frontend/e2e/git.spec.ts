@@ -193,7 +193,7 @@ test("a worktree is set up once approved, and its work is lost only after a yes"
   expect(existsSync(spike?.path ?? "")).toBe(false);
   await button(page, "Remove…").click();
   await button(page, "Remove").click();
-  await expect(page.getByText("No worktrees.")).toBeVisible();
+  await expect(page.getByText("There is none yet.")).toBeVisible();
 });
 
 test("a message that begins with ! runs as a command, unless it is meant as a prompt", async ({

@@ -136,6 +136,8 @@ test("a search opens its hit however far back and on any branch, and find reache
 });
 
 test("a deleted session is brought back, or goes for good", async ({ page, daemon, open }) => {
+  daemon.configure({ trash_time: "168h" });
+  await daemon.call("config/reload", {});
   const [kept, gone] = [await daemon.session("Rate limiter", "hello"), await daemon.session("Old spike", "hello")];
   await daemon.call("session/delete", { sessionId: gone });
   await daemon.call("session/delete", { sessionId: await daemon.session("Typo") });
@@ -147,6 +149,7 @@ test("a deleted session is brought back, or goes for good", async ({ page, daemo
   await send(page, "wait");
   await expect(button(page, "Stop")).toBeVisible();
   await choose(page, "Delete session");
+  await expect(dialog(page)).toContainText("in the trash for 7 days");
   await button(dialog(page), "Stop and delete").click();
   await button(page, "Dismiss").click();
 

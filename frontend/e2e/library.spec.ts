@@ -176,6 +176,8 @@ test("the command menu offers trust, a template shows what was sent, and /copy s
   await daemon.call("turn/start", { sessionId, text: "say Looking", context: editor });
   await expect(transcript(page)).toContainText("cart.goSelection, lines 3–91 diagnostic");
   await inspect(page, "sent");
+  await button(page, "Retry").last().click();
+  await expect(transcript(page)).toContainText(/cart.goSelection, lines 3–91 diagnostic.*Branch 2 of 2/);
   await act(page, "Go to skills");
   await button(page, "Stop trusting").click();
   await expect(page.getByText("which are not used")).toBeVisible();

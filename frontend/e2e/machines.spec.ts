@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Machine } from "../src/protocol.gen";
 import { button, card, composer, decide, expect, give, inspect, png, reply, send, test, transcript } from "./fixtures";
 
 test("a machine is invited from the Machines page, runs a session, and is forgotten", async ({
@@ -68,8 +69,12 @@ test("an offline machine is readable but not answerable, and a draft waits for i
   await server.stop("SIGKILL");
 
   await expect(page.getByRole("region", { name: "buildbox" })).toContainText("offline");
+  const group = page.getByRole("region", { name: "buildbox" });
+  await group.locator("summary").click();
+  await expect(group.locator("summary")).toContainText("1 waiting");
   await page.reload();
   await expect(reply(page, "So far")).toBeVisible();
+  await expect(group.getByRole("link")).toHaveCount(0);
   await expect(card(page, "Run this command?")).toContainText("buildbox is offline");
   await expect(button(page, "Approve")).toBeDisabled();
   await composer(page).fill("still here");
@@ -138,4 +143,46 @@ test("this machine joins a hub by a pasted link, within some folders, and leaves
   await button(page.getByRole("dialog"), "Leave").click();
   await expect(page.getByText("buildbox could not be told")).toBeVisible();
   expect((await daemon.call("link/list", {})).hubs).toEqual([]);
+
+  await button(page, "Machine actions").click();
+  await page.getByRole("menuitem", { name: "Rename laptop" }).click();
+  await page.getByRole("textbox", { name: "Name" }).fill("desk");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("region", { name: "Machines of desk" })).toBeVisible();
+  await button(page, "Machine actions").click();
+  await page.getByRole("menuitem", { name: "Stop the daemon on desk" }).click();
+  await button(page.getByRole("dialog"), "Stop").click();
+  await expect(page.getByRole("navigation").getByRole("region", { name: "desk" })).toContainText("unreachable");
+});
+
+test("a hub with no machine of its own says what to do, keeps rules, and offers the first that joins", async ({
+  page,
+  daemon,
+  server,
+  open,
+}) => {
+  await page.routeWebSocket(/\/ws$/, (socket) => {
+    const others = (key: string, value: Machine[]) =>
+      key === "machines" ? value.filter(({ local }) => !local) : value;
+    socket.connectToServer().onMessage((message) => socket.send(JSON.stringify(JSON.parse(String(message), others))));
+  });
+  const link = (name: string) => page.getByRole("link", { name, exact: true });
+  await open();
+  await link("Rules").click();
+  await expect(button(page, "Add a rule")).toBeVisible();
+  for (const name of ["Inbox", "Agents", "Models", "Library"]) {
+    await link(name).click();
+    await expect(page.getByRole("heading", { name, exact: true })).toBeVisible();
+    await expect(page.getByRole("heading", { name: "No machine has joined yet" })).toBeVisible();
+  }
+  await button(page, "Go to machines").click();
+  await expect(button(page.getByRole("region", { name: "Machines of laptop" }), "Invite")).toBeVisible();
+
+  await server.join(daemon);
+  await link("Agents").click();
+  await expect(page.getByRole("heading", { name: "Agents on buildbox" })).toBeVisible();
+  await button(page, "New session").click();
+  await page.getByRole("textbox", { name: "Folder" }).fill("~/shop");
+  await button(page, "Start session").click();
+  await expect(page.getByRole("region", { name: "buildbox" }).getByRole("link")).toHaveCount(1);
 });

@@ -41,6 +41,7 @@ declare global {
     runtime?: {
       EventsOn(name: "files:dropped", listener: (files: NativeFile[]) => void): () => void;
       EventsOn(name: "notification:clicked", listener: (id: string) => void): () => void;
+      EventsOn(name: "menu:chosen", listener: (action: string) => void): () => void;
       OnFileDrop(listener: () => void, useDropTarget: boolean): void;
     };
   }

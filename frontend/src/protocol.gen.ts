@@ -81,6 +81,8 @@ export interface AgentsResult {
   defaultAgent?: string;
   defaultMode: Mode;
   defaultBehavior: Behavior;
+  /** How long a deleted session stays in its trash. */
+  trashSeconds?: number;
 }
 
 /** AppendParams carries the next events of some logs. */
@@ -2583,7 +2585,7 @@ export interface Methods {
   "agent/sessions": { params: KeptParams; result: KeptResult };
   /** Continues one of those here, with its history. Doing so again returns the same session. */
   "agent/import": { params: AdoptParams; result: SessionResult };
-  /** Closes a session and puts it in the trash, for 30 days. A team run's members go, come back and are purged with it. */
+  /** Closes a session and puts it in the trash, for `trash_time`. A team run's members go, come back and are purged with it. */
   "session/delete": { params: SessionParams; result: SessionResult };
   /** Takes it out again. */
   "session/restore": { params: SessionParams; result: SessionResult };

@@ -15,6 +15,8 @@ type AgentsResult struct {
 	DefaultAgent    string            `json:"defaultAgent,omitempty"`
 	DefaultMode     sessions.Mode     `json:"defaultMode"`
 	DefaultBehavior sessions.Behavior `json:"defaultBehavior"`
+	// How long a deleted session stays in its trash.
+	TrashSeconds int `json:"trashSeconds,omitempty"`
 }
 
 // InstallParams names an agent to install.
@@ -52,7 +54,7 @@ func (s Services) agentMethods() []hub.Method {
 		hub.Define("agent/list", sessions.Viewer, hub.OnMachine, "Lists a machine's agents, available or not.",
 			func(context.Context, sessions.Actor, MachineParams) (AgentsResult, error) {
 				config := s.Backend.Config()
-				return AgentsResult{append(s.Agents.List(), s.Builtin.Info()), config.DefaultAgent, config.DefaultMode, config.DefaultBehavior}, nil
+				return AgentsResult{append(s.Agents.List(), s.Builtin.Info()), config.DefaultAgent, config.DefaultMode, config.DefaultBehavior, int(config.TrashTime.Seconds())}, nil
 			}),
 		hub.Define("agent/check", sessions.Operator, hub.OnMachine, "Starts an agent and ends it again, to learn whether it is logged in.", s.check),
 		hub.Define("agent/install", sessions.Admin, hub.OnMachine, "Begins to install an agent from npm. `agent/list` shows the progress.",

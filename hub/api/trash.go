@@ -26,7 +26,7 @@ type EmptyTrashResult struct {
 
 func (s Services) trashMethods() []hub.Method {
 	return []hub.Method{
-		hub.Define("session/delete", sessions.Operator, hub.AtHome, "Closes a session and puts it in the trash, for 30 days. A team run's members go, come back and are purged with it.", s.Backend.Delete),
+		hub.Define("session/delete", sessions.Operator, hub.AtHome, "Closes a session and puts it in the trash, for `trash_time`. A team run's members go, come back and are purged with it.", s.Backend.Delete),
 		hub.Define("session/restore", sessions.Operator, hub.AtHome, "Takes it out again.", s.Backend.Restore),
 		hub.Define("session/purge", sessions.Operator, hub.AtHome, "Removes a session in the trash for good, on its home and every mirror.", s.Backend.Purge),
 		hub.Define("trash/empty", sessions.Operator, hub.Here, "Purges every session in the trash whose machine can be reached.", s.emptyTrash),

@@ -1,4 +1,5 @@
 import { CirclePause, Hourglass } from "lucide-react";
+import { Fragment } from "react";
 import { usePageNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import type { Session } from "../protocol.gen";
@@ -21,20 +22,30 @@ export function Notices({ about }: { about?: Session }) {
   const silent = silentOf(overview, useSilence()).filter(
     ({ session }) => !about || (session.id === about.id && session.seq >= about.seq),
   );
+  const several = silent.length > 1;
   return (
     <div className="max-h-[35vh] shrink-0 overflow-y-auto">
       {held.map((one) => (
         <HoldNotice key={one.key} held={one} />
       ))}
-      {silent.map((one) => (
-        <p key={one.session.id} className={`${bar} bg-sunk`}>
+      {silent.length > 0 && (
+        <p className={`${bar} bg-sunk`}>
           <Hourglass className="mt-[3px] text-need" />
           <span className="min-w-0 wrap-anywhere">
-            {about ? "This session" : <SessionLink session={one.session} />} has been silent for{" "}
-            {duration(quietFor(one, now))}. <span className="text-dim">It may be in a long command, or stuck.</span>
+            {about
+              ? "This session"
+              : silent.map(({ session }, at) => (
+                  <Fragment key={session.id}>
+                    {at > 0 && ", "}
+                    <SessionLink session={session} />
+                  </Fragment>
+                ))}{" "}
+            {several ? "have been silent for at least" : "has been silent for"}{" "}
+            {duration(Math.min(...silent.map((one) => quietFor(one, now))))}.{" "}
+            <span className="text-dim">{several ? "Each" : "It"} may be in a long command, or stuck.</span>
           </span>
         </p>
-      ))}
+      )}
     </div>
   );
 }

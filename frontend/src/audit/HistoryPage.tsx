@@ -148,11 +148,7 @@ function Audit({ sessionId, children }: { sessionId?: string; children: ReactNod
       </div>
       {first.error ? (
         <div className="p-5">
-          <Problem message={first.error}>
-            <Button small onClick={first.retry}>
-              Try again
-            </Button>
-          </Problem>
+          <Problem message={first.error} retry={first.retry} />
         </div>
       ) : !first.value ? (
         <div className="m-auto">

@@ -1,5 +1,5 @@
 import { CloudOff, FileDiff as DiffIcon, FolderX, Maximize2, Minimize2, RefreshCw, Undo2, Users } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useReducer, useState } from "react";
+import { type ReactNode, useCallback, useReducer, useState } from "react";
 import { useHub, useMachine, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
 import { useLatest } from "../hub/useLoad";
@@ -11,6 +11,7 @@ import { Button, IconButton } from "../ui/Button";
 import { Picker } from "../ui/Menu";
 import { Advice, Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
+import { useOnFocus } from "../ui/useOnFocus";
 import { names } from "./actions";
 import { FileDiff } from "./FileDiff";
 import { FileList, Totals } from "./FileList";
@@ -28,12 +29,9 @@ export function ChangesPanel({ transcript: { session, entries, turns } }: { tran
   const sessionId = session.id;
   const [expanded, setExpanded] = useState(false);
   const [turnId, setTurnId] = useState("");
-  // Files also change outside the session, most often while another window has the focus.
+  // Files also change outside the session.
   const [round, refresh] = useReducer((count: number) => count + 1, 0);
-  useEffect(() => {
-    addEventListener("focus", refresh);
-    return () => removeEventListener("focus", refresh);
-  }, []);
+  useOnFocus(refresh);
 
   const running = turns.find(({ status }) => status === "running")?.id;
   // Calls may end in any order. A commit, a merge and an undo each leave a notice.
@@ -118,11 +116,7 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
   if (error) {
     return (
       <div className="flex-1 p-3">
-        <Problem message={error}>
-          <Button small onClick={reload}>
-            Try again
-          </Button>
-        </Problem>
+        <Problem message={error} retry={reload} />
       </div>
     );
   }
@@ -144,7 +138,7 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
   }
 
   const { files, sharedWith, rewound } = changes;
-  const file = files.find(({ path }) => path === chosen);
+  const file = files.length === 1 ? files[0] : files.find(({ path }) => path === chosen);
   return (
     <>
       {sharedWith.length > 0 && (

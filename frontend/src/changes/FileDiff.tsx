@@ -7,7 +7,7 @@ import { useLatest } from "../hub/useLoad";
 import type { ChangedFile, ChangesResult, Session } from "../protocol.gen";
 import { DiffRow } from "../tools/Diff";
 import type { DiffLine } from "../tools/parseDiff";
-import { Button, IconButton } from "../ui/Button";
+import { IconButton } from "../ui/Button";
 import { useComposition } from "../ui/keys";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
@@ -134,11 +134,7 @@ export function FileDiff({ session, turnId, changes, file }: Props) {
       {field({ path }, -1)}
       {error ? (
         <div className="p-3">
-          <Problem message={error}>
-            <Button small onClick={reload}>
-              Try again
-            </Button>
-          </Problem>
+          <Problem message={error} retry={reload} />
         </div>
       ) : !patch ? (
         <div className="m-auto">

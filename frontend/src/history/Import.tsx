@@ -150,15 +150,7 @@ function FromAgent({ agent: { name: agent, title } }: { agent: AgentInfo }) {
           {title} has no sessions of its own on {owner?.name}.
         </p>
       )}
-      {error ? (
-        <Problem message={error}>
-          <Button small onClick={retry}>
-            Try again
-          </Button>
-        </Problem>
-      ) : (
-        !page && <Busy>{`Asking ${title} for its sessions…`}</Busy>
-      )}
+      {error ? <Problem message={error} retry={retry} /> : !page && <Busy>{`Asking ${title} for its sessions…`}</Busy>}
       {importing && <Busy>Reading its history…</Busy>}
       {refusal && <Problem message={refusal} />}
     </>

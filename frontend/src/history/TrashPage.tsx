@@ -15,7 +15,7 @@ import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { complain, toast } from "../ui/toasts";
 import { originOf } from "../worktrees/origin";
-import { restore } from "./actions";
+import { restore, trashTime } from "./actions";
 
 /** After this, the hub's changes keep the list current. */
 async function listTrash(hub: Hub) {
@@ -71,14 +71,10 @@ export function TrashPage() {
       {trashed.length > 0 || error ? (
         <div className="overflow-y-auto">
           <div className="column space-y-3 py-6">
-            {error && (
-              <Problem message={error}>
-                <Button small onClick={reload}>
-                  Try again
-                </Button>
-              </Problem>
-            )}
-            <p className="text-dim">A deleted session stays here for 30 days, and is then removed for good.</p>
+            {error && <Problem message={error} retry={reload} />}
+            <p className="text-dim">
+              A deleted session stays here for a time that its machine sets, and is then removed for good.
+            </p>
             <ul aria-label="Deleted sessions" className="box divide-y empty:hidden">
               {trashed.map((one) => (
                 <Deleted key={one.session.id} {...one} since={duration(Math.max(60_000, now - deletedAt(one)))} />
@@ -88,7 +84,7 @@ export function TrashPage() {
         </div>
       ) : listed && hubs.length > 0 ? (
         <Empty icon={Trash2} title="The trash is empty">
-          <p>A session that you delete stays here for 30 days.</p>
+          <p>A session that you delete stays here for a while, to be read or restored.</p>
         </Empty>
       ) : (
         <div className="m-auto">
@@ -101,6 +97,7 @@ export function TrashPage() {
 
 function Deleted({ session, place: { hub, machine, label, role, reachable }, since }: Listed & { since: string }) {
   const [sessionId, name] = [session.id, nameOf(session)];
+  const kept = trashTime(hub, machine.id);
   const askToPurge = () =>
     ask({
       title: `Delete ${name} for good?`,
@@ -115,7 +112,8 @@ function Deleted({ session, place: { hub, machine, label, role, reachable }, sin
           {name}
         </a>
         <p className="truncate text-xs text-dim">
-          Deleted {since} ago · {session.agent} on {label} · {tilde(originOf(session), machine.homeDir)}
+          Deleted {since} ago{kept && `, kept for ${kept}`} · {session.agent} on {label} ·{" "}
+          {tilde(originOf(session), machine.homeDir)}
         </p>
       </div>
       {allows(role, "operator") &&

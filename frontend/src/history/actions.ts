@@ -11,7 +11,7 @@ import type { Entry, NavigateParams, Session } from "../protocol.gen";
 import type { Action } from "../shell/actions";
 import { ask, find, go, show, useNavigation } from "../shell/navigation";
 import { isRun } from "../teams/membership";
-import { nameOf } from "../ui/format";
+import { duration, nameOf } from "../ui/format";
 import { modifier } from "../ui/keys";
 import { toast } from "../ui/toasts";
 
@@ -42,20 +42,37 @@ export async function navigate(hub: Hub, to: NavigateParams) {
 }
 
 /** Goes back to before a user's message, and sends a prompt in its place, as restricted as that was. One that cannot be sent becomes a draft. */
-export async function resend(hub: Hub, to: NavigateParams, prompt: Pick<Entry, "text" | "attachments" | "turnId">) {
+export async function resend(
+  hub: Hub,
+  to: NavigateParams,
+  prompt: Pick<Entry, "text" | "attachments" | "turnId" | "context">,
+) {
   const { sessionId } = to;
   const profile = await profileOf(hub, sessionId, prompt.turnId);
   const options = profile ? { profile } : undefined;
   await navigate(hub, to);
   const attachments = prompt.attachments?.map(({ type, name, blobId }) => ({ type, name, blobId }));
   try {
-    await hub.insist("turn/start", { sessionId, turnId: uuid(), text: prompt.text, attachments, options });
+    await hub.insist("turn/start", {
+      sessionId,
+      turnId: uuid(),
+      text: prompt.text,
+      context: prompt.context,
+      attachments,
+      options,
+    });
     return true;
   } catch (error) {
     restoreToDraft(sessionId, { ...prompt, options });
     toast(`${messageOf(error).replace(/\.?$/, ".")} The message is in the composer.`);
     return false;
   }
+}
+
+/** How long a machine keeps a deleted session, in words, if it has said. */
+export function trashTime(hub: Hub, machineId: string) {
+  const seconds = hub.store.getState().catalogs[machineId]?.trashSeconds;
+  return seconds ? duration(1000 * seconds) : undefined;
 }
 
 export async function restore(hub: Hub, sessionId: string) {
@@ -127,8 +144,7 @@ export function historyActions(
           busy
             ? ask({
                 title: `Delete ${nameOf(session)}?`,
-                consequence:
-                  "Its running turn is stopped, and its queued prompts are dropped. The session stays in the trash for 30 days.",
+                consequence: `Its running turn is stopped, and its queued prompts are dropped. The session stays in the trash for ${trashTime(hub, session.machineId) ?? "a while"}.`,
                 action: "Stop and delete",
                 run: () => discard(hub, sessionId),
               })

@@ -64,6 +64,8 @@ export class Hub {
   readonly blobs: Blobs;
   readonly call: Connection["call"];
   #olderCursor?: string;
+  /** The name that it gave, which is all that a hub without a machine of its own has. */
+  #greeting?: string;
 
   constructor(
     locate: Locate,
@@ -91,7 +93,8 @@ export class Hub {
 
   /** What a person calls it. */
   get title() {
-    return this.saved?.name ?? this.store.getState().machines.find(({ local }) => local)?.name ?? "this computer";
+    const own = this.store.getState().machines.find(({ local }) => local);
+    return this.saved?.name ?? own?.name ?? this.#greeting ?? "this computer";
   }
 
   /** Makes a call that carries its own id, and so does nothing twice. If its answer is lost, it is repeated for a while. */
@@ -161,7 +164,8 @@ export class Hub {
     this.store.setState(({ wakes }) => ({ wakes: { ...wakes, [sessionId]: wake } }));
   }
 
-  async #watch({ role, deviceId, profiles: under }: Result<"initialize">) {
+  async #watch({ role, deviceId, profiles: under, machine }: Result<"initialize">) {
+    this.#greeting = machine;
     const snapshot = await this.call("hub/watch", {});
     this.#olderCursor = undefined;
     this.store.setState((state) => ({

@@ -141,6 +141,10 @@ export const workplaces = ({ places }: Overview) => places.filter(({ role }) => 
 export const countWorking = ({ sessions }: Overview) =>
   [...sessions.values()].filter(({ session, place }) => place.reachable && session.status === "working").length;
 
+/** A number that changes whenever a session comes to rest, and not while it works. */
+export const restingStage = ({ sessions }: Overview) =>
+  [...sessions.values()].reduce((sum, { session }) => sum + (session.status === "working" ? 0 : session.seq), 0);
+
 /** The hubs that answer. */
 export const openHubs = ({ hubs }: Overview) =>
   hubs.flatMap(({ hub, state }) => (state.loaded && state.link.state === "open" ? hub : []));

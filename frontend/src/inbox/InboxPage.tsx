@@ -6,6 +6,7 @@ import { Through, useIsMe } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { type Asked, countWorking, type Listed, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
+import { NoMachine } from "../machines/MachinePage";
 import { Header } from "../shell/Header";
 import { go, href, show } from "../shell/navigation";
 import { isRun } from "../teams/membership";
@@ -144,7 +145,7 @@ function Title({ pending }: { pending: Asked[] }) {
   return (
     <Header title="Inbox">
       {pending.length > 0 && (
-        <span className="truncate text-dim">
+        <span className="min-w-0 flex-1 truncate text-dim">
           {pending.length} waiting{machines > 1 && ` on ${machines} machines`}
         </span>
       )}
@@ -246,6 +247,8 @@ function AllClear({ children }: { children?: ReactNode }) {
   const unasked = useNotifications(({ standing }) => standing === "unasked");
   const working = useOverview(countWorking);
   const canStart = useOverview((overview) => workplaces(overview).length > 0);
+  const bare = useOverview(({ places }) => places.length === 0);
+  if (bare) return <NoMachine />;
   return (
     <Empty icon={CheckCheck} title="Nothing needs you">
       <p>

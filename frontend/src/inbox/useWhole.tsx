@@ -3,7 +3,6 @@ import { useHub } from "../hub/context";
 import { useLoad } from "../hub/useLoad";
 import type { Interaction } from "../protocol.gen";
 import { isCut, loadWhole } from "../tools/whole";
-import { Button } from "../ui/Button";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 
@@ -23,15 +22,7 @@ export type Loaded = ReturnType<typeof useWhole>;
 export function Unloaded({ error, retry, consequence = "" }: Loaded & { consequence?: string }) {
   return (
     <div className="p-3">
-      {error ? (
-        <Problem message={`${consequence} ${error}`}>
-          <Button small onClick={retry}>
-            Try again
-          </Button>
-        </Problem>
-      ) : (
-        <Busy>Loading the whole request…</Busy>
-      )}
+      {error ? <Problem message={`${consequence} ${error}`} retry={retry} /> : <Busy>Loading the whole request…</Busy>}
     </div>
   );
 }

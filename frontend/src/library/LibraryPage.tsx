@@ -1,16 +1,14 @@
 import { CloudOff } from "lucide-react";
-import { Through, useCan } from "../hub/context";
-import { useOverview } from "../hub/hubs";
+import { useCan } from "../hub/context";
 import { Away } from "../machines/Away";
+import { MachinePage } from "../machines/MachinePage";
 import { MemoryTab } from "../memory/MemoryTab";
 import { PluginsTab } from "../plugins/PluginsTab";
 import { ProfilesTab } from "../profiles/ProfilesTab";
 import { useUnder } from "../profiles/useProfiles";
 import { theProfiles } from "../profiles/wording";
-import { Header } from "../shell/Header";
-import { go, href } from "../shell/navigation";
+import { href } from "../shell/navigation";
 import { SkillsTab } from "../skills/SkillsTab";
-import { Picker } from "../ui/Menu";
 import { Empty } from "../ui/Problem";
 import { isTab, type Tab, tabs } from "./tabs";
 
@@ -18,52 +16,45 @@ const contents = { memory: MemoryTab, skills: SkillsTab, plugins: PluginsTab, pr
 
 /** What a machine's agents carry along, one machine at a time. */
 export function LibraryPage({ tab, machineId }: { tab: Tab; machineId?: string }) {
-  const places = useOverview(({ places }) => places);
-  const place = places.find(({ machine }) => machine.id === machineId) ?? places[0];
-  if (!place) return <Header title="Library" />;
   const Content = contents[tab];
   return (
-    <Through hub={place.hub} machineId={place.machine.id}>
-      <Header title="Library">
-        {places.length > 1 && (
-          <Picker
-            label="Machine"
-            value={place.machine.id}
-            options={places.map(({ machine, label }) => ({ id: machine.id, name: label }))}
-            onChange={(id) => go({ page: tab, id })}
-          >
-            On {place.label}
-          </Picker>
-        )}
-      </Header>
-      <nav aria-label="Library" className="flex shrink-0 gap-1 border-b px-2.5 py-1.5">
-        {Object.keys(tabs)
-          .filter(isTab)
-          .map((page) => (
-            <a
-              key={page}
-              href={href({ page, id: machineId })}
-              aria-current={page === tab && "page"}
-              className="row w-auto text-dim aria-[current=page]:bg-sel aria-[current=page]:text-text"
+    <MachinePage title="Library" route={{ page: tab, id: machineId }}>
+      {(place) => (
+        <>
+          <nav aria-label="Library" className="flex shrink-0 gap-1 border-b px-2.5 py-1.5">
+            {Object.keys(tabs)
+              .filter(isTab)
+              .map((page) => (
+                <a
+                  key={page}
+                  href={href({ page, id: machineId })}
+                  aria-current={page === tab && "page"}
+                  className="row w-auto text-dim aria-[current=page]:bg-sel aria-[current=page]:text-text"
+                >
+                  {tabs[page]}
+                </a>
+              ))}
+          </nav>
+          {place.machine.online ? (
+            <div
+              key={tab + place.machine.id}
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it, and a viewer has few controls in it
+              tabIndex={0}
+              className="relative flex-1 overflow-y-auto -outline-offset-2"
             >
-              {tabs[page]}
-            </a>
-          ))}
-      </nav>
-      {place.machine.online ? (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it, and a viewer has few controls in it
-        <div key={tab + place.machine.id} tabIndex={0} className="relative flex-1 overflow-y-auto -outline-offset-2">
-          <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
-            <Restriction />
-            <Content />
-          </div>
-        </div>
-      ) : (
-        <Empty icon={CloudOff} title="Out of reach">
-          <Away className="*:[svg]:hidden">Its library is kept there, and can be seen once it is back.</Away>
-        </Empty>
+              <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
+                <Restriction />
+                <Content />
+              </div>
+            </div>
+          ) : (
+            <Empty icon={CloudOff} title="Out of reach">
+              <Away className="*:[svg]:hidden">Its library is kept there, and can be seen once it is back.</Away>
+            </Empty>
+          )}
+        </>
       )}
-    </Through>
+    </MachinePage>
   );
 }
 

@@ -4,6 +4,7 @@ import { messageOf } from "../hub/errors";
 import type { Device, JoinedHub, Network } from "../protocol.gen";
 import { ask, show } from "../shell/navigation";
 import { Button } from "../ui/Button";
+import { Facts } from "../ui/Facts";
 import { tilde } from "../ui/format";
 import { Advice, Problem } from "../ui/Problem";
 import { toast } from "../ui/toasts";
@@ -49,17 +50,10 @@ export function Listening({ network: { url, listen, fingerprint, fixed, problem 
     <Section title="Listening" action={actions}>
       {problem && <Problem quiet message={messageOf(problem)} />}
       {url ? (
-        <dl className="box space-y-1.5 px-4 py-3">
-          {Object.entries(facts).map(
-            ([name, value]) =>
-              value && (
-                <div key={name} className="gap-2 md:flex">
-                  <dt className="w-24 shrink-0 text-dim">{name}</dt>
-                  <dd className="max-w-[48ch] min-w-0 font-mono text-[12.5px] wrap-anywhere">{value}</dd>
-                </div>
-              ),
-          )}
-        </dl>
+        <Facts
+          of={facts}
+          className="box space-y-1.5 px-4 py-3 [&_dd]:max-w-[48ch] [&_dd]:font-mono [&_dd]:text-[12.5px]"
+        />
       ) : (
         <p className="text-dim">Off. No other machine or device can reach {hub.title}.</p>
       )}

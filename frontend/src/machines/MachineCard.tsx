@@ -1,4 +1,4 @@
-import { ChevronRight, Info, Laptop, Plus, Server, ServerOff } from "lucide-react";
+import { ChevronRight, Ellipsis, Info, Laptop, Plus, Server, ServerOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentRow } from "../agents/AgentRow";
 import { useAgents } from "../agents/useAgents";
@@ -6,12 +6,14 @@ import { useCan, useHub, useHubNow, useHubState, useReachable } from "../hub/con
 import { useOverview } from "../hub/hubs";
 import type { Machine } from "../protocol.gen";
 import { ask, href, show } from "../shell/navigation";
-import { Button } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { nameOf, plural, tilde } from "../ui/format";
+import { Menu, MenuItem } from "../ui/Menu";
 import { Problem } from "../ui/Problem";
-import { Busy, StatusMark, statusWords } from "../ui/Status";
+import { Busy, conditionOf, StatusMark, statusWords } from "../ui/Status";
 import { complain } from "../ui/toasts";
 import { originOf } from "../worktrees/origin";
+import { ownMachineActions } from "./own";
 import { ago } from "./presence";
 
 export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundTripMs?: number }) {
@@ -60,6 +62,15 @@ export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundT
             <Button look="quiet" small onClick={forget}>
               Forget
             </Button>
+          )}
+          {admin && local && reachable && (
+            <Menu trigger={<IconButton icon={Ellipsis} label="Machine actions" />}>
+              {ownMachineActions(hub).map(({ name, run }) => (
+                <MenuItem key={name} onSelect={() => Promise.resolve(run()).catch(complain)}>
+                  {name}
+                </MenuItem>
+              ))}
+            </Menu>
           )}
           {operator && reachable && (
             <Button small onClick={() => show({ kind: "new", machineId: id })}>
@@ -126,9 +137,9 @@ function Sessions({ machine }: { machine: Machine }) {
       <div className="px-1.5 pb-2 pl-[33px]">
         {own.map((session) => (
           <a key={session.id} href={href({ page: "session", id: session.id })} className="row">
-            <StatusMark status={session.status} stale={!machine.online} />
+            <StatusMark status={conditionOf(session)} stale={!machine.online} />
             <span className="truncate">{nameOf(session)}</span>
-            <span className="sr-only">{statusWords[session.status]}</span>
+            <span className="sr-only">{statusWords[conditionOf(session)]}</span>
             <span className="ml-auto max-w-[45%] shrink-0 truncate text-xs text-dim">
               {tilde(originOf(session), machine.homeDir)}
             </span>

@@ -8,6 +8,7 @@ import { native } from "../native";
 import { Header } from "../shell/Header";
 import { href, show, useNavigation } from "../shell/navigation";
 import { Button } from "../ui/Button";
+import { Blank } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { Devices, JoinedHubs, Listening, Section } from "./Access";
 import { askToRemove } from "./Connect";
@@ -57,7 +58,7 @@ export function MachinesPage({ hubName = "" }: { hubName?: string }) {
 
 function HubPage() {
   const hub = useHub();
-  const { machines, role } = useHubState((state) => state);
+  const { machines, role, loaded } = useHubState((state) => state);
   const online = useOnline();
   const admin = useCan("admin");
   const { facts, error } = useFacts();
@@ -69,7 +70,7 @@ function HubPage() {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it, and a viewer has no controls in it
     <div tabIndex={0} className="relative overflow-y-auto -outline-offset-2">
-      <div className="column max-w-[800px] space-y-7 py-6">
+      <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
         {hub.saved && (
           <div className="flex items-center justify-between gap-3 rounded-lg bg-sunk py-2 pr-2 pl-4 text-dim">
             <p className="wrap-anywhere">
@@ -80,8 +81,11 @@ function HubPage() {
             </Button>
           </div>
         )}
-        {machines.length > 0 && (
+        {loaded && (
           <Section title={`Machines of ${hub.title}`} action={invite}>
+            {machines.length === 0 && (
+              <Blank>{`None has joined yet, and ${hub.title} runs no agents itself. ${admin ? "Invite one" : "An admin can invite one"}.`}</Blank>
+            )}
             <ul className="space-y-3">
               {machines.map((machine) => (
                 <Through key={machine.id} hub={hub} machineId={machine.id}>
@@ -99,7 +103,7 @@ function HubPage() {
           <>
             <Listening network={facts.network} />
             {facts.devices && <Devices devices={facts.devices} />}
-            <JoinedHubs joined={facts.joined} />
+            {machines.some(({ local }) => local) && <JoinedHubs joined={facts.joined} />}
           </>
         )}
       </div>

@@ -76,7 +76,7 @@ const Chunk = memo(({ text }: { text: string }) => (
 ));
 
 /** What a model wrote. HTML in it is shown as text. */
-export function Markdown({ children }: { children: string }) {
+export const Markdown = memo(({ children }: { children: string }) => {
   const cuts = useRef<Cut[]>(undefined);
   cuts.current = chunks(children, cuts.current);
   return (
@@ -86,4 +86,4 @@ export function Markdown({ children }: { children: string }) {
       ))}
     </div>
   );
-}
+});

@@ -11,6 +11,7 @@ import type { Memory } from "../protocol.gen";
 import { ask, href } from "../shell/navigation";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { Facts } from "../ui/Facts";
 import { Form } from "../ui/Form";
 import { nameOf, plural, tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
@@ -51,7 +52,7 @@ export function MemoryRow(props: Props) {
       </button>
       {open && (
         <div className="space-y-3 pt-1 pr-3 pb-3 pl-9">
-          <Facts {...props} />
+          <Origin {...props} />
           <Moves {...props} />
         </div>
       )}
@@ -59,7 +60,7 @@ export function MemoryRow(props: Props) {
   );
 }
 
-function Facts({ memory: { layer, confidence, active, sessionId, createdAt, updatedAt, usedAt, uses } }: Props) {
+function Origin({ memory: { layer, confidence, active, sessionId, createdAt, updatedAt, usedAt, uses } }: Props) {
   const now = useNow();
   const source = useOverview(({ sessions }) => sessions.get(sessionId ?? "")?.session);
   const facts = {
@@ -76,19 +77,7 @@ function Facts({ memory: { layer, confidence, active, sessionId, createdAt, upda
     Confidence: layer === "soft" && `${Math.round(100 * confidence)}%`,
     Inactive: !active && "It went unused for 60 days. Promote it, or add it again, to bring it back.",
   };
-  return (
-    <dl className="space-y-1 text-xs">
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <div key={name} className="flex gap-2">
-              <dt className="w-20 shrink-0 text-dim">{name}</dt>
-              <dd className="min-w-0 wrap-anywhere">{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+  return <Facts of={facts} className="space-y-1 text-xs" />;
 }
 
 function Moves({ memory: { id: memoryId, text, layer, workspace }, onChange }: Props) {

@@ -28,11 +28,7 @@ export function Remember({ session }: { session: Session }) {
   return (
     <Dialog title="Remember from this session" onClose={dismiss}>
       {error ? (
-        <Problem message={error}>
-          <Button small onClick={retry}>
-            Try again
-          </Button>
-        </Problem>
+        <Problem message={error} retry={retry} />
       ) : !value ? (
         <Busy>{`${title} is reading what you said…`}</Busy>
       ) : value === "off" ? (

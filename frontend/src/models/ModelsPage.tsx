@@ -1,16 +1,15 @@
 import { Plus } from "lucide-react";
 import { useCallback, useState } from "react";
-import { Through, useAgent, useCan, useHub, useMachine, useReachable } from "../hub/context";
+import { useAgent, useCan, useHub, useMachine, useReachable } from "../hub/context";
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
-import { useOverview } from "../hub/hubs";
 import { useLatest } from "../hub/useLoad";
 import { Away } from "../machines/Away";
+import { MachinePage } from "../machines/MachinePage";
 import type { ProviderInfo } from "../protocol.gen";
-import { Header } from "../shell/Header";
-import { ask, go, show } from "../shell/navigation";
+import { ask, show } from "../shell/navigation";
 import { Button } from "../ui/Button";
-import { Picker } from "../ui/Menu";
+import { Blank, Part } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { complain } from "../ui/toasts";
@@ -25,31 +24,17 @@ const sources: Record<ProviderInfo["source"], string> = {
 
 /** The built-in agent's providers and models, one machine at a time. */
 export function ModelsPage({ machineId }: { machineId?: string }) {
-  const places = useOverview(({ places }) => places);
-  const place = places.find(({ machine }) => machine.id === machineId) ?? places[0];
-  if (!place) return <Header title="Models" />;
   return (
-    <Through key={place.machine.id} hub={place.hub} machineId={place.machine.id}>
-      <Header title="Models">
-        {places.length > 1 && (
-          <Picker
-            label="Machine"
-            value={place.machine.id}
-            options={places.map(({ machine, label }) => ({ id: machine.id, name: label }))}
-            onChange={(id) => go({ page: "models", id })}
-          >
-            On {place.label}
-          </Picker>
-        )}
-        <Start />
-      </Header>
-      <div className="overflow-y-auto">
-        <div className="column max-w-[760px] space-y-8 py-6 md:py-10">
-          <Away>Its models can be seen and changed once it is back.</Away>
-          {place.machine.online && <Settings />}
+    <MachinePage title="Models" route={{ page: "models", id: machineId }} actions={<Start />}>
+      {({ machine }) => (
+        <div key={machine.id} className="overflow-y-auto">
+          <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
+            <Away>Its models can be seen and changed once it is back.</Away>
+            {machine.online && <Settings />}
+          </div>
         </div>
-      </div>
-    </Through>
+      )}
+    </MachinePage>
   );
 }
 
@@ -91,32 +76,23 @@ function Settings() {
 
   return (
     <>
-      <section aria-label="Providers" className="space-y-3">
-        <div className="flex items-center gap-3">
-          <div className="min-w-0 flex-1">
-            <h2 className="text-base font-semibold">Providers</h2>
-            <p className="text-dim">Where the built-in agent on {at?.name} gets its models.</p>
-          </div>
-          {admin && providers && (
+      <Part
+        title="Providers"
+        about={`Where the built-in agent on ${at?.name} gets its models.`}
+        action={
+          admin &&
+          providers && (
             <Button look={providers.length > 0 ? "plain" : "main"} onClick={() => setDialog({})}>
               <Plus /> Add a provider
             </Button>
-          )}
-        </div>
-        {error && (
-          <Problem message={error}>
-            <Button small onClick={reload}>
-              Try again
-            </Button>
-          </Problem>
-        )}
+          )
+        }
+      >
+        {error && <Problem message={error} retry={reload} />}
         {!providers ? (
           !error && <Busy>Looking for providers…</Busy>
         ) : providers.length === 0 ? (
-          <p className="rounded-lg bg-sunk px-4 py-3 text-dim">
-            There is none yet. An API key is enough, or a local server such as Ollama.{" "}
-            {!admin && "An admin can add one."}
-          </p>
+          <Blank>{`There is none yet. An API key is enough, or a local server such as Ollama. ${admin ? "" : "An admin can add one."}`}</Blank>
         ) : (
           <ul className="box divide-y">
             {providers.map((provider) => {
@@ -149,7 +125,7 @@ function Settings() {
             })}
           </ul>
         )}
-      </section>
+      </Part>
       {models.value && Boolean(providers?.length || models.value.models.length) && (
         <ModelList {...models.value} onChange={reload} />
       )}

@@ -130,7 +130,7 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
     }
   }
 
-  const manageAgents = () => go(here ? { page: "agents" } : { page: "machines", id: hub.name });
+  const manageAgents = () => go({ page: "agents", id: machine.id });
   if (catalog && !agent) {
     return (
       <>

@@ -4,12 +4,12 @@ import { useCan, useHub, useMachine, useNow, useReachable } from "../hub/context
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useLatest } from "../hub/useLoad";
-import { Blank, Loading, Part } from "../library/parts";
 import { ago } from "../machines/presence";
 import type { Plugin } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { Chip } from "../ui/Chip";
 import { plural, tilde } from "../ui/format";
+import { Blank, Loading, Part } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { toast } from "../ui/toasts";
 import { useAction } from "../ui/useAction";

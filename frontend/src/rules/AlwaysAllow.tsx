@@ -39,11 +39,7 @@ export function AlwaysAllow({ interaction }: { interaction: Interaction }) {
         <Visible>{wording(interaction, session?.workspace).gist}</Visible>
       </p>
       {error ? (
-        <Problem message={error}>
-          <Button small onClick={retry}>
-            Try again
-          </Button>
-        </Problem>
+        <Problem message={error} retry={retry} />
       ) : !value ? (
         <Busy>Looking for a narrow rule…</Busy>
       ) : drafts.length > 0 ? (

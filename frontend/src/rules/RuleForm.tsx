@@ -2,7 +2,6 @@ import { type ReactNode, useMemo, useState } from "react";
 import { useFolder, useHub, useHubState, useMachine } from "../hub/context";
 import { useLoad } from "../hub/useLoad";
 import type { RuleParams, RuleScope, Session } from "../protocol.gen";
-import { Button } from "../ui/Button";
 import { Field, Form } from "../ui/Form";
 import { plural } from "../ui/format";
 import { Problem } from "../ui/Problem";
@@ -72,11 +71,7 @@ export function RuleForm({ rules, session, onSaved, children }: Props) {
         ) : !wanted ? (
           <p className="text-dim">What a rule would have decided shows here, before it is saved.</p>
         ) : error && asked === wanted ? (
-          <Problem message={error}>
-            <Button small onClick={retry}>
-              Try again
-            </Button>
-          </Problem>
+          <Problem message={error} retry={retry} />
         ) : (
           <Busy>Looking through past requests…</Busy>
         )}

@@ -1,8 +1,9 @@
 import { Plus, Trash2 } from "lucide-react";
-import { useCallback, useEffect, useState } from "react";
+import { useCallback, useState } from "react";
 import { Through, useCan, useHub, useHubNow, useHubState, useMachine, useOnline } from "../hub/context";
 import { addressOf } from "../hub/hub";
 import { useOverview } from "../hub/hubs";
+import { restingStage } from "../hub/overview";
 import { useLatest, useLoad } from "../hub/useLoad";
 import { Away } from "../machines/Away";
 import { useCanTeach } from "../profiles/useProfiles";
@@ -12,42 +13,45 @@ import { ask, go } from "../shell/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { duration, nameOf, plural, tilde } from "../ui/format";
 import { Picker } from "../ui/Menu";
+import { Blank, Loading, Part } from "../ui/Part";
 import { Problem } from "../ui/Problem";
-import { Busy } from "../ui/Status";
 import { complain, toast } from "../ui/toasts";
+import { useOnFocus } from "../ui/useOnFocus";
 import { Visible } from "../ui/Visible";
 import { ActionLabel, ClaudeImport, NewRule, StarterSet } from "./AddRules";
 import { subjectOf } from "./drafts";
 import { lagOf } from "./RuleForm";
 
 const precedence = ["deny", "ask", "allow"];
-/** Nothing announces a change to the rules or their counts. */
-const reloadEvery = 15_000;
 
 /** A hub's rules, or those that a machine which has joined it keeps for itself. */
 export function RulesPage({ machineId }: { machineId?: string }) {
-  const places = useOverview(({ places }) => places);
-  const place = places.find(({ machine }) => machine.id === machineId) ?? places.find(({ machine }) => machine.local);
-  if (!place) return <Header title="Rules" />;
+  const { hubs, places } = useOverview();
+  const keepers = [
+    // A team hub has rules, but no machine of its own.
+    ...hubs.flatMap(({ hub, state: { loaded, machines } }) =>
+      loaded && !machines.some(({ local }) => local)
+        ? { id: `hub-${encodeURIComponent(hub.name)}`, name: hub.title, hub, machine: undefined }
+        : [],
+    ),
+    ...places.map(({ hub, machine, label }) => ({ id: machine.id, name: label, hub, machine })),
+  ];
+  const shown = keepers.find(({ id }) => id === machineId) ?? keepers.find(({ machine }) => machine?.local ?? true);
+  if (!shown) return <Header title="Rules" />;
   return (
-    <Through key={place.machine.id} hub={place.hub} machineId={place.machine.id}>
+    <Through key={shown.id} hub={shown.hub} machineId={shown.machine?.id}>
       <Header title="Rules">
-        {places.length > 1 && (
-          <Picker
-            label="Machine"
-            value={place.machine.id}
-            options={places.map(({ machine, label }) => ({ id: machine.id, name: label }))}
-            onChange={(id) => go({ page: "rules", id })}
-          >
-            Of {place.label}
+        {keepers.length > 1 && (
+          <Picker label="Machine" value={shown.id} options={keepers} onChange={(id) => go({ page: "rules", id })}>
+            On {shown.name}
           </Picker>
         )}
       </Header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a viewer has nothing else here to scroll it by */}
       <div tabIndex={0} className="overflow-y-auto">
-        <div className="column space-y-8 py-6 md:py-10">
+        <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
           <Away>Its rules still hold there, and can be seen once it is back.</Away>
-          {place.machine.online && <Rules />}
+          {shown.machine?.online !== false && <Rules />}
         </div>
       </div>
     </Through>
@@ -58,16 +62,16 @@ function Rules() {
   const hub = useHub();
   const at = useMachine();
   const machine = addressOf(at);
-  const editable = [useCanTeach(), useOnline(), at?.local].every(Boolean);
+  const editable = [useCanTeach(), useOnline(), !machine].every(Boolean);
   const [dialog, setDialog] = useState<"new" | "claude" | Starter>();
-  const { value, error, reload } = useLatest(useCallback(() => hub.call("rule/list", { machine }), [hub, machine]));
+  // Nothing announces a change to the rules, but a count changes only in a turn.
+  const rest = useOverview(restingStage);
+  const listed = useLatest(useCallback(() => hub.call("rule/list", { machine }), [hub, machine, rest]));
+  const { value, reload } = listed;
+  useOnFocus(reload);
   const offers = useLoad(
     useCallback(async () => (editable ? hub.call("rule/offers", {}) : undefined), [hub, editable]),
   );
-  useEffect(() => {
-    const timer = setInterval(reload, reloadEvery);
-    return () => clearInterval(timer);
-  }, [reload]);
   const rules = value?.rules.toSorted((a, b) => precedence.indexOf(a.action) - precedence.indexOf(b.action));
   function close() {
     setDialog(undefined);
@@ -75,60 +79,43 @@ function Rules() {
   }
   return (
     <>
-      <section aria-label="Rules" className="space-y-3">
-        <div className="flex items-center gap-4">
-          <div className="min-w-0 flex-1">
-            <h2 className="text-base font-semibold">One policy for every agent</h2>
-            <p className="text-dim">
-              {at?.local
-                ? `On ${at.name} and the machines that join it. Deny beats ask, and ask beats allow.`
-                : `These hold on ${at?.name}. Its own can be changed only there.`}
-            </p>
-          </div>
-          {editable && (
+      <Part
+        title="One policy for every agent"
+        about={
+          machine
+            ? `These hold on ${machine}. Its own can be changed only there.`
+            : `On ${hub.title} and the machines that join it. Deny beats ask, and ask beats allow.`
+        }
+        action={
+          editable && (
             <Button look="main" onClick={() => setDialog("new")}>
               <Plus /> Add a rule
             </Button>
-          )}
-        </div>
-        {error && (
-          <Problem message={error}>
-            <Button small onClick={reload}>
-              Try again
-            </Button>
-          </Problem>
+          )
+        }
+      >
+        <Loading of={listed} />
+        {rules?.length === 0 && (
+          <Blank>{`There are none yet, so each session’s mode decides what is asked. ${editable ? "Start from a set below, or choose Always allow on a request." : ""}`}</Blank>
         )}
-        {!rules ? (
-          !error && <Busy>Loading…</Busy>
-        ) : rules.length === 0 ? (
-          <p className="rounded-lg bg-sunk px-4 py-3 text-dim">
-            There are none yet, so each session’s mode decides what is asked.{" "}
-            {editable && "Start from a set below, or choose Always allow on a request."}
-          </p>
-        ) : (
-          <ul className="box divide-y">
-            {rules.map((rule) => (
-              <Row key={`${rule.hub} ${rule.id}`} rule={rule} editable={editable && !rule.hub} onChange={reload} />
-            ))}
-          </ul>
-        )}
-      </section>
+        <ul className="box divide-y empty:hidden">
+          {rules?.map((rule) => (
+            <Row key={`${rule.hub} ${rule.id}`} rule={rule} editable={editable && !rule.hub} onChange={reload} />
+          ))}
+        </ul>
+      </Part>
       {editable && (
-        <section aria-label="Start from a set" className="space-y-3">
-          <div>
-            <h2 className="text-base font-semibold">Start from a set</h2>
-            <p className="text-dim">You see each rule, and what it would have decided, before it is saved.</p>
-          </div>
-          {offers.error && <Problem message={offers.error} />}
+        <Part title="Start from a set" about="You see each rule, and what it would have decided, before it is saved.">
+          {offers.error && <Problem message={offers.error} retry={offers.retry} />}
           <div className="flex flex-wrap gap-2">
             {offers.value?.starters.map((starter) => (
-              <Button key={starter.name} onClick={() => setDialog(starter)}>
-                {starter.title}…
+              <Button key={starter.name} className="max-w-full" onClick={() => setDialog(starter)}>
+                <span className="truncate">{starter.title}…</span>
               </Button>
             ))}
             <Button onClick={() => setDialog("claude")}>Import from Claude Code…</Button>
           </div>
-        </section>
+        </Part>
       )}
       {dialog === "new" && <NewRule onClose={close} />}
       {dialog === "claude" && <ClaudeImport onClose={close} />}

@@ -9,9 +9,10 @@ import type { Choice, Transcript } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import { isRun } from "../teams/membership";
 import { CopyButton } from "../ui/CopyButton";
+import { Facts } from "../ui/Facts";
 import { contextShare, cost, nameOf, notional, tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
-import { statusWords } from "../ui/Status";
+import { conditionOf, statusWords } from "../ui/Status";
 import { PullRequestLink } from "../worktrees/Marks";
 import { modeName } from "./modes";
 import { Panel } from "./Panel";
@@ -35,7 +36,7 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
   );
   const parent = useOverview(({ sessions }) => sessions.get(session.parentId ?? "")?.session);
   const facts = {
-    Status: statusWords[session.status],
+    Status: statusWords[conditionOf(session)],
     Agent: useAgentTitle(session.agent),
     Model: choiceName(agent.models, session.model ?? agent.model),
     Effort: choiceName(agent.efforts, session.reasoningEffort ?? agent.effort),
@@ -71,17 +72,7 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
   return (
     <Panel title="Details">
       <div className="space-y-4 overflow-y-auto p-4">
-        <dl className="space-y-2">
-          {Object.entries(facts).map(
-            ([name, value]) =>
-              value && (
-                <div key={name} className="flex gap-2">
-                  <dt className="w-[84px] shrink-0 text-dim">{name}</dt>
-                  <dd className="min-w-0 wrap-anywhere">{value}</dd>
-                </div>
-              ),
-          )}
-        </dl>
+        <Facts of={facts} className="space-y-2" />
         {error && <Problem quiet message={error} />}
         <div className="flex items-center justify-between border-t pt-3 text-dim">
           Follow it in a terminal

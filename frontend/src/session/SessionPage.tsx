@@ -7,16 +7,7 @@ import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { ContextPanel } from "../context/ContextPanel";
 import { OtherBranch, Trashed } from "../history/Banners";
-import {
-  useAgent,
-  useAgentTitle,
-  useCan,
-  useFolder,
-  useHub,
-  useHubState,
-  useMachine,
-  useReachable,
-} from "../hub/context";
+import { useAgent, useAgentTitle, useCan, useFolder, useHub, useHubState, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
 import { useOverview } from "../hub/hubs";
 import { Cards } from "../inbox/Cards";
@@ -39,6 +30,7 @@ import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { PullRequestLink, WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
+import { Continue } from "./Continue";
 import { Details } from "./Details";
 import { Missing } from "./Located";
 import { Progress } from "./Progress";
@@ -147,6 +139,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
               {running && !running.shell && reachable && interactions.length === 0 && (
                 <Progress turn={running} activity={activity} />
               )}
+              {operator && reachable && <Continue transcript={transcript} />}
               {session.status === "closed" && (
                 <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
               )}
@@ -197,22 +190,18 @@ function Wake({ session }: { session: Session }) {
   const wake = useHubState((state) => state.wakes[session.id]);
   const title = useAgentTitle(session.agent);
   const hasModels = useAgent(session.agent)?.capabilities.context;
-  const own = useMachine()?.local && !hub.saved;
   if (!wake) return null;
   if (!wake.error) return <Busy>{`Starting ${title}…`}</Busy>;
 
   return (
     <div className="max-h-[45vh] overflow-y-auto">
-      <Problem message={messageOf(wake.error)}>
-        <Button small onClick={() => hub.wake(session.id)}>
-          Try again
-        </Button>
+      <Problem message={messageOf(wake.error)} retry={() => hub.wake(session.id)}>
         {hasModels ? (
           <Button small onClick={() => go({ page: "models", id: session.machineId })}>
             See models
           </Button>
         ) : (
-          <Button small onClick={() => go(own ? { page: "agents" } : { page: "machines", id: hub.name })}>
+          <Button small onClick={() => go({ page: "agents", id: session.machineId })}>
             See agents
           </Button>
         )}

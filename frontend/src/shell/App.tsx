@@ -16,18 +16,19 @@ import { ModelsPage } from "../models/ModelsPage";
 import { native } from "../native";
 import { NewSession } from "../newsession/NewSession";
 import { Located } from "../session/Located";
-import { Rename } from "../session/Rename";
 import { SessionPage } from "../session/SessionPage";
 import { Sidebar } from "../sidebar/Sidebar";
 import { useKeys } from "../ui/keys";
 import { later } from "../ui/later";
 import { Toasts, toast } from "../ui/toasts";
+import { runNamed } from "./actions";
 import { Boundary } from "./Boundary";
 import { Confirm } from "./Confirm";
 import { Gate, Outages } from "./Gate";
 import { Help } from "./Help";
 import { dismiss, go, href, show, useNavigation } from "./navigation";
 import { Palette } from "./Palette";
+import { RenameMachine, RenameSession } from "./Rename";
 
 const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
 const LibraryPage = later(async () => (await import("../library/LibraryPage")).LibraryPage);
@@ -44,6 +45,7 @@ export function App() {
   const own = useOverview(({ hubs }) => hubs[0]?.hub);
   const ready = useOverview(({ hubs }) => hubs.some(({ state }) => state.loaded));
   const overlay = useNavigation((state) => state.overlay);
+  const composing = useNavigation(({ route }) => route.page === "session");
   if (!own) return null;
   return (
     <Through hub={own}>
@@ -51,7 +53,7 @@ export function App() {
       {overlay?.kind === "connect" && <Connect />}
       {overlay?.kind === "confirm" && (ready || native()) && <Confirm {...overlay.question} />}
       <Attention />
-      <Toasts />
+      <Toasts high={composing && !overlay} />
     </Through>
   );
 }
@@ -61,7 +63,12 @@ function Shell() {
   const canStart = useOverview((overview) => workplaces(overview).length > 0);
   const firstRun = useOverview(
     ({ hubs, places, sessions }) =>
-      besideOwnHub() && hubs.length === 1 && places.length === 1 && sessions.size === 0 && !hubs[0]?.state.hasOlder,
+      besideOwnHub() &&
+      hubs.length === 1 &&
+      places.length === 1 &&
+      places[0]?.here &&
+      sessions.size === 0 &&
+      !hubs[0]?.state.hasOlder,
   );
 
   useKeys({
@@ -69,6 +76,7 @@ function Shell() {
     i: () => go({ page: "inbox" }),
     "?": () => show({ kind: "help" }),
   });
+  useEffect(() => window.runtime?.EventsOn("menu:chosen", runNamed), []);
   useEffect(() => {
     addEventListener("keydown", togglePalette);
     return () => removeEventListener("keydown", togglePalette);
@@ -111,7 +119,7 @@ function Shell() {
           ) : route.page === "notifications" ? (
             <NotificationsPage />
           ) : route.page === "agents" || firstRun ? (
-            <AgentsPage firstRun={firstRun} />
+            <AgentsPage machineId={route.id} firstRun={firstRun} />
           ) : (
             <InboxPage />
           )}
@@ -130,7 +138,8 @@ function Shell() {
       {overlay && "hub" in overlay && (
         <Through hub={overlay.hub} machineId={"session" in overlay ? overlay.session.machineId : undefined}>
           {"session" in overlay && <Dialogs {...overlay} />}
-          {overlay.kind === "rename" && <Rename sessionId={overlay.sessionId} />}
+          {overlay.kind === "rename" && <RenameSession sessionId={overlay.sessionId} />}
+          {overlay.kind === "renameMachine" && <RenameMachine />}
           {overlay.kind === "invite" && <Invite />}
           {overlay.kind === "listen" && <Listen />}
           {overlay.kind === "join" && <Join />}

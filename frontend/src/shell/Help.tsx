@@ -24,7 +24,7 @@ const groups = {
     "Open its session": "O",
   },
   Session: {
-    "Find in this branch": `${modifier} F`,
+    "Find in this session": `${modifier} F`,
     "Earlier match": "Enter",
     "Later match": "Shift Enter",
   },
@@ -45,22 +45,24 @@ const groups = {
 
 export function Help() {
   return (
-    <Dialog title="Keyboard shortcuts" onClose={dismiss}>
-      {Object.entries(groups).map(([group, keys]) => (
-        <section key={group} className="mb-4">
-          <h3 className="mb-1 text-xs font-medium text-dim">{group}</h3>
-          <dl>
-            {Object.entries(keys).map(([action, key]) => (
-              <div key={action} className="flex justify-between py-0.5">
-                <dt>{action}</dt>
-                <dd>
-                  <Kbd>{key}</Kbd>
-                </dd>
-              </div>
-            ))}
-          </dl>
-        </section>
-      ))}
+    <Dialog title="Keyboard shortcuts" wide onClose={dismiss}>
+      <div className="w-[720px] max-w-full gap-10 md:columns-2">
+        {Object.entries(groups).map(([group, keys]) => (
+          <section key={group} className="break-inside-avoid pb-4">
+            <h3 className="mb-1 text-xs font-medium text-dim">{group}</h3>
+            <dl>
+              {Object.entries(keys).map(([action, key]) => (
+                <div key={action} className="flex justify-between py-0.5">
+                  <dt>{action}</dt>
+                  <dd>
+                    <Kbd>{key}</Kbd>
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>{" "}
       <p className="text-xs text-dim">Single keys do nothing while you are typing in a field.</p>
     </Dialog>
   );

@@ -10,7 +10,7 @@ import { fullName } from "../teams/membership";
 import { Kbd } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { tilde } from "../ui/format";
-import { Busy, StatusMark } from "../ui/Status";
+import { Busy, conditionOf, StatusMark } from "../ui/Status";
 import { complain } from "../ui/toasts";
 import { originOf } from "../worktrees/origin";
 import { type Action, generalActions, machineActions, sessionActions } from "./actions";
@@ -89,14 +89,17 @@ export function Palette() {
           {named.length > 0 && (
             <Command.Group heading="Sessions">
               {named.map(({ session, place }) => {
-                const { id, agent, workspace, status } = session;
+                const { id, machineId, workspace } = session;
+                const agent = place.hub.store
+                  .getState()
+                  .catalogs[machineId]?.agents.find(({ name }) => name === session.agent);
                 const folder = tilde(workspace, place.machine.homeDir);
                 return (
                   <Command.Item key={id} value={id} className={item} onSelect={() => go({ page: "session", id })}>
-                    <StatusMark status={status} stale={!place.reachable} />
+                    <StatusMark status={conditionOf(session)} stale={!place.reachable} />
                     <span className="truncate">{fullName(session, overview)}</span>
                     <span className="ml-auto max-w-[45%] shrink-0 truncate text-xs text-dim">
-                      {agent} {places.length > 1 && `on ${place.label}`} · {folder}
+                      {agent?.title ?? session.agent} {places.length > 1 && `on ${place.label}`} · {folder}
                     </span>
                   </Command.Item>
                 );

@@ -3,15 +3,18 @@ import { holdsOf, mayResume, resumeAll } from "../attention/holds";
 import { finishActions } from "../changes/actions";
 import { allowsByHand } from "../changes/useByHand";
 import { historyActions } from "../history/actions";
+import { useOverview } from "../hub/hubs";
 import { type Listed, type Overview, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
 import { continueAll, dismissAll, interruptedOf, mayMark } from "../inbox/Reviews";
 import { libraryPages, reloadActions } from "../library/actions";
 import { askToRemove } from "../machines/Connect";
+import { ownMachineActions } from "../machines/own";
 import { native } from "../native";
 import { limitsOf } from "../profiles/limits";
 import { mayPlan, modesFor } from "../session/modes";
 import { isRun, teamPlaces } from "../teams/membership";
+import { complain, toast } from "../ui/toasts";
 import { go, show, togglePanel } from "./navigation";
 
 export interface Action {
@@ -78,8 +81,12 @@ export function machineActions(overview: Overview) {
       actions.push(
         { name: `Invite a machine or device to ${title}`, also: "phone", run: () => show({ kind: "invite", hub }) },
         { name: `Change where ${title} listens`, also: "listening", run: () => show({ kind: "listen", hub }) },
-        { name: `Join ${title} to a hub`, run: () => show({ kind: "join", hub }) },
       );
+      if (state.machines.some(({ local }) => local))
+        actions.push(
+          { name: `Join ${title} to a hub`, run: () => show({ kind: "join", hub }) },
+          ...ownMachineActions(hub),
+        );
     }
     if (hub.saved) {
       actions.push(
@@ -89,6 +96,15 @@ export function machineActions(overview: Overview) {
     }
   }
   return [...actions, ...reloadActions(overview)];
+}
+
+/** Runs what was chosen in the window's menu, which names actions as the palette does. */
+export function runNamed(wanted: string) {
+  if (wanted === "Search") return show({ kind: "palette" });
+  const overview = useOverview.getState();
+  const action = [...generalActions(overview), ...machineActions(overview)].find(({ name }) => name === wanted);
+  if (action) Promise.resolve(action.run()).catch(complain);
+  else toast(`“${wanted}” needs a machine that is connected and that this device may operate.`);
 }
 
 export function sessionActions({ session, place }: Listed) {

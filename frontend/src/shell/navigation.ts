@@ -5,15 +5,15 @@ import type { Entry, Interaction, Session } from "../protocol.gen";
 import { recall, remember } from "../storage";
 import type { Spot } from "../transcript/feed";
 
+/** The id is a machine's. */
+export type MachineRoute = { page: Tab | "agents" | "models" | "rules"; id?: string };
+
 export type Route =
-  | { page: "inbox" | "agents" | "trash" | "notifications" | "worktrees"; id?: undefined }
+  | MachineRoute
+  | { page: "inbox" | "trash" | "notifications" | "worktrees"; id?: undefined }
   | { page: "session"; id: string }
-  /** The id is a machine's. */
-  | { page: Tab; id?: string }
   /** The id is a saved hub's name. */
   | { page: "machines"; id?: string }
-  /** The id is a machine's. */
-  | { page: "models" | "rules"; id?: string }
   /** The id is a session's. */
   | { page: "history"; id?: string };
 
@@ -47,7 +47,7 @@ export type Overlay =
   | { kind: "new"; machineId?: string; agent?: string }
   | { kind: "allow"; hub: Hub; machineId?: string; interaction: Interaction }
   | { kind: "rename"; hub: Hub; sessionId: string }
-  | { kind: "invite" | "listen" | "join"; hub: Hub }
+  | { kind: "invite" | "listen" | "join" | "renameMachine"; hub: Hub }
   | { kind: "confirm"; question: Question };
 
 interface Navigation {
@@ -75,9 +75,30 @@ export function go(route: Route) {
 export const show = (overlay: Overlay) => useNavigation.setState({ overlay, sidebar: false });
 export const ask = (question: Question) => show({ kind: "confirm", question });
 export const dismiss = () => useNavigation.setState({ overlay: undefined });
+export const hideSidebar = () => useNavigation.setState({ sidebar: false });
 export const find = () => useNavigation.setState({ finding: {} });
 export const togglePanel = (wanted: Navigation["panel"]) =>
   useNavigation.setState(({ panel }) => ({ panel: panel === wanted ? undefined : wanted }));
+
+function routeOf(page: string, id?: string): Route {
+  if (isTab(page)) return { page, id };
+  switch (page) {
+    case "session":
+      return id ? { page, id } : { page: "inbox" };
+    case "agents":
+    case "history":
+    case "machines":
+    case "models":
+    case "rules":
+      return { page, id };
+    case "notifications":
+    case "trash":
+    case "worktrees":
+      return { page };
+    default:
+      return { page: "inbox" };
+  }
+}
 
 /** Follows the address bar, starting where the last visit ended unless it names a page. */
 export function followLocation() {
@@ -85,17 +106,7 @@ export function followLocation() {
   const read = () => {
     const [, page, id] = location.hash.split("/");
     if (!page) return;
-    const route: Route =
-      page === "session" && id
-        ? { page, id }
-        : isTab(page) || page === "machines" || page === "models" || page === "rules" || page === "history"
-          ? { page, id }
-          : {
-              page:
-                page === "agents" || page === "trash" || page === "notifications" || page === "worktrees"
-                  ? page
-                  : "inbox",
-            };
+    const route = routeOf(page, id);
     remember("route", href(route));
     useNavigation.setState({ route, sidebar: false });
   };

@@ -2,7 +2,7 @@ import { useCallback } from "react";
 import { useShallow } from "zustand/shallow";
 import { usePageNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
-import { countWorking, type Overview } from "../hub/overview";
+import { countWorking, type Overview, restingStage } from "../hub/overview";
 import { useLatest } from "../hub/useLoad";
 import { cost, notional } from "../ui/format";
 
@@ -23,9 +23,7 @@ export function Today() {
   const working = useOverview(countWorking);
   const hubs = useOverview(useShallow(disjoint));
   const minute = Math.floor(usePageNow() / 60_000);
-  const resting = useOverview(({ sessions }) =>
-    [...sessions.values()].reduce((sum, { session }) => sum + (session.status === "working" ? 0 : session.seq), 0),
-  );
+  const resting = useOverview(restingStage);
   // It is read again each minute, and whenever a session comes to rest.
   const load = useCallback(async () => {
     const since = new Date(new Date().setHours(0, 0, 0, 0)).toISOString();

@@ -38,11 +38,7 @@ export function Capture({ session }: { session: Session }) {
     <Dialog title="Capture as a skill" wide onClose={dismiss}>
       <div className="w-[680px] max-w-full">
         {error ? (
-          <Problem message={error}>
-            <Button small onClick={again}>
-              Try again
-            </Button>
-          </Problem>
+          <Problem message={error} retry={again} />
         ) : value === undefined ? (
           <Busy>{`${title} is drafting a skill from the conversation…`}</Busy>
         ) : (

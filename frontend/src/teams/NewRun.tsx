@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useId, useState } from "react";
+import { useCallback, useId, useState } from "react";
 import { openSession } from "../history/actions";
 import { Through } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
@@ -20,6 +20,7 @@ import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { useAction } from "../ui/useAction";
 import { useDebounced } from "../ui/useDebounced";
+import { useOnFocus } from "../ui/useOnFocus";
 import { originOf } from "../worktrees/origin";
 import { Lineup } from "./Lineup";
 import { teamPlaces } from "./membership";
@@ -76,10 +77,7 @@ function RunForm({ place: { hub, machine: owner, here, reachable }, task, onTask
     }, [hub, machine, workspace, reachable]),
   );
   // A fault is corrected in an editor.
-  useEffect(() => {
-    addEventListener("focus", reload);
-    return () => removeEventListener("focus", reload);
-  }, [reload]);
+  useOnFocus(reload);
   const { survey, failure } = value?.workspace === typed.trim() ? value : {};
   const staffed = survey && survey.workers.length + survey.workflows.length > 0;
   const init = useAction(() => hub.call("team/init", { machine, workspace }).then(reload));

@@ -53,11 +53,11 @@ export function RunPage({ feed, transcript, team }: { feed: Feed; transcript: Tr
             </button>
           ))}
         </div>
-        <Find feed={feed} branch={transcript} />
+        <Find feed={feed} />
         {view === "Run" ? (
           <RunView feed={feed} transcript={transcript} team={team} />
         ) : (
-          <TranscriptView ref={scroller} feed={feed} transcript={transcript} siblings={noBranches}>
+          <TranscriptView ref={scroller} feed={feed} outline={transcript} siblings={noBranches}>
             <div className="pt-2">
               <Cards sessionId={session.id} interactions={interactions} />
             </div>

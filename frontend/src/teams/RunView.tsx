@@ -8,7 +8,6 @@ import { Away } from "../machines/Away";
 import type { TeamRun, Transcript, Worker } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import type { Feed } from "../transcript/feed";
-import { Button } from "../ui/Button";
 import { cost } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Busy, conditionOf, StatusMark, statusWords } from "../ui/Status";
@@ -56,11 +55,7 @@ export function RunView({ feed, transcript, team }: { feed: Feed; transcript: Tr
           This is the last that was heard. Changes and stale gates cannot be read until it is back.
         </Away>
         {run.error && (
-          <Problem message={`Changes and stale gates could not be read. ${run.error}`}>
-            <Button small onClick={run.reload}>
-              Try again
-            </Button>
-          </Problem>
+          <Problem message={`Changes and stale gates could not be read. ${run.error}`} retry={run.reload} />
         )}
         <div className="rounded-xl border bg-side py-1 pr-1.5 pl-3.5 empty:hidden">
           <Queue sessionId={session.id} turns={turns.filter(({ held }) => held)} />

@@ -7,7 +7,6 @@ import type { Entry, Tool } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import { Text } from "../tools/Lines";
 import { isCut, loadWhole } from "../tools/whole";
-import { Button } from "../ui/Button";
 import { duration } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
@@ -100,11 +99,7 @@ export function Said({ attempt: { kind, outputBlobId, standing } }: { attempt: T
   return (
     <div className="px-3 py-2.5">
       {error ? (
-        <Problem quiet message={error}>
-          <Button small onClick={retry}>
-            Try again
-          </Button>
-        </Problem>
+        <Problem quiet message={error} retry={retry} />
       ) : value ? (
         <Markdown>{value}</Markdown>
       ) : outputBlobId ? (

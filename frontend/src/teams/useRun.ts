@@ -1,8 +1,9 @@
-import { useCallback, useEffect } from "react";
+import { useCallback } from "react";
 import { useShallow } from "zustand/shallow";
 import { useFresh } from "../changes/useFresh";
 import { useHub, useHubState, useReachable } from "../hub/context";
 import type { Session, TeamRun } from "../protocol.gen";
+import { useOnFocus } from "../ui/useOnFocus";
 import { runOf } from "./membership";
 import { assess } from "./progress";
 
@@ -21,10 +22,7 @@ export function useRun(session: Session, team: TeamRun) {
     useCallback(() => hub.call("team/get", { sessionId }), [hub, sessionId]),
     stage,
   );
-  useEffect(() => {
-    addEventListener("focus", reload);
-    return () => removeEventListener("focus", reload);
-  }, [reload]);
+  useOnFocus(reload);
   const waiting = members.filter(({ status }) => status === "waiting").map(({ id }) => id);
   return {
     session,

@@ -75,5 +75,7 @@ export function verdict(
     return `${word} by ${byMe ? "you" : name}`;
   }
   const word = status === "approved" ? "allowed" : "refused";
-  return decider === "mode" ? `${word} by ${name} mode` : `${word} by the rule “${name}”`;
+  return decider === "mode"
+    ? `${word} by ${name} mode`
+    : `${word} by the rule “${name?.replace(/^(allow|deny) /, "")}”`;
 }

@@ -5,6 +5,7 @@ import { ShellRow } from "../command/ShellRow";
 import { change } from "../context/wording";
 import { useIsMe, useReachable } from "../hub/context";
 import { Markdown } from "../markdown/Markdown";
+import { Reply } from "../markdown/Reply";
 import { ContextLine, Why } from "../memory/Why";
 import type { Decision, Entry, Snapshot, Tool } from "../protocol.gen";
 import { DiffCount } from "../tools/Diff";
@@ -89,7 +90,7 @@ export const EntryRow = memo((props: Props) => {
     default:
       return (
         <div className="py-2">
-          <Markdown>{entry.text}</Markdown>
+          <Reply text={entry.text} />
         </div>
       );
   }

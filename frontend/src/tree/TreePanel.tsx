@@ -29,11 +29,7 @@ export function TreePanel({ tree: { children, error, reload }, ...props }: Props
     <Panel title="Tree" size="wide">
       {error && (
         <div className="p-3">
-          <Problem message={error}>
-            <Button small onClick={reload}>
-              Try again
-            </Button>
-          </Problem>
+          <Problem message={error} retry={reload} />
         </div>
       )}
       {children?.size ? (

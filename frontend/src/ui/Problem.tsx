@@ -1,5 +1,6 @@
 import { CircleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { Button } from "./Button";
 import { stripEscapes } from "./text";
 
 /** Prose in which `backticks` mark what to type, as in the hub's messages. */
@@ -15,18 +16,32 @@ export function Advice({ children }: { children: string }) {
   );
 }
 
+interface ProblemProps {
+  message: string;
+  quiet?: boolean;
+  retry?(): void;
+  children?: ReactNode;
+}
+
 /** A failure: its first line as prose, the rest as the program's output, then what can be done. */
-export function Problem({ message, quiet, children }: { message: string; quiet?: boolean; children?: ReactNode }) {
+export function Problem({ message, quiet, retry, children }: ProblemProps) {
   const [first = "", ...rest] = stripEscapes(message).trim().split("\n");
   return (
     <div role={quiet ? undefined : "alert"} className="flex gap-2.5 rounded-lg bg-del px-3 py-2.5">
       <CircleAlert className="mt-[3px] text-bad" />
-      <div className="min-w-0 flex-1 space-y-2 wrap-anywhere">
+      <div className="flex min-w-0 flex-1 flex-col gap-2 wrap-anywhere">
         <p>
           <Advice>{first}</Advice>
         </p>
         {rest.length > 0 && <pre className="verbatim text-xs text-dim">{rest.join("\n").trim()}</pre>}
-        {children && <div className="flex flex-wrap gap-2">{children}</div>}
+        <div className="flex flex-wrap gap-2 empty:hidden">
+          {retry && (
+            <Button small onClick={retry}>
+              Try again
+            </Button>
+          )}
+          {children}
+        </div>
       </div>
     </div>
   );

@@ -16,18 +16,23 @@ export function toast(text?: string, undo?: () => Promise<unknown>) {
 /** Reports the failure of an action that has no place of its own to say so. */
 export const complain = (error: unknown) => toast(messageOf(error));
 
-export function Toasts() {
+/** They show over the foot of the sidebar, where they cover nothing of a page or a dialog. One column has no such place: `high` keeps them off a composer. */
+export function Toasts({ high }: { high: boolean }) {
   const { text, undo } = useToast();
   return (
-    <div role="status" className="pointer-events-none fixed inset-x-3 top-14 z-50 flex justify-center">
+    <div
+      role="status"
+      className={`pointer-events-none fixed inset-x-2 z-50 md:bottom-[68px] md:w-[236px] ${high ? "max-md:top-14" : "max-md:bottom-3"}`}
+    >
       {text && (
-        <div className="floating pointer-events-auto flex max-w-lg items-center gap-3 py-1.5 pr-1.5 pl-3.5">
-          <p className="verbatim">
+        <div className="floating pointer-events-auto grid grid-cols-[1fr_auto] items-start justify-items-start gap-x-1 border-accent py-1.5 pr-1.5 pl-3">
+          <p className="verbatim max-h-[50vh] overflow-y-auto py-1">
             <Advice>{text}</Advice>
           </p>
           {undo && (
             <Button
               small
+              className="order-1 my-1"
               onClick={() => {
                 toast();
                 undo().catch(complain);

@@ -5,6 +5,7 @@ import { addressOf } from "../hub/hub";
 import { useOverview } from "../hub/hubs";
 import { useLatest } from "../hub/useLoad";
 import { Away } from "../machines/Away";
+import { NoMachine } from "../machines/MachinePage";
 import { ago } from "../machines/presence";
 import type { ListedWorktree } from "../protocol.gen";
 import { Header } from "../shell/Header";
@@ -12,8 +13,9 @@ import { href } from "../shell/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { nameOf, plural, tilde } from "../ui/format";
+import { Blank } from "../ui/Part";
 import { Problem } from "../ui/Problem";
-import { Busy, StatusMark, statusWords } from "../ui/Status";
+import { Busy, conditionOf, StatusMark, statusWords } from "../ui/Status";
 import { Remove } from "./Remove";
 
 export function WorktreesPage() {
@@ -21,8 +23,9 @@ export function WorktreesPage() {
   return (
     <>
       <Header title="Worktrees" />
+      {places.length === 0 && <NoMachine />}
       <div className="overflow-y-auto">
-        <div className="column max-w-[800px] space-y-7 py-6">
+        <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
           {places.map(({ hub, machine, label }) => (
             <Through key={machine.id} hub={hub} machineId={machine.id}>
               <OfMachine label={label} />
@@ -70,9 +73,10 @@ function OfMachine({ label }: { label: string }) {
       {reachable && error && <Problem message={error} />}
       {reachable && !all && !error && <Busy>Measuring the worktrees…</Busy>}
       {all?.length === 0 && (
-        <p className="box px-4 py-3 text-dim">
-          No worktrees. A session that is started “in its own worktree” gets one, and keeps its work apart from yours.
-        </p>
+        <Blank>
+          There is none yet. A session that is started “in its own worktree” gets one, and keeps its work apart from
+          yours.
+        </Blank>
       )}
       <ul className="box divide-y empty:hidden">
         {all?.map((worktree) => (
@@ -135,9 +139,9 @@ function Item({ worktree, onRemove }: { worktree: ListedWorktree; onRemove(): vo
                 href={href({ page: "session", id })}
                 className="flex min-h-6 items-center gap-1.5 text-accent hover:underline"
               >
-                {session && <StatusMark status={session.status} />}
+                {session && <StatusMark status={conditionOf(session)} />}
                 {session ? nameOf(session) : "An earlier session"}
-                {session && <span className="sr-only">{statusWords[session.status]}</span>}
+                {session && <span className="sr-only">{statusWords[conditionOf(session)]}</span>}
               </a>
             );
           })}

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
-import { Button } from "../ui/Button";
-import { Advice, Problem } from "../ui/Problem";
-import { Busy } from "../ui/Status";
+import { Advice, Problem } from "./Problem";
+import { Busy } from "./Status";
 
 export function Part(props: { title: string; about: string; action?: ReactNode; children: ReactNode }) {
   const { title, about, action, children } = props;
@@ -24,13 +23,7 @@ export function Part(props: { title: string; about: string; action?: ReactNode; 
 /** A load's failure, or that its first value is still to come. */
 export function Loading({ of: { value, error, reload } }: { of: { value?: unknown; error?: string; reload(): void } }) {
   if (!error) return !value && <Busy>Loading…</Busy>;
-  return (
-    <Problem message={error}>
-      <Button small onClick={reload}>
-        Try again
-      </Button>
-    </Problem>
-  );
+  return <Problem message={error} retry={reload} />;
 }
 
 /** Stands in for an empty list, and says how to fill it. */
