@@ -70,6 +70,8 @@ type Backend struct {
 	mu sync.Mutex
 	// live holds the sessions that have a goroutine: those with an agent, or a command to run.
 	live map[string]*session
+	// commands counts all that have been sent to sessions.
+	commands uint64
 }
 
 var errStopping = fault.Busy.Errorf("the daemon is stopping: try again once it is back")
@@ -173,6 +175,7 @@ func (b *Backend) expect(id string) (*session, error) {
 		b.workers.Go(s.run)
 	}
 	s.expected++
+	b.commands++
 	return s, nil
 }
 

@@ -96,9 +96,9 @@ An id may be shortened to any part of it that is unique.`,
 	group("What every agent is given", memoryCommand(), skillsCommand(),
 		trustCommand("trust", "Let a workspace's own skills and templates be used; by default this folder's"),
 		trustCommand("untrust", "Stop using a workspace's own skills and templates"), commandsCommand(), pluginsCommand())
-	group("The hub", statusCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
+	group("The hub", statusCommand(), restartCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
 		devicesCommand(), revokeCommand(), profilesCommand(), reloadCommand(), callCommand())
-	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), backupCommand(), openCommand(),
+	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), serviceCommand(), doctorCommand(), backupCommand(), openCommand(),
 		listenCommand(), joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
 	root.AddCommand(memberToolsCommand(), demoDaemonCommand())
 	onlyHere(root)

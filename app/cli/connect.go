@@ -32,6 +32,8 @@ nothing of this machine, unless you add --join. A LINK of - is read from stdin.`
 				err = flags.prepare(link)
 			case len(flags.AllowDirs) > 0 || flags.MaxRole != "" || flags.Profile != "":
 				err = fault.Invalid.Errorf("--allow-dir, --max-role and --profile limit a join: add --join")
+			case flags.service:
+				err = fault.Invalid.Errorf("--service keeps a joined machine online: add --join")
 			}
 			if err != nil {
 				return err

@@ -64,7 +64,11 @@ func connect(cmd *cobra.Command, environment launch.Environment, args []string, 
 		return err
 	}
 	defer hub.Close()
-	err = run(ctx, &connection{hub, flag.Changed, home}, args)
+	c := &connection{hub, flag.Changed, home}
+	if environment != nil {
+		defer noteOlderDaemon(ctx, c)()
+	}
+	err = run(ctx, c, args)
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -19,7 +19,10 @@ import (
 )
 
 // joinFlags is what `join` and `connect --join` share.
-type joinFlags struct{ link.JoinParams }
+type joinFlags struct {
+	link.JoinParams
+	service bool
+}
 
 func joinCommand() *cobra.Command {
 	var flags joinFlags
@@ -52,6 +55,7 @@ func (j *joinFlags) register(cmd *cobra.Command) {
 	flags.StringVar((*string)(&j.MaxRole), "max-role", "", "the highest `ROLE` that anyone has here through the hub (default: admin)")
 	profileFlag(cmd, &j.Profile, "restrict all that is done here through the hub by this machine's execution profile with this `NAME`")
 	flags.BoolVar(&j.Insecure, "insecure", false, "accept a link that has no TLS")
+	flags.BoolVar(&j.service, "service", false, "also do what service install does, without asking")
 	_ = cmd.MarkFlagDirname("allow-dir")
 	roleCompletion(cmd, "max-role")
 }
@@ -79,7 +83,7 @@ func (j *joinFlags) prepare(invitation invite.Link) (err error) {
 }
 
 func (j *joinFlags) join(cmd *cobra.Command) error {
-	return connect(cmd, launch.Inherited, nil, func(ctx context.Context, hub *connection, _ []string) error {
+	err := connect(cmd, launch.Inherited, nil, func(ctx context.Context, hub *connection, _ []string) error {
 		joined, err := call[link.JoinedHub](ctx, hub, "link/join", j.JoinParams)
 		if err != nil {
 			return err
@@ -90,6 +94,10 @@ func (j *joinFlags) join(cmd *cobra.Command) error {
 		remark("The daemon keeps the link up while it runs. `switchboard leave` undoes it.")
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return offerService(cmd, j.service)
 }
 
 func grants(joined link.JoinedHub) string {

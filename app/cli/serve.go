@@ -8,6 +8,7 @@ import (
 
 	"switchboard/app/daemon"
 	"switchboard/app/demo"
+	"switchboard/app/launch"
 )
 
 const advertiseUsage = "the `ADDRESS` to put in invites: HOST:PORT, or https://HOST behind a proxy"
@@ -34,13 +35,24 @@ func serveCommand() *cobra.Command {
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			var demos demo.Keeper
-			defer demos.Close()
 			options.Demo = demos.Link
 			options.Log = daemon.NewLog(home, os.Stderr)
 			options.Ready = func(address daemon.Address) {
+				launch.Unclaim(home)
 				options.Log.Info("ready", "version", daemon.Version, "url", address.URL, "home", home, "pid", address.PID)
 			}
-			return daemon.Serve(ctx, home, options)
+			var successor string
+			options.Restart = func(program string) {
+				successor = program
+				options.Log.Info("restarting", "program", program)
+				launch.Claim(home)
+			}
+			err = daemon.Serve(ctx, home, options)
+			demos.Close()
+			if err != nil || successor == "" || ctx.Err() != nil {
+				return err
+			}
+			return launch.Succeed(ctx, home, successor)
 		},
 	}
 	flags, network := cmd.Flags(), &options.Network

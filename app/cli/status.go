@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"switchboard/app/daemon"
 	"switchboard/hub/api"
 	"switchboard/internal/fault"
 )
@@ -62,8 +61,8 @@ func daemonStatus(cmd *cobra.Command) (status statusReport, err error) {
 		if err := hub.Call(ctx, "hub/status", nil, &status.StatusResult); err != nil {
 			return err
 		}
-		if !hub.remote && status.Version != daemon.Version {
-			status.versionAdvice = fmt.Sprintf(" (this program is %s: `switchboard stop` lets that take over)", daemon.Version)
+		if !hub.remote {
+			status.versionAdvice = versionAdvice(status.StatusResult)
 		}
 		fleet, err := hub.fleet(ctx)
 		if err != nil {

@@ -44,6 +44,8 @@ type Options struct {
 	Log *slog.Logger
 	// Ready, if set, is called once clients can connect.
 	Ready func(Address)
+	// Restart, if set, lets clients ask for one. It is told which program is to take over once Serve has returned.
+	Restart func(program string)
 }
 
 // Serve runs a daemon until ctx ends or a client stops it.

@@ -58,6 +58,9 @@ func (h Home) ignoreState() error {
 // LogFile is where a daemon that was started in the background writes its log.
 func (h Home) LogFile() string { return h.path("daemon.log") }
 
+// AddressFile is written anew by each daemon, once it is ready.
+func (h Home) AddressFile() string { return h.path("hub.json") }
+
 // ConfigFile is the path of config.yaml.
 func (h Home) ConfigFile() string { return h.path("config.yaml") }
 

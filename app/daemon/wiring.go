@@ -22,6 +22,7 @@ import (
 	"switchboard/hub/api"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/restart"
 	"switchboard/internal/durable"
 	"switchboard/sessions/blobs"
 )
@@ -96,6 +97,16 @@ func (d *daemon) serve(ctx context.Context) error {
 	s.Teams.Attach(s.Backend)
 	s.Reload = d.reloader(s)
 	book.Changed = s.Backend.Reconsider
+	if d.Restart != nil {
+		s.Restart = restart.Start(Version, s.Backend, func(program string) {
+			// A daemon that is being stopped is idle too, and is to stay stopped.
+			if ctx.Err() == nil {
+				d.Restart(program)
+				stop()
+			}
+		})
+		defer s.Restart.Close()
+	}
 	face.Register(s.Methods())
 
 	_, port, _ := net.SplitHostPort(s.Address)

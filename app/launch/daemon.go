@@ -62,7 +62,7 @@ func Daemon(ctx context.Context, home daemon.Home, environment Environment) (dae
 			return address, nil
 		}
 		// A daemon that holds the home without an address is either starting or stopping.
-		if exited == nil && !home.Running() {
+		if exited == nil && !home.Running() && !claimed(home) {
 			var err error
 			if exited, err = start(ctx, home, environment); err != nil {
 				return daemon.Address{}, fmt.Errorf("starting the daemon: %w", err)
@@ -82,8 +82,11 @@ func Daemon(ctx context.Context, home daemon.Home, environment Environment) (dae
 	}
 }
 
-// start runs `serve`. The channel says why it ended.
+// start runs `serve`, or has the service do so. The channel says why it ended.
 func start(ctx context.Context, home daemon.Home, environment Environment) (<-chan error, error) {
+	if failed := startService(ctx, home); failed != nil {
+		return failed, nil
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err

@@ -20,6 +20,9 @@ const Patience = 2 * time.Minute
 // tools are the only programs on a test's PATH, so that no real agent is found there.
 const tools = "sh bash env cat echo sleep ls mkdir rm touch printf head tail grep sed tr uname dirname setsid git node npm tar gzip"
 
+// Version is what Program is stamped with.
+const Version = "5.0.0+20260101000000.gharness"
+
 // bin is set by Main.
 var bin string
 
@@ -63,7 +66,7 @@ func (i isolated) Run() int {
 
 func build(dir string) error {
 	for name, pkg := range map[string]string{"switchboard": "switchboard", "scripted-agent": "switchboard/internal/scripted/cmd"} {
-		if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, name), pkg).CombinedOutput(); err != nil {
+		if out, err := exec.Command("go", "build", "-ldflags=-s -w -X switchboard/app/daemon.Version="+Version, "-o", filepath.Join(dir, name), pkg).CombinedOutput(); err != nil {
 			return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
 		}
 	}

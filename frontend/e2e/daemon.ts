@@ -19,7 +19,7 @@ import { expect } from "@playwright/test";
 import type { Methods } from "../src/protocol.gen";
 
 const built = (name: string) => resolve(import.meta.dirname, "../../build/bin", name);
-const program = built("switchboard-headless");
+export const program = built("switchboard-headless");
 export const scriptedAgent = built("scripted-agent");
 
 /** The real daemon in a scratch home, with a PATH on which no real agent can be found. */
@@ -51,8 +51,8 @@ export class Daemon {
     writeFileSync(join(this.home, path), text);
   }
 
-  async start() {
-    const child = spawn(program, ["serve", "--name", this.name], {
+  async start(file = program) {
+    const child = spawn(file, ["serve", "--name", this.name], {
       env: this.#env,
       stdio: ["ignore", "ignore", "pipe"],
     });

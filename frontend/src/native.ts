@@ -31,6 +31,8 @@ interface Bindings {
   /** Puts the number of waiting requests in the window's title. */
   ShowCount(count: number): Promise<void>;
   Notify(id: string, title: string, body: string): Promise<void>;
+  /** The path of the window's own program. */
+  Program(): Promise<string>;
   /** Starts `switchboard demo` as a second window. */
   OpenDemo(): Promise<void>;
 }

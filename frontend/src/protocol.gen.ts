@@ -1536,6 +1536,12 @@ export interface ProfilesResult {
   profiles: Record<string, Profile>;
 }
 
+/** ProgramParams names the program that is to take over. */
+export interface ProgramParams {
+  /** An absolute path on the daemon's machine, which only a caller with the owner's token may give. If left out, it is the file from which the daemon was started, as that is now. */
+  program?: string;
+}
+
 /** ProviderInfo describes a provider of models. It never holds the key. */
 export interface ProviderInfo {
   name: string;
@@ -1669,6 +1675,25 @@ export interface ResolveParams {
   answers?: Record<string, string[]>;
   /** For an approved plan: the mode to go on in. Without it, plan mode gives way to ask. */
   mode?: string;
+}
+
+/** RestartParams asks for a restart. */
+export interface RestartParams {
+  program?: string;
+  /** Do not wait until the daemon is idle: its running turns end as `interrupted`. */
+  now?: boolean;
+}
+
+/** RestartState says what a restart would do. */
+export interface RestartState {
+  /** That of the program that would take over. */
+  version: string;
+  /** Whether that is newer than the daemon's. */
+  newer: boolean;
+  /** Whether a restart has been asked for. */
+  pending: boolean;
+  /** How many sessions it has to wait for: this machine's with a running or queued turn, or a pending interaction. */
+  atWork: number;
 }
 
 /** ResumeParams names an agent. */
@@ -2513,6 +2538,12 @@ export interface Methods {
   "hub/stop": { params: None; result: None };
   /** Opens, moves or closes the listener for other machines, now and after restarts. */
   "hub/listen": { params: ListenParams; result: Network };
+  /** Says whether a restart would upgrade the daemon, and what it would wait for. */
+  "hub/checkRestart": { params: ProgramParams; result: RestartState };
+  /** Has the daemon restart once it is idle, with the same flags and environment. It returns at once, and refuses a program that is older than the daemon. */
+  "hub/restart": { params: RestartParams; result: RestartState };
+  /** Calls off a restart that is still waiting, if there is one. */
+  "hub/cancelRestart": { params: None; result: None };
   /** Lists a machine's agents, available or not. */
   "agent/list": { params: MachineParams; result: AgentsResult };
   /** Starts an agent and ends it again, to learn whether it is logged in. */

@@ -70,6 +70,7 @@ func (p *protocol) define(t reflect.Type) string {
 	name := cmp.Or(map[string]string{
 		"agent.Info": "AgentInfo", "fault.Kind": "ErrorKind", "network.State": "Network", "model.Info": "ModelInfo",
 		"model.Tool": "ToolSchema", "agent.Context": "LiveContext", "agent.Kept": "AgentSession", "rules.Set": "RuleSet",
+		"restart.Params": "RestartParams", "restart.State": "RestartState",
 		"prompts.Source":    "CommandSource",
 		"teams.StartParams": "StartTeamParams", "teams.Started": "StartTeamResult", "teams.Report": "TeamReport", "teams.Survey": "TeamSurvey", "teams.Result": "MemberResult", "memory.Overview": "MemoryStatus", "memory.Switches": "MemorySwitches", "memory.Layer": "MemoryLayer",
 		"skills.Problem": "FileProblem", "webhook.Settings": "WebhookSettings", "webhook.State": "Webhook", "webhook.Format": "WebhookFormat",

@@ -28,6 +28,7 @@ import { Gate, Outages } from "./Gate";
 import { Help } from "./Help";
 import { dismiss, go, href, show, useNavigation } from "./navigation";
 import { Palette } from "./Palette";
+import { Upgrade } from "./Upgrade";
 
 const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
 const LibraryPage = later(async () => (await import("../library/LibraryPage")).LibraryPage);
@@ -88,6 +89,7 @@ function Shell() {
       <Sidebar />
       <main className="flex min-w-0 flex-1 flex-col">
         <Outages />
+        <Upgrade />
         {/* The library stays as its tabs change, and so keeps the focus. */}
         <Boundary key={isTab(route.page) ? "library" : href(route)}>
           {route.page === "session" ? (

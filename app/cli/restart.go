@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/app/cli/terminal"
+	"switchboard/app/daemon"
+	"switchboard/hub/api"
+	"switchboard/hub/restart"
+	"switchboard/internal/version"
+)
+
+func restartCommand() *cobra.Command {
+	var now, cancel bool
+	cmd := &cobra.Command{
+		Use:   "restart",
+		Short: "Restart the daemon as this program, once it is idle",
+		Long: `Restart the daemon as this program, once no turn is running or queued and no request is pending.
+It keeps its flags and its environment. With --hub, that hub restarts as the program that is installed there.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := connect(cmd, nil, nil, func(ctx context.Context, hub *connection, _ []string) error {
+				if !cancel {
+					return restartDaemon(ctx, hub, now)
+				}
+				err := hub.Call(ctx, "hub/cancelRestart", nil, nil)
+				if err == nil {
+					remark("The daemon will not restart.")
+				}
+				return err
+			})
+			if errors.Is(err, daemon.ErrNotRunning) {
+				remark("The daemon is not running. It starts when it is needed.")
+				return nil
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&now, "now", false, "do not wait: running turns end as interrupted")
+	cmd.Flags().BoolVar(&cancel, "cancel", false, "call off a restart that is still waiting")
+	cmd.MarkFlagsMutuallyExclusive("now", "cancel")
+	return cmd
+}
+
+// restartDaemon waits for this machine's new daemon, unless that has to wait for work to end.
+func restartDaemon(ctx context.Context, hub *connection, now bool) error {
+	params := restart.Params{Now: now}
+	before, err := os.Stat(hub.home.AddressFile())
+	if hub.remote {
+		err = nil
+	} else if err == nil {
+		params.Program, err = os.Executable()
+	}
+	if err != nil {
+		return err
+	}
+	state, err := call[restart.State](ctx, hub, "hub/restart", params)
+	switch next := terminal.Line(state.Version); {
+	case err != nil:
+		return err
+	case state.AtWork > 0 && !now:
+		remark("The daemon restarts as version %s once it is idle; sessions at work: %d. `switchboard restart --cancel` calls that off, and --now interrupts them.", next, state.AtWork)
+		return nil
+	case hub.remote:
+		remark("The hub is restarting as version %s.", next)
+		return nil
+	}
+	// Otherwise the client would tell of the daemon's going as of a mishap.
+	hub.Close()
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if after, err := os.Stat(hub.home.AddressFile()); err == nil && !after.ModTime().Equal(before.ModTime()) && hub.home.Running() {
+			remark("The daemon has restarted as version %s.", terminal.Line(state.Version))
+			return nil
+		}
+	}
+	return fmt.Errorf("the daemon has not restarted after %s: `switchboard status` says if new work holds it up, and %s if it failed", patience, hub.home.LogFile())
+}
+
+// versionAdvice follows the version of this machine's daemon.
+func versionAdvice(status api.StatusResult) string {
+	switch {
+	case status.Version == daemon.Version:
+		return ""
+	case version.Older(daemon.Version, status.Version):
+		return fmt.Sprintf(" (this program is the older %s: upgrade it)", daemon.Version)
+	}
+	return fmt.Sprintf(" (this program is %s: `switchboard restart` lets that take over, once the daemon is idle)", daemon.Version)
+}
+
+// noteOlderDaemon says so if this machine's daemon is older than this program. What it returns is for after the
+// command, whose input and output it then cannot disturb: on a terminal, that offers a restart, once for each new version.
+func noteOlderDaemon(ctx context.Context, hub *connection) (offer func()) {
+	running := hub.Hello().Version
+	if hub.remote || !version.Older(running, daemon.Version) {
+		return func() {}
+	}
+	if state, _ := call[restart.State](ctx, hub, "hub/checkRestart", nil); state.Pending {
+		return func() {}
+	}
+	remark("The daemon is version %s, and this program is the newer %s. `switchboard restart` upgrades it once it is idle.", running, daemon.Version)
+	return func() {
+		ask := consent{question: "Restart the daemon once it is idle? No turn is interrupted.", otherwise: "it was not restarted"}
+		offered := filepath.Join(string(hub.home), "upgrade-offered")
+		last, _ := os.ReadFile(offered)
+		if string(last) == daemon.Version || ask.askable() != nil || !terminal.IsTerminal(os.Stdout) || ctx.Err() != nil {
+			return
+		}
+		if os.WriteFile(offered, []byte(daemon.Version), 0o600) != nil || ask.get(ctx, false) != nil {
+			return
+		}
+		if err := restartDaemon(ctx, hub, false); err != nil {
+			remark("The daemon was not restarted: %s", terminal.Text(err.Error()))
+		}
+	}
+}

@@ -1,0 +1,179 @@
+// Package restart decides when a daemon gives way to another program, which is how it is upgraded.
+package restart
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"switchboard/internal/fault"
+	"switchboard/internal/version"
+)
+
+const (
+	lookEvery    = 500 * time.Millisecond
+	versionLimit = 20 * time.Second
+)
+
+// ProgramParams names the program that is to take over.
+type ProgramParams struct {
+	// An absolute path on the daemon's machine, which only a caller with the owner's token may give. If left out, it is
+	// the file from which the daemon was started, as that is now.
+	Program string `json:"program,omitempty"`
+}
+
+// Params asks for a restart.
+type Params struct {
+	ProgramParams
+	// Do not wait until the daemon is idle: its running turns end as `interrupted`.
+	Now bool `json:"now,omitempty"`
+}
+
+// State says what a restart would do.
+type State struct {
+	// That of the program that would take over.
+	Version string `json:"version"`
+	// Whether that is newer than the daemon's.
+	Newer bool `json:"newer"`
+	// Whether a restart has been asked for.
+	Pending bool `json:"pending"`
+	// How many sessions it has to wait for: this machine's with a running or queued turn, or a pending interaction.
+	AtWork int `json:"atWork"`
+}
+
+// Work is what a restart waits for.
+type Work interface {
+	AtWork() int
+	StopIfIdle() bool
+}
+
+// Scheduler is safe for concurrent use.
+type Scheduler struct {
+	version string
+	work    Work
+	// giveWay is called at most once.
+	giveWay func(program string)
+	// The daemon's own program, and that file as it was at the start.
+	program string
+	started os.FileInfo
+	asked   chan struct{}
+	closed  chan struct{}
+	running sync.WaitGroup
+
+	mu   sync.Mutex
+	next *Params
+}
+
+// Start returns the scheduler of a daemon of this version. The caller must call Close.
+func Start(version string, work Work, giveWay func(program string)) *Scheduler {
+	s := &Scheduler{version: version, work: work, giveWay: giveWay, asked: make(chan struct{}, 1), closed: make(chan struct{})}
+	s.program, _ = os.Executable()
+	s.started, _ = os.Stat(s.program)
+	s.running.Go(s.run)
+	return s
+}
+
+// Close drops a restart that is still waiting.
+func (s *Scheduler) Close() {
+	close(s.closed)
+	s.running.Wait()
+}
+
+func (s *Scheduler) run() {
+	var again <-chan time.Time
+	for {
+		select {
+		case <-s.closed:
+			return
+		case <-s.asked:
+			// Even an idle daemon first has time to send its answer.
+			again = time.After(lookEvery)
+		case <-again:
+			if again = nil; s.pending() == nil {
+				continue
+			}
+			if program := s.due(); program != "" {
+				s.giveWay(program)
+				return
+			}
+			again = time.After(lookEvery)
+		}
+	}
+}
+
+// due holds the lock, so that a restart which was called off does not happen.
+func (s *Scheduler) due() (program string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.next != nil && (s.next.Now || s.work.StopIfIdle()) {
+		return s.next.Program
+	}
+	return ""
+}
+
+func (s *Scheduler) pending() *Params {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.next
+}
+
+// Check changes nothing.
+func (s *Scheduler) Check(ctx context.Context, program string) (State, error) {
+	next, err := s.versionOf(ctx, cmp.Or(program, s.program))
+	return State{next, version.Older(s.version, next), s.pending() != nil, s.work.AtWork()}, err
+}
+
+// Ask takes the place of an earlier request. It refuses a program that is older than the daemon.
+func (s *Scheduler) Ask(ctx context.Context, p Params) (State, error) {
+	p.Program = cmp.Or(p.Program, s.program)
+	state, err := s.Check(ctx, p.Program)
+	if err != nil {
+		return State{}, err
+	}
+	if version.Older(state.Version, s.version) {
+		return State{}, fault.Invalid.Errorf("%s is version %s, which is older than the daemon's %s and may not read its data: upgrade that program", p.Program, state.Version, s.version)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.next, state.Pending = &p, true
+	select {
+	case s.asked <- struct{}{}:
+	default:
+	}
+	return state, nil
+}
+
+// Cancel calls off a restart that is still waiting, if there is one.
+func (s *Scheduler) Cancel() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.next = nil
+}
+
+// versionOf also shows that the program runs, before a working daemon is given up for it.
+func (s *Scheduler) versionOf(ctx context.Context, program string) (string, error) {
+	if !filepath.IsAbs(program) {
+		return "", fault.Invalid.Errorf("program must be an absolute path")
+	}
+	if now, err := os.Stat(program); err == nil && os.SameFile(now, s.started) && now.ModTime().Equal(s.started.ModTime()) {
+		return s.version, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, versionLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, "--version")
+	cmd.WaitDelay = time.Second
+	said, err := cmd.Output()
+	if err != nil {
+		return "", fault.Invalid.Errorf("%.300s does not run (%.300v): install Switchboard again, and use `switchboard restart`", program, err)
+	}
+	words := strings.Fields(string(said))
+	if len(words) != 2 || words[0] != "switchboard" || len(words[1]) > 100 {
+		return "", fault.Invalid.Errorf("%.300s is not Switchboard: name that program", program)
+	}
+	return words[1], nil
+}
