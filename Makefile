@@ -1,15 +1,22 @@
 # Every target installs what it lacks, given Go and Node. `make help` lists them.
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+VERSION := $(or $(VERSION),$(shell build/version.sh))
 LDFLAGS := -s -w -X switchboard/app/daemon.Version=$(VERSION)
 DESKTOP_TAGS := desktop,production,webkit2_41
-TEST_TAGS := agents,faults,window
+TEST_TAGS := agents,faults,packages,window
 GENERATED := frontend/src/protocol.gen.ts docs/protocol.md
 
 # Tools stay out of go.mod. The linter takes minutes to compile, so every clone shares one copy.
 WAILS := go run github.com/wailsapp/wails/v2/cmd/wails@v2.17.1
 GOLANGCI_VERSION := v2.15.0
-GOLANGCI := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/switchboard/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+ACTIONLINT_VERSION := v1.7.12
+WINRES_VERSION := v0.3.3
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/switchboard
+GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+ACTIONLINT := $(TOOLS)/actionlint-$(ACTIONLINT_VERSION)/actionlint
+WINRES := $(TOOLS)/go-winres-$(WINRES_VERSION)/go-winres
+# $(call tool,PATH,PACKAGE@VERSION). They are no targets, since a home's path may have a space.
+tool = [ -x "$(1)" ] || GOBIN="$$(dirname "$(1)")" go install $(2)
 
 NODE_MODULES := frontend/node_modules/.package-lock.json
 TEST_TOOLS := e2e/tools/node_modules/.package-lock.json
@@ -17,7 +24,7 @@ UI := frontend/dist/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public frontend/*.html frontend/*.json frontend/vite.config.* 2>/dev/null)
 
 .PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults bench \
-	lint lint-go lint-frontend lint-generated clean
+	install uninstall dist icons test-packages fixture snapshot lint lint-go lint-frontend lint-generated lint-workflows clean
 # Two package managers cannot run at once, and the tests measure time.
 .NOTPARALLEL:
 
@@ -40,6 +47,25 @@ desktop: $(UI) ## Build build/bin/switchboard, with the window
 
 headless: $(UI) ## Build build/bin/switchboard-headless, which is static
 	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o build/bin/switchboard-headless .
+
+install: ## Build and install under PREFIX: ~/.local, or /usr/local for root; HEADLESS=1 leaves the window out
+	@if [ -z "$(HEADLESS)" ] && build/install.sh window; then \
+		$(MAKE) --no-print-directory desktop && build/place.sh desktop build/bin/switchboard; \
+	else \
+		echo "Building without the window; the UI is served to a browser."; \
+		$(MAKE) --no-print-directory headless && build/place.sh headless build/bin/switchboard-headless; \
+	fi
+
+uninstall: ## Remove what install put under PREFIX
+	@build/place.sh remove
+
+dist: $(UI) ## Build the packages and their checksums into build/dist; PARTS="deb linux/arm64" for some
+	@$(call tool,$(WINRES),github.com/tc-hib/go-winres@$(WINRES_VERSION))
+	@VERSION='$(VERSION)' GO_LDFLAGS='$(LDFLAGS)' DESKTOP_TAGS=$(DESKTOP_TAGS) WINRES="$(WINRES)" build/dist.sh $(PARTS)
+
+icons: ## Draw the icon's other forms from build/icons/switchboard.svg
+	@build/install.sh icons
+	build/icons/render.sh
 
 dev: $(UI) ## Open the window with live reload, on a home of its own
 	@build/install.sh window
@@ -68,6 +94,10 @@ test-window: desktop ## Drive the real window on a virtual display
 	@build/install.sh virtual-display
 	go test -tags window -count 1 ./e2e/window/...
 
+test-packages: dist ## Install the .deb, an archive and a fresh clone of HEAD, and run the demo from each (Debian)
+	@build/install.sh package-checks
+	go test -tags packages -count 1 -timeout 30m ./e2e/packages -version '$(VERSION)'
+
 test-agents: desktop ## Install the real agents and drive them against a scripted model, one from the real window
 	@build/install.sh virtual-display
 	go test -tags agents -count 1 -timeout 40m ./e2e/agents/...
@@ -85,13 +115,18 @@ test-faults: ## Kill daemons under load, fill their disks and more (Linux); KILL
 	@build/install.sh tracer
 	go test -tags faults -count 1 -v -parallel 8 -timeout $(FAULTS_TIME) ./e2e/faults -seed $(SEED) -kills $(KILLS)
 
-lint: lint-generated lint-go lint-frontend ## Run every static check
+lint: lint-generated lint-workflows lint-go lint-frontend ## Run every static check
 
 lint-generated:
 	@before=$$(cksum $(GENERATED)); go run ./internal/protogen && { [ "$$before" = "$$(cksum $(GENERATED))" ] || \
 		{ echo "These were stale and have been written again; commit them: $(GENERATED)"; exit 1; }; }
 
-lint-go: $(GOLANGCI)
+lint-workflows:
+	@$(call tool,$(ACTIONLINT),github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION))
+	"$(ACTIONLINT)" .github/workflows/*.yml
+
+lint-go:
+	@$(call tool,$(GOLANGCI),github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION))
 	@build/install.sh window
 	go vet ./...
 	go vet -tags $(DESKTOP_TAGS),$(TEST_TAGS) ./...
@@ -105,7 +140,7 @@ lint-frontend: $(NODE_MODULES)
 	cd frontend && npm run lint && npm run typecheck
 
 clean: ## Remove what was built
-	rm -rf build/bin frontend/dist/*
+	rm -rf build/bin build/dist frontend/dist/*
 
 $(NODE_MODULES): frontend/package.json frontend/package-lock.json
 	cd frontend && npm ci --no-audit --no-fund
@@ -117,6 +152,3 @@ $(TEST_TOOLS): e2e/tools/package.json e2e/tools/package-lock.json
 
 $(UI): $(NODE_MODULES) $(UI_SOURCES)
 	cd frontend && npm run build
-
-$(GOLANGCI):
-	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that one job needs, if this machine lacks them.
-# Usage: build/install.sh compiler | window | browser | virtual-display | tracer
+# Usage: build/install.sh JOB, where the jobs are those of find_missing.
 set -eu
 
 missing=
@@ -43,8 +43,25 @@ find_missing() {
 		need xclip command -v xclip
 		need imagemagick command -v import
 		;;
+	*:archives)
+		need zip command -v zip
+		;;
+	*:deb)
+		need dpkg-dev command -v dpkg-shlibdeps
+		;;
+	*:package-checks)
+		need git command -v git
+		need ca-certificates dpkg -s ca-certificates
+		need unzip command -v unzip
+		need desktop-file-utils command -v desktop-file-validate
+		need systemd command -v systemd-analyze
+		;;
+	*:icons)
+		need librsvg2-bin command -v rsvg-convert
+		need imagemagick command -v convert
+		;;
 	*)
-		echo "usage: $0 compiler | window | browser | virtual-display | tracer" >&2
+		echo "usage: $0 compiler | window | browser | virtual-display | tracer | archives | deb | package-checks | icons" >&2
 		exit 2
 		;;
 	esac
