@@ -29,6 +29,7 @@ import { Help } from "./Help";
 import { dismiss, go, href, show, useNavigation } from "./navigation";
 import { Palette } from "./Palette";
 import { RenameMachine, RenameSession } from "./Rename";
+import { Upgrade } from "./Upgrade";
 
 const Dialogs = later(async () => (await import("../history/Dialogs")).Dialogs);
 const LibraryPage = later(async () => (await import("../library/LibraryPage")).LibraryPage);
@@ -96,6 +97,7 @@ function Shell() {
       <Sidebar />
       <main className="flex min-w-0 flex-1 flex-col">
         <Outages />
+        <Upgrade />
         {/* The library stays as its tabs change, and so keeps the focus. */}
         <Boundary key={isTab(route.page) ? "library" : href(route)}>
           {route.page === "session" ? (
