@@ -88,7 +88,7 @@ func TestTheWindowTakesImagesAndAnApprovalAndItsSessionOutlivesIt(t *testing.T) 
 
 	t.Log("Each place in the Go menu opens, and so does a dialog by its key.")
 	for i, title := range []string{"Inbox", "Rules", "History", "Notifications", "Library", "Machines", "Agents", "Models", "Worktrees", "Trash"} {
-		w.xdotool("key F10 Right %sReturn", strings.Repeat("Down ", i+1))
+		w.xdotool("key F10 Right %sReturn", strings.Repeat("Down ", i+2))
 		w.see("h1", title)
 	}
 	w.xdotool("key ctrl+n")

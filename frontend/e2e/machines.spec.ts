@@ -122,7 +122,7 @@ test("an open transcript is replaced when its machine is restored from a backup"
   await expect(page.getByText("restored from a backup")).toHaveCount(0);
 });
 
-test("this machine joins a hub by a pasted link, within some folders, and leaves", async ({
+test("this machine joins a hub by a pasted link, within some folders, leaves, and is restarted, renamed and stopped", async ({
   page,
   daemon,
   server,
@@ -144,13 +144,18 @@ test("this machine joins a hub by a pasted link, within some folders, and leaves
   await expect(page.getByText("buildbox could not be told")).toBeVisible();
   expect((await daemon.call("link/list", {})).hubs).toEqual([]);
 
-  await button(page, "Machine actions").click();
-  await page.getByRole("menuitem", { name: "Rename laptop" }).click();
+  async function choose(name: string) {
+    await button(page, "Machine actions").click();
+    await page.getByRole("menuitem", { name }).click();
+  }
+  await choose("Restart the daemon on laptop");
+  await button(page.getByRole("dialog"), "Restart").click();
+  await expect.poll(() => daemon.log).toMatch(/msg=ready.*msg=ready/s);
+  await choose("Rename laptop");
   await page.getByRole("textbox", { name: "Name" }).fill("desk");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("region", { name: "Machines of desk" })).toBeVisible();
-  await button(page, "Machine actions").click();
-  await page.getByRole("menuitem", { name: "Stop the daemon on desk" }).click();
+  await choose("Stop the daemon on desk");
   await button(page.getByRole("dialog"), "Stop").click();
   await expect(page.getByRole("navigation").getByRole("region", { name: "desk" })).toContainText("unreachable");
 });

@@ -17,7 +17,7 @@ import { endings, gistOf } from "./wording";
 export const mayMark = ({ place: { hub, connected } }: Ended) =>
   connected && allows(hub.store.getState().role, "operator");
 
-export const mayContinue = ({ review, place }: Ended) =>
+const mayContinue = ({ review, place }: Ended) =>
   review.status !== "completed" && place.reachable && allows(place.role, "operator");
 
 export const dismissAll = (ended: Ended[]) => markRead(ended.map(({ review }) => review)).catch(complain);

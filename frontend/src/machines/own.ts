@@ -6,21 +6,23 @@ import { ask, show } from "../shell/navigation";
 /** What an admin can do with the machine that a hub runs on. */
 export function ownMachineActions(hub: Hub): Action[] {
   const { title } = hub;
-  // The window starts its own daemon whenever that is not running.
+  const end = (verb: string, more: string, run: () => Promise<unknown>): Action => ({
+    name: `${verb} the daemon on ${title}…`,
+    run: () =>
+      ask({
+        title: `${verb} the daemon on ${title}?`,
+        consequence: `Its running turns are interrupted, and can be continued afterwards. ${more}`,
+        action: verb,
+        run,
+      }),
+  });
   const bindings = hub.saved ? undefined : native();
-  const verb = bindings ? "Restart" : "Stop";
-  const stop = () =>
-    ask({
-      title: `${verb} the daemon on ${title}?`,
-      consequence: `Its running turns are interrupted, and can be continued afterwards. ${bindings ? "" : "Unless it is a service, it can be started again only on that machine."}`,
-      action: verb,
-      run: () => hub.call("hub/stop", {}),
-    });
-  const actions: Action[] = [
+  return [
     { name: `Rename ${title}…`, also: "machine", run: () => show({ kind: "renameMachine", hub }) },
-    { name: `${verb} the daemon on ${title}…`, also: "quit", run: stop },
+    end("Restart", "", () => hub.call("hub/restart", { now: true })),
+    // The window would start its own daemon again at once.
+    bindings
+      ? { name: "Open in a browser", run: async () => bindings.OpenLink((await hub.call("ticket/create", {})).url) }
+      : end("Stop", "It can be started again only on that machine.", () => hub.call("hub/stop", {})),
   ];
-  if (!bindings) return actions;
-  const browse = async () => bindings.OpenLink((await hub.call("ticket/create", {})).url);
-  return [...actions, { name: "Open in a browser", run: browse }];
 }

@@ -112,6 +112,21 @@ function RunForm({ place: { hub, machine: owner, here, reachable }, task, onTask
     >
       <FolderField value={typed} recent={recent} home={owner.homeDir} here={here} onChange={setTyped} />
       <Away>A run can be started once it is back.</Away>
+      {(staffed || task) && (
+        <div>
+          <label htmlFor={taskId} className="mb-2 block font-medium">
+            Task
+          </label>
+          <textarea
+            id={taskId}
+            rows={3}
+            className="field block scroll-mb-20"
+            placeholder="What should the team do?"
+            value={task}
+            onChange={({ target }) => onTask(target.value)}
+          />
+        </div>
+      )}
       {!typed.trim() ? (
         <p className="text-dim">Choose a folder, to see the agents and gates of its team.</p>
       ) : failure ? (
@@ -131,21 +146,6 @@ function RunForm({ place: { hub, machine: owner, here, reachable }, task, onTask
             Write an example team
           </Button>
           {init.error && <Problem message={init.error} />}
-        </div>
-      )}
-      {(staffed || task) && (
-        <div>
-          <label htmlFor={taskId} className="mb-2 block font-medium">
-            Task
-          </label>
-          <textarea
-            id={taskId}
-            rows={3}
-            className="field block scroll-mb-20"
-            placeholder="What should the team do?"
-            value={task}
-            onChange={({ target }) => onTask(target.value)}
-          />
         </div>
       )}
     </Form>

@@ -11,7 +11,7 @@ export interface Tried extends Attempt {
   stale: boolean;
 }
 
-export const flatten = (steps: Step[]) => steps.flatMap((step) => [step, ...(step.parallel ?? [])]);
+const flatten = (steps: Step[]) => steps.flatMap((step) => [step, ...(step.parallel ?? [])]);
 
 /** `waiting` holds the members that need a person, and `stale` the places of the gates whose files have changed. */
 export function assess({ steps, attempts }: TeamRun, going: boolean, waiting: string[], stale: number[]): Tried[] {
