@@ -3,7 +3,7 @@
 VERSION := $(or $(VERSION),$(shell build/version.sh))
 LDFLAGS := -s -w -X switchboard/app/daemon.Version=$(VERSION)
 DESKTOP_TAGS := desktop,production,webkit2_41
-TEST_TAGS := agents,faults,packages,window
+TEST_TAGS := agents,faults,fixture,packages,window
 GENERATED := frontend/src/protocol.gen.ts docs/protocol.md
 
 # Tools stay out of go.mod. The linter takes minutes to compile, so every clone shares one copy.
@@ -74,6 +74,13 @@ dev: $(UI) ## Open the window with live reload, on a home of its own
 
 generate: ## Write the TypeScript types and the protocol reference from the method table
 	go run ./internal/protogen
+
+snapshot: ## Record what was added to the protocol and the command line, which later versions must then keep
+	SWITCHBOARD_RECORD_SNAPSHOT=1 go test -count 1 -run TestTheSnapshot ./internal/protogen ./app/cli
+
+fixture: ## Write the home folders that later versions must open; RELEASE=1.2.0 names them
+	go test -tags fixture -count 1 -run TestWriteFixture ./e2e/compat -release '$(RELEASE)'
+	go test -count 1 ./e2e/compat
 
 test: test-go test-frontend test-window ## Run every test that needs no real agent
 

@@ -19,7 +19,8 @@ type notification struct {
 	params reflect.Type
 }
 
-func main() {
+// read gathers the protocol.
+func read() *protocol {
 	p := &protocol{
 		methods: append(hub.ConnectionMethods(), api.Services{}.Methods()...),
 		notifications: []notification{
@@ -37,6 +38,11 @@ func main() {
 		p.refer(n.params)
 	}
 	p.refer(reflect.TypeFor[fault.Kind]())
+	return p
+}
+
+func main() {
+	p := read()
 	if err := errors.Join(
 		os.WriteFile("frontend/src/protocol.gen.ts", p.typescript(), 0o644),
 		os.WriteFile("docs/protocol.md", p.markdown(), 0o644),
