@@ -70,8 +70,6 @@ type Backend struct {
 	mu sync.Mutex
 	// live holds the sessions that have a goroutine: those with an agent, or a command to run.
 	live map[string]*session
-	// commands counts all that have been sent to sessions.
-	commands uint64
 }
 
 var errStopping = fault.Busy.Errorf("the daemon is stopping: try again once it is back")
@@ -145,6 +143,7 @@ func commandOrCreate[T any](b *Backend, id string, fn func(*session) (T, error))
 	s.post(s.done, func() {
 		b.mu.Lock()
 		s.expected--
+		s.atWork.Store(true)
 		b.mu.Unlock()
 		result, err = fn(s)
 		s.afterCommit(func() { close(durable) })
@@ -175,7 +174,6 @@ func (b *Backend) expect(id string) (*session, error) {
 		b.workers.Go(s.run)
 	}
 	s.expected++
-	b.commands++
 	return s, nil
 }
 

@@ -1,29 +1,23 @@
 package backend
 
 import (
-	"maps"
 	"slices"
 
 	"switchboard/sessions"
 )
 
-// AtWork counts the sessions that have a running or queued turn, or a pending interaction. A held prompt is
-// no work, since it is still there after a restart.
+// noteWork publishes whether a stop would end anything. A held prompt is no work, since it is still there after a restart.
+func (s *session) noteWork() {
+	s.atWork.Store(len(s.waiting) > 0 || slices.ContainsFunc(s.state.Turns, func(t sessions.Turn) bool { return !t.Held }))
+}
+
+// AtWork counts the sessions that have a running or queued turn, or a pending interaction.
 func (b *Backend) AtWork() (count int) {
 	b.mu.Lock()
-	live := slices.Collect(maps.Values(b.live))
-	b.mu.Unlock()
-	for _, s := range live {
-		answer := make(chan bool, 1)
-		s.post(s.done, func() {
-			answer <- len(s.waiting) > 0 || slices.ContainsFunc(s.state.Turns, func(t sessions.Turn) bool { return !t.Held })
-		})
-		select {
-		case busy := <-answer:
-			if busy {
-				count++
-			}
-		case <-s.done:
+	defer b.mu.Unlock()
+	for _, s := range b.live {
+		if s.atWork.Load() {
+			count++
 		}
 	}
 	return count
@@ -33,17 +27,13 @@ func (b *Backend) AtWork() (count int) {
 // the look and the stop: it is either seen, or refused.
 func (b *Backend) StopIfIdle() bool {
 	b.mu.Lock()
-	before, arriving := b.commands, false
-	for _, s := range b.live {
-		arriving = arriving || s.expected > 0
-	}
-	b.mu.Unlock()
-	if arriving || b.AtWork() > 0 {
-		return false
-	}
-	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.commands != before || len(b.asides) > 0 {
+	for _, s := range b.live {
+		if s.expected > 0 || s.atWork.Load() {
+			return false
+		}
+	}
+	if len(b.asides) > 0 {
 		return false
 	}
 	b.stop()

@@ -3,6 +3,7 @@ package backend
 import (
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"switchboard/internal/fault"
@@ -24,6 +25,8 @@ type session struct {
 	err  error
 	// expected counts the commands on their way. Backend.mu guards it.
 	expected int
+	// atWork is also set while a command runs, which may start work.
+	atWork atomic.Bool
 
 	// Owned by the session's goroutine. state runs ahead of what is committed, so nothing
 	// leaves this goroutine except through afterCommit.
@@ -135,6 +138,7 @@ func (s *session) serve() error {
 			return errStopping
 		}
 		s.advance()
+		s.noteWork()
 		s.unsettled = s.unsettled || s.agent != nil
 		if err := s.commit(s.agent == nil); err != nil {
 			return err

@@ -70,7 +70,7 @@ deb() {
 	chmod -R u=rwX,go=rX "$root"
 	# dpkg-shlibdeps reads the libraries' versions off the program, but only in what looks like a source package.
 	: >"$work/debian/control"
-	depends=$(cd "$work" && dpkg-shlibdeps -O --warnings=0 switchboard)
+	depends=$(cd "$work" && dpkg-shlibdeps -O "$root/usr/bin/switchboard")
 	sed "s/@VERSION@/$VERSION/; s/@ARCH@/$arch/; s/@SIZE@/$(du -sk "$root/usr" | cut -f1)/; s/@DEPENDS@/${depends#shlibs:Depends=}/" \
 		build/linux/control >"$root/DEBIAN/control"
 	(cd "$root" && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)

@@ -48,7 +48,7 @@ func TestTheDebInstallsRunsTheDemoAndIsPurged(t *testing.T) {
 	contains(t, s.dpkg("--status", "switchboard"), "Status: install ok installed", "Version: "+*version, "libwebkit2gtk-4.1-0 (>=", "libgtk-3-0", "libc6 (>=")
 	equal(t, "what differs from the package", s.dpkg("--verify", "switchboard"), "")
 	wantDesktopEntry(t, s.root+"/system/usr", "/usr/bin/switchboard")
-	equal(t, "its version", s.run("switchboard", "--version"), "switchboard "+*version+"\n")
+	equal(t, "its version", s.run("switchboard", "--version"), "switchboard version "+*version+"\n")
 	s.playDemo()
 
 	s.dpkg("--purge", "switchboard")
@@ -68,7 +68,7 @@ func TestACloneInstallsRunsTheDemoAndIsUninstalled(t *testing.T) {
 	contains(t, output(t, install), "Installed "+prefix+"/bin/switchboard (desktop)", "Add "+prefix+"/bin to your PATH")
 	equal(t, "what the build changed in the clone", run(t, "git", "-C", clone, "status", "--porcelain"), "")
 	wantDesktopEntry(t, prefix, prefix+"/bin/switchboard")
-	equal(t, "its version", s.run("switchboard", "--version"), "switchboard "+run(t, clone+"/build/version.sh"))
+	equal(t, "its version", s.run("switchboard", "--version"), "switchboard version "+run(t, clone+"/build/version.sh"))
 
 	must(t, os.Rename(clone, clone+" moved"))
 	s.playDemo()

@@ -172,8 +172,8 @@ func (s *Scheduler) versionOf(ctx context.Context, program string) (string, erro
 		return "", fault.Invalid.Errorf("%.300s does not run (%.300v): install Switchboard again, and use `switchboard restart`", program, err)
 	}
 	words := strings.Fields(string(said))
-	if len(words) != 2 || words[0] != "switchboard" || len(words[1]) > 100 {
+	if len(said) > 200 || len(words) < 2 || words[0] != "switchboard" {
 		return "", fault.Invalid.Errorf("%.300s is not Switchboard: name that program", program)
 	}
-	return words[1], nil
+	return words[len(words)-1], nil
 }
