@@ -91,7 +91,7 @@ func TestTheHeadlessArchiveRunsTheDemo(t *testing.T) {
 func (s *stranger) unpackHeadless(dir string) {
 	name := "switchboard-headless_" + *version + "_linux_" + runtime.GOARCH
 	must(s.t, os.MkdirAll(dir, 0o755))
-	run(s.t, "tar", "-xzf", checkout(s.t, "build/dist/"+name+".tar.gz"), "-C", dir, "--strip-components=1", name+"/switchboard")
+	run(s.t, "tar", "-xzf", checkout(s.t, "build/dist/"+name+".tar.gz"), "--no-unquote", "-C", dir, "--strip-components=1", name+"/switchboard")
 }
 
 // The other tests of the service have a stand-in read its unit.
