@@ -52,12 +52,17 @@ generate: ## Write the TypeScript types and the protocol reference from the meth
 test: test-go test-frontend test-window ## Run every test that needs no real agent
 
 # Go's test cache cannot see into the programs that the end-to-end tests build, hence -count 1.
-# Two packages take several times as long under the race detector, which sees them through the end-to-end tests.
-UNRACED := switchboard/backend/git switchboard/backend/policy
+# Two packages only compute, which takes many times as long under the race detector. It sees them through the end-to-end tests.
+UNRACED := switchboard/backend/images switchboard/backend/policy
+# SQLite's translated C keeps its memory outside Go's heap, where the detector does not look, and is several times slower
+# if instrumented. Its driver must stay out of this list: the linker may take its copy of sync.Map for the whole program.
+RACE := -race $(foreach package,sqlite/lib libc/... memory mathutil,-gcflags=modernc.org/$(package)=-race=false)
+# Tests wait for disks, programs and limits, so more of them run at once than a small machine has cores.
+AT_ONCE ?= -p 4 -parallel 4
 test-go: $(UI) $(TEST_TOOLS) ## Run the Go tests under the race detector
 	@build/install.sh compiler
 	go test -count 1 $(UNRACED)
-	GORACE=atexit_sleep_ms=0 go test -race -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
+	GORACE=atexit_sleep_ms=0 go test $(RACE) $(AT_ONCE) -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
 
 test-frontend: headless ## Run the frontend's unit tests, and its browser tests against the real daemon
 	@build/install.sh browser

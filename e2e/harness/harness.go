@@ -89,10 +89,13 @@ func Path() string { return bin }
 // Eventually waits until done reports true.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !done(); {
+		waited := time.Since(began)
+		if waited > Patience {
 			t.Fatalf("gave up waiting for %s", what)
 		}
+		// Asking costs the time of whatever is awaited, so a long wait asks less often.
+		time.Sleep(min(5*time.Millisecond+waited/4, 100*time.Millisecond))
 	}
 }
 
