@@ -81,12 +81,12 @@ func TestAClientThatStopsReadingSlowsNobodyAndCatchesUp(t *testing.T) {
 			time.Sleep(200 * time.Millisecond)
 		}
 	})
+	log := s.Log()[:1]
 	// This is far more than the sockets' buffers and the queue hold.
 	s.Send(strings.Repeat("long 500000\n", 16))
 	want := sessions.Fold(collect(t, s.Client, s.ID))
 	equal(t, "what the other client got", len(want.Entries), 17)
 
-	log := s.Log()[:1]
 	for log[len(log)-1].Type != sessions.TurnFinished {
 		log = append(log, notification[hub.Appended](stalled, "session/appended").Events...)
 	}
