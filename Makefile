@@ -121,7 +121,7 @@ bench: headless ## Measure speed, growth and memory, beside Centrifuge and NATS;
 bench-window: desktop ## Measure how fast sessions open and whether streams block the page, in the window and in Chromium
 	@build/install.sh virtual-display
 	@build/install.sh browser
-	go test -tags window -run '^$$' -bench . -benchtime 1x -count 5 -timeout 30m ./e2e/window
+	go test -tags window -run '^$$' -bench . -benchtime 1x -count 3 -timeout 30m ./e2e/window
 
 SEED ?= 0
 KILLS ?= 15

@@ -112,7 +112,7 @@ func imported(operator *harness.Operator, entries int) *harness.Session {
 
 func timeOpening(b *testing.B, page evaluator, session *harness.Session) float64 {
 	await(b, page, `probe.open("#/inbox", "h1", "Inbox")`)
-	await(b, page, "probe.took")
+	await(b, page, "probe.took >= 0")
 	await(b, page, fmt.Sprintf("probe.open(%q, %q, %q)", "#/session/"+session.ID, transcript+" p", lastWords))
 	return read[float64](b, page, "probe.took")
 }
@@ -131,7 +131,7 @@ func gapsWhileStreaming(b *testing.B, page evaluator, machine *harness.Machine) 
 	session := operator.Create("scripted")
 	session.Run("say Ready.")
 	await(b, page, fmt.Sprintf("probe.open(%q, %q, %q)", "#/session/"+session.ID, transcript+" .prose p", "Ready."))
-	await(b, page, "probe.took")
+	await(b, page, "probe.took >= 0")
 	await(b, page, "!!"+find("nav", fmt.Sprint(streams-1, " working")))
 
 	await(b, page, "probe.watch()")

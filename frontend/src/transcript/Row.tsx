@@ -59,7 +59,8 @@ export const Row = memo(({ feed, entry, workspace, siblings, spot, operator, run
   );
   const moving = { disabled: running || retrying || !reachable, ...(running && { title: duringTurn }) };
   return (
-    <div className="group relative">
+    // The list turns pointer events off while it scrolls. Inheriting that would restyle every word of a long reply.
+    <div className="group pointer-events-auto relative">
       {spot ? <Spotlight spot={spot}>{content}</Spotlight> : content}
       {(entry.label || siblings || (isPrompt && operator)) && (
         <div
