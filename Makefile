@@ -3,7 +3,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X switchboard/app/daemon.Version=$(VERSION)
 DESKTOP_TAGS := desktop,production,webkit2_41
-TEST_TAGS := agents,faults,window
+TEST_TAGS := agents,cluster,faults,window
 GENERATED := frontend/src/protocol.gen.ts docs/protocol.md
 
 # Tools stay out of go.mod. The linter takes minutes to compile, so every clone shares one copy.
@@ -16,7 +16,7 @@ TEST_TOOLS := e2e/tools/node_modules/.package-lock.json
 UI := frontend/dist/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public frontend/*.html frontend/*.json frontend/vite.config.* 2>/dev/null)
 
-.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults bench \
+.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults test-cluster bench \
 	lint lint-go lint-frontend lint-generated clean
 # Two package managers cannot run at once, and the tests measure time.
 .NOTPARALLEL:
@@ -73,6 +73,7 @@ test-agents: desktop ## Install the real agents and drive them against a scripte
 	go test -tags agents -count 1 -timeout 40m ./e2e/agents/...
 
 bench: headless ## Measure speed, growth and memory, beside Centrifuge and NATS; pass flags as ARGS=--json
+	@build/install.sh cluster
 	@go build -o build/bin/scripted-agent ./internal/scripted/cmd
 	@cd bench && go run . $(ARGS)
 
@@ -84,6 +85,13 @@ FAULTS_TIME ?= 3h
 test-faults: ## Kill daemons under load, fill their disks and more (Linux); KILLS=1000 for the long run, SEED=N to repeat one
 	@build/install.sh tracer
 	go test -tags faults -count 1 -v -parallel 8 -timeout $(FAULTS_TIME) ./e2e/faults -seed $(SEED) -kills $(KILLS)
+
+ROUNDS ?= 2
+
+test-cluster: ## Test the store on a real PostgreSQL, and kill and freeze team hubs under load (Linux); ROUNDS=20 for a long run
+	@build/install.sh cluster
+	go test -tags cluster -race -count 1 ./sessions/store -run Postgres
+	go test -tags cluster -count 1 -v -parallel 4 -timeout $(FAULTS_TIME) ./e2e/cluster -rounds $(ROUNDS)
 
 lint: lint-generated lint-go lint-frontend ## Run every static check
 

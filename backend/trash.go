@@ -11,12 +11,6 @@ import (
 	"switchboard/sessions"
 )
 
-const (
-	// uploadTime is how long a blob is kept to which nothing has come to refer, such as the image of a draft.
-	uploadTime = 7 * 24 * time.Hour
-	exportTime = time.Hour
-)
-
 func (s *session) checkNotTrashed() error {
 	if !s.state.Session.TrashedAt.IsZero() {
 		return fault.Invalid.Errorf("this session is in the trash: restore it first")
@@ -83,7 +77,7 @@ func (b *Backend) keepHouse() {
 		case <-b.ctx.Done():
 			return
 		}
-		if err := errors.Join(b.purgeExpired(), b.purgeUnused(), b.sweepBlobs()); err != nil && b.ctx.Err() == nil {
+		if err := errors.Join(b.purgeExpired(), b.purgeUnused(), b.Store.Sweep(b.ctx, b.Blobs)); err != nil && b.ctx.Err() == nil {
 			b.Log.Warn("housekeeping failed", "error", err)
 		}
 	}
@@ -118,9 +112,4 @@ func (b *Backend) purgeUnchanged(read []sessions.Session) (all error) {
 		all = errors.Join(all, err)
 	}
 	return all
-}
-
-func (b *Backend) sweepBlobs() error {
-	old, err := b.Blobs.Older(now().Add(-uploadTime))
-	return errors.Join(err, b.Store.Collect(b.ctx, b.Blobs, old), b.Blobs.ExpireBrief(now().Add(-exportTime)))
 }

@@ -36,14 +36,19 @@ func (b bench) newMachine() *machine {
 	return m
 }
 
-func (m *machine) start(name string) *machine {
-	m.cmd = exec.Command(m.program, "serve", "--name", name)
+// launch starts the daemon, and waits until it is ready or a standby.
+func (m *machine) launch(name string, args ...string) {
+	m.cmd = exec.Command(m.program, append([]string{"serve", "--name", name}, args...)...)
 	m.cmd.Env = []string{"HOME=" + m.dir, "PATH=/usr/bin:/bin"}
 	check(m.cmd.Start())
 	eventually(func() bool {
-		_, err := os.Stat(filepath.Join(string(m.home), "hub.json"))
-		return err == nil
+		address, _ := m.home.Address()
+		return address.PID == m.cmd.Process.Pid
 	})
+}
+
+func (m *machine) start(name string) *machine {
+	m.launch(name)
 	m.Client = must(client.Dial(context.Background(), m.locate))
 	return m
 }
@@ -101,6 +106,22 @@ func (m *machine) send(sessionID, text string) string {
 func (m *machine) resident() float64 {
 	_, rest, _ := bytes.Cut(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", m.cmd.Process.Pid))), []byte("VmRSS:"))
 	return must(strconv.ParseFloat(strings.Fields(string(rest))[0], 64)) * 1024 / 1e6
+}
+
+// busy returns the CPU time that a process and its live children have used.
+func busy(pid int) (total time.Duration) {
+	for _, task := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*", pid))) {
+		var used time.Duration
+		stat, _ := os.ReadFile(task + "/schedstat")
+		_, _ = fmt.Sscan(string(stat), &used)
+		total += used
+	}
+	for _, file := range must(filepath.Glob("/proc/[0-9]*/status")) {
+		if status, _ := os.ReadFile(file); bytes.Contains(status, fmt.Appendf(nil, "\nPPid:\t%d\n", pid)) {
+			total += busy(must(strconv.Atoi(filepath.Base(filepath.Dir(file)))))
+		}
+	}
+	return total
 }
 
 // wakes counts how often the daemon's threads have gone to sleep.

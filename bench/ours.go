@@ -51,7 +51,11 @@ type ours struct {
 }
 
 func startOurs(dir string) server {
-	s := &ours{logs: must(store.Open(context.Background(), filepath.Join(dir, "switchboard.db")))}
+	return startOn(must(store.Open(context.Background(), filepath.Join(dir, "switchboard.db"))))
+}
+
+func startOn(logs *store.Store) server {
+	s := &ours{logs: logs}
 	s.hub = hub.New(hub.Options{MachineID: "bench", Store: s.logs, OwnerToken: "token", Log: slog.Default()}, "bench")
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	s.address = listener.Addr().String()

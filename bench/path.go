@@ -20,8 +20,20 @@ func (b bench) path() []figure {
 	defer hub.remove()
 	defer box.remove()
 	call[struct{}](hub.start("hub"), "hub/listen", params{"listen": "127.0.0.1:0"})
-	call[struct{}](box.start("box"), "link/join", params{"link": call[api.InviteResult](hub, "invite/create", params{"role": "machine"}).Link})
-	ids := hub.begin(sessionCount+1, box)
+	return b.pathThrough("Whole path", hub, []*machine{join(box.start("box"), hub)}, nil)
+}
+
+func join(box, hub *machine) *machine {
+	call[struct{}](box, "link/join", params{"link": call[api.InviteResult](hub, "invite/create", params{"role": "machine"}).Link})
+	return box
+}
+
+// pathThrough spreads the agents over some machines. It also tells what an event costs the hub, and its database if that is a process.
+func (b bench) pathThrough(name string, hub *machine, boxes []*machine, database *int) []figure {
+	var ids []string
+	for i := range sessionCount + 1 {
+		ids = append(ids, hub.begin(1, boxes[i%len(boxes)])...)
+	}
 	asker, streamers := ids[0], ids[1:]
 
 	var deltas atomic.Int64
@@ -65,17 +77,32 @@ func (b bench) path() []figure {
 	}
 	var trips []float64
 	deltas.Store(0)
+	cost := figure{Work: name + ": CPU for each event under that load", Unit: "µs", Names: []string{"hub"}}
+	pids := []int{hub.cmd.Process.Pid}
+	if database != nil {
+		pids, cost.Names = append(pids, *database), append(cost.Names, "PostgreSQL")
+	}
+	for _, pid := range pids {
+		cost.Values = append(cost.Values, -busy(pid).Seconds())
+	}
 	began := time.Now()
-	for range 30 {
+	for len(trips) < 30 || time.Since(began) < 5*time.Second {
 		trips = append(trips, timed(func() {
 			hub.send(asker, `tool {"kind": "other", "title": "Ask"}`)
 			call[struct{}](hub, "interaction/resolve", params{"sessionId": asker, "interactionId": (<-heard).Payload.Interaction.ID, "decision": "approve"})
 			<-heard
 		}))
 	}
-	load := fmt.Sprintf("Prompt, approval and end of turn, under %.0f events a second", float64(deltas.Load())/time.Since(began).Seconds())
+	load := fmt.Sprintf("%s: prompt, approval and end of turn, under %.0f events a second", name, float64(deltas.Load())/time.Since(began).Seconds())
+	for i, pid := range pids {
+		cost.Values[i] = (cost.Values[i] + busy(pid).Seconds()) * 1e6 / float64(deltas.Load())
+	}
+	for _, id := range streamers {
+		call[struct{}](hub, "session/close", params{"sessionId": id})
+	}
 	return []figure{
-		single("Whole path: pieces a second from 100 agents", "thousands", rate[0]),
+		single(name+": pieces a second from 100 agents", "thousands", rate[0]),
 		{Work: load, Unit: "ms", Names: []string{"median", "slowest"}, Values: []float64{quantile(trips, 0.5), quantile(trips, 1)}},
+		cost,
 	}
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that one job needs, if this machine lacks them.
-# Usage: build/install.sh compiler | window | browser | virtual-display | tracer
+# Usage: build/install.sh compiler | window | browser | virtual-display | tracer | cluster
 set -eu
 
 missing=
@@ -32,6 +32,10 @@ find_missing() {
 	*:browser)
 		need chromium command -v chromium
 		;;
+	*:cluster)
+		need postgresql sh -c 'command -v initdb || ls /usr/lib/postgresql/*/bin/initdb'
+		need haproxy sh -c 'command -v haproxy || ls /usr/sbin/haproxy'
+		;;
 	*:tracer)
 		need strace command -v strace
 		;;
@@ -44,7 +48,7 @@ find_missing() {
 		need imagemagick command -v import
 		;;
 	*)
-		echo "usage: $0 compiler | window | browser | virtual-display | tracer" >&2
+		echo "usage: $0 compiler | window | browser | virtual-display | tracer | cluster" >&2
 		exit 2
 		;;
 	esac

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
@@ -85,7 +84,7 @@ func (h *Hub) Blob(ctx context.Context, id string) ([]byte, error) {
 	return h.Blobs.Get(id)
 }
 
-func (h *Hub) openBlob(w http.ResponseWriter, r *http.Request, id string) (*os.File, error) {
+func (h *Hub) openBlob(w http.ResponseWriter, r *http.Request, id string) (io.ReadSeekCloser, error) {
 	actor, err := h.authorize(w, r, sessions.Viewer)
 	switch {
 	case actor.Role == sessions.Machine && h.Fleet.Lent(actor.MachineID, id):
@@ -108,7 +107,7 @@ func (h *Hub) getBlob(w http.ResponseWriter, r *http.Request) {
 	defer func() { _ = file.Close() }()
 	// A blob is an image or text, and never a page, whatever a tool put in it.
 	start := make([]byte, 512)
-	n, _ := file.ReadAt(start, 0)
+	n, _ := io.ReadFull(file, start)
 	kind := http.DetectContentType(start[:n])
 	if !strings.HasPrefix(kind, "image/") {
 		kind = "text/plain; charset=utf-8"

@@ -88,9 +88,13 @@ func (h *Hub) serveSocket(w http.ResponseWriter, r *http.Request) {
 	conn.SetReadLimit(strangerBytes)
 	c := &connection{hub: h, remote: r.RemoteAddr, socket: jsonrpc.NewSocket(conn, h.Heartbeat), watching: func() {}, following: map[string]func(){}, last: map[string]chan struct{}{}}
 	c.peer = jsonrpc.NewPeer(c.socket, jsonrpc.Options{Handle: c.handle})
-	c.deadline = time.AfterFunc(strangerTime, func() { c.dismiss("initialize must succeed within 5 seconds") })
+	c.deadline = time.AfterFunc(strangerTime, func() { c.dismiss(websocket.StatusPolicyViolation, "initialize must succeed within 5 seconds") })
 	// The request's context ends when its listener is closed.
 	defer context.AfterFunc(r.Context(), c.peer.Close)()
+	// One that comes later is told why, when it calls initialize.
+	if h.outage() == nil {
+		defer context.AfterFunc(h.Store.Writable(), c.peer.Close)()
+	}
 	err = c.peer.Run(h.ctx)
 	h.track(c, "")
 	h.Log.Debug("a connection ended", "reason", err)
@@ -99,14 +103,14 @@ func (h *Hub) serveSocket(w http.ResponseWriter, r *http.Request) {
 	c.unfollow("")
 }
 
-// dismiss closes the connection with a code that tells the client not to try the same again.
-func (c *connection) dismiss(reason string) {
+// dismiss closes the connection with a code that tells the client whether to try the same again.
+func (c *connection) dismiss(code websocket.StatusCode, reason string) {
 	ctx, cancel := context.WithTimeout(c.peer.Context(), time.Second)
 	defer cancel()
 	if c.peer.Flush(ctx) == nil {
 		// A client that does not answer the closing handshake is not waited for.
 		defer context.AfterFunc(ctx, c.peer.Close)()
-		_ = c.socket.Conn.Close(websocket.StatusPolicyViolation, reason)
+		_ = c.socket.Conn.Close(code, reason)
 	}
 	c.peer.Close()
 }
@@ -141,6 +145,9 @@ func (c *connection) initialize(p InitializeParams) (none InitializeResult, _ fu
 	if c.actor != nil {
 		return none, nil, fault.Invalid.Errorf("this connection is initialized already")
 	}
+	if err := c.hub.outage(); err != nil {
+		return none, func() { c.dismiss(websocket.StatusTryAgainLater, "the hub's database is down") }, err
+	}
 	actor, err := c.hub.Auth.Authenticate(c.peer.Context(), p.Token, c.remote)
 	if err == nil {
 		// A revocation either finds the connection tracked, or is seen by this second look.
@@ -151,7 +158,7 @@ func (c *connection) initialize(p InitializeParams) (none InitializeResult, _ fu
 		err = otherProtocol(p.Protocol)
 	}
 	if err != nil {
-		return none, func() { c.dismiss("initialize was refused") }, err
+		return none, func() { c.dismiss(websocket.StatusPolicyViolation, "initialize was refused") }, err
 	}
 	host, _, _ := net.SplitHostPort(c.remote)
 	c.actor, actor.Remote = &actor, !invite.IsLoopback(host)

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"switchboard/hub/auth"
+	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/metrics"
 	"switchboard/sessions"
@@ -30,9 +31,11 @@ const MessageLimit = 16 << 20
 type Options struct {
 	// MachineID is that of this machine, which the store knows by name already.
 	MachineID string
-	Version   string
-	Store     *store.Store
-	Blobs     *blobs.Store
+	// Team is set for a hub that runs no agents, and so is not among its own machines.
+	Team    bool
+	Version string
+	Store   *store.Store
+	Blobs   *blobs.Store
 	// OwnerToken is the token in the home folder.
 	OwnerToken string
 	Log        *slog.Logger
@@ -98,6 +101,14 @@ func (h *Hub) Close() {
 	h.stop()
 	h.open.Unlock()
 	h.connections.Wait()
+}
+
+// outage returns an error once the store has lost its database. It has no details, since no caller can be recognised then.
+func (h *Hub) outage() error {
+	if h.Store.Writable().Err() == nil {
+		return nil
+	}
+	return fault.MachineOffline.Errorf("the hub's database is down. Agents carry on, and the hub catches up when it is back")
 }
 
 // Disconnect ends the connections of a device whose credential is gone.

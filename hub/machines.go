@@ -72,9 +72,12 @@ func (h *Hub) Rename(name string) error {
 	return nil
 }
 
-// Machines lists this machine, and then those that have joined it.
+// Machines lists this machine, unless it is a team hub, and then those that have joined it.
 func (h *Hub) Machines(ctx context.Context) ([]Machine, error) {
 	joined, err := h.Fleet.Machines(ctx)
+	if h.Team {
+		return append([]Machine{}, joined...), err
+	}
 	return append([]Machine{h.Self()}, joined...), err
 }
 

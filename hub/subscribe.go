@@ -110,7 +110,9 @@ func (c *connection) unfollow(sessionID string) {
 func (h *Hub) follow(ctx context.Context, sessionID string, logID, cursor int64, send func(message []byte) error) error {
 	q, leave := h.feed.follow(sessionID)
 	defer leave()
-	if _, now, _ := h.Store.Tip(ctx, sessionID); now != logID {
+	if _, now, err := h.Store.Tip(ctx, sessionID); err != nil && fault.KindOf(err) != fault.NotFound {
+		return err
+	} else if now != logID {
 		return errReplaced
 	}
 	deliver := func(p *parcel) error {

@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -205,9 +206,26 @@ func (e Event) WellFormed(machineID string) bool {
 		}
 	}
 	slices.Sort(fields)
-	return slices.Equal(fields, e.Type.Fields()) &&
+	return slices.Equal(fields, e.Type.Fields()) && !slices.ContainsFunc(e.ids(), func(id string) bool { return len(id) > idLimit }) &&
 		(p.Session == nil || p.Session.ID == e.SessionID && p.Session.MachineID == machineID) &&
 		(p.Turn == nil || p.Turn.SessionID == e.SessionID) &&
 		(p.Entry == nil || p.Entry.ID != "" && p.Entry.ID != p.Entry.ParentID) &&
 		(p.Interaction == nil || p.Interaction.SessionID == e.SessionID)
+}
+
+// idLimit keeps an id within what any database can index.
+const idLimit = 500
+
+// ids returns those by which an event is indexed.
+func (e Event) ids() []string {
+	ids, p := slices.Clone(e.Blobs), e.Payload
+	switch {
+	case p.Turn != nil:
+		ids = append(ids, p.Turn.ID)
+	case p.Entry != nil:
+		ids = append(ids, p.Entry.ID)
+	case p.Interaction != nil:
+		ids = slices.Concat(ids, []string{p.Interaction.ID}, cmp.Or(p.Interaction.Resolution, &Resolution{}).By.RuleIDs, cmp.Or(p.Interaction.AskedBy, &Decider{}).RuleIDs)
+	}
+	return ids
 }

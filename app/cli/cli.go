@@ -97,7 +97,7 @@ An id may be shortened to any part of it that is unique.`,
 		trustCommand("untrust", "Stop using a workspace's own skills and templates"), commandsCommand(), pluginsCommand())
 	group("The hub", statusCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
 		devicesCommand(), revokeCommand(), profilesCommand(), reloadCommand(), callCommand())
-	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), backupCommand(), openCommand(),
+	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), backupCommand(), storeCommand(), openCommand(),
 		listenCommand(), joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
 	root.AddCommand(memberToolsCommand(), demoDaemonCommand())
 	onlyHere(root)

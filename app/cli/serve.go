@@ -45,6 +45,7 @@ func serveCommand() *cobra.Command {
 	}
 	flags, network := cmd.Flags(), &options.Network
 	flags.StringVar(&options.Name, "name", "", "give this machine a `NAME`, which it keeps (at first: its host name)")
+	flags.StringVar(&options.Store, "store", "", "be a team hub on the PostgreSQL database at this `URL`, which runs no agents (also: $SWITCHBOARD_STORE)")
 	flags.StringVar(&network.Listen, "listen", "", "also listen for other machines, with TLS, on this `HOST:PORT`")
 	flags.StringVar(&network.Advertise, "advertise", "", advertiseUsage)
 	flags.StringVar(&network.CertFile, "tls-cert", "", "use the certificate in this PEM `FILE` (default: one that the daemon makes)")

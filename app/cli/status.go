@@ -44,6 +44,7 @@ func statusCommand() *cobra.Command {
 			rows.add("version", status.Version+status.versionAdvice)
 			rows.add("pid", strconv.Itoa(status.PID))
 			rows.add("home", status.Home)
+			rows.field("database", status.Database)
 			rows.add("sessions", fmt.Sprintf("%d, of which %d working and %d waiting", status.Sessions, status.Working, status.Waiting))
 			rows.field("your profile", strings.Join(status.profiles, ", "))
 			rows.add("network", listeningText(status.Network))

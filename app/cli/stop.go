@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,9 +31,17 @@ func stopCommand() *cobra.Command {
 				remark("The daemon is not running.")
 				return nil
 			}
-			err = connect(cmd, nil, nil, func(ctx context.Context, hub *connection, _ []string) error {
-				return hub.Call(ctx, "hub/stop", nil, nil)
-			})
+			if errors.Is(err, daemon.ErrWaiting) {
+				// It has no listener, and nothing to finish.
+				var process *os.Process
+				if process, err = os.FindProcess(address.PID); err == nil {
+					err = process.Signal(syscall.SIGTERM)
+				}
+			} else {
+				err = connect(cmd, nil, nil, func(ctx context.Context, hub *connection, _ []string) error {
+					return hub.Call(ctx, "hub/stop", nil, nil)
+				})
+			}
 			// The daemon may close the connection before its answer is out.
 			if err != nil && fault.KindOf(err) != fault.OutcomeUnknown {
 				return err

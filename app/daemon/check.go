@@ -61,15 +61,21 @@ func (h Home) lacking(blobs []string) []string {
 	})
 }
 
+// lockAtRest is lock for work that needs the daemon stopped.
+func (h Home) lockAtRest(ctx context.Context) (unlock func(), err error) {
+	if unlock, err = h.lock(ctx); errors.Is(err, ErrAlreadyRunning) {
+		err = errors.New("the daemon is running: close the window and run `switchboard stop` first")
+	}
+	return unlock, err
+}
+
 // Rebuild makes the read tables and the search index anew. No daemon may run, and none can start meanwhile.
 func (h Home) Rebuild(ctx context.Context) error {
 	if _, err := os.Stat(h.path(logsFile)); err != nil {
 		return fmt.Errorf("there is nothing to rebuild: %w", err)
 	}
-	unlock, err := h.lock(ctx)
-	if errors.Is(err, ErrAlreadyRunning) {
-		return errors.New("the daemon is running: close the window and run `switchboard stop` first")
-	} else if err != nil {
+	unlock, err := h.lockAtRest(ctx)
+	if err != nil {
 		return err
 	}
 	defer unlock()

@@ -21,6 +21,7 @@ import (
 	"switchboard/hub/network"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/store"
 )
 
 // Config is config.yaml. Every key is optional.
@@ -34,6 +35,7 @@ type Config struct {
 	TrashTime        string                `yaml:"trash_time"`
 	EmptySessionTime string                `yaml:"empty_session_time"`
 	Profiles         profile.Set           `yaml:"profiles"`
+	Store            string                `yaml:"store"`
 	Network          network.Settings      `yaml:",inline"`
 	Builtin          builtin.Config        `yaml:",inline"`
 
@@ -69,6 +71,9 @@ func LoadConfig(home Home) (Config, error) {
 	}
 	return config, nil
 }
+
+// StoreURL returns the database that makes the daemon a team hub, or "".
+func (c Config) StoreURL() string { return cmp.Or(os.Getenv("SWITCHBOARD_STORE"), c.Store) }
 
 // checkFilled refuses a profile's key with no value, which would look like a restriction and be none.
 func checkFilled(data []byte) (keys []string, _ error) {
@@ -149,6 +154,9 @@ func (c *Config) check() (keys []string, err error) {
 	}
 	if key, err := c.Network.Check(); err != nil {
 		return []string{key}, err
+	}
+	if _, err := store.NewPostgres(c.Store); err != nil && c.Store != "" {
+		return []string{"store"}, err
 	}
 	if c.trash, err = backend.ParseTimeout(c.TrashTime); err != nil {
 		return []string{"trash_time"}, err

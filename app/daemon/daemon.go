@@ -36,6 +36,8 @@ type Options struct {
 	Name string
 	// Network overrides the fields of config.yaml that it sets.
 	Network network.Settings
+	// Store, if set, is the URL of a team hub's database, in place of the one that the environment or config.yaml gives.
+	Store string
 	// Model, if set, is the built-in agent's default.
 	Model model.Model
 	// Demo, if set, answers demo/start with a link.
@@ -53,17 +55,24 @@ func Serve(ctx context.Context, home Home, options Options) (err error) {
 	if err != nil {
 		return err
 	}
+	d := &daemon{Options: options, home: home, config: config}
+	if url := cmp.Or(options.Store, config.StoreURL()); url != "" {
+		if d.postgres, err = store.NewPostgres(url); err != nil {
+			return err
+		}
+	}
 	unlock, err := home.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	logs, err := store.Open(ctx, home.path(logsFile))
-	if err != nil {
+	if d.postgres != nil {
+		return d.serveTeam(ctx)
+	}
+	if d.store, err = store.Open(ctx, home.path(logsFile)); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, logs.Close()) }()
-	d := &daemon{Options: options, home: home, config: config, store: logs}
+	defer func() { err = errors.Join(err, d.store.Close()) }()
 	if err := d.identify(ctx); err != nil {
 		return err
 	}
@@ -96,9 +105,11 @@ func (h Home) lock(ctx context.Context) (unlock func(), _ error) {
 
 type daemon struct {
 	Options
-	home      Home
-	config    Config
-	store     *store.Store
+	home   Home
+	config Config
+	store  *store.Store
+	// postgres is set for a team hub.
+	postgres  *store.Postgres
 	machineID string
 	token     string
 }
@@ -109,7 +120,9 @@ func (d *daemon) identify(ctx context.Context) (err error) {
 	}
 	d.machineID = cmp.Or(d.machineID, uuid.NewString())
 	kept, err := d.store.Machine(ctx, d.machineID)
-	if fault.KindOf(err) == fault.NotFound {
+	if fault.KindOf(err) == fault.NotFound && d.postgres != nil {
+		kept.Name = teamHubName
+	} else if fault.KindOf(err) == fault.NotFound {
 		kept.Name, _ = os.Hostname()
 		if kept.Name, _, _ = strings.Cut(kept.Name, "."); auth.CheckName(kept.Name) != nil {
 			kept.Name = "local"

@@ -26,7 +26,12 @@ type Address struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
 	PID   int    `json:"pid"`
+	// Waiting, if set, says why a team hub does not answer, and has no URL.
+	Waiting string `json:"waiting,omitempty"`
 }
+
+// ErrWaiting means that a home's daemon is a team hub that is not active.
+var ErrWaiting = errors.New("this hub is waiting")
 
 // FindHome returns $SWITCHBOARD_HOME, or else ~/.switchboard. It need not exist.
 func FindHome() (Home, error) {
@@ -87,5 +92,13 @@ func (h Home) Address() (address Address, _ error) {
 	if err == nil {
 		err = json.Unmarshal(data, &address)
 	}
+	if address.Waiting != "" {
+		err = fmt.Errorf("%w: %s", ErrWaiting, address.Waiting)
+	}
 	return address, err
+}
+
+func (h Home) publish(address Address) error {
+	data, _ := json.Marshal(address)
+	return durable.WriteFile(h.path("hub.json"), data)
 }

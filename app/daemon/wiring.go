@@ -3,7 +3,6 @@ package daemon
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net"
 	"os"
 	"path/filepath"
@@ -26,16 +25,10 @@ import (
 	"switchboard/sessions/blobs"
 )
 
-// serve starts each part after those it needs, and ends them in the opposite order.
-func (d *daemon) serve(ctx context.Context) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	files, err := blobs.Open(d.home.path("blobs"))
-	if err != nil {
-		return err
-	}
+// services returns the parts that every hub has.
+func (d *daemon) services(ctx context.Context, files durable.Files, stop func()) (api.Services, error) {
 	face := hub.New(hub.Options{
-		MachineID: d.machineID, Version: Version, Store: d.store, Blobs: files, OwnerToken: d.token, Log: d.Log,
+		MachineID: d.machineID, Team: d.postgres != nil, Version: Version, Store: d.store, Blobs: blobs.New(files), OwnerToken: d.token, Log: d.Log,
 		UI: frontend.Assets(), CSP: frontend.CSP,
 		CheckImage: func(data []byte) error {
 			_, err := images.Inspect(data)
@@ -43,20 +36,47 @@ func (d *daemon) serve(ctx context.Context) error {
 		},
 	}, d.Name)
 	book, err := rules.Open(ctx, d.store)
+	s := api.Services{
+		Rules: book, ClaudeSettings: filepath.Join(cmp.Or(d.config.Agents["claude"].Env["CLAUDE_CONFIG_DIR"], os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude"), "settings.json"),
+		Hub: face, Fleet: link.NewFleet(face, book, files), Uplinks: link.NewUplinks(face, book),
+		Network: network.New(face, string(d.home), files, d.Network.Or(d.config.Network)),
+		Home:    string(d.home), StartedAt: time.Now().UTC(), Stop: stop, Demo: d.Demo,
+	}
+	face.Fleet, face.Measure = s.Fleet, s.Uplinks.Measure
+	return s, err
+}
+
+// answer serves the methods on loopback until stop is called.
+func answer(s api.Services, loopback net.Listener) (stop func()) {
+	s.Hub.Register(s.Methods())
+	_, port, _ := net.SplitHostPort(s.Address)
+	return s.Hub.Serve(loopback, hub.Site{Origins: []string{"http://" + s.Address, "http://localhost:" + port}})
+}
+
+// announce lets this machine's clients find the daemon.
+func (d *daemon) announce(s api.Services) error {
+	address := Address{URL: "ws://" + s.Address + "/ws", Token: d.token, PID: os.Getpid()}
+	err := d.home.publish(address)
+	if err == nil && d.Ready != nil {
+		d.Ready(address)
+	}
+	return err
+}
+
+// serve starts each part after those it needs, and ends them in the opposite order.
+func (d *daemon) serve(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s, err := d.services(ctx, durable.Folder(d.home), stop)
 	if err != nil {
 		return err
 	}
-	s := api.Services{
-		Rules: book, ClaudeSettings: filepath.Join(cmp.Or(d.config.Agents["claude"].Env["CLAUDE_CONFIG_DIR"], os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude"), "settings.json"),
-		Hub: face, Agents: d.home.Agents(d.config), Fleet: link.NewFleet(face, book, d.home.path("set-aside")), Uplinks: link.NewUplinks(face, book),
-		Network: network.New(face, string(d.home), d.Network.Or(d.config.Network)),
-		Home:    string(d.home), StartedAt: time.Now().UTC(), Stop: stop, Demo: d.Demo,
-	}
+	face, book := s.Hub, s.Rules
+	s.Agents = d.home.Agents(d.config)
 	s.Builtin = builtin.New(string(d.home), d.config.Builtin)
 	if d.Model != nil {
 		s.Builtin.Models.Add(d.Model)
 	}
-	face.Fleet, face.Measure = s.Fleet, s.Uplinks.Measure
 	if s.Webhook, err = webhook.Start(ctx, d.store, d.Log); err != nil {
 		return err
 	}
@@ -87,7 +107,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	face.Auth.Member = s.Teams.Authenticate
 	if s.Backend, err = backend.Start(ctx, backend.Options{
 		MachineID: d.machineID, MachineName: func() string { return face.Self().Name },
-		Store: d.store, Blobs: files, Agents: s, Log: d.Log, Rules: book.For, Prompts: s.Prompts, InUse: s.Uplinks.InUse,
+		Store: d.store, Blobs: face.Blobs, Agents: s, Log: d.Log, Rules: book.For, Prompts: s.Prompts, InUse: s.Uplinks.InUse,
 		Equip: s.Teams.Equip, Checkouts: folders, Env: s.Builtin.Environment,
 	}, d.backendConfig(d.config)); err != nil {
 		return err
@@ -96,10 +116,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	s.Teams.Attach(s.Backend)
 	s.Reload = d.reloader(s)
 	book.Changed = s.Backend.Reconsider
-	face.Register(s.Methods())
 
-	_, port, _ := net.SplitHostPort(s.Address)
-	defer face.Serve(loopback, hub.Site{Origins: []string{"http://" + s.Address, "http://localhost:" + port}})()
+	defer answer(s, loopback)()
 	defer s.Network.Close()
 	defer s.Uplinks.Close()
 	// The sessions end while clients and hubs can still hear how.
@@ -111,13 +129,8 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	s.Teams.Recover(ctx)
-	address := Address{URL: "ws://" + s.Address + "/ws", Token: d.token, PID: os.Getpid()}
-	data, _ := json.Marshal(address)
-	if err := durable.WriteFile(d.home.path("hub.json"), data); err != nil {
+	if err := d.announce(s); err != nil {
 		return err
-	}
-	if d.Ready != nil {
-		d.Ready(address)
 	}
 	<-ctx.Done()
 	return nil

@@ -36,8 +36,8 @@ func Inherited(context.Context, io.Writer) []string { return os.Environ() }
 // Daemon returns the address of the home's daemon, after starting it detached if it is not running.
 // Any number of processes may call it at once. A daemon that fails to start has its own words in the error.
 func Daemon(ctx context.Context, home daemon.Home, environment Environment) (daemon.Address, error) {
-	if address, err := home.Address(); err == nil {
-		return address, nil
+	if address, err := home.Address(); err == nil || errors.Is(err, daemon.ErrWaiting) {
+		return address, err
 	}
 	if err := home.Writable(); err != nil {
 		return daemon.Address{}, err
@@ -58,8 +58,8 @@ func Daemon(ctx context.Context, home daemon.Home, environment Environment) (dae
 
 	var exited <-chan error
 	for {
-		if address, err := home.Address(); err == nil {
-			return address, nil
+		if address, err := home.Address(); err == nil || errors.Is(err, daemon.ErrWaiting) {
+			return address, err
 		}
 		// A daemon that holds the home without an address is either starting or stopping.
 		if exited == nil && !home.Running() {

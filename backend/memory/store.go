@@ -16,7 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // The driver.
 
 	"switchboard/internal/database"
@@ -151,8 +150,7 @@ func Check(ctx context.Context, path string) error {
 }
 
 func open(ctx context.Context, path string) (*sql.DB, error) {
-	files, err := fs.Sub(migrations, "migrations")
-	if err = cmp.Or(err, database.Examine(ctx, path, migrations)); err != nil {
+	if err := database.Examine(ctx, path, migrations); err != nil {
 		return nil, err
 	}
 	// A write-ahead log would hold old pages after a commit. A rollback journal is gone with it.
@@ -163,22 +161,18 @@ func open(ctx context.Context, path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, db, files); err != nil {
+	if err := migrate(ctx, db, path); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	db.SetMaxOpenConns(1)
 	return db, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB, files fs.FS) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
+// migrate keeps the backup only if it fails, since a memory that is forgotten must be nowhere.
+func migrate(ctx context.Context, db *sql.DB, path string) error {
+	backup, err := database.Migrate(ctx, db, path, migrations)
+	if err == nil && backup != "" {
+		err = os.Remove(backup)
 	}
-	// Examine cannot look at a file that has a crash to roll back.
-	if err := database.CheckFormat(ctx, db, migrations); err != nil {
-		return err
-	}
-	_, err = provider.Up(ctx)
 	return err
 }

@@ -24,8 +24,9 @@ import (
 
 const (
 	// Limit is the most rules in a set.
-	Limit   = 1000
-	setting = "rules"
+	Limit = 1000
+	// Setting is the key under which the store keeps them.
+	Setting = "rules"
 )
 
 // Set is all the rules of one hub, as of one change.
@@ -70,7 +71,7 @@ type Book struct {
 // Open reads the rules that were kept.
 func Open(ctx context.Context, logs *store.Store) (*Book, error) {
 	kept := shelf{Hubs: map[string]Received{}}
-	text, err := logs.Setting(ctx, setting)
+	text, err := logs.Setting(ctx, Setting)
 	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "{}")), &kept)); err != nil {
 		return nil, fmt.Errorf("reading the rules: %w", err)
 	}
@@ -116,7 +117,7 @@ func (b *Book) change(edit func(*shelf) error) error {
 			next.Own.Version++
 		}
 		text, _ := json.Marshal(next)
-		if err = b.store.SetSetting(setting, string(text)); err == nil {
+		if err = b.store.SetSetting(Setting, string(text)); err == nil {
 			b.current.Store(&next)
 		}
 	}

@@ -23,6 +23,8 @@ type Machine struct {
 	Workspace string
 	// Env is the whole environment of its processes.
 	Env []string
+	// Process is the daemon that Start ran last.
+	Process *os.Process
 
 	// halt ends the running daemon with a signal, and waits.
 	halt func(syscall.Signal)
@@ -67,7 +69,7 @@ func (m *Machine) openLog() *os.File {
 	return log
 }
 
-// Start runs `switchboard serve` as a process, and waits until it is ready.
+// Start runs `switchboard serve` as a process, and waits until it is ready, or is a team hub that waits.
 func (m *Machine) Start(args ...string) *Machine {
 	m.T.Helper()
 	log := m.openLog()
@@ -80,6 +82,7 @@ func (m *Machine) Start(args ...string) *Machine {
 		_ = cmd.Wait()
 		close(exited)
 	}()
+	m.Process = cmd.Process
 	m.halt = func(signal syscall.Signal) {
 		_ = cmd.Process.Signal(signal)
 		defer time.AfterFunc(Patience, func() {
@@ -125,8 +128,8 @@ func (m *Machine) awaitReady(pid int, exited <-chan struct{}) {
 			m.T.Fatal("the daemon exited")
 		default:
 		}
-		address, err := m.Home.Address()
-		return err == nil && address.PID == pid
+		address, _ := m.Home.Address()
+		return address.PID == pid
 	})
 }
 

@@ -22,7 +22,7 @@ import (
 	"switchboard/sessions"
 )
 
-// Services is what the methods act on.
+// Services is what the methods act on. A team hub has none of those that run agents.
 type Services struct {
 	Hub     *hub.Hub
 	Backend *backend.Backend
@@ -41,7 +41,9 @@ type Services struct {
 	ClaudeSettings string
 	// Home is the daemon's folder, and Address where it listens on loopback, as HOST:PORT.
 	Home, Address string
-	StartedAt     time.Time
+	// Database names that of a team hub.
+	Database  string
+	StartedAt time.Time
 	// Stop begins to shut the daemon down.
 	Stop func()
 	// Demo returns a one-time link to the demo. It may be nil.
@@ -56,9 +58,26 @@ func (s Services) Methods() []hub.Method {
 		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods(),
 		s.memoryMethods(), s.skillMethods(), s.commandMethods(), s.profileMethods(), s.gitMethods(), s.teamMethods())
 	for i, m := range all {
-		all[i] = m.Guarded(s.restrict(m))
+		if all[i] = m.Guarded(s.restrict(m)); s.Hub != nil && s.Hub.Team {
+			all[i] = all[i].Guarded(withoutAgents(m))
+		}
 	}
 	return all
+}
+
+// withoutAgents returns the check of a call that would run on a team hub itself.
+func withoutAgents(m hub.Method) func(context.Context, sessions.Actor, hub.Target) error {
+	return func(_ context.Context, _ sessions.Actor, target hub.Target) error {
+		switch {
+		case m.Name == "link/join":
+			return fault.Unsupported.Errorf("a team hub runs no agents, so it has nothing to lend to another hub")
+		case m.Where == hub.Here, m.Name == "rule/list", m.Name == "rule/offers":
+			return nil
+		case m.Where == hub.AtHome:
+			return fault.NotFound.Errorf("there is no session %.64q", target.SessionID)
+		}
+		return fault.Invalid.Errorf("a team hub runs no agents itself: name a machine that has joined it, with --machine or the param machine")
+	}
 }
 
 // MachineParams names a machine.

@@ -84,7 +84,7 @@ func (s Services) invite(_ context.Context, actor sessions.Actor, p InviteParams
 	case p.Name != "":
 		err = auth.CheckName(p.Name)
 	}
-	if err == nil && p.Profile != "" {
+	if err == nil && p.Profile != "" && !s.Hub.Team {
 		_, err = s.Backend.Config().Profiles.Combine(p.Profile)
 	}
 	link := invite.Link{Origin: listener.URL, Fingerprint: listener.Fingerprint}

@@ -23,6 +23,8 @@ type StatusResult struct {
 	Home      string        `json:"home"`
 	StartedAt time.Time     `json:"startedAt"`
 	Network   network.State `json:"network"`
+	// Set for a team hub: its PostgreSQL database, as HOST:PORT/NAME.
+	Database string `json:"database,omitempty"`
 	// How many sessions there are, and how many of them are working or waiting.
 	Sessions int `json:"sessions"`
 	Working  int `json:"working"`
@@ -51,7 +53,7 @@ func (s Services) hubMethods() []hub.Method {
 func (s Services) status(ctx context.Context, _ sessions.Actor, _ hub.None) (StatusResult, error) {
 	counts, err := s.Hub.Store.Counts(ctx)
 	result := StatusResult{
-		Version: s.Hub.Version, Machine: s.Hub.Self().Name, PID: os.Getpid(), Home: s.Home, StartedAt: s.StartedAt, Network: s.Network.State(),
+		Version: s.Hub.Version, Machine: s.Hub.Self().Name, PID: os.Getpid(), Home: s.Home, StartedAt: s.StartedAt, Network: s.Network.State(), Database: s.Database,
 		Working: counts[sessions.Working], Waiting: counts[sessions.Waiting],
 	}
 	for _, n := range counts {

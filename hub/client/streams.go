@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"switchboard/hub"
+	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 )
@@ -101,7 +102,8 @@ func stream[T any](ctx context.Context, locate Locate, begin func(*Connection) (
 	}
 	for {
 		err := attempt()
-		if _, refused := errors.AsType[*jsonrpc.Error](err); err == nil || refused {
+		// A hub whose database is down answers, and is worth asking again.
+		if _, answered := errors.AsType[*jsonrpc.Error](err); err == nil || answered && fault.KindOf(err) != fault.MachineOffline && fault.KindOf(err) != fault.Internal {
 			return err
 		}
 		if err := backoff.Wait(ctx); err != nil {

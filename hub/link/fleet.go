@@ -5,14 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
+	"path"
 	"sync"
 	"time"
 
 	"switchboard/backend/rules"
 	"switchboard/hub"
 	"switchboard/hub/auth"
+	"switchboard/internal/durable"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
@@ -26,17 +26,19 @@ const (
 	leastOffset = 2 * time.Second
 )
 
+// AsideFolder is where, among a hub's files, the mirrors are that their home no longer continues.
+const AsideFolder = "set-aside"
+
 const cloneAdvice = "Find out which of the two is the copy: stop that one, move its home folder aside and join it afresh. Then restart the other."
 
 var errClone = fault.Invalid.Errorf("another daemon is connected as this machine, so one of the two is a copy. %s", cloneAdvice)
 
 // Fleet is the machines that have joined this hub. It is safe for concurrent use.
 type Fleet struct {
-	hub   *hub.Hub
-	rules *rules.Book
-	// asideDir takes the mirrors that their home no longer continues.
-	asideDir string
-	workers  sync.WaitGroup
+	hub     *hub.Hub
+	rules   *rules.Book
+	files   durable.Files
+	workers sync.WaitGroup
 
 	mu      sync.Mutex
 	members map[string]*member
@@ -61,8 +63,8 @@ type downlink struct {
 }
 
 // NewFleet returns a hub's fleet. The caller must call Wait after closing the hub.
-func NewFleet(h *hub.Hub, book *rules.Book, asideDir string) *Fleet {
-	return &Fleet{hub: h, rules: book, asideDir: asideDir, members: map[string]*member{}, lent: map[loan]int{}, arrival: make(chan struct{})}
+func NewFleet(h *hub.Hub, book *rules.Book, files durable.Files) *Fleet {
+	return &Fleet{hub: h, rules: book, files: files, members: map[string]*member{}, lent: map[loan]int{}, arrival: make(chan struct{})}
 }
 
 // Wait waits until the end of every link has been recorded.
@@ -256,5 +258,5 @@ func (f *Fleet) Forget(ctx context.Context, machine hub.Machine) error {
 	if err := f.hub.Store.Purge(ctx, f.hub.Blobs, ids); err != nil {
 		return err
 	}
-	return errors.Join(f.hub.Store.RemoveMachine(m.id), os.RemoveAll(filepath.Join(f.asideDir, m.id)))
+	return errors.Join(f.hub.Store.RemoveMachine(m.id), f.files.Remove(path.Join(AsideFolder, m.id)))
 }

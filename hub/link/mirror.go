@@ -6,8 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -15,7 +14,6 @@ import (
 	"github.com/google/uuid"
 
 	"switchboard/hub"
-	"switchboard/internal/durable"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
@@ -114,7 +112,7 @@ func (f *Fleet) Discard(ctx context.Context, actor sessions.Actor, p SessionIDs)
 		return none, err
 	}
 	defer m.writing.Unlock()
-	dir := filepath.Join(f.asideDir, m.id, time.Now().UTC().Format("2006-01-02T150405.000"))
+	dir := path.Join(AsideFolder, m.id, time.Now().UTC().Format("2006-01-02T150405.000"))
 	if err := f.checkOwner(ctx, m, p.SessionIDs); err != nil {
 		return none, err
 	}
@@ -127,7 +125,7 @@ func (f *Fleet) Discard(ctx context.Context, actor sessions.Actor, p SessionIDs)
 		return none, err
 	}
 	notice := fmt.Sprintf("This machine no longer has the history that the hub had of %d of its sessions: it was restored from a backup, "+
-		"is a copy, or allows fewer folders. The hub's copies were set aside in %s.", len(p.SessionIDs), dir)
+		"is a copy, or allows fewer folders. The hub's copies were set aside in %s.", len(p.SessionIDs), f.files.Place(dir))
 	f.hub.Log.Warn(notice, "machine", actor.Device)
 	f.describe(m, func(d *hub.Machine) { d.Notice = notice })
 	return none, nil
@@ -148,17 +146,15 @@ func (f *Fleet) setAside(ctx context.Context, dir, sessionID string) error {
 		}
 		more = follows
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
 	referred, err := f.hub.Store.BlobsOf(ctx, sessionID)
 	for _, id := range referred {
-		if data, absent := f.hub.Blobs.Get(id); absent == nil {
-			err = errors.Join(err, durable.WriteFile(filepath.Join(dir, id), data))
+		if data, unread := f.hub.Blobs.Get(id); unread == nil {
+			err = errors.Join(err, f.files.Write(path.Join(dir, id), data))
+		} else if fault.KindOf(unread) != fault.NotFound {
+			return unread
 		}
 	}
-	return errors.Join(err, durable.WriteFile(filepath.Join(dir, sessionID+".jsonl"), lines.Bytes()),
-		durable.SyncDir(filepath.Dir(dir)), durable.SyncDir(f.asideDir), durable.SyncDir(filepath.Dir(f.asideDir)))
+	return errors.Join(err, f.files.Write(path.Join(dir, sessionID+".jsonl"), lines.Bytes()))
 }
 
 // Purge removes the calling machine's mirrors of sessions that it has purged.

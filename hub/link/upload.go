@@ -2,6 +2,8 @@ package link
 
 import (
 	"context"
+	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -87,11 +89,11 @@ func (u *uploader) upload(ctx context.Context, id string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return err
+	size, err := file.Seek(0, io.SeekEnd)
+	if _, rewound := file.Seek(0, io.SeekStart); err != nil || rewound != nil {
+		return errors.Join(err, rewound)
 	}
-	ctx, cancel := context.WithTimeout(ctx, uploadTime+time.Duration(info.Size()/slowestRate)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, uploadTime+time.Duration(size/slowestRate)*time.Second)
 	defer cancel()
 	_, err = u.Remote.Endpoint().Request(ctx, http.MethodPut, "/blobs/"+id, "", file)
 	return err

@@ -10,7 +10,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -19,33 +18,45 @@ import (
 	"switchboard/internal/fault"
 )
 
+// CertificateFile holds, among a hub's files, the certificate that it made and its key.
+const CertificateFile = "certificate.pem"
+
 // certificate loads the user's certificate, or else the hub's own, which it makes on first use.
-func (l *Listener) certificate(s Settings) (tls.Certificate, error) {
-	own := filepath.Join(l.home, "certificate.pem")
-	files := []string{own, own}
+func (l *Listener) certificate(s Settings) (certificate tls.Certificate, err error) {
+	place := l.files.Place(CertificateFile)
 	if s.CertFile != "" {
-		for i, name := range []string{s.CertFile, s.KeyFile} {
-			if files[i], _ = workspace.ExpandHome(name); !filepath.IsAbs(files[i]) {
-				files[i] = filepath.Join(l.home, files[i])
+		place = l.locate(s.CertFile)
+		certificate, err = tls.LoadX509KeyPair(place, l.locate(s.KeyFile))
+	} else {
+		both, unread := durable.ReadFile(l.files, CertificateFile)
+		if errors.Is(unread, fs.ErrNotExist) {
+			if both, unread = makeCertificate(); unread == nil {
+				unread = l.files.Write(CertificateFile, both)
 			}
 		}
-	} else if _, err := os.Stat(own); errors.Is(err, fs.ErrNotExist) {
-		if err := makeCertificate(own); err != nil {
-			return tls.Certificate{}, err
+		if unread != nil {
+			return certificate, unread
 		}
+		certificate, err = tls.X509KeyPair(both, both)
 	}
-	certificate, err := tls.LoadX509KeyPair(files[0], files[1])
 	if err != nil {
-		return certificate, fault.Invalid.Errorf("the certificate %s cannot be used: %v", files[0], err)
+		return certificate, fault.Invalid.Errorf("the certificate %s cannot be used: %v", place, err)
 	}
 	return certificate, nil
 }
 
-// makeCertificate writes a certificate and its key to one file. It lasts long, since a new one breaks every pin.
-func makeCertificate(path string) error {
+func (l *Listener) locate(name string) string {
+	if name, _ = workspace.ExpandHome(name); filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(l.home, name)
+}
+
+// makeCertificate returns a certificate and its key. It lasts long, since a new one breaks every pin.
+func makeCertificate() ([]byte, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "Switchboard hub"}, NotBefore: time.Now().AddDate(0, 0, -1), NotAfter: time.Now().AddDate(30, 0, 0),
@@ -54,8 +65,8 @@ func makeCertificate(path string) error {
 	public, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	private, err2 := x509.MarshalPKCS8PrivateKey(key)
 	if err := errors.Join(err, err2); err != nil {
-		return err
+		return nil, err
 	}
-	return durable.WriteFile(path, append(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...))
+	return append(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), nil
 }

@@ -14,12 +14,14 @@ import (
 
 	"switchboard/hub"
 	"switchboard/hub/invite"
+	"switchboard/internal/durable"
 	"switchboard/internal/fault"
 )
 
+// The keys under which the store keeps where to listen.
 const (
-	chosenSetting = "listener"
-	portSetting   = "listener port"
+	ChosenSetting = "listener"
+	PortSetting   = "listener port"
 )
 
 // ListenParams says where to listen for other machines, with TLS.
@@ -48,8 +50,9 @@ type State struct {
 // Listener is safe for concurrent use.
 type Listener struct {
 	hub *hub.Hub
-	// home holds the hub's own certificate.
-	home string
+	// home is where a relative path in the settings starts, and files holds the hub's own certificate.
+	home  string
+	files durable.Files
 	// fixed is what flags and config.yaml say.
 	fixed Settings
 
@@ -60,8 +63,8 @@ type Listener struct {
 }
 
 // New returns a listener that is not yet started. The caller must call Close.
-func New(h *hub.Hub, home string, fixed Settings) *Listener {
-	return &Listener{hub: h, home: home, fixed: fixed, stop: func() {}}
+func New(h *hub.Hub, home string, files durable.Files, fixed Settings) *Listener {
+	return &Listener{hub: h, home: home, files: files, fixed: fixed, stop: func() {}}
 }
 
 // Start listens where the fixed settings say, and fails if it cannot. Otherwise it tries what Change was
@@ -73,7 +76,7 @@ func (l *Listener) Start(ctx context.Context) error {
 		return l.open(l.fixed)
 	}
 	var chosen ListenParams
-	text, err := l.hub.Store.Setting(ctx, chosenSetting)
+	text, err := l.hub.Store.Setting(ctx, ChosenSetting)
 	if err == nil {
 		err = json.Unmarshal([]byte(cmp.Or(text, "{}")), &chosen)
 	}
@@ -108,7 +111,7 @@ func (l *Listener) Change(p ListenParams) (State, error) {
 	err := l.open(l.with(p))
 	if err == nil {
 		text, _ := json.Marshal(p)
-		err = l.hub.Store.SetSetting(chosenSetting, string(text))
+		err = l.hub.Store.SetSetting(ChosenSetting, string(text))
 	}
 	if err != nil {
 		// The state says so if this fails too.
@@ -142,7 +145,7 @@ func (l *Listener) open(s Settings) (err error) {
 			return err
 		}
 	}
-	listener, err := l.hub.Listen(s.Listen, portSetting)
+	listener, err := l.hub.Listen(s.Listen, PortSetting)
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return fmt.Errorf("cannot listen on %s (%w): choose another address or port", s.Listen, failed.Err)
 	} else if err != nil {

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -18,9 +16,12 @@ import (
 	"switchboard/internal/fault"
 )
 
-// Store is a folder of blobs. It is safe for concurrent use.
+// Folder is where the blobs are among a daemon's files.
+const Folder = "blobs"
+
+// Store is safe for concurrent use.
 type Store struct {
-	dir string
+	files durable.Files
 
 	// mu makes looking at a blob and removing it one step.
 	mu sync.Mutex
@@ -28,13 +29,8 @@ type Store struct {
 	claimed map[string]bool
 }
 
-// Open returns the store in dir, which it creates if need be.
-func Open(dir string) (*Store, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	return &Store{dir: dir, claimed: map[string]bool{}}, durable.SyncDir(filepath.Dir(dir))
-}
+// New returns the blobs among a daemon's files.
+func New(files durable.Files) *Store { return &Store{files: files, claimed: map[string]bool{}} }
 
 // ID returns the id that data has as a blob.
 func ID(data []byte) string {
@@ -45,40 +41,42 @@ func ID(data []byte) string {
 // Put stores data and returns its id. It is on disk on return.
 func (s *Store) Put(data []byte) (string, error) {
 	id := ID(data)
-	var err error
-	if s.Claim(id) {
-		// Whoever else stored it may not have synced its name yet.
-		err = durable.SyncDir(s.dir)
-	} else {
-		err = durable.WriteFile(filepath.Join(s.dir, id), data)
-	}
-	if err != nil {
-		return "", fmt.Errorf("storing a blob: %w", err)
+	if !s.Claim(id) {
+		if err := s.files.Write(path.Join(Folder, id), data); err != nil {
+			return "", fmt.Errorf("storing a blob: %w", err)
+		}
 	}
 	return id, nil
 }
 
-func valid(id string) bool {
+// Valid reports whether a text has the form of a blob's id.
+func Valid(id string) bool {
 	return len(id) == 2*sha256.Size && strings.Trim(id, "0123456789abcdef") == ""
 }
 
 // Lacks reports whether id is a blob's id, and that blob is not here.
 func (s *Store) Lacks(id string) bool {
-	if !valid(id) {
+	if !Valid(id) {
 		return false
 	}
-	_, err := os.Stat(filepath.Join(s.dir, id))
+	_, err := s.files.Stat(path.Join(Folder, id))
 	return err != nil
 }
 
 // File opens a blob.
-func (s *Store) File(id string) (*os.File, error) {
-	if valid(id) {
-		if file, err := os.Open(filepath.Join(s.dir, id)); !errors.Is(err, fs.ErrNotExist) {
+func (s *Store) File(id string) (io.ReadSeekCloser, error) {
+	if Valid(id) {
+		if file, err := s.files.Open(path.Join(Folder, id)); !errors.Is(err, fs.ErrNotExist) {
 			return file, err
 		}
-		if found, _ := fs.Glob(os.DirFS(s.dir), path.Join(briefDir, "*", id)); found != nil {
-			return os.Open(filepath.Join(s.dir, found[0]))
+		copied, err := s.files.List(briefFolder)
+		if err != nil {
+			return nil, err
+		}
+		for _, session := range copied {
+			if file, err := s.files.Open(path.Join(briefFolder, session, id)); !errors.Is(err, fs.ErrNotExist) {
+				return file, err
+			}
 		}
 	}
 	return nil, fault.NotFound.Errorf("there is no blob %.64q", id)

@@ -2,24 +2,20 @@ package blobs
 
 import (
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"strings"
 	"time"
-
-	"switchboard/internal/durable"
 )
 
-// briefDir has a folder for each session of which copies have been made to hand out.
-const briefDir = "brief"
+// briefFolder has a folder for each session of which copies have been made to hand out.
+const briefFolder = Folder + "/brief"
 
 // Claim reports whether a blob is here. Either way, Remove leaves it alone until it is released.
 func (s *Store) Claim(id string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.claimed[id] = true
-	return valid(id) && os.Chtimes(filepath.Join(s.dir, id), time.Time{}, time.Now()) == nil
+	return Valid(id) && s.files.Touch(path.Join(Folder, id)) == nil
 }
 
 // Release says that what was to refer to these blobs has been committed.
@@ -38,55 +34,56 @@ func (s *Store) Release(ids ...string) {
 func (s *Store) Remove(id string, needed func() (bool, error)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.claimed[id] || !valid(id) || s.Lacks(id) {
+	if s.claimed[id] || !Valid(id) || s.Lacks(id) {
 		return nil
 	}
 	if keep, err := needed(); keep || err != nil {
 		return err
 	}
-	return os.Remove(filepath.Join(s.dir, id))
+	return s.files.Remove(path.Join(Folder, id))
 }
 
 // Older releases and returns the blobs that were last stored or claimed before a time. It deletes the files of
 // that age that a crash left half written.
 func (s *Store) Older(than time.Time) (ids []string, _ error) {
-	files, err := os.ReadDir(s.dir)
-	for _, file := range files {
+	names, err := s.files.List(Folder)
+	for _, name := range names {
 		s.mu.Lock()
-		if info, err := file.Info(); err == nil && valid(file.Name()) && info.ModTime().Before(than) {
-			ids = append(ids, file.Name())
-			delete(s.claimed, file.Name())
-		} else if err == nil && strings.HasPrefix(file.Name(), ".partial-") && info.ModTime().Before(than) {
-			_ = os.Remove(filepath.Join(s.dir, file.Name()))
+		switch file := path.Join(Folder, name); {
+		case !s.older(file, than):
+		case Valid(name):
+			ids = append(ids, name)
+			delete(s.claimed, name)
+		case strings.HasPrefix(name, ".partial-"):
+			err = errors.Join(err, s.files.Remove(file))
 		}
 		s.mu.Unlock()
 	}
 	return ids, err
 }
 
+func (s *Store) older(file string, than time.Time) bool {
+	modified, err := s.files.Stat(file)
+	return err == nil && modified.Before(than)
+}
+
 // PutBrief stores a copy of a session, such as an export, to which no event will refer.
 func (s *Store) PutBrief(sessionID string, data []byte) (string, error) {
-	dir, id := filepath.Join(s.dir, briefDir, sessionID), ID(data)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
-	return id, durable.WriteFile(filepath.Join(dir, id), data)
+	id := ID(data)
+	return id, s.files.Write(path.Join(briefFolder, sessionID, id), data)
 }
 
 // RemoveBrief deletes the copies of a session.
 func (s *Store) RemoveBrief(sessionID string) error {
-	return os.RemoveAll(filepath.Join(s.dir, briefDir, sessionID))
+	return s.files.Remove(path.Join(briefFolder, sessionID))
 }
 
 // ExpireBrief deletes the copies of each session of which the last was made before a time.
 func (s *Store) ExpireBrief(before time.Time) error {
-	dirs, err := os.ReadDir(filepath.Join(s.dir, briefDir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, dir := range dirs {
-		if info, gone := dir.Info(); gone == nil && info.ModTime().Before(before) {
-			err = errors.Join(err, s.RemoveBrief(dir.Name()))
+	copied, err := s.files.List(briefFolder)
+	for _, session := range copied {
+		if s.older(path.Join(briefFolder, session), before) {
+			err = errors.Join(err, s.RemoveBrief(session))
 		}
 	}
 	return err

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"switchboard/sessions"
-	"switchboard/sessions/search"
 )
 
 // append adds records to a log and updates the read tables to match.
@@ -48,7 +47,7 @@ func (t *tx) insert(state *written, r Record, skew time.Duration) error {
 	if state.key == 0 {
 		s := state.head.Session
 		if err := t.scan(&state.key, `INSERT INTO sessions (id, machine_id, workspace, created, status, changed, head)
-			VALUES (?, ?, ?, ?, '', 0, x'') RETURNING key`, s.ID, s.MachineID, s.Origin(), s.CreatedAt.Add(skew).UnixMicro()); err != nil {
+			VALUES (?, ?, ?, ?, '', 0, ?) RETURNING key`, s.ID, s.MachineID, s.Origin(), s.CreatedAt.Add(skew).UnixMicro(), []byte(`{}`)); err != nil {
 			return err
 		}
 	}
@@ -67,7 +66,9 @@ func (t *tx) insert(state *written, r Record, skew time.Duration) error {
 func (t *tx) flush() error {
 	const columns = 6
 	values := t.unwritten
-	t.unwritten = nil
+	if t.unwritten = nil; values == nil {
+		return nil
+	}
 	for _, rows := range []int{32, 4, 1} {
 		for ; len(values) >= rows*columns; values = values[rows*columns:] {
 			if err := t.exec(`INSERT OR FAIL INTO events VALUES (?, ?, ?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?, ?, ?)`, rows-1), values[:rows*columns]...); err != nil {
@@ -94,9 +95,9 @@ func (t *tx) index(key int64, r Record, skew time.Duration) error {
 	case p.Entry != nil:
 		return t.indexEntry(key, r)
 	case p.Label != nil:
-		return t.exec(`UPDATE entries SET label = ? WHERE session = ? AND id = ?`, p.Label.Text, key, p.Label.EntryID)
+		return t.exec(`UPDATE entries SET label = ? WHERE session = ? AND id = ?`, []byte(p.Label.Text), key, p.Label.EntryID)
 	case p.Agent != nil && p.Agent.Ref != "":
-		if err := t.exec(`INSERT INTO agent_refs VALUES (?, ?) ON CONFLICT DO NOTHING`, key, p.Agent.Ref); err != nil {
+		if err := t.exec(`INSERT INTO agent_refs VALUES (?, ?) ON CONFLICT DO NOTHING`, key, short(p.Agent.Ref)); err != nil {
 			return err
 		}
 		fallthrough
@@ -109,29 +110,34 @@ func (t *tx) index(key int64, r Record, skew time.Duration) error {
 
 func (t *tx) indexEntry(key int64, r Record) error {
 	entry, open := r.Event.Payload.Entry, r.Event.Type != sessions.EntryCompleted
-	var firstSeq int64
-	err := t.scan(&firstSeq, `INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session, id)
-		DO UPDATE SET pos = excluded.pos, open = excluded.open, gist = excluded.gist RETURNING first_seq`,
-		key, entry.ID, entry.ParentID, r.Event.Seq, r.Pos, open, string(entry.Kind), entry.Gist(), entry.Label)
+	err := t.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session, id)
+		DO UPDATE SET pos = excluded.pos, open = excluded.open, gist = excluded.gist`,
+		key, entry.ID, entry.ParentID, r.Event.Seq, r.Pos, open, string(entry.Kind), []byte(entry.Gist()), []byte(entry.Label))
 	if err != nil || open {
 		return err
 	}
-	if terms := search.Terms(entry.Searchable()); terms != nil {
-		if err := t.exec(`INSERT INTO search (rowid, terms) VALUES (?, ?)`, r.Pos, strings.Join(terms, " ")); err != nil {
-			return err
-		}
+	if err := t.indexTerms(r.Pos, entry); err != nil {
+		return err
 	}
-	return t.exec(`DELETE FROM events WHERE session = ? AND seq > ? AND delta_of = ?`, key, firstSeq, entry.ID)
+	return t.exec(`DELETE FROM events WHERE session = ?1 AND delta_of = ?2 AND seq > (SELECT first_seq FROM entries WHERE session = ?1 AND id = ?2)`, key, entry.ID)
 }
 
-func (t *tx) saveHead(state *written) error {
+// saveHead leaves alone the indexed columns that are as they were, since setting one rewrites its indexes.
+func (t *tx) saveHead(state, was *written) error {
 	head, err := json.Marshal(state.head)
 	if err != nil {
 		return err
 	}
+	s := &state.head.Session
+	if s.Status == was.head.Session.Status && s.TrashedAt.Equal(was.head.Session.TrashedAt) {
+		return t.exec(`UPDATE sessions SET changed = ?, head = ? WHERE key = ?`, state.changed, head, state.key)
+	}
 	return t.exec(`UPDATE sessions SET status = ?, trashed = ?, changed = ?, head = ? WHERE key = ?`,
-		string(state.head.Session.Status), max(0, state.head.Session.TrashedAt.Unix()), state.changed, head, state.key)
+		string(s.Status), max(0, s.TrashedAt.Unix()), state.changed, head, state.key)
 }
+
+// short cuts an agent's text to what PostgreSQL can put in an index.
+func short(text string) string { return sessions.Cut(text, 1000) }
 
 func nullable(text string) any {
 	if text == "" {

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"switchboard/internal/fault"
@@ -23,7 +24,7 @@ func (t *tx) indexInteraction(key int64, r Record, skew time.Duration) error {
 	}
 	for _, rule := range by.RuleIDs {
 		if err == nil && !i.Imported {
-			err = t.exec(`INSERT INTO rule_uses VALUES (?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET count = count + 1, last = ?3`, key, rule, r.Event.Time.Add(skew).Unix())
+			err = t.exec(`INSERT INTO rule_uses VALUES (?1, ?2, 1, ?3) ON CONFLICT (session, rule) DO UPDATE SET count = rule_uses.count + 1, last = ?3`, key, rule, r.Event.Time.Add(skew).Unix())
 		}
 	}
 	return err
@@ -92,7 +93,7 @@ func (s *Store) Audit(ctx context.Context, f AuditFilter, cursor string, limit i
 	and(f.Kind != "", `t.kind = ?`, string(f.Kind))
 	and(f.Status != "", `t.status = ?`, string(f.Status))
 	// Rules that decide together have their names joined.
-	and(f.Decider != "", `(t.by_kind = lower(?) OR instr('; ' || t.by_name || '; ', ?))`, f.Decider, "; "+f.Decider+"; ")
+	and(f.Decider != "", `(t.by_kind = ? OR instr('; ' || t.by_name || '; ', ?) > 0)`, strings.ToLower(f.Decider), "; "+f.Decider+"; ")
 	and(!f.Since.IsZero(), `t.created >= ?`, f.Since.UnixMicro())
 	p := page{limit: limit}
 	records, err := list(ctx, s.db, func(rows *sql.Rows) (r AuditRecord, _ error) {

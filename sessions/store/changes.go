@@ -23,8 +23,8 @@ type Changes struct {
 func (s *Store) Overview(ctx context.Context) (Changes, error) {
 	return view(ctx, s, func(q querier) (Changes, error) {
 		c, err := readChanges(ctx, q, `s.trashed = 0 AND s.key IN (SELECT key FROM sessions WHERE status IN ('working', 'waiting')
-		UNION SELECT key FROM (SELECT key FROM sessions WHERE trashed = 0 ORDER BY changed DESC LIMIT ?1)
-		UNION SELECT session FROM (SELECT session FROM reviews WHERE NOT read ORDER BY pos DESC LIMIT ?1))`, recentSessions, `t.open`)
+		UNION SELECT key FROM (SELECT key FROM sessions WHERE trashed = 0 ORDER BY changed DESC LIMIT ?1) recent
+		UNION SELECT session FROM (SELECT session FROM reviews WHERE NOT read ORDER BY pos DESC LIMIT ?1) unread)`, recentSessions, `t.open`)
 		if err == nil {
 			c.Reviews, err = readUnread(ctx, q)
 		}
@@ -37,7 +37,7 @@ func (s *Store) ChangesAfter(ctx context.Context, pos int64) (Changes, error) {
 	return view(ctx, s, func(q querier) (Changes, error) {
 		c, err := readChanges(ctx, q, `s.changed > ?`, pos, `t.pos > ?`, pos)
 		if err == nil {
-			c.Reviews, err = readReviews(ctx, q, `r.changed > ?`, pos)
+			c.Reviews, err = readReviews(ctx, q, `r.changed > ? ORDER BY r.pos`, pos)
 		}
 		if err == nil {
 			c.Removed, err = list(ctx, q, scanValue[string], `SELECT id FROM tombstones WHERE pos > ?`, pos)

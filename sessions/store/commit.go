@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -53,10 +52,20 @@ func (s *Store) exec(query string, args ...any) error {
 }
 
 // commitLoop commits whatever has queued up since the last commit, so that all writers share each sync.
-func (s *Store) commitLoop(ctx context.Context) {
+func (s *Store) commitLoop(beats <-chan time.Time) {
 	defer close(s.done)
-	for first := range s.jobs {
-		batch := []job{first}
+	for ctx := s.writable; ; {
+		batch := make([]job, 0, 1+len(s.jobs))
+		select {
+		case first, open := <-s.jobs:
+			if !open {
+				return
+			}
+			batch = append(batch, first)
+		case <-beats:
+			_ = s.engine.scan(ctx, `SELECT true`, nil, new(bool))
+			continue
+		}
 		for range len(s.jobs) {
 			batch = append(batch, <-s.jobs)
 		}
@@ -77,11 +86,12 @@ func (s *Store) commit(ctx context.Context, batch []job) error {
 	began := time.Now()
 	err := t.run(batch)
 	if s.meter.note(began, len(t.records), err); err != nil {
-		// SQLite has rolled back by itself after some errors, and then says so.
-		t.unwritten = nil
-		_ = t.exec("ROLLBACK")
+		s.engine.rollback(ctx)
 		if fault.KindOf(err) != fault.Internal {
 			return err
+		}
+		if ctx.Err() != nil {
+			return fault.OutcomeUnknown.Errorf("this may or may not have been done: %v", context.Cause(ctx))
 		}
 		return fmt.Errorf("writing to the database: %w", err)
 	}
@@ -108,43 +118,32 @@ func (t *tx) run(batch []job) error {
 			return err
 		}
 	}
-	for _, state := range t.staged {
-		if err := t.saveHead(state); err != nil {
+	for w, state := range t.staged {
+		if err := t.saveHead(state, &w.written); err != nil {
 			return err
 		}
 	}
-	return t.exec("COMMIT")
-}
-
-func (t *tx) statement(query string) (*sql.Stmt, error) {
-	if t.unwritten != nil {
-		if err := t.flush(); err != nil {
-			return nil, err
-		}
+	if err := t.flush(); err != nil {
+		return err
 	}
-	if statement, ok := t.store.statements[query]; ok {
-		return statement, nil
-	}
-	statement, err := t.store.conn.PrepareContext(t.ctx, query)
-	if err == nil {
-		t.store.statements[query] = statement
-	}
-	return statement, err
+	return t.store.engine.commit(t.ctx)
 }
 
 func (t *tx) exec(query string, args ...any) error {
-	statement, err := t.statement(query)
-	if err == nil {
-		_, err = statement.ExecContext(t.ctx, args...)
+	if err := t.flush(); err != nil {
+		return err
 	}
-	return err
+	return t.store.engine.exec(t.ctx, query, args)
 }
 
 // scan runs a statement that returns one value.
 func (t *tx) scan(into any, query string, args ...any) error {
-	statement, err := t.statement(query)
-	if err != nil {
+	return t.scanRow([]any{into}, query, args...)
+}
+
+func (t *tx) scanRow(into []any, query string, args ...any) error {
+	if err := t.flush(); err != nil {
 		return err
 	}
-	return statement.QueryRowContext(t.ctx, args...).Scan(into)
+	return t.store.engine.scan(t.ctx, query, args, into...)
 }

@@ -19,7 +19,7 @@ func (s *Store) Setting(ctx context.Context, key string) (value string, err erro
 
 // SetSetting keeps a value. Keeping the same one again writes nothing, so it works on a full disk.
 func (s *Store) SetSetting(key, value string) error {
-	return s.exec(`INSERT INTO meta VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = ?2 WHERE value != ?2`, key, value)
+	return s.exec(`INSERT INTO meta VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = ?2 WHERE meta.value != ?2`, key, value)
 }
 
 // RecordProcess notes a process, so that it can be ended after a crash.

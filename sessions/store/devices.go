@@ -49,17 +49,13 @@ func (s *Store) AddInvite(i Invite) error {
 // refused, the invite stays good. It returns the device with the invite's role.
 func (s *Store) SpendInvite(hash string, asked Device, tokenHash string) (d Device, _ error) {
 	err := s.write(func(t *tx) error {
-		statement, err := t.statement(`SELECT role, name, expires, spent, profile FROM invites WHERE hash = ?`)
-		if err != nil {
-			return err
-		}
 		var (
 			name    string
 			expires int64
 			spent   bool
 		)
 		d = asked
-		switch err := statement.QueryRowContext(t.ctx, hash).Scan(&d.Role, &name, &expires, &spent, &d.Profile); {
+		switch err := t.scanRow([]any{&d.Role, &name, &expires, &spent, &d.Profile}, `SELECT role, name, expires, spent, profile FROM invites WHERE hash = ?`, hash); {
 		case errors.Is(err, sql.ErrNoRows):
 			return fault.Unauthorized.Errorf("this hub does not know this link: check that it was copied whole, or ask for a new one")
 		case err != nil:

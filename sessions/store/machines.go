@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"switchboard/internal/fault"
 )
@@ -27,7 +28,7 @@ func (s *Store) machines(ctx context.Context, where string, args ...any) ([]Mach
 
 // Machines returns every machine, by name.
 func (s *Store) Machines(ctx context.Context) ([]Machine, error) {
-	return s.machines(ctx, `ORDER BY m.name`)
+	return s.machines(ctx, `ORDER BY m.folded`)
 }
 
 // Machine returns one machine.
@@ -49,15 +50,15 @@ func (s *Store) NameMachine(id, name string) error {
 
 func (t *tx) nameMachine(id, name string) error {
 	var other string
-	switch err := t.scan(&other, `SELECT name FROM machines WHERE name = ? AND id != ?`, name, id); {
+	switch err := t.scan(&other, `SELECT name FROM machines WHERE folded = ? AND id != ?`, strings.ToLower(name), id); {
 	case err == nil:
 		return fault.Invalid.Errorf("the hub has another machine named %s: choose a name with --name. If this one is that one, "+
 			"wiped or reinstalled, first run `switchboard machines forget %[1]s` on the hub", other)
 	case !errors.Is(err, sql.ErrNoRows):
 		return err
 	}
-	return t.exec(`INSERT INTO machines (id, name) VALUES (?1, ?2)
-		ON CONFLICT (id) DO UPDATE SET name = ?2 WHERE name != ?2 COLLATE BINARY`, id, name)
+	return t.exec(`INSERT INTO machines (id, name, folded) VALUES (?1, ?2, ?3)
+		ON CONFLICT (id) DO UPDATE SET name = ?2, folded = ?3 WHERE machines.name != ?2`, id, name, strings.ToLower(name))
 }
 
 // DescribeMachine keeps a machine's details.

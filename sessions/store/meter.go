@@ -46,13 +46,13 @@ func (s *Store) Measure(ctx context.Context, page *metrics.Page) error {
 	pending := page.Gauge("pending_interactions", "Interactions that wait for a person.")
 	age := page.Gauge("pending_interaction_age_seconds", "How long the oldest of them has waited, or 0.")
 	_, err = list(ctx, s.db, func(rows *sql.Rows) (machine string, err error) {
-		var count, waited float64
+		var count, waited int64
 		if err = rows.Scan(&machine, &count, &waited); err == nil {
-			pending.Add(count, "machine", machine)
-			age.Add(waited, "machine", machine)
+			pending.Add(float64(count), "machine", machine)
+			age.Add(float64(max(0, waited))/1e6, "machine", machine)
 		}
 		return machine, err
-	}, `SELECT m.name, coalesce(p.count, 0), coalesce(max(0, ? - p.oldest), 0) / 1e6 FROM machines m LEFT JOIN (
+	}, `SELECT m.name, coalesce(p.count, 0), coalesce(? - p.oldest, 0) FROM machines m LEFT JOIN (
 		SELECT s.machine_id, count(*) AS count, min(t.created) AS oldest FROM interactions t INDEXED BY open_interactions
 		CROSS JOIN sessions s ON s.key = t.session WHERE t.open GROUP BY s.machine_id) p ON p.machine_id = m.id`, time.Now().UnixMicro())
 	return err

@@ -76,6 +76,12 @@ func (s *Store) Collect(ctx context.Context, files *blobs.Store, ids []string) e
 	return nil
 }
 
+// Sweep removes the blobs to which nothing has come to refer within a week, such as the image of a draft, and exports after an hour.
+func (s *Store) Sweep(ctx context.Context, files *blobs.Store) error {
+	old, err := files.Older(time.Now().AddDate(0, 0, -7))
+	return errors.Join(err, s.Collect(ctx, files, old), files.ExpireBrief(time.Now().Add(-time.Hour)))
+}
+
 // TrashedBefore returns a machine's sessions that were put in the trash up to a time.
 func (s *Store) TrashedBefore(ctx context.Context, machineID string, before time.Time) ([]sessions.Session, error) {
 	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.trashed > 0 AND s.trashed <= ? AND s.machine_id = ?`, before.Unix(), machineID)

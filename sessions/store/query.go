@@ -18,14 +18,30 @@ type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
+// translator is a querier that takes this package's SQL.
+type translator struct {
+	to     querier
+	engine engine
+}
+
+func (t translator) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	query, args = t.engine.translate(query, args)
+	return t.to.QueryContext(ctx, query, args...)
+}
+
+func (t translator) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	query, args = t.engine.translate(query, args)
+	return t.to.QueryRowContext(ctx, query, args...)
+}
+
 // view runs read on one consistent view of the database.
 func view[T any](ctx context.Context, s *Store, read func(querier) (T, error)) (T, error) {
-	t, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	t, err := s.pool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
 	if err != nil {
 		return *new(T), err
 	}
 	defer func() { _ = t.Rollback() }()
-	return read(t)
+	return read(translator{t, s.engine})
 }
 
 // errPageFull is returned by a scan function to end a list early, without its item.
@@ -55,20 +71,18 @@ func list[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error)
 // page counts what has been put in a page.
 type page struct {
 	limit, count, bytes int
-	more                bool
+	unbounded, more     bool
 }
 
 // add returns errPageFull if an item of this size does not fit.
 func (p *page) add(size int) error {
 	p.count++
 	p.bytes += size
-	if p.more = p.count > p.limit || p.count > 1 && p.bytes > pageBytes; p.more {
+	if p.more = !p.unbounded && (p.count > p.limit || p.count > 1 && p.bytes > pageBytes); p.more {
 		return errPageFull
 	}
 	return nil
 }
-
-func unpaged(int) error { return nil }
 
 func scanValue[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(&value)
@@ -84,7 +98,7 @@ func scanEvent(rows *sql.Rows) (e sessions.Event, err error) {
 }
 
 func position(ctx context.Context, q querier) (pos int64, err error) {
-	err = q.QueryRowContext(ctx, `SELECT max((SELECT coalesce(max(changed), 0) FROM sessions), (SELECT coalesce(max(pos), 0) FROM tombstones),
-		(SELECT coalesce(max(changed), 0) FROM reviews))`).Scan(&pos)
+	err = q.QueryRowContext(ctx, `SELECT coalesce(max(pos), 0) FROM (SELECT max(pos) AS pos FROM tombstones
+		UNION ALL SELECT max(changed) FROM sessions UNION ALL SELECT max(changed) FROM reviews) ends`).Scan(&pos)
 	return pos, err
 }

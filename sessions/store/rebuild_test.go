@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"switchboard/internal/database"
+	"switchboard/internal/durable"
 	"switchboard/internal/fault"
 	"switchboard/internal/loggen"
 	"switchboard/sessions"
@@ -30,7 +31,7 @@ func lived(t *testing.T) (*Store, string) {
 		check(t, appendAll(w, loggen.Log(seed, id, 200)))
 	}
 	check(t, s.MarkRead([]ReadMark{{"s1", 1000}, {"s2", 1000}, {"s3", 1000}}))
-	check(t, s.Erase(t.Context(), must(blobs.Open(t.TempDir())), []string{"s0", "s5"}))
+	check(t, s.Erase(t.Context(), blobs.New(durable.Folder(t.TempDir())), []string{"s0", "s5"}))
 	check(t, s.exec(`INSERT INTO spending VALUES (0, 1, 'EUR', false, 2.5)`))
 	return s, path
 }
@@ -68,7 +69,7 @@ func TestRebuildingRestoresTheReadTablesAndKeepsTheRest(t *testing.T) {
 	check(t, s.Close())
 	want := dump(t, path)
 
-	change(t, path, `DELETE FROM turns; UPDATE entries SET gist = 'wrong'; INSERT INTO search (search) VALUES ('delete-all')`)
+	change(t, path, `DELETE FROM turns; UPDATE entries SET kind = 'wrong'; INSERT INTO search (search) VALUES ('delete-all')`)
 	same(t, "stale", must(Check(t.Context(), path, true)).Stale, []string{"entries", "turns", "search"})
 	scribble(t, path, "latest")
 	scribble(t, path, "sessions_by_age")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,20 +27,44 @@ type Hit struct {
 	Matches []string `json:"matches"`
 }
 
-// Search returns the completed entries that hold every phrase, the last stored first: those of one
-// session, or if sessionID is empty, of all outside the trash.
+func (t *tx) indexTerms(pos int64, entry *sessions.Entry) error {
+	terms := search.Terms(entry.Searchable())
+	if terms == nil {
+		return nil
+	}
+	return t.exec(`INSERT INTO search (rowid, terms) VALUES (?, ?)`, pos, " "+strings.Join(terms, " ")+" ")
+}
+
+// Search returns the completed entries that hold every phrase: those of one session, or if sessionID is empty, of all
+// outside the trash. Those with whole words come before those with a word that only begins so, and in each group
+// the last stored first. An index finds the latest whole words at once, but has to gather every word with a beginning.
 func (s *Store) Search(ctx context.Context, phrases []search.Phrase, sessionID string, limit int) ([]Hit, error) {
 	if len(phrases) == 0 {
 		return []Hit{}, nil
 	}
-	var match []string
-	for _, p := range phrases {
-		// A term holds nothing but letters and digits.
-		quoted := `"` + strings.Join(p.Terms, " ") + `"`
-		if p.Open {
-			quoted += "*"
+	whole := make([]search.Phrase, len(phrases))
+	for i, p := range phrases {
+		whole[i].Terms = p.Terms
+	}
+	hits, err := s.hits(ctx, whole, phrases, sessionID, limit)
+	if err != nil || len(hits) == limit {
+		return hits, err
+	}
+	all, err := s.hits(ctx, phrases, phrases, sessionID, limit)
+	for _, hit := range all {
+		if len(hits) < limit && !slices.ContainsFunc(hits, func(h Hit) bool { return h.SessionID == hit.SessionID && h.EntryID == hit.EntryID }) {
+			hits = append(hits, hit)
 		}
-		match = append(match, quoted)
+	}
+	return hits, err
+}
+
+func (s *Store) hits(ctx context.Context, sought, shown []search.Phrase, sessionID string, limit int) ([]Hit, error) {
+	condition, args := s.engine.match(sought)
+	if sessionID == "" {
+		condition += ` AND s.trashed = 0`
+	} else {
+		condition, args = condition+` AND s.id = ?`, append(args, sessionID)
 	}
 	return list(ctx, s.db, func(rows *sql.Rows) (hit Hit, _ error) {
 		var (
@@ -52,9 +77,8 @@ func (s *Store) Search(ctx context.Context, phrases []search.Phrase, sessionID s
 		}
 		entry := e.Payload.Entry
 		hit.SessionID, hit.SessionName, hit.EntryID, hit.Kind, hit.CreatedAt = e.SessionID, head.Session.Name, entry.ID, entry.Kind, entry.CreatedAt
-		hit.Snippet, hit.Matches = search.Snippet(entry.Searchable(), phrases)
+		hit.Snippet, hit.Matches = search.Snippet(entry.Searchable(), shown)
 		return hit, nil
 	}, `SELECT e.data, s.head, coalesce(m.name, '') FROM search CROSS JOIN events e ON e.pos = search.rowid CROSS JOIN sessions s ON s.key = e.session
-		LEFT JOIN machines m ON m.id = s.machine_id WHERE search MATCH ?1 AND (s.id = ?2 OR ?2 = '' AND s.trashed = 0)
-		ORDER BY search.rowid DESC LIMIT ?3`, strings.Join(match, " "), sessionID, limit)
+		LEFT JOIN machines m ON m.id = s.machine_id WHERE `+condition+` ORDER BY search.rowid DESC LIMIT ?`, append(args, limit)...)
 }

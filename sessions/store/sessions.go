@@ -103,9 +103,15 @@ func (s *Store) Last(ctx context.Context, machineID, workspace string, fits func
 	return id, err
 }
 
+// sessionsWith returns those of a machine's sessions that fit. The database passes only those whose JSON holds a clue.
+func (s *Store) sessionsWith(ctx context.Context, machineID, where, clue string, fits func(sessions.Session) bool) ([]sessions.Session, error) {
+	found, err := list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND instr(s.head, ?) > 0 AND `+where, machineID, []byte(clue))
+	return slices.DeleteFunc(found, func(s sessions.Session) bool { return !fits(s) }), err
+}
+
 // Held returns a machine's sessions that have a hold.
 func (s *Store) Held(ctx context.Context, machineID string) ([]sessions.Session, error) {
-	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.hold' IS NOT NULL`, machineID)
+	return s.sessionsWith(ctx, machineID, `true`, `"hold":`, func(s sessions.Session) bool { return s.Hold != nil })
 }
 
 // Unclosed returns a machine's sessions that are not closed.
@@ -115,18 +121,18 @@ func (s *Store) Unclosed(ctx context.Context, machineID string) ([]sessions.Sess
 
 // InterruptedRuns returns a machine's team runs whose last turn was interrupted, unless they are closed.
 func (s *Store) InterruptedRuns(ctx context.Context, machineID string) ([]sessions.Session, error) {
-	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.key IN (SELECT session FROM latest WHERE type = 'team.updated') AND s.status != 'closed' AND s.machine_id = ?
-		AND CAST(s.head AS TEXT) ->> '$.session.lastTurn' = 'interrupted'`, machineID)
+	return s.sessionsWith(ctx, machineID, `s.key IN (SELECT session FROM latest WHERE type = 'team.updated') AND s.status != 'closed'`, `"lastTurn":`,
+		func(s sessions.Session) bool { return s.LastTurn == sessions.Interrupted })
 }
 
 // InWorktree returns a machine's sessions that work in a worktree, trashed ones too.
 func (s *Store) InWorktree(ctx context.Context, machineID, path string) ([]sessions.Session, error) {
-	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.machine_id = ? AND CAST(s.head AS TEXT) ->> '$.session.worktree.path' = ?`, machineID, path)
+	return s.sessionsWith(ctx, machineID, `true`, `"worktree":`, func(s sessions.Session) bool { return s.Worktree != nil && s.Worktree.Path == path })
 }
 
 // Holding returns the session of a machine that has had a conversation of an outside agent's, or "".
 func (s *Store) Holding(ctx context.Context, machineID, ref string) (id string, err error) {
-	found, err := list(ctx, s.db, scanValue[string], `SELECT s.id FROM agent_refs r JOIN sessions s ON s.key = r.session WHERE r.ref = ? AND s.machine_id = ?`, ref, machineID)
+	found, err := list(ctx, s.db, scanValue[string], `SELECT s.id FROM agent_refs r JOIN sessions s ON s.key = r.session WHERE r.ref = ? AND s.machine_id = ?`, short(ref), machineID)
 	return cmp.Or(found...), err
 }
 

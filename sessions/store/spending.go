@@ -10,6 +10,8 @@ import (
 	"switchboard/sessions/blobs"
 )
 
+const addAmount = ` ON CONFLICT (session, quarter, currency, notional) DO UPDATE SET amount = spending.amount + excluded.amount`
+
 func quarterOf(t time.Time) int64 { return t.Unix() / (15 * 60) }
 
 // spend notes by how much an event has raised its session's cost.
@@ -17,16 +19,16 @@ func (t *tx) spend(key int64, e sessions.Event, amount float64) error {
 	if amount <= 0 {
 		return nil
 	}
-	return t.exec(`INSERT INTO spending VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount`,
-		key, quarterOf(e.Time), e.Payload.Usage.Currency, e.Payload.Usage.Notional, amount)
+	return t.exec(`INSERT INTO spending VALUES (?, ?, ?, ?, ?)`+addAmount,
+		key, quarterOf(e.Time), short(e.Payload.Usage.Currency), e.Payload.Usage.Notional, min(amount, 1e15))
 }
 
 // Erase is Purge for sessions whose logs will not come again. What they have cost stays in the sums, under the key 0, which no session has.
 func (s *Store) Erase(ctx context.Context, files *blobs.Store, sessionIDs []string) error {
 	if err := s.write(func(t *tx) (err error) {
 		for _, id := range sessionIDs {
-			err = errors.Join(err, t.exec(`INSERT INTO spending SELECT 0, quarter, currency, notional, amount FROM spending t WHERE `+inSession+`
-				ON CONFLICT DO UPDATE SET amount = amount + excluded.amount`, id), t.exec(`DELETE FROM spending AS t WHERE `+inSession, id))
+			err = errors.Join(err, t.exec(`INSERT INTO spending SELECT 0, quarter, currency, notional, amount FROM spending t WHERE `+inSession+addAmount, id),
+				t.exec(`DELETE FROM spending AS t WHERE `+inSession, id))
 		}
 		return err
 	}); err != nil {
@@ -48,5 +50,5 @@ func (s *Store) Costs(ctx context.Context, since time.Time) ([]Cost, error) {
 	return list(ctx, s.db, func(rows *sql.Rows) (c Cost, err error) {
 		err = rows.Scan(&c.Amount, &c.Currency, &c.Notional)
 		return c, err
-	}, `SELECT min(sum(amount), 1e15), currency, notional FROM spending WHERE quarter >= ? GROUP BY notional, currency`, quarterOf(since))
+	}, `SELECT sum(amount), currency, notional FROM spending WHERE quarter >= ? GROUP BY notional, currency ORDER BY notional, currency`, quarterOf(since))
 }

@@ -1,36 +1,46 @@
-// Package store keeps sessions' logs in SQLite, with the tables that make reading them fast.
+// Package store keeps sessions' logs, with the tables that make reading them fast, in SQLite or PostgreSQL.
+// Its SQL is what both take, with SQLite's parameters and hints to the planner. An engine holds the rest.
 package store
 
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
-	"fmt"
-	"io/fs"
-	"net/url"
 	"sync"
+	"time"
 
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // The driver.
-
-	"switchboard/internal/database"
+	"switchboard/sessions/search"
 )
 
-//go:embed migrations/*.sql
-var migrations embed.FS
+// queueLength bounds the writes that wait for a commit. Past it, writers block.
+const queueLength = 4096
 
-const (
-	// queueLength bounds the writes that wait for a commit. Past it, writers block.
-	queueLength = 4096
-	readers     = 4
-)
+// engine is a kind of database, with the one connection that writes to it. Only the commit goroutine uses that.
+type engine interface {
+	// translate rewrites a statement and its arguments for this database. Any goroutine may call it, and match.
+	translate(query string, args []any) (string, []any)
+	// match returns a condition on the table search, for the entries that hold every phrase.
+	match(phrases []search.Phrase) (condition string, args []any)
+
+	// exec runs a statement, now or with the next call of scan or commit, which then has its error.
+	exec(ctx context.Context, query string, args []any) error
+	// scan runs a statement that returns one row.
+	scan(ctx context.Context, query string, args []any, into ...any) error
+	commit(ctx context.Context) error
+	rollback(ctx context.Context)
+	close() error
+}
 
 // Store is a database of logs. It is safe for concurrent use: one goroutine makes every write,
 // and reads see only what has been committed and synced.
 type Store struct {
-	db    *sql.DB
+	engine engine
+	pool   *sql.DB
+	// db reads from the pool.
+	db    querier
 	meter meter
+	// writable ends, with the cause, when the store can write no more.
+	writable context.Context
 
 	// closing is held to send to jobs, and exclusively to close it.
 	closing sync.RWMutex
@@ -43,51 +53,24 @@ type Store struct {
 	mourners  []func(sessionIDs []string)
 
 	// Owned by the commit goroutine.
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
-	pos        int64
+	pos int64
 }
 
-// Open opens or creates the database at path and brings its schema up to date.
-func Open(ctx context.Context, path string) (*Store, error) {
-	if err := database.Examine(ctx, path, migrations); err != nil {
-		return nil, fmt.Errorf("opening %s: %w", path, err)
+// start returns a store, which owns the engine and the pool from then on. At each beat, it shows the database that it is alive.
+func start(writable context.Context, e engine, pool *sql.DB, beats <-chan time.Time) (_ *Store, err error) {
+	s := &Store{engine: e, pool: pool, db: translator{pool, e}, writable: writable, jobs: make(chan job, queueLength), done: make(chan struct{})}
+	if s.pos, err = position(writable, s.db); err != nil {
+		return nil, errors.Join(err, e.close(), pool.Close())
 	}
-	pragmas := url.Values{"_pragma": {
-		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "journal_size_limit(16777216)", "temp_store(MEMORY)",
-	}}
-	db, err := sql.Open("sqlite", database.URI(path, pragmas.Encode()))
-	if err != nil {
-		return nil, fmt.Errorf("opening %s: %w", path, err)
-	}
-	db.SetMaxOpenConns(readers + 1)
-	db.SetMaxIdleConns(readers + 1)
-	s := &Store{db: db, jobs: make(chan job, queueLength), done: make(chan struct{}), statements: map[string]*sql.Stmt{}}
-	if err := s.prepare(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), db.Close())
-	}
-	go s.commitLoop(context.WithoutCancel(ctx))
+	go s.commitLoop(beats)
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.db, files, goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	if s.pos, err = position(ctx, s.db); err != nil {
-		return err
-	}
-	s.conn, err = s.db.Conn(ctx)
-	return err
-}
+// Writable returns a context that ends, with the cause, when the store has lost its database for good. One in SQLite never does.
+func (s *Store) Writable() context.Context { return s.writable }
+
+// Ping returns an error unless a commit works.
+func (s *Store) Ping() error { return s.write(func(*tx) error { return nil }) }
 
 // Listen calls fn with the events of every later commit, in order, before their writers hear of it.
 // Every write waits for fn, so it must not block.
@@ -104,9 +87,5 @@ func (s *Store) Close() error {
 	close(s.jobs)
 	s.closing.Unlock()
 	<-s.done
-	var err error
-	for _, statement := range s.statements {
-		err = errors.Join(err, statement.Close())
-	}
-	return errors.Join(err, s.conn.Close(), s.db.Close())
+	return errors.Join(s.engine.close(), s.pool.Close())
 }

@@ -2,12 +2,9 @@ package store
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -71,54 +68,6 @@ func readLog(t *testing.T, s *Store, id string) (log []sessions.Event) {
 	return log
 }
 
-func TestReadTablesEqualTheFold(t *testing.T) {
-	s := open(t)
-	var all sync.WaitGroup
-	for seed := range uint64(40) {
-		all.Go(func() {
-			id := fmt.Sprint("seed", seed)
-			log := loggen.Log(seed, id, 160)
-			for done := 0; done < len(log); {
-				next := min(len(log), done+1+int(seed+uint64(done))%61)
-				// Each part has a new writer, as after a restart.
-				if err := appendAll(must(s.Writer(t.Context(), id)), log[done:next]); err != nil {
-					t.Error(err)
-					return
-				}
-				done = next
-				same(t, id+": the transcript", must(s.Transcript(t.Context(), id, "", 1000)), sessions.Fold(log[:done]))
-			}
-			want := sessions.Fold(log)
-			same(t, id+": the fold of what is stored", sessions.Fold(readLog(t, s, id)), want)
-			same(t, id+": the unfinished turns", must(s.Turns(t.Context(), id, true)), want.Turns)
-			same(t, id+": the pending interactions", must(s.Pending(t.Context(), id)), want.Interactions)
-			paged := []sessions.Entry{}
-			for before, more := "", len(want.Entries) > 0; more; before = paged[0].ID {
-				page := must(s.Transcript(t.Context(), id, before, 3))
-				paged, more = append(page.Entries, paged...), page.HasMore
-			}
-			same(t, id+": the pages", paged, want.Entries)
-		})
-	}
-	all.Wait()
-}
-
-func TestOnlyTheDeltasOfCompletedEntriesLeaveTheLog(t *testing.T) {
-	s, log := open(t), loggen.Log(7, "s", 600)
-	check(t, appendAll(must(s.Writer(t.Context(), "s")), log))
-	completed := map[string]bool{}
-	for _, e := range log {
-		if e.Type == sessions.EntryCompleted {
-			completed[e.Payload.Entry.ID] = true
-		}
-	}
-	want := slices.DeleteFunc(slices.Clone(log), func(e sessions.Event) bool { return completed[e.Payload.EntryID] })
-	if len(want) == len(log) {
-		t.Fatal("the generated log has no delta to drop")
-	}
-	same(t, "the log", readLog(t, s, "s"), want)
-}
-
 // whileHeld queues writes while the commit goroutine is kept busy, so that they meet in one batch.
 func whileHeld(s *Store, queue func()) {
 	held, release := make(chan struct{}), make(chan struct{})
@@ -126,39 +75,6 @@ func whileHeld(s *Store, queue func()) {
 	<-held
 	queue()
 	close(release)
-}
-
-func TestQueuedWritesShareACommit(t *testing.T) {
-	s, commits := open(t), 0
-	s.Listen(func([]Record) { commits++ })
-	var writers []*Writer
-	whileHeld(s, func() {
-		for i := range 50 {
-			w := must(s.Writer(t.Context(), fmt.Sprint(i)))
-			w.Append(must(Encode(loggen.Log(1, fmt.Sprint(i), 1)[0], "epoch")))
-			writers = append(writers, w)
-		}
-	})
-	for _, w := range writers {
-		check(t, w.Sync())
-	}
-	if commits != 1 {
-		t.Errorf("50 sessions took %d commits, want 1", commits)
-	}
-}
-
-func TestABadWriteFailsAlone(t *testing.T) {
-	s := open(t)
-	good, bad := must(s.Writer(t.Context(), "good")), must(s.Writer(t.Context(), "bad"))
-	whileHeld(s, func() {
-		good.Append(must(Encode(loggen.Log(1, "good", 1)[0], "epoch")))
-		bad.Append(must(Encode(loggen.Log(1, "bad", 2)[1], "epoch")))
-	})
-	if bad.Sync() == nil {
-		t.Error("a log began with an event other than session.created")
-	}
-	check(t, good.Sync())
-	same(t, "the good log", readLog(t, s, "good"), loggen.Log(1, "good", 1))
 }
 
 func TestAWriterStopsAtAFullDisk(t *testing.T) {
@@ -179,21 +95,6 @@ func TestAWriterStopsAtAFullDisk(t *testing.T) {
 	}
 	check(t, appendAll(must(s.Writer(t.Context(), "s")), log[20:]))
 	same(t, "with space again", must(s.Transcript(t.Context(), "s", "", 100)), sessions.Fold(log))
-}
-
-func TestRecordsKnowTheirEpoch(t *testing.T) {
-	s, log := open(t), loggen.Log(1, "s", 4)
-	w := must(s.Writer(t.Context(), "s"))
-	want := []string{"first", "first", "second", "second"}
-	for i, epoch := range want {
-		w.Append(must(Encode(log[i], epoch)))
-	}
-	check(t, w.Sync())
-	records, _, err := s.Events(t.Context(), "s", 0, "", 4)
-	check(t, err)
-	for i, r := range records {
-		same(t, "the epoch", r.Epoch, want[i])
-	}
 }
 
 func TestANewerDatabaseIsRefused(t *testing.T) {

@@ -18,7 +18,7 @@ func (s *Store) State(ctx context.Context, sessionID string) (state sessions.Sta
 		if key, state, err = readState(ctx, q, sessionID, wholeTurn); err != nil {
 			return nil, err
 		}
-		return readEntries(ctx, q, key, unpaged, `SELECT e.data, t.open, t.label
+		return readEntries(ctx, q, key, &page{unbounded: true}, `SELECT e.data, t.open, t.label
 			FROM entries t CROSS JOIN events e ON e.pos = t.pos WHERE t.session = ? AND t.open ORDER BY t.first_seq`, key)
 	})
 	return state, open, err
@@ -47,12 +47,12 @@ func (s *Store) Branch(ctx context.Context, sessionID, leafID, before string, li
 			}
 		}
 		p := page{limit: limit}
-		entries, err := readEntries(ctx, q, key, p.add, `WITH RECURSIVE branch (parent_id, pos, open, label, depth) AS (
+		entries, err := readEntries(ctx, q, key, &p, `WITH RECURSIVE branch (parent_id, pos, open, label, depth) AS (
 				SELECT parent_id, pos, open, label, 0 FROM entries WHERE session = ?1 AND id = ?2
 				UNION ALL
 				SELECT t.parent_id, t.pos, t.open, t.label, depth + 1 FROM branch b
 				JOIN entries t ON t.session = ?1 AND t.id = b.parent_id WHERE depth < ?3)
-			SELECT e.data, b.open, b.label FROM (SELECT * FROM branch ORDER BY depth LIMIT -1) b
+			SELECT e.data, b.open, b.label FROM (SELECT * FROM branch ORDER BY depth LIMIT ?3 + 1) b
 			CROSS JOIN events e ON e.pos = b.pos ORDER BY b.depth`, key, last, limit)
 		slices.Reverse(entries)
 		return state.Transcript(entries, p.more), err
@@ -80,32 +80,45 @@ func readState(ctx context.Context, q querier, id string, turn func(sessions.Pay
 }
 
 // readEntries takes a query for an entry's event, whether it is open and its label. It adds an open one's deltas.
-func readEntries(ctx context.Context, q querier, key int64, fits func(size int) error, query string, args ...any) ([]sessions.Entry, error) {
-	return list(ctx, q, func(rows *sql.Rows) (none sessions.Entry, _ error) {
+func readEntries(ctx context.Context, q querier, key int64, p *page, query string, args ...any) ([]sessions.Entry, error) {
+	type row struct {
+		sessions.Event
+		open bool
+		size int
+	}
+	// A connection to PostgreSQL runs one query at a time, so the deltas are read once the rows have been.
+	first := *p
+	rows, err := list(ctx, q, func(rows *sql.Rows) (r row, _ error) {
 		var (
-			data  []byte
-			open  bool
+			data  sql.RawBytes
 			label string
-			e     sessions.Event
-			text  strings.Builder
 		)
-		if err := rows.Scan(&data, &open, &label); err != nil {
-			return none, err
+		if err := cmp.Or(rows.Scan(&data, &r.open, &label), first.add(len(data))); err != nil {
+			return r, err
 		}
-		if err := json.Unmarshal(data, &e); err != nil {
-			return none, err
+		if err := json.Unmarshal(data, &r.Event); err != nil {
+			return r, err
 		}
-		if open {
-			deltas, err := list(ctx, q, scanEvent, `SELECT data FROM events WHERE session = ? AND seq > ? AND delta_of = ? ORDER BY seq`,
-				key, e.Seq, e.Payload.Entry.ID)
+		r.Payload.Entry.Label, r.size = label, len(data)
+		return r, nil
+	}, query, args...)
+	entries := []sessions.Entry{}
+	for _, r := range rows {
+		var text strings.Builder
+		if r.open {
+			deltas, err := list(ctx, q, scanEvent, `SELECT data FROM events WHERE session = ? AND seq > ? AND delta_of = ? ORDER BY seq`, key, r.Seq, r.Payload.Entry.ID)
 			if err != nil {
-				return none, err
+				return nil, err
 			}
 			for _, delta := range deltas {
 				text.WriteString(delta.Payload.Text)
 			}
 		}
-		e.Payload.Entry.Label = label
-		return e.Payload.Entry.Extend(text.String()), fits(len(data) + text.Len())
-	}, query, args...)
+		if p.add(r.size+text.Len()) != nil {
+			break
+		}
+		entries = append(entries, r.Payload.Entry.Extend(text.String()))
+	}
+	p.more = p.more || first.more
+	return entries, err
 }

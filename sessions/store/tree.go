@@ -32,7 +32,7 @@ func (s *Store) Entry(ctx context.Context, sessionID, id string) (sessions.Entry
 		if err != nil {
 			return sessions.Entry{}, err
 		}
-		found, err := readEntries(ctx, q, key, unpaged, selectEntries+`AND t.id = ?`, key, id)
+		found, err := readEntries(ctx, q, key, &page{unbounded: true}, selectEntries+`AND t.id = ?`, key, id)
 		return only(found, err, "entry", id)
 	})
 }
@@ -45,7 +45,7 @@ func (s *Store) Archive(ctx context.Context, sessionID string) (sessions.Archive
 			return a, err
 		}
 		a = sessions.Archive{Format: sessions.ArchiveFormat, Session: state.Session, Todos: append([]sessions.Todo{}, state.Todos...), Usage: state.Usage, Team: state.Team, Blobs: map[string][]byte{}}
-		if a.Entries, err = readEntries(ctx, q, key, unpaged, selectEntries+`ORDER BY t.first_seq`, key); err != nil {
+		if a.Entries, err = readEntries(ctx, q, key, &page{unbounded: true}, selectEntries+`ORDER BY t.first_seq`, key); err != nil {
 			return a, err
 		}
 		if a.Turns, err = readObjects(ctx, q, "turns", wholeTurn, `t.session = ?`, key); err != nil {

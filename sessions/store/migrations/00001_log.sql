@@ -45,8 +45,8 @@ CREATE TABLE entries (
     pos       INTEGER NOT NULL,
     open      INTEGER NOT NULL,
     kind      TEXT NOT NULL,
-    gist      TEXT NOT NULL,
-    label     TEXT NOT NULL,
+    gist      BLOB NOT NULL, -- bytes, since PostgreSQL takes no NUL in text
+    label     BLOB NOT NULL,
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX open_entries ON entries (session, first_seq) WHERE open;
@@ -74,7 +74,7 @@ CREATE TABLE interactions (
     kind      TEXT NOT NULL,
     status    TEXT NOT NULL,
     by_kind   TEXT NOT NULL,
-    by_name   TEXT NOT NULL COLLATE NOCASE,
+    by_name   TEXT NOT NULL,
     PRIMARY KEY (session, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX open_interactions ON interactions (session, first_pos) WHERE open;
@@ -139,7 +139,8 @@ CREATE TABLE tombstones (pos INTEGER PRIMARY KEY, id TEXT NOT NULL) STRICT;
 -- What is not derived from any log.
 CREATE TABLE machines (
     id      TEXT PRIMARY KEY,
-    name    TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    name    TEXT NOT NULL,
+    folded  TEXT NOT NULL UNIQUE, -- the name in lower case
     details BLOB NOT NULL DEFAULT x'7b7d'
 ) STRICT, WITHOUT ROWID;
 

@@ -1,0 +1,75 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"switchboard/backend/rules"
+	"switchboard/hub/link"
+	"switchboard/hub/network"
+	"switchboard/internal/durable"
+	"switchboard/sessions/blobs"
+	"switchboard/sessions/store"
+)
+
+// Copied says what a team hub's database was given.
+type Copied struct {
+	Database string `json:"database"`
+	// Machine is the name of the hub that was copied, which is now one of the team hub's machines.
+	Machine string `json:"machine"`
+	// Own counts its own sessions, and Mirrored those of the Machines that had joined it.
+	Own      int `json:"ownSessions"`
+	Mirrored int `json:"mirroredSessions"`
+	Machines int `json:"machines"`
+}
+
+// CopyStore fills an unused PostgreSQL database from the home, which it leaves as it is. No daemon may run on either.
+func (h Home) CopyStore(ctx context.Context, url string) (copied Copied, err error) {
+	postgres, err := store.NewPostgres(url)
+	if err != nil {
+		return copied, err
+	}
+	if _, err := os.Stat(h.path(logsFile)); err != nil {
+		return copied, fmt.Errorf("there is nothing to copy: %w", err)
+	}
+	unlock, err := h.lockAtRest(ctx)
+	if err != nil {
+		return copied, err
+	}
+	defer unlock()
+	from, err := store.Open(ctx, h.path(logsFile))
+	if err != nil {
+		return copied, err
+	}
+	defer func() { err = errors.Join(err, from.Close()) }()
+	if copied, err = count(ctx, from); err != nil {
+		return copied, err
+	}
+	copied.Database = postgres.String()
+	to, err := postgres.Open(ctx, func(why error) error { return fmt.Errorf("nothing was copied to %s: %w", postgres, why) })
+	if err != nil {
+		return copied, err
+	}
+	defer func() { err = errors.Join(err, to.Close()) }()
+	// Without the machine's id, the team hub takes a new one, so that this machine can join it.
+	return copied, to.CopyFrom(ctx, from, store.Cargo{
+		Settings: []string{rules.Setting, network.ChosenSetting, network.PortSetting},
+		From:     durable.Folder(h), Paths: []string{blobs.Folder, link.AsideFolder, network.CertificateFile},
+	})
+}
+
+func count(ctx context.Context, logs *store.Store) (c Copied, _ error) {
+	own, err := logs.Setting(ctx, "machine id")
+	machines, unread := logs.Machines(ctx)
+	for _, m := range machines {
+		sessions, unread := logs.Cursors(ctx, m.ID)
+		if err = errors.Join(err, unread); m.ID == own {
+			c.Machine, c.Own = m.Name, len(sessions)
+		} else {
+			c.Machines, c.Mirrored = c.Machines+1, c.Mirrored+len(sessions)
+		}
+	}
+	return c, errors.Join(err, unread)
+}

@@ -1,0 +1,98 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+)
+
+const (
+	teamHubName = "team-hub"
+	// outagePause is how often a hub that has lost its database looks whether it is back.
+	outagePause = 200 * time.Millisecond
+)
+
+// serveTeam is a standby whenever it cannot be the active hub. Each time that it becomes that, it starts afresh from the database.
+func (d *daemon) serveTeam(ctx context.Context) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for name := d.Name; ctx.Err() == nil; d.Name = name {
+		var said error
+		if d.store, err = d.postgres.Open(ctx, func(why error) error {
+			if said == nil || why.Error() != said.Error() {
+				said = why
+				d.wait(why)
+			}
+			return nil
+		}); err != nil {
+			break
+		}
+		// Why it waited no longer holds.
+		_ = os.Remove(d.home.path("hub.json"))
+		if err = d.identify(ctx); err == nil {
+			err = d.lead(ctx, stop)
+		}
+		// What has failed along with the database may work the next time.
+		if err != nil && d.store.Ping() != nil {
+			err = nil
+		}
+		if err = errors.Join(err, d.store.Close()); err != nil {
+			break
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// wait tells the log, and this machine's clients, why the hub does not answer.
+func (d *daemon) wait(why error) {
+	d.Log.Warn("waiting", "database", d.postgres, "why", why)
+	if err := d.home.publish(Address{PID: os.Getpid(), Waiting: why.Error()}); err != nil {
+		d.Log.Warn("that was not noted in the home folder", "error", err)
+	}
+}
+
+// lead is the active hub until ctx ends, or another hub may be.
+func (d *daemon) lead(ctx context.Context, stop func()) error {
+	s, err := d.services(ctx, d.store.Files(), stop)
+	if err != nil {
+		return err
+	}
+	s.Database, s.Rules.Changed = d.postgres.String(), func() {}
+	defer s.Fleet.Wait()
+	defer s.Hub.Close()
+	loopback, err := s.Hub.Listen("127.0.0.1:0", "port")
+	if err != nil {
+		return err
+	}
+	s.Address = loopback.Addr().String()
+	defer answer(s, loopback)()
+	defer s.Network.Close()
+	// A copied store may hold the rules of hubs that its machine had joined.
+	if err := errors.Join(s.Rules.KeepHubs(func(string) bool { return false }), s.Network.Start(ctx)); err != nil {
+		return err
+	}
+	if err := d.announce(s); err != nil {
+		return err
+	}
+	for sweep := time.After(time.Minute); ; sweep = time.After(time.Hour) {
+		select {
+		case <-sweep:
+			if err := d.store.Sweep(ctx, s.Hub.Blobs); err != nil {
+				d.Log.Warn("housekeeping failed", "error", err)
+			}
+		case <-d.store.Writable().Done():
+			d.wait(context.Cause(d.store.Writable()))
+			// While no hub can be active, this one keeps its listeners, to tell callers why.
+			for d.postgres.Down(ctx) {
+				time.Sleep(outagePause)
+			}
+			return nil
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}

@@ -1,0 +1,140 @@
+//go:build cluster
+
+// Package cluster tests team hubs on a real PostgreSQL, behind a real HAProxy.
+package cluster
+
+import (
+	"errors"
+	"flag"
+	"net"
+	"os"
+	"testing"
+
+	"switchboard/app/daemon"
+	"switchboard/e2e/harness"
+	"switchboard/hub/api"
+	"switchboard/hub/client"
+	"switchboard/hub/invite"
+	"switchboard/internal/clustertest"
+)
+
+var rounds = flag.Int("rounds", 2, "how often to go through all the faults")
+
+func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type cluster struct {
+	t        *testing.T
+	postgres *clustertest.Postgres
+	url      string
+	// front is the balancer's address.
+	front string
+	hubs  [2]*teamHub
+}
+
+type teamHub struct {
+	*harness.Machine
+	address string
+	args    []string
+}
+
+// newCluster has started all but the hubs, of which one is given its store by a flag and one by config.yaml.
+func newCluster(t *testing.T) *cluster {
+	t.Parallel()
+	c := &cluster{t: t, postgres: must(clustertest.StartPostgres()), front: clustertest.FreeAddress()}
+	t.Cleanup(c.postgres.Remove)
+	c.url = must(c.postgres.NewDatabase())
+	for i, config := range []string{"", "store: " + c.url + "\n"} {
+		h := &teamHub{Machine: harness.NewMachine(t, config), address: clustertest.FreeAddress()}
+		if h.args = []string{"--listen", h.address, "--advertise", c.front}; config == "" {
+			h.args = append(h.args, "--store", c.url)
+		}
+		c.hubs[i] = h
+	}
+	return c
+}
+
+func (c *cluster) start() *cluster {
+	c.hubs[0].start()
+	c.hubs[1].start()
+	c.t.Cleanup(must(clustertest.StartBalancer("../../docs/deploy.md", c.front, [2]string{c.hubs[0].address, c.hubs[1].address})))
+	return c
+}
+
+func (h *teamHub) start() { h.Start(h.args...) }
+
+func (h *teamHub) listens() bool {
+	conn, err := net.Dial("tcp", h.address)
+	return err == nil && conn.Close() == nil
+}
+
+func (h *teamHub) answers() bool {
+	_, err := h.Home.Address()
+	return err == nil
+}
+
+// roles waits until one hub is active and the other a standby.
+func (c *cluster) roles() (active, standby *teamHub) {
+	c.t.Helper()
+	harness.Eventually(c.t, "an active hub and a standby", func() bool {
+		if active, standby = c.hubs[0], c.hubs[1]; standby.answers() {
+			active, standby = standby, active
+		}
+		_, err := standby.Home.Address()
+		return active.answers() && errors.Is(err, daemon.ErrWaiting) && !standby.listens()
+	})
+	return active, standby
+}
+
+func link(o *harness.Operator, role string) string {
+	return harness.Get[api.InviteResult](o, "invite/create", harness.Params{"role": role}).Link
+}
+
+// admit returns a credential for a hub.
+func admit(t *testing.T, owner *harness.Operator, name string) client.Remote {
+	return must(client.Redeem(t.Context(), must(invite.Parse(link(owner, "admin"))), name, "", false))
+}
+
+// operator waits until a credential's hub answers.
+func operator(t *testing.T, remote client.Remote, workspace string) *harness.Operator {
+	harness.Eventually(t, "a hub to answer", func() bool {
+		conn, err := client.Connect(t.Context(), remote.Locate, nil)
+		if err == nil {
+			conn.Close()
+		}
+		return err == nil
+	})
+	return harness.NewOperator(t, remote.Locate, workspace)
+}
+
+func join(m *harness.Machine, owner *harness.Operator) *harness.Machine {
+	harness.Get[struct{}](m.Connect(), "link/join", harness.Params{"link": link(owner, "machine")})
+	return m
+}
+
+func awaitOnline(o *harness.Operator, count int) {
+	o.T.Helper()
+	harness.Eventually(o.T, "the machines to be online", func() bool {
+		var list api.MachinesResult
+		online := 0
+		_ = o.Try("machine/list", nil, &list)
+		for _, m := range list.Machines {
+			if m.Online {
+				online++
+			}
+		}
+		return online == count
+	})
+}
+
+// say runs the program, and returns all that it printed and whether it succeeded.
+func say(m *harness.Machine, args ...string) (string, bool) {
+	out, err := m.Command(args...).CombinedOutput()
+	return string(out), err == nil
+}

@@ -1,0 +1,164 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/uuid"
+
+	"switchboard/e2e/harness"
+	"switchboard/hub"
+	"switchboard/hub/api"
+	"switchboard/hub/client"
+	"switchboard/internal/clustertest"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+func TestATeamHubRunsNoAgentsAndItsSuccessorHasAllThatItHad(t *testing.T) {
+	c := newCluster(t).start()
+	active, standby := c.roles()
+	remote := admit(t, active.Connect(), "desk")
+	box := join(harness.NewMachine(t, "").Start("--name", "box"), active.Connect())
+	o := operator(t, remote, box.Workspace)
+	harness.Refused(t, o.Try("session/create", harness.Params{"agent": "scripted", "workspace": box.Workspace}, nil), fault.Invalid, "runs no agents", "--machine")
+	harness.Refused(t, o.Try("turn/start", harness.Params{"sessionId": uuid.NewString(), "text": "say hi"}, nil), fault.NotFound)
+	harness.Equal(t, "the machines", len(harness.Get[api.MachinesResult](o, "machine/list", nil).Machines), 1)
+	o.AddRule("deny", "rm")
+	s := o.Create("scripted", harness.Params{"machine": "box"})
+	s.Run("say the quick zebra\noutput 40000")
+	exported := s.Export("markdown")
+
+	t.Log("No method finds a part missing.")
+	for _, m := range (api.Services{}).Methods() {
+		for _, params := range []harness.Params{{}, s.With()} {
+			if m.Name != "hub/stop" && (len(params) == 0 || m.Where == hub.Here) {
+				if err := o.Try(m.Name, params, nil); fault.KindOf(err) == fault.Internal || fault.KindOf(err) == fault.OutcomeUnknown {
+					t.Errorf("%s: %v", m.Name, err)
+				}
+			}
+		}
+	}
+
+	out, ok := say(standby.Machine, "ls")
+	harness.Equal(t, "a command on the standby succeeded", ok, false)
+	harness.Contains(t, out, "another hub is active")
+	out, _ = say(active.Machine, "status")
+	harness.Contains(t, out, c.postgres.Address+"/hub1")
+	_, ok = say(active.Machine, "stop")
+	harness.Equal(t, "stop succeeded", ok, true)
+	harness.Eventually(t, "the standby to take over", standby.answers)
+	s.Operator = operator(t, remote, box.Workspace)
+	awaitOnline(s.Operator, 1)
+	harness.Equal(t, "the export", s.Export("markdown"), exported)
+	harness.Equal(t, "the hits", len(s.Search("quick zeb")) >= 2, true)
+	s.Run("run rm -f nothing")
+	harness.Contains(t, s.Decider(), "rule")
+
+	for _, h := range c.hubs {
+		for _, file := range must(os.ReadDir(string(h.Home))) {
+			if !slices.Contains([]string{"config.yaml", "token", "hub.json", "daemon.lock", "daemon.log", "launch.lock"}, file.Name()) {
+				t.Errorf("a team hub keeps %s", file.Name())
+			}
+		}
+		harness.Equal(t, "the log has the password", strings.Contains(string(must(os.ReadFile(h.Home.LogFile()))), clustertest.Password), false)
+	}
+	active.start()
+	_, ok = say(active.Machine, "stop")
+	harness.Equal(t, "a standby was stopped", ok && !active.Home.Running(), true)
+}
+
+func TestWhileTheDatabaseIsDownTheHubSaysSoAndAgentsCarryOn(t *testing.T) {
+	c := newCluster(t).start()
+	active, standby := c.roles()
+	remote := admit(t, active.Connect(), "desk")
+	box := join(harness.NewMachine(t, "").Start("--name", "box"), active.Connect())
+	s := box.Connect().Create("scripted")
+	s.Run("say before")
+
+	c.postgres.Stop(syscall.SIGINT)
+	harness.Eventually(t, "the hub to say why it does not serve", func() bool {
+		conn, err := client.Connect(t.Context(), remote.Locate, nil)
+		if err == nil {
+			conn.Close()
+		}
+		return fault.KindOf(err) == fault.MachineOffline && strings.Contains(err.Error(), "database is down")
+	})
+	_, err := remote.Endpoint().Request(t.Context(), http.MethodGet, "/healthz", "", nil)
+	harness.Refused(t, err, fault.MachineOffline, "database is down")
+	for _, m := range []*harness.Machine{active.Machine, standby.Machine, box} {
+		harness.Eventually(t, "status to say so", func() bool {
+			out, _ := say(m, "status")
+			return strings.Contains(out, "database is down")
+		})
+	}
+	turn := s.Send("run echo meanwhile\noutput 40000")
+	s.Answer("approve")
+	s.Finish(turn.TurnID, sessions.Completed)
+
+	harness.Must(t, c.postgres.Start())
+	mirror := &harness.Session{Operator: operator(t, remote, ""), ID: s.ID}
+	mirror.Finish(turn.TurnID, sessions.Completed)
+	harness.Equal(t, "the mirror", mirror.Export("markdown"), s.Export("markdown"))
+}
+
+func TestAHubThatIsCutOffFromTheDatabaseStepsDown(t *testing.T) {
+	c := newCluster(t)
+	cable, cutOff := harness.NewProxy(t, c.postgres.Address), c.hubs[0]
+	cutOff.args = cutOff.args[:4]
+	cutOff.Env = append(cutOff.Env, "SWITCHBOARD_STORE="+strings.Replace(c.url, c.postgres.Address, cable.Address, 1))
+	c.start()
+	harness.Equal(t, "the first hub is active", cutOff.answers(), true)
+	_, mend := cable.Stall()
+	defer mend()
+	harness.Eventually(t, "the other to take over", func() bool { return c.hubs[1].listens() && !cutOff.listens() })
+	mend()
+	_, standby := c.roles()
+	harness.Equal(t, "it is the standby", standby == cutOff, true)
+}
+
+func TestACopiedHubKeepsItsMachinesAndItsOwnSessionsComeBackWithAJoin(t *testing.T) {
+	c := newCluster(t)
+	old := harness.NewMachine(t, "").Start("--name", "laptop", "--listen", c.front)
+	remote := admit(t, old.Connect(), "desk")
+	box := join(harness.NewMachine(t, "").Start("--name", "box"), old.Connect())
+	o := operator(t, remote, old.Workspace)
+	o.AddRule("deny", "rm")
+	own, mirrored := o.Create("scripted"), o.Create("scripted", harness.Params{"machine": "box", "workspace": box.Workspace})
+	own.Run("say at home\noutput 40000")
+	mirrored.Run("say far away")
+	exported := own.Export("markdown")
+
+	out, _ := say(old, "store", "copy", c.url)
+	harness.Contains(t, out, "switchboard stop")
+	old.Stop()
+	out, ok := say(old, "store", "copy", c.url)
+	harness.Contains(t, out, "joined machines: 1, with sessions: 1", "whose home is laptop: 1", "read-only mirrors")
+	harness.Equal(t, "it succeeded", ok, true)
+	out, _ = say(old, "store", "copy", c.url)
+	harness.Contains(t, out, "used this database already")
+
+	active, _ := c.start().roles()
+	out, _ = say(old, "store", "copy", c.url)
+	harness.Contains(t, out, "another hub is active")
+	own.Operator = operator(t, remote, "")
+	mirrored.Operator = own.Operator
+	awaitOnline(own.Operator, 1)
+	mirrored.Run("run rm -f nothing")
+	harness.Contains(t, mirrored.Decider(), "rule")
+	harness.Equal(t, "the export", own.Export("markdown"), exported)
+	harness.Equal(t, "the hits", len(own.Search("at home")), 2)
+	harness.Refused(t, own.Try("turn/start", own.With(harness.Params{"text": "say again"}), nil), fault.MachineOffline, "laptop")
+
+	join(old.Start(), active.Connect())
+	harness.Equal(t, "the reply", own.Run("say again"), "again")
+	for _, m := range harness.Get[api.MachinesResult](own.Operator, "machine/list", nil).Machines {
+		harness.Equal(t, "the notice of "+m.Name, m.Notice, "")
+	}
+}
