@@ -95,9 +95,9 @@ An id may be shortened to any part of it that is unique.`,
 	group("What every agent is given", memoryCommand(), skillsCommand(),
 		trustCommand("trust", "Let a workspace's own skills and templates be used; by default this folder's"),
 		trustCommand("untrust", "Stop using a workspace's own skills and templates"), commandsCommand(), pluginsCommand())
-	group("The hub", statusCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
+	group("The hub", statusCommand(), restartCommand(), agentsCommand(), machinesCommand(), inviteCommand(),
 		devicesCommand(), revokeCommand(), profilesCommand(), reloadCommand(), callCommand())
-	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), doctorCommand(), backupCommand(), storeCommand(), openCommand(),
+	group("Only this machine", onlyHere(demoCommand(), serveCommand(), stopCommand(), serviceCommand(), doctorCommand(), backupCommand(), storeCommand(), openCommand(),
 		listenCommand(), joinCommand(), leaveCommand(), connectCommand(), hubsCommand(), disconnectCommand())...)
 	root.AddCommand(memberToolsCommand(), demoDaemonCommand())
 	onlyHere(root)
@@ -134,8 +134,14 @@ func noteStart(cmd *cobra.Command, started *bool) {
 
 // untilSignal returns a context that the first SIGINT or SIGTERM ends. A second one ends the process.
 func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	signaled, unhook := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(ctx)
+	// In this order, or a second signal that follows closely would be swallowed.
+	stop := func() {
+		unhook()
+		cancel()
+	}
+	context.AfterFunc(signaled, stop)
 	return ctx, stop
 }
 

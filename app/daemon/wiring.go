@@ -21,6 +21,7 @@ import (
 	"switchboard/hub/api"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/restart"
 	"switchboard/internal/durable"
 	"switchboard/sessions/blobs"
 )
@@ -116,6 +117,16 @@ func (d *daemon) serve(ctx context.Context) error {
 	s.Teams.Attach(s.Backend)
 	s.Reload = d.reloader(s)
 	book.Changed = s.Backend.Reconsider
+	if d.Restart != nil {
+		s.Restart = restart.Start(Version, s.Backend, func(program string) {
+			// A daemon that is being stopped is idle too, and is to stay stopped.
+			if ctx.Err() == nil {
+				d.Restart(program)
+				stop()
+			}
+		})
+		defer s.Restart.Close()
+	}
 
 	defer answer(s, loopback)()
 	defer s.Network.Close()

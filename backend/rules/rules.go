@@ -5,7 +5,6 @@ package rules
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"github.com/google/uuid"
 
 	"switchboard/internal/fault"
+	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
@@ -71,8 +71,7 @@ type Book struct {
 // Open reads the rules that were kept.
 func Open(ctx context.Context, logs *store.Store) (*Book, error) {
 	kept := shelf{Hubs: map[string]Received{}}
-	text, err := logs.Setting(ctx, Setting)
-	if err = cmp.Or(err, json.Unmarshal([]byte(cmp.Or(text, "{}")), &kept)); err != nil {
+	if err := setting.Load(ctx, logs, Setting, &kept); err != nil {
 		return nil, fmt.Errorf("reading the rules: %w", err)
 	}
 	b := &Book{store: logs}
@@ -116,8 +115,7 @@ func (b *Book) change(edit func(*shelf) error) error {
 		if !reflect.DeepEqual(next.Own, was.Own) {
 			next.Own.Version++
 		}
-		text, _ := json.Marshal(next)
-		if err = b.store.SetSetting(Setting, string(text)); err == nil {
+		if err = setting.Save(b.store, Setting, next); err == nil {
 			b.current.Store(&next)
 		}
 	}

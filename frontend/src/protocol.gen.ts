@@ -235,7 +235,7 @@ export interface BranchStatus {
   ahead: number;
   /** Behind counts the upstream's commits that this branch lacks. */
   behind: number;
-  /** Dirty counts the files with uncommitted changes, new ones included. */
+  /** Dirty counts the files with uncommitted changes, new ones included, and a renamed one once. */
   dirty: number;
   /** Remotes are the names of the repository's remotes. */
   remotes: string[];
@@ -654,7 +654,7 @@ export interface EntryParams {
 }
 
 /** ErrorKind is the class of an error, sent as data.kind. */
-export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "session_config_invalid" | "internal";
+export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "already_exists" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "session_config_invalid" | "internal";
 
 /** Event is one fact in a session's log. */
 export type Event = {
@@ -1502,7 +1502,7 @@ export interface PluginsResult {
 
 /** PreviewResult says what rules would do, together with this hub's present ones. */
 export interface PreviewResult {
-  /** One for each rule that is dangerously broad. */
+  /** One for each rule that is dangerously broad, and one for each whose tool may be mistyped. */
   warnings: string[];
   /** How many requests they would have decided, how many of those a person rejected, and how many are pending now. */
   count: number;
@@ -1534,6 +1534,12 @@ export interface Profile {
 /** ProfilesResult carries a machine's execution profiles, by name. */
 export interface ProfilesResult {
   profiles: Record<string, Profile>;
+}
+
+/** ProgramParams names the program that is to take over. */
+export interface ProgramParams {
+  /** An absolute path on the daemon's machine, which only a caller with the owner's token may give. If left out, it is the file from which the daemon was started, as that is now. */
+  program?: string;
 }
 
 /** ProviderInfo describes a provider of models. It never holds the key. */
@@ -1669,6 +1675,25 @@ export interface ResolveParams {
   answers?: Record<string, string[]>;
   /** For an approved plan: the mode to go on in. Without it, plan mode gives way to ask. */
   mode?: string;
+}
+
+/** RestartParams asks for a restart. */
+export interface RestartParams {
+  program?: string;
+  /** Do not wait until the daemon is idle: its running turns end as `interrupted`. */
+  now?: boolean;
+}
+
+/** RestartState says what a restart would do. */
+export interface RestartState {
+  /** That of the program that would take over. */
+  version: string;
+  /** Whether that is newer than the daemon's. */
+  newer: boolean;
+  /** Whether a restart has been asked for. */
+  pending: boolean;
+  /** How many sessions it has to wait for: this machine's with a running or queued turn, or a pending interaction. */
+  atWork: number;
 }
 
 /** ResumeParams names an agent. */
@@ -2209,6 +2234,8 @@ export interface Tool {
   /** A unified diff, of one file or several. */
   diff?: string;
   output?: string;
+  /** In a team run, the place of the attempt that this shows among the run's attempts, from 1. */
+  attempt?: number;
   /** The name of each field that was cut, to the blob that holds all of it as text (`paths`: one a line). */
   truncated?: Record<string, string>;
 }
@@ -2513,6 +2540,12 @@ export interface Methods {
   "hub/stop": { params: None; result: None };
   /** Opens, moves or closes the listener for other machines, now and after restarts. */
   "hub/listen": { params: ListenParams; result: Network };
+  /** Says whether a restart would upgrade the daemon, and what it would wait for. */
+  "hub/checkRestart": { params: ProgramParams; result: RestartState };
+  /** Has the daemon restart once it is idle, with the same flags and environment. It returns at once, and refuses a program that is older than the daemon. */
+  "hub/restart": { params: RestartParams; result: RestartState };
+  /** Calls off a restart that is still waiting, if there is one. */
+  "hub/cancelRestart": { params: None; result: None };
   /** Lists a machine's agents, available or not. */
   "agent/list": { params: MachineParams; result: AgentsResult };
   /** Starts an agent and ends it again, to learn whether it is logged in. */
@@ -2581,7 +2614,7 @@ export interface Methods {
   "agent/sessions": { params: KeptParams; result: KeptResult };
   /** Continues one of those here, with its history. Doing so again returns the same session. */
   "agent/import": { params: AdoptParams; result: SessionResult };
-  /** Closes a session and puts it in the trash, for 30 days. */
+  /** Closes a session and puts it in the trash, for 30 days. A team run's members go, come back and are purged with it. */
   "session/delete": { params: SessionParams; result: SessionResult };
   /** Takes it out again. */
   "session/restore": { params: SessionParams; result: SessionResult };
@@ -2707,7 +2740,7 @@ export interface Methods {
   "skill/list": { params: ListSkillsParams; result: SkillsResult };
   /** Has a session's agent draft a skill from it. */
   "skill/draft": { params: SessionParams; result: DraftResult };
-  /** Checks a skill and saves it. Replacing one without `overwrite` is `invalid`. */
+  /** Checks a skill and saves it. Replacing one without `overwrite` is `already_exists`. */
   "skill/save": { params: SaveSkillParams; result: SkillResult };
   /** Lets a workspace's own skills and templates be used. */
   "workspace/trust": { params: TrustParams; result: Trust };
