@@ -62,10 +62,13 @@ func newRoot() *cobra.Command {
 
 With no command, it opens the window; where there can be none, it prints a link for a browser.
 An id may be shortened to any part of it that is unique.`,
-		Version:       daemon.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if asked, _ := cmd.Flags().GetBool("version"); asked {
+				_, err := fmt.Println("switchboard", daemon.Version)
+				return err
+			}
 			if !desktop.Available() {
 				return openInBrowser(cmd, launch.Login, launch.HasDisplay())
 			}
@@ -76,6 +79,8 @@ An id may be shortened to any part of it that is unique.`,
 			return desktop.Open(home)
 		},
 	}
+	// A daemon reads this from the program that is to follow it. Cobra words it otherwise, unless given a template, which would add 9 MB.
+	root.Flags().BoolP("version", "v", false, "print the version")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {

@@ -47,6 +47,12 @@ func (d *daemon) serveTeam(ctx context.Context) (err error) {
 	return err
 }
 
+// noWork is what the restart of a hub without agents waits for.
+type noWork struct{}
+
+func (noWork) AtWork() int      { return 0 }
+func (noWork) StopIfIdle() bool { return true }
+
 // wait tells the log, and this machine's clients, why the hub does not answer.
 func (d *daemon) wait(why error) {
 	d.Log.Warn("waiting", "database", d.postgres, "why", why)
@@ -69,6 +75,7 @@ func (d *daemon) lead(ctx context.Context, stop func()) error {
 		return err
 	}
 	s.Address = loopback.Addr().String()
+	defer d.offerRestart(ctx, &s, noWork{})()
 	defer answer(s, loopback)()
 	defer s.Network.Close()
 	// A copied store may hold the rules of hubs that its machine had joined.

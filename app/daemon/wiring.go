@@ -64,6 +64,21 @@ func (d *daemon) announce(s api.Services) error {
 	return err
 }
 
+// offerRestart lets the daemon give way to another program, until end is called.
+func (d *daemon) offerRestart(ctx context.Context, s *api.Services, work restart.Work) (end func()) {
+	if d.Restart == nil {
+		return func() {}
+	}
+	s.Restart = restart.Start(Version, work, func(program string) {
+		// A daemon that is being stopped is idle too, and is to stay stopped.
+		if ctx.Err() == nil {
+			d.Restart(program)
+			s.Stop()
+		}
+	})
+	return s.Restart.Close
+}
+
 // serve starts each part after those it needs, and ends them in the opposite order.
 func (d *daemon) serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
@@ -117,16 +132,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	s.Teams.Attach(s.Backend)
 	s.Reload = d.reloader(s)
 	book.Changed = s.Backend.Reconsider
-	if d.Restart != nil {
-		s.Restart = restart.Start(Version, s.Backend, func(program string) {
-			// A daemon that is being stopped is idle too, and is to stay stopped.
-			if ctx.Err() == nil {
-				d.Restart(program)
-				stop()
-			}
-		})
-		defer s.Restart.Close()
-	}
+	defer d.offerRestart(ctx, &s, s.Backend)()
 
 	defer answer(s, loopback)()
 	defer s.Network.Close()

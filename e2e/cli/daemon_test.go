@@ -16,7 +16,7 @@ import (
 
 func TestLookingNeverStartsTheDaemon(t *testing.T) {
 	u := newUser(t)
-	wantContains(t, u.ok("--version"), "switchboard version ")
+	wantContains(t, u.ok("--version"), "switchboard dev\n")
 	wantContains(t, u.ok("doctor"), "not running", "agent scripted", "switchboard agents install claude")
 	u.ok("stop")
 	u.ok("__complete", "attach", "")

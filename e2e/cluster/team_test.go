@@ -38,7 +38,7 @@ func TestATeamHubRunsNoAgentsAndItsSuccessorHasAllThatItHad(t *testing.T) {
 	t.Log("No method finds a part missing.")
 	for _, m := range (api.Services{}).Methods() {
 		for _, params := range []harness.Params{{}, s.With()} {
-			if m.Name != "hub/stop" && (len(params) == 0 || m.Where == hub.Here) {
+			if m.Name != "hub/stop" && m.Name != "hub/restart" && (len(params) == 0 || m.Where == hub.Here) {
 				if err := o.Try(m.Name, params, nil); fault.KindOf(err) == fault.Internal || fault.KindOf(err) == fault.OutcomeUnknown {
 					t.Errorf("%s: %v", m.Name, err)
 				}

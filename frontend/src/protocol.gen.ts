@@ -2108,6 +2108,8 @@ export interface StatusResult {
   home: string;
   startedAt: string;
   network: Network;
+  /** Set for a team hub: its PostgreSQL database, as HOST:PORT/NAME. */
+  database?: string;
   /** How many sessions there are, and how many of them are working or waiting. */
   sessions: number;
   working: number;

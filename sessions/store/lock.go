@@ -6,8 +6,10 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -85,8 +87,11 @@ func (p *Postgres) Down(ctx context.Context) bool {
 		_ = conn.Close(ctx)
 		return false
 	}
-	refusal, answered := errors.AsType[*pgconn.PgError](err)
-	return answered && refusal.Code == "57P03" || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, fs.ErrNotExist)
+	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
+		return strings.HasPrefix(refusal.Code, "57")
+	}
+	// A server that is stopping drops the connections that it had not yet taken.
+	return slices.ContainsFunc([]error{syscall.ECONNREFUSED, fs.ErrNotExist, syscall.ECONNRESET, syscall.EPIPE, io.EOF, io.ErrUnexpectedEOF}, func(e error) bool { return errors.Is(err, e) })
 }
 
 // Open waits for the lock, and returns a store that writes through the connection which holds it. Each time that it has to
