@@ -3,7 +3,7 @@
 VERSION := $(or $(VERSION),$(shell build/version.sh))
 LDFLAGS := -s -w -X switchboard/app/daemon.Version=$(VERSION)
 DESKTOP_TAGS := desktop,production,webkit2_41
-TEST_TAGS := agents,cluster,faults,packages,window
+TEST_TAGS := agents,cluster,faults,fixture,packages,window
 GENERATED := frontend/src/protocol.gen.ts docs/protocol.md
 
 # Tools stay out of go.mod. The linter takes minutes to compile, so every clone shares one copy.
@@ -75,15 +75,27 @@ dev: $(UI) ## Open the window with live reload, on a home of its own
 generate: ## Write the TypeScript types and the protocol reference from the method table
 	go run ./internal/protogen
 
+snapshot: ## Record what was added to the protocol and the command line, which later versions must then keep
+	SWITCHBOARD_RECORD_SNAPSHOT=1 go test -count 1 -run TestTheSnapshot ./internal/protogen ./app/cli
+
+fixture: ## Write the home folders that later versions must open; RELEASE=1.2.0 names them
+	go test -tags fixture -count 1 -run TestWriteFixture ./e2e/compat -release '$(RELEASE)'
+	go test -count 1 ./e2e/compat
+
 test: test-go test-frontend test-window ## Run every test that needs no real agent
 
 # Go's test cache cannot see into the programs that the end-to-end tests build, hence -count 1.
-# Two packages take several times as long under the race detector, which sees them through the end-to-end tests.
-UNRACED := switchboard/backend/git switchboard/backend/policy
+# Two packages only compute, which takes many times as long under the race detector. It sees them through the end-to-end tests.
+UNRACED := switchboard/backend/images switchboard/backend/policy
+# SQLite's translated C keeps its memory outside Go's heap, where the detector does not look, and is several times slower
+# if instrumented. Its driver must stay out of this list: the linker may take its copy of sync.Map for the whole program.
+RACE := -race $(foreach package,sqlite/lib libc/... memory mathutil,-gcflags=modernc.org/$(package)=-race=false)
+# Tests wait for disks, programs and limits, so more of them run at once than a small machine has cores.
+AT_ONCE ?= -p 4 -parallel 4
 test-go: $(UI) $(TEST_TOOLS) ## Run the Go tests under the race detector
 	@build/install.sh compiler
 	go test -count 1 $(UNRACED)
-	GORACE=atexit_sleep_ms=0 go test -race -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
+	GORACE=atexit_sleep_ms=0 go test $(RACE) $(AT_ONCE) -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
 
 test-frontend: headless ## Run the frontend's unit tests, and its browser tests against the real daemon
 	@build/install.sh browser
