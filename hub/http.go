@@ -48,23 +48,13 @@ func (s Site) admits(r *http.Request) error {
 
 func (h *Hub) handler(site Site) http.Handler {
 	mux := http.NewServeMux()
-	for pattern, serve := range map[string]http.HandlerFunc{
-		"GET /healthz":    func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") },
-		"GET /metrics":    h.serveMetrics,
-		"POST /redeem":    h.redeem,
-		"POST /blobs":     h.postBlob,
-		"PUT /blobs/{id}": h.putBlob,
-		"GET /blobs/{id}": h.getBlob,
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if err := h.outage(); err != nil {
-				writeError(w, err)
-				return
-			}
-			serve(w, r)
-		})
-	}
+	mux.HandleFunc("GET /healthz", h.stored(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") }))
+	mux.HandleFunc("GET /metrics", h.stored(h.serveMetrics))
 	mux.HandleFunc("GET /ws", h.serveSocket)
+	mux.HandleFunc("POST /redeem", h.stored(h.redeem))
+	mux.HandleFunc("POST /blobs", h.stored(h.postBlob))
+	mux.HandleFunc("PUT /blobs/{id}", h.stored(h.putBlob))
+	mux.HandleFunc("GET /blobs/{id}", h.stored(h.getBlob))
 	mux.HandleFunc("GET /", h.serveUI)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength != 0 {
@@ -91,6 +81,17 @@ func (h *Hub) handler(site Site) http.Handler {
 		}
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// stored refuses a request while the database is down.
+func (h *Hub) stored(serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := h.outage(); err != nil {
+			writeError(w, err)
+			return
+		}
+		serve(w, r)
+	}
 }
 
 func (h *Hub) serveUI(w http.ResponseWriter, r *http.Request) {
