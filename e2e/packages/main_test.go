@@ -63,6 +63,8 @@ type stranger struct {
 }
 
 func newStranger(t *testing.T) *stranger {
+	// What the test unpacks has to be readable by another user.
+	syscall.Umask(0o022)
 	// Only its owner can enter the test's own temporary folder.
 	root, err := os.MkdirTemp("", "switchboard-packages-")
 	must(t, err)
