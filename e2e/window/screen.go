@@ -15,12 +15,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"switchboard/e2e/harness"
 )
 
 const timeout = 45 * time.Second
 
 // eventually retries until try succeeds.
-func eventually(t *testing.T, try func() error) {
+func eventually(t testing.TB, try func() error) {
 	t.Helper()
 	for deadline := time.Now().Add(timeout); ; time.Sleep(50 * time.Millisecond) {
 		err := try()
@@ -35,11 +37,11 @@ func eventually(t *testing.T, try func() error) {
 
 // screen is a virtual display with a window manager, a mouse, a keyboard and a clipboard.
 type screen struct {
-	t   *testing.T
+	t   testing.TB
 	env []string
 }
 
-func newScreen(t *testing.T, env []string) *screen {
+func newScreen(t testing.TB, env []string) *screen {
 	s := &screen{t: t, env: env}
 	numbers, writeNumber, err := os.Pipe()
 	if err != nil {
@@ -182,17 +184,28 @@ func (w *window) close() {
 }
 
 // await returns the value of a JavaScript expression once it is truthy.
-func (w *window) await(expression string) (value json.RawMessage) {
-	w.t.Helper()
-	eventually(w.t, func() (err error) {
-		ctx, cancel := context.WithTimeout(w.t.Context(), timeout)
+func await(t testing.TB, page evaluator, expression string) (value json.RawMessage) {
+	t.Helper()
+	eventually(t, func() (err error) {
+		ctx, cancel := context.WithTimeout(t.Context(), timeout)
 		defer cancel()
-		if value, err = w.page.evaluate(ctx, "("+expression+") || null"); err == nil && string(value) == "null" {
+		if value, err = page.evaluate(ctx, "("+expression+") || null"); err == nil && string(value) == "null" {
 			err = fmt.Errorf("%s is still false", expression)
 		}
 		return err
 	})
 	return value
+}
+
+func read[T any](t testing.TB, page evaluator, expression string) (value T) {
+	t.Helper()
+	harness.Must(t, json.Unmarshal(await(t, page, expression), &value))
+	return value
+}
+
+func (w *window) await(expression string) json.RawMessage {
+	w.t.Helper()
+	return await(w.t, w.page, expression)
 }
 
 // find is an expression for the element that matches a selector and holds a text.
@@ -208,11 +221,18 @@ func (w *window) see(selector, text string) {
 // pointAt returns the xdotool command that moves the mouse to an element, shifted by some pixels.
 func (w *window) pointAt(selector, text string, shift int) string {
 	w.t.Helper()
-	var box struct{ X, Y, Width, Height float64 }
-	if err := json.Unmarshal(w.await(find(selector, text)+"?.getBoundingClientRect().toJSON()"), &box); err != nil {
-		w.t.Fatal(err)
-	}
-	return fmt.Sprintf("mousemove --window %s %d %d", w.id, int(box.X+box.Width/2)+shift, int(box.Y+box.Height/2))
+	box := read[struct{ X, Y, Width, Height float64 }](w.t, w.page, find(selector, text)+"?.getBoundingClientRect().toJSON()")
+	_, height := w.size()
+	menuBar := height - read[int](w.t, w.page, "innerHeight")
+	return fmt.Sprintf("mousemove --window %s %d %d", w.id, int(box.X+box.Width/2)+shift, int(box.Y+box.Height/2)+menuBar)
+}
+
+func (w *window) size() (width, height int) {
+	w.t.Helper()
+	_, geometry, _ := strings.Cut(w.xdotool("getwindowgeometry %s", w.id), "Geometry: ")
+	_, err := fmt.Sscanf(geometry, "%dx%d", &width, &height)
+	harness.Must(w.t, err)
+	return width, height
 }
 
 func (w *window) click(selector, text string) {

@@ -1,21 +1,13 @@
 import { CircleAlert, FlaskConical, MessageSquare } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
+import { useShallow } from "zustand/shallow";
 import { Notices } from "../attention/Notices";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { ContextPanel } from "../context/ContextPanel";
 import { OtherBranch, Trashed } from "../history/Banners";
-import {
-  useAgent,
-  useAgentTitle,
-  useCan,
-  useFolder,
-  useHub,
-  useHubState,
-  useMachine,
-  useReachable,
-} from "../hub/context";
+import { useAgent, useAgentTitle, useCan, useFolder, useHub, useHubState, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
 import { useOverview } from "../hub/hubs";
 import { Cards } from "../inbox/Cards";
@@ -38,6 +30,7 @@ import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { PullRequestLink, WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
+import { Continue } from "./Continue";
 import { Details } from "./Details";
 import { Missing } from "./Located";
 import { Progress } from "./Progress";
@@ -52,7 +45,8 @@ export function SessionPage({ id }: { id: string }) {
   const hub = useHub();
   const feed = useMemo(() => new Feed(hub, id), [hub, id]);
   useEffect(() => feed.follow(), [feed]);
-  const { transcript, error } = useStore(feed.store);
+  const transcript = useStore(feed.store, ({ transcript }) => feed.outline(transcript));
+  const error = useStore(feed.store, ({ error }) => error);
   const listed = useHubState((state) => state.sessions[id]);
 
   if (transcript?.team) return <RunPage feed={feed} transcript={transcript} team={transcript.team} />;
@@ -79,7 +73,10 @@ export function SessionPage({ id }: { id: string }) {
 function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript }) {
   const { session, turns, interactions, todos, agent } = transcript;
   const panel = usePanel(session);
-  const { activity, other, moves } = useStore(feed.store);
+  const { activity, other, moves } = useStore(
+    feed.store,
+    useShallow(({ activity, other, moves }) => ({ activity, other, moves })),
+  );
   const tree = useTree(feed, transcript, panel === "tree");
   const seeking = useWanted(feed, session.id);
   const view = useRef<{ jumpToEnd(): void }>(null);
@@ -115,7 +112,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
         )}
         <MemberBar session={session} />
         <Notices about={session} />
-        <Find feed={feed} branch={other ?? transcript} />
+        <Find feed={feed} />
         {seeking && (
           <div className="border-b px-5 py-1.5 text-xs">
             <Busy>Going to that message…</Busy>
@@ -125,7 +122,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
           key={other?.session.leafId ?? moves}
           ref={view}
           feed={feed}
-          transcript={other ?? transcript}
+          outline={transcript}
           siblings={tree.siblings}
         >
           {!session.leafId && writable && !running && operator && (
@@ -142,6 +139,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
               {running && !running.shell && reachable && interactions.length === 0 && (
                 <Progress turn={running} activity={activity} />
               )}
+              {operator && reachable && <Continue transcript={transcript} />}
               {session.status === "closed" && (
                 <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
               )}
@@ -192,22 +190,18 @@ function Wake({ session }: { session: Session }) {
   const wake = useHubState((state) => state.wakes[session.id]);
   const title = useAgentTitle(session.agent);
   const hasModels = useAgent(session.agent)?.capabilities.context;
-  const own = useMachine()?.local && !hub.saved;
   if (!wake) return null;
   if (!wake.error) return <Busy>{`Starting ${title}…`}</Busy>;
 
   return (
     <div className="max-h-[45vh] overflow-y-auto">
-      <Problem message={messageOf(wake.error)}>
-        <Button small onClick={() => hub.wake(session.id)}>
-          Try again
-        </Button>
+      <Problem message={messageOf(wake.error)} retry={() => hub.wake(session.id)}>
         {hasModels ? (
           <Button small onClick={() => go({ page: "models", id: session.machineId })}>
             See models
           </Button>
         ) : (
-          <Button small onClick={() => go(own ? { page: "agents" } : { page: "machines", id: hub.name })}>
+          <Button small onClick={() => go({ page: "agents", id: session.machineId })}>
             See agents
           </Button>
         )}
