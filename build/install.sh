@@ -32,6 +32,10 @@ find_missing() {
 	*:browser)
 		need chromium command -v chromium
 		;;
+	*:cluster)
+		need postgresql sh -c 'command -v initdb || ls /usr/lib/postgresql/*/bin/initdb'
+		need haproxy sh -c 'command -v haproxy || ls /usr/sbin/haproxy'
+		;;
 	*:tracer)
 		need strace command -v strace
 		;;
@@ -61,7 +65,7 @@ find_missing() {
 		need imagemagick command -v convert
 		;;
 	*)
-		echo "usage: $0 compiler | window | browser | virtual-display | tracer | archives | deb | package-checks | icons" >&2
+		echo "usage: $0 compiler | window | browser | virtual-display | tracer | cluster | archives | deb | package-checks | icons" >&2
 		exit 2
 		;;
 	esac
