@@ -24,8 +24,9 @@ import (
 
 const (
 	// Limit is the most rules in a set.
-	Limit       = 1000
-	settingName = "rules"
+	Limit = 1000
+	// Setting is the key under which the store keeps them.
+	Setting = "rules"
 )
 
 // Set is all the rules of one hub, as of one change.
@@ -70,7 +71,7 @@ type Book struct {
 // Open reads the rules that were kept.
 func Open(ctx context.Context, logs *store.Store) (*Book, error) {
 	kept := shelf{Hubs: map[string]Received{}}
-	if err := setting.Load(ctx, logs, settingName, &kept); err != nil {
+	if err := setting.Load(ctx, logs, Setting, &kept); err != nil {
 		return nil, fmt.Errorf("reading the rules: %w", err)
 	}
 	b := &Book{store: logs}
@@ -114,7 +115,7 @@ func (b *Book) change(edit func(*shelf) error) error {
 		if !reflect.DeepEqual(next.Own, was.Own) {
 			next.Own.Version++
 		}
-		if err = setting.Save(b.store, settingName, next); err == nil {
+		if err = setting.Save(b.store, Setting, next); err == nil {
 			b.current.Store(&next)
 		}
 	}
