@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,9 +38,13 @@ const (
 	retry           = 200 * time.Millisecond
 	postgresReaders = 16
 
+	tooManyConnections = "53300"
+
 	holders = `FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND granted
 		AND (classid, objid, objsubid) = (0, $1, 1) AND datname = current_database()`
 )
+
+var urlForm = regexp.MustCompile(`^postgres(ql)?://([^@/]*@)?[^@?]*(\?.*)?$`)
 
 // ErrActive means that another hub holds the database's lock.
 var ErrActive = errors.New("another hub is active on the database")
@@ -50,8 +55,8 @@ type Postgres struct{ config *pgx.ConnConfig }
 // NewPostgres reads a URL. What it leaves out comes from the environment and ~/.pgpass, as for psql.
 func NewPostgres(url string) (*Postgres, error) {
 	config, err := pgx.ParseConfig(url)
-	// The error may quote the password.
-	if scheme, _, _ := strings.Cut(url, "://"); err != nil || scheme != "postgres" && scheme != "postgresql" {
+	// The error may quote the password, and the rest of one with a bare @ or / would be logged as a host or a database.
+	if err != nil || !urlForm.MatchString(url) {
 		return nil, fault.Invalid.Errorf("the store is not a URL of PostgreSQL, or names a file that cannot be read: write postgres://USER@HOST:PORT/DATABASE, with any odd character in a password as %%XX")
 	}
 	config.ConnectTimeout = silence
@@ -199,7 +204,12 @@ func (p *Postgres) watch(ctx context.Context, pid int) error {
 		var holds bool
 		look, cancel := context.WithTimeout(ctx, silence)
 		err := db.QueryRowContext(look, `SELECT EXISTS (SELECT `+holders+` AND pid = $2)`, lockKey, pid).Scan(&holds)
-		if cancel(); err != nil {
+		cancel()
+		// A server with no connection to spare says nothing of the lock, and has none for a successor either.
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == tooManyConnections {
+			continue
+		}
+		if err != nil {
 			return err
 		} else if !holds {
 			return errors.New("its lock is gone")

@@ -158,6 +158,18 @@ func TestPostgresTakesNoWriteFromADeposedStore(t *testing.T) {
 	check(t, second.SetSetting("writer", "second"))
 }
 
+func TestPostgresWithNoConnectionToSpareDeposesNobody(t *testing.T) {
+	server := startPostgres(t)
+	// One writes and one reads, which leaves none to watch the lock.
+	check(t, server.Exec("postgres", `ALTER USER hub CONNECTION LIMIT 2`))
+	s := openAt(t, must(server.NewDatabase()), giveUp)
+	select {
+	case <-s.Writable().Done():
+		t.Error(context.Cause(s.Writable()))
+	case <-time.After(2 * beat):
+	}
+}
+
 func TestPostgresThatCannotServeIsRefused(t *testing.T) {
 	server := startPostgres(t)
 	database := func(statement string) string {
