@@ -14,6 +14,9 @@ import (
 const rebuildAdvice = "run `switchboard stop` and `switchboard doctor --rebuild`"
 
 func checkLogs(ctx context.Context, home daemon.Home) []finding {
+	if name := home.TeamDatabase(); name != "" {
+		return []finding{{"database", noted, "in PostgreSQL, at " + name + ", and not checked here"}}
+	}
 	report, err := home.CheckLogs(ctx)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

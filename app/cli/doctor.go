@@ -20,6 +20,7 @@ import (
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin"
 	"switchboard/internal/fault"
+	"switchboard/sessions/store"
 )
 
 // finding is the result of one check.
@@ -126,6 +127,8 @@ func checkDaemon(cmd *cobra.Command, home daemon.Home) []finding {
 	switch {
 	case errors.Is(err, daemon.ErrNotRunning):
 		return []finding{{"daemon", noted, "not running; it starts when it is needed"}}
+	case errors.Is(err, daemon.ErrWaiting) && strings.HasSuffix(err.Error(), store.ErrActive.Error()):
+		return []finding{{"daemon", fine, "a standby: " + store.ErrActive.Error()}}
 	case err != nil:
 		return []finding{{"daemon", broken, fmt.Sprintf("%v: see %s", err, home.LogFile())}}
 	}

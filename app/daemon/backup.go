@@ -67,6 +67,10 @@ func (h Home) Backup(ctx context.Context, target string) (lost []string, _ error
 
 // checkTarget returns the folder that is to hold a backup.
 func (h Home) checkTarget(target string) (string, error) {
+	// The home may still have the file from before its hub moved, which must not pass for a backup.
+	if name := h.TeamDatabase(); name != "" {
+		return "", fault.Invalid.Errorf("a team hub keeps all that it has in PostgreSQL, at %s: use pg_dump", name)
+	}
 	if _, err := os.Stat(h.path(logsFile)); err != nil {
 		return "", fmt.Errorf("there is nothing to back up: %w", err)
 	}

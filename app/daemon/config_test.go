@@ -76,3 +76,22 @@ func TestAFaultInTheConfigNamesItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoreIsNamedWithoutAnyOfItsPassword(t *testing.T) {
+	t.Setenv("SWITCHBOARD_STORE", "")
+	for url, want := range map[string]string{
+		"postgres://me:a%40secret@db:1/hub":              "db:1/hub",
+		"postgresql://db:1/hub?user=me@you&password=a/b": "db:1/hub",
+		"postgres://me:a@secret@db:1/hub":                "",
+		"postgres://me:12/secret@db:1/hub":               "",
+	} {
+		home := Home(t.TempDir())
+		if err := os.WriteFile(home.ConfigFile(), []byte("\uFEFFstore: "+url+"\r\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := LoadConfig(home)
+		if got := home.TeamDatabase(); got != want || (err != nil) != (want == "") || err != nil && strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: got %q, %v", url, got, err)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"switchboard/backend/acp"
 	"switchboard/backend/workspace"
 	"switchboard/internal/durable"
+	"switchboard/sessions/store"
 )
 
 // ErrNotRunning means that no daemon is ready on a home.
@@ -28,6 +29,8 @@ type Address struct {
 	PID   int    `json:"pid"`
 	// Waiting, if set, says why a team hub does not answer, and has no URL.
 	Waiting string `json:"waiting,omitempty"`
+	// Database is set by a team hub.
+	Database string `json:"database,omitempty"`
 }
 
 // ErrWaiting means that a home's daemon is a team hub that is not active.
@@ -99,6 +102,18 @@ func (h Home) Address() (address Address, _ error) {
 		err = fmt.Errorf("%w: %s", ErrWaiting, address.Waiting)
 	}
 	return address, err
+}
+
+// TeamDatabase names the database of the team hub that runs on this home, or would start on it. It is "" for any other daemon.
+func (h Home) TeamDatabase() string {
+	if address, _ := h.Address(); address.PID != 0 {
+		return address.Database
+	}
+	config, _ := LoadConfig(h)
+	if postgres, err := store.NewPostgres(config.StoreURL()); err == nil {
+		return postgres.String()
+	}
+	return ""
 }
 
 func (h Home) publish(address Address) error {

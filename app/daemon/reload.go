@@ -31,10 +31,14 @@ func (d *daemon) reloader(s api.Services) func() ([]string, error) {
 		s.Backend.Configure(d.backendConfig(next), func(agent string) bool {
 			return agent == builtin.Name && builtinChanged || !reflect.DeepEqual(next.Agents[agent], current.Agents[agent])
 		})
+		afterRestart := []string{}
 		if current = next; !reflect.DeepEqual(next.Network, d.config.Network) {
-			return []string{"the listener for other machines"}, nil
+			afterRestart = append(afterRestart, "the listener for other machines")
 		}
-		return []string{}, nil
+		if next.Store != d.config.Store {
+			afterRestart = append(afterRestart, "the store")
+		}
+		return afterRestart, nil
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"time"
+
+	"switchboard/internal/fault"
 )
 
 const (
@@ -56,7 +58,7 @@ func (noWork) StopIfIdle() bool { return true }
 // wait tells the log, and this machine's clients, why the hub does not answer.
 func (d *daemon) wait(why error) {
 	d.Log.Warn("waiting", "database", d.postgres, "why", why)
-	if err := d.home.publish(Address{PID: os.Getpid(), Waiting: why.Error()}); err != nil {
+	if err := d.home.publish(Address{PID: os.Getpid(), Waiting: why.Error(), Database: d.postgres.String()}); err != nil {
 		d.Log.Warn("that was not noted in the home folder", "error", err)
 	}
 }
@@ -81,6 +83,10 @@ func (d *daemon) lead(ctx context.Context, stop func()) error {
 	// A copied store may hold the rules of hubs that its machine had joined.
 	if err := errors.Join(s.Rules.KeepHubs(func(string) bool { return false }), s.Network.Start(ctx)); err != nil {
 		return err
+	}
+	// A hub that nobody can reach must not keep the lock from one that they could.
+	if problem := s.Network.State().Problem; problem != "" {
+		return fault.Invalid.Errorf("%s. That listener is the one that the database remembers, and --listen comes before it", problem)
 	}
 	if err := d.announce(s); err != nil {
 		return err

@@ -56,7 +56,7 @@ func answer(s api.Services, loopback net.Listener) (stop func()) {
 
 // announce lets this machine's clients find the daemon.
 func (d *daemon) announce(s api.Services) error {
-	address := Address{URL: "ws://" + s.Address + "/ws", Token: d.token, PID: os.Getpid()}
+	address := Address{URL: "ws://" + s.Address + "/ws", Token: d.token, PID: os.Getpid(), Database: s.Database}
 	err := d.home.publish(address)
 	if err == nil && d.Ready != nil {
 		d.Ready(address)

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -49,6 +50,11 @@ func TestATeamHubRunsNoAgentsAndItsSuccessorHasAllThatItHad(t *testing.T) {
 	out, ok := say(standby.Machine, "ls")
 	harness.Equal(t, "a command on the standby succeeded", ok, false)
 	harness.Contains(t, out, "another hub is active")
+	out, ok = say(standby.Machine, "doctor")
+	harness.Contains(t, out, "a standby", "in PostgreSQL")
+	harness.Equal(t, "doctor finds a standby sound", ok, true)
+	out, _ = say(active.Machine, "backup", t.TempDir())
+	harness.Contains(t, out, "pg_dump")
 	out, _ = say(active.Machine, "status")
 	harness.Contains(t, out, c.postgres.Address+"/hub1")
 	_, ok = say(active.Machine, "stop")
@@ -121,6 +127,19 @@ func TestAHubThatIsCutOffFromTheDatabaseStepsDown(t *testing.T) {
 	mend()
 	_, standby := c.roles()
 	harness.Equal(t, "it is the standby", standby == cutOff, true)
+}
+
+func TestAHubThatCannotOpenTheRememberedListenerDoesNotKeepTheLock(t *testing.T) {
+	c := newCluster(t)
+	h := c.hubs[1]
+	_, ok := say(h.Start(), "listen", h.address)
+	harness.Equal(t, "listen succeeded", ok, true)
+	h.Stop()
+	taken := must(net.Listen("tcp", h.address))
+	defer func() { _ = taken.Close() }()
+	out, _ := say(h.Machine, "ls")
+	harness.Contains(t, out, "cannot listen", "--listen")
+	harness.Equal(t, "it runs", h.Home.Running(), false)
 }
 
 func TestACopiedHubKeepsItsMachinesAndItsOwnSessionsComeBackWithAJoin(t *testing.T) {
