@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"switchboard/internal/names"
+
 	"go.yaml.in/yaml/v3"
 
 	"switchboard/backend"
@@ -42,8 +44,6 @@ type Config struct {
 	mode               sessions.Mode
 	idle, trash, empty time.Duration
 }
-
-var nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
 
 // LoadConfig reads a home's config.yaml. A fault in it is of the kind Invalid, and names its line.
 func LoadConfig(home Home) (Config, error) {
@@ -115,7 +115,7 @@ func plainly(err error) string {
 func (c *Config) check() (keys []string, err error) {
 	for name, agent := range c.Agents {
 		switch lower := strings.ToLower(name); {
-		case !nameForm.MatchString(name):
+		case !names.Valid(name):
 			err = errors.New("a name takes up to 64 letters, digits, dots, dashes and underscores")
 		case lower == builtin.Name, lower == sessions.TeamAgent:
 			err = errors.New("that name is Switchboard's own, for the built-in agent or a team: choose another")
@@ -141,7 +141,7 @@ func (c *Config) check() (keys []string, err error) {
 		return []string{"approval_timeout"}, err
 	}
 	for name, p := range c.Profiles {
-		if !nameForm.MatchString(name) {
+		if !names.Valid(name) {
 			return []string{"profiles", name}, errors.New("a name takes up to 64 letters, digits, dots, dashes and underscores")
 		}
 		if key, err := p.Check(c.Builtin.CheckTools); err != nil {

@@ -8,16 +8,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"switchboard/internal/names"
 )
 
 // folderLimit is the most entries that are read of one folder.
 const folderLimit = 500
-
-// typable matches the names that can follow a slash in a prompt.
-var typable = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]{0,63}$`)
 
 // Library finds the skills and templates of one machine. It keeps nothing: each call reads the files afresh.
 type Library struct {
@@ -149,7 +147,7 @@ func collect[T named](folders []place, wanted func(fs.DirEntry) bool, load func(
 			switch _, firstFile := first.identity(); {
 			case err != nil:
 				report(file, err)
-			case !typable.MatchString(name):
+			case !names.Valid(name):
 				report(file, errors.New("its name cannot be typed as a command: use at most 64 letters, digits, dots, hyphens and underscores"))
 			case !taken:
 				byName[name] = item

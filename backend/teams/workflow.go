@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"switchboard/internal/names"
+
 	"go.yaml.in/yaml/v3"
 
 	"switchboard/sessions"
@@ -30,7 +32,6 @@ const (
 )
 
 var (
-	nameForm    = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,63}$`)
 	placeholder = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`)
 	stepField   = regexp.MustCompile(`^steps\.(.+)\.(output|outcome)$`)
 )
@@ -71,7 +72,7 @@ type workflow struct {
 
 func (r roster) readWorkflow(workspace, name string) (w workflow, _ error) {
 	name = strings.TrimSpace(name)
-	if !nameForm.MatchString(name) {
+	if !names.Valid(name) {
 		return w, invalid("workflows", "%.70q cannot be a workflow's name: use letters, digits, dots, dashes and underscores", name)
 	}
 	file, data, err := readFile(workspace, "workflows", name, ".yaml", ".yml")
@@ -128,7 +129,7 @@ func (w *workflow) readStep(r roster, s writtenStep, inGroup bool) (step session
 		step.Kind = cmp.Or(step.Kind, sessions.GroupStep)
 	}
 	switch step.Kind = cmp.Or(step.Kind, worker.Kind, sessions.AgentStep); {
-	case !nameForm.MatchString(step.Name) || strings.EqualFold(step.Name, end) || strings.EqualFold(step.Name, fail):
+	case !names.Valid(step.Name) || strings.EqualFold(step.Name, end) || strings.EqualFold(step.Name, fail):
 		return step, errors.New("it needs a name of letters, digits, dots, dashes and underscores, other than end and fail")
 	case (step.Kind == sessions.GroupStep) != (len(s.Parallel) > 0), inGroup && (s.Parallel != nil || s.On != nil):
 		return step, errors.New("a group has steps under parallel and no kind, and those have no groups and no `on` of their own")
@@ -148,7 +149,7 @@ func (w *workflow) readStep(r roster, s writtenStep, inGroup bool) (step session
 		}
 	}
 	for _, outcome := range s.Outcomes {
-		if outcome = strings.ToLower(outcome); !nameForm.MatchString(outcome) || outcome == failure || slices.Contains(step.Outcomes, outcome) {
+		if outcome = strings.ToLower(outcome); !names.Valid(outcome) || outcome == failure || slices.Contains(step.Outcomes, outcome) {
 			return step, fmt.Errorf("%.40q cannot be an outcome: use one word, once, other than error", outcome)
 		}
 		step.Outcomes = append(step.Outcomes, outcome)

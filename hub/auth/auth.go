@@ -7,9 +7,10 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
-	"regexp"
 	"strings"
 	"time"
+
+	"switchboard/internal/names"
 
 	"github.com/google/uuid"
 
@@ -43,11 +44,9 @@ func hash(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-var nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
-
 // CheckName refuses what cannot be the name of a machine or a device.
 func CheckName(name string) error {
-	if !nameForm.MatchString(name) {
+	if !names.Valid(name) {
 		return fault.Invalid.Errorf("%.70q cannot be a name: use up to 64 letters, digits, dots, dashes and underscores", name)
 	}
 	return nil

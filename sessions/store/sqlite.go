@@ -36,9 +36,9 @@ func Open(ctx context.Context, path string) (_ *Store, err error) {
 		return nil, err
 	}
 	pragmas := url.Values{"_pragma": {
-		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "temp_store(MEMORY)",
+		"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(ON)", "temp_store(MEMORY)",
 		// Commits wait for a checkpoint. They rewrite the same pages again and again, so a later one takes hardly longer.
-		"wal_autocheckpoint(8000)", "journal_size_limit(40000000)",
+		"wal_autocheckpoint(4000)", "journal_size_limit(40000000)",
 	}}
 	db, err := sql.Open("sqlite", database.URI(path, pragmas.Encode()))
 	if err != nil {
@@ -47,7 +47,11 @@ func Open(ctx context.Context, path string) (_ *Store, err error) {
 	db.SetMaxOpenConns(sqliteReaders + 1)
 	db.SetMaxIdleConns(sqliteReaders + 1)
 	e := &sqlite{statements: map[string]*sql.Stmt{}}
-	if _, err = database.Migrate(ctx, db, path, migrations); err == nil {
+	// The size counts only for a new file, and only before the mode. Smaller pages leave a fifth of the log empty.
+	if _, err = db.ExecContext(ctx, `PRAGMA page_size = 8192; PRAGMA journal_mode = WAL`); err == nil {
+		_, err = database.Migrate(ctx, db, path, migrations)
+	}
+	if err == nil {
 		e.conn, err = db.Conn(ctx)
 	}
 	if err != nil {
