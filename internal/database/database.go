@@ -152,7 +152,7 @@ func verify(ctx context.Context, db *sql.DB, pragma string) error {
 func probe(ctx context.Context, db *sql.DB) error {
 	queries, err := Column(ctx, db, `SELECT format('SELECT 1 FROM "%w" NOT INDEXED %s LIMIT 1', name, way)
 		FROM pragma_table_list, (SELECT '' AS way UNION SELECT 'ORDER BY rowid DESC')
-		WHERE schema = 'main' AND type != 'virtual' AND (way = '' OR NOT wr)`)
+		WHERE schema = 'main' AND type NOT IN ('virtual', 'view') AND (way = '' OR NOT wr)`)
 	for _, query := range queries {
 		if err == nil {
 			_, err = Column(ctx, db, query)

@@ -46,8 +46,8 @@ func (t *tx) insert(state *written, r Record, skew time.Duration) error {
 	e := r.Event
 	if state.key == 0 {
 		s := state.head.Session
-		if err := t.scan(&state.key, `INSERT INTO sessions (id, machine_id, workspace, created, status, changed, head)
-			VALUES (?, ?, ?, ?, '', 0, ?) RETURNING key`, s.ID, s.MachineID, s.Origin(), s.CreatedAt.Add(skew).UnixMicro(), []byte(`{}`)); err != nil {
+		if err := t.scan(&state.key, `INSERT INTO sessions (id, machine_id, workspace, created, status, changed, seq, head)
+			VALUES (?, ?, ?, ?, '', 0, 0, ?) RETURNING key`, s.ID, s.MachineID, s.Origin(), s.CreatedAt.Add(skew).UnixMicro(), []byte(`{}`)); err != nil {
 			return err
 		}
 	}
@@ -57,11 +57,14 @@ func (t *tx) insert(state *written, r Record, skew time.Duration) error {
 			return err
 		}
 	}
-	t.unwritten = append(t.unwritten, r.Pos, state.key, e.Seq, nullable(e.TurnID), nullable(e.Payload.EntryID), []byte(r.Data))
+	if e.Type != sessions.EntryDelta {
+		return t.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?)`, r.Pos, state.key, e.Seq, nullable(e.TurnID), []byte(r.Data))
+	}
+	t.unwritten = append(t.unwritten, r.Pos, state.key, e.Seq, nullable(e.TurnID), []byte(r.Data), e.Payload.EntryID)
 	return nil
 }
 
-// flush inserts the events that have been gathered, many with each statement. A failure rolls back
+// flush inserts the deltas that have been gathered, many with each statement. A failure rolls back
 // the whole commit, and OR FAIL spares SQLite a journal with which to undo just the statement.
 func (t *tx) flush() error {
 	const columns = 6
@@ -71,7 +74,7 @@ func (t *tx) flush() error {
 	}
 	for _, rows := range []int{32, 4, 1} {
 		for ; len(values) >= rows*columns; values = values[rows*columns:] {
-			if err := t.exec(`INSERT OR FAIL INTO events VALUES (?, ?, ?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?, ?, ?)`, rows-1), values[:rows*columns]...); err != nil {
+			if err := t.exec(`INSERT OR FAIL INTO deltas VALUES (?, ?, ?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?, ?, ?)`, rows-1), values[:rows*columns]...); err != nil {
 				return err
 			}
 		}
@@ -119,7 +122,7 @@ func (t *tx) indexEntry(key int64, r Record) error {
 	if err := t.indexTerms(r.Pos, entry); err != nil {
 		return err
 	}
-	return t.exec(`DELETE FROM events WHERE session = ?1 AND delta_of = ?2 AND seq > (SELECT first_seq FROM entries WHERE session = ?1 AND id = ?2)`, key, entry.ID)
+	return t.exec(`DELETE FROM deltas WHERE session = ? AND entry_id = ?`, key, entry.ID)
 }
 
 // saveHead leaves alone the indexed columns that are as they were, since setting one rewrites its indexes.
@@ -130,10 +133,10 @@ func (t *tx) saveHead(state, was *written) error {
 	}
 	s := &state.head.Session
 	if s.Status == was.head.Session.Status && s.TrashedAt.Equal(was.head.Session.TrashedAt) {
-		return t.exec(`UPDATE sessions SET changed = ?, head = ? WHERE key = ?`, state.changed, head, state.key)
+		return t.exec(`UPDATE sessions SET changed = ?, seq = ?, head = ? WHERE key = ?`, state.changed, s.Seq, head, state.key)
 	}
-	return t.exec(`UPDATE sessions SET status = ?, trashed = ?, changed = ?, head = ? WHERE key = ?`,
-		string(s.Status), max(0, s.TrashedAt.Unix()), state.changed, head, state.key)
+	return t.exec(`UPDATE sessions SET status = ?, trashed = ?, changed = ?, seq = ?, head = ? WHERE key = ?`,
+		string(s.Status), max(0, s.TrashedAt.Unix()), state.changed, s.Seq, head, state.key)
 }
 
 // short cuts an agent's text to what PostgreSQL can put in an index.

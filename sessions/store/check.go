@@ -46,7 +46,7 @@ func Check(ctx context.Context, path string, alone bool) (r Report, _ error) {
 		if r.Own, r.Mirrored, err = referred(ctx, db); err != nil {
 			return err
 		}
-		return db.QueryRowContext(ctx, `SELECT (SELECT count(*) FROM events), (SELECT count(*) FROM sessions)`).Scan(&r.Events, &r.Sessions)
+		return db.QueryRowContext(ctx, `SELECT (SELECT count(*) FROM log), (SELECT count(*) FROM sessions)`).Scan(&r.Events, &r.Sessions)
 	})
 	return r, err
 }

@@ -23,7 +23,7 @@ type tx struct {
 	store   *Store
 	pos     int64
 	records []Record
-	// unwritten holds the values of the events that the next statement must find in their table.
+	// unwritten holds the values of the deltas that the next statement must find in their table.
 	unwritten []any
 	// staged holds each writer's state as it will be once this commits.
 	staged map[*Writer]*written

@@ -210,7 +210,7 @@ func aPurgeLeavesOnlyATombstone(t *testing.T, s *Store) {
 	before := must(s.Position(t.Context()))
 	check(t, s.Purge(t.Context(), blobs.New(filesOf(t, s)), []string{"s"}))
 	same(t, "the changes", must(s.ChangesAfter(t.Context(), before)), Changes{before + 1, []sessions.Session{}, []sessions.Interaction{}, []Review{}, []string{"s"}})
-	for _, table := range append(readTables(), "events", "epochs", "search") {
+	for _, table := range append(readTables(), "log", "epochs", "search") {
 		same(t, "the rows of "+table, must(list(t.Context(), s.db, scanValue[int], `SELECT count(*) FROM `+table)), []int{0})
 	}
 }

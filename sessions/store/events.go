@@ -31,6 +31,6 @@ func (s *Store) records(ctx context.Context, limit int, where string, args ...an
 		return r, p.add(len(r.Data))
 	}, `SELECT e.pos, s.id, e.seq, e.data,
 			(SELECT epoch FROM epochs WHERE session = e.session AND seq <= e.seq ORDER BY seq DESC LIMIT 1)
-		FROM events e CROSS JOIN sessions s ON s.key = e.session WHERE `+where+` LIMIT ?`, append(args, limit+1)...)
+		FROM log e CROSS JOIN sessions s ON s.key = e.session WHERE `+where+` LIMIT ?`, append(args, limit+1)...)
 	return records, p.more, err
 }

@@ -126,7 +126,7 @@ func TestPostgresAnswersAsSQLiteDoesAndSoDoesACopy(t *testing.T) {
 	}
 	same(t, "the columns",
 		must(list(t.Context(), written.db, scanValue[string], `SELECT (table_name || '.' || column_name) COLLATE "C" FROM information_schema.columns
-			WHERE table_schema = 'public' AND table_name NOT IN ('files', 'search', 'switchboard_version') ORDER BY table_name, ordinal_position`)),
+			WHERE table_schema = 'public' AND table_name NOT IN ('files', 'log', 'search', 'switchboard_version') ORDER BY table_name, ordinal_position`)),
 		must(list(t.Context(), original.db, scanValue[string], `SELECT t.name || '.' || c.name FROM pragma_table_list t, pragma_table_info(t.name) c
 			WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' AND t.name != 'goose_db_version' ORDER BY t.name, c.cid`)))
 }

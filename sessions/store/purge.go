@@ -54,7 +54,7 @@ func (t *tx) purge(id string) error {
 	if err := t.exec(`DELETE FROM search WHERE rowid IN (SELECT pos FROM entries t WHERE `+inSession+`)`, id); err != nil {
 		return err
 	}
-	for _, table := range []string{"events", "epochs", "entries", "turns", "interactions", "latest", "agent_refs", "spending", "rule_uses", "reviews", "blob_refs"} {
+	for _, table := range []string{"events", "deltas", "epochs", "entries", "turns", "interactions", "latest", "agent_refs", "spending", "rule_uses", "reviews", "blob_refs"} {
 		if err := t.exec(`DELETE FROM `+table+` AS t WHERE `+inSession, id); err != nil {
 			return err
 		}

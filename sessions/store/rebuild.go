@@ -94,7 +94,7 @@ func (s *Store) appendLog(ctx context.Context, old *sql.DB) error {
 				return r, fmt.Errorf("%w: event %d of its log cannot be read: %w", database.ErrDamaged, r.Pos, err)
 			}
 			return r, nil
-		}, `SELECT pos, session, data FROM events WHERE pos > ? ORDER BY pos`, after)
+		}, `SELECT pos, session, data FROM log WHERE pos > ? ORDER BY pos`, after)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -121,7 +121,7 @@ func (s *Store) appendLog(ctx context.Context, old *sql.DB) error {
 
 func carryOver(ctx context.Context, db *sql.DB) error {
 	tables, err := database.Column(ctx, db, `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'
-		AND name NOT IN ('events', 'goose_db_version', 'sqlite_schema')`)
+		AND name NOT IN ('events', 'deltas', 'goose_db_version', 'sqlite_schema')`)
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func readEntries(ctx context.Context, q querier, key int64, p *page, query strin
 	for _, r := range rows {
 		var text strings.Builder
 		if r.open {
-			deltas, err := list(ctx, q, scanEvent, `SELECT data FROM events WHERE session = ? AND seq > ? AND delta_of = ? ORDER BY seq`, key, r.Seq, r.Payload.Entry.ID)
+			deltas, err := list(ctx, q, scanEvent, `SELECT data FROM deltas WHERE session = ? AND seq > ? AND entry_id = ? ORDER BY seq`, key, r.Seq, r.Payload.Entry.ID)
 			if err != nil {
 				return nil, err
 			}

@@ -7,10 +7,22 @@ CREATE TABLE events (
     session  INTEGER NOT NULL,
     seq      INTEGER NOT NULL,
     turn_id  TEXT,
-    delta_of TEXT,
     data     BLOB NOT NULL,
     UNIQUE (session, seq)
 ) STRICT;
+
+-- The deltas of open entries, which are events too. Among the others, each would leave a hole when it is dropped.
+CREATE TABLE deltas (
+    pos      INTEGER PRIMARY KEY,
+    session  INTEGER NOT NULL,
+    seq      INTEGER NOT NULL,
+    turn_id  TEXT,
+    data     BLOB NOT NULL,
+    entry_id TEXT NOT NULL,
+    UNIQUE (session, seq)
+) STRICT;
+
+CREATE VIEW log AS SELECT pos, session, seq, turn_id, data FROM events UNION ALL SELECT pos, session, seq, turn_id, data FROM deltas;
 
 -- The seq at which each run of a session's home daemon first wrote to it.
 CREATE TABLE epochs (
@@ -29,6 +41,7 @@ CREATE TABLE sessions (
     created    INTEGER NOT NULL,
     status     TEXT NOT NULL,
     changed    INTEGER NOT NULL,
+    seq        INTEGER NOT NULL,
     trashed    INTEGER NOT NULL DEFAULT 0,
     head       BLOB NOT NULL
 ) STRICT;

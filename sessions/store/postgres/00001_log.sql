@@ -7,10 +7,21 @@ CREATE TABLE events (
     session  BIGINT NOT NULL,
     seq      BIGINT NOT NULL,
     turn_id  TEXT COLLATE "C",
-    delta_of TEXT COLLATE "C",
     data     BYTEA NOT NULL,
     UNIQUE (session, seq)
 );
+
+CREATE TABLE deltas (
+    pos      BIGINT PRIMARY KEY,
+    session  BIGINT NOT NULL,
+    seq      BIGINT NOT NULL,
+    turn_id  TEXT COLLATE "C",
+    data     BYTEA NOT NULL,
+    entry_id TEXT COLLATE "C" NOT NULL,
+    UNIQUE (session, seq)
+);
+
+CREATE VIEW log AS SELECT pos, session, seq, turn_id, data FROM events UNION ALL SELECT pos, session, seq, turn_id, data FROM deltas;
 
 CREATE TABLE epochs (
     session BIGINT NOT NULL,
@@ -27,6 +38,7 @@ CREATE TABLE sessions (
     created    BIGINT NOT NULL,
     status     TEXT COLLATE "C" NOT NULL,
     changed    BIGINT NOT NULL,
+    seq        BIGINT NOT NULL,
     trashed    BIGINT NOT NULL DEFAULT 0,
     head       BYTEA NOT NULL
 );
