@@ -51,7 +51,7 @@ func (s *screen) browse(link string) *devTools {
 		harness.Must(s.t, json.NewDecoder(response.Body).Decode(&pages))
 		for _, target := range pages {
 			if target.Type == "page" {
-				page.conn, _, err = websocket.Dial(s.t.Context(), target.WebSocketDebuggerURL, nil)
+				page.conn, _, err = websocket.Dial(s.t.Context(), target.WebSocketDebuggerURL, nil) //nolint:bodyclose // Dial closes it.
 				return err
 			}
 		}

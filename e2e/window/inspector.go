@@ -59,7 +59,7 @@ func dialInspector(ctx context.Context, address string) (*inspector, error) {
 	if err := listsPage(ctx, address); err != nil {
 		return nil, err
 	}
-	conn, _, err := websocket.Dial(ctx, "ws://"+address+pageSocket, nil)
+	conn, _, err := websocket.Dial(ctx, "ws://"+address+pageSocket, nil) //nolint:bodyclose // Dial closes it.
 	if err != nil {
 		return nil, err
 	}
