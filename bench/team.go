@@ -10,6 +10,7 @@ import (
 	"switchboard/hub/client"
 	"switchboard/hub/invite"
 	"switchboard/internal/clustertest"
+	"switchboard/internal/porttest"
 	"switchboard/sessions/store"
 )
 
@@ -25,8 +26,8 @@ func (b bench) team() []figure {
 		return float64(events) / took.Seconds() / 1000
 	})
 
-	url, front := must(postgres.NewDatabase()), clustertest.FreeAddress()
-	hubs, addresses := [2]*machine{b.newMachine(), b.newMachine()}, [2]string{clustertest.FreeAddress(), clustertest.FreeAddress()}
+	url, front := must(postgres.NewDatabase()), porttest.FreeAddress()
+	hubs, addresses := [2]*machine{b.newMachine(), b.newMachine()}, [2]string{porttest.FreeAddress(), porttest.FreeAddress()}
 	launch := func(i int) { hubs[i].launch("hub", "--store", url, "--listen", addresses[i], "--advertise", front) }
 	for i, hub := range hubs {
 		defer hub.remove()

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"switchboard/e2e/harness"
+	"switchboard/internal/porttest"
 	"switchboard/sessions"
 )
 
@@ -18,7 +19,7 @@ const commitMessage = "Count to three"
 
 func TestTwoAgentsChangeOneFileInWorktreesAndOneResultIsPushed(t *testing.T) {
 	t.Parallel()
-	hub, box := harness.NewMachine(t, "").Start("--name", "hub", "--listen", "127.0.0.1:0"), harness.NewMachine(t, "")
+	hub, box := harness.NewMachine(t, "").Start("--name", "hub", "--listen", porttest.FreeAddress()), harness.NewMachine(t, "")
 	remote, agents := box.InitRepository(), filepath.Join(string(box.Home), "agents")
 	harness.Must(t, os.Mkdir(agents, 0o700))
 	equip := func(v vendor) *rig {

@@ -9,6 +9,7 @@ import (
 
 	"switchboard/e2e/harness"
 	"switchboard/hub/api"
+	"switchboard/internal/porttest"
 	"switchboard/sessions"
 )
 
@@ -36,7 +37,7 @@ func eachAndBuiltin(t *testing.T, test func(t *testing.T, r *rig), except ...str
 
 func TestAHubsRulesGovernEveryAgentAlsoWhileItIsDown(t *testing.T) {
 	eachAndBuiltin(t, func(t *testing.T, r *rig) {
-		hub := harness.NewMachine(t, "").Start("--name", "hub", "--listen", "127.0.0.1:0")
+		hub := harness.NewMachine(t, "").Start("--name", "hub", "--listen", porttest.FreeAddress())
 		operator := hub.Connect()
 		operator.AddRule("allow", "touch")
 		operator.AddRule("deny", "rm")

@@ -14,6 +14,7 @@ import (
 	"switchboard/backend/teams"
 	"switchboard/e2e/harness"
 	"switchboard/hub/api"
+	"switchboard/internal/porttest"
 	"switchboard/sessions"
 )
 
@@ -110,7 +111,7 @@ func (c *crew) finish(host string) {
 func TestClaudeWritesAndCodexReviewsOnAJoinedMachine(t *testing.T) {
 	c := newCrew(t)
 	hub := harness.NewMachine(t, "").Start().Connect()
-	harness.Get[struct{}](hub, "hub/listen", harness.Params{"listen": "127.0.0.1:0"})
+	harness.Get[struct{}](hub, "hub/listen", harness.Params{"listen": porttest.FreeAddress()})
 	link := harness.Get[api.InviteResult](hub, "invite/create", harness.Params{"role": sessions.Machine}).Link
 	harness.Get[struct{}](c.Start("--name", "server").Connect(), "link/join", harness.Params{"link": link})
 	c.start(hub, "server", reply{text: reason})

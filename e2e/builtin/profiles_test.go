@@ -17,6 +17,7 @@ import (
 	"switchboard/hub/client"
 	"switchboard/hub/invite"
 	"switchboard/internal/fault"
+	"switchboard/internal/porttest"
 	"switchboard/sessions"
 )
 
@@ -37,7 +38,7 @@ func restricted(t *testing.T) *rig {
 }
 
 func (r *rig) link(p params) invite.Link {
-	harness.Get[struct{}](r.Operator, "hub/listen", params{"listen": "127.0.0.1:0"})
+	harness.Get[struct{}](r.Operator, "hub/listen", params{"listen": porttest.FreeAddress()})
 	link, err := invite.Parse(harness.Get[api.InviteResult](r.Operator, "invite/create", p).Link)
 	must(r.t, err)
 	return link

@@ -10,6 +10,7 @@ import (
 
 	"switchboard/e2e/harness"
 	"switchboard/hub/api"
+	"switchboard/internal/porttest"
 )
 
 // newHub returns the user of a daemon named hub that listens with TLS on loopback, and a second user.
@@ -17,7 +18,7 @@ func newHub(t *testing.T) (hub, other *user) {
 	hub = newUser(t)
 	hub.ok("machines", "rename", "hub")
 	wantContains(t, hub.fails(2, "invite", "--role", "machine"), "switchboard listen")
-	wantContains(t, hub.ok("listen", "127.0.0.1:0"), "reached at https://127.0.0.1:")
+	wantContains(t, hub.ok("listen", porttest.FreeAddress()), "reached at https://127.0.0.1:")
 	return hub, anotherUser(t)
 }
 

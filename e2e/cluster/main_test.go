@@ -16,6 +16,7 @@ import (
 	"switchboard/hub/client"
 	"switchboard/hub/invite"
 	"switchboard/internal/clustertest"
+	"switchboard/internal/porttest"
 )
 
 var rounds = flag.Int("rounds", 2, "how often to go through all the faults")
@@ -47,11 +48,11 @@ type teamHub struct {
 // newCluster has started all but the hubs, of which one is given its store by a flag and one by config.yaml.
 func newCluster(t *testing.T) *cluster {
 	t.Parallel()
-	c := &cluster{t: t, postgres: must(clustertest.StartPostgres()), front: clustertest.FreeAddress()}
+	c := &cluster{t: t, postgres: must(clustertest.StartPostgres()), front: porttest.FreeAddress()}
 	t.Cleanup(c.postgres.Remove)
 	c.url = must(c.postgres.NewDatabase())
 	for i, config := range []string{"", "store: " + c.url + "\n"} {
-		h := &teamHub{Machine: harness.NewMachine(t, config), address: clustertest.FreeAddress()}
+		h := &teamHub{Machine: harness.NewMachine(t, config), address: porttest.FreeAddress()}
 		if h.args = []string{"--listen", h.address, "--advertise", c.front}; config == "" {
 			h.args = append(h.args, "--store", c.url)
 		}

@@ -22,7 +22,7 @@ import (
 	"switchboard/sessions"
 )
 
-// hubAddress is in the joined machine's home, so it cannot be left to chance. It is below the ports that the system hands out.
+// hubAddress is in the joined machine's home, so it cannot be left to chance. Neither the system nor porttest hands it out.
 const hubAddress = "127.0.0.1:27433"
 
 type params = harness.Params

@@ -129,7 +129,6 @@ func TestTheUsersOwnCertificateIsServedAndPinned(t *testing.T) {
 }
 
 func TestAHubWorksBehindAProxyThatEndsTLS(t *testing.T) {
-	// The daemon takes the same free port after a restart, which tells the proxy where it will be.
 	h := startHub(t, false)
 	behind := &url.URL{Scheme: "http", Host: h.address()}
 	front := httptest.NewTLSServer(&httputil.ReverseProxy{Transport: &http.Transport{DisableKeepAlives: true}, Rewrite: func(r *httputil.ProxyRequest) {
@@ -138,7 +137,7 @@ func TestAHubWorksBehindAProxyThatEndsTLS(t *testing.T) {
 	}})
 	t.Cleanup(front.Close)
 	h.Stop()
-	h.Configure("listen: 127.0.0.1:0\nno_tls: true\nadvertise: " + front.URL + "\n")
+	h.Configure("listen: " + behind.Host + "\nno_tls: true\nadvertise: " + front.URL + "\n")
 	h.resume()
 	l := h.invite(sessions.Machine)
 	equal(t, "the link", []string{l.Origin, l.Fingerprint}, []string{front.URL, ""})

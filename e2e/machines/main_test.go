@@ -13,6 +13,7 @@ import (
 	"switchboard/hub/invite"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/internal/porttest"
 	"switchboard/sessions"
 )
 
@@ -56,7 +57,7 @@ func (n *node) resume() {
 func startHub(t *testing.T, asProcess bool) *node {
 	t.Parallel()
 	h := start(t, "hub", asProcess)
-	harness.Get[network.State](h.Operator, "hub/listen", params{"listen": "127.0.0.1:0"})
+	harness.Get[network.State](h.Operator, "hub/listen", params{"listen": porttest.FreeAddress()})
 	return h
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"switchboard/e2e/harness"
+	"switchboard/internal/porttest"
 	"switchboard/sessions"
 )
 
@@ -17,7 +18,7 @@ import (
 // a prompt sent, for which the agent must ask to create approved.txt. That is approved, and the turn ends.
 // It returns the session as the worker's own daemon has it, and the image.
 func ApproveOnJoinedMachine(t *testing.T, worker *harness.Machine, agent, prompt string) (*harness.Session, []byte) {
-	hub := harness.NewMachine(t, "").Start("--name", "hub", "--listen", "127.0.0.1:0")
+	hub := harness.NewMachine(t, "").Start("--name", "hub", "--listen", porttest.FreeAddress())
 	run(t, worker.Start("--name", "worker"), "join", run(t, hub, "invite", "--role", "machine"))
 	session := worker.Connect().Create(agent, harness.Params{"name": "Far away"})
 	laptop := harness.NewMachine(t, "no_such_key: so no daemon can start\n")

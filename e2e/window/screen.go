@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"switchboard/e2e/harness"
+	"switchboard/internal/porttest"
 )
 
 const timeout = 45 * time.Second
@@ -142,13 +142,7 @@ type window struct {
 
 func (s *screen) open(program string) *window {
 	s.t.Helper()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	address := free.Addr().String()
-	free.Close()
-
+	address := porttest.FreeAddress()
 	w := &window{screen: s, cmd: s.command(program)}
 	w.cmd.Env = append([]string{"WEBKIT_INSPECTOR_HTTP_SERVER=" + address}, s.env...)
 	w.exited = s.start(w.cmd)

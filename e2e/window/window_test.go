@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"switchboard/e2e/harness"
+	"switchboard/internal/porttest"
 	"switchboard/sessions"
 )
 
@@ -106,7 +107,7 @@ func TestTheWindowSupervisesAMachineThatJoinedARemoteHub(t *testing.T) {
 
 func TestOneLinkInTheWindowConnectsAndJoins(t *testing.T) {
 	const dialog = `:is(dialog, [role="dialog"])`
-	hub := harness.NewMachine(t, "").Start("--name", "hub", "--listen", "127.0.0.1:0")
+	hub := harness.NewMachine(t, "").Start("--name", "hub", "--listen", porttest.FreeAddress())
 	hub.Connect().Create("scripted", harness.Params{"name": "Far away"})
 	laptop := harness.NewMachine(t, "").Start("--name", "laptop")
 	w := newScreen(t, laptop.Env).open(desktopProgram(t))

@@ -8,17 +8,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"switchboard/internal/porttest"
 )
 
 // Password is that of the user that hubs connect as, who is no superuser.
@@ -33,16 +33,6 @@ type Postgres struct {
 	dir       string
 	server    *exec.Cmd
 	databases atomic.Int32
-}
-
-// FreeAddress returns one on loopback. Its port is below those that the system hands out, so it stays free while its server is down.
-func FreeAddress() string {
-	for {
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(12_000+rand.IntN(20_000))); err == nil {
-			defer func() { _ = listener.Close() }()
-			return listener.Addr().String()
-		}
-	}
 }
 
 // find looks for a program where Debian puts it, and then on the PATH.
@@ -64,7 +54,7 @@ func (p *Postgres) command(name string, args ...string) *exec.Cmd {
 
 // StartPostgres makes a server and starts it. The caller must call Remove.
 func StartPostgres() (_ *Postgres, err error) {
-	p := &Postgres{Address: FreeAddress()}
+	p := &Postgres{Address: porttest.FreeAddress()}
 	if p.dir, err = os.MkdirTemp("/tmp", "switchboard-postgres-"); err != nil {
 		return nil, err
 	}
