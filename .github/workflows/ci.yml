@@ -25,7 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, test-packages, test-faults, test-agents]
+        target: [lint, test, test-packages, test-faults, test-cluster, test-agents]
     steps:
       - uses: actions/checkout@v5
         with:
