@@ -69,7 +69,11 @@ func (d *daemon) offerRestart(ctx context.Context, s *api.Services, work restart
 	if d.Restart == nil {
 		return func() {}
 	}
-	s.Restart = restart.Start(Version, work, func(program string) {
+	checkConfig := func() error {
+		_, err := LoadConfig(d.home)
+		return err
+	}
+	s.Restart = restart.Start(Version, work, d.Log, checkConfig, func(program string) {
 		// A daemon that is being stopped is idle too, and is to stay stopped.
 		if ctx.Err() == nil {
 			d.Restart(program)

@@ -89,6 +89,24 @@ func TestANewerProgramRestartsTheDaemonOnlyOnceItIsIdle(t *testing.T) {
 	wantLacks(t, remarks, "restart")
 }
 
+func TestADaemonDoesNotGiveWayToOneThatWouldNotStart(t *testing.T) {
+	u := newUser(t)
+	daemon := u.serve()
+	u.detach("run touch first.txt")
+	request, before := u.awaitRequests(1)[0], u.status().StartedAt
+
+	u.Configure("no_such_key: 1\n")
+	wantContains(t, u.fails(2, "restart", "--now"), "would not start again", "no_such_key")
+	u.Configure("")
+
+	newer := u.release("newer", "6")
+	newer.says(0, "restart")
+	harness.Must(t, os.Remove(newer.path))
+	u.ok("approve", request.ID)
+	daemon.expect("the restart was called off")
+	harness.Equal(t, "whether it is the same daemon", u.status().StartedAt.Equal(before), true)
+}
+
 func TestATerminalIsOfferedTheRestartOnce(t *testing.T) {
 	u := newUser(t)
 	u.ok("ls")

@@ -4,6 +4,7 @@ package restart
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,6 +57,9 @@ type Work interface {
 type Scheduler struct {
 	version string
 	work    Work
+	log     *slog.Logger
+	// checkConfig says why a new daemon would refuse to start, if it would.
+	checkConfig func() error
 	// giveWay is called at most once.
 	giveWay func(program string)
 	// The daemon's own program, and that file as it was at the start.
@@ -70,8 +74,9 @@ type Scheduler struct {
 }
 
 // Start returns the scheduler of a daemon of this version. The caller must call Close.
-func Start(version string, work Work, giveWay func(program string)) *Scheduler {
-	s := &Scheduler{version: version, work: work, giveWay: giveWay, asked: make(chan struct{}, 1), closed: make(chan struct{})}
+func Start(version string, work Work, log *slog.Logger, checkConfig func() error, giveWay func(program string)) *Scheduler {
+	s := &Scheduler{version: version, work: work, log: log, checkConfig: checkConfig, giveWay: giveWay}
+	s.asked, s.closed = make(chan struct{}, 1), make(chan struct{})
 	s.program, _ = os.Executable()
 	s.started, _ = os.Stat(s.program)
 	s.running.Go(s.run)
@@ -110,10 +115,30 @@ func (s *Scheduler) run() {
 func (s *Scheduler) due() (program string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.next != nil && (s.next.Now || s.work.StopIfIdle()) {
+	if s.next == nil || !s.next.Now && s.work.AtWork() > 0 {
+		return ""
+	}
+	// The wait may have been long.
+	if err := s.startable(s.next.Program); err != nil {
+		s.log.Warn("the restart was called off", "error", err)
+		s.next = nil
+		return ""
+	}
+	if s.next.Now || s.work.StopIfIdle() {
 		return s.next.Program
 	}
 	return ""
+}
+
+// startable keeps a working daemon from giving way to one that would not start.
+func (s *Scheduler) startable(program string) error {
+	if _, err := exec.LookPath(program); err != nil {
+		return fault.Invalid.Errorf("%v: install Switchboard again, and use `switchboard restart`", err)
+	}
+	if err := s.checkConfig(); err != nil {
+		return fault.Invalid.Errorf("the daemon would not start again until this is corrected: %v", err)
+	}
+	return nil
 }
 
 func (s *Scheduler) pending() *Params {
@@ -128,7 +153,7 @@ func (s *Scheduler) Check(ctx context.Context, program string) (State, error) {
 	return State{next, version.Older(s.version, next), s.pending() != nil, s.work.AtWork()}, err
 }
 
-// Ask takes the place of an earlier request. It refuses a program that is older than the daemon.
+// Ask takes the place of an earlier request. It refuses a program that is older than the daemon, or would not start.
 func (s *Scheduler) Ask(ctx context.Context, p Params) (State, error) {
 	p.Program = cmp.Or(p.Program, s.program)
 	state, err := s.Check(ctx, p.Program)
@@ -137,6 +162,9 @@ func (s *Scheduler) Ask(ctx context.Context, p Params) (State, error) {
 	}
 	if version.Older(state.Version, s.version) {
 		return State{}, fault.Invalid.Errorf("%s is version %s, which is older than the daemon's %s and may not read its data: upgrade that program", p.Program, state.Version, s.version)
+	}
+	if err := s.startable(p.Program); err != nil {
+		return State{}, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
