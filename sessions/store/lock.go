@@ -126,7 +126,7 @@ func pause(ctx context.Context, err error) error {
 
 // explain tells what the operator has to correct from what may pass.
 func (p *Postgres) explain(err error) error {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !strings.Contains("08 40 53 57", refusal.Code[:2]) {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !slices.Contains([]string{"08", "40", "53", "57"}, refusal.Code[:2]) {
 		return fault.Invalid.Errorf("the database %s cannot be used: %s", p, refusal.Message)
 	}
 	if fault.KindOf(err) == fault.Internal {
