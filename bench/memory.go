@@ -35,11 +35,15 @@ func (b bench) memory() []figure {
 	const quiet = 10 * time.Second
 	m := b.newMachine()
 	defer m.remove()
-	m.start("bench").Close()
-	time.Sleep(time.Second)
+	idle := interleaved(b.runs, []*machine{m}, func(m *machine) float64 {
+		m.stop()
+		m.start("bench").Close()
+		time.Sleep(2 * time.Second)
+		return m.resident()
+	})[0]
 	wakes := m.wakes()
 	time.Sleep(quiet)
-	size, idle, wakes := float64(must(os.Stat(m.program)).Size())/1e6, m.resident(), m.wakes()-wakes
+	size, wakes := float64(must(os.Stat(m.program)).Size())/1e6, m.wakes()-wakes
 	m.stop()
 
 	ids := m.start("bench").begin(sessionCount, m)

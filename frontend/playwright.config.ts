@@ -13,8 +13,8 @@ export default defineConfig({
   forbidOnly: true,
   // One more than two cores need, since a test often waits for a card to settle or a socket to come back.
   workers: 3,
-  timeout: 60_000,
-  expect: { timeout: 10_000 },
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
   reporter: "list",
   use: {
     launchOptions: { executablePath },

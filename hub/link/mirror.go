@@ -44,20 +44,17 @@ func (f *Fleet) Append(ctx context.Context, actor sessions.Actor, p AppendParams
 	)
 	result.Refused = map[string]string{}
 	for _, part := range p.Logs {
-		records, err := f.check(ctx, m.id, part)
+		w, err := f.hub.Store.Writer(ctx, part.SessionID)
+		if failure = err; failure != nil {
+			break
+		}
+		records, err := part.check(m.id, w.Session())
 		if err == nil && seen[part.SessionID] {
 			err = fault.Invalid.Errorf("a call may hold one part of each log")
 		}
-		var w *store.Writer
-		if seen[part.SessionID] = true; err == nil {
-			w, err = f.hub.Store.Writer(ctx, part.SessionID)
-		}
-		if fault.KindOf(err) == fault.Invalid {
+		if seen[part.SessionID] = true; err != nil {
 			result.Refused[part.SessionID] = err.Error()
 			continue
-		}
-		if failure = err; failure != nil {
-			break
 		}
 		w.Skew = m.link.offset
 		w.Append(records...)
@@ -79,18 +76,15 @@ func (f *Fleet) Append(ctx context.Context, actor sessions.Actor, p AppendParams
 	return result, failure
 }
 
-// check decodes a part of a log. It is Invalid unless it continues a mirror of that machine, or begins a new one.
-func (f *Fleet) check(ctx context.Context, machineID string, part LogPart) ([]store.Record, error) {
-	head, err := f.hub.Store.Head(ctx, part.SessionID)
+// check decodes a part of a log. It is refused unless it continues a mirror of that machine, or begins a new one.
+func (part LogPart) check(machineID string, mirror sessions.Session) ([]store.Record, error) {
 	switch {
-	case err != nil && fault.KindOf(err) != fault.NotFound:
-		return nil, err
 	case uuid.Validate(part.SessionID) != nil || len(part.SessionID) != len(uuid.Nil.String()) || part.Epoch == "" || len(part.Epoch) > 100:
 		return nil, fault.Invalid.Errorf("its id or epoch is malformed")
-	case err == nil && head.Session.MachineID != machineID:
+	case mirror.ID != "" && mirror.MachineID != machineID:
 		return nil, fault.Invalid.Errorf("its id is taken by a session of another machine")
-	case head.Session.Seq != part.AfterSeq:
-		return nil, fault.Invalid.Errorf("its mirror ends at %d, not at %d", head.Session.Seq, part.AfterSeq)
+	case mirror.Seq != part.AfterSeq:
+		return nil, fault.Invalid.Errorf("its mirror ends at %d, not at %d", mirror.Seq, part.AfterSeq)
 	}
 	records, last := make([]store.Record, len(part.Events)), part.AfterSeq
 	for i, data := range part.Events {

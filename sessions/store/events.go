@@ -7,11 +7,11 @@ import (
 
 // Events returns a page of a session's log, and whether more follows. A turnID keeps only that turn's events.
 func (s *Store) Events(ctx context.Context, sessionID string, afterSeq int64, turnID string, limit int) ([]Record, bool, error) {
-	key, _, err := readHead(ctx, s.db, sessionID)
-	if err != nil {
-		return nil, false, err
+	records, more, err := s.records(ctx, limit, `e.session = (SELECT key FROM sessions WHERE id = ?) AND e.seq > ? AND (?3 = '' OR e.turn_id = ?3) ORDER BY e.seq`, sessionID, afterSeq, turnID)
+	if err == nil && len(records) == 0 {
+		_, err = s.Head(ctx, sessionID)
 	}
-	return s.records(ctx, limit, `e.session = ? AND e.seq > ? AND (?3 = '' OR e.turn_id = ?3) ORDER BY e.seq`, key, afterSeq, turnID)
+	return records, more, err
 }
 
 // EventsAfter returns a page of all sessions' events in the order of their commits, and whether more follows.

@@ -164,13 +164,10 @@ func (p *Postgres) open(ctx context.Context, waiting func(why error) error) (_ *
 	writable, lose := context.WithCancelCause(context.Background())
 	e.lose = lose
 	e.watching.Go(func() { lose(lost(p.watch(writable, pid))) })
-	reading := p.config.Copy()
-	// Whether a search should start from the index or from the latest entries depends on its words.
-	reading.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
-	pool := stdlib.OpenDB(*reading)
+	pool := stdlib.OpenDB(*p.config)
 	pool.SetMaxOpenConns(postgresReaders)
 	pool.SetMaxIdleConns(postgresReaders)
-	s, err := start(writable, e, pool, time.Tick(beat))
+	s, err := start(writable, e, pool, pool, time.Tick(beat))
 	return s, p.explain(err)
 }
 

@@ -77,8 +77,9 @@ func (*postgres) match(phrases []search.Phrase) (string, []any) {
 		}
 		texts = append(texts, "%"+text+"%")
 	}
-	// A term holds nothing but letters and digits.
-	return `terms LIKE ALL (?) AND beginnings(terms) @> ?`, []any{texts, beginnings}
+	// A term holds nothing but letters and digits. Whether to start from the index or from the latest entries
+	// depends on the words, and in this mode each query is planned afresh.
+	return `terms LIKE ALL (?) AND beginnings(terms) @> ?`, []any{pgx.QueryExecModeCacheDescribe, texts, beginnings}
 }
 
 // with lends the connection. A store whose connection has ended never gets another, since the lock has gone with it.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync"
 
 	_ "modernc.org/sqlite" // The driver.
 
@@ -57,7 +58,36 @@ func Open(ctx context.Context, path string) (_ *Store, err error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return start(context.Background(), e, db, nil)
+	return start(context.Background(), e, db, &preparing{db: db}, nil)
+}
+
+// preparing reads through statements that it keeps, since parsing one costs more than most take to run.
+type preparing struct {
+	db         *sql.DB
+	statements sync.Map
+}
+
+func (p *preparing) statement(ctx context.Context, query string) (*sql.Stmt, error) {
+	if kept, ok := p.statements.Load(query); ok {
+		return kept.(*sql.Stmt), nil
+	}
+	statement, err := p.db.PrepareContext(ctx, query)
+	if err == nil {
+		p.statements.Store(query, statement)
+	}
+	return statement, err
+}
+
+func (p *preparing) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement, err := p.statement(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.QueryContext(ctx, args...)
+}
+
+func (p *preparing) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	return p.db.QueryRowContext(ctx, query, args...)
 }
 
 func (*sqlite) translate(query string, args []any) (string, []any) { return query, args }

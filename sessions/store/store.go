@@ -57,8 +57,8 @@ type Store struct {
 }
 
 // start returns a store, which owns the engine and the pool from then on. At each beat, it shows the database that it is alive.
-func start(writable context.Context, e engine, pool *sql.DB, beats <-chan time.Time) (_ *Store, err error) {
-	s := &Store{engine: e, pool: pool, db: translator{pool, e}, writable: writable, jobs: make(chan job, queueLength), done: make(chan struct{})}
+func start(writable context.Context, e engine, pool *sql.DB, reads querier, beats <-chan time.Time) (_ *Store, err error) {
+	s := &Store{engine: e, pool: pool, db: translator{reads, e}, writable: writable, jobs: make(chan job, queueLength), done: make(chan struct{})}
 	if s.pos, err = position(writable, s.db); err != nil {
 		return nil, errors.Join(err, e.close(), pool.Close())
 	}

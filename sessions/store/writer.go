@@ -74,6 +74,9 @@ func (s *Store) Writer(ctx context.Context, sessionID string) (*Writer, error) {
 	return &Writer{store: s, id: sessionID, failed: make(chan struct{}), written: written{key: key, head: head}}, nil
 }
 
+// Session returns the session as it was when the writer was made. It may be called until the first Append.
+func (w *Writer) Session() sessions.Session { return w.written.head.Session }
+
 // Append queues records, which commit together or not at all. It blocks only while the queue is full.
 func (w *Writer) Append(records ...Record) {
 	w.pending.Add(1)
