@@ -122,14 +122,15 @@ func (d *daemon) identify(ctx context.Context) (err error) {
 	}
 	d.machineID = cmp.Or(d.machineID, uuid.NewString())
 	kept, err := d.store.Machine(ctx, d.machineID)
-	if fault.KindOf(err) == fault.NotFound && d.postgres != nil {
+	switch unknown := fault.KindOf(err) == fault.NotFound; {
+	case unknown && d.postgres != nil:
 		kept.Name = teamHubName
-	} else if fault.KindOf(err) == fault.NotFound {
+	case unknown:
 		kept.Name, _ = os.Hostname()
 		if kept.Name, _, _ = strings.Cut(kept.Name, "."); auth.CheckName(kept.Name) != nil {
 			kept.Name = "local"
 		}
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	d.Name = cmp.Or(d.Name, kept.Name)
