@@ -4,10 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"switchboard/internal/fault"
+	"switchboard/sessions"
 )
+
+// streamPace is the least time from a commit of nothing but streamed text to the next commit. Without it, a fast disk has
+// every few words cost a sync and a write to each client, which takes most of a core and lengthens the longest delays.
+const streamPace = time.Millisecond
 
 var errClosed = errors.New("the daemon is stopping")
 
@@ -66,6 +72,7 @@ func (s *Store) commitLoop(beats <-chan time.Time) {
 			_ = s.engine.scan(ctx, `SELECT true`, nil, new(bool))
 			continue
 		}
+		time.Sleep(time.Until(s.rested))
 		for range len(s.jobs) {
 			batch = append(batch, <-s.jobs)
 		}
@@ -96,6 +103,9 @@ func (s *Store) commit(ctx context.Context, batch []job) error {
 		return fmt.Errorf("writing to the database: %w", err)
 	}
 	s.pos = t.pos
+	if len(t.records) > 0 && !slices.ContainsFunc(t.records, func(r Record) bool { return r.Event.Type != sessions.EntryDelta }) {
+		s.rested = began.Add(streamPace)
+	}
 	for w, state := range t.staged {
 		w.written = *state
 	}

@@ -54,6 +54,8 @@ type Store struct {
 
 	// Owned by the commit goroutine.
 	pos int64
+	// rested is when the next commit may begin.
+	rested time.Time
 }
 
 // start returns a store, which owns the engine and the pool from then on. At each beat, it shows the database that it is alive.
