@@ -28,19 +28,22 @@ func TestMain(m *testing.M) {
 	if os.Getenv(insideVariable) != "" {
 		os.Exit(harness.Main(m))
 	}
-	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), insideVariable+"=1"), os.Stdout, os.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{
+	var err error
+	// The second is for root, where user namespaces are not allowed.
+	for _, namespaces := range []*syscall.SysProcAttr{{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}, {Unshareflags: syscall.CLONE_NEWNS}} {
+		cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
+		cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = append(os.Environ(), insideVariable+"=1"), os.Stdout, os.Stderr, namespaces
+		if err = cmd.Start(); err == nil {
+			_ = cmd.Wait()
+			os.Exit(cmd.ProcessState.ExitCode())
+		}
 	}
-	if err := cmd.Start(); err != nil {
-		fmt.Fprintln(os.Stderr, "the fault tests need user namespaces: allow those, or run as root:", err)
-		os.Exit(1)
-	}
-	_ = cmd.Wait()
-	os.Exit(cmd.ProcessState.ExitCode())
+	fmt.Fprintln(os.Stderr, "the fault tests need user namespaces: allow those, or run as root:", err)
+	os.Exit(1)
 }
 
 // begin starts a daemon and makes a session with the scripted agent.

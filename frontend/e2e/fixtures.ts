@@ -139,7 +139,12 @@ export async function inspect(page: Page, name: string) {
       await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}.png` });
     const violations = await page.evaluate(
       async (only) => {
-        const results = await window.axe?.run({ ...only, resultTypes: ["violations"], selectors: false, preload: false });
+        const results = await window.axe?.run({
+          ...only,
+          resultTypes: ["violations"],
+          selectors: false,
+          preload: false,
+        });
         return results?.violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
       },
       colorScheme === "dark" ? { runOnly: ["color-contrast"] } : {},
