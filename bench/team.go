@@ -33,7 +33,9 @@ func (b bench) team() []figure {
 		defer hub.remove()
 		launch(i)
 	}
-	defer must(clustertest.StartBalancer("../docs/deploy.md", front, addresses))()
+	balancer := must(clustertest.StartBalancer("../docs/deploy.md", front, addresses))
+	defer balancer.Stop()
+	eventually(balancer.Settled)
 	first := hubs[0]
 	first.Client = must(client.Dial(ctx, first.locate))
 	var boxes []*machine

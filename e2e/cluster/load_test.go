@@ -101,7 +101,7 @@ func TestNothingIsLostOrDecidedTwiceWhileHubsAndTheDatabaseFail(t *testing.T) {
 	owner := first.Connect()
 	l := &load{t: t, won: map[string][]string{}}
 	for i, name := range []string{"approver", "rejecter"} {
-		l.clients[i] = operator(t, admit(t, owner, name), "")
+		l.clients[i] = c.operator(admit(t, owner, name), "")
 	}
 	var jobs []*job
 	for _, name := range []string{"one", "two", "three"} {

@@ -35,8 +35,9 @@ type cluster struct {
 	postgres *clustertest.Postgres
 	url      string
 	// front is the balancer's address.
-	front string
-	hubs  [2]*teamHub
+	front    string
+	balancer *clustertest.Balancer
+	hubs     [2]*teamHub
 }
 
 type teamHub struct {
@@ -64,7 +65,9 @@ func newCluster(t *testing.T) *cluster {
 func (c *cluster) start() *cluster {
 	c.hubs[0].start()
 	c.hubs[1].start()
-	c.t.Cleanup(must(clustertest.StartBalancer("../../docs/deploy.md", c.front, [2]string{c.hubs[0].address, c.hubs[1].address})))
+	c.balancer = must(clustertest.StartBalancer("../../docs/deploy.md", c.front, [2]string{c.hubs[0].address, c.hubs[1].address}))
+	c.t.Cleanup(c.balancer.Stop)
+	harness.Eventually(c.t, "the balancer to find the active hub", c.balancer.Settled)
 	return c
 }
 
@@ -102,16 +105,17 @@ func admit(t *testing.T, owner *harness.Operator, name string) client.Remote {
 	return must(client.Redeem(t.Context(), must(invite.Parse(link(owner, "admin"))), name, "", false))
 }
 
-// operator waits until a credential's hub answers.
-func operator(t *testing.T, remote client.Remote, workspace string) *harness.Operator {
-	harness.Eventually(t, "a hub to answer", func() bool {
-		conn, err := client.Connect(t.Context(), remote.Locate, nil)
-		if err == nil {
-			conn.Close()
+// operator waits until a hub answers through the balancer.
+func (c *cluster) operator(remote client.Remote, workspace string) *harness.Operator {
+	o := &harness.Operator{T: c.t, Workspace: workspace}
+	harness.Eventually(c.t, "a hub to answer", func() bool {
+		if c.balancer.Settled() {
+			o.Client, _ = client.Dial(c.t.Context(), remote.Locate)
 		}
-		return err == nil
+		return o.Client != nil
 	})
-	return harness.NewOperator(t, remote.Locate, workspace)
+	c.t.Cleanup(o.Close)
+	return o
 }
 
 func join(m *harness.Machine, owner *harness.Operator) *harness.Machine {

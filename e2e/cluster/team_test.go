@@ -27,7 +27,7 @@ func TestATeamHubRunsNoAgentsAndItsSuccessorHasAllThatItHad(t *testing.T) {
 	active, standby := c.roles()
 	remote := admit(t, active.Connect(), "desk")
 	box := join(harness.NewMachine(t, "").Start("--name", "box"), active.Connect())
-	o := operator(t, remote, box.Workspace)
+	o := c.operator(remote, box.Workspace)
 	harness.Refused(t, o.Try("session/create", harness.Params{"agent": "scripted", "workspace": box.Workspace}, nil), fault.Invalid, "runs no agents", "--machine")
 	harness.Refused(t, o.Try("turn/start", harness.Params{"sessionId": uuid.NewString(), "text": "say hi"}, nil), fault.NotFound)
 	harness.Equal(t, "the machines", len(harness.Get[api.MachinesResult](o, "machine/list", nil).Machines), 1)
@@ -60,7 +60,7 @@ func TestATeamHubRunsNoAgentsAndItsSuccessorHasAllThatItHad(t *testing.T) {
 	_, ok = say(active.Machine, "stop")
 	harness.Equal(t, "stop succeeded", ok, true)
 	harness.Eventually(t, "the standby to take over", standby.answers)
-	s.Operator = operator(t, remote, box.Workspace)
+	s.Operator = c.operator(remote, box.Workspace)
 	awaitOnline(s.Operator, 1)
 	harness.Equal(t, "the export", s.Export("markdown"), exported)
 	harness.Equal(t, "the hits", len(s.Search("quick zeb")) >= 2, true)
@@ -109,7 +109,7 @@ func TestWhileTheDatabaseIsDownTheHubSaysSoAndAgentsCarryOn(t *testing.T) {
 	s.Finish(turn.TurnID, sessions.Completed)
 
 	harness.Must(t, c.postgres.Start())
-	mirror := &harness.Session{Operator: operator(t, remote, ""), ID: s.ID}
+	mirror := &harness.Session{Operator: c.operator(remote, ""), ID: s.ID}
 	mirror.Finish(turn.TurnID, sessions.Completed)
 	harness.Equal(t, "the mirror", mirror.Export("markdown"), s.Export("markdown"))
 }
@@ -147,7 +147,7 @@ func TestACopiedHubKeepsItsMachinesAndItsOwnSessionsComeBackWithAJoin(t *testing
 	old := harness.NewMachine(t, "").Start("--name", "laptop", "--listen", c.front)
 	remote := admit(t, old.Connect(), "desk")
 	box := join(harness.NewMachine(t, "").Start("--name", "box"), old.Connect())
-	o := operator(t, remote, old.Workspace)
+	o := harness.NewOperator(t, remote.Locate, old.Workspace)
 	o.AddRule("deny", "rm")
 	own, mirrored := o.Create("scripted"), o.Create("scripted", harness.Params{"machine": "box", "workspace": box.Workspace})
 	own.Run("say at home\noutput 40000")
@@ -166,7 +166,7 @@ func TestACopiedHubKeepsItsMachinesAndItsOwnSessionsComeBackWithAJoin(t *testing
 	active, _ := c.start().roles()
 	out, _ = say(old, "store", "copy", c.url)
 	harness.Contains(t, out, "another hub is active")
-	own.Operator = operator(t, remote, "")
+	own.Operator = c.operator(remote, "")
 	mirrored.Operator = own.Operator
 	awaitOnline(own.Operator, 1)
 	mirrored.Run("run rm -f nothing")
