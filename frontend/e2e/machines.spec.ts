@@ -183,7 +183,13 @@ test("a hub with no machine of its own says what to do, keeps rules, and offers 
   await button(page, "Go to machines").click();
   await expect(button(page.getByRole("region", { name: "Machines of laptop" }), "Invite")).toBeVisible();
 
+  server.configure({ profiles: { careful: { max_mode: "ask" } } });
+  await server.call("config/reload", {});
   await server.join(daemon);
+  await button(page, "Invite").click();
+  await page.getByRole("radio", { name: "Operator" }).check();
+  await expect(page.getByRole("dialog").getByLabel("Profile")).toContainText("careful");
+  await page.keyboard.press("Escape");
   await link("Agents").click();
   await expect(page.getByRole("heading", { name: "Agents on buildbox" })).toBeVisible();
   await button(page, "New session").click();

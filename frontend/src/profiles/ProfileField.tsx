@@ -1,3 +1,4 @@
+import { useHubState, useMachine } from "../hub/context";
 import { Select } from "../ui/Select";
 import { useProfiles } from "./useProfiles";
 import { summary } from "./wording";
@@ -10,9 +11,11 @@ interface Props {
   onChange(name: string): void;
 }
 
-/** A choice among the machine's profiles, if it has any. */
+/** A choice among the machine's profiles, if it has any. A hub that is no machine offers those of all that have joined it. */
 export function ProfileField({ value, hint, onChange }: Props) {
-  const defined = useProfiles();
+  const own = useProfiles();
+  const all = useHubState(({ profiles }) => profiles);
+  const defined = useMachine() ? own : Object.fromEntries(Object.values(all).flatMap((each) => Object.entries(each ?? {})));
   const names = Object.keys(defined);
   if (names.length === 0) return null;
   const options: Record<string, string> = { "": "None", ...Object.fromEntries(names.map((name) => [name, name])) };
