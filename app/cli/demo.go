@@ -21,8 +21,8 @@ func demoCommand() *cobra.Command {
 		Short: "Try Switchboard with a scripted model, which needs no key and no network",
 		Long: `Try Switchboard with a scripted model, which needs no key and no network.
 
-It runs a second daemon, with three sessions in a scratch repository, and sees none of your own
-sessions, keys or logins. Closing its window or pressing Ctrl-C ends it, and removes all that it made.`,
+It runs a second daemon, with three sessions and a team in a scratch repository, and sees none of
+your own sessions, keys or logins. Closing its window or pressing Ctrl-C ends it, and removes all that it made.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := untilSignal(cmd.Context())

@@ -26,8 +26,8 @@ export function Demo() {
     <div className="space-y-2.5 rounded-lg bg-sunk px-4 py-3">
       <div className="flex items-center gap-3">
         <p className="flex-1 text-dim">
-          <span className="text-text">See it work first.</span> A scripted model drives three sessions in a scratch
-          repository. It needs no key, and leaves your files alone.
+          <span className="text-text">See it work first.</span> A scripted model drives three sessions and a team in a
+          scratch repository. It needs no key, and leaves your files alone.
         </p>
         <Button disabled={busy} onClick={run}>
           <Play /> {busy ? "Starting…" : "Try the demo"}
