@@ -9,6 +9,7 @@ import (
 	"switchboard/app/daemon"
 	"switchboard/app/demo"
 	"switchboard/app/launch"
+	"switchboard/hub/network"
 )
 
 const advertiseUsage = "the `ADDRESS` to put in invites: HOST:PORT, or https://HOST behind a proxy"
@@ -41,6 +42,8 @@ func serveCommand() *cobra.Command {
 				launch.Unclaim(home)
 				options.Log.Info("ready", "version", daemon.Version, "url", address.URL, "home", home, "pid", address.PID)
 			}
+			flagged := options.Network != network.Settings{} || options.Store != "" || os.Getenv("SWITCHBOARD_STORE") != ""
+			options.Service = launch.Offer{Home: home, Flagged: flagged}
 			var successor string
 			options.Restart = func(program string) {
 				successor = program
@@ -55,14 +58,14 @@ func serveCommand() *cobra.Command {
 			return launch.Succeed(ctx, home, successor)
 		},
 	}
-	flags, network := cmd.Flags(), &options.Network
+	flags, listener := cmd.Flags(), &options.Network
 	flags.StringVar(&options.Name, "name", "", "give this machine a `NAME`, which it keeps (at first: its host name)")
 	flags.StringVar(&options.Store, "store", "", "be a team hub on the PostgreSQL database at this `URL`, which runs no agents (also: $SWITCHBOARD_STORE)")
-	flags.StringVar(&network.Listen, "listen", "", "also listen for other machines, with TLS, on this `HOST:PORT`")
-	flags.StringVar(&network.Advertise, "advertise", "", advertiseUsage)
-	flags.StringVar(&network.CertFile, "tls-cert", "", "use the certificate in this PEM `FILE` (default: one that the daemon makes)")
-	flags.StringVar(&network.KeyFile, "tls-key", "", "the PEM `FILE` with that certificate's key")
-	flags.BoolVar(&network.NoTLS, "no-tls", false, "listen without TLS, behind a proxy or a tunnel that encrypts")
-	flags.BoolVar(&network.Insecure, "insecure", false, "allow --no-tls on an address that is not loopback")
+	flags.StringVar(&listener.Listen, "listen", "", "also listen for other machines, with TLS, on this `HOST:PORT`")
+	flags.StringVar(&listener.Advertise, "advertise", "", advertiseUsage)
+	flags.StringVar(&listener.CertFile, "tls-cert", "", "use the certificate in this PEM `FILE` (default: one that the daemon makes)")
+	flags.StringVar(&listener.KeyFile, "tls-key", "", "the PEM `FILE` with that certificate's key")
+	flags.BoolVar(&listener.NoTLS, "no-tls", false, "listen without TLS, behind a proxy or a tunnel that encrypts")
+	flags.BoolVar(&listener.Insecure, "insecure", false, "allow --no-tls on an address that is not loopback")
 	return cmd
 }

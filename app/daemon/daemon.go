@@ -17,6 +17,7 @@ import (
 	"github.com/google/uuid"
 
 	"switchboard/backend/builtin/model"
+	"switchboard/hub/api"
 	"switchboard/hub/auth"
 	"switchboard/hub/network"
 	"switchboard/internal/durable"
@@ -48,6 +49,8 @@ type Options struct {
 	Ready func(Address)
 	// Restart, if set, lets clients ask for one. It is told which program is to take over once Serve has returned.
 	Restart func(program string)
+	// Service, if set, lets clients install and remove the home's service.
+	Service api.SystemService
 }
 
 // Serve runs a daemon until ctx ends or a client stops it.

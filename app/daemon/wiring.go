@@ -41,7 +41,7 @@ func (d *daemon) services(ctx context.Context, files durable.Files, stop func())
 		Rules: book, ClaudeSettings: filepath.Join(cmp.Or(d.config.Agents["claude"].Env["CLAUDE_CONFIG_DIR"], os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude"), "settings.json"),
 		Hub: face, Fleet: link.NewFleet(face, book, files), Uplinks: link.NewUplinks(face, book),
 		Network: network.New(face, string(d.home), files, d.Network.Or(d.config.Network)),
-		Home:    string(d.home), StartedAt: time.Now().UTC(), Stop: stop, Demo: d.Demo,
+		Home:    string(d.home), StartedAt: time.Now().UTC(), Stop: stop, Demo: d.Demo, Service: d.Service,
 	}
 	face.Fleet, face.Measure = s.Fleet, s.Uplinks.Measure
 	return s, err

@@ -72,13 +72,16 @@ func (l launchd) start(ctx context.Context) error {
 	if state, _ := run(ctx, "launchctl", "print", l.target()); strings.Contains(state, "\tpid = ") {
 		return nil
 	}
-	if err := l.disable(ctx); err != nil {
+	if err := l.stop(ctx); err != nil {
 		return err
 	}
 	return launchctl(ctx, "bootstrap", l.domain(), l.file())
 }
 
-func (l launchd) disable(ctx context.Context) error {
+// disable has nothing to do, since launchd loads only what has a file.
+func (launchd) disable(context.Context) error { return nil }
+
+func (l launchd) stop(ctx context.Context) error {
 	if loaded := launchctl(ctx, "print", l.target()) == nil; !loaded {
 		return nil
 	}

@@ -44,7 +44,8 @@ type manager interface {
 	enable(context.Context) (caveat string, _ error)
 	// start does nothing to a service that is running.
 	start(context.Context) error
-	// disable also stops it.
+	stop(context.Context) error
+	// disable undoes enable, and stops nothing.
 	disable(context.Context) error
 }
 
@@ -128,6 +129,14 @@ func (s Service) Uninstall(ctx context.Context) error {
 	if err := s.reach(ctx); err != nil {
 		return err
 	}
+	if err := s.stop(ctx); err != nil {
+		return err
+	}
+	return s.Remove(ctx)
+}
+
+// Remove leaves the service's daemon running.
+func (s Service) Remove(ctx context.Context) error {
 	if err := s.disable(ctx); err != nil {
 		return err
 	}

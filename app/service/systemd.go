@@ -83,6 +83,6 @@ func (s systemd) enable(ctx context.Context) (caveat string, _ error) {
 
 func (s systemd) start(ctx context.Context) error { return systemctl(ctx, "start", s.unit) }
 
-func (s systemd) disable(ctx context.Context) error {
-	return systemctl(ctx, "disable", "--now", s.unit)
-}
+func (s systemd) stop(ctx context.Context) error { return systemctl(ctx, "stop", s.unit) }
+
+func (s systemd) disable(ctx context.Context) error { return systemctl(ctx, "disable", s.unit) }

@@ -24,7 +24,7 @@ start)
 	running && exit
 	eval "exec setsid env -i HOME=\"\$HOME\" $(unit Environment) $(unit ExecStart | sed 's/\$\$/$/g')" < /dev/null > /dev/null 2>&1 &
 	echo $! > "$HOME/service.pid";;
-disable)
+stop)
 	running && kill "$pid"
 	while running; do sleep 0.02; done;;
 esac
@@ -137,6 +137,40 @@ func TestAServiceSaysWhatTheSystemRefuses(t *testing.T) {
 	u.ok("stop")
 	u.program("systemctl", "exit 1")
 	u.ok("ls")
+}
+
+func TestAClientInstallsAndRemovesTheServiceWithoutEndingATurn(t *testing.T) {
+	u := newUser(t).withSystemd()
+	u.detach("run touch first.txt")
+	request, before := u.awaitRequests(1)[0], u.status().PID
+	wantContains(t, u.ok("call", "service/status"), `"installed": false`)
+	wantContains(t, u.ok("call", "service/install"), `"atWork": 1`)
+	wantContains(t, u.ok("call", "service/status"), `"installed": true`)
+	harness.Equal(t, "the daemon", u.status().PID, before)
+	u.ok("approve", request.ID)
+	pid := u.awaitServiceDaemon()
+
+	u.detach("run touch second.txt")
+	request = u.awaitRequests(1)[0]
+	wantContains(t, u.ok("call", "service/install"), `"atWork": 0`)
+	wantContains(t, u.ok("call", "hub/checkRestart"), `"pending": false`)
+	u.ok("call", "service/uninstall")
+	u.fails(1, "service")
+	wantContains(t, u.homeFile("systemctl.log"), "--user disable switchboard.service")
+	u.ok("approve", request.ID)
+	harness.Equal(t, "the daemon without its service", u.status().PID, pid)
+}
+
+func TestAClientCannotInstallAServiceThatWouldLoseTheListener(t *testing.T) {
+	u := newUser(t).withSystemd()
+	u.start("serve", "--listen", "127.0.0.1:0")
+	eventually(t, func() bool {
+		_, err := u.Home.Address()
+		return err == nil
+	}, func() string { return "the daemon is not ready" })
+	wantContains(t, u.ok("call", "service/status"), `"problem"`, "config.yaml")
+	wantContains(t, u.fails(2, "call", "service/install"), "config.yaml")
+	u.fails(1, "service")
 }
 
 func TestJoiningOffersTheService(t *testing.T) {

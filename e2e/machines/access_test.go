@@ -68,7 +68,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers review/read review/continue turn/continue agent/resume " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save workspace/trust command/run " +
 		"changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply "
-	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart hub/listen agent/install ticket/create invite/create device/list device/revoke " +
+	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/install ticket/create invite/create device/list device/revoke " +
 		"machine/rename machine/dismiss machine/forget link/join link/leave provider/save provider/remove model/setDefault demo/start " +
 		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/reload"
 	for role, allowed := range map[sessions.Role]string{

@@ -14,6 +14,38 @@ function install(path: string, built: string, major: number) {
   return version;
 }
 
+test("a service is installed with a join, and removed on the Machines page", async ({ page, daemon, server, open }) => {
+  const service = page.getByRole("region", { name: "Service" });
+  const dialog = page.getByRole("dialog");
+  await open();
+  await page.getByRole("navigation").getByRole("link", { name: "Machines" }).click();
+  await expect(service).toContainText("systemd cannot be reached");
+  await expect(button(service, "Install")).toBeHidden();
+
+  // A service that does not start leaves the daemon to restart in place.
+  for (const name of ["systemctl", "loginctl"])
+    writeFileSync(join(daemon.bin, name), '#!/bin/sh\n[ "$2" != start ] && [ "$2" != enable-linger ]', { mode: 0o700 });
+  await button(page, "Join a hub").click();
+  await dialog.getByLabel("Invite link").fill(await server.invite({ role: "machine" }));
+  await dialog.getByLabel("Stay online across logouts and reboots").check();
+  await inspect(page, "join-with-service");
+  await button(dialog, "Join").click();
+  await expect(page.getByText("Lingering could not be enabled")).toBeVisible();
+  await expect.poll(() => daemon.log).toMatch(/msg=ready.*msg=ready/s);
+  await expect(service).toContainText("Installed.");
+
+  await expect(async () => {
+    if (await dialog.isHidden()) await button(service, "Remove").click();
+    await button(dialog, "Remove").click({ timeout: 2000 });
+    await expect(dialog).toBeHidden({ timeout: 2000 });
+  }).toPass();
+  await button(service, "Install").click();
+  await button(dialog, "Install").click();
+  await expect.poll(() => daemon.log).toMatch(/msg=ready.*msg=ready.*msg=ready/s);
+  await expect(service).toContainText("Installed.");
+  await inspect(page, "service");
+});
+
 test("an older daemon is restarted when asked, and only once it is idle", async ({ page, daemon, open }) => {
   const running = async () => (await daemon.call("hub/status", {})).version;
   const built = await running();

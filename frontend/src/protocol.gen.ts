@@ -1874,6 +1874,21 @@ export interface Selection {
   endLine?: number;
 }
 
+/** ServiceResult says what follows from installing the service. */
+export interface ServiceResult {
+  /** What keeps it from outliving a logout, if anything does. */
+  caveat?: string;
+  /** How many sessions it waits for before it takes this daemon's place. */
+  atWork: number;
+}
+
+/** ServiceState says whether the daemon is kept running across logouts and reboots. */
+export interface ServiceState {
+  installed: boolean;
+  /** Why none can be installed, if there is none and that is so. */
+  problem?: string;
+}
+
 /** Session is one conversation with one agent in one workspace. */
 export interface Session {
   id: string;
@@ -2550,6 +2565,12 @@ export interface Methods {
   "hub/restart": { params: RestartParams; result: RestartState };
   /** Calls off a restart that is still waiting, if there is one. */
   "hub/cancelRestart": { params: None; result: None };
+  /** Says whether a service keeps the daemon running across logouts and reboots. */
+  "service/status": { params: None; result: ServiceState };
+  /** Installs that service. The daemon then restarts as the service's, once it is idle. */
+  "service/install": { params: None; result: ServiceResult };
+  /** Removes that service, if there is one. The daemon that is running goes on. */
+  "service/uninstall": { params: None; result: None };
   /** Lists a machine's agents, available or not. */
   "agent/list": { params: MachineParams; result: AgentsResult };
   /** Starts an agent and ends it again, to learn whether it is logged in. */

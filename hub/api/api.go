@@ -49,13 +49,15 @@ type Services struct {
 	Stop func()
 	// Restart is nil in a daemon that cannot restart itself.
 	Restart *restart.Scheduler
+	// Service is nil in a daemon that is not to outlive its caller.
+	Service SystemService
 	// Demo returns a one-time link to the demo. It may be nil.
 	Demo func(context.Context) (string, error)
 }
 
 // Methods returns the table. Its types can be read from that of zero Services.
 func (s Services) Methods() []hub.Method {
-	all := slices.Concat(s.hubMethods(), s.restartMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
+	all := slices.Concat(s.hubMethods(), s.restartMethods(), s.serviceMethods(), s.agentMethods(), s.workspaceMethods(), s.sessionMethods(), s.turnMethods(), s.interactionMethods(),
 		s.treeMethods(), s.transferMethods(), s.trashMethods(), s.statsMethods(),
 		s.ruleMethods(), s.auditMethods(), s.reviewMethods(), s.webhookMethods(),
 		s.modelMethods(), s.contextMethods(), s.machineMethods(), s.deviceMethods(), s.linkMethods(), s.demoMethods(),

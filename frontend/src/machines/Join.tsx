@@ -1,10 +1,13 @@
 import { useState } from "react";
 import { useHub } from "../hub/context";
+import { messageOf } from "../hub/errors";
 import { ProfileField } from "../profiles/ProfileField";
 import { dismiss, go } from "../shell/navigation";
 import { Dialog } from "../ui/Dialog";
-import { Field, Form } from "../ui/Form";
+import { Choice, Field, Form } from "../ui/Form";
+import { toast } from "../ui/toasts";
 import { LinkField, noLink } from "./LinkField";
+import { installService, serviceMeaning, useService } from "./Service";
 
 /** Lends a hub's own machine to another hub. */
 export function Join() {
@@ -12,6 +15,8 @@ export function Join() {
   const [pasted, setPasted] = useState(noLink);
   const [folders, setFolders] = useState("");
   const [profile, setProfile] = useState("");
+  const [stay, setStay] = useState(false);
+  const service = useService();
 
   async function join() {
     const allowDirs = folders.split("\n").flatMap((line) => line.trim() || []);
@@ -20,6 +25,8 @@ export function Join() {
       profile: profile || undefined,
       allowDirs: allowDirs.length > 0 ? allowDirs : undefined,
     });
+    // The link is spent, so a failure here must not leave the form to be sent again.
+    if (stay) await installService(hub).catch((error) => toast(`Joined, but without a service. ${messageOf(error)}`));
     go({ page: "machines", id: hub.name });
   }
 
@@ -44,6 +51,11 @@ export function Join() {
           hint="It restricts all that is done here through that hub."
           onChange={setProfile}
         />
+        {service && !service.installed && !service.problem && (
+          <Choice label="Stay online across logouts and reboots" checked={stay} onChange={setStay}>
+            {serviceMeaning}
+          </Choice>
+        )}
       </Form>
     </Dialog>
   );

@@ -13,6 +13,7 @@ import { Problem } from "../ui/Problem";
 import { Devices, JoinedHubs, Listening, Section } from "./Access";
 import { askToRemove } from "./Connect";
 import { MachineCard } from "./MachineCard";
+import { Service } from "./Service";
 
 const pollEvery = 3000;
 
@@ -104,6 +105,7 @@ function HubPage() {
             <Listening network={facts.network} />
             {facts.devices && <Devices devices={facts.devices} />}
             {machines.some(({ local }) => local) && <JoinedHubs joined={facts.joined} />}
+            {admin && <Service />}
           </>
         )}
       </div>
