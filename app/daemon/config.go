@@ -1,14 +1,11 @@
 package daemon
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
@@ -22,6 +19,7 @@ import (
 	"switchboard/backend/profile"
 	"switchboard/hub/network"
 	"switchboard/internal/fault"
+	"switchboard/internal/yamlfile"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
@@ -53,14 +51,8 @@ func LoadConfig(home Home) (Config, error) {
 		return config, fault.Invalid.Errorf("%v", err)
 	}
 	refuse := func(why string) error { return fault.Invalid.Errorf("%s, %s", home.ConfigFile(), why) }
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
-		return config, refuse(plainly(err))
-	}
-	var second yaml.Node
-	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
-		return config, refuse(fmt.Sprintf("line %d: a second document begins: remove the --- line", second.Line))
+	if err := yamlfile.Decode(data, &config); err != nil {
+		return config, refuse(err.Error())
 	}
 	keys, err := checkFilled(data)
 	if err == nil {
@@ -88,27 +80,6 @@ func checkFilled(data []byte) (keys []string, _ error) {
 		}
 	}
 	return nil, nil
-}
-
-// plainly rewords the decoder's errors, which speak of Go types.
-func plainly(err error) string {
-	text := strings.TrimPrefix(err.Error(), "yaml: ")
-	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
-		text = several.Errors[0]
-	}
-	// The decoder leaves the first line unnamed.
-	if !strings.HasPrefix(text, "line ") {
-		text = "line 1: " + text
-	}
-	for _, rule := range [][2]string{
-		{`field (.*) not found in type .*`, `unknown key "$1"`},
-		{`cannot unmarshal .* into \[\]string`, "write a list here, such as [node, agent.js]"},
-		{`cannot unmarshal .* into (string|bool|int64|float64|sessions.*)`, "write a single value here"},
-		{`cannot unmarshal .*`, "write keys with values here, such as `key: value`"},
-	} {
-		text = regexp.MustCompile(rule[0]).ReplaceAllString(text, rule[1])
-	}
-	return text
 }
 
 // check returns the first fault in the values, and the keys that lead to it.

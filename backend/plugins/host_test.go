@@ -106,7 +106,12 @@ func TestBrokenManifestsAreListedAndTheOthersLoad(t *testing.T) {
 	faults := map[string][2]string{
 		"empty":   {"", "no program"},
 		"idle":    {"run: [sh]", "asks for nothing"},
-		"typo":    {"run: [sh]\nfoter: true", "line 2: field foter"},
+		"typo":    {"run: [sh]\nfoter: true", `line 2: unknown key "foter"`},
+		"line":    {"run: sh plugin.sh\nfooter: true", "line 1: write a list"},
+		"word":    {"run: [sh]\ncommands: [hello]", "line 2: write keys with values"},
+		"switch":  {"run: [sh]\nfooter: date", "line 2: write true or false"},
+		"two":     {"run: [sh]\nfooter: true\n---\ncontext: true", "line 3: a second document"},
+		"latin":   {"run: [sh]\ndescription: caf\xe9 au lait", "save it as UTF-8"},
 		"event":   {"run: [sh]\nevents: [turn.done]", "turn.done"},
 		"name":    {"run: [sh]\ncommands: [{name: ../x}]", "cannot name a command"},
 		"outside": {"run: [../a/plugin.sh]\nfooter: true", "outside"},

@@ -3,7 +3,6 @@ package plugins
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"switchboard/internal/yamlfile"
 	"switchboard/sessions"
 )
 
@@ -74,17 +72,11 @@ func readManifest(path string) (m manifest, err error) {
 	if info.Size() > manifestLimit {
 		return m, fmt.Errorf("it is larger than %d KiB: shorten it", manifestLimit>>10)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return m, err
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = yamlfile.Decode(data, &m)
 	}
-	defer file.Close()
-	decoder := yaml.NewDecoder(file)
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&m); err != nil && !errors.Is(err, io.EOF) {
-		return m, fmt.Errorf("it needs correcting: %w", err)
-	}
-	return m, nil
+	return m, err
 }
 
 // settle checks a manifest, tidies its commands, and finds its program.

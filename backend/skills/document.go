@@ -13,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"switchboard/internal/yamlfile"
 )
 
 // fileLimit is the most bytes of a skill's file or a template.
@@ -84,7 +86,7 @@ func parse(text string, strict bool) (d document, err error) {
 		})
 	}
 	if err := yaml.Unmarshal([]byte(front), &d); err != nil {
-		return d, fmt.Errorf("its front matter needs correcting: %s", oneLine(err.Error()))
+		return d, fmt.Errorf("its front matter needs correcting: %w", yamlfile.Explain(err))
 	}
 	d.Description, d.body = oneLine(d.Description), strings.TrimSpace(text[fences[1][1]:])
 	return d, nil

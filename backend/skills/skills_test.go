@@ -112,7 +112,7 @@ func TestBrokenSkillsAreListedAndTheOthersLoad(t *testing.T) {
 		t.Errorf("bodies differ: %+v", skills)
 	}
 	b.wantProblems(problems, map[string]string{
-		"bare/SKILL.md": "no description", "open/SKILL.md": "no end", "yaml/SKILL.md": "line 3", "empty": "no SKILL.md",
+		"bare/SKILL.md": "no description", "open/SKILL.md": "no end", "yaml/SKILL.md": "line 3: write a single value", "empty": "no SKILL.md",
 		"two words": "cannot be typed", "huge": "256 KiB", "binary": "not text",
 	})
 }

@@ -82,7 +82,8 @@ var pair = roster{{Name: "w", Kind: sessions.AgentStep}, {Name: "g", Kind: sessi
 
 func TestEveryFaultOfAWorkflow(t *testing.T) {
 	for steps, want := range map[string]string{
-		`[`: "line 1", `[]`: "between 1 and 50", `[{name: w, promt: x}]`: `unknown key "promt"`, `[{name: w, on: {done: {go: w}}}]`: `unknown key "go"`, `x`: "wrong shape",
+		`[`: "line 1", `[]`: "between 1 and 50", `[{name: w, promt: x}]`: `unknown key "promt"`, `[{name: w, on: {done: {go: w}}}]`: `unknown key "go"`, `x`: "line 1: write a list",
+		"[{name: w}]\n---\nsteps: [{name: g}]": "line 2: a second document", `[{name: w, prompt: {{task}}}]`: "in quotes",
 		"\n\t- name: w": "indent with spaces", "[{name: caf\xe9}]": "save it as UTF-8",
 		`[{worker: w}]`: "needs a name", `[{name: end, worker: w}]`: "other than end", `[{name: w}, {name: W}]`: "two steps are named",
 		`[{name: x}]`: `no agent or gate named "x"`, `[{name: w, kind: gate}]`: "no gate named", `[{name: w, kind: robot}]`: "no kind",

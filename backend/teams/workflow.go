@@ -1,11 +1,9 @@
 package teams
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"regexp"
@@ -13,9 +11,7 @@ import (
 	"strings"
 
 	"switchboard/internal/names"
-
-	"go.yaml.in/yaml/v3"
-
+	"switchboard/internal/yamlfile"
 	"switchboard/sessions"
 )
 
@@ -83,13 +79,8 @@ func (r roster) readWorkflow(workspace, name string) (w workflow, _ error) {
 		Name, Description string
 		Steps             []writtenStep
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&written); err != nil && !errors.Is(err, io.EOF) {
-		text := regexp.MustCompile(`field (.*) not found in type .*`).ReplaceAllString(err.Error(), `unknown key "$1"`)
-		text = regexp.MustCompile(`cannot unmarshal .*`).ReplaceAllString(text, "the value has the wrong shape")
-		text = strings.Replace(text, "cannot start any token", "cannot start a value: indent with spaces, and put a value that begins with a symbol in quotes", 1)
-		return w, invalid(file, "%s", strings.Join(strings.Fields(strings.NewReplacer("yaml: ", "", "unmarshal errors:", "").Replace(text)), " "))
+	if err := yamlfile.Decode(data, &written); err != nil {
+		return w, invalid(file, "%v", err)
 	}
 	w = workflow{name: strings.TrimSuffix(path.Base(file), path.Ext(file)), description: written.Description}
 	for i, s := range written.Steps {
