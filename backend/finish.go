@@ -71,21 +71,21 @@ func (b *Backend) DraftCommit(ctx context.Context, actor sessions.Actor, p Sessi
 	if err != nil {
 		return draft, err
 	}
-	status, err := repo.Status(ctx)
-	present, unread := repo.Tree(ctx)
-	if err = cmp.Or(err, unread); err != nil || status.Dirty == 0 {
-		return draft, cmp.Or(err, fault.Invalid.Errorf("there is nothing to commit"))
+	head, err := repo.Head(ctx)
+	present, unread := repo.Committable(ctx)
+	if err = cmp.Or(err, unread); err != nil {
+		return draft, err
 	}
 	var files []git.ChangedFile
-	if status.Commit != "" {
-		files, err = repo.Changes(ctx, status.Commit, present)
+	if head.Commit != "" {
+		files, err = repo.Changes(ctx, head.Commit, present)
 	}
 	var names, patches strings.Builder
 	for i, file := range files {
 		fmt.Fprintf(&names, "%s %s\n", file.Status, file.Path)
 		if i < 50 && patches.Len() < draftBytes && err == nil {
 			var patch git.FilePatch
-			patch, err = repo.Diff(ctx, status.Commit, present, file.Path, file.OldPath)
+			patch, err = repo.Diff(ctx, head.Commit, present, file.Path, file.OldPath)
 			patches.WriteString(sessions.Cut(patch.Text, draftBytes/4) + "\n")
 		}
 	}

@@ -57,9 +57,33 @@ func (r Repo) Commit(ctx context.Context, message string) (string, error) {
 	return after, os.Rename(staged, index)
 }
 
+// Committable returns the tree that Commit would give its commit, in which line endings are as git stores them.
+// It leaves the index alone, and runs no hook.
+func (r Repo) Committable(ctx context.Context) (string, error) {
+	if err := r.checkCommittable(ctx); err != nil {
+		return "", err
+	}
+	g, remove, err := r.onScratchIndex()
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	if g, err = g.withoutOwnFilters(ctx); err != nil {
+		return "", err
+	}
+	if _, err := g.line(ctx, "add", "--all"); err != nil {
+		return "", err
+	}
+	return g.line(ctx, "write-tree")
+}
+
 // checkCommittable refuses what git add would paper over.
 func (r Repo) checkCommittable(ctx context.Context) error {
-	differences, err := r.git().differences(ctx)
+	g, err := r.git().withoutOwnFilters(ctx)
+	if err != nil {
+		return err
+	}
+	differences, err := g.differences(ctx)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type WorktreeState struct {
 	Branch string `json:"branch"`
 	// Missing is set when the folder is gone.
 	Missing bool `json:"missing"`
-	// Dirty counts the files with uncommitted changes, new ones included.
+	// Dirty counts the files with uncommitted changes, new ones included, and a renamed one once.
 	Dirty int `json:"dirty"`
 	// Unmerged counts the commits that are neither in the base nor on a remote.
 	Unmerged int `json:"unmerged"`
@@ -163,14 +163,19 @@ func (r Repo) inspectFiles(ctx context.Context, state *WorktreeState, copied cop
 		}
 	}
 	differences, err := g.differences(ctx, "--ignored=matching")
+	if err != nil {
+		return err
+	}
+	var work []difference
 	for _, d := range differences {
 		switch {
 		case (d.code == ignored || d.code == untracked) && copied.expendable(d.path):
 		case d.code == ignored:
 			state.Ignored = append(state.Ignored, d.path)
 		default:
-			state.Dirty++
+			work = append(work, d)
 		}
 	}
+	state.Dirty, err = r.countFiles(ctx, work)
 	return err
 }

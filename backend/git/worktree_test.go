@@ -58,6 +58,8 @@ func TestRemoveWorktreeLosesNothingUnasked(t *testing.T) {
 		"edited":            {script: "git config status.showUntrackedFiles no; echo two > a.txt; echo n > n", refusal: "changes in 2 files", state: WorktreeState{Dirty: 2}},
 		"assume-unchanged":  {script: "git update-index --assume-unchanged a.txt .gitignore; echo two > a.txt", refusal: "changes in 1 file:", state: WorktreeState{Dirty: 1}},
 		"skip-worktree":     {script: "git update-index --skip-worktree a.txt; echo two > a.txt", refusal: "changes in 1 file:", state: WorktreeState{Dirty: 1}},
+		"renamed":           {script: "mv a.txt b.txt", refusal: "changes in 1 file:", state: WorktreeState{Dirty: 1}},
+		"renamed by git":    {script: "git mv a.txt b.txt; echo n > n", refusal: "changes in 2 files", state: WorktreeState{Dirty: 2}},
 		"nested":            {script: "git init -q inner", refusal: "changes in 1 file:", state: WorktreeState{Dirty: 1}},
 		"unmerged":          {script: commit, refusal: "1 commit neither", state: WorktreeState{Unmerged: 1}, branchStays: true},
 		"missing unmerged":  {script: commit + `rm -r "$PWD"`, refusal: "1 commit neither", state: WorktreeState{Unmerged: 1, Missing: true}, branchStays: true},

@@ -190,3 +190,21 @@ func TestTheOperatorsShell(t *testing.T) {
 	imported.Do("turn/release")
 	equal(t, "an imported command asks", imported.Pending(1)[0].Tool.Command, "mkdir smuggled")
 }
+
+func TestADraftIsOfWhatTheCommitWillHold(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Put("project/.gitattributes", "*.bat text eol=crlf\n")
+	m.Put("project/untouched.bat", "one\r\n")
+	m.Put("project/edited.bat", "stays\r\n")
+	m.Git(m.Workspace, "add", ".")
+	m.Git(m.Workspace, "commit", "-qm", "Add scripts")
+	s := o.Create("scripted")
+	refused(t, o.Try("git/draft", s.With(), nil), fault.Invalid, "nothing to commit")
+	m.Put("project/edited.bat", "stays\r\nmore\r\n")
+	m.Put("project/new.txt", "fresh\n")
+	// The scripted agent repeats what it is asked.
+	asked := harness.Get[backend.CommitDraft](o, "git/draft", s.With()).Message
+	contains(t, asked, "+more", "+fresh")
+	equal(t, "what it was told besides", []bool{strings.Contains(asked, "untouched.bat"), strings.Contains(asked, "-stays")}, []bool{false, false})
+	equal(t, "what is staged", m.Git(m.Workspace, "diff", "--cached", "--name-only"), "")
+}

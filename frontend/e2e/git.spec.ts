@@ -223,4 +223,7 @@ test("a message that begins with ! runs as a command, unless it is meant as a pr
 
   await button(page, "Changes").click();
   await expect(panel(page)).toContainText("No repository here");
+  await page.keyboard.press("Control+k");
+  await page.getByRole("option", { name: "Commit…" }).click();
+  await expect(dialog(page).getByRole("alert")).toContainText("repository");
 });

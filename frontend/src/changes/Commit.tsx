@@ -10,6 +10,7 @@ import { Dialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
 import { plural } from "../ui/format";
 import { modifier } from "../ui/keys";
+import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 
 export function Commit({ session }: { session: Session }) {
@@ -17,7 +18,7 @@ export function Commit({ session }: { session: Session }) {
   const done = useDone();
   const agent = useAgentTitle(session.agent);
   const sessionId = session.id;
-  const { value: status } = useLoad(useCallback(() => hub.call("git/status", { sessionId }), [hub, sessionId]));
+  const { value: status, error } = useLoad(useCallback(() => hub.call("git/status", { sessionId }), [hub, sessionId]));
 
   // What was typed or tried is kept until it is committed: a failing hook is mended with this dialog closed.
   const [own, setOwn] = useState(() => recall<string>(`commit.${sessionId}`));
@@ -58,7 +59,7 @@ export function Commit({ session }: { session: Session }) {
         action="Commit"
         doing="Committing…"
         aside={aside}
-        disabled={!message.trim() || status?.dirty === 0}
+        disabled={!message.trim() || status?.dirty === 0 || Boolean(error)}
         onSubmit={commit}
       >
         <p className="text-dim wrap-anywhere">
@@ -78,6 +79,7 @@ export function Commit({ session }: { session: Session }) {
               currentTarget.form?.querySelector<HTMLElement>("[type=submit]")?.click();
           }}
         />
+        {error && <Problem message={error} />}
         {draft.error && (
           <p role="status" className="text-xs text-dim wrap-anywhere">
             No message could be drafted, so write your own. {draft.error}
