@@ -102,6 +102,16 @@ func (m *machine) send(sessionID, text string) string {
 	return call[backend.StartTurnResult](m, "turn/start", params{"sessionId": sessionID, "text": text}).TurnID
 }
 
+// expect ends the benchmark unless the daemon has these metrics, since a load that has fallen away would pass for a light one.
+func (m *machine) expect(samples ...string) {
+	page := must(must(m.locate(context.Background())).Request(context.Background(), "GET", "/metrics", "", nil))
+	for _, sample := range samples {
+		if !bytes.Contains(page, []byte("\nswitchboard_"+sample+"\n")) {
+			check(fmt.Errorf("the daemon does not have %s:\n%s", sample, page))
+		}
+	}
+}
+
 // resident returns the daemon's memory in MB, without its agents'. It needs Linux.
 func (m *machine) resident() float64 {
 	_, rest, _ := bytes.Cut(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", m.cmd.Process.Pid))), []byte("VmRSS:"))

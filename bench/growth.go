@@ -74,6 +74,8 @@ func (b bench) growth() (figures []figure) {
 		figures = append(figures, f.against(fmt.Sprintf("at most %g ×", most), values[1] <= most*values[0]))
 	}
 	compare("Start-up", 1.5, 3*b.runs, func(m *machine) { m.start("bench") })
+	small.expect(`sessions{status="idle"} 1000`)
+	large.expect(`sessions{status="idle"} 10000`)
 	calling := func(work string, most float64, method string, p func(*machine) params) {
 		compare(work, most, 10*b.runs, func(m *machine) { call[struct{}](m, method, p(m)) })
 	}

@@ -12,6 +12,7 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 	"time"
 )
@@ -54,6 +55,7 @@ func main() {
 	flag.StringVar(&b.agent, "agent", "../build/bin/scripted-agent", "the scripted agent")
 	flag.DurationVar(&b.soakTime, "soak", 20*time.Minute, "how long the soak lasts")
 	flag.Parse()
+	check(onDisk(os.TempDir()))
 	if b.oursOnly = *profile != ""; b.oursOnly {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
@@ -85,6 +87,16 @@ func main() {
 		_, _ = fmt.Fprintf(table, "%s (%s)\t%s\t%s\n", f.Work, f.Unit, strings.Join(values, ", "), f.Target)
 	}
 	check(table.Flush())
+}
+
+// onDisk refuses a folder that is kept in memory, as /tmp is on many systems.
+func onDisk(dir string) error {
+	const tmpfs = 0x01021994
+	var system syscall.Statfs_t
+	if err := syscall.Statfs(dir, &system); err != nil || system.Type != tmpfs {
+		return err
+	}
+	return fmt.Errorf("%s is in memory, where a sync costs nothing: set TMPDIR to a folder on a disk", dir)
 }
 
 // check ends the benchmark by a panic, so that the processes which it started are ended too.

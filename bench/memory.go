@@ -58,6 +58,7 @@ func (b bench) memory() []figure {
 		time.Sleep(100 * time.Millisecond)
 		peak = max(peak, m.resident())
 	}
+	m.expect("subscribers 1000", `sessions{status="working"} 100`)
 	m.stop()
 	ratio := b.disk()
 	return []figure{
@@ -97,7 +98,7 @@ func (b bench) disk() float64 {
 	return float64(size()-empty) / float64(text)
 }
 
-// soak keeps sessions at work while one client reads all, and another nothing. The hub drops that one when its heartbeat fails, and it is replaced.
+// soak keeps sessions at work while one client reads all, and another nothing. That one goes on writing, or the hub would soon drop it.
 func (b bench) soak() []figure {
 	m := b.newMachine()
 	defer m.remove()
@@ -111,10 +112,10 @@ func (b bench) soak() []figure {
 				m.send(id, fmt.Sprint("stream 200 20\noutput ", 5000+len(samples)))
 			}
 		}
-		if samples = append(samples, m.resident()); len(samples)%20 == 0 {
-			_, stalled = stalled.CloseNow(), m.follow("")
-		}
+		check(stalled.Write(context.Background(), websocket.MessageText, []byte(`{"jsonrpc":"2.0","method":"$/alive"}`)))
+		samples = append(samples, m.resident())
 	}
+	m.expect("subscribers 2", "subscribers_behind 1")
 	_ = stalled.CloseNow()
 	quarter := len(samples) / 4
 	second, last := quantile(samples[quarter:2*quarter], 0.5), quantile(samples[3*quarter:], 0.5)
