@@ -112,7 +112,7 @@ function Review({ session, draft, onAgain }: { session: Session; draft: string; 
           </Choice>
         )}
         <Choice group="place" label="This workspace" checked={inWorkspace} onChange={() => place(true)}>
-          {tilde(workspace, at?.homeDir)}/.switchboard/skills
+          {tilde(workspace, at?.homeDir)}/.switchboard/skills. Worktrees get it once it is committed.
         </Choice>
       </fieldset>
       {untrusted && (
