@@ -3,7 +3,10 @@ package plugins
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 )
 
 func FuzzManifest(f *testing.F) {
@@ -21,6 +24,16 @@ func FuzzManifest(f *testing.F) {
 			if !commandName.MatchString(command.Name) {
 				t.Fatalf("it has the command %q", command.Name)
 			}
+		}
+	})
+}
+
+func FuzzOutput(f *testing.F) {
+	f.Add("\x1b[1mbold\x1b]0;title\a\r\n\x1b\x1b[0m[2J\xc2\x00\x9b")
+	f.Fuzz(func(t *testing.T, output string) {
+		got := plain(output)
+		if !utf8.ValidString(got) || strings.ContainsFunc(got, func(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '\n' }) {
+			t.Fatalf("it is shown as %q", got)
 		}
 	})
 }

@@ -67,6 +67,13 @@ func TestTheLimitOfAPreview(t *testing.T) {
 	whole, err := s.Download(t.Context(), past.Truncated["output"])
 	must(t, err)
 	equal(t, "the sizes", []int{len(at.Output), len(at.Truncated), len(past.Output), len(whole)}, []int{16 << 10, 0, 16 << 10, 16<<10 + 1})
+
+	for past := range 2 {
+		input := `{"a":"` + strings.Repeat("x", 16<<10+past-len(`{"a":""}`)) + `"}`
+		id := s.Send(`tool {"kind": "other", "title": "Ask", "rawInput": ` + input + `}`).TurnID
+		equal(t, "the fields that are cut, of a request", len(s.Answer("reject").Tool.Truncated), past)
+		s.Finish(id, sessions.Completed)
+	}
 }
 
 func TestTheLimitsOfAPage(t *testing.T) {

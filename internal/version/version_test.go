@@ -23,3 +23,12 @@ func TestWhatIsNoStampHasNoOrder(t *testing.T) {
 		}
 	}
 }
+
+func FuzzOlder(f *testing.F) {
+	f.Add("v1.2.3", "01.2.3+20260131235959.gabcdef0")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		if Older(a, b) && (Older(b, a) || Older(b, "0.0.0") || !Older("0.0.0", b)) {
+			t.Fatalf("%q and %q have no one order", a, b)
+		}
+	})
+}
