@@ -148,3 +148,11 @@ func TestAToolThatNobodyHasSeenIsWarnedOf(t *testing.T) {
 		equal(t, "the warnings for "+tool, warnings(tool), []string{})
 	}
 }
+
+func TestARuleThatIsSavedWithNoPreviewIsWarnedOfToo(t *testing.T) {
+	_, s := begin(t)
+	mistyped, broad, sound := params{"action": "deny", "tool": "Bsah"}, params{"action": "allow", "tool": "Bash"}, params{"action": "deny", "tool": "edit"}
+	contains(t, strings.Join(harness.Get[api.RuleResult](s.Operator, "rule/add", mistyped).Warnings, ""), "deny tool Bsah", "Check its spelling")
+	saved := harness.Get[api.RulesResult](s.Operator, "rule/addAll", params{"rules": []params{broad, sound}})
+	equal(t, "the warnings", saved.Warnings, []string{"allow tool Bash: This allows nearly every command."})
+}

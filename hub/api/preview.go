@@ -32,27 +32,24 @@ type PreviewResult struct {
 	Requests []store.AuditRecord `json:"requests"`
 }
 
-func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p RulesParams) (PreviewResult, error) {
-	result := PreviewResult{Warnings: []string{}}
+func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p RulesParams) (result PreviewResult, _ error) {
 	proposed, err := s.describeRules(ctx, actor, p)
-	for i := range proposed {
-		proposed[i].ID = "proposed " + strconv.Itoa(i)
-		if warning := policy.Warning(proposed[i]); warning != "" {
-			result.Warnings = append(result.Warnings, proposed[i].String()+": "+warning)
-		}
+	if err == nil {
+		result.Warnings, err = s.warnOf(ctx, proposed)
 	}
 	if err != nil {
 		return result, err
 	}
+	for i := range proposed {
+		proposed[i].ID = "proposed " + strconv.Itoa(i)
+	}
 	var rejected, others []store.AuditRecord
-	unknown := slices.DeleteFunc(slices.Clone(proposed), policy.HasKnownTool)
 	all, seen := slices.Concat(proposed, s.Rules.Own().Rules), 0
 	err = s.eachRequest(ctx, store.AuditFilter{Kind: sessions.ApprovalKind}, func(r store.AuditRecord) bool {
 		i := r.Interaction
 		if seen++; i.Tool == nil || i.Imported {
 			return seen < previewDepth
 		}
-		unknown = slices.DeleteFunc(unknown, func(rule sessions.Rule) bool { return policy.Names(rule, *i.Tool) })
 		session := sessions.Session{ID: i.SessionID, Machine: r.Machine, MachineID: r.MachineID, Workspace: cmp.Or(r.Origin, r.Workspace)}
 		applying := slices.DeleteFunc(slices.Clone(all), func(rule sessions.Rule) bool { return !rule.Applies(session, time.Now()) })
 		if slices.ContainsFunc(policy.Replay(r.Workspace, s.uncut(*i.Tool), applying).Rules, func(rule sessions.Rule) bool { return strings.HasPrefix(rule.ID, "proposed ") }) {
@@ -67,11 +64,31 @@ func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p Rule
 		}
 		return seen < previewDepth
 	})
-	for _, rule := range unknown {
-		result.Warnings = append(result.Warnings, rule.String()+": No tool of this name has asked for approval here. Check its spelling, or the rule will match nothing.")
-	}
 	result.Requests = append(append([]store.AuditRecord{}, rejected...), others...)[:min(result.Count, previewShown)]
 	return result, err
+}
+
+// warnOf says which rules are dangerously broad, and which name a tool that is neither known nor among the last approvals.
+func (s Services) warnOf(ctx context.Context, rules []sessions.Rule) (warnings []string, err error) {
+	warnings = []string{}
+	for _, rule := range rules {
+		if warning := policy.Warning(rule); warning != "" {
+			warnings = append(warnings, rule.String()+": "+warning)
+		}
+	}
+	unknown, seen := slices.DeleteFunc(slices.Clone(rules), policy.HasKnownTool), 0
+	if len(unknown) > 0 {
+		err = s.eachRequest(ctx, store.AuditFilter{Kind: sessions.ApprovalKind}, func(r store.AuditRecord) bool {
+			i := r.Interaction
+			unknown = slices.DeleteFunc(unknown, func(rule sessions.Rule) bool { return i.Tool != nil && !i.Imported && policy.Names(rule, *i.Tool) })
+			seen++
+			return len(unknown) > 0 && seen < previewDepth
+		})
+	}
+	for _, rule := range unknown {
+		warnings = append(warnings, rule.String()+": No tool of this name has asked for approval here. Check its spelling, or the rule will match nothing.")
+	}
+	return warnings, err
 }
 
 // uncut puts back what a request's event left out of its input, as far as this hub has that.

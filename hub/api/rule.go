@@ -42,12 +42,16 @@ type RuleResult struct {
 	Rule sessions.Rule `json:"rule"`
 	// The machines that will learn of the change only when they next connect.
 	Behind []string `json:"behind"`
+	// For one that was added, those of `rule/preview`.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // RulesResult carries rules that were added.
 type RulesResult struct {
 	Rules  []sessions.Rule `json:"rules"`
 	Behind []string        `json:"behind"`
+	// Those of `rule/preview`.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // ListedRule is a rule that holds on a machine.
@@ -91,7 +95,7 @@ func (s Services) ruleMethods() []hub.Method {
 				if err != nil {
 					return RuleResult{}, err
 				}
-				return RuleResult{added.Rules[0], added.Behind}, nil
+				return RuleResult{added.Rules[0], added.Behind, added.Warnings}, nil
 			}),
 		hub.Define("rule/addAll", sessions.Operator, hub.Here, "Saves several, all or none.", s.addRules),
 		hub.Define("rule/remove", sessions.Operator, hub.Here, "Removes a rule. One that denies or asks needs an admin.", s.removeRule),
@@ -150,6 +154,9 @@ func (s Services) resolveScope(ctx context.Context, actor sessions.Actor, scope 
 
 func (s Services) addRules(ctx context.Context, actor sessions.Actor, p RulesParams) (result RulesResult, _ error) {
 	wanted, err := s.describeRules(ctx, actor, p)
+	if err == nil {
+		result.Warnings, err = s.warnOf(ctx, wanted)
+	}
 	if err == nil {
 		result.Rules, err = s.Rules.Add(wanted)
 	}
