@@ -23,6 +23,7 @@ func (h *Head) Apply(e Event) {
 	case p.Session != nil:
 		*s = *p.Session
 	case p.Turn != nil:
+		was := s.LastTurn
 		if p.Turn.Status == Running {
 			h.RunningTurnID, s.LastTurn = p.Turn.ID, ""
 			if e.Type == TurnStarted {
@@ -30,6 +31,9 @@ func (h *Head) Apply(e Event) {
 			}
 		} else if p.Turn.ID == h.RunningTurnID {
 			h.RunningTurnID, s.LastTurn = "", p.Turn.Status
+		}
+		if p.Turn.Local && s.Agent == TeamAgent {
+			s.LastTurn = was
 		}
 	case p.Entry != nil:
 		// A new entry hangs from the leaf; one that is only being replaced no longer does.

@@ -2,6 +2,7 @@ package teams
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func (r *run) attempt(a sessions.Attempt, title string, do func(*slot) (outcome,
 }
 
 func (s *slot) make(do func(*slot) (string, string, error)) (outcome, output string, err error) {
+	if s.replaying {
+		return "", "", errors.New("the log has no outcome for this attempt")
+	}
 	if err = cmp.Or(s.ctx.Err(), s.update(func(*sessions.Attempt) {})); err != nil {
 		return "", "", err
 	}

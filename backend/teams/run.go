@@ -53,6 +53,8 @@ type run struct {
 	workers roster
 	// grants says who approved each gate.
 	grants map[string]sessions.Decider
+	// replaying keeps it from making any attempt.
+	replaying bool
 
 	mu       sync.Mutex
 	attempts []sessions.Attempt
@@ -80,11 +82,12 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 		c.host.Notice("This run has completed, and a prompt changes nothing. Start a new run, or prompt one of its members.")
 		return nil
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	r := &run{
-		conversation: c, Backend: t.backend, ctx: ctx, session: session, began: time.Now(), plan: *state.Team, workers: state.Team.Manifest.Workers,
-		attempts: state.Team.Attempts, counts: map[[2]string]int{}, last: map[string]result{}, talk: newTalk(),
+	if failure := c.newRun(ctx, session, *state.Team).failedForGood(turns); failure != nil {
+		c.host.Notice("This run has failed by outcomes that stand, and a prompt changes nothing. Start a new run, or prompt one of its members.")
+		return failure
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	r := c.newRun(ctx, session, *state.Team)
 	defer agent.RefuseSteers(steers)()
 	t.mu.Lock()
 	t.runs[session.ID] = r
@@ -99,6 +102,25 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 		r.finish(err, stopped)
 	}
 	return err
+}
+
+func (c conversation) newRun(ctx context.Context, session sessions.Session, plan sessions.TeamRun) *run {
+	return &run{
+		conversation: c, Backend: c.teams.backend, ctx: ctx, session: session, began: time.Now(), plan: plan, workers: plan.Manifest.Workers,
+		attempts: slices.Clone(plan.Attempts), counts: map[[2]string]int{}, last: map[string]result{}, talk: newTalk(),
+	}
+}
+
+// failedForGood returns the failure to which the log leads with no new attempt, if one of the turns has ended with it already.
+func (r *run) failedForGood(turns []sessions.Turn) error {
+	r.replaying = true
+	failure := r.follow()
+	if failure != nil && slices.ContainsFunc(turns, func(turn sessions.Turn) bool {
+		return turn.Error == sessions.Cut(failure.Error(), sessions.PreviewLimit)
+	}) {
+		return failure
+	}
+	return nil
 }
 
 func (r *run) perform() error {
@@ -117,6 +139,10 @@ func (r *run) perform() error {
 			return fmt.Errorf("starting %s: %w", w.Name, err)
 		}
 	}
+	return r.follow()
+}
+
+func (r *run) follow() error {
 	if r.plan.Manifest.WorkflowID == "" {
 		return r.mix()
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"switchboard/backend"
 	"switchboard/backend/teams"
 	"switchboard/e2e/harness"
 	"switchboard/hub"
@@ -271,6 +272,35 @@ func TestAPromptLeavesACompletedRunAsItIs(t *testing.T) {
 	r.Run("once more")
 	equal(t, "the retrospective", r.asset("retrospectives/x.json"), before)
 	contains(t, r.Entries(sessions.NoticeEntry)[0].Text, "has completed")
+}
+
+func TestAPromptLeavesARunThatFailedByAnOutcomeAsItIs(t *testing.T) {
+	m := staffed(t, `{"name": "a"}`, `{"name": "g", "command": ["false"]}`, "  - {name: a}\n  - {name: g}\n").StartHere("laptop")
+	for id, p := range map[string]params{"mix": {"mix": []string{"a", "g"}}, "flow": {"workflow": "flow"}} {
+		m.Put("project/.switchboard/gates.json", `{"gates": [{"name": "g", "command": ["false", "`+id+`"]}]}`)
+		p["id"] = id
+		r := startTeam(m, p)
+		r.Answer("reject")
+		equal(t, "the attempts under a rejected roster", r.ends(sessions.Failed), "")
+		turnID := r.Send("go on").TurnID
+		r.Answer("approve")
+		r.Finish(turnID, sessions.Failed)
+		before := r.asset("retrospectives/" + id + ".json")
+		contains(t, before, `"outcome": "fail"`)
+
+		r.member("a").Send("wait")
+		r.Finish(r.Send("once more").TurnID, sessions.Failed)
+		equal(t, "the retrospective", r.asset("retrospectives/"+id+".json"), before)
+		equal(t, "a member that the operator had prompted", r.member("a").Info().Status, sessions.Working)
+		contains(t, strings.Join(r.Texts(), "\n"), "a prompt changes nothing")
+	}
+}
+
+func TestAShellCommandLeavesHowARunEnded(t *testing.T) {
+	r := startTeam(staffed(t, "", `{"name": "g", "artifacts": ["made.txt"]}`, "").StartHere("laptop"), params{"mix": []string{"g"}})
+	r.ends(sessions.Failed)
+	r.Finish(harness.Get[backend.StartTurnResult](r.Operator, "shell/run", r.With(params{"command": "true"})).TurnID, sessions.Completed)
+	r.ends(sessions.Failed)
 }
 
 func TestMembersGoToTheTrashWithTheirRun(t *testing.T) {

@@ -1919,7 +1919,7 @@ export interface Session {
   profiles?: string[];
   persona?: string;
   status: Status;
-  /** How the last turn that ran has ended. Absent while one runs. */
+  /** How the last turn that ran has ended. Absent while one runs. For a team run it is how the run has ended, so local turns do not count. */
   lastTurn?: TurnStatus;
   /** Set while its prompts are held because its agent cannot work, until a turn starts or they are released. */
   hold?: Hold;
@@ -2525,7 +2525,7 @@ export interface WorktreeState {
   branch: string;
   /** Missing is set when the folder is gone. */
   missing: boolean;
-  /** Dirty counts the files with uncommitted changes, new ones included. */
+  /** Dirty counts the files with uncommitted changes, new ones included, and a renamed one once. */
   dirty: number;
   /** Unmerged counts the commits that are neither in the base nor on a remote. */
   unmerged: number;

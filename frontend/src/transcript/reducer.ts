@@ -1,4 +1,5 @@
 import type { Entry, Event, Status, Transcript } from "../protocol.gen";
+import { isRun } from "../teams/membership";
 
 /**
  * Folds one event into a transcript, as `sessions.Fold` does. An event that the transcript already
@@ -38,9 +39,10 @@ function changes({ session, entries, hasMore, turns, interactions }: Transcript,
     case "turn.finished": {
       const { turn } = event.payload;
       const ran = turns.some(({ id, status }) => id === turn.id && status === "running");
+      const lastTurn = turn.status === "running" ? undefined : ran ? turn.status : session.lastTurn;
       return {
         turns: put(turns, turn, turn.status === "queued" || turn.status === "running"),
-        session: { ...session, lastTurn: turn.status === "running" ? undefined : ran ? turn.status : session.lastTurn },
+        session: turn.local && isRun(session) ? session : { ...session, lastTurn },
       };
     }
     case "entry.started":
