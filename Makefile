@@ -155,8 +155,6 @@ lint-go:
 	@build/install.sh window
 	go vet ./...
 	go vet -tags $(DESKTOP_TAGS),$(TEST_TAGS) ./...
-	GOOS=windows go build -tags desktop,production -o /dev/null .
-	GOOS=darwin go build -o /dev/null .
 	"$(GOLANGCI)" run
 	cd bench && "$(GOLANGCI)" run
 	"$(GOLANGCI)" run --build-tags $(DESKTOP_TAGS),$(TEST_TAGS)

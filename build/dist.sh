@@ -29,7 +29,17 @@ folder() {
 
 pack_zip() { (cd "$work" && zip -qrX "$dist/$1.zip" "$1"); }
 
-build_headless() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -ldflags "$GO_LDFLAGS" -o "$3" .; }
+# build_static OS ARCH FLAG...: another platform is compiled from nothing, and most of that time would go into debugging
+# information, which is stripped, and into inlining in the providers' SDKs, which only build requests.
+build_static() {
+	os=$1 cpu=$2
+	shift 2
+	[ "$os/$cpu" = "$(go env GOHOSTOS)/$(go env GOHOSTARCH)" ] || set -- -gcflags=all=-dwarf=false \
+		-gcflags='github.com/anthropics/...=-dwarf=false -l' -gcflags='github.com/openai/...=-dwarf=false -l' "$@"
+	CGO_ENABLED=0 GOOS=$os GOARCH=$cpu go build "$@" .
+}
+
+build_headless() { build_static "$1" "$2" -ldflags "$GO_LDFLAGS" -o "$3"; }
 
 headless() {
 	name=switchboard-headless_${VERSION}_$1_$2
@@ -48,8 +58,7 @@ windows_desktop() {
 	name=switchboard_${VERSION}_windows_amd64
 	folder "$name"
 	"$WINRES" make --in build/windows/winres.json --out build/rsrc --arch amd64 --file-version "$release" --product-version "$release"
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -tags desktop,production -ldflags "$GO_LDFLAGS -H windowsgui" \
-		-o "$work/$name/switchboard-desktop.exe" .
+	build_static windows amd64 -tags desktop,production -ldflags "$GO_LDFLAGS -H windowsgui" -o "$work/$name/switchboard-desktop.exe"
 	build_headless windows amd64 "$work/$name/switchboard.exe"
 	pack_zip "$name"
 }
