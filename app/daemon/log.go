@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,12 +18,14 @@ const (
 	hidden   = "[hidden]"
 	// shortestSecret keeps values such as "true" from being hidden everywhere.
 	shortestSecret = 8
+	// shortestPiece is how much of a secret is still known for it, where a quotation has cut it.
+	shortestPiece = 12
 )
 
 var (
 	secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|AUTH`)
 	// Switchboard's own tokens and codes, the usual forms of others', and the parts of a URL that may hold one.
-	secretForm = regexp.MustCompile(`\b[A-Z2-7]{26}\b|\b(?:sk-|gh[opsu]_|AIza|eyJ)[\w.-]{16,}|(?i:(bearer ))\S+|(://)[^\s/@]+@|(https?://[^\s/@]+/)[^\s"']+`)
+	secretForm = regexp.MustCompile(`\b[A-Z2-7]{20,26}\b|(\.)[0-9a-f]{32,64}\b|\b(?:sk-|gh[opsu]_|AIza|eyJ)[\w.-]{16,}|(?i:(bearer ))\S+|(://)[^\s/@]+@|(https?://[^\s/@]+/)[^\s"']+`)
 )
 
 // NewLog returns a daemon's logger. It hides secrets, which an agent or git may print. If out is the home's log file, it
@@ -76,10 +79,21 @@ func (s *secrets) hide(text string) string {
 			s.saved = info.ModTime()
 		}
 	}
-	for _, value := range s.values {
-		text = strings.ReplaceAll(text, value, hidden)
+	var shown strings.Builder
+	for i, secretUntil := 0, -1; i < len(text); i++ {
+		for _, value := range s.values {
+			if end := i + min(len(value), shortestPiece); end <= len(text) && strings.Contains(value, text[i:end]) {
+				if i > secretUntil {
+					shown.WriteString(hidden)
+				}
+				secretUntil = max(secretUntil, end)
+			}
+		}
+		if i >= secretUntil {
+			shown.WriteByte(text[i])
+		}
 	}
-	return secretForm.ReplaceAllString(text, "$1$2$3"+hidden)
+	return secretForm.ReplaceAllString(shown.String(), "$1$2$3$4"+hidden)
 }
 
 // learn forgets none, since an agent may still be running with an earlier one.
@@ -93,7 +107,12 @@ func (s *secrets) learn() {
 	}
 	s.values = append([]string{}, s.values...)
 	for _, variable := range variables {
-		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret && secretName.MatchString(name) {
+		name, value, _ := strings.Cut(variable, "=")
+		if len(value) < shortestSecret || !secretName.MatchString(name) || slices.Contains(s.values, value) {
+			continue
+		}
+		// XAUTHORITY and the like name a file, with pieces of which many other paths begin.
+		if _, err := os.Stat(value); err != nil {
 			s.values = append(s.values, value)
 		}
 	}

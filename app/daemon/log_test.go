@@ -54,3 +54,26 @@ func TestTheLogHidesSecrets(t *testing.T) {
 		}
 	}
 }
+
+// What is quoted of an agent is the start of each stray line, and the end of its error output.
+func TestTheLogHidesSecretsThatWereCutOrSplit(t *testing.T) {
+	t.Setenv("SHORT_KEY", "one-secret")
+	t.Setenv("THE_LONGER_KEY", "one-secret-and-more")
+	t.Setenv("PRIVATE_KEY", "the-first-line\nthe-second-line\n")
+	secrets := &secrets{home: Home(t.TempDir())}
+	t.Setenv("XAUTHORITY", string(secrets.home))
+	for text, want := range map[string]string{
+		"is the-first-li":                    "is [hidden]",
+		"output:\ne-second-line and so on":   "output:\n[hidden] and so on",
+		secrets.home.LogFile():               secrets.home.LogFile(),
+		"the-second-line":                    "[hidden]",
+		"is one-secret-and-more.":            "is [hidden].",
+		"is ABCDEFGHIJKLMNOPQRSTUVWX2":       "is [hidden]",
+		"member." + strings.Repeat("a1", 32): "member.[hidden]",
+		"the-first thing is CONFIGURATION":   "the-first thing is CONFIGURATION",
+	} {
+		if got := secrets.hide(text); got != want {
+			t.Errorf("%q is logged as %q, want %q", text, got, want)
+		}
+	}
+}
