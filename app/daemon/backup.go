@@ -93,14 +93,16 @@ func (h Home) copyTo(ctx context.Context, dir string) (lost []string, _ error) {
 	if err := h.copyTree(ctx, ".", dir); err != nil {
 		return nil, err
 	}
+	// Sharing a database with a daemon takes files beside it. Where none can be made, no daemon can start either.
+	alone := h.Writable() != nil && !h.Running()
 	if _, err := os.Stat(h.path(memoryFile)); err == nil {
-		if err := database.Read(database.ReadOnly(h.path(memoryFile), false), func(db *sql.DB) error {
+		if err := database.Read(database.ReadOnly(h.path(memoryFile), alone), func(db *sql.DB) error {
 			return database.Copy(ctx, db, filepath.Join(dir, memoryFile))
 		}); err != nil {
 			return nil, fmt.Errorf("copying %s: %w", h.path(memoryFile), err)
 		}
 	}
-	referred, err := store.Backup(ctx, h.path(logsFile), filepath.Join(dir, logsFile))
+	referred, err := store.Backup(ctx, h.path(logsFile), filepath.Join(dir, logsFile), alone)
 	if err != nil {
 		return nil, fmt.Errorf("copying %s: %w", h.path(logsFile), err)
 	}

@@ -51,7 +51,7 @@ func (h Home) CheckMemory(ctx context.Context) error {
 	if _, err := os.Stat(h.path(memoryFile)); err != nil {
 		return err
 	}
-	return memory.Check(ctx, h.path(memoryFile))
+	return memory.Check(ctx, h.path(memoryFile), !h.Running())
 }
 
 func (h Home) lacking(blobs []string) []string {

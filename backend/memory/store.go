@@ -142,9 +142,9 @@ func (s *Store) transact(ctx context.Context, absent error, fn func(*transaction
 	return err
 }
 
-// Check verifies a file of memories, which may be in use, and changes nothing.
-func Check(ctx context.Context, path string) error {
-	return database.Read(database.ReadOnly(path, false), func(db *sql.DB) error {
+// Check verifies a file of memories, which may be in use unless it is alone, and changes nothing.
+func Check(ctx context.Context, path string, alone bool) error {
+	return database.Read(database.ReadOnly(path, alone), func(db *sql.DB) error {
 		return cmp.Or(database.CheckFormat(ctx, db, migrations), database.Verify(ctx, db))
 	})
 }

@@ -108,3 +108,27 @@ func TestADamagedDatabaseIsNamedByWhateverStartsTheDaemon(t *testing.T) {
 	after, _ := os.ReadFile(path)
 	equal(t, "the file", after, before)
 }
+
+func TestAHomeThatIsFullOrReadOnlyIsBackedUp(t *testing.T) {
+	m := onSmallDisk(t)
+	s := m.Connect().Create("scripted")
+	id := s.Send("say before").TurnID
+	s.Finish(id, sessions.Completed)
+	restores := func() {
+		other := harness.NewMachine(t, "")
+		must(t, os.RemoveAll(string(other.Home)))
+		cli(m, 0, "backup", string(other.Home))
+		equal(t, "what was said", (&harness.Session{Operator: other.Start().Connect(), ID: s.ID}).Said(id), "before")
+	}
+	m.Stop()
+	free := fill(m)
+	restores()
+	free()
+	// After a crash, some of it is only in the write-ahead log.
+	s.Operator = m.Start().Connect()
+	id = s.Send("say before").TurnID
+	s.Finish(id, sessions.Completed)
+	m.Kill()
+	must(t, unix.Mount("", string(m.Home), "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, ""))
+	restores()
+}

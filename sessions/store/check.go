@@ -83,9 +83,9 @@ func referred(ctx context.Context, db *sql.DB) (own, mirrored []string, err erro
 	return own, mirrored, err
 }
 
-// Backup copies a database, which may be in use, and returns the blobs that this machine's sessions in the copy refer to.
-func Backup(ctx context.Context, path, to string) (own []string, _ error) {
-	if err := database.Read(database.ReadOnly(path, false), func(db *sql.DB) error { return database.Copy(ctx, db, to) }); err != nil {
+// Backup copies a database, which may be in use unless it is alone, and returns the blobs that this machine's sessions in the copy refer to.
+func Backup(ctx context.Context, path, to string, alone bool) (own []string, _ error) {
+	if err := database.Read(database.ReadOnly(path, alone), func(db *sql.DB) error { return database.Copy(ctx, db, to) }); err != nil {
 		return nil, err
 	}
 	err := database.Read(database.URI(to, ""), func(db *sql.DB) (err error) {
