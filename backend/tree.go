@@ -122,6 +122,16 @@ func (s *session) moveLeaf(to string) {
 	if len(s.state.Todos) > 0 {
 		s.emit(sessions.TodosUpdated, "", sessions.Payload{Todos: []sessions.Todo{}})
 	}
+	// Nothing may offer to continue a turn that stopped there.
+	next := s.state.Session
+	if next.LastTurn != sessions.Completed && next.Agent != sessions.TeamAgent {
+		next.LastTurn = ""
+	}
+	if next.Hold != nil {
+		hold := *next.Hold
+		hold.TurnID, next.Hold = "", &hold
+	}
+	s.update(next)
 }
 
 // Label names an entry that is complete.

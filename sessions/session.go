@@ -39,7 +39,7 @@ type Session struct {
 	Profiles []string `json:"profiles,omitempty"`
 	Persona  string   `json:"persona,omitempty"`
 	Status   Status   `json:"status"`
-	// How the last turn that ran has ended. Absent while one runs. For a team run it is how the run has ended, so local turns do not count.
+	// How the last turn that ran has ended. Absent while one runs, or once the branch has moved from one that stopped. For a team run it is how the run has ended, so local turns do not count.
 	LastTurn TurnStatus `json:"lastTurn,omitempty"`
 	// Set while its prompts are held because its agent cannot work, until a turn starts or they are released.
 	Hold *Hold `json:"hold,omitempty"`

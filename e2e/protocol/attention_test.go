@@ -123,3 +123,13 @@ func TestTheWebhookTellsOfWhatStaysUnanswered(t *testing.T) {
 	refused(t, s.Try("webhook/configure", params{"url": "file:///etc/passwd"}, nil), fault.Invalid, "https://")
 	equal(t, "turned off", configure(params{"off": true}), webhook.State{})
 }
+
+func TestATurnThatWasLeftBehindIsNotTakenUpAgain(t *testing.T) {
+	_, s := begin(t)
+	s.Run("say first")
+	s.Finish(s.Send("limit").TurnID, sessions.Failed)
+	s.Do("session/navigate", params{"entryId": s.Node("limit")})
+	equal(t, "what offers to continue it", []any{s.Info().LastTurn, len(unread(s.Operator))}, []any{sessions.TurnStatus(""), 0})
+	equal(t, "resumed", harness.Get[backend.CountResult](s.Operator, "agent/resume", params{"agent": "scripted"}).Count, 1)
+	equal(t, "the branch", s.Texts(), []string{"say first", "first"})
+}

@@ -24,7 +24,7 @@ type Review struct {
 	Reply      string    `json:"reply"`
 	Error      string    `json:"error,omitempty"`
 	FinishedAt time.Time `json:"finishedAt"`
-	// Whether anyone has looked at it through this hub, or its session has had a prompt since.
+	// Whether anyone has looked at it through this hub, or its session has had a prompt or moved to another branch since.
 	Read bool `json:"read"`
 }
 
@@ -34,7 +34,7 @@ func (t *tx) review(key int64, r Record, before sessions.Head) error {
 	case r.Event.Type == sessions.TurnFinished && turn.ID == before.RunningTurnID && turn.Status != sessions.Canceled && before.Session.Member == nil:
 		return t.exec(`INSERT INTO reviews VALUES (?1, ?2, ?3, ?4, false, ?2)
 			ON CONFLICT (session) DO UPDATE SET pos = ?2, seq = ?3, reply_id = ?4, read = false, changed = ?2`, key, r.Pos, r.Event.Seq, before.ReplyID)
-	case r.Event.Type == sessions.TurnQueued && !turn.Held, r.Event.Payload.Session != nil && !r.Event.Payload.Session.TrashedAt.IsZero():
+	case r.Event.Type == sessions.TurnQueued && !turn.Held, r.Event.Type == sessions.LeafMoved, r.Event.Payload.Session != nil && !r.Event.Payload.Session.TrashedAt.IsZero():
 		return t.exec(`UPDATE reviews SET read = true, changed = ? WHERE session = ? AND NOT read`, r.Pos, key)
 	}
 	return nil
