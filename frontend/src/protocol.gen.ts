@@ -1723,7 +1723,7 @@ export interface Review {
   reply: string;
   error?: string;
   finishedAt: string;
-  /** Whether anyone has looked at it through this hub, or its session has had a prompt since. */
+  /** Whether anyone has looked at it through this hub, or its session has had a prompt or moved to another branch since. */
   read: boolean;
 }
 
@@ -1790,6 +1790,8 @@ export interface RuleResult {
   rule: Rule;
   /** The machines that will learn of the change only when they next connect. */
   behind: string[];
+  /** For one that was added, those of `rule/preview`. */
+  warnings?: string[];
 }
 
 /** RuleScope limits a rule to the sessions that fit all its fields. With none, the rule holds everywhere. */
@@ -1818,6 +1820,8 @@ export interface RulesParams {
 export interface RulesResult {
   rules: Rule[];
   behind: string[];
+  /** Those of `rule/preview`. */
+  warnings?: string[];
 }
 
 /** RunCommandParams names a plugin's command, or `copy`. */
@@ -1919,7 +1923,7 @@ export interface Session {
   profiles?: string[];
   persona?: string;
   status: Status;
-  /** How the last turn that ran has ended. Absent while one runs. For a team run it is how the run has ended, so local turns do not count. */
+  /** How the last turn that ran has ended. Absent while one runs, or once the branch has moved from one that stopped. For a team run it is how the run has ended, so local turns do not count. */
   lastTurn?: TurnStatus;
   /** Set while its prompts are held because its agent cannot work, until a turn starts or they are released. */
   hold?: Hold;
