@@ -15,7 +15,9 @@ interface Props {
 export function ProfileField({ value, hint, onChange }: Props) {
   const own = useProfiles();
   const all = useHubState(({ profiles }) => profiles);
-  const defined = useMachine() ? own : Object.fromEntries(Object.values(all).flatMap((each) => Object.entries(each ?? {})));
+  const defined = useMachine()
+    ? own
+    : Object.fromEntries(Object.values(all).flatMap((each) => Object.entries(each ?? {})));
   const names = Object.keys(defined);
   if (names.length === 0) return null;
   const options: Record<string, string> = { "": "None", ...Object.fromEntries(names.map((name) => [name, name])) };
