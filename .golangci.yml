@@ -57,7 +57,7 @@ linters:
         core:
           list-mode: lax
           files: ["${base-path}/backend/live/**"]
-          allow: [switchboard/backend/agent$, switchboard/backend/images$]
+          allow: [switchboard/backend/agent$, switchboard/backend/entries$, switchboard/backend/images$]
           deny:
             - {pkg: switchboard/backend, desc: "a feature plugs into the core, which knows none"}
         protocol:

@@ -3,6 +3,7 @@ package backend
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -22,6 +23,7 @@ import (
 	"switchboard/backend/shell"
 	"switchboard/backend/teams"
 	"switchboard/backend/turns"
+	"switchboard/internal/proc"
 	"switchboard/sessions/blobs"
 	"switchboard/sessions/store"
 )
@@ -57,7 +59,8 @@ type Backend struct {
 	History   *history.History
 	Teams     *teams.Teams
 
-	store *store.Store
+	options Options
+	images  *images.Store
 }
 
 // New makes each part from those before it. The caller must call Close.
@@ -68,10 +71,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	}
 	pictures := images.NewStore(o.Blobs)
 	environment := o.Agents.Builtin.Environment
-	machine := live.New(live.Options{
-		MachineID: o.MachineID, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents, Log: o.Log,
-		IdleTimeout: func() time.Duration { return o.Config.Get().IdleTimeout },
-	})
+	machine := live.New()
 	approver := approvals.New(approvals.Options{Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents})
 	asker := aside.New(machine, o.Agents, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
 	steps, err := prompts.Open(ctx, prompts.Options{
@@ -92,7 +92,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	}
 	return &Backend{
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
-		Turns: queue, Checkouts: commands, Lifecycle: life, store: o.Store,
+		Turns: queue, Checkouts: commands, Lifecycle: life, options: o, images: pictures,
 		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Env: environment},
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
@@ -108,18 +108,15 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 // Start ends what an earlier run left behind, and lets sessions work until stop is called.
 // That ends every agent, and every running turn as interrupted.
 func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func(), _ error) {
-	// A turn that a profile refuses goes no further, and the files are recorded before anything else is prepared.
-	// The prompts come last, since they pass on the notes that the others have added.
-	err := b.Sessions.Start(ctx, b.Approvals.Decide,
-		b.Approvals.Hooks(),
-		b.Agents.Hooks(b.store),
-		b.Checkouts.Hooks(),
-		b.Turns.Hooks(),
-		b.Shell.Hooks(),
-		b.History.Hooks(),
-		b.Teams.Hooks(),
-		b.Prompts.Hooks(),
-	)
+	o := b.options
+	if err := endLeftovers(ctx, o.Store, o.Log); err != nil {
+		return nil, err
+	}
+	stopSessions, err := live.Start(ctx, b.Sessions, live.Options{
+		MachineID: o.MachineID, Store: o.Store, Blobs: o.Blobs, Images: b.images, Agents: o.Agents, Log: o.Log,
+		Decide: b.Approvals.Decide, Hooks: b.hooks(),
+		IdleTimeout: func() time.Duration { return o.Config.Get().IdleTimeout },
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -129,10 +126,40 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	housekeeping.Go(func() { b.Lifecycle.KeepHouse(ctx, inUse) })
 	return func() {
 		cancel()
-		b.Sessions.Close()
+		stopSessions()
 		b.Turns.Wait()
 		housekeeping.Wait()
 	}, nil
+}
+
+// hooks lists them in their order. A turn that a profile refuses goes no further, and the files are recorded before
+// anything else is prepared. The prompts come last, since they pass on the notes that the others have added.
+func (b *Backend) hooks() []live.Hooks {
+	return []live.Hooks{
+		b.Approvals.Hooks(),
+		b.Agents.Hooks(b.options.Store),
+		b.Checkouts.Hooks(),
+		b.Turns.Hooks(),
+		b.Shell.Hooks(),
+		b.History.Hooks(),
+		b.Teams.Hooks(),
+		b.Prompts.Hooks(),
+	}
+}
+
+// endLeftovers kills the processes that an earlier run started and did not end.
+func endLeftovers(ctx context.Context, logs *store.Store, log *slog.Logger) error {
+	leftovers, err := logs.Processes(ctx)
+	if err != nil {
+		return fmt.Errorf("finding the processes that the last run left: %w", err)
+	}
+	for _, id := range leftovers {
+		proc.Kill(id)
+		if err := logs.ForgetProcess(id.Marker); err != nil {
+			log.Warn("a leftover process was ended but is still on record", "error", err)
+		}
+	}
+	return nil
 }
 
 // Close releases what New has opened, once nothing calls the parts any more.

@@ -26,7 +26,7 @@ func (h *History) Context(ctx context.Context, _ sessions.Actor, p protocol.Sess
 	if err != nil {
 		return protocol.LiveContext{}, err
 	}
-	return keeper.Context(ctx, h.Sessions.Journal(p.SessionID))
+	return keeper.Context(ctx, h.journalOf(p.SessionID))
 }
 
 // EditContext replaces it, between turns.
@@ -35,7 +35,7 @@ func (h *History) EditContext(ctx context.Context, _ sessions.Actor, p protocol.
 	if err != nil {
 		return protocol.LiveContext{}, err
 	}
-	journal := h.Sessions.Journal(p.SessionID)
+	journal := h.journalOf(p.SessionID)
 	if err := keeper.EditContext(ctx, journal, p.Version, []byte(p.Content)); err != nil {
 		return protocol.LiveContext{}, err
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"log/slog"
 
-	"switchboard/backend/agent"
 	"switchboard/backend/agents"
 	"switchboard/backend/approvals"
 	"switchboard/backend/aside"
@@ -23,7 +22,6 @@ import (
 type Sessions interface {
 	Change(id string, change func(*live.Session) error) error
 	Reserve(ctx context.Context, id string, work func(context.Context, live.Change) error) error
-	Journal(id string) agent.Journal
 }
 
 // History is safe for concurrent use.

@@ -18,13 +18,14 @@ const retoldInstructions = "That is the conversation up to now, in which you are
 	"what was done. A message there that has no reply failed or was stopped: act on it only if you are asked to. " +
 	"Files may have changed since. The operator's next message follows.\n\n"
 
-// Hooks gives each agent its session's past, and clears that on request.
+// Hooks gives each agent its session's past and its journal, and clears the past on request.
 func (h *History) Hooks() live.Hooks {
 	return live.Hooks{Admit: h.admitClear, Begin: beginClear, Launch: h.givePast}
 }
 
 func (h *History) givePast(s sessions.Session, host live.Host, launch *live.Launch) {
 	launch.Options.Past = past{history: h, sessionID: s.ID, host: host}
+	launch.Options.Journal = journal{history: h, sessionID: s.ID, change: host.Change}
 }
 
 // past implements agent.Past. A mark is the opaque part of a reply's entry.

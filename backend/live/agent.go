@@ -13,16 +13,15 @@ import (
 // startAgent starts the agent's goroutine. The agent itself starts with the first job that needs it.
 func (s *Session) startAgent() {
 	r := &agentRun{
-		machine: s.machine, session: s.state.Session,
+		options: s.options, session: s.state.Session,
 		jobs: make(chan job, 1), done: make(chan struct{}), started: make(chan struct{}),
 	}
 	// The session ends its agent itself when the daemon stops, and only then records the interruption.
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
 	r.host = host{s, r}
-	r.options = agent.Options{
+	r.agentOptions = agent.Options{
 		Workspace: r.session.Workspace, Origin: r.session.Origin(), Ref: s.state.Agent.Ref, Usage: s.state.Usage.WithoutSide(),
-		Shows: agent.ShowsNothing, Journal: journal{s.machine, s.id, r.host.Change},
-		Ledger: proc.For(s.machine.options.Store, s.id), Log: s.log,
+		Shows: agent.ShowsNothing, Ledger: proc.For(s.options.Store, s.id), Log: s.log,
 	}
 	s.agent = r
 	go r.run()
@@ -42,7 +41,7 @@ func (s *Session) give(next job) {
 
 // agentAs returns the session's agent, if it has a capability.
 func agentAs[T any](s *Session) (T, bool) {
-	found, _ := s.machine.options.Agents.Agent(s.state.Session.Agent)
+	found, _ := s.options.Agents.Agent(s.state.Session.Agent)
 	capable, ok := found.(T)
 	return capable, ok
 }
@@ -76,7 +75,7 @@ func (s *Session) stopIdleAgent() {
 		return
 	}
 	s.stopAgent()
-	s.closeEntries()
+	s.Entries.CloseAll()
 }
 
 // stopOutdatedAgent ends an idle agent that has to start again to learn of new rules, configuration or a new login.

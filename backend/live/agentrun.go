@@ -12,13 +12,13 @@ import (
 
 // agentRun is one life of a session's agent. Its goroutine makes every call that may wait on the agent.
 type agentRun struct {
-	machine *Sessions
+	options *Options
 	host    host
-	// session and options are as they were when the goroutine started.
-	session sessions.Session
-	options agent.Options
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
+	// session and agentOptions are as they were when the goroutine started.
+	session      sessions.Session
+	agentOptions agent.Options
+	ctx          context.Context
+	cancel       context.CancelCauseFunc
 	// jobs holds the next thing to do. A newer job replaces one that was not yet taken.
 	jobs chan job
 	done chan struct{}
@@ -38,12 +38,12 @@ type job struct {
 
 func (r *agentRun) run() {
 	defer close(r.done)
-	err := fault.Catch(r.options.Log, r.work)
+	err := fault.Catch(r.agentOptions.Log, r.work)
 	if r.conversation == nil {
 		r.startErr = err
 		close(r.started)
 	} else {
-		err = cmp.Or(fault.Catch(r.options.Log, r.conversation.Close), err)
+		err = cmp.Or(fault.Catch(r.agentOptions.Log, r.conversation.Close), err)
 	}
 	r.host.post(func() { r.host.session.agentEnded(err) })
 }
@@ -72,7 +72,7 @@ func (r *agentRun) work() error {
 
 // doWork does a turn that is no prompt for the agent.
 func (r *agentRun) doWork(turn *turnRun) {
-	err := r.prepared(turn, r.machine.hooks, func() error { return turn.Work(turn.ctx, &turn.Run) })
+	err := r.prepared(turn, r.options.Hooks, func() error { return turn.Work(turn.ctx, &turn.Run) })
 	unused := r.conversation == nil
 	s := r.host.session
 	r.host.post(func() {
@@ -97,7 +97,7 @@ func (r *agentRun) converse(next job) error {
 		return nil
 	}
 	if err == nil {
-		err = r.prepared(next.turn, r.machine.hooks, func() error { return r.send(next.turn) })
+		err = r.prepared(next.turn, r.options.Hooks, func() error { return r.send(next.turn) })
 	}
 	ended := isClosed(r.conversation.Ended())
 	if ended && err != nil {
@@ -115,12 +115,12 @@ func (r *agentRun) converse(next job) error {
 }
 
 func (r *agentRun) launch() error {
-	chosen, err := r.machine.options.Agents.Agent(r.session.Agent)
+	chosen, err := r.options.Agents.Agent(r.session.Agent)
 	if err != nil {
 		return err
 	}
-	launch := Launch{Agent: chosen, Options: r.options}
-	for _, hooks := range r.machine.hooks {
+	launch := Launch{Agent: chosen, Options: r.agentOptions}
+	for _, hooks := range r.options.Hooks {
 		if hooks.Launch != nil {
 			hooks.Launch(r.session, r.host, &launch)
 		}
@@ -154,7 +154,7 @@ func (r *agentRun) prepared(turn *turnRun, hooks []Hooks, work func() error) err
 }
 
 func (r *agentRun) send(turn *turnRun) error {
-	prompt, err := r.machine.prompt(turn.Turn)
+	prompt, err := r.options.prompt(turn.Turn)
 	if err != nil {
 		return err
 	}
@@ -167,8 +167,8 @@ func (r *agentRun) send(turn *turnRun) error {
 }
 
 // prompt loads what the agent is told for a turn.
-func (m *Sessions) prompt(turn sessions.Turn) (agent.Prompt, error) {
-	pictures, err := m.options.Images.Load(turn.Attachments)
+func (o *Options) prompt(turn sessions.Turn) (agent.Prompt, error) {
+	pictures, err := o.Images.Load(turn.Attachments)
 	return agent.Prompt{Text: cmp.Or(turn.Sent, turn.Text), Images: pictures}, err
 }
 

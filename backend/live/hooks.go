@@ -67,7 +67,7 @@ type Host interface {
 }
 
 func (s *Session) admit(turn *sessions.Turn) error {
-	for _, hooks := range s.machine.hooks {
+	for _, hooks := range s.options.Hooks {
 		if hooks.Admit == nil {
 			continue
 		}
@@ -79,7 +79,7 @@ func (s *Session) admit(turn *sessions.Turn) error {
 }
 
 func (s *Session) begin(run *Run) error {
-	for _, hooks := range s.machine.hooks {
+	for _, hooks := range s.options.Hooks {
 		if hooks.Begin == nil {
 			continue
 		}
@@ -91,7 +91,7 @@ func (s *Session) begin(run *Run) error {
 }
 
 func (s *Session) finish(turn sessions.Turn, failure error) {
-	for _, hooks := range s.machine.hooks {
+	for _, hooks := range s.options.Hooks {
 		if hooks.Finish != nil {
 			hooks.Finish(s, turn, failure)
 		}
@@ -102,7 +102,7 @@ func (s *Session) finish(turn sessions.Turn, failure error) {
 func (s *Session) observe() {
 	for i := 0; i < len(s.batch); i++ {
 		event := s.batch[i].Event
-		for _, hooks := range s.machine.hooks {
+		for _, hooks := range s.options.Hooks {
 			if hooks.Observe != nil && event.Type != sessions.EntryDelta {
 				hooks.Observe(s, event)
 			}

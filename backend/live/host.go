@@ -10,6 +10,8 @@ import (
 	"switchboard/sessions"
 )
 
+const deltaLimit = 256 << 10
+
 // host passes what one run of an agent reports to the session's goroutine. It implements Host.
 type host struct {
 	session *Session
@@ -40,17 +42,17 @@ func (h host) Change(change func(*Session) error) error {
 
 func (h host) Text(kind sessions.EntryKind, messageID, text string) {
 	for piece := range sessions.Pieces(text, deltaLimit) {
-		h.post(func() { h.session.addText(kind, messageID, piece) })
+		h.post(func() { h.session.Entries.AddText(kind, messageID, piece) })
 	}
 }
 
 func (h host) Tool(callID string, tool sessions.Tool) {
-	h.post(func() { h.session.putTool(callID, tool) })
+	h.post(func() { h.session.Entries.PutCall(callID, tool) })
 }
 
 func (h host) Notice(text string) { h.post(func() { h.session.notice(text, false) }) }
 
-func (h host) Mark(mark json.RawMessage) { h.post(func() { h.session.mark(mark) }) }
+func (h host) Mark(mark json.RawMessage) { h.post(func() { h.session.Entries.Mark(mark) }) }
 
 func (h host) Todos(todos []sessions.Todo) {
 	todos = append([]sessions.Todo{}, todos...)
@@ -96,4 +98,10 @@ func (s *Session) report(kind sessions.EventType, payload sessions.Payload) {
 		return
 	}
 	s.Emit(kind, payload)
+}
+
+func (s *Session) notice(text string, failure bool) {
+	entry := sessions.Notice(text)
+	entry.Error = failure
+	s.Add(entry)
 }

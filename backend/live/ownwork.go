@@ -69,20 +69,6 @@ func (s *Session) endBackground() {
 	s.notice("This was ended together with the agent: "+sessions.DescribeAll(ended)+".", false)
 }
 
-// Background names, for each session that has any, what its agent keeps going between turns.
-func (m *Sessions) Background() []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var all []string
-	for _, s := range m.live {
-		if named := s.background.Load(); named != nil {
-			all = append(all, *named)
-		}
-	}
-	slices.Sort(all)
-	return all
-}
-
 // publishWork lets other goroutines see whether the session is at work.
 func (s *Session) publishWork() {
 	session := s.state.Session

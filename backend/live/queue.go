@@ -105,21 +105,13 @@ func (s *Session) Queue(turn sessions.Turn) sessions.Turn {
 
 // Turn returns any turn of the session. One that finished in the present step is as it was before that.
 func (s *Session) Turn(id string) (sessions.Turn, error) {
-	if turn, found := s.unfinished(id); found {
+	if turn, found := s.state.Unfinished(id); found {
 		return turn, nil
 	}
 	if err := s.writer.Sync(); err != nil {
 		return sessions.Turn{}, err
 	}
-	return s.machine.options.Store.Turn(s.machine.life, s.id, id)
-}
-
-func (s *Session) unfinished(id string) (sessions.Turn, bool) {
-	i := slices.IndexFunc(s.state.Turns, func(t sessions.Turn) bool { return t.ID == id })
-	if i < 0 {
-		return sessions.Turn{}, false
-	}
-	return s.state.Turns[i], true
+	return s.options.Store.Turn(s.machine.life, s.id, id)
 }
 
 // Edit changes a turn that the agent has not been given. It keeps its place. A steer is taken back meanwhile.
@@ -161,34 +153,6 @@ func (s *Session) Cancel(id string) (sessions.Turn, error) {
 	turn = s.endTurn(turn, sessions.Canceled)
 	s.holdFollowUps(s.state.Turns[place:])
 	return turn, nil
-}
-
-// nextTurn returns the oldest queued turn that is free to start, unless one takes up work that was cut short.
-func nextTurn(queue []sessions.Turn) (sessions.Turn, bool) {
-	for _, turn := range queue {
-		if turn.Continues != "" && !turn.Held && !turn.Paused() {
-			return turn, true
-		}
-	}
-	var pausedAt time.Time
-	for _, turn := range queue {
-		switch {
-		case turn.Held:
-		case turn.Paused():
-			pausedAt = turn.PausedAt
-		case pausedAt.IsZero():
-			return turn, true
-		case turn.CreatedAt.After(pausedAt) && !countsOnEarlier(turn):
-			// An editor that was left open must not keep a new prompt waiting.
-			return turn, true
-		}
-	}
-	return sessions.Turn{}, false
-}
-
-// countsOnEarlier reports whether a turn was written with the work before it in mind.
-func countsOnEarlier(turn sessions.Turn) bool {
-	return turn.Behavior == sessions.FollowUp || turn.Behavior == sessions.Steer
 }
 
 func anyTurn(sessions.Turn) bool { return true }

@@ -39,10 +39,10 @@ func (s *Session) ask(ctx context.Context, request agent.Request, answer chan<- 
 	i := s.newInteraction(w)
 	s.waiting[i.ID] = w
 	s.watch(ctx, &i, w)
-	status, by := s.machine.decide(s.state.Session, &i, request)
+	status, by := s.options.Decide(s.state.Session, &i, request)
 	s.Emit(sessions.InteractionRequested, sessions.Payload{Interaction: &i})
 
-	turn, _ := s.unfinished(i.TurnID)
+	turn, _ := s.state.Unfinished(i.TurnID)
 	switch {
 	case turn.CancelRequested:
 		s.settleBySystem(i.ID, sessions.Withdrawn, "the turn was canceled")
@@ -61,19 +61,18 @@ func (s *Session) newInteraction(w *waiter) sessions.Interaction {
 		Title: sessions.Cut(request.Title, sessions.TitleLimit), Plan: sessions.Cut(request.Plan, planLimit),
 		Questions: request.Questions, CreatedAt: sessions.Now(),
 	}
-	call := s.openCall(request.CallID)
-	if call == nil {
+	i.EntryID = s.Entries.EntryOf(request.CallID)
+	if i.EntryID == "" {
 		standIn := &sessions.Tool{Name: string(i.Kind), Kind: sessions.ToolOther, Title: i.Title, Status: sessions.ToolPending}
-		call = s.putTool(i.ID, *cmp.Or(request.Tool, standIn))
+		i.EntryID = s.Entries.PutCall(i.ID, *cmp.Or(request.Tool, standIn))
 		w.ownEntry = true
 	}
-	i.EntryID = call.entry.ID
 	if request.Tool == nil {
 		return i
 	}
-	i.Tool = s.preview(*request.Tool, true)
+	i.Tool = s.Entries.Preview(*request.Tool)
 	if i.Plan != request.Plan {
-		s.keepWhole(i.Tool, "plan", request.Plan)
+		s.Entries.KeepWhole(i.Tool, "plan", request.Plan)
 	}
 	return i
 }
@@ -91,17 +90,9 @@ func (s *Session) watch(ctx context.Context, i *sessions.Interaction, w *waiter)
 	})
 }
 
-func (s *Session) pending(id string) (sessions.Interaction, bool) {
-	n := slices.IndexFunc(s.state.Interactions, func(i sessions.Interaction) bool { return i.ID == id })
-	if n < 0 {
-		return sessions.Interaction{}, false
-	}
-	return s.state.Interactions[n], true
-}
-
 // Request returns a pending interaction, and the agent's request with nothing cut. For any other, the error says how it ended.
 func (s *Session) Request(id string) (sessions.Interaction, agent.Request, error) {
-	i, pending := s.pending(id)
+	i, pending := s.state.PendingInteraction(id)
 	w := s.waiting[id]
 	if !pending || w == nil {
 		return i, agent.Request{}, s.whyNotPending(id)
@@ -113,7 +104,7 @@ func (s *Session) whyNotPending(id string) error {
 	if err := s.writer.Sync(); err != nil {
 		return err
 	}
-	i, err := s.machine.options.Store.Interaction(s.machine.life, s.id, id)
+	i, err := s.options.Store.Interaction(s.machine.life, s.id, id)
 	if err != nil {
 		return err
 	}
@@ -131,7 +122,7 @@ func (s *Session) whyNotPending(id string) error {
 
 // Settle ends an interaction if it is still pending, and tells the agent once that is durable.
 func (s *Session) Settle(id string, status sessions.InteractionStatus, resolution sessions.Resolution) sessions.Interaction {
-	i, pending := s.pending(id)
+	i, pending := s.state.PendingInteraction(id)
 	if !pending {
 		return i
 	}
@@ -142,30 +133,11 @@ func (s *Session) Settle(id string, status sessions.InteractionStatus, resolutio
 
 	// After a crash nobody waits.
 	w := s.waiting[id]
-	s.showDecision(i, w != nil && w.ownEntry)
+	s.Entries.ShowDecision(i, w != nil && w.ownEntry)
 	if w != nil {
 		s.answer(i, w)
 	}
 	return i
-}
-
-// showDecision puts how an interaction ended on its entry, if that is still open.
-func (s *Session) showDecision(i sessions.Interaction, endsEntry bool) {
-	t := s.findTool(func(t *openTool) bool { return t.entry.ID == i.EntryID })
-	if t == nil {
-		return
-	}
-	t.entry.Text = i.Plan
-	t.entry.Decision = &sessions.Decision{
-		InteractionID: i.ID, Kind: i.Kind, Status: i.Status, Questions: i.Questions, Resolution: *i.Resolution,
-	}
-	if !endsEntry {
-		s.emitEntry(sessions.EntryUpdated, t.entry)
-		return
-	}
-	t.entry.Tool = new(*t.entry.Tool)
-	t.entry.Tool.Status = sessions.ToolCompleted
-	s.closeTool(t)
 }
 
 func (s *Session) answer(i sessions.Interaction, w *waiter) {

@@ -41,7 +41,9 @@ func (m *Sessions) Reserve(ctx context.Context, id string, work func(context.Con
 
 // Create makes a session, unless it exists, and returns it. prepare may be slow, and runs under a reservation.
 // What fill adds is committed together with the session's first event.
-func (m *Sessions) Create(ctx context.Context, id string, prepare func() (sessions.Session, error), fill func(*Session)) (sessions.Session, error) {
+func (m *Sessions) Create(
+	ctx context.Context, id string, prepare func() (sessions.Session, error), fill func(*Session),
+) (sessions.Session, error) {
 	var session sessions.Session
 	absent := func(s *Session) error {
 		if s.exists() {
@@ -122,7 +124,7 @@ func (m *Sessions) reserve(ctx context.Context, id string, check func(*Session) 
 		if err := check(s); err != nil {
 			return err
 		}
-		if _, due := nextTurn(s.state.Turns); due {
+		if _, due := s.state.NextTurn(); due {
 			return ErrTurnRunning
 		}
 		first = m.join(id, own)

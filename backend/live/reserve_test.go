@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -20,7 +21,7 @@ func TestAReservationHoldsTurnsBackAndCountsAsWork(t *testing.T) {
 		time.Sleep(2 * time.Hour)
 		equal(r.t, "what became of the prompt", status, protocol.Queued)
 		equal(r.t, "the turn", r.turn(id).Status, sessions.Queued)
-		equal(r.t, "at work", r.AtWork(), 1)
+		equal(r.t, "at work", r.countAtWork(), 1)
 		equal(r.t, "stopped as idle", r.StopIfIdle(), false)
 
 		release()
@@ -82,7 +83,7 @@ func TestAPromptDoesNotOvertakeAReservationThatWaits(t *testing.T) {
 
 func TestAReservationEndsWithAPanicInIt(t *testing.T) {
 	run(t, func(r *rig) {
-		_ = fault.Catch(r.options.Log, func() error {
+		_ = fault.Catch(slog.New(slog.DiscardHandler), func() error {
 			return r.Reserve(r.t.Context(), r.id, func(context.Context, Change) error { panic("broken") })
 		})
 		_, status := r.send("next", sessions.NewTurn)

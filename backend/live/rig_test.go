@@ -22,6 +22,7 @@ import (
 // rig is one session on a real store, in a bubble with a clock of its own. The test plays its agent.
 type rig struct {
 	*Sessions
+	Close func()
 	t     *testing.T
 	id    string
 	store *store.Store
@@ -48,12 +49,14 @@ func run(t *testing.T, test func(*rig), hooks ...Hooks) {
 		defer logs.Close()
 		r := &rig{t: t, store: logs, runs: make(chan *played, 10), hosts: make(chan agent.Host, 10)}
 		files := blobs.New(durable.Folder(dir))
-		r.Sessions = New(Options{
+		r.Sessions = New()
+		r.Close, err = Start(t.Context(), r.Sessions, Options{
 			MachineID: "machine", Store: logs, Blobs: files, Images: images.NewStore(files), Agents: r,
 			Log: slog.New(slog.DiscardHandler), IdleTimeout: func() time.Duration { return time.Hour },
+			Decide: askAPerson, Hooks: hooks,
 		})
+		must(t, err)
 		defer r.Close()
-		must(t, r.Start(t.Context(), askAPerson, hooks...))
 		r.id = r.create()
 		test(r)
 	})
@@ -181,4 +184,9 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %+v, want %+v", what, got, want)
 	}
+}
+
+func (r *rig) countAtWork() int {
+	count, _ := r.AtWork()
+	return count
 }

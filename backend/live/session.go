@@ -4,9 +4,9 @@ import (
 	"log/slog"
 	"reflect"
 	"slices"
-	"sync/atomic"
 	"time"
 
+	"switchboard/backend/entries"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
@@ -17,19 +17,13 @@ const recoverAfter = time.Second
 
 // Session is a live session. Its methods may be called only by a function that was handed it, and only until that returns.
 type Session struct {
+	// Entries writes its transcript.
+	Entries *entries.Writer
+
+	*mailbox
 	machine *Sessions
-	id      string
+	options *Options
 	log     *slog.Logger
-	mail    chan func()
-	// done is closed when the goroutine has ended, and err then says why.
-	done chan struct{}
-	err  error
-	// expected counts the steps on their way. Sessions.mu guards it.
-	expected int
-	// atWork is also set while a step runs, which may start work.
-	atWork atomic.Bool
-	// background is the session's line in Sessions.Background, if it has one.
-	background atomic.Pointer[string]
 
 	// The rest is owned by the session's goroutine. state runs ahead of what is committed,
 	// so nothing leaves this goroutine except through afterCommit.
@@ -47,16 +41,18 @@ type Session struct {
 	agent   *agentRun
 	turn    *turnRun
 	ownWork *ownWork
-	text    *openText
-	tools   []*openTool
 	waiting map[string]*waiter
 }
 
-func newSession(m *Sessions, id string) *Session {
-	return &Session{
-		machine: m, id: id, epoch: m.epoch, log: m.options.Log.With("session", id),
-		mail: make(chan func()), done: make(chan struct{}), waiting: map[string]*waiter{},
+func newSession(m *Sessions, box *mailbox, options *Options, epoch string) *Session {
+	s := &Session{
+		mailbox: box, machine: m, options: options, log: options.Log.With("session", box.id),
+		epoch: epoch, waiting: map[string]*waiter{},
 	}
+	s.Entries = entries.NewWriter(entries.Log{
+		State: &s.state, Emit: s.emit, Keep: s.keep, WentOn: s.agentWentOn, CallsEnded: s.toolsEnded,
+	})
+	return s
 }
 
 func (s *Session) exists() bool { return s.state.Session.ID != "" }
@@ -72,7 +68,7 @@ func (s *Session) State() sessions.State {
 // post has step run on the session's goroutine, unless that has ended or abort is closed first.
 func (s *Session) post(abort <-chan struct{}, step func()) {
 	select {
-	case s.mail <- step:
+	case s.mail <- func(*Session) { step() }:
 	case <-abort:
 	case <-s.done:
 	}
@@ -115,20 +111,20 @@ func (s *Session) run() {
 
 func (s *Session) load() error {
 	m := s.machine
-	state, open, err := m.options.Store.State(m.life, s.id)
+	state, open, err := s.options.Store.State(m.life, s.id)
 	switch {
 	case fault.KindOf(err) == fault.NotFound:
 	case err != nil:
 		return err
-	case state.Session.MachineID != m.options.MachineID:
+	case state.Session.MachineID != s.options.MachineID:
 		return fault.Invalid.Errorf("this sessionId is taken: pick another")
 	}
 	s.state = state
-	s.writer, err = m.options.Store.Writer(m.life, s.id)
+	s.writer, err = s.options.Store.Writer(m.life, s.id)
 	if err != nil {
 		return err
 	}
-	s.reopen(open)
+	s.Entries.Reopen(open)
 	s.interrupt("Switchboard stopped, had a fault, or could not write to its disk, during this turn.")
 	s.unsettled = len(s.batch) > 0
 	return s.commit(true)
@@ -137,12 +133,12 @@ func (s *Session) load() error {
 // serve takes one step after another. It returns nil once the session has nothing left to do.
 func (s *Session) serve() error {
 	m := s.machine
-	idle := time.NewTimer(m.options.IdleTimeout())
+	idle := time.NewTimer(s.options.IdleTimeout())
 	defer idle.Stop()
 	for {
 		select {
 		case step := <-s.mail:
-			step()
+			step(s)
 		case <-idle.C:
 			s.stopIdleAgent()
 		case <-s.writer.Failed():
@@ -163,7 +159,7 @@ func (s *Session) serve() error {
 			return nil
 		}
 		if s.turn == nil {
-			idle.Reset(m.options.IdleTimeout())
+			idle.Reset(s.options.IdleTimeout())
 		}
 	}
 }
@@ -216,6 +212,18 @@ func (s *Session) emit(kind sessions.EventType, turnID string, payload sessions.
 		s.broken = err
 	}
 	s.batch = append(s.batch, record)
+}
+
+// Add puts a complete entry at the end of the active branch.
+func (s *Session) Add(entry sessions.Entry) { s.Entries.Add(entry) }
+
+// keep stores a text that an event of the present step refers to.
+func (s *Session) keep(text string) (blobID string) {
+	blobID, err := s.options.Blobs.Put([]byte(text))
+	if err != nil {
+		s.broken = err
+	}
+	return blobID
 }
 
 // Update changes the session's own fields. An agent that is between turns learns of new settings at once.
@@ -276,7 +284,7 @@ func (s *Session) Erase(by sessions.Decider) error {
 	if s.broken != nil {
 		return s.broken
 	}
-	err := m.options.Store.Erase(m.life, m.options.Blobs, store.Removals(by, s.id))
+	err := s.options.Store.Erase(m.life, s.options.Blobs, store.Removals(by, s.id))
 	s.broken = s.load()
 	return err
 }

@@ -9,51 +9,20 @@
 package live
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
-	"github.com/google/uuid"
-
-	"switchboard/backend/agent"
-	"switchboard/backend/images"
 	"switchboard/internal/fault"
-	"switchboard/internal/proc"
-	"switchboard/sessions/blobs"
-	"switchboard/sessions/store"
 )
 
-// Agents finds an agent by its name.
-type Agents interface {
-	Agent(name string) (agent.Agent, error)
-}
-
-// Options configures a machine's sessions.
-type Options struct {
-	MachineID string
-	Store     *store.Store
-	Blobs     *blobs.Store
-	Images    *images.Store
-	Agents    Agents
-	Log       *slog.Logger
-	// IdleTimeout returns how long an idle agent's process is kept.
-	IdleTimeout func() time.Duration
-	// StopGrace is how long a canceled agent has before it is killed. Zero means 5 seconds.
-	StopGrace time.Duration
-}
-
-// Sessions is all the sessions of a machine. It is safe for concurrent use once Start has returned.
+// Sessions is the way to a machine's sessions, which every feature holds. It is safe for concurrent use.
+// What is asked of it waits until Start has been called.
 type Sessions struct {
-	options Options
-	decide  Decide
-	hooks   []Hooks
-	// epoch tells this run's events from those of a restored or cloned home.
-	epoch string
+	// opened takes each new mailbox to Start, which gives it a goroutine.
+	opened chan *mailbox
 
 	// A stop has two stages. When open ends, commands are refused and slow work is asked to end.
 	// Once that has, life ends, and with it every session's goroutine.
@@ -63,61 +32,36 @@ type Sessions struct {
 
 	mu sync.Mutex
 	// live holds the sessions that have a goroutine: those with an agent, a reservation or a command to run.
-	live map[string]*Session
+	live map[string]*mailbox
 	// reserved holds each reserved session's reservations, in order. One that waits is closed when it comes first.
 	reserved map[string][]chan struct{}
 	// occupied counts the slow work that is going on, with or without a reservation.
 	occupied int
 }
 
-var errStopping = fault.Busy.Errorf("the daemon is stopping: try again once it is back")
-
-// New returns sessions that do nothing until they are started. The caller must call Close.
-func New(options Options) *Sessions {
-	options.StopGrace = cmp.Or(options.StopGrace, 5*time.Second)
-	m := &Sessions{options: options, epoch: uuid.NewString(), live: map[string]*Session{}, reserved: map[string][]chan struct{}{}}
-	m.life, m.endLife = context.WithCancel(context.Background())
-	m.open, m.endOpen = context.WithCancel(m.life)
-	options.Store.Listen(func(records []store.Record) {
-		for i := range records {
-			options.Blobs.Release(records[i].Event.Blobs...)
-		}
-	})
-	return m
+// mailbox is all that other goroutines have of a live session.
+type mailbox struct {
+	id   string
+	mail chan func(*Session)
+	// done is closed when the goroutine has ended, and err then says why.
+	done chan struct{}
+	err  error
+	// expected counts the steps on their way. Sessions.mu guards it.
+	expected int
+	// atWork is also set while a step runs, which may start work.
+	atWork atomic.Bool
+	// background names the session and what its agent keeps going between turns, if there is any.
+	background atomic.Pointer[string]
 }
 
-// Start ends what an earlier run left behind. From then on decide settles requests, and hooks are called in their order.
-func (m *Sessions) Start(ctx context.Context, decide Decide, hooks ...Hooks) error {
-	m.decide = decide
-	m.hooks = hooks
-	logs := m.options.Store
-	leftovers, err := logs.Processes(ctx)
-	if err != nil {
-		return fmt.Errorf("finding the processes that the last run left: %w", err)
-	}
-	for _, id := range leftovers {
-		proc.Kill(id)
-		if err := logs.ForgetProcess(id.Marker); err != nil {
-			m.options.Log.Warn("a leftover process was ended but is still on record", "error", err)
-		}
-	}
-	unsettled, err := logs.Unsettled(ctx, m.options.MachineID)
-	if err != nil {
-		return fmt.Errorf("finding the turns that the last run left: %w", err)
-	}
-	withBackground, err := logs.WithBackground(ctx, m.options.MachineID)
-	if err != nil {
-		return fmt.Errorf("finding the background work that the last run left: %w", err)
-	}
-	for _, session := range withBackground {
-		unsettled = append(unsettled, session.ID)
-	}
-	var recovered sync.WaitGroup
-	for _, id := range unsettled {
-		recovered.Go(func() { m.load(id) })
-	}
-	recovered.Wait()
-	return nil
+var errStopping = fault.Busy.Errorf("the daemon is stopping: try again once it is back")
+
+// New returns the way to a machine's sessions.
+func New() *Sessions {
+	m := &Sessions{opened: make(chan *mailbox), live: map[string]*mailbox{}, reserved: map[string][]chan struct{}{}}
+	m.life, m.endLife = context.WithCancel(context.Background())
+	m.open, m.endOpen = context.WithCancel(m.life)
+	return m
 }
 
 // load starts a session's goroutine, which settles whatever its log shows as still going on.
@@ -126,8 +70,8 @@ func (m *Sessions) load(id string) {
 	_ = m.step(m.open, id, func(*Session) error { return nil })
 }
 
-// Close ends all slow work, then every agent, and every running turn as interrupted.
-func (m *Sessions) Close() {
+// stop ends all slow work, then every agent, and every running turn as interrupted.
+func (m *Sessions) stop() {
 	m.mu.Lock()
 	m.endOpen()
 	m.mu.Unlock()
@@ -141,21 +85,25 @@ func (m *Sessions) Close() {
 // Stopping reports whether commands are refused, because the daemon is about to stop.
 func (m *Sessions) Stopping() bool { return m.open.Err() != nil }
 
-// AtWork counts the sessions that have a running turn, a pending interaction, background work or a reservation.
-// A held prompt is no work, since it is still there after a restart.
-func (m *Sessions) AtWork() int {
+// AtWork counts the sessions that have a running turn, a pending interaction, background work or a reservation,
+// and names the background work. A held prompt is no work, since it is still there after a restart.
+func (m *Sessions) AtWork() (count int, background []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	count := len(m.reserved)
-	for id, s := range m.live {
-		if s.atWork.Load() && m.reserved[id] == nil {
+	count = len(m.reserved)
+	for id, box := range m.live {
+		if box.atWork.Load() && m.reserved[id] == nil {
 			count++
 		}
+		if named := box.background.Load(); named != nil {
+			background = append(background, *named)
+		}
 	}
-	return count
+	slices.Sort(background)
+	return count, background
 }
 
-// StopIfIdle begins to refuse commands, unless Close would end any work. No command slips in between
+// StopIfIdle begins to refuse commands, unless a stop would end any work. No command slips in between
 // the look and the stop: it is either seen, or refused.
 func (m *Sessions) StopIfIdle() bool {
 	m.mu.Lock()
@@ -163,8 +111,8 @@ func (m *Sessions) StopIfIdle() bool {
 	if m.occupied > 0 {
 		return false
 	}
-	for _, s := range m.live {
-		if s.expected > 0 || s.atWork.Load() {
+	for _, box := range m.live {
+		if box.expected > 0 || box.atWork.Load() {
 			return false
 		}
 	}
@@ -208,48 +156,55 @@ func existing(change func(*Session) error) func(*Session) error {
 
 // step runs change on a session's goroutine, whether or not the session exists. It is refused once gate has ended.
 func (m *Sessions) step(gate context.Context, id string, change func(*Session) error) error {
-	s, err := m.expect(gate, id)
+	box, isNew, err := m.expect(gate, id)
 	if err != nil {
 		return err
 	}
+	if isNew {
+		m.opened <- box
+	}
 	result := make(chan error, 1)
-	s.post(s.done, func() {
+	run := func(s *Session) {
 		m.mu.Lock()
 		s.expected--
 		s.atWork.Store(true)
 		m.mu.Unlock()
 		err := change(s)
 		s.afterCommit(func() { result <- err })
-	})
+	}
+	select {
+	case box.mail <- run:
+	case <-box.done:
+	}
 	select {
 	case err := <-result:
 		return err
-	case <-s.done:
+	case <-box.done:
 	}
 	// The goroutine may have ended just after it committed the step.
 	select {
 	case err := <-result:
 		return err
 	default:
-		return s.err
+		return box.err
 	}
 }
 
-// expect returns a live session that will stay so until it has been sent one more step.
-func (m *Sessions) expect(gate context.Context, id string) (*Session, error) {
+// expect returns a mailbox that will stay open until it has been sent one more step. A new one needs a goroutine.
+func (m *Sessions) expect(gate context.Context, id string) (_ *mailbox, isNew bool, _ error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if gate.Err() != nil {
-		return nil, errStopping
+		return nil, false, errStopping
 	}
-	s := m.live[id]
-	if s == nil {
-		s = newSession(m, id)
-		m.live[id] = s
-		m.running.Go(s.run)
+	box, isLive := m.live[id]
+	if !isLive {
+		box = &mailbox{id: id, mail: make(chan func(*Session)), done: make(chan struct{})}
+		m.live[id] = box
+		m.running.Add(1)
 	}
-	s.expected++
-	return s, nil
+	box.expected++
+	return box, !isLive, nil
 }
 
 // retire forgets a session's goroutine, unless a step is on its way or the session is reserved.

@@ -21,7 +21,7 @@ func (s *Session) offerSteer(turn sessions.Turn) *offer {
 	}
 	h := host{s, s.agent}
 	steer := &agent.Steer{
-		Prompt: func() (agent.Prompt, error) { return s.machine.prompt(turn) },
+		Prompt: func() (agent.Prompt, error) { return s.options.prompt(turn) },
 		Done:   func(taken bool) { h.post(func() { s.steered(run, turn.ID, taken) }) },
 	}
 	offered := &offer{steer: steer, settled: make(chan struct{})}
@@ -47,7 +47,7 @@ func (r *turnRun) takes(turn sessions.Turn) bool {
 }
 
 func (s *Session) steered(run *turnRun, id string, taken bool) {
-	turn, queued := s.unfinished(id)
+	turn, queued := s.state.Unfinished(id)
 	taken = taken && queued
 	if !s.settleOffer(run, id, taken) || !taken {
 		return
@@ -94,7 +94,7 @@ func (s *Session) acceptedSteers() []string {
 // completeSteers leaves out any that Stop has held meanwhile.
 func (s *Session) completeSteers(ids []string) {
 	for _, id := range ids {
-		if turn, _ := s.unfinished(id); turn.SteeredInto != "" {
+		if turn, _ := s.state.Unfinished(id); turn.SteeredInto != "" {
 			s.endTurn(turn, sessions.Completed)
 		}
 	}

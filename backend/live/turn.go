@@ -43,7 +43,7 @@ func (s *Session) advance() {
 	if s.turn != nil {
 		return
 	}
-	turn, found := nextTurn(s.state.Turns)
+	turn, found := s.state.NextTurn()
 	if !found && s.ownWork == nil || !s.mayStart() {
 		return
 	}
@@ -67,7 +67,9 @@ func newRun(turn sessions.Turn) *turnRun {
 	turn.StartedAt = sessions.Now()
 	run := &turnRun{Run: Run{Turn: turn}, steers: make(chan *agent.Steer, 2*queueLimit), offers: map[string]*offer{}}
 	if o := turn.Options; o != nil {
-		run.Settings = agent.Settings{Model: o.Model, Effort: o.ReasoningEffort, AllowedTools: o.AllowedTools, DisabledTools: o.DisabledTools}
+		run.Settings = agent.Settings{
+			Model: o.Model, Effort: o.ReasoningEffort, AllowedTools: o.AllowedTools, DisabledTools: o.DisabledTools,
+		}
 	}
 	return run
 }
@@ -100,12 +102,12 @@ func (s *Session) cancelRunning(turn sessions.Turn) sessions.Turn {
 	}
 	turn.CancelRequested = true
 	s.emitTurn(sessions.TurnCancelRequested, turn)
-	s.holdWhere(countsOnEarlier)
+	s.holdWhere(sessions.Turn.CountsOnEarlier)
 	run := s.turn
 	// The agent hears that it should stop before it hears that its requests are gone, or it would carry on.
 	s.afterCommit(run.cancel)
 	s.withdraw("the turn was canceled", func(i sessions.Interaction) bool { return i.TurnID == turn.ID })
-	grace := s.machine.options.StopGrace
+	grace := s.options.StopGrace
 	if !s.agent.ready() {
 		grace = 0
 	}
@@ -120,7 +122,7 @@ func (s *Session) cancelRunning(turn sessions.Turn) sessions.Turn {
 
 // outcomeOf says how the running turn ends, given how its work did.
 func (s *Session) outcomeOf(err error) outcome {
-	turn, _ := s.unfinished(s.state.RunningTurnID)
+	turn, _ := s.state.Unfinished(s.state.RunningTurnID)
 	switch {
 	case turn.CancelRequested:
 		return outcome{status: sessions.Canceled, reason: "Stopped."}
@@ -135,21 +137,21 @@ func (s *Session) outcomeOf(err error) outcome {
 // endWork ends the running turn, if any, and all else that a stopped agent has left open.
 func (s *Session) endWork(how outcome) {
 	s.withdraw("the agent stopped", func(sessions.Interaction) bool { return true })
-	s.closeEntries()
+	s.Entries.CloseAll()
 	s.finishTurn(how)
 	s.endBackground()
 }
 
 // finishTurn ends the running turn, if there is one, with all that belongs to it.
 func (s *Session) finishTurn(how outcome) {
-	turn, running := s.unfinished(s.state.RunningTurnID)
+	turn, running := s.state.Unfinished(s.state.RunningTurnID)
 	if !running {
 		return
 	}
 	s.finish(turn, how.failure)
 	s.dropRun()
 	s.withdraw("the turn ended", func(i sessions.Interaction) bool { return i.TurnID == turn.ID })
-	s.closeEntries()
+	s.Entries.CloseAll()
 	if how.reason != "" {
 		s.notice(how.reason, how.status == sessions.Failed)
 	}
@@ -164,7 +166,7 @@ func (s *Session) finishTurn(how outcome) {
 	s.endTurn(turn, how.status)
 	// A steer was meant for this very turn, wherever it stands in the queue.
 	s.holdWhere(func(next sessions.Turn) bool {
-		return next.Behavior == sessions.Steer || how.status == sessions.Canceled && countsOnEarlier(next)
+		return next.Behavior == sessions.Steer || how.status == sessions.Canceled && next.CountsOnEarlier()
 	})
 	s.holdFollowUps(s.state.Turns)
 }
@@ -189,4 +191,8 @@ func (s *Session) endTurn(turn sessions.Turn, status sessions.TurnStatus) sessio
 	turn = turn.Ended(status)
 	s.emitTurn(sessions.TurnFinished, turn)
 	return turn
+}
+
+func (s *Session) addPrompt(turn sessions.Turn) {
+	s.Add(sessions.Entry{Kind: sessions.UserEntry, Text: turn.Text, Attachments: turn.Attachments, Extras: turn.Extras})
 }

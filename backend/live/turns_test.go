@@ -175,7 +175,7 @@ func TestWorkThatAnAgentBeginsIsATurnLikeAnyOther(t *testing.T) {
 		next, status := r.send("next", sessions.NewTurn)
 		stored := r.stored()
 		own := stored.Turns[0]
-		equal(r.t, "the session", []any{stored.Session.Status, r.AtWork(), status}, []any{sessions.Working, 1, protocol.Queued})
+		equal(r.t, "the session", []any{stored.Session.Status, r.countAtWork(), status}, []any{sessions.Working, 1, protocol.Queued})
 		equal(r.t, "the turn", []any{own.ByAgent, stored.Entries[0].TurnID, prepared}, []any{true, own.ID, 1})
 		_, reserved := r.reserve(nothing)
 		equal(r.t, "a reservation", <-reserved, ErrTurnRunning)
@@ -220,7 +220,8 @@ func TestBackgroundWorkKeepsAnAgentAndIsNamedWhenItIsEnded(t *testing.T) {
 		time.Sleep(48 * time.Hour)
 		equal(r.t, "agents ended", r.ends.Load(), 0)
 		equal(r.t, "stopped as idle", r.StopIfIdle(), false)
-		equal(r.t, "what is named", r.Background(), []string{r.stored().Session.Name + ": the command `npm run dev`"})
+		_, named := r.AtWork()
+		equal(r.t, "what is named", named, []string{r.stored().Session.Name + ": the command `npm run dev`"})
 
 		must(r.t, r.Change(r.id, func(s *Session) error {
 			s.Close()

@@ -24,17 +24,15 @@ const (
 
 // Work is what a restart waits for.
 type Work interface {
-	AtWork() int
-	Background() []string
+	AtWork() (count int, background []string)
 	StopIfIdle() bool
 }
 
 // NoWork is what the restart of a hub without agents waits for.
 type NoWork struct{}
 
-func (NoWork) AtWork() int          { return 0 }
-func (NoWork) Background() []string { return nil }
-func (NoWork) StopIfIdle() bool     { return true }
+func (NoWork) AtWork() (int, []string) { return 0, nil }
+func (NoWork) StopIfIdle() bool        { return true }
 
 // Scheduler is safe for concurrent use.
 type Scheduler struct {
@@ -98,7 +96,10 @@ func (s *Scheduler) run() {
 func (s *Scheduler) due() (program string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.next == nil || !s.next.Now && s.work.AtWork() > 0 {
+	if s.next == nil {
+		return ""
+	}
+	if atWork, _ := s.work.AtWork(); atWork > 0 && !s.next.Now {
 		return ""
 	}
 	// The wait may have been long.
@@ -133,9 +134,10 @@ func (s *Scheduler) pending() *protocol.RestartParams {
 // Check changes nothing.
 func (s *Scheduler) Check(ctx context.Context, program string) (protocol.RestartState, error) {
 	next, err := s.versionOf(ctx, cmp.Or(program, s.program))
+	atWork, background := s.work.AtWork()
 	return protocol.RestartState{
 		Version: next, Newer: version.Older(s.version, next), Pending: s.pending() != nil,
-		AtWork: s.work.AtWork(), Background: s.work.Background(),
+		AtWork: atWork, Background: background,
 	}, err
 }
 
