@@ -58,7 +58,7 @@ func startOurs(dir string) server {
 func startOn(logs *store.Store) server {
 	s := &ours{logs: logs}
 	core := hub.New(hub.Options{MachineID: "bench", Store: s.logs, OwnerToken: "token", Log: slog.Default()}, "bench")
-	router := hub.NewRouter(core, link.NewFleet(core, nil, nil))
+	router := hub.NewRouter(core, link.NewFleet(core, nil, nil), nil)
 	s.hub = hub.NewServer(router, hub.ServerOptions{})
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	s.address = listener.Addr().String()

@@ -2,7 +2,6 @@ package hub
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"net"
 	"net/http"
@@ -62,22 +61,22 @@ func (o *origin) find(ctx context.Context, h *Hub) (string, error) {
 }
 
 // refuseAgent refuses a marked process every method that needs an operator, and shows the attempt.
-func (s *Server) refuseAgent(ctx context.Context, from *origin, actor sessions.Actor, m protocol.Spec, params json.RawMessage) error {
-	if !m.Role.Includes(sessions.Operator) {
+func (s *Server) refuseAgent(ctx context.Context, from *origin, actor sessions.Actor, call protocol.Call) error {
+	if !call.Role.Includes(sessions.Operator) {
 		return nil
 	}
 	marker, err := from.find(ctx, s.Hub)
 	if err != nil {
-		return fault.Busy.Errorf("%s was not done, since its caller could not be told from an agent: %v", m.Name, err)
+		return fault.Busy.Errorf("%s was not done, since its caller could not be told from an agent: %v", call.Name, err)
 	}
 	if marker == "" {
 		return nil
 	}
-	if s.attempts.isNew(marker + " " + m.Name) {
-		s.showAttempt(context.WithoutCancel(ctx), actor, m.Name, proc.Owner(marker), protocol.TargetOf(params).SessionID)
+	if s.attempts.isNew(marker + " " + call.Name) {
+		s.showAttempt(context.WithoutCancel(ctx), actor, call.Name, proc.Owner(marker), call.Target.SessionID)
 	}
 	return fault.Forbidden.Errorf("%s is for a person, and this process was started by an agent or by Switchboard, "+
-		"so it may only read: ask the operator to do it", m.Name)
+		"so it may only read: ask the operator to do it", call.Name)
 }
 
 // showAttempt records an attempt in the first of the sessions that takes it.

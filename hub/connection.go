@@ -108,7 +108,7 @@ func (c *connection) handle(r *jsonrpc.Request) {
 	case protocol.SessionUnsubscribe.Name:
 		inline(r, protocol.SessionUnsubscribe, c.unsubscribe)
 	default:
-		c.begin(r, spec)
+		c.begin(r, spec.Read(r.Params))
 	}
 }
 
@@ -126,7 +126,7 @@ func (c *connection) admit(method string) (protocol.Spec, error) {
 // inline runs a method that acts on the connection, before any later call. What do returns beside its result is
 // called once that has been sent.
 func inline[P, R any](r *jsonrpc.Request, m protocol.Method[P, R], do func(P) (R, func(), error)) {
-	params, err := m.Decode(r.Params)
+	params, err := m.Read(r.Params).Params()
 	if err != nil {
 		r.Reply(nil, err)
 		return
@@ -139,21 +139,21 @@ func inline[P, R any](r *jsonrpc.Request, m protocol.Method[P, R], do func(P) (R
 }
 
 // begin starts a call, behind the connection's earlier commands for the same session.
-func (c *connection) begin(r *jsonrpc.Request, spec protocol.Spec) {
+func (c *connection) begin(r *jsonrpc.Request, call protocol.Call) {
 	actor := *c.actor
-	place := PlaceOf(&c.lines, spec, r.Params)
+	place := PlaceOf(&c.lines, call)
 	r.Go(func(ctx context.Context) {
 		ctx, end := place.Wait(ctx)
 		defer end()
-		if err := c.hub.refuseAgent(ctx, c.origin, actor, spec, r.Params); err != nil {
+		if err := c.hub.refuseAgent(ctx, c.origin, actor, call); err != nil {
 			r.Reply(nil, err)
 			return
 		}
-		caller := &Caller{Peer: c.peer, Socket: c.socket}
+		caller := &Caller{Server: c.hub, Peer: c.peer, Socket: c.socket}
 		ctx = context.WithValue(ctx, callerKey{}, caller)
-		result, err := c.hub.route(ctx, actor, spec, r.Params)
+		result, err := c.hub.run(ctx, actor, call)
 		if fault.KindOf(err) == fault.Internal && ctx.Err() == nil {
-			c.hub.Log.Error("a call failed", "method", spec.Name, "error", err)
+			c.hub.Log.Error("a call failed", "method", call.Name, "error", err)
 		}
 		r.Reply(result, err)
 		if caller.then != nil {
@@ -199,6 +199,7 @@ func otherProtocol(theirs int) error {
 
 // Caller is the connection that a call came over.
 type Caller struct {
+	Server *Server
 	Peer   *jsonrpc.Peer
 	Socket *jsonrpc.Socket
 	then   func()

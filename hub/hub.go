@@ -1,6 +1,6 @@
 // Package hub is the daemon's face to its clients, in three layers. A Hub knows this machine, its callers and what has
-// been committed. A Router adds the handlers and the joined machines. A Server adds connections and HTTP.
-// None of them knows a feature.
+// been committed. A Router adds this machine's handlers and the joined machines. A Server adds connections,
+// HTTP and the handlers that work across machines. None of them knows a feature.
 package hub
 
 import (

@@ -27,7 +27,7 @@ func (oneMachine) Machines(context.Context) ([]protocol.Machine, error) {
 	return []protocol.Machine{{ID: "box-id", Name: "box"}}, nil
 }
 
-func (oneMachine) Forward(context.Context, string, sessions.Actor, protocol.Spec, json.RawMessage) (json.RawMessage, error) {
+func (oneMachine) Forward(context.Context, string, sessions.Actor, protocol.Call) (json.RawMessage, error) {
 	return json.RawMessage(`{"count": 7}`), nil
 }
 
@@ -59,9 +59,7 @@ func newRouter(t *testing.T, log io.Writer, handlers ...Handler) *Router {
 	options := Options{MachineID: "own-id", Store: logs, OwnerToken: "token", Log: slog.New(slog.NewTextHandler(log, nil))}
 	// A team hub does not ask which process its caller is.
 	options.Team = true
-	router := NewRouter(New(options, "own"), oneMachine{})
-	router.Register(handlers...)
-	return router
+	return NewRouter(New(options, "own"), oneMachine{}, handlers)
 }
 
 func connect(t *testing.T, router *Router) *client.Connection {
@@ -151,7 +149,7 @@ func TestTheDescriptorSaysWhoMayCallAndWhere(t *testing.T) {
 		"no handler, for a session":     {admin, protocol.TurnStart.Spec, `{"sessionId": "s"}`, fault.NotFound},
 		"no handler, for the hub":       {admin, protocol.LinkJoin.Spec, `{}`, fault.Unsupported},
 	} {
-		if _, err := router.route(t.Context(), test.actor, test.spec, json.RawMessage(test.params)); fault.KindOf(err) != test.want {
+		if _, err := router.route(t.Context(), test.actor, test.spec.Read(json.RawMessage(test.params))); fault.KindOf(err) != test.want {
 			t.Errorf("%s: got %v, want %q", name, err, test.want)
 		}
 	}

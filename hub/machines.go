@@ -17,7 +17,7 @@ type Fleet interface {
 	// Machines lists them by name.
 	Machines(ctx context.Context) ([]protocol.Machine, error)
 	// Forward runs a method on one of them.
-	Forward(ctx context.Context, machineID string, actor sessions.Actor, spec protocol.Spec, params json.RawMessage) (json.RawMessage, error)
+	Forward(ctx context.Context, machineID string, actor sessions.Actor, call protocol.Call) (json.RawMessage, error)
 	// Lent reports whether a machine may read a blob, because a call that it is running names it.
 	Lent(machineID, blobID string) bool
 	// ReceiveBlob stores a blob of one of a machine's sessions.

@@ -11,88 +11,51 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-// Router runs each method where its descriptor says: with a handler of this hub's, or on a joined machine.
+// Router runs each method where its descriptor says: with one of this machine's handlers, or on a joined machine.
 // It is safe for concurrent use.
 type Router struct {
 	*Hub
 	fleet    Fleet
-	handlers map[string]Handler
+	handlers table
 }
 
-// Handler does one method on this daemon.
-type Handler struct {
-	protocol.Spec
-	run func(context.Context, sessions.Actor, json.RawMessage) (any, error)
-}
-
-// Handle ties a method to what does it.
-func Handle[P, R any](m protocol.Method[P, R], do func(context.Context, sessions.Actor, P) (R, error)) Handler {
-	run := func(ctx context.Context, actor sessions.Actor, raw json.RawMessage) (any, error) {
-		params, err := m.Decode(raw)
-		if err != nil {
-			return nil, err
-		}
-		return do(ctx, actor, params.(P))
-	}
-	return Handler{Spec: m.Spec, run: run}
-}
-
-// Guarded returns the handler with a check that comes first.
-func (h Handler) Guarded(check func(context.Context, sessions.Actor, protocol.Target) error) Handler {
-	run := func(ctx context.Context, actor sessions.Actor, raw json.RawMessage) (any, error) {
-		if err := check(ctx, actor, protocol.TargetOf(raw)); err != nil {
-			return nil, err
-		}
-		return h.run(ctx, actor, raw)
-	}
-	return Handler{Spec: h.Spec, run: run}
-}
-
-// NewRouter returns a router that has no handlers yet.
-func NewRouter(h *Hub, fleet Fleet) *Router {
-	return &Router{Hub: h, fleet: fleet, handlers: map[string]Handler{}}
-}
-
-// Register adds handlers. It is called before the hub serves anything.
-func (r *Router) Register(handlers ...Handler) {
-	for _, handler := range handlers {
-		r.handlers[handler.Name] = handler
-	}
+// NewRouter returns a router with the handlers of this machine's own methods, which include all that a hub can forward.
+func NewRouter(h *Hub, fleet Fleet, handlers []Handler) *Router {
+	return &Router{Hub: h, fleet: fleet, handlers: tableOf(handlers)}
 }
 
 // PlaceOf gives a call its place among one connection's commands for the same session.
-func PlaceOf(lines *line.Lines, spec protocol.Spec, params json.RawMessage) line.Place {
-	if spec.Route == protocol.Here && !spec.Copies {
-		return line.Place{}
-	}
-	sessionID := protocol.TargetOf(params).SessionID
+func PlaceOf(lines *line.Lines, call protocol.Call) line.Place {
+	sessionID := call.Target.SessionID
 	switch {
 	case sessionID == "":
 		return line.Place{}
-	case spec.Copies:
+	case call.Copies:
 		return lines.AfterAll(sessionID)
-	case spec.Passive:
+	case call.Route == protocol.Here:
+		return line.Place{}
+	case call.Passive:
 		return lines.Follow(sessionID)
 	}
 	return lines.Join(sessionID)
 }
 
 // route runs a method wherever it belongs.
-func (r *Router) route(ctx context.Context, actor sessions.Actor, spec protocol.Spec, params json.RawMessage) (any, error) {
-	if err := spec.CheckRole(actor); err != nil {
+func (r *Router) route(ctx context.Context, actor sessions.Actor, call protocol.Call) (any, error) {
+	if err := call.CheckRole(actor); err != nil {
 		return nil, err
 	}
-	if spec.Route == protocol.Here {
-		return r.runHere(ctx, actor, spec, params)
+	if call.Route == protocol.Here {
+		return r.runHere(ctx, actor, call)
 	}
-	machineID, err := r.machineFor(ctx, protocol.TargetOf(params))
+	machineID, err := r.machineFor(ctx, call.Target)
 	if err != nil {
 		return nil, err
 	}
 	if machineID == r.MachineID {
-		return r.runHere(ctx, actor, spec, params)
+		return r.runHere(ctx, actor, call)
 	}
-	return r.fleet.Forward(ctx, machineID, actor, spec, params)
+	return r.fleet.Forward(ctx, machineID, actor, call)
 }
 
 // machineFor goes by a session that exists even if a machine is named, so that a repeated create finds what the
@@ -106,15 +69,12 @@ func (r *Router) machineFor(ctx context.Context, target protocol.Target) (machin
 	return named.ID, err
 }
 
-func (r *Router) runHere(ctx context.Context, actor sessions.Actor, spec protocol.Spec, params json.RawMessage) (any, error) {
-	handler, bound := r.handlers[spec.Name]
+func (r *Router) runHere(ctx context.Context, actor sessions.Actor, call protocol.Call) (any, error) {
+	handler, bound := r.handlers[call.Name]
 	if !bound {
-		return nil, needsAgents(spec, protocol.TargetOf(params))
+		return nil, needsAgents(call.Spec, call.Target)
 	}
-	if err := spec.Check(actor); err != nil {
-		return nil, err
-	}
-	return handler.run(ctx, actor, params)
+	return handler.serve(ctx, actor, call)
 }
 
 // needsAgents is a team hub's answer to a method that only a machine with agents has a handler for.
@@ -126,17 +86,22 @@ func needsAgents(spec protocol.Spec, target protocol.Target) error {
 		return fault.Invalid.Errorf("a team hub runs no agents itself: " +
 			"name a machine that has joined it, with --machine or the param machine")
 	}
+	return NeedsAgents(spec)
+}
+
+// NeedsAgents is a team hub's answer to a method that runs on the hub that was called, and only on one with agents.
+func NeedsAgents(spec protocol.Spec) error {
 	return fault.Unsupported.Errorf("a team hub runs no agents, so %s is not for it: use a machine that has some", spec.Name)
 }
 
-// Call runs a method wherever it belongs, for the handler of another.
+// Call runs a method of a session or a machine wherever it belongs, for one of the server's handlers.
 func Call[P, R any](ctx context.Context, r *Router, actor sessions.Actor, m protocol.Method[P, R], params P) (R, error) {
 	var result R
 	encoded, err := jsonrpc.Marshal(params)
 	if err != nil {
 		return result, err
 	}
-	answer, err := r.route(ctx, actor, m.Spec, encoded)
+	answer, err := r.route(ctx, actor, m.Read(encoded))
 	if err != nil {
 		return result, err
 	}
@@ -159,13 +124,13 @@ func (r *Router) Forwardable(name string) (protocol.Spec, error) {
 
 // RunFor runs a method that another hub has forwarded. It is never passed on, and reaches only the
 // sessions of this machine that the actor sees.
-func (r *Router) RunFor(ctx context.Context, actor sessions.Actor, spec protocol.Spec, params json.RawMessage) (any, error) {
-	if !actor.Role.Includes(spec.Role) {
+func (r *Router) RunFor(ctx context.Context, actor sessions.Actor, call protocol.Call) (any, error) {
+	if !actor.Role.Includes(call.Role) {
 		return nil, fault.Forbidden.Errorf("%s needs the role %s, and %s gives this hub only the role %s",
-			spec.Name, spec.Role, r.Self().Name, actor.Role)
+			call.Name, call.Role, r.Self().Name, actor.Role)
 	}
-	sessionID := protocol.TargetOf(params).SessionID
-	if spec.Route == protocol.AtHome && sessionID != "" {
+	sessionID := call.Target.SessionID
+	if call.Route == protocol.AtHome && sessionID != "" {
 		head, err := r.Store.Head(ctx, sessionID)
 		if err != nil {
 			return nil, err
@@ -174,5 +139,5 @@ func (r *Router) RunFor(ctx context.Context, actor sessions.Actor, spec protocol
 			return nil, fault.NotFound.Errorf("there is no session %.64q", sessionID)
 		}
 	}
-	return r.runHere(ctx, actor, spec, params)
+	return r.runHere(ctx, actor, call)
 }

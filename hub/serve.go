@@ -12,10 +12,14 @@ import (
 
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/metrics"
+	"switchboard/sessions"
+	"switchboard/sessions/protocol"
 )
 
 // ServerOptions configures a server.
 type ServerOptions struct {
+	// Handlers do the methods that run on the hub that was called, and may use its router.
+	Handlers []Handler
 	// UI is served at "/", under the content security policy CSP.
 	UI  fs.FS
 	CSP string
@@ -28,6 +32,7 @@ type ServerOptions struct {
 type Server struct {
 	*Router
 	ServerOptions
+	own      table
 	attempts attempts
 
 	// open is held to begin serving a connection, and exclusively to close the server.
@@ -39,9 +44,20 @@ type Server struct {
 
 // NewServer returns a server that has no listener yet. The caller must call Close.
 func NewServer(router *Router, options ServerOptions) *Server {
-	s := &Server{Router: router, ServerOptions: options, attempts: attempts{shown: map[string]time.Time{}}}
+	s := &Server{
+		Router: router, ServerOptions: options, own: tableOf(options.Handlers),
+		attempts: attempts{shown: map[string]time.Time{}},
+	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	return s
+}
+
+// run answers a client's call.
+func (s *Server) run(ctx context.Context, actor sessions.Actor, call protocol.Call) (any, error) {
+	if handler, isOwn := s.own[call.Name]; isOwn {
+		return handler.serve(ctx, actor, call)
+	}
+	return s.route(ctx, actor, call)
 }
 
 // Close ends every connection and waits for them.

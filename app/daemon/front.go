@@ -21,18 +21,17 @@ import (
 	"switchboard/sessions/blobs"
 )
 
-// front is the parts that face clients and other machines, which every daemon has.
-type front struct {
-	server   *hub.Server
+// base is the parts that every daemon has, and that call no handler.
+type base struct {
+	hub      *hub.Hub
 	rules    *rules.Book
 	fleet    *link.Fleet
-	uplinks  *link.Uplinks
 	network  *network.Listener
 	loopback net.Listener
 }
 
-// newFront makes each part from those before it. None answers yet. The caller must call close.
-func (d *daemon) newFront(ctx context.Context, files durable.Files, members auth.Members) (*front, error) {
+// newBase makes each part from those before it. None answers yet. The caller must call close.
+func (d *daemon) newBase(ctx context.Context, files durable.Files, members auth.Members) (*base, error) {
 	book, err := rules.Open(ctx, d.store)
 	if err != nil {
 		return nil, err
@@ -45,12 +44,10 @@ func (d *daemon) newFront(ctx context.Context, files durable.Files, members auth
 	if err != nil {
 		return nil, err
 	}
-	fleet := link.NewFleet(core, book, files)
-	router := hub.NewRouter(core, fleet)
-	uplinks := link.NewUplinks(router, book)
-	server := hub.NewServer(router, hub.ServerOptions{UI: frontend.Assets(), CSP: frontend.CSP, Measure: uplinks.Measure})
-	outside := network.New(server, string(d.home), files, d.Network.Or(d.config.Network))
-	return &front{server: server, rules: book, fleet: fleet, uplinks: uplinks, network: outside, loopback: loopback}, nil
+	return &base{
+		hub: core, rules: book, fleet: link.NewFleet(core, book, files), loopback: loopback,
+		network: network.New(core, string(d.home), files, d.Network.Or(d.config.Network)),
+	}, nil
 }
 
 func checkImage(data []byte) error {
@@ -58,29 +55,58 @@ func checkImage(data []byte) error {
 	return err
 }
 
-func (f *front) close() {
-	_ = f.loopback.Close()
-	f.server.Close()
-	f.fleet.Wait()
+func (b *base) close() {
+	_ = b.loopback.Close()
+	b.fleet.Wait()
 }
 
-func (f *front) address() string { return f.loopback.Addr().String() }
+func (b *base) address() string { return b.loopback.Addr().String() }
 
-func (f *front) socketURL() string { return "ws://" + f.address() + "/ws" }
+func (b *base) socketURL() string { return "ws://" + b.address() + "/ws" }
 
-// answer serves methods on loopback until stop is called.
-func (f *front) answer(handlers []hub.Handler) (stop func()) {
-	f.server.Register(handlers...)
+func (d *daemon) local(b *base) api.Local {
+	return api.Local{Hub: b.hub, Rules: b.rules, ClaudeSettings: d.config.agents().ClaudeSettings()}
+}
+
+// front is the parts that take calls, from clients and from the hubs that this machine has joined.
+type front struct {
+	*base
+	server  *hub.Server
+	uplinks *link.Uplinks
+}
+
+// frontOptions is what differs between a machine's front and a team hub's.
+type frontOptions struct {
+	// handlers are the router's.
+	handlers     []hub.Handler
+	restarter    api.Restarter
+	stop         func()
+	checkProfile func(name string) error
+}
+
+// newFront makes each part from those before it. None answers yet.
+func (d *daemon) newFront(b *base, o frontOptions) *front {
+	router := hub.NewRouter(b.hub, b.fleet, o.handlers)
+	uplinks := link.NewUplinks(router, b.rules)
+	services := api.Services{
+		Hub: router, Rules: b.rules, Network: b.network, Fleet: b.fleet, Uplinks: uplinks,
+		Restart: o.restarter, Service: d.Service, Demo: d.Demo, Stop: o.stop, CheckProfile: o.checkProfile,
+		Home: string(d.home), Address: b.address(), Database: d.database(), StartedAt: time.Now().UTC(),
+	}
+	server := hub.NewServer(router, hub.ServerOptions{
+		Handlers: services.Handlers(), UI: frontend.Assets(), CSP: frontend.CSP, Measure: uplinks.Measure,
+	})
+	return &front{base: b, server: server, uplinks: uplinks}
+}
+
+// answer serves methods on loopback. stop ends that, the other listener and every connection.
+func (f *front) answer() (stop func()) {
 	_, port, _ := net.SplitHostPort(f.address())
-	return f.server.Serve(f.loopback, hub.Site{Origins: []string{"http://" + f.address(), "http://localhost:" + port}})
-}
-
-func (d *daemon) services(f *front, restarter api.Restarter, stop func(), checkProfile func(string) error) api.Services {
-	return api.Services{
-		Hub: f.server.Router, Rules: f.rules, Network: f.network, Fleet: f.fleet, Uplinks: f.uplinks,
-		Restart: restarter, Service: d.Service, Demo: d.Demo, Stop: stop, CheckProfile: checkProfile,
-		ClaudeSettings: d.config.agents().ClaudeSettings(),
-		Home:           string(d.home), Address: f.address(), Database: d.database(), StartedAt: time.Now().UTC(),
+	stopLoopback := f.server.Serve(f.loopback, hub.Site{Origins: []string{"http://" + f.address(), "http://localhost:" + port}})
+	return func() {
+		f.network.Close()
+		stopLoopback()
+		f.server.Close()
 	}
 }
 

@@ -61,23 +61,28 @@ func (d *daemon) wait(why error) {
 
 // lead is the active hub until ctx ends, or another hub may be.
 func (d *daemon) lead(ctx context.Context, stop func()) error {
-	front, err := d.newFront(ctx, d.store.Files(), nil)
+	base, err := d.newBase(ctx, d.store.Files(), nil)
 	if err != nil {
 		return err
 	}
-	defer front.close()
+	defer base.close()
 	restarter, endRestarts := d.offerRestart(ctx, restart.NoWork{}, stop)
 	defer endRestarts()
 	// Each machine has profiles of its own.
-	s := d.services(front, restarter, stop, func(string) error { return nil })
-	defer front.answer(s.Handlers())()
-	defer s.Network.Close()
+	anyProfile := func(string) error { return nil }
+	front := d.newFront(base, frontOptions{
+		handlers: d.local(base).Handlers(), restarter: restarter, stop: stop, checkProfile: anyProfile,
+	})
+	defer front.answer()()
 	// A copied store may hold the rules of hubs that its machine had joined.
-	if err := errors.Join(s.Rules.KeepHubs(func(string) bool { return false }), s.Network.Start(ctx)); err != nil {
+	if err := front.rules.KeepHubs(func(string) bool { return false }); err != nil {
+		return err
+	}
+	if err := front.network.Start(ctx, front.server); err != nil {
 		return err
 	}
 	// A hub that nobody can reach must not keep the lock from one that they could.
-	if problem := s.Network.State().Problem; problem != "" {
+	if problem := front.network.State().Problem; problem != "" {
 		return fault.Invalid.Errorf("%s. That listener is the one that the database remembers, and --listen comes before it", problem)
 	}
 	if err := d.announce(front); err != nil {
@@ -86,7 +91,7 @@ func (d *daemon) lead(ctx context.Context, stop func()) error {
 	for sweep := time.After(time.Minute); ; sweep = time.After(time.Hour) {
 		select {
 		case <-sweep:
-			if err := d.store.Sweep(ctx, s.Hub.Blobs); err != nil {
+			if err := d.store.Sweep(ctx, front.hub.Blobs); err != nil {
 				d.Log.Warn("housekeeping failed", "error", err)
 			}
 		case <-d.store.Writable().Done():

@@ -31,40 +31,39 @@ func (d *daemon) serve(ctx context.Context) error {
 		registry.Builtin.Models.Add(d.Model)
 	}
 	credentials := teams.NewCredentials()
-	front, err := d.newFront(ctx, durable.Folder(d.home), credentials.Authenticate)
+	base, err := d.newBase(ctx, durable.Folder(d.home), credentials.Authenticate)
 	if err != nil {
 		return err
 	}
-	defer front.close()
-	parts, err := d.newBackend(ctx, front, registry, credentials)
+	defer base.close()
+	parts, err := d.newBackend(ctx, base, registry, credentials)
 	if err != nil {
 		return err
 	}
 	defer parts.Close()
-	stopSessions, err := parts.Start(ctx, front.uplinks.InUse)
-	if err != nil {
-		return err
-	}
-
 	restarter, endRestarts := d.offerRestart(ctx, parts.Sessions, stop)
 	defer endRestarts()
+	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Reload: d.reloader(registry, parts.Config)}
 	checkProfile := func(name string) error {
 		_, err := parts.Approvals.Limits(name)
 		return err
 	}
-	machine := api.Machine{
-		Services: d.services(front, restarter, stop, checkProfile),
-		Backend:  parts, Webhook: sender, Reload: d.reloader(registry, parts.Config),
+	front := d.newFront(base, frontOptions{
+		handlers: machine.Handlers(), restarter: restarter, stop: stop, checkProfile: checkProfile,
+	})
+
+	stopSessions, err := parts.Start(ctx, front.uplinks.InUse)
+	if err != nil {
+		return err
 	}
-	defer front.answer(machine.Handlers())()
-	defer front.network.Close()
+	defer front.answer()()
 	defer front.uplinks.Close()
 	// The sessions end while clients and hubs can still hear how.
 	defer stopSessions()
 	if err := front.uplinks.Start(ctx); err != nil {
 		return err
 	}
-	if err := front.network.Start(ctx); err != nil {
+	if err := front.network.Start(ctx, front.server); err != nil {
 		return err
 	}
 	parts.Teams.Recover(ctx)
@@ -75,12 +74,14 @@ func (d *daemon) serve(ctx context.Context) error {
 	return nil
 }
 
-func (d *daemon) newBackend(ctx context.Context, f *front, registry *agents.Registry, credentials teams.Credentials) (*backend.Backend, error) {
+func (d *daemon) newBackend(
+	ctx context.Context, b *base, registry *agents.Registry, credentials teams.Credentials,
+) (*backend.Backend, error) {
 	// Without it, no outside agent can be a team's member, and says why.
 	program, _ := os.Executable()
 	return backend.New(ctx, backend.Options{
-		Home: string(d.home), MachineID: d.machineID, MachineName: func() string { return f.server.Self().Name },
-		Store: d.store, Blobs: f.server.Blobs, Rules: f.rules, Agents: registry, Config: config.New(d.sessionConfig(d.config)),
-		Members: teams.Access{Program: program, URL: f.socketURL(), Credentials: credentials}, Log: d.Log,
+		Home: string(d.home), MachineID: d.machineID, MachineName: func() string { return b.hub.Self().Name },
+		Store: d.store, Blobs: b.hub.Blobs, Rules: b.rules, Agents: registry, Config: config.New(d.sessionConfig(d.config)),
+		Members: teams.Access{Program: program, URL: b.socketURL(), Credentials: credentials}, Log: d.Log,
 	})
 }

@@ -1,5 +1,5 @@
-// Package api binds each method in sessions/protocol to its handler. Every hub binds those of Services,
-// and one that runs agents also those of Machine.
+// Package api binds each method in sessions/protocol to its handler. The router gets those of Machine, or on a
+// team hub only those of Local. The server gets those of Services, which may use the router.
 package api
 
 import (
@@ -14,6 +14,22 @@ import (
 	"switchboard/internal/fault"
 	"switchboard/sessions/protocol"
 )
+
+// Local is what every daemon can be asked about itself, also through a hub that it has joined.
+type Local struct {
+	Hub   *hub.Hub
+	Rules *rules.Book
+	// ClaudeSettings is the path of Claude Code's settings.json.
+	ClaudeSettings string
+}
+
+// Handlers returns those of every router.
+func (l Local) Handlers() []hub.Handler {
+	return []hub.Handler{
+		hub.Handle(protocol.RuleList, l.listRules),
+		hub.Handle(protocol.RuleOffers, l.offers),
+	}
+}
 
 // Services is what every hub has, a team hub too. None is nil.
 type Services struct {
@@ -30,8 +46,6 @@ type Services struct {
 	Stop func()
 	// CheckProfile refuses the name of a profile that this hub knows not to exist.
 	CheckProfile func(name string) error
-	// ClaudeSettings is the path of Claude Code's settings.json.
-	ClaudeSettings string
 	// Home is the daemon's folder, and Address where it listens on loopback, as HOST:PORT.
 	Home, Address string
 	// Database names that of a team hub.
@@ -39,7 +53,7 @@ type Services struct {
 	StartedAt time.Time
 }
 
-// Handlers returns those of every hub.
+// Handlers returns those of every server.
 func (s Services) Handlers() []hub.Handler {
 	return []hub.Handler{
 		hub.Handle(protocol.HubPing, ping),
@@ -78,9 +92,7 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.RuleAdd, s.addRule),
 		hub.Handle(protocol.RuleAddAll, s.addRules),
 		hub.Handle(protocol.RuleRemove, s.removeRule),
-		hub.Handle(protocol.RuleList, s.listRules),
 		hub.Handle(protocol.RulePreview, s.previewRules),
-		hub.Handle(protocol.RuleOffers, s.offers),
 		hub.Handle(protocol.AuditList, s.listAudit),
 		hub.Handle(protocol.AuditExport, s.exportAudit),
 
@@ -93,6 +105,7 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.DeviceList, s.listDevices),
 		hub.Handle(protocol.DeviceRevoke, s.revoke),
 
+		hub.Handle(protocol.LinkJoin, s.join),
 		hub.Handle(protocol.LinkList, s.listJoined),
 		hub.Handle(protocol.LinkLeave, s.Uplinks.Leave),
 		hub.Handle(protocol.LinkOpen, s.Fleet.Open),

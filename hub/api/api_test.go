@@ -12,7 +12,8 @@ import (
 func TestEveryMethodHasOneHandler(t *testing.T) {
 	// A connection answers these itself.
 	bound := []string{protocol.Initialize.Name, protocol.HubWatch.Name, protocol.SessionSubscribe.Name, protocol.SessionUnsubscribe.Name}
-	for _, handler := range (Machine{Backend: &backend.Backend{Checkouts: &checkouts.Commands{}}}).Handlers() {
+	machine := Machine{Backend: &backend.Backend{Checkouts: &checkouts.Commands{}}}
+	for _, handler := range append(machine.Handlers(), Services{}.Handlers()...) {
 		if slices.Contains(bound, handler.Name) {
 			t.Errorf("%s has two", handler.Name)
 		}
@@ -26,8 +27,16 @@ func TestEveryMethodHasOneHandler(t *testing.T) {
 }
 
 func TestATeamHubHasNoHandlerThatDrivesASession(t *testing.T) {
-	for _, handler := range (Services{}).Handlers() {
+	for _, handler := range (Local{}).Handlers() {
 		if handler.Route == protocol.AtHome {
+			t.Errorf("it has %s", handler.Name)
+		}
+	}
+}
+
+func TestTheServerTakesNoMethodThatMayHaveToBeForwarded(t *testing.T) {
+	for _, handler := range (Services{}).Handlers() {
+		if handler.Route != protocol.Here {
 			t.Errorf("it has %s", handler.Name)
 		}
 	}

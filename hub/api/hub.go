@@ -32,8 +32,8 @@ func (s Services) stop(ctx context.Context, _ sessions.Actor, _ protocol.None) (
 	return protocol.None{}, nil
 }
 
-func (s Services) listen(_ context.Context, _ sessions.Actor, p protocol.ListenParams) (protocol.Network, error) {
-	return s.Network.Change(p)
+func (s Services) listen(ctx context.Context, _ sessions.Actor, p protocol.ListenParams) (protocol.Network, error) {
+	return s.Network.Change(hub.CallerOf(ctx).Server, p)
 }
 
 func (s Services) startDemo(ctx context.Context, _ sessions.Actor, _ protocol.None) (protocol.TicketResult, error) {

@@ -3,15 +3,19 @@ package api
 import (
 	"context"
 
+	"switchboard/hub"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
 
-func (m Machine) join(ctx context.Context, actor sessions.Actor, p protocol.JoinParams) (protocol.JoinedHub, error) {
-	if err := m.CheckProfile(p.Profile); err != nil {
+func (s Services) join(ctx context.Context, actor sessions.Actor, p protocol.JoinParams) (protocol.JoinedHub, error) {
+	if s.Hub.Team {
+		return protocol.JoinedHub{}, hub.NeedsAgents(protocol.LinkJoin.Spec)
+	}
+	if err := s.CheckProfile(p.Profile); err != nil {
 		return protocol.JoinedHub{}, err
 	}
-	return m.Uplinks.Join(ctx, actor, p)
+	return s.Uplinks.Join(ctx, actor, p)
 }
 
 func (s Services) listJoined(context.Context, sessions.Actor, protocol.None) (protocol.JoinedHubsResult, error) {

@@ -12,16 +12,16 @@ import (
 
 // Machine is what a hub that runs agents has. None is nil.
 type Machine struct {
-	Services
+	Local
 	*backend.Backend
 	Webhook *webhook.Sender
 	// Reload reads config.yaml again, and returns what has changed that needs a restart.
 	Reload func() ([]string, error)
 }
 
-// Handlers returns those of every hub, and those that need agents.
+// Handlers returns those of every router, and those that need agents.
 func (m Machine) Handlers() []hub.Handler {
-	handlers := m.Services.Handlers()
+	handlers := m.Local.Handlers()
 	for _, handler := range m.ownHandlers() {
 		if handler.Profile == protocol.DrivesSession {
 			handler = handler.Guarded(m.mayDrive)
@@ -133,6 +133,5 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.WebhookGet, m.getWebhook),
 		hub.Handle(protocol.WebhookConfigure, m.configureWebhook),
 		hub.Handle(protocol.WebhookTest, m.testWebhook),
-		hub.Handle(protocol.LinkJoin, m.join),
 	}
 }

@@ -95,15 +95,15 @@ func (s Services) removeRule(ctx context.Context, actor sessions.Actor, p protoc
 	return result, err
 }
 
-func (s Services) listRules(ctx context.Context, actor sessions.Actor, _ protocol.MachineParams) (protocol.ListRulesResult, error) {
-	uses, err := s.Hub.Store.Uses(ctx)
-	own := s.Rules.Own()
+func (l Local) listRules(ctx context.Context, actor sessions.Actor, _ protocol.MachineParams) (protocol.ListRulesResult, error) {
+	uses, err := l.Hub.Store.Uses(ctx)
+	own := l.Rules.Own()
 	result := protocol.ListRulesResult{Rules: []protocol.ListedRule{}, Version: own.Version}
-	for _, set := range append([]rules.Received{{RuleSet: own}}, s.Rules.Hubs()...) {
+	for _, set := range append([]rules.Received{{RuleSet: own}}, l.Rules.Hubs()...) {
 		for _, rule := range set.Rules {
 			folder := rule.Scope.Workspace
 			if rule.Scope.SessionID != "" {
-				head, _ := s.Hub.Store.Head(ctx, rule.Scope.SessionID)
+				head, _ := l.Hub.Store.Head(ctx, rule.Scope.SessionID)
 				folder = cmp.Or(head.Session.Origin(), "gone")
 			}
 			if (rule.ExpiresAt.IsZero() || rule.ExpiresAt.After(time.Now())) && (folder == "" || actor.Sees(folder)) {
@@ -114,10 +114,10 @@ func (s Services) listRules(ctx context.Context, actor sessions.Actor, _ protoco
 	return result, err
 }
 
-func (s Services) offers(_ context.Context, actor sessions.Actor, p protocol.OffersParams) (protocol.OffersResult, error) {
+func (l Local) offers(_ context.Context, actor sessions.Actor, p protocol.OffersParams) (protocol.OffersResult, error) {
 	result := protocol.OffersResult{Starters: protocol.Starters(), Claude: []sessions.Rule{}, Skipped: []string{}}
 	settings := []byte(p.ClaudeSettings)
-	path, err := userpath.Expand(s.ClaudeSettings)
+	path, err := userpath.Expand(l.ClaudeSettings)
 	if err == nil && len(settings) == 0 && actor.Sees(path) {
 		settings, err = os.ReadFile(path)
 	}

@@ -45,7 +45,7 @@ func (c *callee) receiveRules(params json.RawMessage) error {
 
 // begin starts a forwarded call, behind the earlier ones for the same session.
 func (c *callee) begin(r *jsonrpc.Request) {
-	var forwarded call
+	var forwarded forwardedCall
 	if err := json.Unmarshal(r.Params, &forwarded); err != nil {
 		r.Reply(nil, fault.Invalid.Errorf("the call is not valid: %v", err))
 		return
@@ -55,17 +55,17 @@ func (c *callee) begin(r *jsonrpc.Request) {
 		r.Reply(nil, err)
 		return
 	}
-	place := hub.PlaceOf(&c.lines, spec, forwarded.Params)
+	call := spec.Read(forwarded.Params)
+	place := hub.PlaceOf(&c.lines, call)
 	r.Go(func(ctx context.Context) {
 		ctx, end := place.Wait(ctx)
 		defer end()
-		r.Reply(c.serve(ctx, spec, forwarded))
+		r.Reply(c.serve(ctx, c.limit(forwarded.Actor), call, forwarded.Blobs))
 	})
 }
 
-func (c *callee) serve(ctx context.Context, spec protocol.Spec, forwarded call) (outcome, error) {
-	actor := c.limit(forwarded.Actor)
-	for _, id := range forwarded.Blobs {
+func (c *callee) serve(ctx context.Context, actor sessions.Actor, call protocol.Call, blobIDs []string) (outcome, error) {
+	for _, id := range blobIDs {
 		if !c.hub.Blobs.Lacks(id) || !actor.Role.Includes(sessions.Operator) {
 			continue
 		}
@@ -73,11 +73,11 @@ func (c *callee) serve(ctx context.Context, spec protocol.Spec, forwarded call) 
 			return outcome{}, err
 		}
 	}
-	result, err := c.hub.RunFor(ctx, actor, spec, forwarded.Params)
+	result, err := c.hub.RunFor(ctx, actor, call)
 	if err != nil {
 		return outcome{}, err
 	}
-	done := outcome{SessionID: protocol.TargetOf(forwarded.Params).SessionID}
+	done := outcome{SessionID: call.Target.SessionID}
 	if made, ok := result.(protocol.Made); ok {
 		done.SessionID = made.MadeSession()
 	}

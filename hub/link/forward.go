@@ -18,13 +18,13 @@ import (
 const catchUpTime = 10 * time.Second
 
 // Forward runs a method on a machine. It returns once the mirror shows what the method did, so that the caller can read that.
-func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Actor, spec protocol.Spec, params json.RawMessage) (json.RawMessage, error) {
+func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Actor, call protocol.Call) (json.RawMessage, error) {
 	link := f.linkOf(machineID)
 	if link == nil {
 		return nil, f.offline(ctx, machineID, "nothing was sent to it")
 	}
-	request := call{Method: spec.Name, Params: params, Actor: actor}
-	upload, err := f.addBlobs(&request, spec)
+	request := forwardedCall{Method: call.Name, Params: call.Raw, Actor: actor}
+	upload, err := f.addBlobs(&request, call)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +33,11 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 	var done outcome
 	wait := link.Peer.Begin(ctx, methodCall, request, &done)
 	// The machine keeps the order from here on. But the next command finds a new session only once that is mirrored.
-	if spec.Route == protocol.AtHome {
+	if call.Route == protocol.AtHome {
 		line.Leave(ctx)
 	}
 	if err := wait(); err != nil {
-		return nil, f.explain(ctx, machineID, spec, err)
+		return nil, f.explain(ctx, machineID, call.Spec, err)
 	}
 	if upload != "" {
 		f.removeUpload(ctx, upload)
@@ -111,15 +111,15 @@ func (f *Fleet) offline(ctx context.Context, machineID, consequence string) erro
 
 // addBlobs lists the blobs that a call names, and returns the one that it uses up, if any. The data of its
 // images moves into blobs too, since it would hold up the link.
-func (f *Fleet) addBlobs(request *call, spec protocol.Spec) (upload string, _ error) {
-	if spec.Blobs == nil {
+func (f *Fleet) addBlobs(request *forwardedCall, call protocol.Call) (upload string, _ error) {
+	if call.Blobs == nil {
 		return "", nil
 	}
-	params, err := spec.Decode(request.Params)
+	params, err := call.Params()
 	if err != nil {
 		return "", err
 	}
-	named := spec.Blobs(params)
+	named := call.Blobs(params)
 	if named.Upload != "" {
 		request.Blobs = append(request.Blobs, named.Upload)
 	}

@@ -18,8 +18,8 @@ const (
 	methodRules = "link/rules"
 )
 
-// call is a method for a machine to run.
-type call struct {
+// forwardedCall is a method for a machine to run.
+type forwardedCall struct {
 	Method string          `json:"method"`
 	Params json.RawMessage `json:"params"`
 	Actor  sessions.Actor  `json:"actor"`

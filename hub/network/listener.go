@@ -31,9 +31,9 @@ type choice struct {
 	Last *protocol.ListenParams `json:"last,omitempty"`
 }
 
-// Listener is safe for concurrent use.
+// Listener is where other machines reach a server. It is safe for concurrent use.
 type Listener struct {
-	hub *hub.Server
+	hub *hub.Hub
 	// home is where a relative path in the settings starts, and files holds the hub's own certificate.
 	home  string
 	files durable.Files
@@ -47,24 +47,24 @@ type Listener struct {
 }
 
 // New returns a listener that is not yet started. The caller must call Close.
-func New(h *hub.Server, home string, files durable.Files, fixed Settings) *Listener {
+func New(h *hub.Hub, home string, files durable.Files, fixed Settings) *Listener {
 	return &Listener{hub: h, home: home, files: files, fixed: fixed, stop: func() {}}
 }
 
 // Start listens where the fixed settings say, and fails if it cannot. Otherwise it tries what Change was
 // last told, whose failure must not keep the daemon, and so the window that could correct it, from starting.
-func (l *Listener) Start(ctx context.Context) error {
+func (l *Listener) Start(ctx context.Context, server *hub.Server) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.fixed.Listen != "" {
-		return l.open(l.fixed)
+		return l.open(server, l.fixed)
 	}
 	var chosen choice
 	text, err := l.hub.Store.Setting(ctx, ChosenSetting)
 	if err == nil {
 		err = json.Unmarshal([]byte(cmp.Or(text, "{}")), &chosen)
 	}
-	if err == nil && l.open(l.with(chosen.ListenParams)) != nil {
+	if err == nil && l.open(server, l.with(chosen.ListenParams)) != nil {
 		l.hub.Log.Error("other machines cannot reach this hub", "error", l.state.Problem)
 	}
 	l.state.Last = chosen.Last
@@ -83,7 +83,7 @@ func (l *Listener) State() protocol.Network {
 }
 
 // Change listens elsewhere, now and after restarts. If that fails, it listens as before.
-func (l *Listener) Change(p protocol.ListenParams) (protocol.Network, error) {
+func (l *Listener) Change(server *hub.Server, p protocol.ListenParams) (protocol.Network, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.fixed.Listen != "" || l.closed {
@@ -94,14 +94,14 @@ func (l *Listener) Change(p protocol.ListenParams) (protocol.Network, error) {
 	}
 	before := choice{protocol.ListenParams{Listen: l.state.Listen, Advertise: l.state.Advertise}, l.state.Last}
 	next := before.then(p)
-	err := l.open(l.with(p))
+	err := l.open(server, l.with(p))
 	if err == nil {
 		text, _ := json.Marshal(next)
 		err = l.hub.Store.SetSetting(ChosenSetting, string(text))
 	}
 	if err != nil {
 		// The state says so if this fails too.
-		_ = l.open(l.with(before.ListenParams))
+		_ = l.open(server, l.with(before.ListenParams))
 		next = before
 	}
 	l.state.Last = next.Last
@@ -127,7 +127,7 @@ func (l *Listener) Close() {
 	l.stop()
 }
 
-func (l *Listener) open(s Settings) (err error) {
+func (l *Listener) open(server *hub.Server, s Settings) (err error) {
 	l.stop()
 	l.stop, l.state = func() {}, protocol.Network{Listen: s.Listen, Advertise: s.Advertise, Fixed: l.fixed.Listen != ""}
 	defer func() {
@@ -157,6 +157,6 @@ func (l *Listener) open(s Settings) (err error) {
 			l.state.Fingerprint = invite.Fingerprint(certificate.Certificate[0])
 		}
 	}
-	l.stop = l.hub.Serve(listener, hub.Site{Origins: origins, Tunnels: true})
+	l.stop = server.Serve(listener, hub.Site{Origins: origins, Tunnels: true})
 	return nil
 }

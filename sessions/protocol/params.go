@@ -13,11 +13,47 @@ import (
 // Target is the params by which a call is routed.
 type Target struct{ SessionID, Machine string }
 
-// TargetOf reads them. Params that cannot be read are refused later, by the daemon that runs the method.
-func TargetOf(params json.RawMessage) Target {
-	var target Target
-	_ = json.Unmarshal(params, &target)
-	return target
+// Call is a method with its params, which are read once, where they arrive.
+type Call struct {
+	Spec
+	Target Target
+	// Raw is the params as they came, to pass on.
+	Raw json.RawMessage
+
+	params  any
+	invalid error
+}
+
+// Params returns a value of the method's type Params, or why the call is refused.
+func (c Call) Params() (any, error) { return c.params, c.invalid }
+
+// Read returns a call of the method. One whose params are not valid is still routed by as much as could be read,
+// since it is for the daemon that runs the method to refuse it.
+func (s Spec) Read(raw json.RawMessage) Call {
+	params := reflect.New(s.Params)
+	invalid := s.decode(raw, params)
+	target := Target{SessionID: s.sessionParam.in(params.Elem()), Machine: s.machineParam.in(params.Elem())}
+	return Call{Spec: s, Target: target, Raw: raw, params: params.Elem().Interface(), invalid: invalid}
+}
+
+// textParam is the place of a text among a method's params. It is nil if the method has none of that name.
+type textParam []int
+
+func textParamOf(params reflect.Type, name string) textParam {
+	for _, field := range reflect.VisibleFields(params) {
+		tagged, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if tagged == name && field.Type.Kind() == reflect.String {
+			return field.Index
+		}
+	}
+	return nil
+}
+
+func (p textParam) in(params reflect.Value) string {
+	if p == nil {
+		return ""
+	}
+	return params.FieldByIndex(p).String()
 }
 
 // Made is the result of a method that may make a session, which its params then need not name.
@@ -26,8 +62,8 @@ type Made interface {
 	MadeSession() string
 }
 
-// Decode reads a method's params, and returns a value of its type Params.
-func (s Spec) Decode(raw json.RawMessage) (any, error) {
+// decode fills the params that a pointer leads to.
+func (s Spec) decode(raw json.RawMessage, params reflect.Value) error {
 	if len(raw) == 0 {
 		raw = json.RawMessage("{}")
 	}
@@ -35,11 +71,10 @@ func (s Spec) Decode(raw json.RawMessage) (any, error) {
 	if !s.Lenient {
 		decoder.DisallowUnknownFields()
 	}
-	params := reflect.New(s.Params)
 	if err := decoder.Decode(params.Interface()); err != nil {
-		return nil, explain(err)
+		return explain(err)
 	}
-	return params.Elem().Interface(), checkRequired(params.Elem())
+	return checkRequired(params.Elem())
 }
 
 func explain(err error) error {

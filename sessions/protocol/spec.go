@@ -31,6 +31,8 @@ type Spec struct {
 	Doc string
 
 	Params, Result reflect.Type
+	// sessionParam and machineParam are the params by which it is routed.
+	sessionParam, machineParam textParam
 }
 
 // Method is a Spec that ties a call and its handler to the same types.
@@ -92,6 +94,8 @@ var table = map[string]Spec{}
 func define[P, R any](spec Spec) Method[P, R] {
 	spec.Params = reflect.TypeFor[P]()
 	spec.Result = reflect.TypeFor[R]()
+	spec.sessionParam = textParamOf(spec.Params, "sessionId")
+	spec.machineParam = textParamOf(spec.Params, "machine")
 	if spec.Role == sessions.Viewer {
 		spec.Passive = true
 		spec.Profile = KeepsProfile

@@ -28,7 +28,7 @@ func TestEachDescriptorFitsItsParams(t *testing.T) {
 		switch {
 		case spec.Role == "" || spec.Route == "" || spec.Doc == "":
 			t.Errorf("%s lacks a role, a route or a description", spec.Name)
-		case spec.Route == AtHome && !has("SessionID"), spec.Route == OnMachine && !has("Machine"):
+		case spec.Route == AtHome && spec.sessionParam == nil, spec.Route == OnMachine && spec.machineParam == nil:
 			t.Errorf("%s has no param to be routed by", spec.Name)
 		case spec.Profile == DrivesSession && spec.Route != AtHome:
 			t.Errorf("%s drives no session", spec.Name)
@@ -38,17 +38,25 @@ func TestEachDescriptorFitsItsParams(t *testing.T) {
 	}
 }
 
+func TestACallWithAParamThatOnlyANewerMachineKnowsIsStillRouted(t *testing.T) {
+	call := TurnStart.Read(json.RawMessage(`{"novelty": true, "text": 1, "sessionId": "s"}`))
+	if _, err := call.Params(); fault.KindOf(err) != fault.Invalid || call.Target.SessionID != "s" {
+		t.Errorf("it is routed as %+v, and refused with %v", call.Target, err)
+	}
+}
+
 // FuzzParams holds a call to being routed by the session that it will act on.
 func FuzzParams(f *testing.F) {
 	f.Add([]byte(`{"sessionId": "a", "SESSIONID": "b", "machine": null}`))
 	f.Add([]byte(`{"machine": 1}`))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		decoded, err := SessionCreate.Decode(raw)
+		call := SessionCreate.Read(raw)
+		decoded, err := call.Params()
 		if fault.KindOf(err) == fault.Invalid || !json.Valid(raw) {
 			return
 		}
 		params, _ := decoded.(CreateParams)
-		if target := TargetOf(raw); err != nil || target.SessionID != params.SessionID || target.Machine != params.Machine {
+		if target := call.Target; err != nil || target.SessionID != params.SessionID || target.Machine != params.Machine {
 			t.Fatalf("%+v is routed as %+v: %v", params, target, err)
 		}
 	})
