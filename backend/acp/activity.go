@@ -100,7 +100,11 @@ func (c *conversation) hear(signal presets.Signal) {
 }
 
 // isWorking is the agent's own word of itself or of any subagent.
-func (c *conversation) isWorking() bool { return c.activity.working || len(c.runningChildren()) > 0 }
+func (c *conversation) isWorking() bool { return c.activity.working || c.hasSubagentAtWork() }
+
+func (c *conversation) hasSubagentAtWork() bool {
+	return len(c.runningChildren()) > 0 || c.awaitsSubagent()
+}
 
 func (c *conversation) endOwnTurnIfIdle() {
 	if !c.isWorking() {
@@ -188,7 +192,7 @@ func (c *conversation) failOwnTurn() {
 // That belongs to the prompt's turn, since nothing else may come until its model next answers.
 func (c *conversation) goesStraightOn(canceled bool) *ownTurn {
 	// An agent that was interrupted may never say that it is idle.
-	goesOn := c.activity.working && !canceled || len(c.runningChildren()) > 0
+	goesOn := c.activity.working && !canceled || c.hasSubagentAtWork()
 	if !goesOn {
 		return nil
 	}

@@ -57,7 +57,7 @@ func (c *conversation) openCommands() map[string]*call {
 	return open
 }
 
-// killOpenCommands is for a turn that was stopped. Codex ends that, and leaves its command running.
+// killOpenCommands is for a turn that was stopped. An agent may end that, and leave its command running.
 func (c *conversation) killOpenCommands() {
 	for _, t := range c.openCommands() {
 		c.process.KillStartedSince(c.background.firstCommand, t.began)
@@ -135,7 +135,7 @@ func (c *conversation) reportBackground() {
 	b := &c.background
 	b.expire(time.Now())
 	if !b.firstCommand.IsZero() {
-		running := slices.DeleteFunc(c.process.StartedSince(b.firstCommand), func(line string) bool {
+		running := slices.DeleteFunc(c.process.StartedSince(b.firstCommand, c.program.Wrappers...), func(line string) bool {
 			return slices.ContainsFunc(c.program.Helpers, func(helper string) bool { return strings.Contains(line, helper) })
 		})
 		// A script that runs one short command after another keeps its name, so that the log does not fill with them.
@@ -150,7 +150,7 @@ func (c *conversation) reportBackground() {
 func (c *conversation) dropEnded() {
 	b := &c.background
 	if len(b.commands) > 0 {
-		running := c.process.StartedSince(b.firstCommand)
+		running := c.process.StartedSince(b.firstCommand, c.program.Wrappers...)
 		b.commands = slices.DeleteFunc(b.commands, func(line string) bool { return !slices.Contains(running, line) })
 	}
 	c.host.Background(b.list())

@@ -44,40 +44,78 @@ func questionsIn(meta sdk.Meta) []sessions.Question {
 	return questions
 }
 
-// holdIn says why an agent's account cannot work, if the data of its error tells that in any vendor's way.
+// firstOf returns the first thing that any vendor's dialect makes of a message.
+func firstOf[T comparable](read func(presets.Dialect) T) T {
+	var found T
+	for _, preset := range presets.All() {
+		found = cmp.Or(found, read(preset.Dialect))
+	}
+	return found
+}
+
+// anyDialect reports whether something is so in any vendor's dialect.
+func anyDialect(holds func(presets.Dialect) bool) bool { return firstOf(holds) }
+
+// holdIn says why an agent's account cannot work, if the data of its error tells that.
 func holdIn(data json.RawMessage) sessions.HoldReason {
-	var reason sessions.HoldReason
-	for _, preset := range presets.All() {
-		if read := preset.Dialect.Hold; read != nil {
-			reason = cmp.Or(reason, read(data))
+	return firstOf(func(d presets.Dialect) sessions.HoldReason {
+		if d.Hold == nil {
+			return ""
 		}
-	}
-	return reason
+		return d.Hold(data)
+	})
 }
 
-// signalIn reads what an agent says of its own state, in any vendor's way.
+// signalIn reads what an agent says of its own state.
 func signalIn(method string, params json.RawMessage) presets.Signal {
-	var signal presets.Signal
-	for _, preset := range presets.All() {
-		if read := preset.Dialect.Signal; read != nil {
-			signal = cmp.Or(signal, read(method, params))
+	return firstOf(func(d presets.Dialect) presets.Signal {
+		if d.Signal == nil {
+			return presets.Signal{}
 		}
-	}
-	return signal
+		return d.Signal(method, params)
+	})
 }
 
-// callNewsIn reads what an update of a call says in any vendor's way.
 func callNewsIn(meta sdk.Meta, input json.RawMessage) presets.CallNews {
-	var news presets.CallNews
-	if len(meta) == 0 {
-		return news
-	}
+	return firstOf(func(d presets.Dialect) presets.CallNews {
+		if d.Call == nil || len(meta) == 0 {
+			return presets.CallNews{}
+		}
+		return d.Call(meta, input)
+	})
+}
+
+func textNewsIn(text string, meta sdk.Meta) presets.TextNews {
+	return firstOf(func(d presets.Dialect) presets.TextNews {
+		if d.Text == nil {
+			return presets.TextNews{}
+		}
+		return d.Text(text, meta)
+	})
+}
+
+// firstName finds a tool's name in the first report of its call. A name that is stated goes before one that is guessed.
+func firstName(u sdk.ToolCallUpdate) string {
+	var stated, guessed string
 	for _, preset := range presets.All() {
-		if read := preset.Dialect.Call; read != nil {
-			news = cmp.Or(news, read(meta, input))
+		if read := preset.Dialect.FirstName; read != nil {
+			stated = cmp.Or(stated, read(u))
+		}
+		if guess := preset.Dialect.GuessFirstName; guess != nil {
+			guessed = cmp.Or(guessed, guess(u))
 		}
 	}
-	return news
+	return cmp.Or(stated, guessed)
+}
+
+// planFileOf returns the path of the plan whose approval a request for permission stands for, or "".
+func planFileOf(call sessions.Tool) string {
+	return firstOf(func(d presets.Dialect) string {
+		if d.PlanFile == nil {
+			return ""
+		}
+		return d.PlanFile(call)
+	})
 }
 
 // query implements presets.Query, in the conversation's folder.

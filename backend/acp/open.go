@@ -40,9 +40,8 @@ func (c *conversation) shakeHands(ctx context.Context) (hello sdk.InitializeResp
 	if c.program.HasChildSessions && !c.options.Replay {
 		can["subagents"] = object{}
 	}
-	if c.options.Aside && c.program.MakesTitles {
-		// Only with this can a session be named.
-		can["_meta"] = object{"jetbrains": object{"air": object{"version": 1, "capabilities": []string{"sessionIndex"}}}}
+	if c.options.Aside && c.program.Naming != nil {
+		can["_meta"] = c.program.Naming.Capability
 	}
 	err := c.peer.Call(ctx, sdk.AgentMethodInitialize, object{
 		"protocolVersion": 1, "clientInfo": object{"name": "switchboard", "version": "1"}, "clientCapabilities": can,
@@ -90,9 +89,10 @@ func (c *conversation) open(ctx context.Context) error {
 	if err := c.resumeOrBegin(ctx, resume); err != nil {
 		return err
 	}
-	if c.options.Aside && c.program.MakesTitles {
+	if c.options.Aside && c.program.Naming != nil {
+		named := object{"sessionId": c.id, "title": "A side question from Switchboard"}
 		// An older version has no such method.
-		if err := c.peer.Call(ctx, "_session/rename", object{"sessionId": c.id, "title": "A side question from Switchboard"}, nil); err != nil {
+		if err := c.peer.Call(ctx, c.program.Naming.Method, named, nil); err != nil {
 			c.options.Log.Warn("the agent could not name a side question", "error", err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/agents/presets"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 )
@@ -101,16 +102,19 @@ func (t *call) request(id string, options agent.Options) agent.Request {
 		tool.Input, _ = jsonrpc.Marshal(object{"description": t.described})
 	}
 	request := agent.Request{Kind: sessions.ApprovalKind, CallID: id, Title: cmp.Or(t.Title, t.Name), Tool: &tool}
-	// Gemini CLI tells a plan from an approval only by this title, which names its file.
-	if path, ok := strings.CutPrefix(t.Title, "Requesting plan approval for: "); ok && t.Kind == sessions.ToolOther {
+	if path := planFileOf(t.Tool); path != "" {
 		plan, _ := readText(options, path)
-		request.Kind, request.Title, request.Plan = sessions.PlanKind, "Approve Plan", *cmp.Or(plan, &t.Title)
+		request.Kind = sessions.PlanKind
+		request.Title = "Approve Plan"
+		request.Plan = *cmp.Or(plan, &t.Title)
 	}
 	// Asking to begin planning is a switch of mode too, but not a plan.
-	if t.Kind == sessions.ToolSwitchMode && t.Name != "EnterPlanMode" && t.Name != "enter_plan_mode" {
+	beginsPlanning := anyDialect(func(d presets.Dialect) bool { return d.BeginsPlanning != "" && d.BeginsPlanning == t.Name })
+	if t.Kind == sessions.ToolSwitchMode && !beginsPlanning {
 		var input struct{ Plan string }
 		_ = json.Unmarshal(t.Input, &input)
-		request.Kind, request.Plan = sessions.PlanKind, cmp.Or(input.Plan, t.described, t.Output, request.Title)
+		request.Kind = sessions.PlanKind
+		request.Plan = cmp.Or(input.Plan, t.described, t.Output, request.Title)
 	}
 	return request
 }

@@ -10,12 +10,10 @@ import (
 	"strings"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/agents/presets"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 )
-
-// noneOfTheAbove is the option with which Codex takes an answer in the person's own words.
-const noneOfTheAbove = "None of the above"
 
 // property is one field of the form that an elicitation asks to have filled in.
 type property struct {
@@ -64,7 +62,7 @@ func (c *conversation) elicit(r *jsonrpc.Request) error {
 	if len(fields) == 1 {
 		if q := &request.Questions[0]; strings.HasSuffix(request.Title, "?") && len(request.Title) > len(q.Text) {
 			q.Text = request.Title
-		} else if strings.HasSuffix(q.Text, "?") && strings.HasSuffix(request.Title, "needs your input to continue.") {
+		} else if strings.HasSuffix(q.Text, "?") && isBoilerplate(request.Title) {
 			request.Title = q.Text
 		}
 	}
@@ -98,10 +96,9 @@ func readForm(properties json.RawMessage, required []string) (fields []field) {
 		_ = decoder.Decode(&p)
 		f := newField(text(key), p)
 		f.Required = slices.Contains(required, f.ID)
-		// Claude Code and Codex follow each choice with an optional field for an answer of one's own.
-		if n := len(fields) - 1; n >= 0 && len(fields[n].Options) > 0 && f.FreeText && !f.Required &&
-			(f.ID == fields[n].ID+"_custom" || f.ID == fields[n].ID+"_note") {
-			fields[n].FreeText, fields[n].textID = true, f.ID
+		if last := len(fields) - 1; last >= 0 && f.takesOwnWordsFor(fields[last]) {
+			fields[last].FreeText = true
+			fields[last].textID = f.ID
 		} else {
 			fields = append(fields, f)
 		}
@@ -157,8 +154,8 @@ func newField(id string, p property) field {
 // fill puts an answer, which has been checked, in the form.
 func (f field) fill(content object, answer []string) {
 	chosen, typed := f.Split(answer)
-	if _, offered := f.values[noneOfTheAbove]; offered && len(chosen) == 0 && len(typed) > 0 {
-		chosen = []string{noneOfTheAbove}
+	if len(chosen) == 0 && len(typed) > 0 {
+		chosen = f.ownWordsOptions()
 	}
 	var values []any
 	for _, label := range chosen {
@@ -180,4 +177,29 @@ func (f field) fill(content object, answer []string) {
 	} else if len(values) > 0 {
 		content[f.ID] = values[0]
 	}
+}
+
+func isBoilerplate(message string) bool {
+	return anyDialect(func(d presets.Dialect) bool {
+		return d.FormBoilerplate != "" && strings.HasSuffix(message, d.FormBoilerplate)
+	})
+}
+
+// takesOwnWordsFor reports whether a field is only there to answer the choice before it in a person's own words.
+func (f field) takesOwnWordsFor(choice field) bool {
+	if len(choice.Options) == 0 || !f.FreeText || f.Required {
+		return false
+	}
+	return anyDialect(func(d presets.Dialect) bool { return d.OwnWordsSuffix != "" && f.ID == choice.ID+d.OwnWordsSuffix })
+}
+
+// ownWordsOptions returns the option that has to be chosen with such an answer, if the field has one.
+func (f field) ownWordsOptions() []string {
+	for _, preset := range presets.All() {
+		label := preset.Dialect.OwnWordsOption
+		if _, offered := f.values[label]; offered && label != "" {
+			return []string{label}
+		}
+	}
+	return nil
 }

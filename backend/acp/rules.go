@@ -17,7 +17,7 @@ func (p *program) translateRules(options agent.Options) []string {
 	var entries []string
 	for _, rule := range options.Rules() {
 		if rule.Action != sessions.RuleAllow {
-			entries = append(entries, p.Rules.Entries(folder, rule)...)
+			entries = append(entries, p.Rules.Entries(rule, folder.Inside(rule))...)
 		}
 	}
 	slices.Sort(entries)

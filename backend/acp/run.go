@@ -151,10 +151,17 @@ func (c *conversation) follow(ctx context.Context, ended <-chan error, steers <-
 	return err
 }
 
-// cancelAll asks the agent and its subagents to stop.
+// cancelAll asks the agent and its subagents to stop. A subagent that cannot be asked ends only with the agent.
 func (c *conversation) cancelAll() {
 	ids := []string{c.id}
-	c.locked(func() { ids = append(ids, c.runningChildren()...) })
+	c.mu.Lock()
+	ids = append(ids, c.runningChildren()...)
+	mustEnd := c.awaitsSubagent()
+	c.mu.Unlock()
+	if mustEnd {
+		c.peer.Close()
+		return
+	}
 	for _, id := range ids {
 		// If this cannot be sent, the work fails too.
 		_ = c.peer.Notify(c.peer.Context(), sdk.AgentMethodSessionCancel, object{"sessionId": id})
@@ -168,6 +175,9 @@ func blocksOf(prompt agent.Prompt) (blocks []sdk.ContentBlock) {
 		}
 	}
 	for _, image := range prompt.Images {
+		if image.Caption != "" {
+			blocks = append(blocks, sdk.TextBlock(image.Caption))
+		}
 		blocks = append(blocks, sdk.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.MimeType))
 	}
 	return blocks

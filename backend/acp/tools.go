@@ -32,15 +32,18 @@ type call struct {
 // toolUpdate merges a patch and reports the call, which a child session makes if one is named. The caller holds mu.
 func (c *conversation) toolUpdate(u sdk.ToolCallUpdate, begins bool, childID string) {
 	// Agents go on reporting on a call that has ended, or whose turn has.
-	if known := c.calls[string(u.ToolCallId)]; !begins && (known == nil && u.Title.IsUnset() || known != nil && known.Finished()) {
+	id := string(u.ToolCallId)
+	known := c.calls[id]
+	if !begins && (known == nil && u.Title.IsUnset() || known != nil && known.Finished()) {
 		return
 	}
 	t := c.merge(u)
-	c.placeInTree(string(u.ToolCallId), t, childID)
+	c.readSubagent(u, t)
+	c.placeInTree(id, t, childID)
 	if t.Status == sessions.ToolCompleted && !c.options.Replay {
 		t.compareWithEdited(c.options)
 	}
-	c.report(string(u.ToolCallId), t)
+	c.report(id, t)
 }
 
 // report tells the host of a call, and keeps no more than the status of one that has finished.
@@ -89,20 +92,8 @@ func (c *conversation) merge(u sdk.ToolCallUpdate) *call {
 	}
 	news := callNewsIn(valueOf(u.Meta), t.Input)
 	c.noteTimers(news)
-	c.placeInTree(string(u.ToolCallId), t, news.Parent)
+	c.placeInTree(string(u.ToolCallId), t, cmp.Or(news.Parent, c.callOfAlias(news.ParentAlias)))
 	return t
-}
-
-var toolName = regexp.MustCompile(`^[a-z][\w-]*$`)
-
-// firstName finds a tool's name in the first report of its call, where Qwen Code and opencode put it.
-func firstName(u sdk.ToolCallUpdate) (name string) {
-	// With no such field, the name stays empty.
-	_ = valueOf(u.Meta).Get("toolName", &name)
-	if title := valueOf(u.Title); name == "" && string(valueOf(u.RawInput)) == "{}" && toolName.MatchString(title) {
-		return title
-	}
-	return name
 }
 
 func valueOf[T any](patch sdk.Patch[T]) T {

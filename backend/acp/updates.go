@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"switchboard/backend/agents/presets"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 )
@@ -92,9 +93,21 @@ type chunk struct {
 
 func (c *conversation) said(r *jsonrpc.Request, kind sessions.EntryKind, u chunk) {
 	text := textOf(u.Content)
-	// Gemini CLI announces a change of mode as if its model had said it.
-	if mode, ok := strings.CutPrefix(text, "[MODE_UPDATE] "); ok && c.settings.mode.offers(mode) {
-		c.changeSettings(r, func() { c.settings.mode.current = mode })
+	news := textNewsIn(text, u.Meta)
+	tokens := news.InputTokens + news.OutputTokens
+	if tokens > 0 {
+		c.addTokens(news.InputTokens, news.OutputTokens)
+	}
+	switch {
+	case news.Mode != "" && c.settings.mode.offers(news.Mode):
+		c.changeSettings(r, func() { c.settings.mode.current = news.Mode })
+		return
+	case news.Signal != nil:
+		c.hear(*news.Signal)
+		return
+	case c.subagents[news.Parent] != nil:
+		// A subagent's words are not the conversation's, and its report comes with the end of its call.
+		c.countSubagent(news.Parent, tokens)
 		return
 	}
 	isNotice := slices.ContainsFunc(c.program.NoticeLeads, func(lead string) bool { return strings.HasPrefix(text, lead) })
@@ -109,11 +122,6 @@ func (c *conversation) said(r *jsonrpc.Request, kind sessions.EntryKind, u chunk
 		c.lastReply = u.MessageID
 	}
 	c.host.Text(kind, cmp.Or(u.MessageID, strconv.Itoa(c.prompts)), text)
-	// Qwen Code counts its tokens here, and not in its answer to the prompt.
-	var used struct{ InputTokens, OutputTokens int64 }
-	if u.Meta.Get("usage", &used) == nil && used.InputTokens+used.OutputTokens > 0 {
-		c.addTokens(used.InputTokens, used.OutputTokens)
-	}
 }
 
 func textOf(block sdk.ContentBlock) string {
@@ -155,10 +163,14 @@ func (c *conversation) todos(u sdk.SessionUpdatePlan) {
 	c.host.Todos(todos)
 }
 
-// todosOf reports the list in a call of opencode's to-do tool, which is the only way it tells of one.
+// todosOf reports the to-do list, if a call sets it.
 func (c *conversation) todosOf(t *call) {
-	var input struct{ Todos []sdk.PlanEntry }
-	if t.Name == "todowrite" && t.Status == sessions.ToolCompleted && json.Unmarshal(t.Input, &input) == nil {
-		c.todos(sdk.SessionUpdatePlan{Entries: slices.DeleteFunc(input.Todos, func(e sdk.PlanEntry) bool { return e.Status == "cancelled" })})
+	for _, preset := range presets.All() {
+		if preset.Dialect.Todos == nil {
+			continue
+		}
+		if entries, isSet := preset.Dialect.Todos(t.Tool); isSet {
+			c.todos(sdk.SessionUpdatePlan{Entries: entries})
+		}
 	}
 }

@@ -103,6 +103,8 @@ type Prompt struct {
 type Image struct {
 	MimeType string
 	Data     []byte
+	// Caption is what the model has to be told just before it.
+	Caption string
 }
 
 // Host is the session, as its agent sees it. Its methods are safe for concurrent use, and block while

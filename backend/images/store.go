@@ -108,12 +108,18 @@ func (s *Store) put(name string, data []byte, mostSlices int) (sessions.Attachme
 func (s *Store) Load(attachments []sessions.Attachment) ([]agent.Image, error) {
 	var loaded []agent.Image
 	for _, a := range attachments {
-		for _, id := range a.ModelBlobs() {
+		pictures := a.ModelBlobs()
+		for i, id := range pictures {
 			data, err := s.blobs.Get(id)
 			if err != nil {
 				return nil, fmt.Errorf("loading an image: %w", err)
 			}
-			loaded = append(loaded, agent.Image{MimeType: MimeType(data), Data: data})
+			image := agent.Image{MimeType: MimeType(data), Data: data}
+			if i == 0 && len(pictures) > 1 {
+				image.Caption = fmt.Sprintf("[The next %d pictures are overlapping slices, in order, of one image of %d × %d pixels.]",
+					len(pictures), a.Width, a.Height)
+			}
+			loaded = append(loaded, image)
 		}
 	}
 	return loaded, nil

@@ -15,26 +15,8 @@ import (
 
 const partTextLimit = 1 << 10
 
-var geminiFolder = regexp.MustCompile(`^\[(?:in|current working directory) ([^\]]*)\]`)
-
-// foldersIn returns the folder that a command runs in, each time that its request names one.
-func foldersIn(tool sessions.Tool, input map[string]any) []string {
-	folders := []string{tool.Cwd}
-	for _, key := range []string{"cwd", "workdir", "directory", "dir_path"} {
-		folder, _ := input[key].(string)
-		folders = append(folders, folder)
-	}
-	// Gemini CLI sends no arguments, only a description that starts with it.
-	description, _ := input["description"].(string)
-	if m := geminiFolder.FindStringSubmatch(description); m != nil && len(input) == 1 {
-		folders = append(folders, m[1])
-	}
-	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
-}
-
-// unquoted undoes what Codex's adapter does to a line with mixed quotes: it drops the `bash -lc` and leaves
-// the line quoted as one word. Codex always gives a cwd, and unless a file there has that name, the word
-// can stand for nothing else.
+// unquoted returns the line that an agent has passed on quoted as one word.
+// Unless a file in its folder has that name, the word can stand for nothing else.
 func (s site) unquoted(tool sessions.Tool) string {
 	file, obstacle := parse(tool.Command, syntax.LangBash)
 	if file == nil || len(file.Stmts) != 1 {

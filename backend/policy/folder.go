@@ -4,7 +4,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -52,10 +51,7 @@ func (s site) counterpart(file string) (_ string, ok bool) {
 	return "", false
 }
 
-// agentWorktree matches the way into a worktree that Claude Code makes for itself, inside the checkout that it works in.
-var agentWorktree = regexp.MustCompile(`(?i)[/\\]\.claude[/\\]worktrees[/\\][^/\\.][^/\\]*`)
-
-// asInOuterCheckout returns the place that a clean path in such a worktree stands for. Any other path stays as it is.
+// asInOuterCheckout returns the place that a clean path in an agent's own worktree stands for. Any other path stays as it is.
 func asInOuterCheckout(file string) string { return agentWorktree.ReplaceAllString(file, "") }
 
 // belowAsInOuterCheckout does that only for the part of a path that is below a workspace.

@@ -40,7 +40,7 @@ func (s site) judge(tool sessions.Tool, rules []sessions.Rule) judgement {
 	_ = json.Unmarshal(tool.Input, &input)
 	if tool.Command != "" {
 		tool.Cwd = cmp.Or(foldersIn(tool, input)...)
-		if input["cwd"] != nil {
+		if mayBeQuoted(input) {
 			tool.Command = s.unquoted(tool)
 		}
 		tool.Command = closeMessage(tool.Command)

@@ -154,7 +154,7 @@ func (p Policy) readable(dir, path string) bool {
 	}
 	// A search of a folder reads all that is below it.
 	holdsHome := slices.ContainsFunc(homes, func(home string) bool { return within(strings.ToLower(path), home) })
-	return within(dir, path) && !IsAgentConfig(path[len(dir):]) && !holdsHome && !withinAny(append(homes, realPaths(dir, agentConfigs()...)...), path)
+	return within(dir, path) && !IsAgentConfig(path[len(dir):]) && !holdsHome && !withinAny(append(homes, realPaths(dir, agentConfigs...)...), path)
 }
 
 // editable refuses a folder, since moving or deleting one takes along whatever it holds.
@@ -169,30 +169,6 @@ func namesGuarded(dir, path string) bool {
 		inside = strings.TrimPrefix(filepath.FromSlash(path), dir)
 	}
 	return IsAgentConfig(inside) || hasPart(inside, ".switchboard") || hasPart(path, ".git")
-}
-
-// agentConfigs are the names under which a workspace can give an agent permissions, hooks, skills or servers to run.
-func agentConfigs() []string {
-	return []string{
-		".agents", ".claude", ".claude.json", ".mcp.json", ".codex", ".copilot", ".gemini", ".qwen",
-		".opencode", "opencode.json", "opencode.jsonc",
-	}
-}
-
-// IsAgentConfig reports whether a path within a workspace belongs to an agent's configuration.
-func IsAgentConfig(path string) bool { return hasPart(filepath.FromSlash(path), agentConfigs()...) }
-
-// isPlanFile knows the folders in which agents keep their plans: "plans" in their home, or for Gemini
-// CLI further down in its "tmp", and for opencode in the workspace too.
-func (p Policy) isPlanFile(dir, path string) bool {
-	folder := filepath.Dir(path)
-	if filepath.Ext(path) != ".md" || filepath.Base(folder) != "plans" {
-		return false
-	}
-	return folder == filepath.Join(dir, ".opencode", "plans") || slices.ContainsFunc(p.AgentHomes, func(home string) bool {
-		resolved, ok := workspace.RealPath(dir, home)
-		return ok && (folder == filepath.Join(resolved, "plans") || filepath.Base(home) == ".gemini" && within(filepath.Join(resolved, "tmp"), folder))
-	})
 }
 
 // patternLeaves reports whether a search's glob could match outside the folder that it names, or cannot be made out.

@@ -38,7 +38,7 @@ func (p Policy) onDisk(folder Folder) site {
 	}
 	s := site{
 		dir: filepath.ToSlash(dir), userHome: userHomeFrom(dir), disk: true, windows: runtime.GOOS == "windows",
-		home: places(p.Home), agentHomes: places(p.AgentHomes...), configs: places(append(agentConfigs(), p.Program)...),
+		home: places(p.Home), agentHomes: places(p.AgentHomes...), configs: places(append(agentConfigs, p.Program)...),
 		repository: places(".git", ".switchboard"), worktree: p.isWorktree(dir), program: p.Program,
 	}
 	s.tops = s.checkouts(folder.Origin)

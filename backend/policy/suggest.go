@@ -13,7 +13,7 @@ const (
 	// destructive programs do lasting harm, or send data away, given the wrong arguments.
 	destructive = " rm rmdir unlink shred dd mkfs truncate chmod chown chgrp mv cp ln install tee kill pkill killall curl wget nc ncat socat scp sftp rsync" +
 		" tar unzip patch crontab at systemctl launchctl shutdown reboot mount psql mysql sqlite3 redis-cli vi vim nvim emacs ed ex less gdb tmux screen" +
-		" open xdg-open printenv claude codex gemini opencode qwen "
+		" open xdg-open printenv "
 	// suites have subcommands, and deepSuites two levels of them.
 	suites     = " git go cargo npm pnpm yarn make just pip uv poetry bundle rake mvn gradle gradlew mvnw dotnet swift terraform helm brew apt apt-get" + deepSuites
 	deepSuites = " gh glab docker podman kubectl aws gcloud az "
@@ -130,11 +130,11 @@ func Warning(rule sessions.Rule) string {
 		if privatePath.MatchString(rule.Path) {
 			return "This reaches files that hold secrets or run programs."
 		}
-	case kind == sessions.ToolExecute, listed(" bash shell powershell run_shell_command exec_command ", strings.ToLower(rule.Tool)):
+	case kind == sessions.ToolExecute, slices.Contains(commandTools, strings.ToLower(rule.Tool)):
 		return "This allows nearly every command."
-	case kind == sessions.ToolFetch, listed(" webfetch web_fetch ", strings.ToLower(rule.Tool)):
+	case kind == sessions.ToolFetch, slices.Contains(fetchTools, strings.ToLower(rule.Tool)):
 		return "This allows every address, and an address can carry your data away."
-	case kind != "", listed(" write multiedit notebookedit grep glob write_file read_file replace ", strings.ToLower(rule.Tool)):
+	case kind != "", slices.Contains(fileTools, strings.ToLower(rule.Tool)):
 		return "This holds for files anywhere on the machine. Add a path to keep it to a folder."
 	case globCharacter.MatchString(rule.Tool), strings.EqualFold(rule.Tool, string(sessions.ToolOther)):
 		return "This allows many tools at once, including any that are added later."
@@ -159,7 +159,7 @@ func commandWarning(words []string) string {
 		return commandWarning(words[runner:])
 	case listed(interpreters+shells, program) && len(operands) == 0:
 		return "This allows any program that " + program + " can run."
-	case listed(destructive, program), farReaching.MatchString(leading):
+	case listed(destructive, program), slices.Contains(agentPrograms, program), farReaching.MatchString(leading):
 		return "With the wrong arguments, " + leading + " can destroy work, send it away or run something else."
 	case listed(suites, program) && len(operands) == 0, listed(deepSuites, program) && len(words) == 2 && !listed(" ps images logs version ", words[1]), takesTarget.MatchString(leading):
 		return "This allows everything that " + leading + " can do. Add the next word."

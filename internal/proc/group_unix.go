@@ -53,11 +53,11 @@ func (id Identity) laterThan(t time.Time) (all, tops []running) {
 	return all, tops
 }
 
-func (group) startedSince(id Identity, t time.Time) []string {
+func (group) startedSince(id Identity, t time.Time, wrappers []string) []string {
 	all, tops := id.laterThan(t)
 	var lines []string
 	for _, r := range tops {
-		lines = append(lines, commandsIn(r, all)...)
+		lines = append(lines, commandsIn(r, all, slices.Concat(usualWrappers, wrappers))...)
 	}
 	return lines
 }
@@ -86,11 +86,11 @@ func killTree(r running, all []running) {
 	}
 }
 
-// wrappers are the programs through which agents run their commands.
-var wrappers = []string{"sh", "bash", "dash", "zsh", "fish", "bwrap", "sandbox-exec", "codex", "codex-linux-sandbox"}
+// usualWrappers are the shells and sandboxes through which a command is run.
+var usualWrappers = []string{"sh", "bash", "dash", "zsh", "fish", "bwrap", "sandbox-exec"}
 
 // commandsIn returns a process's command line or, if it only wraps others, theirs.
-func commandsIn(r running, all []running) []string {
+func commandsIn(r running, all []running, wrappers []string) []string {
 	words := arguments(r.pid)
 	if len(words) == 0 {
 		return nil
@@ -103,7 +103,7 @@ func commandsIn(r running, all []running) []string {
 	var inner []string
 	for _, child := range all {
 		if child.parent == r.pid {
-			inner = append(inner, commandsIn(child, all)...)
+			inner = append(inner, commandsIn(child, all, wrappers)...)
 		}
 	}
 	if len(inner) == 0 {

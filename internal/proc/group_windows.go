@@ -60,7 +60,7 @@ func (g group) lives(Identity) bool { return len(g.pids()) > 0 }
 func (g group) kill(Identity) { g.closed.Do(func() { _ = windows.CloseHandle(g.job) }) }
 
 // startedSince has only the programs' names.
-func (g group) startedSince(id Identity, t time.Time) []string {
+func (g group) startedSince(id Identity, t time.Time, _ []string) []string {
 	var names []string
 	for _, pid := range g.pids() {
 		if int(pid) != id.PID && startTime(int(pid)).After(t) {

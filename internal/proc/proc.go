@@ -99,4 +99,7 @@ func (p *Process) KillStartedSince(first, t time.Time) { p.group.killStartedSinc
 
 // StartedSince returns the command line of each thing that the program started after t, and that is still running.
 // It leaves out what those have started, and names a shell or a sandbox by what runs in it.
-func (p *Process) StartedSince(t time.Time) []string { return p.group.startedSince(p.id, t) }
+// The programs that are named as wrappers count as shells.
+func (p *Process) StartedSince(t time.Time, wrappers ...string) []string {
+	return p.group.startedSince(p.id, t, wrappers)
+}

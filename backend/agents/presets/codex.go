@@ -26,14 +26,42 @@ func codex() Preset {
 		Command: []string{"codex-acp"}, Called: []string{"codex-acp"},
 		Homes: []string{".codex"}, HomeVariables: []string{"CODEX_HOME"}, AccountVariable: "CODEX_HOME",
 		Login: []string{"codex", "login"}, RemoteLogin: []string{"codex", "login", "--device-auth"},
-		KeyLogin:     &KeyLogin{Method: "api-key", Variables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"}, KeepOffDisk: keepCodexKeyOffDisk},
+		KeyLogin: &KeyLogin{
+			Method: "api-key", Variables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"}, KeepOffDisk: keepCodexKeyOffDisk,
+		},
 		CautiousMode: "read-only", Restrain: restrainCodex, Equip: equipCodex,
-		RemoveTools: removeCodexTools, MakesTitles: true,
-		Steers: true, ForksSince: "2.13.0", MissesPlanNotes: true, HasChildSessions: true,
+		RemoveTools: removeCodexTools,
+		Naming: &Naming{
+			Method:     "_session/rename",
+			Capability: Object{"jetbrains": Object{"air": Object{"version": 1, "capabilities": []string{"sessionIndex"}}}},
+		},
+		Wrappers: []string{"codex", "codex-linux-sandbox"},
+		Steers:   true, ForksSince: "2.13.0", MissesPlanNotes: true, HasChildSessions: true,
 		Replaced: map[string]string{"plan": useMode, "rename": useName, "logout": useOwn},
-		Dialect:  Dialect{Hold: codexHold, Signal: codexSignal},
+		Footprint: Footprint{
+			Program: "codex", Settings: []string{".codex"},
+			CommandTools: []string{"exec_command"}, OtherTools: []string{"apply_patch"},
+		},
+		Dialect: Dialect{
+			Hold: codexHold, Signal: codexSignal, NamelessTool: codexMCPName, MayQuoteCommand: codexMayQuote,
+			OwnWordsSuffix: "_note", OwnWordsOption: "None of the above", FormBoilerplate: "needs your input to continue.",
+		},
 	}
 }
+
+// codexMCPName gives an MCP tool the name that the other agents use.
+func codexMCPName(call sessions.Tool, input Object) string {
+	server, _ := input["server"].(string)
+	tool, _ := input["tool"].(string)
+	if call.Title != server+": "+tool {
+		return ""
+	}
+	return MCPName(server, tool)
+}
+
+// codexMayQuote knows its commands by their cwd, which it always gives. From a line with mixed quotes,
+// the adapter drops the `bash -lc` and leaves the rest quoted as one word.
+func codexMayQuote(input Object) bool { return input["cwd"] != nil }
 
 func codexHold(data json.RawMessage) sessions.HoldReason {
 	var own struct{ CodexErrorInfo json.RawMessage }

@@ -1,6 +1,15 @@
 package presets
 
 import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"switchboard/sessions"
+
 	"context"
 	"os/exec"
 )
@@ -26,10 +35,59 @@ func copilot() Preset {
 			"cwd": useSession, "cd": useSession, "add-dir": useSession,
 			"every": useOwn, "after": useOwn, "remote": useOwn, "sandbox": useOwn,
 		},
+		Footprint: Footprint{Program: "copilot", Settings: []string{".copilot", ".mcp.json"}},
+		Dialect:   Dialect{Call: copilotCall, Subagent: copilotSubagent},
 	}
 }
 
 func removeCopilotTools(_ context.Context, cmd *exec.Cmd, _ Query) error {
 	cmd.Args = append(cmd.Args, "--disable-builtin-mcps", "--no-custom-instructions", "--available-tools", "none")
 	return nil
+}
+
+// copilotCall reads which subagent makes a call. That id is not the one of the call that started it.
+func copilotCall(meta sdk.Meta, _ json.RawMessage) CallNews {
+	var own struct{ AgentID string }
+	_ = meta.Get("github.com/copilot", &own)
+	return CallNews{ParentAlias: own.AgentID}
+}
+
+var (
+	copilotDetached = regexp.MustCompile(`^Agent started in background with agent_id: ([\w-]+)`)
+	copilotEnded    = regexp.MustCompile(`(?s)^[^\n]*?agent_id: ([\w-]+),[^\n]*? status: (idle|completed|failed|cancelled)\b[^\n]*(.*)`)
+)
+
+// copilotSubagent knows a task by its arguments, since no call has a name. It keeps a prompt open until those in the
+// background have ended, and then reads what each has said.
+func copilotSubagent(_ sdk.ToolCallUpdate, call sessions.Tool) SubagentNews {
+	var input struct {
+		Description, Mode string
+		AgentType         string `json:"agent_type"`
+		AgentID           string `json:"agent_id"`
+	}
+	if json.Unmarshal(call.Input, &input) != nil {
+		return SubagentNews{}
+	}
+	if input.AgentID != "" && call.Kind == sessions.ToolRead {
+		return copilotEnd(call.Output)
+	}
+	if input.AgentType == "" || call.Kind != sessions.ToolOther {
+		return SubagentNews{}
+	}
+	news := SubagentNews{Task: input.Description}
+	if found := copilotDetached.FindStringSubmatch(call.Output); found != nil && input.Mode == "background" {
+		news.Detached = true
+		news.Alias = found[1]
+	}
+	return news
+}
+
+func copilotEnd(output string) SubagentNews {
+	found := copilotEnded.FindStringSubmatch(output)
+	if found == nil {
+		return SubagentNews{}
+	}
+	statuses := map[string]sessions.ToolStatus{"failed": sessions.ToolFailed, "cancelled": sessions.ToolStopped}
+	ended := cmp.Or(statuses[found[2]], sessions.ToolCompleted)
+	return SubagentNews{Alias: found[1], Ended: ended, Report: strings.TrimSpace(found[3])}
 }

@@ -5,6 +5,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
+
+	"switchboard/sessions"
 
 	sdk "github.com/coder/acp-go-sdk"
 )
@@ -17,7 +21,16 @@ func gemini() Preset {
 		Homes: []string{".gemini"}, AccountVariable: "GEMINI_CLI_HOME", Login: []string{"gemini"},
 		Replaced:     map[string]string{"restore": useHistory},
 		CautiousMode: "default", RemoveTools: removeGeminiTools, MissesPlanNotes: true,
-		Dialect: Dialect{ToolName: geminiToolName},
+		Footprint: Footprint{
+			Program: "gemini", Settings: []string{".gemini"}, PlansBelowHome: "tmp",
+			CommandTools: []string{"run_shell_command"}, FetchTools: []string{"web_fetch"},
+			FileTools:  []string{"read_file", "write_file", "replace"},
+			OtherTools: []string{"read_many_files", "list_directory", "grep_search", "google_web_search"},
+		},
+		Dialect: Dialect{
+			ToolName: geminiToolName, PlanFile: geminiPlanFile, Text: geminiText, Subagent: geminiSubagent,
+			CommandFolder: geminiCommandFolder,
+		},
 	}
 }
 
@@ -44,6 +57,44 @@ const geminiNoTools = `rule = [
 // removeGeminiTools gives the policy twice, since an administrator's own policies replace the first.
 func removeGeminiTools(_ context.Context, cmd *exec.Cmd, _ Query) error {
 	path := filepath.Join(cmd.Dir, "no-tools.toml")
-	cmd.Args = append(cmd.Args, "--admin-policy", path, "--policy", path, "--allowed-mcp-server-names", "none", "--extensions", "none")
+	cmd.Args = append(cmd.Args, "--admin-policy", path, "--policy", path,
+		"--allowed-mcp-server-names", "none", "--extensions", "none")
 	return os.WriteFile(path, []byte(geminiNoTools), 0o600)
+}
+
+// geminiPlanFile goes by the title, which alone tells a plan from an approval.
+func geminiPlanFile(call sessions.Tool) string {
+	path, isPlan := strings.CutPrefix(call.Title, "Requesting plan approval for: ")
+	if !isPlan || call.Kind != sessions.ToolOther {
+		return ""
+	}
+	return path
+}
+
+// geminiText finds a change of mode, which it announces as if its model had said it.
+func geminiText(text string, _ sdk.Meta) TextNews {
+	if mode, isMode := strings.CutPrefix(text, "[MODE_UPDATE] "); isMode {
+		return TextNews{Mode: mode}
+	}
+	return TextNews{}
+}
+
+// geminiSubagent has only the call's title for a task. It reports nothing of what a subagent does.
+func geminiSubagent(_ sdk.ToolCallUpdate, call sessions.Tool) SubagentNews {
+	if call.Kind != sessions.ToolThink || !strings.HasPrefix(call.Title, "Delegating to agent ") {
+		return SubagentNews{}
+	}
+	return SubagentNews{Task: call.Title}
+}
+
+var geminiFolder = regexp.MustCompile(`^\[(?:in|current working directory) ([^\]]*)\]`)
+
+// geminiCommandFolder reads the description that it sends in place of a command's arguments.
+func geminiCommandFolder(input Object) string {
+	description, _ := input["description"].(string)
+	found := geminiFolder.FindStringSubmatch(description)
+	if found == nil || len(input) != 1 {
+		return ""
+	}
+	return found[1]
 }

@@ -7,11 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"switchboard/backend/policy"
 	"switchboard/sessions"
 )
 
@@ -35,7 +36,14 @@ func opencode() Preset {
 		Login:           []string{"opencode", "auth", "login"}, HasLogin: opencodeHasLogin,
 		CautiousMode: "build", Rules: RuleTranslator{Entries: opencodeEntries, Env: opencodeAsking},
 		RemoveTools: removeOpencodeTools,
-		Dialect:     Dialect{GuessToolName: opencodeToolName},
+		Footprint: Footprint{
+			Program: "opencode", Settings: []string{".opencode", "opencode.json", "opencode.jsonc"},
+			PlansInWorkspace: ".opencode/plans",
+			FetchTools:       []string{"webfetch"}, OtherTools: []string{"todowrite", "task", "skill", "websearch"},
+		},
+		Dialect: Dialect{
+			GuessToolName: opencodeToolName, GuessFirstName: opencodeFirstName, Todos: opencodeTodos, Subagent: opencodeSubagent,
+		},
 	}
 }
 
@@ -50,7 +58,7 @@ func opencodeHasLogin(env map[string]string) bool {
 	return json.Unmarshal(data, &logins) == nil && len(logins) > 0
 }
 
-func opencodeEntries(_ policy.Folder, rule sessions.Rule) []string {
+func opencodeEntries(rule sessions.Rule, _ []string) []string {
 	if rule.Path != "" || strings.EqualFold(rule.Tool, "read") {
 		return []string{`"read":"ask",`}
 	}
@@ -83,4 +91,33 @@ func opencodeToolName(u sdk.ToolCallUpdate) string {
 		return ""
 	}
 	return MCPName(sessions.MemberServer, tool)
+}
+
+var opencodeName = regexp.MustCompile(`^[a-z][\w-]*$`)
+
+// opencodeFirstName reads the title, which is the tool's name until the arguments have come.
+func opencodeFirstName(u sdk.ToolCallUpdate) string {
+	title := valueOf(u.Title)
+	if string(valueOf(u.RawInput)) == "{}" && opencodeName.MatchString(title) {
+		return title
+	}
+	return ""
+}
+
+// opencodeTodos reads a call of its to-do tool, which is the only way in which it tells of the list.
+func opencodeTodos(call sessions.Tool) ([]sdk.PlanEntry, bool) {
+	var input struct{ Todos []sdk.PlanEntry }
+	if call.Name != "todowrite" || call.Status != sessions.ToolCompleted || json.Unmarshal(call.Input, &input) != nil {
+		return nil, false
+	}
+	return slices.DeleteFunc(input.Todos, func(e sdk.PlanEntry) bool { return e.Status == "cancelled" }), true
+}
+
+// opencodeSubagent is for a user who has turned its subagents on. It reports nothing of what they do.
+func opencodeSubagent(_ sdk.ToolCallUpdate, call sessions.Tool) SubagentNews {
+	var input struct{ Description string }
+	if call.Name != "task" || call.Status != sessions.ToolRunning || json.Unmarshal(call.Input, &input) != nil {
+		return SubagentNews{}
+	}
+	return SubagentNews{Task: input.Description}
 }

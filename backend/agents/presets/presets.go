@@ -3,19 +3,19 @@ package presets
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"os/exec"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"switchboard/backend/agent"
-	"switchboard/backend/policy"
 	"switchboard/sessions"
 )
 
-// All returns the presets, in the order in which they are listed.
-func All() []Preset { return []Preset{claude(), codex(), copilot(), gemini(), opencode(), qwen()} }
+var all = []Preset{claude(), codex(), copilot(), gemini(), opencode(), qwen()}
+
+// All returns the presets, in the order in which they are listed. They are not to be changed.
+func All() []Preset { return all }
 
 // Object is a JSON object.
 type Object = map[string]any
@@ -63,17 +63,21 @@ type Preset struct {
 	// AsideMeta or RemoveTools leaves it with no tools, for a side question. The command's folder is a temporary one.
 	AsideMeta   Object
 	RemoveTools func(context.Context, *exec.Cmd, Query) error
-	// MakesTitles is set if it shows the first prompt of an unnamed session to a model that has tools, to get a title.
-	MakesTitles bool
+	// Naming is set if it shows the first prompt of an unnamed session to a model that has tools, to get a title.
+	Naming *Naming
 
 	// Helpers are parts of the command lines of what it runs for itself from time to time, which is no work of a session's.
 	Helpers []string
+	// Wrappers are its own programs through which it runs a command.
+	Wrappers []string
 	// ErrorLead is set if it reports a failure only as a last piece of text that begins with this.
 	ErrorLead string
 	// NoticeLeads are the beginnings of the pieces of text that are its program's, and not its model's.
 	NoticeLeads []string
 	// HasChildSessions is set if it tells of its subagents only to a client that takes each as a session of its own.
 	HasChildSessions bool
+	// AnswersBeforeSubagents is set if it answers a prompt while a detached subagent still works, and cannot be asked to stop that.
+	AnswersBeforeSubagents bool
 	// TotalsTokens is set if its answer to a prompt counts all tokens since it started.
 	TotalsTokens bool
 
@@ -87,7 +91,31 @@ type Preset struct {
 	// MissesPlanNotes is set if nothing that is said can be sure to reach it between a plan's approval and its first steps.
 	MissesPlanNotes bool
 
-	Dialect Dialect
+	Footprint Footprint
+	Dialect   Dialect
+}
+
+// Footprint is what the policy has to know of an agent. It holds in the sessions of every agent.
+// Names are in lower case, and paths have forward slashes.
+type Footprint struct {
+	// Program is the name under which a command would start it.
+	Program string
+	// Settings are the names under which a workspace can give it permissions, hooks, skills or servers to run.
+	Settings []string
+	// Worktrees is the folder of a checkout in which it makes worktrees of its own.
+	Worktrees string
+	// Any agent may write a plan to the folder "plans" in its home. PlansBelowHome is a folder of its home that holds
+	// more of those, and PlansInWorkspace is one in the workspace.
+	PlansBelowHome, PlansInWorkspace string
+	// These are the names of its own tools, by what a rule that allows one would open up.
+	CommandTools, FetchTools, FileTools, OtherTools []string
+}
+
+// Naming is how a session is given a name.
+type Naming struct {
+	// Capability is what the handshake has to declare for Method to be there.
+	Capability Object
+	Method     string
 }
 
 // KeyLogin is how an agent with no login is told to use a key.
@@ -106,30 +134,11 @@ type Query func(ctx context.Context, result any, args ...string) error
 // The agent reads this only as it starts.
 type RuleTranslator struct {
 	// Entries puts a rule in the agent's own terms. They may match more than it does: the policy decides.
-	Entries func(policy.Folder, sessions.Rule) []string
+	// inside is what is left of the rule's glob below the workspace.
+	Entries func(rule sessions.Rule, inside []string) []string
 	// Meta or Env passes them on, given the options or the environment that the agent would have had.
 	Meta func(meta Object, entries []string) Object
 	Env  func(env, entries []string) []string
-}
-
-// Dialect reads what a vendor adds to the protocol. Each is tried on every agent, since one that is not recognised
-// may be built on a vendor's. Each gives its zero value for what is not that vendor's.
-type Dialect struct {
-	// ToolName returns the name of the tool that a request is for, with an MCP tool's as MCPName writes it. It reads only
-	// what the agent's program writes: a model chooses the arguments and most titles.
-	ToolName func(sdk.ToolCallUpdate) string
-	// GuessToolName is tried only if a request names its tool in no way.
-	GuessToolName func(sdk.ToolCallUpdate) string
-	// Questions reads those that are put in a request for permission.
-	Questions func(sdk.Meta) []sessions.Question
-	// Hold reads the data of an error, and says whether the agent's account cannot work for now.
-	Hold func(data json.RawMessage) sessions.HoldReason
-	// Signal reads a notification that is not the protocol's, or an update of the session's information.
-	Signal func(method string, params json.RawMessage) Signal
-	// ListedRate finds the price of one input token for a model, given the description of each model that is offered.
-	ListedRate func(model string, descriptions map[string]string) float64
-	// Call reads an update of a tool call, given that call's input so far.
-	Call func(meta sdk.Meta, input json.RawMessage) CallNews
 }
 
 // What to do in place of an agent's own command.

@@ -1,18 +1,18 @@
 package presets
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
-	"switchboard/backend/policy"
 	"switchboard/sessions"
 )
 
 // A workspace can hold an agent's settings under the same name as the user's home does.
-func TestThePolicyGuardsEachPresetsSettingsInAWorkspace(t *testing.T) {
+func TestEachPresetSaysWhatKeepsItInCheck(t *testing.T) {
 	for _, preset := range All() {
-		if !policy.IsAgentConfig("." + preset.Name + "/settings.json") {
-			t.Errorf("an agent could edit .%s unasked", preset.Name)
+		if !slices.Contains(preset.Footprint.Settings, "."+preset.Name) || preset.Footprint.Program == "" {
+			t.Errorf("an agent could edit the settings of %s unasked, or start it with no warning", preset.Name)
 		}
 		if len(preset.Homes) == 0 || preset.CautiousMode == "" || preset.RemoveTools == nil && preset.AsideMeta == nil {
 			t.Errorf("%s lacks its home, its cautious mode or a way to have no tools", preset.Name)
@@ -29,7 +29,7 @@ func FuzzClaudeEntries(f *testing.F) {
 		if rule.Check() != nil {
 			return
 		}
-		entries := claudeEntries(policy.Folder{}, rule)
+		entries := claudeEntries(rule, nil)
 		if len(entries) == 0 {
 			t.Fatalf("Claude would not ask about %q", rule)
 		}

@@ -1,6 +1,7 @@
 package presets
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os/exec"
@@ -25,7 +26,16 @@ func qwen() Preset {
 			"config": useOwn, "update": useOwn,
 		},
 		CautiousMode: "default", RemoveTools: removeQwenTools, MissesPlanNotes: true,
-		Dialect: Dialect{ToolName: qwenToolName, Questions: qwenQuestions, Signal: qwenSignal},
+		AnswersBeforeSubagents: true,
+		Footprint: Footprint{
+			Program: "qwen", Settings: []string{".qwen"},
+			CommandTools: []string{"run_shell_command"}, FetchTools: []string{"web_fetch"},
+			FileTools: []string{"read_file", "write_file"}, OtherTools: []string{"agent", "skill", "list_directory", "grep_search"},
+		},
+		Dialect: Dialect{
+			ToolName: qwenToolName, FirstName: qwenToolName, Questions: qwenQuestions, Signal: qwenSignal,
+			Text: qwenText, Call: qwenCall, Subagent: qwenSubagent, BeginsPlanning: "enter_plan_mode",
+		},
 	}
 }
 
@@ -46,6 +56,47 @@ func qwenToolName(u sdk.ToolCallUpdate) string {
 	var name string
 	_ = valueOf(u.Meta).Get("toolName", &name)
 	return name
+}
+
+// qwenText reads what comes with a piece of text. It counts its tokens there, and not in its answer to the prompt.
+func qwenText(text string, meta sdk.Meta) TextNews {
+	var news TextNews
+	var used struct{ InputTokens, OutputTokens int64 }
+	if meta.Get("usage", &used) == nil {
+		news.InputTokens = used.InputTokens
+		news.OutputTokens = used.OutputTokens
+	}
+	_ = meta.Get("parentToolCallId", &news.Parent)
+
+	var source string
+	var task struct{ Kind, Status, ToolUseID string }
+	_ = meta.Get("source", &source)
+	_ = meta.Get("backgroundTask", &task)
+	// It says this as a subagent in the background ends, and again as it tells its model.
+	if task.Kind == "agent" && (source == "background_task_completed" || source == "background_notification") {
+		statuses := map[string]sessions.ToolStatus{"completed": sessions.ToolCompleted, "failed": sessions.ToolFailed}
+		ended := cmp.Or(statuses[task.Status], sessions.ToolStopped)
+		news.Signal = &Signal{Cause: text, Subagent: &SubagentNews{CallID: task.ToolUseID, Ended: ended, Report: text}}
+	}
+	return news
+}
+
+func qwenCall(meta sdk.Meta, _ json.RawMessage) CallNews {
+	var news CallNews
+	_ = meta.Get("parentToolCallId", &news.Parent)
+	return news
+}
+
+// qwenSubagent waits until the call has been allowed. That of a subagent in the background is complete at once.
+func qwenSubagent(u sdk.ToolCallUpdate, call sessions.Tool) SubagentNews {
+	var input struct{ Description string }
+	if call.Name != "agent" || call.Status == sessions.ToolPending || json.Unmarshal(call.Input, &input) != nil {
+		return SubagentNews{}
+	}
+	var display struct{ Status string }
+	// Most updates have no such output.
+	_ = json.Unmarshal(valueOf(u.RawOutput), &display)
+	return SubagentNews{Task: input.Description, Detached: display.Status == "background"}
 }
 
 // qwenQuestions names each question by its place, as Qwen Code does in the answers.

@@ -1,0 +1,129 @@
+//go:build agents
+
+package agents
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"switchboard/e2e/harness"
+	"switchboard/sessions"
+)
+
+// startTask has the agent start a subagent, which runs a command once hold is closed and then reports.
+func (r *rig) startTask(detached bool, command string, hold <-chan struct{}) (turnID string) {
+	input := object{"description": "Check the tests", "prompt": "SUBTASK"}
+	start := call("task", input)
+	switch r.name {
+	case "copilot":
+		input["agent_type"] = "general-purpose"
+		input["name"] = "checker"
+		input["mode"] = map[bool]string{false: "sync", true: "background"}[detached]
+	case "qwen":
+		input["subagent_type"] = "general-purpose"
+		input["run_in_background"] = detached
+		start.tool = "agent"
+	}
+	work := reply{from: func(request string) reply {
+		if strings.Contains(request, "Delegate it.") {
+			return reply{text: "It is delegated."}
+		}
+		if strings.Contains(request, command) {
+			return reply{text: "The report."}
+		}
+		late := r.shell(command)
+		late.until = hold
+		return late
+	}}
+	return r.send("Delegate it.", start, work, work, work, work)
+}
+
+// lastSubagent waits for the call that shows one.
+func (r *rig) lastSubagent() (last sessions.Tool) {
+	r.t.Helper()
+	harness.Eventually(r.t, "a subagent", func() bool {
+		for _, entry := range r.s.Entries(sessions.ToolEntry) {
+			if entry.Tool.Subagent != nil {
+				last = *entry.Tool
+			}
+		}
+		return last.Subagent != nil
+	})
+	return last
+}
+
+func TestASubagentInTheForegroundIsAGroupWithItsCalls(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo"})
+		hold := make(chan struct{})
+		turn := r.startTask(false, "touch checked", hold)
+		running := r.lastSubagent()
+		harness.Equal(t, "the group", []any{running.Subagent.Task, running.Status}, []any{"Check the tests", sessions.ToolRunning})
+		s.Do("session/update", harness.Params{"mode": "ask"})
+		close(hold)
+		card := r.answer(sessions.ApprovalKind, "approve")
+		harness.Equal(t, "who asks", card.Tool.Caller, &sessions.Caller{ID: running.Subagent.ID, Task: "Check the tests"})
+		s.Finish(turn, sessions.Completed)
+		ended := r.lastSubagent()
+		harness.Equal(t, "its end", []any{ended.Status, ended.Output}, []any{sessions.ToolCompleted, "The report."})
+		if r.name == "qwen" {
+			harness.Equal(t, "its tokens", ended.Subagent.Tokens, int64(2*(inputTokens+outputTokens)))
+			harness.Equal(t, "the reply", s.Said(turn), "It is delegated.")
+		}
+	}, "copilot", "qwen")
+}
+
+func TestASubagentInTheBackgroundKeepsItsSessionWorking(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo"})
+		delegate := func(command string, hold <-chan struct{}) string {
+			turn := r.startTask(true, command, hold)
+			harness.Eventually(t, "the parent's reply", func() bool { return s.Said(turn) == "It is delegated." })
+			// Nothing tells that the parent has become idle.
+			time.Sleep(time.Second)
+			statuses := []any{s.Info().Status, r.lastSubagent().Status}
+			harness.Equal(t, "the statuses", statuses, []any{sessions.Working, sessions.ToolRunning})
+			return turn
+		}
+		hold := make(chan struct{})
+		turn := delegate("touch late.txt", hold)
+		close(hold)
+		s.Finish(turn, sessions.Completed)
+		harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolCompleted)
+		// The parent hears of it, and answers.
+		r.model.awaitRequests(5)
+		harness.Eventually(t, "it to be idle", func() bool { return s.Info().Status == sessions.Idle })
+
+		hold = make(chan struct{})
+		turn = delegate("touch stopped.txt", hold)
+		s.Do("turn/cancel")
+		s.Finish(turn, sessions.Canceled)
+		harness.Equal(t, "after Stop", r.lastSubagent().Status, sessions.ToolStopped)
+		close(hold)
+		s.Finish(r.send("And now?"), sessions.Completed)
+		wentOn := slices.ContainsFunc(r.model.heard(), func(request string) bool { return strings.Contains(request, "touch stopped.txt") })
+		harness.Equal(t, "the subagent went on after Stop", wentOn, false)
+	}, "copilot", "qwen")
+}
+
+func TestASubagentOfWhichLittleIsReportedHasATaskAndAStatus(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		start, task := r.delegate, "Help"
+		if r.name == "gemini" {
+			start = call("invoke_agent", object{"agent_name": "codebase_investigator", "prompt": "Help."})
+			task = "codebase_investigator"
+		}
+		r.Env = append(r.Env, `OPENCODE_CONFIG_CONTENT={"agent": {"build": {"permission": {"task": "allow"}}}}`)
+		s := r.open(harness.Params{"mode": "yolo"})
+		hold := make(chan struct{})
+		turn := r.send("Delegate it.", start, reply{until: hold})
+		running := r.lastSubagent()
+		r.wantText("its task", running.Subagent.Task, task)
+		harness.Equal(t, "its status", running.Status, sessions.ToolRunning)
+		close(hold)
+		s.Finish(turn, sessions.Completed)
+		harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolCompleted)
+	}, "gemini", "opencode")
+}
