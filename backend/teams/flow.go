@@ -39,6 +39,7 @@ func (r *run) mix() error {
 		}
 		var failed []string
 		for _, gate := range ofKind(r.plan.Steps, sessions.GateStep) {
+			r.awaitOwnWork(r.plan.Members[step.Worker])
 			checked, err := r.gate(gate, step.Name)
 			if err != nil {
 				return done, err
@@ -66,6 +67,7 @@ func (r *run) workflow() error {
 	steps, taken, news := r.plan.Steps, map[[2]string]int{}, ""
 	for i := 0; i < len(steps); {
 		step := steps[i]
+		news += r.awaitOwnWork("")
 		done, err := r.step(step, news)
 		if err != nil {
 			return err

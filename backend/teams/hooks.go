@@ -9,8 +9,10 @@ import (
 	"switchboard/sessions"
 )
 
-// Hooks makes a run's session work through its plan, and gives each member its tools.
-func (t *Teams) Hooks() live.Hooks { return live.Hooks{Launch: t.launch, Observe: cancelOnClose} }
+// Hooks makes a run's session work through its plan, gives each member its tools, and tells a run of its members' own work.
+func (t *Teams) Hooks() live.Hooks {
+	return live.Hooks{Launch: t.launch, Prepare: t.noteOwnWork, Observe: cancelOnClose}
+}
 
 func (t *Teams) launch(s sessions.Session, _ live.Host, launch *live.Launch) {
 	if s.Agent == sessions.TeamAgent {

@@ -65,6 +65,10 @@ type run struct {
 	counts map[[2]string]int
 	last   map[string]result
 	talk   talk
+	// ownWork holds the turns that members have begun by themselves, until a step has waited for them.
+	ownWork []*ownWork
+	// followers has a goroutine for each of those that is running.
+	followers sync.WaitGroup
 }
 
 // result is how an attempt ended.
@@ -96,11 +100,14 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 	t.runs[session.ID] = r
 	t.mu.Unlock()
 	err = r.perform()
+	// Closing the members would cut their own work short.
+	r.awaitOwnWork("")
 	stopped := ctx.Err() != nil
 	cancel()
 	t.mu.Lock()
 	delete(t.runs, session.ID)
 	t.mu.Unlock()
+	r.followers.Wait()
 	if !r.Sessions.Stopping() {
 		r.finish(err, stopped)
 	}

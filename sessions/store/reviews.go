@@ -19,14 +19,21 @@ const sessionBytes = 2000
 
 const failuresFirst = ` ORDER BY r.failed DESC, r.pos DESC`
 
-// review keeps a session's review up to date, given the session as it was before an event. A team's members have none: the run has.
+// review keeps a session's review up to date, given the session as it was before an event.
+// What a run asks of a team's member has none, since the run has, and does not count as a look at the member's own work.
 func (t *tx) review(key int64, r Record, before sessions.Head) error {
-	switch turn := r.Event.Payload.Turn; {
-	case r.Event.Type == sessions.TurnFinished && turn.ID == before.RunningTurnID && turn.Status != sessions.Canceled && before.Session.Member == nil:
+	event := r.Event
+	turn := event.Payload.Turn
+	isMember := before.Session.Member != nil
+	ended := event.Type == sessions.TurnFinished && turn.ID == before.RunningTurnID && turn.Status != sessions.Canceled
+	if ended && (!isMember || turn.ByAgent) {
 		return t.exec(`INSERT INTO reviews VALUES (?1, ?2, ?3, ?4, false, ?2, ?5)
 			ON CONFLICT (session) DO UPDATE SET pos = ?2, seq = ?3, reply_id = ?4, read = false, changed = ?2, failed = ?5`,
-			key, r.Pos, r.Event.Seq, before.ReplyID, turn.Status != sessions.Completed)
-	case r.Event.Type == sessions.TurnQueued && !turn.Held, r.Event.Type == sessions.LeafMoved, r.Event.Payload.Session != nil && !r.Event.Payload.Session.TrashedAt.IsZero():
+			key, r.Pos, event.Seq, before.ReplyID, turn.Status != sessions.Completed)
+	}
+	prompted := event.Type == sessions.TurnQueued && !turn.Held && !isMember
+	trashed := event.Payload.Session != nil && !event.Payload.Session.TrashedAt.IsZero()
+	if prompted || trashed || event.Type == sessions.LeafMoved {
 		return t.exec(`UPDATE reviews SET read = true, changed = ? WHERE session = ? AND NOT read`, r.Pos, key)
 	}
 	return nil
