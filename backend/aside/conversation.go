@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"switchboard/backend/agent"
-	"switchboard/backend/live"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -39,23 +37,13 @@ func (a *Asker) Ask(ctx context.Context, _ sessions.Actor, p protocol.AskParams)
 	if err != nil {
 		return result, err
 	}
-	text, err := a.Condense(ctx, archive, sessions.Path(archive.Entries, archive.Session.LeafID), a.Announcer(p.SessionID))
+	branch := sessions.Path(archive.Entries, archive.Session.LeafID)
+	text, err := a.Condense(ctx, archive, branch, a.CallersConsent(p.SessionID, p.AllowLarge))
 	if err != nil {
 		return result, err
 	}
 	result.Answer, err = a.Answer(ctx, archive.Session, quoted(text)+askInstructions+p.Question)
 	return result, err
-}
-
-// Announcer returns a way to put a notice in a session's transcript, for a caller that is not its agent.
-func (a *Asker) Announcer(sessionID string) func(string) {
-	return func(text string) {
-		// The work fails too if the session is gone.
-		_ = a.sessions.Change(sessionID, func(s *live.Session) error {
-			s.Add(sessions.Notice(text))
-			return nil
-		})
-	}
 }
 
 func quoted(conversation string) string {
@@ -68,13 +56,15 @@ func roomFor(usage sessions.Usage) int {
 }
 
 // Summarise reads a retold conversation in as many pieces as it needs, carrying the summary along. It goes on from
-// a summary that it made earlier of the same beginning. If more than one request is left, it first says so to announce.
-func (a *Asker) Summarise(ctx context.Context, archive sessions.Archive, text, instructions string, announce func(string)) (string, error) {
+// a summary that it made earlier of the same beginning. If more than one request is left, it needs consent.
+func (a *Asker) Summarise(ctx context.Context, archive sessions.Archive, text, instructions string, consent Consent) (string, error) {
 	pieces := slices.Collect(sessions.Pieces(text, roomFor(archive.Usage)))
 	keys := summaryKeys(pieces, instructions)
 	summary, covered := a.kept.latest(archive.Session, keys)
 	if left := pieces[covered:]; len(left) > 1 {
-		announce(effortOf(left))
+		if err := consent(effortOf(left)); err != nil {
+			return "", err
+		}
 	}
 	for i := covered; i < len(pieces); i++ {
 		question := quoted(pieces[i]) + summaryInstructions
@@ -109,19 +99,8 @@ func (a *Asker) keep(ctx context.Context, sessionID, key, summary string) error 
 	return nil
 }
 
-func effortOf(pieces []string) string {
-	const bytesPerToken = 4
-	size := 0
-	for _, piece := range pieces {
-		size += len(piece)
-	}
-	return fmt.Sprintf("The conversation is long, so it is being summarised first. That takes %d requests to the model, "+
-		"with about %d thousand tokens in all, and counts towards this session's cost. What is done is kept if you stop it.",
-		len(pieces), max(1, size/bytesPerToken/1000))
-}
-
 // Condense retells entries of a session so that they fit in a prompt, summarising the earlier ones if need be.
-func (a *Asker) Condense(ctx context.Context, archive sessions.Archive, entries []sessions.Entry, announce func(string)) (string, error) {
+func (a *Asker) Condense(ctx context.Context, archive sessions.Archive, entries []sessions.Entry, consent Consent) (string, error) {
 	text := sessions.Retell(entries)
 	room := roomFor(archive.Usage)
 	if len(text) <= room {
@@ -133,7 +112,7 @@ func (a *Asker) Condense(ctx context.Context, archive sessions.Archive, entries 
 	if heading := strings.Index(text[earliest:], "\n["); heading >= 0 {
 		split = earliest + heading + 1
 	}
-	summary, err := a.Summarise(ctx, archive, text[:split], "", announce)
+	summary, err := a.Summarise(ctx, archive, text[:split], "", consent)
 	if err != nil {
 		return "", err
 	}

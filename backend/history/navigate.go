@@ -85,7 +85,7 @@ func (h *History) summariseLeft(ctx context.Context, p protocol.NavigateParams, 
 	for len(left) > 0 && len(kept) > 0 && left[0].ID == kept[0].ID {
 		left, kept = left[1:], kept[1:]
 	}
-	return h.Aside.Summarise(ctx, a, sessions.Retell(left), p.Instructions, h.Aside.Announcer(p.SessionID))
+	return h.Aside.Summarise(ctx, a, sessions.Retell(left), p.Instructions, h.Aside.CallersConsent(p.SessionID, p.AllowLarge))
 }
 
 // dropConversation ends the agent, and forgets the conversation that it kept.

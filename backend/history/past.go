@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/aside"
 	"switchboard/backend/live"
 	"switchboard/sessions"
 )
@@ -87,9 +88,9 @@ func (p past) Retell(ctx context.Context, afterMark bool) (*agent.Prompt, error)
 	if !answered && !hasKind(entries, sessions.UserEntry, sessions.BranchSummaryEntry) {
 		return nil, nil
 	}
-	text, err := p.history.Aside.Condense(ctx, a, entries, p.host.Notice)
+	text, err := p.history.Aside.Condense(ctx, a, entries, aside.ConsentInTurn(ctx, p.host))
 	if err != nil {
-		return nil, fmt.Errorf("the conversation is long, and could not be summarised for the hand-off: %w", err)
+		return nil, fmt.Errorf("the conversation is long, and was not summarised for the hand-off: %w", err)
 	}
 	images, err := p.history.Images.Load(lastImages(entries))
 	if err != nil {

@@ -11,12 +11,13 @@ import (
 )
 
 // DraftSkill has a session's agent write a skill from its active branch.
-func (s *Steps) DraftSkill(ctx context.Context, _ sessions.Actor, p protocol.SessionParams) (protocol.DraftResult, error) {
+func (s *Steps) DraftSkill(ctx context.Context, _ sessions.Actor, p protocol.DraftSkillParams) (protocol.DraftResult, error) {
 	a, err := s.store.Archive(ctx, p.SessionID)
 	if err != nil {
 		return protocol.DraftResult{}, err
 	}
-	text, err := s.aside.Condense(ctx, a, sessions.Path(a.Entries, a.Session.LeafID), s.aside.Announcer(a.Session.ID))
+	branch := sessions.Path(a.Entries, a.Session.LeafID)
+	text, err := s.aside.Condense(ctx, a, branch, s.aside.CallersConsent(p.SessionID, p.AllowLarge))
 	if err != nil {
 		return protocol.DraftResult{}, err
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/aside"
 	"switchboard/backend/memory"
 	"switchboard/backend/plugins"
 	"switchboard/backend/skills"
@@ -46,8 +47,8 @@ type Steps struct {
 // Aside puts side questions to a session's agent.
 type Aside interface {
 	Answer(ctx context.Context, s sessions.Session, question string) (string, error)
-	Condense(ctx context.Context, a sessions.Archive, entries []sessions.Entry, announce func(string)) (string, error)
-	Announcer(sessionID string) func(string)
+	Condense(ctx context.Context, a sessions.Archive, entries []sessions.Entry, consent aside.Consent) (string, error)
+	CallersConsent(sessionID string, allowLarge bool) aside.Consent
 }
 
 // Profiles says what restricts a session.

@@ -300,3 +300,24 @@ test("a tree of more than one page is drawn only where it is seen, and its first
   await expect(marked(page)).toHaveText("Message 0");
   await expect(marked(page)).toBeInViewport();
 });
+
+test("a large summary says what it takes, and waits for a yes", async ({ page, daemon, open }) => {
+  const sessionId = await daemon.session("Long talk");
+  for (let turn = 0; turn < 6; turn++) await daemon.converse(sessionId, "long 100000");
+  await daemon.converse(sessionId, "say The end");
+  await open(sessionId);
+  await choose(page, "Capture as a skill");
+  await expect(button(dialog(page), "Summarise and draft")).toBeVisible();
+  await inspect(page, "large-summary-skill");
+  await page.keyboard.press("Escape");
+
+  await choose(page, "Ask a side question");
+  await dialog(page).getByLabel("Question").fill("What was found?");
+  await page.keyboard.press("Enter");
+  await expect(dialog(page).getByRole("alert")).toContainText(/That takes \d requests to the model/);
+  await expect(button(dialog(page), "Ask")).toBeDisabled();
+  await dialog(page).getByRole("checkbox", { name: "Make this large summary" }).check();
+  await inspect(page, "large-summary");
+  await button(dialog(page), "Ask").click();
+  await expect(page.getByRole("region", { name: "Answer" })).toBeVisible();
+});

@@ -162,6 +162,8 @@ export interface ApplyParams {
 export interface AskParams {
   sessionId: string;
   question: string;
+  /** Allow a summary of five requests or more. Without it, a call that needs one is `needs_consent`, and says what it would take. */
+  allowLarge?: boolean;
 }
 
 /** AskResult is its answer. */
@@ -678,6 +680,13 @@ export interface DraftResult {
   content: string;
 }
 
+/** DraftSkillParams names the session to draw a skill from. */
+export interface DraftSkillParams {
+  sessionId: string;
+  /** Allow a summary of five requests or more. Without it, a call that needs one is `needs_consent`, and says what it would take. */
+  allowLarge?: boolean;
+}
+
 /** EditContextParams replaces a session's context. */
 export interface EditContextParams {
   sessionId: string;
@@ -759,7 +768,7 @@ export interface EntryParams {
 }
 
 /** ErrorKind is the class of an error, sent as data.kind. */
-export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "already_exists" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "session_config_invalid" | "internal";
+export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "already_exists" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "needs_consent" | "session_config_invalid" | "internal";
 
 /** Event is one fact in a session's log. */
 export type Event = {
@@ -1519,6 +1528,8 @@ export interface NavigateParams {
   summarize?: boolean;
   /** What the summary should dwell on. */
   instructions?: string;
+  /** Allow a summary of five requests or more. Without it, a call that needs one is `needs_consent`, and says what it would take. */
+  allowLarge?: boolean;
   /** Put the files back too, as `rewind/preview` shows. `rewind/undo` undoes that. */
   files?: boolean;
 }
@@ -3061,7 +3072,7 @@ export interface Methods {
   /** Runs a command line in the session's workspace, as a turn that needs no agent. Deny rules and profiles hold, and the agent is told of it with its next prompt. `turn/start` never runs a text as a command. */
   "shell/run": { params: ShellParams; result: StartTurnResult };
   /** Has a session's agent draft a skill from it. */
-  "skill/draft": { params: SessionParams; result: DraftResult };
+  "skill/draft": { params: DraftSkillParams; result: DraftResult };
   /** Lists skills and prompt templates, and the files that did not load. */
   "skill/list": { params: ListSkillsParams; result: SkillsResult };
   /** Checks a skill and saves it. Replacing one without `overwrite` is `already_exists`. */

@@ -22,6 +22,8 @@ const (
 	TooLarge        Kind = "too_large"
 	MachineOffline  Kind = "machine_offline"
 	OutcomeUnknown  Kind = "outcome_unknown"
+	// NeedsConsent says what a call would take. It is done if it is repeated with the param that allows that.
+	NeedsConsent Kind = "needs_consent"
 	// ConfigInvalid is a fault in a team's roster or workflow.
 	ConfigInvalid Kind = "session_config_invalid"
 	Internal      Kind = "internal"

@@ -10,7 +10,7 @@ var (
 		Name: "skill/list", Role: sessions.Viewer, Route: OnMachine, Folders: OwnFolders,
 		Doc: "Lists skills and prompt templates, and the files that did not load.",
 	})
-	SkillDraft = define[SessionParams, DraftResult](Spec{
+	SkillDraft = define[DraftSkillParams, DraftResult](Spec{
 		Name: "skill/draft", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
 		Doc: "Has a session's agent draft a skill from it.",
 	})
@@ -104,4 +104,11 @@ type TrustParams struct {
 	Workspace string `json:"workspace"`
 	// True unless told.
 	Trusted *bool `json:"trusted,omitempty"`
+}
+
+// DraftSkillParams names the session to draw a skill from.
+type DraftSkillParams struct {
+	SessionID string `json:"sessionId"`
+	// Allow a summary of five requests or more. Without it, a call that needs one is `needs_consent`, and says what it would take.
+	AllowLarge bool `json:"allowLarge,omitempty"`
 }

@@ -99,6 +99,8 @@ type NavigateParams struct {
 	Summarize bool `json:"summarize,omitempty"`
 	// What the summary should dwell on.
 	Instructions string `json:"instructions,omitempty"`
+	// Allow a summary of five requests or more. Without it, a call that needs one is `needs_consent`, and says what it would take.
+	AllowLarge bool `json:"allowLarge,omitempty"`
 	// Put the files back too, as `rewind/preview` shows. `rewind/undo` undoes that.
 	Files bool `json:"files,omitempty"`
 }
@@ -115,6 +117,8 @@ type LabelParams struct {
 type AskParams struct {
 	SessionID string `json:"sessionId"`
 	Question  string `json:"question"`
+	// Allow a summary of five requests or more. Without it, a call that needs one is `needs_consent`, and says what it would take.
+	AllowLarge bool `json:"allowLarge,omitempty"`
 }
 
 // AskResult is its answer.

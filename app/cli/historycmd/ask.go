@@ -24,13 +24,18 @@ func askCommand() *cobra.Command {
 and neither the transcript nor its context changes. A QUESTION of - is read from stdin.`,
 		Args: cobra.MinimumNArgs(2),
 	}
+	var params protocol.AskParams
+	cmd.Flags().BoolVar(&params.AllowLarge, input.LargeSummaryFlag, false, input.LargeSummaryUsage)
 	body := func(ctx context.Context, hub *connection.Hub, session sessions.Session, args []string) error {
 		question, err := input.TextOrStdin(strings.Join(args, " "))
 		if err != nil {
 			return err
 		}
-		params := protocol.AskParams{SessionID: session.ID, Question: question}
-		result, err := client.Call(ctx, hub, protocol.SessionAsk, params)
+		params.SessionID = session.ID
+		params.Question = question
+		result, err := input.WithLargeSummary(ctx, &params.AllowLarge, func() (protocol.AskResult, error) {
+			return client.Call(ctx, hub, protocol.SessionAsk, params)
+		})
 		if err != nil {
 			return err
 		}

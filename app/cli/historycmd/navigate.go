@@ -9,6 +9,7 @@ import (
 	"switchboard/app/cli/cmdflag"
 	"switchboard/app/cli/connection"
 	"switchboard/app/cli/gitcmd"
+	"switchboard/app/cli/input"
 	"switchboard/app/cli/lookup"
 	"switchboard/app/cli/output"
 	"switchboard/app/cli/render"
@@ -38,6 +39,7 @@ changes is shown first, and you are asked.`,
 	cmd.Flags().StringVar(&params.Instructions, "instructions", "", "summarise, dwelling on what this `TEXT` says")
 	cmd.Flags().BoolVar(&params.Files, "files", false, "rewind the files too")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --files, change them without asking")
+	cmd.Flags().BoolVar(&params.AllowLarge, input.LargeSummaryFlag, false, input.LargeSummaryUsage)
 	cmdflag.JSON(cmd, &asJSON)
 	body := func(ctx context.Context, hub *connection.Hub, session sessions.Session, args []string) (err error) {
 		params.SessionID = session.ID
@@ -52,7 +54,9 @@ changes is shown first, and you are asked.`,
 				return err
 			}
 		}
-		result, err := client.Call(ctx, hub, protocol.SessionNavigate, params)
+		result, err := input.WithLargeSummary(ctx, &params.AllowLarge, func() (protocol.BranchResult, error) {
+			return client.Call(ctx, hub, protocol.SessionNavigate, params)
+		})
 		if err != nil {
 			return err
 		}

@@ -34,6 +34,7 @@ func captureCommand() *cobra.Command {
 	var (
 		flags     skillFlags
 		draftFile string
+		params    protocol.DraftSkillParams
 	)
 	cmd := &cobra.Command{
 		Use:   "capture SESSION",
@@ -42,6 +43,7 @@ func captureCommand() *cobra.Command {
 and is saved when that exits. Empty the file to save nothing.`,
 	}
 	flags.register(cmd, "the session's")
+	cmd.Flags().BoolVar(&params.AllowLarge, input.LargeSummaryFlag, false, input.LargeSummaryUsage)
 	cmd.Flags().VarP(cmdflag.NonEmpty(&draftFile), "output", "o",
 		"only write the draft to this `FILE`, or with - to stdout, and save nothing")
 	for _, other := range []string{"workspace", "machine", "yes"} {
@@ -51,7 +53,10 @@ and is saved when that exits. Empty the file to save nothing.`,
 		if draftFile != "-" && output.IsSpecialFile(draftFile) {
 			return fault.Invalid.Errorf("%q is not a plain file: name another, or - for stdout", draftFile)
 		}
-		draft, err := client.Call(ctx, hub, protocol.SkillDraft, protocol.SessionParams{SessionID: session.ID})
+		params.SessionID = session.ID
+		draft, err := input.WithLargeSummary(ctx, &params.AllowLarge, func() (protocol.DraftResult, error) {
+			return client.Call(ctx, hub, protocol.SkillDraft, params)
+		})
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import { useUnsent } from "../unsent/store";
 import { navigate, resend } from "./actions";
 import { PromptField } from "./PromptField";
 import { useDone } from "./useDone";
+import { useLargeSummary } from "./useLargeSummary";
 
 interface Props<T = Target> {
   session: Session;
@@ -26,11 +27,13 @@ function useMove({ session, entry }: Props) {
   const [instructions, setInstructions, forget] = useUnsent({ sessionId: session.id, name: "summary" }, "");
   const close = useDone();
   const { files, field } = useFilesBack(session, entry);
+  const large = useLargeSummary();
   const params: NavigateParams = {
     sessionId: session.id,
     entryId: entry.id,
     summarize,
     files,
+    allowLarge: large.allowLarge,
     instructions: (summarize && instructions.trim()) || undefined,
   };
   const fields = (
@@ -47,6 +50,7 @@ function useMove({ session, entry }: Props) {
           onChange={({ target }) => setInstructions(target.value)}
         />
       )}
+      {summarize && large.field}
       {field}
     </div>
   );
@@ -54,7 +58,8 @@ function useMove({ session, entry }: Props) {
     if (params.instructions) forget();
     close();
   }
-  return { params, fields, done, doing: summarize ? "Summarising…" : undefined };
+  const doing = summarize ? "Summarising…" : undefined;
+  return { params, fields, done, doing, waits: summarize && large.waits, ask: large.ask };
 }
 
 const consequence = "The branch that you leave stays in the tree.";
@@ -62,7 +67,7 @@ const consequence = "The branch that you leave stays in the tree.";
 export function GoThere(props: Props) {
   const { session, entry } = props;
   const hub = useHub();
-  const { params, fields, doing, done } = useMove(props);
+  const { params, fields, doing, done, waits, ask } = useMove(props);
   async function move() {
     const result = await navigate(hub, params);
     if (result.text !== undefined) {
@@ -73,7 +78,7 @@ export function GoThere(props: Props) {
   }
   return (
     <Dialog title="Continue from there?" onClose={dismiss}>
-      <Form action="Go there" doing={doing} onSubmit={move}>
+      <Form action="Go there" doing={doing} disabled={waits} onSubmit={() => move().catch(ask)}>
         <p className="text-dim">
           {entry.kind === "user" && "The session goes to just before this message, which returns to the composer. "}
           {consequence}
@@ -86,7 +91,7 @@ export function GoThere(props: Props) {
 
 export function Resend(props: Props<Entry>) {
   const hub = useHub();
-  const { params, fields, doing, done } = useMove(props);
+  const { params, fields, doing, done, waits, ask } = useMove(props);
   const { session, entry } = props;
   const original = { text: entry.text, attachments: entry.attachments ?? [] };
   const [edit, setEdit, forget] = useUnsent({ sessionId: session.id, name: `resend.${entry.id}` }, original);
@@ -106,9 +111,9 @@ export function Resend(props: Props<Entry>) {
       <Form
         action="Resend"
         doing={doing}
-        disabled={!text.trim() && attachments.length === 0}
+        disabled={waits || (!text.trim() && attachments.length === 0)}
         aside={discard}
-        onSubmit={send}
+        onSubmit={() => send().catch(ask)}
       >
         <PromptField label="Edited message" rows={6} value={text} onChange={(text) => setEdit({ text, attachments })} />
         <ul aria-label="Attached images" className="flex flex-wrap gap-2 empty:hidden">
@@ -132,10 +137,15 @@ export function Resend(props: Props<Entry>) {
 
 export function Retry(props: Props<Entry>) {
   const hub = useHub();
-  const { params, fields, doing, done } = useMove(props);
+  const { params, fields, doing, done, waits, ask } = useMove(props);
   return (
     <Dialog title="Retry" onClose={dismiss}>
-      <Form action="Send it again" doing={doing} onSubmit={() => resend(hub, params, props.entry).then(done)}>
+      <Form
+        action="Send it again"
+        doing={doing}
+        disabled={waits}
+        onSubmit={() => resend(hub, params, props.entry).then(done, ask)}
+      >
         <p className="text-dim">Files have changed since this message was sent. {consequence}</p>
         {fields}
       </Form>

@@ -8,6 +8,7 @@ import { Dialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
 import { useUnsent } from "../unsent/store";
 import { PromptField } from "./PromptField";
+import { useLargeSummary } from "./useLargeSummary";
 
 export function SideQuestion({ session }: { session: Session }) {
   const hub = useHub();
@@ -20,19 +21,27 @@ export function SideQuestion({ session }: { session: Session }) {
   const [asked, setAsked] = useState("");
   const question = unsent ?? asked;
   const [answer, setAnswer] = useState<string>();
+  const large = useLargeSummary();
   async function ask() {
     setAnswer(undefined);
-    setAnswer((await hub.call("session/ask", { sessionId: session.id, question })).answer);
+    const result = await hub.call("session/ask", { sessionId: session.id, question, allowLarge: large.allowLarge });
+    setAnswer(result.answer);
     setAsked(question);
     forget(question);
   }
   return (
     <Dialog title="Ask a side question" onClose={dismiss}>
-      <Form action="Ask" doing={`Asking ${title}…`} disabled={!question.trim()} onSubmit={ask}>
+      <Form
+        action="Ask"
+        doing={`Asking ${title}…`}
+        disabled={!question.trim() || large.waits}
+        onSubmit={() => ask().catch(large.ask)}
+      >
         <p className="text-dim">
           It is answered from the conversation so far, with no tools. Neither the question nor the answer is kept.
         </p>
         <PromptField label="Question" rows={3} value={question} onChange={setQuestion} />
+        {large.field}
       </Form>
       <div aria-live="polite">
         {answer && (

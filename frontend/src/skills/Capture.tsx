@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useDone } from "../history/useDone";
 import { useAgentTitle, useHub, useMachine } from "../hub/context";
-import { kindOf } from "../hub/errors";
+import { kindOf, messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useCall, useRead } from "../hub/useCall";
 import type { Session } from "../protocol.gen";
@@ -24,13 +24,18 @@ export function Capture({ session }: { session: Session }) {
   const hub = useHub();
   const sessionId = session.id;
   const title = useAgentTitle(session.agent);
-  async function draft() {
+  const [allowLarge, setAllowLarge] = useState<true>();
+  async function draft(): Promise<{ content: string } | { effort: string }> {
     const edited = readUnsent<string>(slotOf(sessionId));
-    if (edited) return edited;
-    const { content } = await hub.call("skill/draft", { sessionId });
-    return content;
+    if (edited) return { content: edited };
+    try {
+      return await hub.call("skill/draft", { sessionId, allowLarge });
+    } catch (error) {
+      if (kindOf(error) !== "needs_consent") throw error;
+      return { effort: messageOf(error) };
+    }
   }
-  const { value, error, retry } = useRead("skill/draft", ["unless edited", sessionId], draft);
+  const { value, error, retry } = useRead("skill/draft", ["unless edited", sessionId, allowLarge], draft);
   function again() {
     writeUnsent(slotOf(sessionId), undefined);
     retry();
@@ -42,8 +47,15 @@ export function Capture({ session }: { session: Session }) {
           <Problem message={error} retry={again} />
         ) : value === undefined ? (
           <Busy>{`${title} is drafting a skill from the conversation…`}</Busy>
+        ) : "effort" in value ? (
+          <div className="flex flex-col items-end gap-4">
+            <p>{value.effort}</p>
+            <Button look="main" onClick={() => setAllowLarge(true)}>
+              Summarise and draft
+            </Button>
+          </div>
         ) : (
-          <Review session={session} draft={value} onAgain={again} />
+          <Review session={session} draft={value.content} onAgain={again} />
         )}
       </div>
     </Dialog>
