@@ -62,7 +62,9 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		watching: func() {}, following: map[string]func(){},
 	}
 	c.peer = jsonrpc.NewPeer(c.socket, jsonrpc.Options{Handle: c.handle, Log: s.Log})
-	c.deadline = time.AfterFunc(strangerTime, func() { c.dismiss(websocket.StatusPolicyViolation, "initialize must succeed within 5 seconds") })
+	c.deadline = time.AfterFunc(strangerTime, func() {
+		c.dismiss(websocket.StatusPolicyViolation, "initialize must succeed within 5 seconds")
+	})
 	// The request's context ends when its listener is closed.
 	defer context.AfterFunc(r.Context(), c.peer.Close)()
 	// One that comes later is told why, when it calls initialize.

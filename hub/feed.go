@@ -91,7 +91,8 @@ func (f *feed) publish(records []store.Record) {
 
 func (f *feed) push(key string, p *parcel) {
 	for q := range f.queues[key] {
-		if q.bytes += len(p.message); q.behind || q.bytes > queueBytes {
+		q.bytes += len(p.message)
+		if q.behind || q.bytes > queueBytes {
 			q.parcels, q.behind = nil, true
 		} else {
 			q.parcels = append(q.parcels, p)
@@ -165,7 +166,8 @@ func (f *feed) follow(key string) (q *queue, leave func()) {
 	return q, func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if delete(f.queues[key], q); len(f.queues[key]) == 0 {
+		delete(f.queues[key], q)
+		if len(f.queues[key]) == 0 {
 			delete(f.queues, key)
 		}
 	}

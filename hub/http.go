@@ -110,7 +110,8 @@ func (s *Server) redeem(w http.ResponseWriter, r *http.Request) {
 	case request.Protocol != protocol.Version:
 		writeError(w, otherProtocol(request.Protocol))
 	case request.MachineID == s.MachineID:
-		writeError(w, fault.Invalid.Errorf("this link is from this very machine, or from one that it is a copy of: use it on another, with a home folder of its own"))
+		writeError(w, fault.Invalid.Errorf("this link is from this very machine, or from one that it is a copy of: "+
+			"use it on another, with a home folder of its own"))
 	default:
 		// A device on a machine of the same name must not pass for this one's owner.
 		if request.MachineID == "" && strings.EqualFold(request.Name, s.Self().Name) {
@@ -144,7 +145,8 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 
 func writeError(w http.ResponseWriter, err error) {
 	status := map[fault.Kind]int{
-		fault.Invalid: http.StatusBadRequest, fault.Unsupported: http.StatusBadRequest, fault.Unauthorized: http.StatusUnauthorized, fault.Forbidden: http.StatusForbidden,
+		fault.Invalid: http.StatusBadRequest, fault.Unsupported: http.StatusBadRequest,
+		fault.Unauthorized: http.StatusUnauthorized, fault.Forbidden: http.StatusForbidden,
 		fault.NotFound: http.StatusNotFound, fault.TooLarge: http.StatusRequestEntityTooLarge,
 		fault.Busy: http.StatusTooManyRequests, fault.MachineOffline: http.StatusServiceUnavailable,
 	}[fault.KindOf(err)]

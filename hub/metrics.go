@@ -37,7 +37,8 @@ func (s *Server) measure(ctx context.Context, page *metrics.Page) error {
 	online := page.Gauge("machine_online", "Whether a machine that has joined this hub is connected.")
 	roundTrip := page.Gauge("machine_round_trip_seconds", "The time of its last heartbeat.")
 	for _, m := range joined {
-		if online.AddBool(m.Online, "machine", m.Name); m.Online {
+		online.AddBool(m.Online, "machine", m.Name)
+		if m.Online {
 			roundTrip.Add(m.RoundTripMs/1000, "machine", m.Name)
 		}
 	}
@@ -50,7 +51,9 @@ func (f *feed) measure(page *metrics.Page) {
 	var count, behind, lag int
 	for _, queues := range f.queues {
 		for q := range queues {
-			if count, lag = count+1, max(lag, q.bytes); q.behind {
+			count++
+			lag = max(lag, q.bytes)
+			if q.behind {
 				behind++
 			}
 		}

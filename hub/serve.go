@@ -81,7 +81,8 @@ func (h *Hub) Listen(address, setting string) (net.Listener, error) {
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, last))
 	if err != nil {
-		if listener, err = net.Listen("tcp", address); err != nil {
+		listener, err = net.Listen("tcp", address)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -17,7 +17,8 @@ const (
 	smallParcel = 16 << 10
 )
 
-var errReplaced = fault.Invalid.Errorf("this session's log was replaced, because its machine was restored or cloned: read it again from the start")
+var errReplaced = fault.Invalid.Errorf("this session's log was replaced, because its machine was restored or cloned: " +
+	"read it again from the start")
 
 func (c *connection) subscribe(p protocol.SubscribeParams) (result protocol.SubscribeResult, _ func(), err error) {
 	ctx, logs := c.peer.Context(), c.hub.Store
@@ -25,11 +26,13 @@ func (c *connection) subscribe(p protocol.SubscribeParams) (result protocol.Subs
 	switch {
 	case p.SessionID != "":
 		result.Seq, result.LogID, err = logs.Tip(ctx, p.SessionID)
-		if cursor = result.Seq; err == nil && p.LogID != 0 && p.LogID != result.LogID {
+		cursor = result.Seq
+		if err == nil && p.LogID != 0 && p.LogID != result.LogID {
 			err = errReplaced
 		}
 		if err == nil && p.AfterSeq != nil {
-			if cursor = *p.AfterSeq; cursor < 0 || cursor > result.Seq {
+			cursor = *p.AfterSeq
+			if cursor < 0 || cursor > result.Seq {
 				err = fault.Invalid.Errorf("afterSeq %d is outside this session's log, which ends at %d", cursor, result.Seq)
 			}
 		}
@@ -102,7 +105,8 @@ func (h *Hub) follow(ctx context.Context, sessionID string, logID, cursor int64,
 		}
 		for more && err == nil {
 			var page *parcel
-			if page, more, err = h.readParcel(ctx, sessionID, cursor); page.message != nil {
+			page, more, err = h.readParcel(ctx, sessionID, cursor)
+			if page.message != nil {
 				err = deliver(page)
 			}
 		}

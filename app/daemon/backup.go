@@ -27,7 +27,8 @@ import (
 // leftOut reports whether a path in the home is not to be copied as a file.
 func leftOut(name string) bool {
 	return strings.HasPrefix(path.Base(name), ".partial-") || slices.ContainsFunc([]string{
-		"agents", "worktrees", "blobs/brief", "hub.json", "*.lock", "daemon.log*", logsFile, logsFile + "-*", logsFile + ".format-*", memoryFile, memoryFile + "-*",
+		"agents", "worktrees", "blobs/brief", "hub.json", "*.lock", "daemon.log*",
+		logsFile, logsFile + "-*", logsFile + ".format-*", memoryFile, memoryFile + "-*",
 	}, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)
 		return matched
@@ -47,13 +48,15 @@ func Backup(ctx context.Context, h homedir.Home, target string) (lost []string, 
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	made := filepath.Join(scratch, "home")
-	if lost, err = copyTo(ctx, h, made); err != nil {
+	lost, err = copyTo(ctx, h, made)
+	if err != nil {
 		return nil, err
 	}
 	if name := strings.ToLower(target); strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz") {
 		err, made = pack(made, made+".tgz"), made+".tgz"
 	}
-	if err = cmp.Or(err, syncAll(made), ctx.Err()); err != nil {
+	err = cmp.Or(err, syncAll(made), ctx.Err())
+	if err != nil {
 		return nil, err
 	}
 	if info, err := os.Lstat(target); err == nil && info.IsDir() {
@@ -126,7 +129,8 @@ func copyTree(ctx context.Context, h homedir.Home, name, dir string) error {
 	case err != nil, leftOut(name):
 	case info.IsDir():
 		var entries []fs.DirEntry
-		if err = os.MkdirAll(to, 0o700); err == nil {
+		err = os.MkdirAll(to, 0o700)
+		if err == nil {
 			entries, err = os.ReadDir(from)
 		}
 		for _, entry := range entries {
@@ -139,7 +143,8 @@ func copyTree(ctx context.Context, h homedir.Home, name, dir string) error {
 		err = copyFile(from, to, 0o600|info.Mode()&0o100)
 	case info.Mode()&fs.ModeSymlink != 0:
 		var link string
-		if link, err = os.Readlink(from); err == nil {
+		link, err = os.Readlink(from)
+		if err == nil {
 			err = os.Symlink(link, to)
 		}
 	}

@@ -46,7 +46,8 @@ func lacking(h homedir.Home, blobs []string) []string {
 
 // lockAtRest is lockHome for work that needs the daemon stopped.
 func lockAtRest(ctx context.Context, h homedir.Home) (unlock func(), err error) {
-	if unlock, err = lockHome(ctx, h); errors.Is(err, ErrAlreadyRunning) {
+	unlock, err = lockHome(ctx, h)
+	if errors.Is(err, ErrAlreadyRunning) {
 		err = errors.New("the daemon is running: close the window and run `switchboard stop` first")
 	}
 	return unlock, err

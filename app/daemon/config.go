@@ -89,16 +89,21 @@ func (c *Config) check() (keys []string, err error) {
 			return []string{"agents", name}, err
 		}
 	}
-	if _, configured := acp.WithAccounts(c.Agents)[c.DefaultAgent]; c.DefaultAgent != "" && c.DefaultAgent != builtin.Name && !configured && !acp.IsPreset(c.DefaultAgent) {
+	_, configured := acp.WithAccounts(c.Agents)[c.DefaultAgent]
+	isKnown := configured || c.DefaultAgent == builtin.Name || acp.IsPreset(c.DefaultAgent)
+	if c.DefaultAgent != "" && !isKnown {
 		return []string{"default_agent"}, fmt.Errorf("there is no agent %q: name a preset in lower case, or one under agents", c.DefaultAgent)
 	}
-	if c.mode, err = sessions.ParseMode(cmp.Or(c.DefaultMode, "ask")); err != nil {
+	c.mode, err = sessions.ParseMode(cmp.Or(c.DefaultMode, "ask"))
+	if err != nil {
 		return []string{"default_mode"}, err
 	}
-	if err = cmp.Or(c.DefaultBehavior, sessions.NewTurn).Check(); err != nil {
+	err = cmp.Or(c.DefaultBehavior, sessions.NewTurn).Check()
+	if err != nil {
 		return []string{"default_behavior"}, err
 	}
-	if _, err = sessions.ParseTimeout(c.ApprovalTimeout); err != nil {
+	_, err = sessions.ParseTimeout(c.ApprovalTimeout)
+	if err != nil {
 		return []string{"approval_timeout"}, err
 	}
 	for name, p := range c.Profiles {
@@ -119,10 +124,12 @@ func (c *Config) check() (keys []string, err error) {
 	if _, err := store.NewPostgres(c.Store); err != nil && c.Store != "" {
 		return []string{"store"}, err
 	}
-	if c.trash, err = sessions.ParseTimeout(c.TrashTime); err != nil {
+	c.trash, err = sessions.ParseTimeout(c.TrashTime)
+	if err != nil {
 		return []string{"trash_time"}, err
 	}
-	if c.empty, err = sessions.ParseTimeout(c.EmptySessionTime); err != nil {
+	c.empty, err = sessions.ParseTimeout(c.EmptySessionTime)
+	if err != nil {
 		return []string{"empty_session_time"}, err
 	}
 	c.idle, err = sessions.ParseTimeout(c.IdleTimeout)

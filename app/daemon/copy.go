@@ -45,7 +45,8 @@ func CopyStore(ctx context.Context, h homedir.Home, url string) (copied Copied, 
 		return copied, err
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
-	if copied, err = count(ctx, from); err != nil {
+	copied, err = count(ctx, from)
+	if err != nil {
 		return copied, err
 	}
 	copied.Database = postgres.String()
@@ -66,7 +67,8 @@ func count(ctx context.Context, logs *store.Store) (c Copied, _ error) {
 	machines, unread := logs.Machines(ctx)
 	for _, m := range machines {
 		sessions, unread := logs.Cursors(ctx, m.ID)
-		if err = errors.Join(err, unread); m.ID == own {
+		err = errors.Join(err, unread)
+		if m.ID == own {
 			c.Machine, c.Own = m.Name, len(sessions)
 		} else {
 			c.Machines, c.Mirrored = c.Machines+1, c.Mirrored+len(sessions)

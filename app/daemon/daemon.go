@@ -67,7 +67,8 @@ func Serve(ctx context.Context, home homedir.Home, options Options) (err error) 
 	}
 	d := &daemon{Options: options, home: home, config: config}
 	if url := cmp.Or(options.Store, config.StoreURL()); url != "" {
-		if d.postgres, err = store.NewPostgres(url); err != nil {
+		d.postgres, err = store.NewPostgres(url)
+		if err != nil {
 			return err
 		}
 	}
@@ -79,7 +80,8 @@ func Serve(ctx context.Context, home homedir.Home, options Options) (err error) 
 	if d.postgres != nil {
 		return d.serveTeam(ctx)
 	}
-	if d.store, err = store.Open(ctx, home.Path(logsFile)); err != nil {
+	d.store, err = store.Open(ctx, home.Path(logsFile))
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.store.Close()) }()
@@ -125,7 +127,8 @@ type daemon struct {
 }
 
 func (d *daemon) identify(ctx context.Context) (err error) {
-	if d.machineID, err = d.store.Setting(ctx, "machine id"); err != nil {
+	d.machineID, err = d.store.Setting(ctx, "machine id")
+	if err != nil {
 		return err
 	}
 	d.machineID = cmp.Or(d.machineID, uuid.NewString())
@@ -135,7 +138,8 @@ func (d *daemon) identify(ctx context.Context) (err error) {
 		kept.Name = teamHubName
 	case unknown:
 		kept.Name, _ = os.Hostname()
-		if kept.Name, _, _ = strings.Cut(kept.Name, "."); invite.CheckName(kept.Name) != nil {
+		kept.Name, _, _ = strings.Cut(kept.Name, ".")
+		if invite.CheckName(kept.Name) != nil {
 			kept.Name = "local"
 		}
 	case err != nil:

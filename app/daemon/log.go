@@ -27,7 +27,8 @@ const (
 var (
 	secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|AUTH`)
 	// Switchboard's own tokens and codes, the usual forms of others', and the parts of a URL that may hold one.
-	secretForm = regexp.MustCompile(`\b[A-Z2-7]{20,26}\b|(\.)[0-9a-f]{32,64}\b|\b(?:sk-|gh[opsu]_|AIza|eyJ)[\w.-]{16,}|(?i:(bearer ))\S+|(://)[^\s/@]+@|(https?://[^\s/@]+/)[^\s"']+`)
+	secretForm = regexp.MustCompile(`\b[A-Z2-7]{20,26}\b|(\.)[0-9a-f]{32,64}\b|\b(?:sk-|gh[opsu]_|AIza|eyJ)[\w.-]{16,}|` +
+		`(?i:(bearer ))\S+|(://)[^\s/@]+@|(https?://[^\s/@]+/)[^\s"']+`)
 )
 
 // NewLog returns a daemon's logger. It hides secrets, which an agent or git may print. If out is the home's log file, it
@@ -77,7 +78,8 @@ func (s *secrets) hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if info, err := os.Stat(s.home.ConfigFile()); s.values == nil || err == nil && !info.ModTime().Equal(s.saved) {
-		if s.learn(); err == nil {
+		s.learn()
+		if err == nil {
 			s.saved = info.ModTime()
 		}
 	}

@@ -34,14 +34,16 @@ func (d *daemon) serveTeam(ctx context.Context) (err error) {
 		}
 		// Why it waited no longer holds.
 		_ = os.Remove(d.home.Path("hub.json"))
-		if err = d.identify(ctx); err == nil {
+		err = d.identify(ctx)
+		if err == nil {
 			err = d.lead(ctx, stop)
 		}
 		// What has failed along with the database may work the next time.
 		if err != nil && d.store.Ping() != nil {
 			err = nil
 		}
-		if err = errors.Join(err, d.store.Close()); err != nil {
+		err = errors.Join(err, d.store.Close())
+		if err != nil {
 			break
 		}
 	}

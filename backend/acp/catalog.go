@@ -26,7 +26,8 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-const nodeMissing = "Node.js is not on the daemon's PATH: install version 20 or newer, then run `switchboard stop` and start Switchboard again"
+const nodeMissing = "Node.js is not on the daemon's PATH: install version 20 or newer, " +
+	"then run `switchboard stop` and start Switchboard again"
 
 // Config is an agent's part of config.yaml.
 type Config struct {
@@ -162,7 +163,8 @@ func (c *Catalog) find(name string) (*program, error) {
 		}
 		names = append(names, p.Name)
 	}
-	return nil, fault.Invalid.Errorf("there is no agent %.64q: use one of %s, builtin, or add it to config.yaml and run `switchboard reload`", name, strings.Join(names, ", "))
+	return nil, fault.Invalid.Errorf("there is no agent %.64q: use one of %s, builtin, "+
+		"or add it to config.yaml and run `switchboard reload`", name, strings.Join(names, ", "))
 }
 
 // LoginCommand returns the vendor's own login, to be run on a terminal.
@@ -171,7 +173,8 @@ func (c *Catalog) LoginCommand(name string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p = p.current(); p.Login == nil {
+	p = p.current()
+	if p.Login == nil {
 		return nil, fault.Unsupported.Errorf("Switchboard does not know how %s logs in: use its own command", p.Title)
 	}
 	words := p.Login
@@ -239,7 +242,8 @@ func (p *program) agentCommand() (*exec.Cmd, error) {
 		path, err = filepath.Abs(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the command of %s cannot be run (%w): install it, or correct agents.%s.command in config.yaml", p.Title, err, p.Name)
+		return nil, fmt.Errorf("the command of %s cannot be run (%w): install it, or correct agents.%s.command in config.yaml",
+			p.Title, err, p.Name)
 	}
 	return p.cmd(path, words[1:]), nil
 }

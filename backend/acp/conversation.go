@@ -204,7 +204,8 @@ func (c *conversation) handle(r *jsonrpc.Request) {
 		err = with(r.Params, c.program.noteQuota)
 	case "$/cancel_request":
 		var params struct{ RequestID json.RawMessage }
-		if err = json.Unmarshal(r.Params, &params); err == nil && c.requests[string(params.RequestID)] != nil {
+		err = json.Unmarshal(r.Params, &params)
+		if err == nil && c.requests[string(params.RequestID)] != nil {
 			c.requests[string(params.RequestID)]()
 		}
 	default:
@@ -233,7 +234,8 @@ func (c *conversation) Close() error {
 		return known.Kind.Errorf("%s was stopped: %v. Send a prompt to start it again.", c.program.Title, cause)
 	}
 	warning := strings.TrimRight(" "+c.program.nodeWarning(), " ")
-	return fault.Internal.Errorf("%s ended unexpectedly (%v). Send a prompt to start it again; if it keeps failing, run `switchboard doctor`.%s%s",
+	return fault.Internal.Errorf("%s ended unexpectedly (%v). Send a prompt to start it again; "+
+		"if it keeps failing, run `switchboard doctor`.%s%s",
 		c.program.Title, cmp.Or(c.process.Wait(), errors.New("exit status 0")), warning, quoted(c.stderr))
 }
 

@@ -36,7 +36,8 @@ func (c *Catalog) Install(name, version string, ledger proc.Ledger) (protocol.Ag
 	if p.Package == "" {
 		return protocol.AgentInfo{}, fault.Unsupported.Errorf("%s comes from config.yaml: install its command yourself", name)
 	}
-	if version = cmp.Or(version, p.pinned()); !versionForm.MatchString(version) || strings.Contains(version, ".t") {
+	version = cmp.Or(version, p.pinned())
+	if !versionForm.MatchString(version) || strings.Contains(version, ".t") {
 		return protocol.AgentInfo{}, fault.Invalid.Errorf("%.40q is not a version such as %s, or a tag such as latest", version, p.Version)
 	}
 	if _, err := exec.LookPath("npm"); err != nil {

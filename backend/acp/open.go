@@ -80,7 +80,9 @@ func (c *conversation) open(ctx context.Context) error {
 		resume = sdk.AgentMethodSessionLoad
 	}
 	c.mu.Lock()
-	c.capabilities = sessions.Capabilities{Images: hello.AgentCapabilities.PromptCapabilities.Image, Steer: steering.Supported, Resume: resume != ""}
+	c.capabilities = sessions.Capabilities{
+		Images: hello.AgentCapabilities.PromptCapabilities.Image, Steer: steering.Supported, Resume: resume != "",
+	}
 	c.forks = c.program.ForksSince != "" && hello.AgentInfo != nil && atLeast(hello.AgentInfo.Version, c.program.ForksSince)
 	c.mu.Unlock()
 	if c.options.Replay {
@@ -138,7 +140,8 @@ func (c *conversation) openSession(ctx context.Context, method, ref string, more
 	if c.options.Aside {
 		maps.Copy(meta, c.program.AsideMeta)
 	}
-	if maps.Copy(meta, more); len(meta) > 0 {
+	maps.Copy(meta, more)
+	if len(meta) > 0 {
 		params["_meta"] = meta
 	}
 	if ref != "" {

@@ -47,7 +47,8 @@ func (c *conversation) forkOrBegin(ctx context.Context) error {
 		data, err := c.options.Past.LastMark(ctx)
 		if at := (mark{}); err == nil && json.Unmarshal(data, &at) == nil && at.MessageID != "" {
 			// Both adapters know this extension, which was made for JetBrains Air.
-			err = c.openSession(ctx, methodFork, at.Ref, object{"jetbrains": object{"air": object{"fork": object{"version": 1, "messageId": at.MessageID}}}})
+			place := object{"version": 1, "messageId": at.MessageID}
+			err = c.openSession(ctx, methodFork, at.Ref, object{"jetbrains": object{"air": object{"fork": place}}})
 			if refusalIn(err) == nil {
 				return err
 			}
@@ -62,14 +63,16 @@ func (c *conversation) forkOrBegin(ctx context.Context) error {
 // catchUp returns what the agent must be told before a prompt. With nothing to tell, its conversation is the branch's.
 func (c *conversation) catchUp(ctx context.Context) (earlier *agent.Prompt, err error) {
 	if c.untold {
-		if earlier, err = c.options.Past.Retell(ctx, c.forked); err != nil {
+		earlier, err = c.options.Past.Retell(ctx, c.forked)
+		if err != nil {
 			return nil, err
 		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.untold, c.resumable = earlier != nil, earlier == nil
-	if c.publish(); earlier != nil && !c.capabilities.Images {
+	c.publish()
+	if earlier != nil && !c.capabilities.Images {
 		earlier.Images = nil
 	}
 	return earlier, nil
@@ -81,7 +84,8 @@ func (c *conversation) together(earlier *agent.Prompt, prompt agent.Prompt) [][]
 	case earlier == nil:
 		return [][]sdk.ContentBlock{blocksOf(prompt)}
 	case c.isCommand(prompt.Text):
-		return [][]sdk.ContentBlock{blocksOf(agent.Prompt{Text: earlier.Text + "\nFor now, do nothing and answer only: Ready.", Images: earlier.Images}), blocksOf(prompt)}
+		first := agent.Prompt{Text: earlier.Text + "\nFor now, do nothing and answer only: Ready.", Images: earlier.Images}
+		return [][]sdk.ContentBlock{blocksOf(first), blocksOf(prompt)}
 	}
 	return [][]sdk.ContentBlock{append(blocksOf(*earlier), blocksOf(prompt)...)}
 }
@@ -96,7 +100,8 @@ func (c *conversation) conclude(told, completed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.untold, c.resumable = false, true
-	if c.publish(); completed {
+	c.publish()
+	if completed {
 		c.markReply(c.id)
 	}
 }
@@ -154,10 +159,13 @@ func (c *conversation) replayPrompt(u chunk) {
 }
 
 // Kept starts the agent, to ask it.
-func (p *program) Kept(ctx context.Context, ledger proc.Ledger, folder, cursor string) (kept []protocol.AgentSession, next string, _ error) {
+func (p *program) Kept(
+	ctx context.Context, ledger proc.Ledger, folder, cursor string,
+) (kept []protocol.AgentSession, next string, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
-	c := p.newConversation(agent.Options{Workspace: cmp.Or(folder, os.TempDir()), Ledger: ledger, Log: slog.New(slog.DiscardHandler)}, agent.NoSession{})
+	options := agent.Options{Workspace: cmp.Or(folder, os.TempDir()), Ledger: ledger, Log: slog.New(slog.DiscardHandler)}
+	c := p.newConversation(options, agent.NoSession{})
 	if err := c.launch(ctx); err != nil {
 		return nil, "", err
 	}
@@ -181,7 +189,9 @@ func (p *program) Kept(ctx context.Context, ledger proc.Ledger, folder, cursor s
 	for _, s := range page.Sessions {
 		// A time that is missing stays zero.
 		updated, _ := time.Parse(time.RFC3339, s.UpdatedAt)
-		kept = append(kept, protocol.AgentSession{Ref: s.SessionID, Title: sessions.Cut(s.Title, 200), Workspace: s.Cwd, UpdatedAt: updated.UTC()})
+		kept = append(kept, protocol.AgentSession{
+			Ref: s.SessionID, Title: sessions.Cut(s.Title, 200), Workspace: s.Cwd, UpdatedAt: updated.UTC(),
+		})
 	}
 	return kept, page.NextCursor, nil
 }

@@ -21,7 +21,8 @@ type lenientCall struct{ sdk.ToolCallUpdate }
 
 func (l *lenientCall) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &l.ToolCallUpdate) != nil {
-		l.ToolCallUpdate = sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(rand.Text()), RawInput: sdk.PatchSet(json.RawMessage(slices.Clone(data)))}
+		input := json.RawMessage(slices.Clone(data))
+		l.ToolCallUpdate = sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(rand.Text()), RawInput: sdk.PatchSet(input)}
 	}
 	return nil
 }
@@ -86,7 +87,9 @@ func (c *conversation) permission(r *jsonrpc.Request) error {
 			c.restrain(ctx)
 		}
 		// Notes on an approved plan must not wait until it has been carried out.
-		if answer.Feedback != "" && (request.Kind == sessions.PlanKind && approved || request.Kind == sessions.ApprovalKind && !approved && c.program.GoesOnWhenRejected) {
+		carriesOutPlan := request.Kind == sessions.PlanKind && approved
+		goesOnRejected := request.Kind == sessions.ApprovalKind && !approved && c.program.GoesOnWhenRejected
+		if answer.Feedback != "" && (carriesOutPlan || goesOnRejected) {
 			select {
 			case c.nudge <- struct{}{}:
 			default:

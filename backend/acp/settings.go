@@ -92,7 +92,10 @@ func (s *settings) read(options []sdk.SessionConfigOption) {
 		if o.Category != nil {
 			category = string(*o.Category)
 		}
-		target := map[string]*selector{"mode": &s.mode, "collaboration_mode": &s.collaboration, "model": &s.model, "thought_level": &s.effort}[category]
+		selectors := map[string]*selector{
+			"mode": &s.mode, "collaboration_mode": &s.collaboration, "model": &s.model, "thought_level": &s.effort,
+		}
+		target := selectors[category]
 		if target == nil {
 			continue
 		}

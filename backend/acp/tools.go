@@ -176,7 +176,8 @@ func (t *call) readInput() {
 	}
 }
 
-var pathKey = regexp.MustCompile(`(?i)(path|paths|^file|^files|filename|^dir|directory|^source|^src|^from|^destination|^dest|^dst|^target|^to|root)$`)
+var pathKey = regexp.MustCompile(`(?i)(path|paths|^file|^files|filename|^dir|directory|` +
+	`^source|^src|^from|^destination|^dest|^dst|^target|^to|root)$`)
 
 // pathsIn collects the strings that stand, at any depth, under a name such as path or move_path.
 func pathsIn(value any, named bool) (paths []string) {
@@ -210,7 +211,8 @@ func commandLine(command any) string {
 	list, _ := command.([]any)
 	words := make([]string, len(list))
 	for i, word := range list {
-		if words[i] = text(word); !plainWord.MatchString(words[i]) {
+		words[i] = text(word)
+		if !plainWord.MatchString(words[i]) {
 			words[i] = "'" + strings.ReplaceAll(words[i], "'", `'\''`) + "'"
 		}
 	}

@@ -146,7 +146,8 @@ func (c *conversation) changeSettings(r *jsonrpc.Request, change func()) {
 	if c.opened && c.settings.loose() && c.settings.mode.current != before {
 		// Leaving a plan for another mode is how some agents carry out its approval, which is dealt with anyway.
 		if !isPlanMode(before) {
-			c.host.Notice(c.program.Title + " put itself in its mode " + c.settings.mode.current + ", in which it may not ask. It is being put back: check what it does next.")
+			c.host.Notice(c.program.Title + " put itself in its mode " + c.settings.mode.current +
+				", in which it may not ask. It is being put back: check what it does next.")
 		}
 		c.inBackground(r, c.restrain)
 	}

@@ -21,7 +21,9 @@ const coveredParts = 50
 
 // Decide implements live.Decide. Rules come first, then the mode, then what the request itself was granted.
 // Plans and questions always go to a person.
-func (a *Approvals) Decide(s sessions.Session, i *sessions.Interaction, request agent.Request) (sessions.InteractionStatus, sessions.Decider) {
+func (a *Approvals) Decide(
+	s sessions.Session, i *sessions.Interaction, request agent.Request,
+) (sessions.InteractionStatus, sessions.Decider) {
 	if i.Kind == sessions.PlanKind {
 		i.PlanDiff = a.planDiff(s.ID, i.Plan)
 	}

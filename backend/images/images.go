@@ -50,7 +50,8 @@ func Inspect(data []byte) (Image, error) {
 		return Image{}, damaged(err)
 	}
 	if int64(config.Width)*int64(config.Height) > pixelLimit {
-		return Image{}, fault.TooLarge.Errorf("the image has %d × %d pixels, past the limit of 50 megapixels: make it smaller", config.Width, config.Height)
+		return Image{}, fault.TooLarge.Errorf("the image has %d × %d pixels, past the limit of 50 megapixels: make it smaller",
+			config.Width, config.Height)
 	}
 	img.Width, img.Height, img.orientation = config.Width, config.Height, orientation(data)
 	if img.orientation >= 5 {

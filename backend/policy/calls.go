@@ -13,7 +13,8 @@ func (s *scan) call(words, input []word, depth int) {
 		return
 	}
 	texts := textsOf(words)
-	if s.work += len(strings.Join(append(texts, textsOf(input)...), " ")); s.work > workLimit || depth > depthLimit {
+	s.work += len(strings.Join(append(texts, textsOf(input)...), " "))
+	if s.work > workLimit || depth > depthLimit {
 		s.hide(tooMuch)
 		return
 	}
@@ -114,7 +115,8 @@ func filledIn(words []word) []word {
 
 func (s *scan) scripts(words []word, depth int) {
 	for _, w := range words {
-		if s.script(w.text, depth+1); w.open {
+		s.script(w.text, depth+1)
+		if w.open {
 			s.hide("it runs text that is only known when it runs")
 		}
 	}
@@ -139,7 +141,8 @@ func (s *scan) shell(arguments, input []word, depth int) {
 			return
 		}
 	}
-	if s.scripts(input, depth); len(input) == 0 {
+	s.scripts(input, depth)
+	if len(input) == 0 {
 		s.hide("it feeds commands to a shell")
 	}
 }

@@ -95,7 +95,8 @@ func (s site) judgeCommand(whole *suspect, input map[string]any, allows, limits 
 		}
 		j.Coverage.Parts = append(j.Coverage.Parts, covered)
 	}
-	if j.Coverage.Obstacle = l.obstacle; l.obstacle != "" {
+	j.Coverage.Obstacle = l.obstacle
+	if l.obstacle != "" {
 		j.openParts = nil
 	} else if j.Rules != nil && !slices.ContainsFunc(j.Coverage.Parts, func(p sessions.CoveredPart) bool { return p.Action != sessions.RuleAllow }) {
 		j.Verdict = Allow

@@ -61,7 +61,8 @@ func (s site) judge(tool sessions.Tool, rules []sessions.Rule) judgement {
 			j.Verdict, j.Rules = Allow, allows[i:i+1]
 		} else {
 			j = s.judgePaths(tool, slices.DeleteFunc(allows, func(rule sessions.Rule) bool { return rule.Tool == "" }))
-			if j.openPaths = nil; j.Verdict != Allow && (isMCP(tool) || tool.Kind == sessions.ToolOther && len(tool.Paths) == 0) {
+			j.openPaths = nil
+			if j.Verdict != Allow && (isMCP(tool) || tool.Kind == sessions.ToolOther && len(tool.Paths) == 0) {
 				j.openTool = tool.Name
 			}
 		}
@@ -90,7 +91,8 @@ func (s site) suspect(tool sessions.Tool, input map[string]any) *suspect {
 		last := base
 		for _, folder := range whole.scan.folders {
 			last = s.join(last, folder)
-			if whole.folders = union(whole.folders, []string{last, s.join(base, folder)}); len(whole.folders) > folderLimit {
+			whole.folders = union(whole.folders, []string{last, s.join(base, folder)})
+			if len(whole.folders) > folderLimit {
 				whole.scan.hide(tooMuch)
 				break
 			}

@@ -43,7 +43,8 @@ func union(a, b []string) []string {
 
 func (l *line) script(source string, language syntax.LangVariant, folders []string, depth int) {
 	file, obstacle := parse(source, language)
-	if l.block(obstacle); file == nil {
+	l.block(obstacle)
+	if file == nil {
 		return
 	}
 	for _, stmt := range file.Stmts {
@@ -85,7 +86,8 @@ func (l *line) statement(source string, stmt *syntax.Stmt, folders []string, dep
 	p.scan.node(source, stmt, depth)
 	succeeded = folders
 	if p.obstacle == "" && p.words[0] == "cd" {
-		if succeeded, p.free = l.changeFolder(p); !p.free {
+		succeeded, p.free = l.changeFolder(p)
+		if !p.free {
 			succeeded, p.obstacle = folders, "it changes to a folder that is not known to be in the workspace"
 		}
 	}

@@ -154,12 +154,14 @@ func (p Policy) readable(dir, path string) bool {
 	}
 	// A search of a folder reads all that is below it.
 	holdsHome := slices.ContainsFunc(homes, func(home string) bool { return within(strings.ToLower(path), home) })
-	return within(dir, path) && !IsAgentConfig(path[len(dir):]) && !holdsHome && !withinAny(append(homes, realPaths(dir, agentConfigs...)...), path)
+	guarded := append(homes, realPaths(dir, agentConfigs...)...)
+	return within(dir, path) && !IsAgentConfig(path[len(dir):]) && !holdsHome && !withinAny(guarded, path)
 }
 
 // editable refuses a folder, since moving or deleting one takes along whatever it holds.
 func (p Policy) editable(dir, path string) bool {
-	return p.readable(dir, path) && !isFolder(path) && !namesGuarded(dir, path) && !withinAny(realPaths(dir, ".git", ".switchboard", p.Program), path)
+	guarded := realPaths(dir, ".git", ".switchboard", p.Program)
+	return p.readable(dir, path) && !isFolder(path) && !namesGuarded(dir, path) && !withinAny(guarded, path)
 }
 
 // namesGuarded goes by the names in a path, whether or not its links have been resolved.

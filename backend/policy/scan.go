@@ -85,12 +85,14 @@ func parse(source string, language syntax.LangVariant) (file *syntax.File, obsta
 }
 
 func (s *scan) script(source string, depth int) {
-	if s.work += len(source); s.work > workLimit || depth > depthLimit {
+	s.work += len(source)
+	if s.work > workLimit || depth > depthLimit {
 		s.hide(tooMuch)
 		return
 	}
 	file, obstacle := parse(source, syntax.LangBash)
-	if s.hide(obstacle); file != nil {
+	s.hide(obstacle)
+	if file != nil {
 		s.node(source, file, depth)
 	}
 }

@@ -93,7 +93,8 @@ func (s site) shorten(file string) string {
 	case file == s.dir:
 		return "."
 	case under(s.dir, file):
-		if file = strings.TrimPrefix(file[len(s.dir):], "/"); file[0] == '~' {
+		file = strings.TrimPrefix(file[len(s.dir):], "/")
+		if file[0] == '~' {
 			return "./" + file
 		}
 	case under(s.userHome, file):

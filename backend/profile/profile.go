@@ -29,7 +29,8 @@ func Check(p *protocol.Profile, checkTools func([]string) error) (key string, er
 		}
 	}
 	if p.MaxMode != "" {
-		if p.MaxMode, err = sessions.ParseMode(string(p.MaxMode)); err != nil {
+		p.MaxMode, err = sessions.ParseMode(string(p.MaxMode))
+		if err != nil {
 			return "max_mode", err
 		}
 	}
@@ -53,14 +54,16 @@ func (s Set) Combine(names ...string) (all protocol.Profile, _ error) {
 	for _, name := range names {
 		p, defined := s[name]
 		if name != "" && !defined {
-			return all, fault.Invalid.Errorf("this machine has no profile %.64q: define it in its config.yaml, or use one of [%s]", name, strings.Join(slices.Sorted(maps.Keys(s)), ", "))
+			return all, fault.Invalid.Errorf("this machine has no profile %.64q: define it in its config.yaml, or use one of [%s]",
+				name, strings.Join(slices.Sorted(maps.Keys(s)), ", "))
 		}
 		if p.Workspace != "" {
 			dir, err := workspace.Resolve(p.Workspace)
 			if err == nil && cmp.Or(all.Workspace, dir) != dir {
 				err = fault.Forbidden.Errorf("the profiles %s fix different workspaces", strings.Join(names, " and "))
 			}
-			if p.Workspace = dir; err != nil {
+			p.Workspace = dir
+			if err != nil {
 				return all, err
 			}
 		}

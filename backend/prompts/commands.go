@@ -30,22 +30,29 @@ func Slash(text string) (name, args string, ok bool) {
 }
 
 // Commands lists those of a session, given its agent's own, and the files that did not load.
-func (s *Steps) Commands(session sessions.Session, p protocol.Profile, agents []sessions.SlashCommand) (all []Command, _ []protocol.FileProblem) {
+func (s *Steps) Commands(
+	session sessions.Session, p protocol.Profile, agents []sessions.SlashCommand,
+) (all []Command, _ []protocol.FileProblem) {
 	add := func(source protocol.CommandSource, c sessions.SlashCommand, expand func(string) (string, error)) {
 		if !slices.ContainsFunc(all, func(other Command) bool { return strings.EqualFold(other.Name, c.Name) }) {
 			all = append(all, Command{protocol.Command{SlashCommand: c, Source: source}, expand})
 		}
 	}
-	add(protocol.BuiltinCommand, sessions.SlashCommand{Name: "compact", Description: "Summarise the earlier conversation to make room", Hint: "what to keep"}, nil)
+	compact := sessions.SlashCommand{
+		Name: "compact", Description: "Summarise the earlier conversation to make room", Hint: "what to keep",
+	}
+	add(protocol.BuiltinCommand, compact, nil)
 	add(protocol.BuiltinCommand, sessions.SlashCommand{Name: protocol.CopyCommand, Description: "Copy the last reply"}, nil)
 	trusted := s.Trusted(session.Origin())
 	templates, problems := s.Library.Templates(session.Workspace, trusted)
 	for _, t := range templates {
-		add(protocol.TemplateCommand, sessions.SlashCommand{Name: t.Name, Description: t.Description, Hint: t.ArgumentHint}, func(args string) (string, error) { return skills.Expand(t, args) })
+		command := sessions.SlashCommand{Name: t.Name, Description: t.Description, Hint: t.ArgumentHint}
+		add(protocol.TemplateCommand, command, func(args string) (string, error) { return skills.Expand(t, args) })
 	}
 	found, more := s.Library.Skills(session.Workspace, trusted)
 	for _, skill := range found {
-		add(protocol.SkillCommand, sessions.SlashCommand{Name: "skill:" + skill.Name, Description: skill.Description}, func(args string) (string, error) { return skills.Activate(skill, args), nil })
+		command := sessions.SlashCommand{Name: "skill:" + skill.Name, Description: skill.Description}
+		add(protocol.SkillCommand, command, func(args string) (string, error) { return skills.Activate(skill, args), nil })
 	}
 	for _, c := range s.Plugins.Commands() {
 		if protocol.Allows(p.PluginCommands) {
@@ -76,7 +83,8 @@ func (s *Steps) Expand(session sessions.Session, text string, editor *sessions.E
 		case found.expand == nil:
 			return sessions.Extras{Local: found.Source == protocol.PluginCommand}, nil
 		default:
-			if extras.Sent, err = found.expand(args); err != nil {
+			extras.Sent, err = found.expand(args)
+			if err != nil {
 				return extras, err
 			}
 			text = extras.Sent

@@ -76,7 +76,8 @@ func (s *Steps) Summarize(ctx context.Context, sessionID string) ([]protocol.Mem
 	passedOver := false
 	for _, entry := range sessions.Path(a.Entries, a.Session.LeafID) {
 		if entry.Kind == sessions.UserEntry {
-			if passedOver = entry.Local || entry.Unremembered; !passedOver {
+			passedOver = entry.Local || entry.Unremembered
+			if !passedOver {
 				said = append(said, entry.Text)
 			}
 		} else if entry.Decision != nil && !passedOver {

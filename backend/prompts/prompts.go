@@ -145,7 +145,8 @@ func (s *Steps) gather(ctx context.Context, session sessions.Session, p protocol
 	for _, failure := range failures {
 		g.problems = append(g.problems, failure.Message)
 	}
-	if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	if len(parts) > 0 {
 		g.text = "<context>\n" + sessions.Cut(strings.Join(parts, "\n\n"), 512<<10) + "\n</context>\n\n"
 	}
 	return g

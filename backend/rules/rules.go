@@ -170,7 +170,9 @@ func (b *Book) Receive(hubID string, received Received) error {
 		return fault.TooLarge.Errorf("the hub's rules are past the limit of 1,000")
 	}
 	// An allow rule that is not understood allows nothing. Any other is kept, since it can only restrict.
-	received.Rules = slices.DeleteFunc(received.Rules, func(r sessions.Rule) bool { return r.Action == sessions.RuleAllow && r.Check() != nil })
+	received.Rules = slices.DeleteFunc(received.Rules, func(r sessions.Rule) bool {
+		return r.Action == sessions.RuleAllow && r.Check() != nil
+	})
 	return b.change(func(s *stored) error {
 		s.Hubs[hubID] = received
 		return nil

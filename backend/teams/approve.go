@@ -52,17 +52,21 @@ func (r *run) approveRoster() error {
 		case was.Definition == next.Definition:
 			return result{output: was.By}, nil
 		case w.Kind == sessions.AgentStep && was.Gate:
-			tool = described(fmt.Sprintf("The roster's gate %s has become an agent (%s). Let it work like this, now and in later runs", w.Name, strings.TrimSuffix(w.Agent+", "+string(w.Mode), ", ")), "worker", w)
+			how := strings.TrimSuffix(w.Agent+", "+string(w.Mode), ", ")
+			title := fmt.Sprintf("The roster's gate %s has become an agent (%s). Let it work like this", w.Name, how)
+			tool = described(title+", now and in later runs", "worker", w)
 		case w.Kind == sessions.AgentStep && w.Mode != sessions.ModeAuto && w.Mode != sessions.ModeYolo:
 			return none, nil
 		case w.Kind == sessions.AgentStep:
-			tool = described(fmt.Sprintf("Let the roster's agent %s (%s) work in %s mode, now and in later runs", w.Name, w.Agent, w.Mode), "worker", w)
+			title := fmt.Sprintf("Let the roster's agent %s (%s) work in %s mode", w.Name, w.Agent, w.Mode)
+			tool = described(title+", now and in later runs", "worker", w)
 		case seen:
 			tool.Title = "The roster's gate " + w.Name + " has changed. Let it run like this, now and in later runs"
 		}
 		if seen || w.Kind == sessions.AgentStep || len(w.Command) > 0 {
 			answer, err := r.ask(ctx, agent.Request{Kind: sessions.ApprovalKind, Title: tool.Title, Tool: tool})
-			if next.By = answer.By.Name; err != nil || answer.Status != sessions.Approved {
+			next.By = answer.By.Name
+			if err != nil || answer.Status != sessions.Approved {
 				refuse(cmp.Or(err, fmt.Errorf("nothing was run, because the roster's %s was %s", w.Name, answer.Status)))
 				return none, context.Cause(ctx)
 			}

@@ -33,7 +33,8 @@ func (r *run) mix() error {
 	}
 	results, err := together(r.Log, agents, func(step sessions.Step) (done result, err error) {
 		if step.Name != "" {
-			if done, err = r.work(step, ""); err != nil || done.outcome == failure {
+			done, err = r.work(step, "")
+			if err != nil || done.outcome == failure {
 				return done, err
 			}
 		}
@@ -90,7 +91,9 @@ func (r *run) workflow() error {
 		case !mapped || jump.Goto == fail:
 			return fmt.Errorf("the step %s ended with %s", step.Name, done.outcome)
 		case jump.Budget > 0 && used > jump.Budget:
-			choice, err = r.consult(step, fmt.Sprintf("The step %s has ended with %s %d times, which is past its budget of %d for going to %s.", step.Name, done.outcome, used, jump.Budget, jump.Goto), &news)
+			problem := fmt.Sprintf("The step %s has ended with %s %d times, which is past its budget of %d for going to %s.",
+				step.Name, done.outcome, used, jump.Budget, jump.Goto)
+			choice, err = r.consult(step, problem, &news)
 		}
 		switch {
 		case err != nil:
@@ -165,7 +168,8 @@ func (r *run) fill(prompt string) string {
 func (r *run) approval(step sessions.Step) (result, error) {
 	return r.attempt(sessions.Attempt{Step: step.Name, Kind: step.Kind}, step.Name, func(s *slot) (string, string, error) {
 		title, details, _ := strings.Cut(strings.TrimSpace(r.fill(cmp.Or(step.Prompt, "Go on past the step "+step.Name+"?\n{{task}}"))), "\n")
-		answer, err := r.ask(r.ctx, agent.Request{Kind: sessions.ApprovalKind, CallID: s.key, Title: title, Tool: described(title, "details", strings.TrimSpace(details))})
+		tool := described(title, "details", strings.TrimSpace(details))
+		answer, err := r.ask(r.ctx, agent.Request{Kind: sessions.ApprovalKind, CallID: s.key, Title: title, Tool: tool})
 		if answer.Status == sessions.Approved {
 			return step.Outcomes[0], answer.Feedback, err
 		}
@@ -175,7 +179,8 @@ func (r *run) approval(step sessions.Step) (result, error) {
 
 // consult asks the operator how to go on. What they answer in their own words means to try again, and is added to the news.
 func (r *run) consult(step sessions.Step, problem string, news *string) (string, error) {
-	done, err := r.attempt(sessions.Attempt{Step: step.Name + "?", Kind: sessions.QuestionStep}, problem, func(s *slot) (string, string, error) {
+	question := sessions.Attempt{Step: step.Name + "?", Kind: sessions.QuestionStep}
+	done, err := r.attempt(question, problem, func(s *slot) (string, string, error) {
 		options := []sessions.Option{{Label: again}, {Label: goOn}, {Label: stop}}
 		answer, err := r.ask(r.ctx, agent.Request{Kind: sessions.QuestionKind, CallID: s.key, Title: problem, Questions: []sessions.Question{
 			{ID: "next", Text: problem + "\nHow should the run go on?", Options: options, Required: true, FreeText: true},

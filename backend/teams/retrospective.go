@@ -50,7 +50,8 @@ func (r *run) lookBack(ctx context.Context, status sessions.TurnStatus, failure 
 	m := r.plan.Manifest
 	r.mu.Lock()
 	back := retrospective{
-		Schema: "switchboard.retrospective.v1", ID: m.ID, WorkflowID: m.WorkflowID, Task: r.plan.Task, Status: status, StartedAt: m.CreatedAt, FinishedAt: time.Now().UTC(),
+		Schema: "switchboard.retrospective.v1", ID: m.ID, WorkflowID: m.WorkflowID, Task: r.plan.Task,
+		Status: status, StartedAt: m.CreatedAt, FinishedAt: time.Now().UTC(),
 		Timeline: slices.Clone(r.attempts), Retries: map[string]int{}, Failures: map[string]int{}, Questions: map[string]int{},
 		RecurringFailures: []string{}, Approved: map[string]int{}, Cost: map[string]float64{},
 	}
@@ -68,12 +69,15 @@ func (r *run) lookBack(ctx context.Context, status sessions.TurnStatus, failure 
 		}
 		for cursor, more := "", state.Session.ID != ""; more; more = cursor != "" {
 			page, next, err := r.Store.Audit(ctx, store.AuditFilter{SessionID: id}, cursor, 1000)
-			if cursor = next; err != nil {
+			cursor = next
+			if err != nil {
 				return err
 			}
 			for _, record := range page {
 				i := record.Interaction
-				if waits = append(waits, i); id != r.session.ID && i.Status == sessions.Approved && i.Resolution.By.Kind == sessions.ByPerson && i.Tool != nil && i.Tool.Command != "" {
+				waits = append(waits, i)
+				approvedByPerson := i.Status == sessions.Approved && i.Resolution.By.Kind == sessions.ByPerson
+				if id != r.session.ID && approvedByPerson && i.Tool != nil && i.Tool.Command != "" {
 					back.Approved[sessions.Cut(i.Tool.Command, summaryBytes)]++
 				}
 			}
@@ -94,7 +98,8 @@ func (b *retrospective) countAttempts(steps []sessions.Step) {
 			b.Retries[a.Step]++
 		}
 		if a.Outcome != "" && a.Outcome != steps[indexOf(steps, a.Step)].Outcomes[0] {
-			if b.Failures[a.Step]++; b.Failures[a.Step] == 2 {
+			b.Failures[a.Step]++
+			if b.Failures[a.Step] == 2 {
 				b.RecurringFailures = append(b.RecurringFailures, a.Step)
 			}
 		}
@@ -134,13 +139,16 @@ func listed[T any](values map[string]T, format string) string {
 
 func (b *retrospective) markdown() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "# Run %s: %s\n\n%s\n\n", plain(b.ID), b.Status, strings.TrimSpace(plain(sessions.Cut(b.Task, 2000))+"\n\n"+plain(b.Error)))
+	opening := strings.TrimSpace(plain(sessions.Cut(b.Task, 2000)) + "\n\n" + plain(b.Error))
+	fmt.Fprintf(&out, "# Run %s: %s\n\n%s\n\n", plain(b.ID), b.Status, opening)
 	fmt.Fprintf(&out, "- Took: %v\n- Waited for a person: %v\n- Cost, where agents report it: %s\n- Retries: %s\n- Recurring failures: %s\n\n",
 		b.FinishedAt.Sub(b.StartedAt).Round(time.Second), (time.Duration(b.WaitedMs) * time.Millisecond).Round(time.Second),
 		listed(b.Cost, "%.2[2]f %[1]s"), listed(b.Retries, "%s %d"), cmp.Or(plain(strings.Join(b.RecurringFailures, ", ")), "none"))
 	out.WriteString("## Timeline\n\n| At | Step | Attempt | Outcome | Took | Said |\n|---|---|---|---|---|---|\n")
 	for _, a := range b.Timeline {
-		fmt.Fprintf(&out, "| %v | %s | %d | %s | %v | %s |\n", a.StartedAt.Sub(b.StartedAt).Round(time.Second), plain(strings.TrimSuffix(a.Step+" on "+a.For, " on ")),
+		began := a.StartedAt.Sub(b.StartedAt).Round(time.Second)
+		step := plain(strings.TrimSuffix(a.Step+" on "+a.For, " on "))
+		fmt.Fprintf(&out, "| %v | %s | %d | %s | %v | %s |\n", began, step,
 			a.Number, plain(cmp.Or(a.Outcome, "stopped")), cmp.Or(a.FinishedAt, b.FinishedAt).Sub(a.StartedAt).Round(time.Second), plain(a.Summary))
 	}
 	return out.String()
@@ -185,5 +193,6 @@ func suggest(workspace string) error {
 	if _, absent := fs.Lstat(files, name); lines == nil && absent != nil {
 		return nil
 	}
-	return writeFile(workspace, name, []byte("# Suggestions\n\nThis file is written anew after each run. Nothing in it is applied by itself.\n\n"+strings.Join(lines, "")))
+	const heading = "# Suggestions\n\nThis file is written anew after each run. Nothing in it is applied by itself.\n\n"
+	return writeFile(workspace, name, []byte(heading+strings.Join(lines, "")))
 }

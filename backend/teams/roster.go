@@ -130,12 +130,14 @@ func readRow(data json.RawMessage, usual sessions.StepKind) (w sessions.Worker, 
 	w = sessions.Worker{Name: strings.TrimSpace(row.Name), Purpose: row.Purpose, Project: strings.TrimSpace(row.Project)}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := strings.ToLower(wrong.Field)
-		return w, fmt.Errorf("%s must be %s", field, cmp.Or(map[string]string{"command": `a list of words, as ["go", "test"]`, "artifacts": "a list of paths"}[field], "a text"))
+		forms := map[string]string{"command": `a list of words, as ["go", "test"]`, "artifacts": "a list of paths"}
+		return w, fmt.Errorf("%s must be %s", field, cmp.Or(forms[field], "a text"))
 	}
 	if w.Name == "" || len(w.Name) > 64 || strings.ContainsFunc(w.Name, unicode.IsControl) {
 		return w, errors.New("it needs a name, of at most 64 bytes on one line")
 	}
-	if w.Kind, w.Driver, err = kindOf(row.Kind, row.Driver, usual); err != nil {
+	w.Kind, w.Driver, err = kindOf(row.Kind, row.Driver, usual)
+	if err != nil {
 		return w, err
 	}
 	if w.Kind == sessions.AgentStep {
@@ -171,7 +173,8 @@ func kindOf(kind, driver *string, usual sessions.StepKind) (sessions.StepKind, s
 	drivers := map[sessions.StepKind]string{sessions.AgentStep: "ai", sessions.GateStep: "code"}
 	plain := func(text *string) string { return strings.ToLower(strings.TrimSpace(*text)) }
 	if driver != nil {
-		if usual = map[string]sessions.StepKind{"ai": sessions.AgentStep, "code": sessions.GateStep}[plain(driver)]; usual == "" {
+		usual = map[string]sessions.StepKind{"ai": sessions.AgentStep, "code": sessions.GateStep}[plain(driver)]
+		if usual == "" {
 			return "", "", fmt.Errorf("there is no driver %.40q: use ai or code", *driver)
 		}
 	}
@@ -196,7 +199,8 @@ func (r roster) planMix(names []string) (steps []sessions.Step, chosen roster, _
 			return nil, nil, invalid("agents.json", "neither it nor gates.json has a row named %.64q", name)
 		}
 		if _, twice := chosen.find(name); !twice {
-			chosen, steps = append(chosen, w), append(steps, sessions.Step{Name: w.Name, Kind: w.Kind, Worker: w.Name, Outcomes: usualOutcomes(w.Kind)})
+			chosen = append(chosen, w)
+			steps = append(steps, sessions.Step{Name: w.Name, Kind: w.Kind, Worker: w.Name, Outcomes: usualOutcomes(w.Kind)})
 		}
 	}
 	return steps, chosen, nil

@@ -78,7 +78,8 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 	t := c.teams
 	session, err := c.journal.Session(ctx)
 	state, _, unread := t.Store.State(ctx, session.ID)
-	if err = cmp.Or(err, unread); err != nil || state.Team == nil || state.Team.Imported {
+	err = cmp.Or(err, unread)
+	if err != nil || state.Team == nil || state.Team.Imported {
 		return cmp.Or(err, fault.Invalid.Errorf("this run was imported, and cannot go on here: start a new one"))
 	}
 	turns, err := t.Store.Turns(ctx, session.ID, false)

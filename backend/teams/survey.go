@@ -29,7 +29,8 @@ func (t *Teams) List(ctx context.Context, actor sessions.Actor, p protocol.Surve
 	s = protocol.TeamSurvey{Workers: all, Workflows: []protocol.ListedWorkflow{}, Warnings: t.unrunnable(ctx, dir, all)}
 	files, _ := os.ReadDir(filepath.Join(dir, folder, "workflows"))
 	for _, file := range files {
-		if ext := filepath.Ext(file.Name()); slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(ext)) && !strings.HasPrefix(file.Name(), ".") {
+		ext := filepath.Ext(file.Name())
+		if slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(ext)) && !strings.HasPrefix(file.Name(), ".") {
 			listed := protocol.ListedWorkflow{Name: strings.TrimSuffix(file.Name(), ext), Steps: []sessions.Step{}}
 			if w, err := all.readWorkflow(dir, listed.Name); err != nil {
 				listed.Fault = err.Error()
@@ -95,13 +96,22 @@ func (t *Teams) Init(ctx context.Context, actor sessions.Actor, p protocol.Surve
 		return none, err
 	}
 	test := `"git", "diff", "--check"`
-	for _, known := range [][2]string{{"Makefile", `"make", "test"`}, {"pyproject.toml", `"pytest"`}, {"package.json", `"npm", "test"`}, {"Cargo.toml", `"cargo", "test"`}, {"go.mod", `"go", "test", "./..."`}} {
+	testCommands := [][2]string{
+		{"Makefile", `"make", "test"`},
+		{"pyproject.toml", `"pytest"`},
+		{"package.json", `"npm", "test"`},
+		{"Cargo.toml", `"cargo", "test"`},
+		{"go.mod", `"go", "test", "./..."`},
+	}
+	for _, known := range testCommands {
 		if _, err := os.Stat(filepath.Join(dir, known[0])); err == nil {
 			test = known[1]
 		}
 	}
 	files := map[string]string{
-		"agents.json": fmt.Sprintf(exampleAgents, t.exampleAgent()), "gates.json": fmt.Sprintf(exampleGates, test), "workflows/review.yaml": exampleWorkflow,
+		"agents.json":           fmt.Sprintf(exampleAgents, t.exampleAgent()),
+		"gates.json":            fmt.Sprintf(exampleGates, test),
+		"workflows/review.yaml": exampleWorkflow,
 	}
 	for name := range files {
 		if there, _, err := readFile(dir, path.Dir(name), path.Base(name), ""); there != "" || err != nil {

@@ -36,11 +36,13 @@ const (
 // Tools lists those of a member.
 func Tools() []agent.GivenTool {
 	return []agent.GivenTool{{
-		Name: sessions.ListPeers, Description: "List the other agents of your team, with their purposes.", Schema: json.RawMessage(`{"type": "object", "properties": {}}`),
+		Name: sessions.ListPeers, Description: "List the other agents of your team, with their purposes.",
+		Schema: json.RawMessage(`{"type": "object", "properties": {}}`),
 	}, {
 		Name: sessions.AskPeer, Description: "Ask another agent of your team, and wait for its reply. One that is at work answers afterwards.",
 		Schema: json.RawMessage(`{"type": "object", "required": ["peer", "message"], "properties": {"peer": {"type": "string"},
-			"message": {"type": "string", "description": "At most 16 KiB"}, "timeout": {"type": "number", "description": "In seconds: 300 if left out, and at most 540"}}}`),
+			"message": {"type": "string", "description": "At most 16 KiB"},
+			"timeout": {"type": "number", "description": "In seconds: 300 if left out, and at most 540"}}}`),
 	}, {
 		Name: sessions.ReportOutcome, Description: "Say how your step has ended, with one of the outcomes that its prompt names.",
 		Schema: json.RawMessage(`{"type": "object", "required": ["outcome"], "properties": {"outcome": {"type": "string"}}}`),
@@ -63,7 +65,8 @@ func newTalk() talk {
 func (r *run) assign(member string, d *duty) (end func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.talk.duties[member] = d; d == nil {
+	r.talk.duties[member] = d
+	if d == nil {
 		return nil
 	}
 	return func() { r.assign(member, nil) }
@@ -167,7 +170,8 @@ func (r *run) askPeer(ctx context.Context, from sessions.Head, name, message str
 	shown := *described(asker+" asks "+w.Name, "message", message)
 	shown.Name, shown.Status = "message", sessions.ToolRunning
 	r.host.Tool(turnID, shown)
-	reply, broke, err := r.converse(ctx, peer, turnID, fmt.Sprintf("Your peer %s, an agent and not the operator, waits for your reply to this:\n\n%s", asker, message), func(string) {})
+	prompt := fmt.Sprintf("Your peer %s, an agent and not the operator, waits for your reply to this:\n\n%s", asker, message)
+	reply, broke, err := r.converse(ctx, peer, turnID, prompt, func(string) {})
 	if err != nil {
 		// If it cannot be canceled, it has ended.
 		_, _ = r.Turns.Cancel(r.ctx, sessions.System(), protocol.CancelParams{SessionID: peer, TurnID: turnID})
@@ -180,7 +184,9 @@ func (r *run) askPeer(ctx context.Context, from sessions.Head, name, message str
 	if len(reply) > messageBytes {
 		reply = sessions.Cut(reply, messageBytes) + "\n[The rest is past the limit of 16 KiB.]"
 	}
-	if shown.Status, shown.Output = sessions.ToolCompleted, reply; err != nil {
+	shown.Status = sessions.ToolCompleted
+	shown.Output = reply
+	if err != nil {
 		shown.Status, shown.Output = sessions.ToolFailed, err.Error()
 	}
 	r.host.Tool(turnID, shown)

@@ -118,7 +118,9 @@ func (t *Teams) Begin(ctx context.Context, actor sessions.Actor, p protocol.Star
 	}
 	result = protocol.StartTeamResult{Manifest: plan.Manifest, Warnings: t.unrunnable(ctx, dir, plan.Manifest.Workers)}
 	id := sessions.DerivedID(t.MachineID, dir, plan.Manifest.ID)
-	if earlier, _, err := t.Store.State(ctx, id); err == nil && !p.DryRun && earlier.Team != nil && earlier.Team.Task == plan.Task && sameSteps(earlier.Team.Steps, plan.Steps) {
+	earlier, _, err := t.Store.State(ctx, id)
+	isRepeat := err == nil && earlier.Team != nil && earlier.Team.Task == plan.Task && sameSteps(earlier.Team.Steps, plan.Steps)
+	if isRepeat && !p.DryRun {
 		return protocol.StartTeamResult{Manifest: earlier.Team.Manifest, Session: &earlier.Session, Warnings: []string{}}, nil
 	} else if err == nil || taken(dir, plan.Manifest.ID) {
 		return result, errTaken(plan.Manifest.ID)
@@ -165,14 +167,16 @@ func (t *Teams) create(ctx context.Context, actor sessions.Actor, id, dir string
 func plan(dir string, p protocol.StartTeamParams, remote bool) (r sessions.TeamRun, _ error) {
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	m := sessions.Manifest{
-		Schema: "switchboard.session.v1", ID: cmp.Or(p.ID, now.Format("20060102-150405-")+strings.ToLower(rand.Text()[:4])), Host: "local", Mode: "mix", CreatedAt: now,
+		Schema: "switchboard.session.v1", Host: "local", Mode: "mix", CreatedAt: now,
+		ID: cmp.Or(p.ID, now.Format("20060102-150405-")+strings.ToLower(rand.Text()[:4])),
 	}
 	r = sessions.TeamRun{Task: p.Task, Members: map[string]string{}, Attempts: []sessions.Attempt{}}
 	switch {
 	case (len(p.Mix) == 0) == (p.Workflow == ""):
 		return r, fault.Invalid.Errorf("give either the names of a mix or a workflow")
 	case !idForm.MatchString(m.ID):
-		return r, fault.Invalid.Errorf("%.70q cannot be a run's id: use up to 64 letters and digits, with dots, dashes or underscores between them", m.ID)
+		return r, fault.Invalid.Errorf("%.70q cannot be a run's id: use up to 64 letters and digits, "+
+			"with dots, dashes or underscores between them", m.ID)
 	case len(p.Task) > taskLimit:
 		return r, fault.TooLarge.Errorf("the task is past the limit of 32 KiB: put it in a file, and name that")
 	case strings.TrimSpace(p.Task) == "":
@@ -182,12 +186,17 @@ func plan(dir string, p protocol.StartTeamParams, remote bool) (r sessions.TeamR
 	if err != nil {
 		return r, err
 	}
-	if m.AssetDir = filepath.Join(dir, assets, "sessions", m.ID); p.Workflow == "" {
+	m.AssetDir = filepath.Join(dir, assets, "sessions", m.ID)
+	if p.Workflow == "" {
 		r.Steps, m.Workers, err = all.planMix(p.Mix)
 	} else {
 		var w workflow
 		w, err = all.readWorkflow(dir, p.Workflow)
-		r.Steps, m.Workers, m.Mode, m.WorkflowID, m.AssetDir = w.steps, append(roster{}, w.workers...), "workflow", w.name, filepath.Join(dir, assets, "workflows", w.name)
+		r.Steps = w.steps
+		m.Workers = append(roster{}, w.workers...)
+		m.Mode = "workflow"
+		m.WorkflowID = w.name
+		m.AssetDir = filepath.Join(dir, assets, "workflows", w.name)
 	}
 	if err == nil && len(m.Workers) > workerLimit {
 		err = fault.TooLarge.Errorf("a run is limited to %d agents and gates", workerLimit)
@@ -217,5 +226,7 @@ func (t *Teams) unrunnable(ctx context.Context, dir string, workers []sessions.W
 }
 
 func sessionFor(w sessions.Worker, dir string) protocol.CreateParams {
-	return protocol.CreateParams{Agent: w.Agent, Workspace: dir, Name: w.Name, Mode: string(w.Mode), Model: w.Model, ReasoningEffort: w.Thinking}
+	return protocol.CreateParams{
+		Agent: w.Agent, Workspace: dir, Name: w.Name, Mode: string(w.Mode), Model: w.Model, ReasoningEffort: w.Thinking,
+	}
 }

@@ -26,14 +26,17 @@ func (r *run) work(step sessions.Step, news string) (result, error) {
 		parts := []string{
 			strings.TrimSpace(fmt.Sprintf("You are %s, in a team that a program directs. %s", w.Name, w.Purpose)),
 			r.fill(cmp.Or(step.Prompt, "{{task}}")), strings.TrimSpace(news),
-			fmt.Sprintf("Files that were given for this run are in %s. Put files that are results, and no part of the project, in %s.", r.folder("inputs"), r.folder("outputs")),
+			fmt.Sprintf("Files that were given for this run are in %s. Put files that are results, and no part of the project, in %s.",
+				r.folder("inputs"), r.folder("outputs")),
 		}
 		if len(step.Outcomes) > 1 {
 			parts = append(parts, "When you are done, "+choose+" Then give your reasons, which are passed on.")
 		}
-		answer, broke, err := r.converse(r.ctx, member, s.key, strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), "\n\n"), d.running)
+		parts = slices.DeleteFunc(parts, func(p string) bool { return p == "" })
+		answer, broke, err := r.converse(r.ctx, member, s.key, strings.Join(parts, "\n\n"), d.running)
 		if err == nil && !broke && d.outcome() == "" {
-			_, broke, err = r.converse(r.ctx, member, sessions.DerivedID(s.key, "reminder"), "You have not said how your step ended: "+choose, d.running)
+			reminder := "You have not said how your step ended: " + choose
+			_, broke, err = r.converse(r.ctx, member, sessions.DerivedID(s.key, "reminder"), reminder, d.running)
 		}
 		switch outcome := d.outcome(); {
 		case broke:
@@ -72,7 +75,9 @@ func (d *duty) outcome() string {
 // converse sends a member a prompt, unless it has had that one, and returns its last reply, or if its turn broke
 // off, why. A turn that a restart interrupted is continued, and one that was canceled with the run is begun again.
 // running is told each turn that stands for the prompt.
-func (r *run) converse(ctx context.Context, member, turnID, prompt string, running func(turnID string)) (answer string, broke bool, _ error) {
+func (r *run) converse(
+	ctx context.Context, member, turnID, prompt string, running func(turnID string),
+) (answer string, broke bool, _ error) {
 	running(turnID)
 	if err := r.Turns.Tell(ctx, member, turnID, prompt); err != nil {
 		return err.Error(), true, cmp.Or(ctx.Err(), r.checkGoing())
@@ -123,7 +128,8 @@ func (r *run) lastReply(ctx context.Context, member, turnID string) string {
 	for before, more := "", true; more; {
 		page, err := r.Store.Transcript(ctx, member, before, lookBack)
 		for _, entry := range slices.Backward(page.Entries) {
-			if before = entry.ID; entry.TurnID == turnID && entry.Kind == sessions.AssistantEntry && strings.TrimSpace(entry.Text) != "" {
+			before = entry.ID
+			if entry.TurnID == turnID && entry.Kind == sessions.AssistantEntry && strings.TrimSpace(entry.Text) != "" {
 				return entry.Text
 			}
 		}

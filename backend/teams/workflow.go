@@ -114,12 +114,16 @@ func indexOf(steps []sessions.Step, name string) int {
 }
 
 func (w *workflow) readStep(r roster, s writtenStep, inGroup bool) (step sessions.Step, _ error) {
-	step = sessions.Step{Name: strings.TrimSpace(s.Name), Kind: sessions.StepKind(strings.ToLower(s.Kind)), Prompt: s.Prompt, On: map[string]sessions.Jump{}}
+	step = sessions.Step{
+		Name: strings.TrimSpace(s.Name), Kind: sessions.StepKind(strings.ToLower(s.Kind)), Prompt: s.Prompt,
+		On: map[string]sessions.Jump{},
+	}
 	worker, known := r.find(cmp.Or(s.Worker, s.Name))
 	if s.Parallel != nil {
 		step.Kind = cmp.Or(step.Kind, sessions.GroupStep)
 	}
-	switch step.Kind = cmp.Or(step.Kind, worker.Kind, sessions.AgentStep); {
+	step.Kind = cmp.Or(step.Kind, worker.Kind, sessions.AgentStep)
+	switch {
 	case !names.Valid(step.Name) || strings.EqualFold(step.Name, end) || strings.EqualFold(step.Name, fail):
 		return step, errors.New("it needs a name of letters, digits, dots, dashes and underscores, other than end and fail")
 	case (step.Kind == sessions.GroupStep) != (len(s.Parallel) > 0), inGroup && (s.Parallel != nil || s.On != nil):
@@ -132,7 +136,8 @@ func (w *workflow) readStep(r roster, s writtenStep, inGroup bool) (step session
 	case step.Kind != sessions.AgentStep && step.Kind != sessions.GateStep:
 		return step, fmt.Errorf("there is no kind %.40q: use agent, gate or approval", s.Kind)
 	case !known || worker.Kind != step.Kind:
-		return step, fmt.Errorf("the roster has no %s named %.64q: name one as its worker", cmp.Or(strings.ToLower(s.Kind), "agent or gate"), cmp.Or(s.Worker, s.Name))
+		kind := cmp.Or(strings.ToLower(s.Kind), "agent or gate")
+		return step, fmt.Errorf("the roster has no %s named %.64q: name one as its worker", kind, cmp.Or(s.Worker, s.Name))
 	default:
 		step.Worker = worker.Name
 		if _, chosen := w.workers.find(worker.Name); !chosen {
@@ -140,7 +145,8 @@ func (w *workflow) readStep(r roster, s writtenStep, inGroup bool) (step session
 		}
 	}
 	for _, outcome := range s.Outcomes {
-		if outcome = strings.ToLower(outcome); !names.Valid(outcome) || outcome == failure || slices.Contains(step.Outcomes, outcome) {
+		outcome = strings.ToLower(outcome)
+		if !names.Valid(outcome) || outcome == failure || slices.Contains(step.Outcomes, outcome) {
 			return step, fmt.Errorf("%.40q cannot be an outcome: use one word, once, other than error", outcome)
 		}
 		step.Outcomes = append(step.Outcomes, outcome)
@@ -153,7 +159,8 @@ func (w *workflow) readStep(r roster, s writtenStep, inGroup bool) (step session
 	}
 	for _, inner := range s.Parallel {
 		member, err := w.readStep(r, inner, true)
-		if err == nil && member.Kind == sessions.AgentStep && slices.ContainsFunc(step.Parallel, func(other sessions.Step) bool { return other.Worker == member.Worker }) {
+		isBusy := slices.ContainsFunc(step.Parallel, func(other sessions.Step) bool { return other.Worker == member.Worker })
+		if err == nil && member.Kind == sessions.AgentStep && isBusy {
 			err = errors.New("one agent cannot do two steps at once")
 		}
 		if err != nil {
@@ -174,7 +181,8 @@ func (w *workflow) checkLinks(i int) error {
 		for _, found := range placeholder.FindAllStringSubmatch(own.Prompt, -1) {
 			field := stepField.FindStringSubmatch(found[1])
 			if !slices.Contains([]string{"task", "inputs", "outputs"}, found[1]) && (field == nil || indexOf(all, field[1]) < 0) {
-				return fmt.Errorf("%.80s stands for nothing: use task, inputs, outputs, or steps.NAME.output or .outcome for one of the steps", found[0])
+				return fmt.Errorf("%.80s stands for nothing: use task, inputs, outputs, "+
+					"or steps.NAME.output or .outcome for one of the steps", found[0])
 			}
 		}
 	}

@@ -101,7 +101,8 @@ func (s *Sender) post(ctx context.Context, items []item) error {
 	err := send(ctx, s.current(), items)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.problem = ""; err != nil {
+	s.problem = ""
+	if err != nil {
 		s.problem = err.Error()
 	}
 	return err

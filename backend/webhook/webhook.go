@@ -124,7 +124,8 @@ func (s *Sender) note(records []store.Record) {
 				return w.Payload.Interaction != nil && w.Payload.Interaction.ID == e.Payload.Interaction.ID
 			})
 		case e.Type == sessions.InteractionRequested,
-			e.Type == sessions.TurnFinished && e.Payload.Turn.Status != sessions.Canceled && (s.settings.Completed || e.Payload.Turn.Status != sessions.Completed):
+			e.Type == sessions.TurnFinished && e.Payload.Turn.Status != sessions.Canceled &&
+				(s.settings.Completed || e.Payload.Turn.Status != sessions.Completed):
 			if len(s.waiting) < waitingLimit {
 				e.Time = time.Now()
 				s.waiting = append(s.waiting, e)

@@ -67,6 +67,7 @@ test("a provider gets a header that is never shown again, and a model gets a win
   await expect(lab).toContainText("Give it the header anthropic-workspace-id");
   await button(lab, "Change").click();
   await button(page, "Add a header").click();
+  await expect(page.getByLabel("Name of header 1")).toBeFocused();
   await page.getByLabel("Name of header 1").fill("Anthropic-Workspace-Id");
   await page.getByLabel("Value of header 1").fill("wrkspc_0123456789");
   await inspect(page, "provider-headers");

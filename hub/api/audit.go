@@ -38,7 +38,10 @@ func (s Services) listAudit(ctx context.Context, _ sessions.Actor, p protocol.Au
 
 func (s Services) auditFilter(ctx context.Context, p protocol.AuditFilterParams) (store.AuditFilter, error) {
 	filter := store.AuditFilter{SessionID: p.SessionID, Status: p.Outcome, Decider: p.Decider, Since: p.Since}
-	if !slices.Contains([]sessions.InteractionStatus{"", sessions.Pending, sessions.Approved, sessions.Rejected, sessions.Expired, sessions.Withdrawn}, p.Outcome) {
+	outcomes := []sessions.InteractionStatus{
+		"", sessions.Pending, sessions.Approved, sessions.Rejected, sessions.Expired, sessions.Withdrawn,
+	}
+	if !slices.Contains(outcomes, p.Outcome) {
 		return filter, fault.Invalid.Errorf("there is no outcome %.40q: use approved, rejected, expired, withdrawn or pending", p.Outcome)
 	}
 	machine, err := s.Hub.Machine(ctx, p.Machine)
@@ -52,7 +55,8 @@ func (s Services) auditFilter(ctx context.Context, p protocol.AuditFilterParams)
 func (s Services) eachRequest(ctx context.Context, filter store.AuditFilter, visit func(protocol.AuditRecord) bool) error {
 	for cursor := ""; ; {
 		page, next, err := s.Hub.Store.Audit(ctx, filter, cursor, 1000)
-		if cursor = next; err != nil || slices.ContainsFunc(page, func(r protocol.AuditRecord) bool { return !visit(r) }) || next == "" {
+		cursor = next
+		if err != nil || slices.ContainsFunc(page, func(r protocol.AuditRecord) bool { return !visit(r) }) || next == "" {
 			return err
 		}
 	}
@@ -70,7 +74,8 @@ func (s Services) exportAudit(ctx context.Context, _ sessions.Actor, p protocol.
 	sheet, separator := csv.NewWriter(&file), "\n"
 	// Writing to memory cannot fail.
 	if p.Format == "csv" {
-		_ = sheet.Write(strings.Fields("requestedAt machine session sessionId agent workspace kind tool request input outcome deciderKind decider deviceId decidedAt waitedMs feedback answers imported mode"))
+		_ = sheet.Write(strings.Fields("requestedAt machine session sessionId agent workspace kind tool request input outcome " +
+			"deciderKind decider deviceId decidedAt waitedMs feedback answers imported mode"))
 	} else {
 		file.WriteString("[")
 	}
@@ -87,7 +92,8 @@ func (s Services) exportAudit(ctx context.Context, _ sessions.Actor, p protocol.
 		}
 		return file.Len() <= sessions.ArchiveLimit
 	})
-	if sheet.Flush(); p.Format == "json" {
+	sheet.Flush()
+	if p.Format == "json" {
 		file.WriteString("\n]\n")
 	}
 	if file.Len() > sessions.ArchiveLimit {

@@ -30,7 +30,8 @@ func (m Machine) runCommand(ctx context.Context, _ sessions.Actor, p protocol.Ru
 	const lookBack = 1000
 	last, err := m.Hub.Store.Transcript(ctx, p.SessionID, "", lookBack)
 	restriction, undefined := m.Approvals.Limits(last.Session.Profiles...)
-	if err = cmp.Or(err, undefined); err != nil {
+	err = cmp.Or(err, undefined)
+	if err != nil {
 		return result, err
 	}
 	switch found := m.Prompts.Find(last.Session, strings.TrimPrefix(p.Name, "/")); {

@@ -21,7 +21,8 @@ func (s Services) invite(_ context.Context, actor sessions.Actor, p protocol.Inv
 	case p.Role != sessions.Machine && !p.Role.Includes(sessions.Viewer):
 		return result, fault.Invalid.Errorf("there is no role %.40q: use machine, viewer, operator or admin", p.Role)
 	case listener.URL == "":
-		return result, fault.Invalid.Errorf("this hub does not listen for other machines: run `switchboard listen 0.0.0.0:7433`, or turn that on in the window")
+		return result, fault.Invalid.Errorf("this hub does not listen for other machines: " +
+			"run `switchboard listen 0.0.0.0:7433`, or turn that on in the window")
 	case p.Profile != "" && p.Role == sessions.Machine:
 		return result, fault.Invalid.Errorf("a machine chooses its own profile, with `switchboard join --profile`")
 	case p.Name != "":

@@ -56,12 +56,14 @@ func (s Services) addChanges(ctx context.Context, actor sessions.Actor, member *
 			if err != nil {
 				return err
 			}
-			if size += len(patch.Text); size > sessions.ArchiveLimit {
+			size += len(patch.Text)
+			if size > sessions.ArchiveLimit {
 				return errHuge
 			}
 			member.Changes = append(member.Changes, sessions.ArchivedChange{Path: file.Path, Diff: patch.Text, Truncated: patch.Truncated})
 		}
-		if which.Cursor = page.NextCursor; which.Cursor == "" {
+		which.Cursor = page.NextCursor
+		if which.Cursor == "" {
 			return nil
 		}
 	}

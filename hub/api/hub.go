@@ -14,7 +14,8 @@ import (
 func (s Services) status(ctx context.Context, _ sessions.Actor, _ protocol.None) (protocol.StatusResult, error) {
 	counts, err := s.Hub.Store.Counts(ctx)
 	result := protocol.StatusResult{
-		Version: s.Hub.Version, Machine: s.Hub.Self().Name, PID: os.Getpid(), Home: s.Home, StartedAt: s.StartedAt, Network: s.Network.State(), Database: s.Database,
+		Version: s.Hub.Version, Machine: s.Hub.Self().Name, PID: os.Getpid(), Home: s.Home, StartedAt: s.StartedAt,
+		Network: s.Network.State(), Database: s.Database,
 		Working: counts[sessions.Working], Waiting: counts[sessions.Waiting],
 	}
 	for _, n := range counts {

@@ -7,7 +7,9 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-func (s Services) listInteractions(ctx context.Context, _ sessions.Actor, p protocol.ListInteractionsParams) (protocol.InteractionsResult, error) {
+func (s Services) listInteractions(
+	ctx context.Context, _ sessions.Actor, p protocol.ListInteractionsParams,
+) (protocol.InteractionsResult, error) {
 	limit, err := pageSize(p.Limit, 5000, 5000)
 	if err != nil {
 		return protocol.InteractionsResult{}, err

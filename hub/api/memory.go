@@ -62,7 +62,9 @@ func (m Machine) memoryStatus(ctx context.Context, actor sessions.Actor, _ proto
 	return seen, err
 }
 
-func (m Machine) listMemories(ctx context.Context, actor sessions.Actor, p protocol.ListMemoriesParams) (result protocol.MemoriesResult, _ error) {
+func (m Machine) listMemories(
+	ctx context.Context, actor sessions.Actor, p protocol.ListMemoriesParams,
+) (result protocol.MemoriesResult, _ error) {
 	scope, err := memoryScope(ctx, actor, p.Workspace)
 	if err != nil {
 		return result, err

@@ -35,7 +35,8 @@ func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p prot
 	all, seen := slices.Concat(proposed, s.Rules.Own().Rules), 0
 	err = s.eachRequest(ctx, store.AuditFilter{Kind: sessions.ApprovalKind}, func(r protocol.AuditRecord) bool {
 		i := r.Interaction
-		if seen++; i.Tool == nil || i.Imported {
+		seen++
+		if i.Tool == nil || i.Imported {
 			return seen < previewDepth
 		}
 		session := sessions.Session{ID: i.SessionID, Machine: r.Machine, MachineID: r.MachineID, Workspace: r.Workspace}
@@ -43,8 +44,10 @@ func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p prot
 			session.Worktree = &sessions.SessionWorktree{Origin: r.Origin}
 		}
 		applying := slices.DeleteFunc(slices.Clone(all), func(rule sessions.Rule) bool { return !rule.Applies(session, time.Now()) })
-		if slices.ContainsFunc(policy.Replay(policy.FolderOf(session), s.uncut(*i.Tool), applying).Rules, func(rule sessions.Rule) bool { return strings.HasPrefix(rule.ID, "proposed ") }) {
-			if result.Count++; i.Status == sessions.Pending {
+		deciding := policy.Replay(policy.FolderOf(session), s.uncut(*i.Tool), applying).Rules
+		if slices.ContainsFunc(deciding, func(rule sessions.Rule) bool { return strings.HasPrefix(rule.ID, "proposed ") }) {
+			result.Count++
+			if i.Status == sessions.Pending {
 				result.Pending++
 			}
 			if i.Status == sessions.Rejected && i.Resolution.By.Kind == sessions.ByPerson {
@@ -71,13 +74,16 @@ func (s Services) warnOf(ctx context.Context, rules []sessions.Rule) (warnings [
 	if len(unknown) > 0 {
 		err = s.eachRequest(ctx, store.AuditFilter{Kind: sessions.ApprovalKind}, func(r protocol.AuditRecord) bool {
 			i := r.Interaction
-			unknown = slices.DeleteFunc(unknown, func(rule sessions.Rule) bool { return i.Tool != nil && !i.Imported && policy.Names(rule, *i.Tool) })
+			unknown = slices.DeleteFunc(unknown, func(rule sessions.Rule) bool {
+				return i.Tool != nil && !i.Imported && policy.Names(rule, *i.Tool)
+			})
 			seen++
 			return len(unknown) > 0 && seen < previewDepth
 		})
 	}
 	for _, rule := range unknown {
-		warnings = append(warnings, rule.String()+": No tool of this name has asked for approval here. Check its spelling, or the rule will match nothing.")
+		const advice = "No tool of this name has asked for approval here. Check its spelling, or the rule will match nothing."
+		warnings = append(warnings, rule.String()+": "+advice)
 	}
 	return warnings, err
 }

@@ -25,15 +25,20 @@ func (s Services) describeRules(ctx context.Context, actor sessions.Actor, p pro
 	}
 	scopes := map[sessions.RuleScope]sessions.RuleScope{}
 	for _, given := range p.Rules {
-		rule := sessions.Rule{Action: given.Action, Command: given.Command, Path: given.Path, Tool: given.Tool, ExpiresAt: given.ExpiresAt.UTC(), CreatedBy: actor.Device}
+		rule := sessions.Rule{
+			Action: given.Action, Command: given.Command, Path: given.Path, Tool: given.Tool,
+			ExpiresAt: given.ExpiresAt.UTC(), CreatedBy: actor.Device,
+		}
 		var err error
 		if _, known := scopes[given.Scope]; !known {
 			scopes[given.Scope], err = s.resolveScope(ctx, actor, given.Scope)
 		}
-		if rule.Scope = scopes[given.Scope]; !rule.ExpiresAt.IsZero() && rule.ExpiresAt.Before(time.Now()) {
+		rule.Scope = scopes[given.Scope]
+		if !rule.ExpiresAt.IsZero() && rule.ExpiresAt.Before(time.Now()) {
 			err = fault.Invalid.Errorf("the rule would have expired already")
 		}
-		if err = cmp.Or(err, rule.CheckNew()); err != nil {
+		err = cmp.Or(err, rule.CheckNew())
+		if err != nil {
 			return nil, err
 		}
 		described = append(described, rule)
@@ -48,7 +53,8 @@ func (s Services) resolveScope(ctx context.Context, actor sessions.Actor, scope 
 	}
 	if scope.MachineID != "" {
 		kept, err := s.Hub.Store.Machine(ctx, scope.MachineID)
-		if scope.Machine = kept.Name; err != nil {
+		scope.Machine = kept.Name
+		if err != nil {
 			return scope, err
 		}
 	}
@@ -58,7 +64,8 @@ func (s Services) resolveScope(ctx context.Context, actor sessions.Actor, scope 
 	}
 	if err == nil && scope.Workspace != "" {
 		// A folder that cannot be looked at now is taken as it is written.
-		folder, _ := hub.Call(ctx, s.Hub, actor, protocol.GetWorkspaceState, protocol.WorkspaceParams{Machine: scope.Machine, Workspace: scope.Workspace})
+		where := protocol.WorkspaceParams{Machine: scope.Machine, Workspace: scope.Workspace}
+		folder, _ := hub.Call(ctx, s.Hub, actor, protocol.GetWorkspaceState, where)
 		if folder.Path == "" && invisible.In(scope.Workspace) {
 			return scope, fault.Invalid.Errorf("the folder was not found, and has an invisible character: "+
 				"type %.200s again without it", invisible.Show(scope.Workspace))
@@ -107,7 +114,8 @@ func (l Local) listRules(ctx context.Context, actor sessions.Actor, _ protocol.M
 				folder = cmp.Or(head.Session.Origin(), "gone")
 			}
 			if (rule.ExpiresAt.IsZero() || rule.ExpiresAt.After(time.Now())) && (folder == "" || actor.Sees(folder)) {
-				result.Rules = append(result.Rules, protocol.ListedRule{Rule: rule, Hub: set.Hub, Uses: uses[rule.ID].Count, LastUsedAt: uses[rule.ID].Last})
+				used := uses[rule.ID]
+				result.Rules = append(result.Rules, protocol.ListedRule{Rule: rule, Hub: set.Hub, Uses: used.Count, LastUsedAt: used.Last})
 			}
 		}
 	}

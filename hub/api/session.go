@@ -12,7 +12,9 @@ import (
 	"switchboard/sessions/store"
 )
 
-func (s Services) listSessions(ctx context.Context, _ sessions.Actor, p protocol.ListSessionsParams) (result protocol.SessionsResult, _ error) {
+func (s Services) listSessions(
+	ctx context.Context, _ sessions.Actor, p protocol.ListSessionsParams,
+) (result protocol.SessionsResult, _ error) {
 	limit, err := pageSize(p.Limit, 20, 1000)
 	if err != nil {
 		return result, err
@@ -32,7 +34,8 @@ func (s Services) listSessions(ctx context.Context, _ sessions.Actor, p protocol
 	if resolved, err := workspace.Resolve(p.Workspace); err == nil && machine.Local {
 		filter.Workspace = resolved
 	}
-	if result.Total, err = s.Hub.Store.CountSessions(ctx, filter); err != nil {
+	result.Total, err = s.Hub.Store.CountSessions(ctx, filter)
+	if err != nil {
 		return result, err
 	}
 	result.Sessions, result.NextCursor, err = s.Hub.Store.Sessions(ctx, filter, p.Cursor, limit)

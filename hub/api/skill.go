@@ -14,9 +14,12 @@ func (m Machine) trustOf(dir, files string) protocol.Trust {
 	return protocol.Trust{Trusted: trusted, NeedsTrust: !trusted && files != "" && m.Prompts.Library.Offers(files)}
 }
 
-func (m Machine) listSkills(_ context.Context, actor sessions.Actor, p protocol.ListSkillsParams) (result protocol.SkillsResult, err error) {
+func (m Machine) listSkills(
+	_ context.Context, actor sessions.Actor, p protocol.ListSkillsParams,
+) (result protocol.SkillsResult, err error) {
 	if p.Workspace != "" {
-		if p.Workspace, err = workspace.ResolveFor(actor, p.Workspace); err != nil {
+		p.Workspace, err = workspace.ResolveFor(actor, p.Workspace)
+		if err != nil {
 			return result, err
 		}
 	}

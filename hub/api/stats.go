@@ -37,7 +37,8 @@ func (s Services) stats(ctx context.Context, actor sessions.Actor, p protocol.Se
 	ctx, cancel := context.WithTimeout(ctx, branchTime)
 	defer cancel()
 	// Without an answer there is no branch to show.
-	folder, _ := hub.Call(ctx, s.Hub, actor, protocol.GetWorkspaceState, protocol.WorkspaceParams{Machine: state.Session.Machine, Workspace: stats.Workspace})
+	where := protocol.WorkspaceParams{Machine: state.Session.Machine, Workspace: stats.Workspace}
+	folder, _ := hub.Call(ctx, s.Hub, actor, protocol.GetWorkspaceState, where)
 	stats.Branch = folder.Branch
 	return stats, err
 }

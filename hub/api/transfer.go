@@ -24,7 +24,10 @@ func (s Services) fork(ctx context.Context, actor sessions.Actor, p protocol.For
 	if err != nil {
 		return result, err
 	}
-	made, err := s.copy(ctx, actor, p.CloneParams, p.EntryID, " (fork)", func(a *sessions.Archive) { a.Session.LeafID, a.Todos = entry.ParentID, nil })
+	made, err := s.copy(ctx, actor, p.CloneParams, p.EntryID, " (fork)", func(a *sessions.Archive) {
+		a.Session.LeafID = entry.ParentID
+		a.Todos = nil
+	})
 	return protocol.BranchResult{Session: made.Session, Text: &entry.Text, Attachments: entry.Attachments}, err
 }
 
@@ -33,7 +36,9 @@ func (s Services) clone(ctx context.Context, actor sessions.Actor, p protocol.Cl
 }
 
 // copy exports one branch of a session, and imports it on the machine that is to have it.
-func (s Services) copy(ctx context.Context, actor sessions.Actor, p protocol.CloneParams, entryID, suffix string, cut func(*sessions.Archive)) (made protocol.SessionResult, _ error) {
+func (s Services) copy(
+	ctx context.Context, actor sessions.Actor, p protocol.CloneParams, entryID, suffix string, cut func(*sessions.Archive),
+) (made protocol.SessionResult, _ error) {
 	a, err := s.Hub.Store.Archive(ctx, p.SessionID)
 	if err != nil {
 		return made, err
@@ -58,9 +63,11 @@ func (s Services) copy(ctx context.Context, actor sessions.Actor, p protocol.Clo
 		a.Session.FirstPrompt = ""
 	}
 	wanted := protocol.ImportParams{
-		Machine: target.Name, SessionID: cmp.Or(p.NewSessionID, uuid.Must(uuid.NewV7()).String()), Agent: cmp.Or(p.Agent, a.Session.Agent), Workspace: p.Workspace,
+		Machine: target.Name, SessionID: cmp.Or(p.NewSessionID, uuid.Must(uuid.NewV7()).String()),
+		Agent: cmp.Or(p.Agent, a.Session.Agent), Workspace: p.Workspace,
 	}
-	if wanted.WorktreeParams = p.WorktreeParams; p.Files {
+	wanted.WorktreeParams = p.WorktreeParams
+	if p.Files {
 		wanted.Files = &protocol.RewindParams{SessionID: p.SessionID, EntryID: entryID}
 	}
 	if target.ID != a.Session.MachineID {
@@ -69,7 +76,8 @@ func (s Services) copy(ctx context.Context, actor sessions.Actor, p protocol.Clo
 			return made, err
 		}
 	}
-	if wanted.BlobID, err = s.putFile(a, asJSON); err == nil {
+	wanted.BlobID, err = s.putFile(a, asJSON)
+	if err == nil {
 		made, err = hub.Call(ctx, s.Hub, actor, protocol.SessionImport, wanted)
 	}
 	if err == nil && made.Session.ParentID != p.SessionID {
@@ -83,10 +91,12 @@ var errHuge = fault.TooLarge.Errorf("with its images and outputs, the session is
 func (s Services) loadBlobs(ctx context.Context, a *sessions.Archive) (err error) {
 	size := 0
 	for _, id := range a.BlobIDs() {
-		if a.Blobs[id], err = s.Hub.Blob(ctx, id); err != nil {
+		a.Blobs[id], err = s.Hub.Blob(ctx, id)
+		if err != nil {
 			return err
 		}
-		if size += len(a.Blobs[id]); size > sessions.ArchiveLimit {
+		size += len(a.Blobs[id])
+		if size > sessions.ArchiveLimit {
 			return errHuge
 		}
 	}

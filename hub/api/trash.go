@@ -11,7 +11,9 @@ import (
 	"switchboard/sessions/store"
 )
 
-func (s Services) emptyTrash(ctx context.Context, actor sessions.Actor, p protocol.EmptyTrashParams) (result protocol.EmptyTrashResult, _ error) {
+func (s Services) emptyTrash(
+	ctx context.Context, actor sessions.Actor, p protocol.EmptyTrashParams,
+) (result protocol.EmptyTrashResult, _ error) {
 	trashed, err := s.chosenInTrash(ctx, p.SessionIDs)
 	if err != nil {
 		return result, err

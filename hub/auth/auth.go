@@ -76,7 +76,9 @@ func (a *Authority) Authenticate(ctx context.Context, token, from string) (sessi
 // Invite returns a code that can be redeemed once, until it expires, for a token with this role.
 func (a *Authority) Invite(by sessions.Actor, role sessions.Role, name, profile string, expires time.Time) (string, error) {
 	code := NewSecret()
-	return code, a.store.AddInvite(store.Invite{Hash: hash(code), Role: role, Name: name, Profile: profile, InviterID: by.DeviceID, Expires: expires})
+	return code, a.store.AddInvite(store.Invite{
+		Hash: hash(code), Role: role, Name: name, Profile: profile, InviterID: by.DeviceID, Expires: expires,
+	})
 }
 
 // Redeem spends a code that came from a network address, and returns a new device and its token.
@@ -92,7 +94,8 @@ func (a *Authority) Redeem(code, name, machineID, from string) (token string, d 
 		return "", d, fault.Busy.Errorf("too many attempts from this address have failed: wait a minute, then try again")
 	}
 	token = NewSecret()
-	d, err = a.store.SpendInvite(hash(code), protocol.Device{ID: uuid.NewString(), Name: name, MachineID: machineID, CreatedAt: time.Now()}, hash(token))
+	wanted := protocol.Device{ID: uuid.NewString(), Name: name, MachineID: machineID, CreatedAt: time.Now()}
+	d, err = a.store.SpendInvite(hash(code), wanted, hash(token))
 	if fault.KindOf(err) != fault.Unauthorized {
 		a.badCodes.forgive(from)
 	}

@@ -116,7 +116,8 @@ func Connect(ctx context.Context, locate Locate, handle func(*jsonrpc.Request)) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, dialTime)
 	defer cancel()
-	socket, response, err := websocket.Dial(ctx, endpoint.URL, &websocket.DialOptions{HTTPClient: endpoint.HTTP}) //nolint:bodyclose // Dial closes it.
+	dialing := &websocket.DialOptions{HTTPClient: endpoint.HTTP}
+	socket, response, err := websocket.Dial(ctx, endpoint.URL, dialing) //nolint:bodyclose // Dial closes it.
 	if err != nil && response != nil && response.StatusCode == http.StatusForbidden {
 		_, err = answerOf(response)
 		return nil, err

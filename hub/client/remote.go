@@ -27,7 +27,8 @@ type Remote struct {
 // operating. A link without TLS to anything but loopback is refused unless insecure is set.
 func Redeem(ctx context.Context, link invite.Link, name, machineID string, insecure bool) (Remote, error) {
 	r := Remote{Origin: link.Origin, Fingerprint: link.Fingerprint}
-	if r.Token = link.Code; machineID != "" {
+	r.Token = link.Code
+	if machineID != "" {
 		r.Token = link.JoinCode
 	}
 	address, err := url.Parse(link.Origin)
@@ -39,7 +40,8 @@ func Redeem(ctx context.Context, link invite.Link, name, machineID string, insec
 	case r.Token == "":
 		return r, fault.Invalid.Errorf("this link is for a machine to join the hub: use `switchboard join`")
 	case address.Scheme != "https" && !invite.IsLoopback(address.Hostname()) && !insecure:
-		return r, fault.Invalid.Errorf("this link has no TLS, so anyone on the way could read and change all that is sent: if you trust the network, add --insecure")
+		return r, fault.Invalid.Errorf("this link has no TLS, so anyone on the way could read and change all that is sent: " +
+			"if you trust the network, add --insecure")
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*dialTime)
 	defer cancel()

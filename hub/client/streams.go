@@ -43,7 +43,8 @@ func (c *Client) Events(ctx context.Context, sessionID string, afterSeq int64) i
 			return protocol.Appended{}, err
 		}, func(appended protocol.Appended) bool {
 			for _, e := range appended.Events {
-				if cursor = e.Seq; !yield(e, nil) {
+				cursor = e.Seq
+				if !yield(e, nil) {
 					return false
 				}
 			}
@@ -107,7 +108,8 @@ func stream[T any](ctx context.Context, locate Locate, begin func(*Connection) (
 	for {
 		err := attempt()
 		// A hub whose database is down answers, and is worth asking again.
-		if _, answered := errors.AsType[*jsonrpc.Error](err); err == nil || answered && fault.KindOf(err) != fault.MachineOffline && fault.KindOf(err) != fault.Internal {
+		_, answered := errors.AsType[*jsonrpc.Error](err)
+		if err == nil || answered && fault.KindOf(err) != fault.MachineOffline && fault.KindOf(err) != fault.Internal {
 			return err
 		}
 		if err := backoff.Wait(ctx); err != nil {

@@ -38,8 +38,10 @@ func (l Link) String() string {
 func Parse(text string) (Link, error) {
 	origin, fragment, marked := strings.Cut(strings.Join(strings.Fields(text), ""), mark)
 	address, err := url.Parse(origin)
-	if !marked || err != nil || address.Host == "" || address.Scheme+"://"+address.Host != origin || address.Scheme != "https" && address.Scheme != "http" {
-		return Link{}, fault.Invalid.Errorf("this is not an invite link: it looks like https://HOST:PORT/#invite=…, and `switchboard invite` on the hub prints one")
+	isOrigin := err == nil && address.Host != "" && address.Scheme+"://"+address.Host == origin
+	if !marked || !isOrigin || address.Scheme != "https" && address.Scheme != "http" {
+		return Link{}, fault.Invalid.Errorf("this is not an invite link: it looks like https://HOST:PORT/#invite=…, " +
+			"and `switchboard invite` on the hub prints one")
 	}
 	parts := strings.Split(fragment, ".")
 	if len(parts) != 4 || parts[3] != checksum(strings.Join(parts[:3], ".")) {

@@ -23,7 +23,8 @@ func (f *Fleet) lend(machineID string, blobIDs []string) (end func()) {
 		defer f.mu.Unlock()
 		for _, id := range blobIDs {
 			key := loan{machineID, id}
-			if f.lent[key] += n; f.lent[key] == 0 {
+			f.lent[key] += n
+			if f.lent[key] == 0 {
 				delete(f.lent, key)
 			}
 		}

@@ -30,7 +30,8 @@ const (
 // AsideFolder is where, among a hub's files, the mirrors are that their home no longer continues.
 const AsideFolder = "set-aside"
 
-const cloneAdvice = "Find out which of the two is the copy: stop that one, move its home folder aside and join it afresh. Then restart the other."
+const cloneAdvice = "Find out which of the two is the copy: stop that one, move its home folder aside and join it afresh. " +
+	"Then restart the other."
 
 var errClone = fault.Invalid.Errorf("another daemon is connected as this machine, so one of the two is a copy. %s", cloneAdvice)
 
@@ -165,7 +166,8 @@ func (f *Fleet) Open(ctx context.Context, actor sessions.Actor, p protocol.OpenP
 			f.hub.Log.Warn("a machine keeps its old name", "machine", actor.Device, "error", err)
 		}
 	}
-	if result.Mirrors, err = f.hub.Store.Cursors(ctx, m.id); err != nil {
+	result.Mirrors, err = f.hub.Store.Cursors(ctx, m.id)
+	if err != nil {
 		return result, err
 	}
 	referred, err := f.hub.Store.Blobs(ctx, m.id)

@@ -46,14 +46,16 @@ func (f *Fleet) Append(ctx context.Context, actor sessions.Actor, p protocol.App
 	result.Refused = map[string]string{}
 	for _, part := range p.Logs {
 		w, err := f.hub.Store.Writer(ctx, part.SessionID)
-		if failure = err; failure != nil {
+		failure = err
+		if failure != nil {
 			break
 		}
 		records, err := decodePart(part, m.id, w.Session())
 		if err == nil && seen[part.SessionID] {
 			err = fault.Invalid.Errorf("a call may hold one part of each log")
 		}
-		if seen[part.SessionID] = true; err != nil {
+		seen[part.SessionID] = true
+		if err != nil {
 			result.Refused[part.SessionID] = err.Error()
 			continue
 		}

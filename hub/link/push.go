@@ -127,7 +127,8 @@ func (p *pusher) note(stamps store.Stamps) {
 
 func (p *pusher) advance(sessionID string, seq int64) {
 	p.acknowledged.Store(sessionID, seq)
-	if p.mirrored[sessionID] = seq; seq >= p.behind[sessionID].Seq {
+	p.mirrored[sessionID] = seq
+	if seq >= p.behind[sessionID].Seq {
 		delete(p.behind, sessionID)
 	}
 }
@@ -145,7 +146,8 @@ func (p *pusher) run(ctx context.Context, level func(until <-chan struct{})) err
 			case <-ctx.Done():
 			}
 		}
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+		if err != nil {
 			return err
 		}
 	}
@@ -190,7 +192,8 @@ func (p *pusher) push(ctx context.Context) error {
 		}
 		end := part.AfterSeq
 		for _, r := range records {
-			if part.Epoch = cmp.Or(part.Epoch, r.Epoch); size >= pushBytes || r.Epoch != part.Epoch {
+			part.Epoch = cmp.Or(part.Epoch, r.Epoch)
+			if size >= pushBytes || r.Epoch != part.Epoch {
 				break
 			}
 			part.Events, end, size = append(part.Events, r.Data), r.Event.Seq, size+len(r.Data)

@@ -37,7 +37,10 @@ type uplink struct {
 
 func (u *Uplinks) dial(m membership) *uplink {
 	ctx, cancel := context.WithCancel(context.Background())
-	l := &uplink{membership: m, hub: u.hub, rules: u.rules, run: u.run, cancel: cancel, opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting"}
+	l := &uplink{
+		membership: m, hub: u.hub, rules: u.rules, run: u.run, cancel: cancel,
+		opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting",
+	}
 	l.markOpened = sync.OnceFunc(func() { close(l.opened) })
 	go l.keepUp(ctx)
 	return l

@@ -168,7 +168,8 @@ func (u *Uplinks) Join(ctx context.Context, _ sessions.Actor, p protocol.JoinPar
 	case <-time.After(joinTime):
 	case <-ctx.Done():
 	}
-	return protocol.JoinedHub{}, fmt.Errorf("this machine has joined %s, but its link is not up (%s). `switchboard status` shows how it goes, and `switchboard leave` undoes it",
+	return protocol.JoinedHub{}, fmt.Errorf("this machine has joined %s, but its link is not up (%s). "+
+		"`switchboard status` shows how it goes, and `switchboard leave` undoes it",
 		added.Remote.Hub, added.describe().Problem)
 }
 
@@ -195,7 +196,8 @@ func (u *Uplinks) redeem(ctx context.Context, p protocol.JoinParams) (*uplink, e
 	}
 	name := cmp.Or(p.Name, u.hub.Self().Name)
 	// A credential that the hub has issued must be kept, even if the caller goes.
-	if m.Remote, err = client.Redeem(context.WithoutCancel(ctx), link, name, u.hub.MachineID, p.Insecure); err != nil {
+	m.Remote, err = client.Redeem(context.WithoutCancel(ctx), link, name, u.hub.MachineID, p.Insecure)
+	if err != nil {
 		return nil, err
 	}
 	if err := u.hub.Rename(name); err != nil {
@@ -230,7 +232,8 @@ func (u *Uplinks) Leave(ctx context.Context, _ sessions.Actor, p protocol.LeaveP
 	if err == nil {
 		_, _ = client.Call(ctx, conn, protocol.LinkClose, protocol.CloseParams{Run: u.run})
 		conn.Close()
-		if conn, err = client.Connect(ctx, remote.Locate, nil); err == nil {
+		conn, err = client.Connect(ctx, remote.Locate, nil)
+		if err == nil {
 			conn.Close()
 		}
 	}

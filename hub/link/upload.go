@@ -52,7 +52,8 @@ func (u *uploader) top() (string, bool) {
 func (u *uploader) settle(id string, again bool) {
 	u.stack.Lock()
 	defer u.stack.Unlock()
-	if u.wanted = slices.DeleteFunc(u.wanted, func(other string) bool { return other == id }); again {
+	u.wanted = slices.DeleteFunc(u.wanted, func(other string) bool { return other == id })
+	if again {
 		u.wanted = slices.Insert(u.wanted, 0, id)
 	}
 }
@@ -70,7 +71,8 @@ func (u *uploader) run(ctx context.Context) {
 		}
 		// An error of a known kind is a refusal, which would only be repeated.
 		again := fault.KindOf(u.upload(ctx, id)) == fault.Internal
-		if u.settle(id, again); again {
+		u.settle(id, again)
+		if again {
 			_ = backoff.Wait(ctx)
 		} else {
 			backoff = client.Backoff{}
@@ -81,7 +83,8 @@ func (u *uploader) run(ctx context.Context) {
 // upload sends a blob, if it belongs to a session that the hub may see.
 func (u *uploader) upload(ctx context.Context, id string) error {
 	owners, err := u.hub.Store.Owners(ctx, id)
-	if err != nil || !slices.ContainsFunc(owners, func(s sessions.Session) bool { return s.MachineID == u.hub.MachineID && u.sees(s.Origin()) }) {
+	isShared := func(s sessions.Session) bool { return s.MachineID == u.hub.MachineID && u.sees(s.Origin()) }
+	if err != nil || !slices.ContainsFunc(owners, isShared) {
 		return err
 	}
 	file, err := u.hub.Blobs.File(id)

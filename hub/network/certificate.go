@@ -30,7 +30,8 @@ func (l *Listener) certificate(s Settings) (certificate tls.Certificate, err err
 	} else {
 		both, unread := durable.ReadFile(l.files, CertificateFile)
 		if errors.Is(unread, fs.ErrNotExist) {
-			if both, unread = makeCertificate(); unread == nil {
+			both, unread = makeCertificate()
+			if unread == nil {
 				unread = l.files.Write(CertificateFile, both)
 			}
 		}
@@ -46,7 +47,8 @@ func (l *Listener) certificate(s Settings) (certificate tls.Certificate, err err
 }
 
 func (l *Listener) locate(name string) string {
-	if name, _ = userpath.Expand(name); filepath.IsAbs(name) {
+	name, _ = userpath.Expand(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(l.home, name)
@@ -68,5 +70,6 @@ func makeCertificate() ([]byte, error) {
 		return nil, err
 	}
 	return append(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), nil
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), nil
 }

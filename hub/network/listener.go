@@ -87,7 +87,8 @@ func (l *Listener) Change(server *hub.Server, p protocol.ListenParams) (protocol
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.fixed.Listen != "" || l.closed {
-		return l.state, fault.Invalid.Errorf("where this hub listens is set by --listen or in config.yaml: change it there, and restart the daemon")
+		return l.state, fault.Invalid.Errorf("where this hub listens is set by --listen or in config.yaml: " +
+			"change it there, and restart the daemon")
 	}
 	if _, err := l.with(p).Check(); err != nil {
 		return l.state, err
@@ -140,7 +141,8 @@ func (l *Listener) open(server *hub.Server, s Settings) (err error) {
 	}
 	var certificate tls.Certificate
 	if !s.NoTLS {
-		if certificate, err = l.certificate(s); err != nil {
+		certificate, err = l.certificate(s)
+		if err != nil {
 			return err
 		}
 	}
@@ -151,7 +153,8 @@ func (l *Listener) open(server *hub.Server, s Settings) (err error) {
 		return err
 	}
 	origins := s.origins(listener.Addr().(*net.TCPAddr))
-	if l.state.URL = origins[0]; !s.NoTLS {
+	l.state.URL = origins[0]
+	if !s.NoTLS {
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
 		if !s.vouched() {
 			l.state.Fingerprint = invite.Fingerprint(certificate.Certificate[0])

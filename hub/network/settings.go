@@ -44,7 +44,8 @@ func (s Settings) Check() (key string, _ error) {
 	_, _, noPort := net.SplitHostPort(s.Advertise)
 	if address, err := url.Parse(s.advertised()); s.Advertise != "" &&
 		(err != nil || address.Hostname() == "" || address.Scheme+"://"+address.Host != s.advertised() || !s.vouched() && noPort != nil) {
-		return "advertise", fault.Invalid.Errorf("%.100q is not an address to advertise: write HOST:PORT, or https://HOST behind a proxy", s.Advertise)
+		return "advertise", fault.Invalid.Errorf("%.100q is not an address to advertise: "+
+			"write HOST:PORT, or https://HOST behind a proxy", s.Advertise)
 	}
 	switch {
 	case s.CertFile == "" && s.KeyFile != "":

@@ -80,7 +80,8 @@ func (s *Scheduler) run() {
 			// Even an idle daemon first has time to send its answer.
 			again = time.After(lookEvery)
 		case <-again:
-			if again = nil; s.pending() == nil {
+			again = nil
+			if s.pending() == nil {
 				continue
 			}
 			if program := s.due(); program != "" {
@@ -149,7 +150,8 @@ func (s *Scheduler) Ask(ctx context.Context, p protocol.RestartParams) (protocol
 		return protocol.RestartState{}, err
 	}
 	if version.Older(state.Version, s.version) {
-		return protocol.RestartState{}, fault.Invalid.Errorf("%s is version %s, which is older than the daemon's %s and may not read its data: upgrade that program", p.Program, state.Version, s.version)
+		return protocol.RestartState{}, fault.Invalid.Errorf("%s is version %s, which is older than the daemon's %s "+
+			"and may not read its data: upgrade that program", p.Program, state.Version, s.version)
 	}
 	if err := s.startable(p.Program); err != nil {
 		return protocol.RestartState{}, err

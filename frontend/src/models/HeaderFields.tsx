@@ -38,6 +38,9 @@ interface Props {
 
 const input = "field min-w-0 flex-1 font-mono text-[12.5px]";
 
+/** A row that has just been added is there to be typed in. */
+const focus = (field: HTMLInputElement | null) => field?.focus();
+
 export function HeaderFields({ rows, keeps, hint, onChange }: Props) {
   const edit = (id: number, change: Partial<HeaderRow>) =>
     onChange(rows.map((row) => (row.id === id ? { ...row, ...change } : row)));
@@ -53,6 +56,7 @@ export function HeaderFields({ rows, keeps, hint, onChange }: Props) {
             placeholder="Name"
             required
             readOnly={saved}
+            ref={saved ? undefined : focus}
             autoComplete="off"
             autoCapitalize="off"
             spellCheck={false}

@@ -24,7 +24,7 @@ export function ModelRow({ model, isDefault }: { model: ModelInfo; isDefault: bo
   return (
     <li aria-label={id} className="py-1.5 pr-2 pl-4">
       <div className="flex min-h-8 flex-wrap items-center justify-end gap-x-3">
-        <div className="min-w-40 flex-1 items-baseline gap-3 md:flex">
+        <div className="min-w-full flex-1 md:min-w-40 items-baseline gap-3 md:flex">
           <code className="block flex-1 wrap-anywhere">{id}</code>
           <span className="text-xs text-dim">{facts.filter(Boolean).join(" · ")}</span>
         </div>
