@@ -55,6 +55,10 @@ func (c *conversation) endTurn(ctx context.Context, told bool, failure error) {
 	c.conclude(told, completed)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// After a failure, nothing would show that the subagent is still at work.
+	if c.awaitsSubagent() {
+		c.peer.Close()
+	}
 	c.background.idleSince = time.Now()
 	if c.peer.Context().Err() == nil {
 		if ctx.Err() != nil {

@@ -22,6 +22,7 @@ type subagent struct {
 
 // hearOfSubagent takes in news that comes apart from the subagent's call.
 func (c *conversation) hearOfSubagent(news presets.SubagentNews) {
+	news.CallID = cmp.Or(c.runningAs(news.Alias), news.CallID)
 	t := c.calls[news.CallID]
 	if t == nil || t.Finished() || !c.applyNews(news, t) {
 		return
@@ -39,17 +40,22 @@ func (c *conversation) readSubagent(u sdk.ToolCallUpdate, t *call) {
 		return
 	}
 	news := read(u, t.Tool)
-	if news.Ended == "" {
-		news.CallID = string(u.ToolCallId)
-		c.applyNews(news, t)
+	if news.Ended != "" {
+		c.hearOfSubagent(news)
 		return
 	}
+	news.CallID = string(u.ToolCallId)
+	c.applyNews(news, t)
+}
+
+// runningAs returns the id of the call that shows the running subagent with an alias, or "".
+func (c *conversation) runningAs(alias string) string {
 	for id, known := range c.subagents {
-		if known.alias == news.Alias {
-			news.CallID = id
-			c.hearOfSubagent(news)
+		if alias != "" && known.alias == alias && !c.calls[id].Finished() {
+			return id
 		}
 	}
+	return ""
 }
 
 // applyNews changes a subagent's call, and reports whether the call is one.

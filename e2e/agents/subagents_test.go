@@ -127,3 +127,30 @@ func TestASubagentOfWhichLittleIsReportedHasATaskAndAStatus(t *testing.T) {
 		harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolCompleted)
 	}, "gemini", "opencode")
 }
+
+func TestASubagentThatIsGivenMoreWorkKeepsItsSessionWorking(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo"})
+		s.Finish(r.startTask(true, "touch first", nil), sessions.Completed)
+		r.model.awaitRequests(5)
+		harness.Eventually(t, "it to be idle", func() bool { return s.Info().Status == sessions.Idle })
+
+		hold := make(chan struct{})
+		work := reply{from: func(request string) reply {
+			if strings.Contains(request, "Delegate it.") {
+				return reply{text: "It has more."}
+			}
+			return reply{text: "The second report.", until: hold}
+		}}
+		more := call("send_message", object{"task_id": "general-purpose-" + r.lastSubagent().Subagent.ID, "message": "More."})
+		turn := r.send("Ask for more.", more, work, work, work)
+		harness.Eventually(t, "the parent's reply", func() bool { return s.Said(turn) == "It has more." })
+		// Nothing tells that the parent has become idle.
+		time.Sleep(time.Second)
+		statuses := []any{s.Info().Status, r.lastSubagent().Status}
+		harness.Equal(t, "the statuses", statuses, []any{sessions.Working, sessions.ToolRunning})
+		close(hold)
+		s.Finish(turn, sessions.Completed)
+		harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolCompleted)
+	}, "qwen")
+}

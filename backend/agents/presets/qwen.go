@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"os/exec"
+	"regexp"
 	"strconv"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -69,14 +70,15 @@ func qwenText(text string, meta sdk.Meta) TextNews {
 	_ = meta.Get("parentToolCallId", &news.Parent)
 
 	var source string
-	var task struct{ Kind, Status, ToolUseID string }
+	var task struct{ Kind, Status, ToolUseID, TaskID string }
 	_ = meta.Get("source", &source)
 	_ = meta.Get("backgroundTask", &task)
 	// It says this as a subagent in the background ends, and again as it tells its model.
 	if task.Kind == "agent" && (source == "background_task_completed" || source == "background_notification") {
 		statuses := map[string]sessions.ToolStatus{"completed": sessions.ToolCompleted, "failed": sessions.ToolFailed}
 		ended := cmp.Or(statuses[task.Status], sessions.ToolStopped)
-		news.Signal = &Signal{Cause: text, Subagent: &SubagentNews{CallID: task.ToolUseID, Ended: ended, Report: text}}
+		end := &SubagentNews{CallID: task.ToolUseID, Alias: task.TaskID, Ended: ended, Report: text}
+		news.Signal = &Signal{Cause: text, Subagent: end}
 	}
 	return news
 }
@@ -87,16 +89,30 @@ func qwenCall(meta sdk.Meta, _ json.RawMessage) CallNews {
 	return news
 }
 
-// qwenSubagent waits until the call has been allowed. That of a subagent in the background is complete at once.
+var qwenRevived = regexp.MustCompile(`^(?:Resumed|Continued|Revived) (.+)`)
+
+// qwenSubagent waits until the call has been allowed. That of a subagent in the background is complete at once,
+// and so is a message that gives a finished one more work.
 func qwenSubagent(u sdk.ToolCallUpdate, call sessions.Tool) SubagentNews {
-	var input struct{ Description string }
-	if call.Name != "agent" || call.Status == sessions.ToolPending || json.Unmarshal(call.Input, &input) != nil {
+	var input struct {
+		Description string
+		TaskID      string `json:"task_id"`
+	}
+	isAbout := call.Name == "agent" || call.Name == "send_message"
+	if !isAbout || call.Status == sessions.ToolPending || json.Unmarshal(call.Input, &input) != nil {
 		return SubagentNews{}
 	}
-	var display struct{ Status string }
-	// Most updates have no such output.
-	_ = json.Unmarshal(valueOf(u.RawOutput), &display)
-	return SubagentNews{Task: input.Description, Detached: display.Status == "background"}
+	if call.Name == "agent" {
+		var display struct{ Status string }
+		// Most updates have no such output.
+		_ = json.Unmarshal(valueOf(u.RawOutput), &display)
+		return SubagentNews{Task: input.Description, Detached: display.Status == "background"}
+	}
+	found := qwenRevived.FindStringSubmatch(call.Output)
+	if found == nil || input.TaskID == "" {
+		return SubagentNews{}
+	}
+	return SubagentNews{Task: found[1], Alias: input.TaskID, Detached: true}
 }
 
 // qwenQuestions names each question by its place, as Qwen Code does in the answers.
