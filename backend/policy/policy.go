@@ -154,7 +154,7 @@ func (p Policy) readable(dir, path string) bool {
 	}
 	// A search of a folder reads all that is below it.
 	holdsHome := slices.ContainsFunc(homes, func(home string) bool { return within(strings.ToLower(path), home) })
-	guarded := append(homes, realPaths(dir, agentConfigs...)...)
+	guarded := slices.Concat(homes, realPaths(dir, agentConfigs...))
 	return within(dir, path) && !IsAgentConfig(path[len(dir):]) && !holdsHome && !withinAny(guarded, path)
 }
 
