@@ -94,6 +94,7 @@ RACE := -race $(foreach package,sqlite/lib libc/... memory mathutil,-gcflags=mod
 AT_ONCE ?= -p 4 -parallel 4
 test-go: $(UI) $(TEST_TOOLS) ## Run the Go tests under the race detector
 	@build/install.sh compiler
+	@build/install.sh git-extensions
 	go test -count 1 $(UNRACED)
 	GORACE=atexit_sleep_ms=0 go test $(RACE) $(AT_ONCE) -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
 

@@ -65,7 +65,7 @@ type Backend struct {
 
 // New makes each part from those before it. The caller must call Close.
 func New(ctx context.Context, o Options) (*Backend, error) {
-	folders, err := checkouts.Open(ctx, filepath.Join(o.Home, "worktrees"), o.Store, o.MachineID, o.Log)
+	folders, err := checkouts.Open(ctx, o.Home, o.Store, o.MachineID, o.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +78,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Home: o.Home, Store: o.Store, Env: environment(), Aside: asker, Profiles: approver, Log: o.Log,
 	})
 	if err != nil {
+		folders.Close()
 		return nil, err
 	}
 	queue := turns.New(turns.Options{
@@ -124,6 +125,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var housekeeping sync.WaitGroup
 	housekeeping.Go(func() { b.Lifecycle.KeepHouse(ctx, inUse) })
+	housekeeping.Go(func() { b.Checkouts.MigrateAll(ctx) })
 	return func() {
 		cancel()
 		stopSessions()
@@ -163,4 +165,7 @@ func endLeftovers(ctx context.Context, logs *store.Store, log *slog.Logger) erro
 }
 
 // Close releases what New has opened, once nothing calls the parts any more.
-func (b *Backend) Close() { b.Prompts.Close() }
+func (b *Backend) Close() {
+	b.Prompts.Close()
+	b.Checkouts.Close()
+}

@@ -36,6 +36,13 @@ func (b bench) newMachine() *machine {
 	return m
 }
 
+// folder returns one in the machine's scratch home, which it makes.
+func (m *machine) folder(name string) string {
+	path := filepath.Join(m.dir, name)
+	check(os.MkdirAll(path, 0o700))
+	return path
+}
+
 // launch starts the daemon, and waits until it is ready or a standby.
 func (m *machine) launch(name string, args ...string) {
 	m.cmd = exec.Command(m.program, append([]string{"serve", "--name", name}, args...)...)
@@ -91,7 +98,7 @@ func call[R any](m *machine, method string, p any) (result R) {
 // begin makes sessions on a machine through this one, and starts their agents.
 func (m *machine) begin(count int, on *machine) (ids []string) {
 	for range count {
-		id := call[protocol.SessionResult](m, "session/create", params{"agent": "scripted", "workspace": on.dir, "machine": on.Hello().Machine}).Session.ID
+		id := call[protocol.SessionResult](m, "session/create", params{"agent": "scripted", "workspace": on.folder("project"), "machine": on.Hello().Machine}).Session.ID
 		call[struct{}](m, "session/wake", params{"sessionId": id})
 		ids = append(ids, id)
 	}

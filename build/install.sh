@@ -29,6 +29,10 @@ find_missing() {
 	*:window | *:compiler)
 		find_compiler
 		;;
+	*:git-extensions)
+		need git-lfs command -v git-lfs
+		need git-crypt command -v git-crypt
+		;;
 	*:browser)
 		need chromium command -v chromium
 		;;
@@ -65,7 +69,7 @@ find_missing() {
 		need imagemagick command -v convert
 		;;
 	*)
-		echo "usage: $0 compiler | window | browser | virtual-display | tracer | cluster | archives | deb | package-checks | icons" >&2
+		echo "usage: $0 compiler | window | git-extensions | browser | virtual-display | tracer | cluster | archives | deb | package-checks | icons" >&2
 		exit 2
 		;;
 	esac

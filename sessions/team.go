@@ -108,7 +108,7 @@ type Attempt struct {
 	// One line of its answer or output, and the blob that holds all of that.
 	Summary      string `json:"summary,omitempty"`
 	OutputBlobID string `json:"outputBlobId,omitempty"`
-	// For a gate in a repository, the snapshot of the files that it ran on.
+	// For a gate, the snapshot of the files that it ran on.
 	Tree       string    `json:"tree,omitempty"`
 	StartedAt  time.Time `json:"startedAt"`
 	FinishedAt time.Time `json:"finishedAt,omitzero"`

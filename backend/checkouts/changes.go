@@ -1,169 +1,196 @@
 package checkouts
 
 import (
+	"bytes"
 	"context"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"switchboard/backend/agent"
+	"switchboard/backend/authorship"
 	"switchboard/backend/git"
-	"switchboard/backend/live"
+	"switchboard/backend/snapshots"
+	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/internal/paging"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
 
-// filesPage keeps a list of files within the size of a message.
-const filesPage = 20_000
+const (
+	// filesPage keeps a list of files within the size of a message.
+	filesPage = 20_000
+	// mostLeftOut is how many of the files that snapshots leave out a list names.
+	mostLeftOut = 100
+)
 
-// Changes lists what has changed in a session's checkout, however that was done.
-func (c *Checkouts) Changes(ctx context.Context, actor sessions.Actor, p protocol.ChangesParams) (protocol.ChangesResult, error) {
-	s, repo, err := c.open(ctx, actor, p.SessionID)
-	if err != nil {
-		return protocol.ChangesResult{}, err
+// view says which of a session's changes are meant. With nothing set, it is all its work.
+type view struct {
+	turnID, inner string
+	scope         protocol.ChangeScope
+}
+
+func (v view) key() string { return strings.Join([]string{v.turnID, v.inner, string(v.scope)}, "\x00") }
+
+func (v view) check() error {
+	switch {
+	case v.scope != "" && v.scope != protocol.ScopeCommit && v.scope != protocol.ScopeOthers:
+		return fault.Invalid.Errorf("there is no scope %.64q: the scopes are commit and others", v.scope)
+	case v.inner != "" && v.turnID != "":
+		return fault.Invalid.Errorf("turns are not recorded in an inner worktree: name a turn or a worktree, not both")
+	case v.scope != "" && v.inner+v.turnID != "":
+		return fault.Invalid.Errorf("a scope is of all that is uncommitted: name no turn or worktree with it")
 	}
-	from, to, err := c.spanOf(ctx, repo, s, p.TurnID, p.Inner, true)
-	if err != nil {
-		return protocol.ChangesResult{}, err
+	return nil
+}
+
+// viewed is what a view shows now.
+type viewed struct {
+	authorship.Half
+	base    string
+	leftOut []string
+}
+
+func (c *Checkouts) look(ctx context.Context, t tracked, v view) (viewed, error) {
+	if err := v.check(); err != nil {
+		return viewed{}, err
 	}
-	var files []protocol.ChangedFile
-	if from != "" {
-		files, err = repo.Changes(ctx, from, to)
-		if err != nil {
-			return protocol.ChangesResult{}, err
+	if v.scope != "" {
+		split, _, err := t.split(ctx)
+		if v.scope == protocol.ScopeOthers {
+			return viewed{Half: split.Others}, err
 		}
+		return viewed{Half: split.Own}, err
 	}
-	inner, err := c.innerWorktrees(ctx, repo, s)
+	found, err := c.spanOf(ctx, t, v)
+	if err != nil {
+		return found, err
+	}
+	found.Changes, err = t.Changes(ctx, found.Span)
+	return found, err
+}
+
+func (c *Checkouts) spanOf(ctx context.Context, t tracked, v view) (found viewed, err error) {
+	if v.inner != "" {
+		found.Span, err = c.ofInner(ctx, t, v.inner)
+		return found, err
+	}
+	if v.turnID != "" {
+		found.Span, err = ofTurn(ctx, t, v.turnID)
+		return found, err
+	}
+	now, err := t.Now(ctx)
+	if err != nil {
+		return found, err
+	}
+	found.leftOut = now.Snapshot.Notes.Skipped()
+	found.Span, found.base, err = t.work(ctx, now)
+	return found, err
+}
+
+// Changes lists what a session has changed, however that was done.
+func (c *Checkouts) Changes(ctx context.Context, actor sessions.Actor, p protocol.ChangesParams) (protocol.ChangesResult, error) {
+	t, err := c.trackID(ctx, actor, p.SessionID)
 	if err != nil {
 		return protocol.ChangesResult{}, err
 	}
-	shown := repo
-	shown.Root = folderOf(repo, p.Inner)
-	result, err := c.listChanges(ctx, shown, s.ID, p.Cursor, files)
-	result.Worktrees = inner
+	defer t.Close()
+	v := view{turnID: p.TurnID, inner: p.Inner, scope: p.Scope}
+	found, err := c.look(ctx, t, v)
+	if err != nil {
+		return protocol.ChangesResult{}, err
+	}
+	t.Show(p.SessionID, v.key(), found.Span)
+	result, err := c.listChanges(ctx, t, folderOf(t.Root, p.Inner), p.Cursor, found.Changes)
+	if err != nil {
+		return result, err
+	}
+	result.Base = found.base
+	result.LeftOut = git.ShownAll(found.leftOut[:min(len(found.leftOut), mostLeftOut)])
+	result.Worktrees, err = c.innerWorktrees(ctx, t)
 	return result, err
 }
 
-func (c *Checkouts) listChanges(ctx context.Context, repo git.Repo, sessionID, cursor string, all []protocol.ChangedFile) (protocol.ChangesResult, error) {
-	files, page, err := paging.Of(all, cursor, filesPage)
+func (c *Checkouts) listChanges(ctx context.Context, t tracked, root, cursor string, all []snapshots.Change) (protocol.ChangesResult, error) {
+	changes, page, err := paging.Of(all, cursor, filesPage)
 	if err != nil {
 		return protocol.ChangesResult{}, err
 	}
-	undo, _ := c.beforeRewind(ctx, repo, sessionID)
-	result := protocol.ChangesResult{Root: repo.Root, Files: files, Page: page, AlsoEditedBy: map[string][]string{}, Rewound: undo != ""}
-	for _, file := range files {
-		if others := c.edits.Others(sessionID, filepath.Join(repo.Root, file.Path)); others != nil {
-			result.AlsoEditedBy[file.Path] = others
+	result := protocol.ChangesResult{Root: root, Files: []protocol.ChangedFile{}, Page: page, AlsoEditedBy: map[string][]string{}}
+	for _, change := range changes {
+		result.Files = append(result.Files, change.File)
+		if others := c.edits.Others(t.SessionID, filepath.Join(root, change.Path)); others != nil {
+			result.AlsoEditedBy[change.File.Path] = others
 		}
 	}
-	result.SharedWith, err = c.sharers(ctx, repo, sessionID)
+	_, unrewound := beforeRewind(t, 0)
+	result.Rewound = unrewound == nil
+	result.SharedWith, err = c.sharers(ctx, root, t.SessionID)
 	return result, err
+}
+
+// listed finds a file of the last list, if the actor may read it. It is not found if it did not change.
+func (c *Checkouts) listed(
+	ctx context.Context, actor sessions.Actor, t tracked, p protocol.DiffParams,
+) (_ snapshots.Span, _ snapshots.Change, found bool, _ error) {
+	v := view{turnID: p.TurnID, inner: p.Inner, scope: p.Scope}
+	span, shown := t.Shown(p.SessionID, v.key())
+	if !shown {
+		fresh, err := c.look(ctx, t, v)
+		if err != nil {
+			return span, snapshots.Change{}, false, err
+		}
+		span = fresh.Span
+		t.Show(p.SessionID, v.key(), span)
+	}
+	change, found, err := t.Change(ctx, span, p.Path, p.OldPath)
+	if (change.Private || p.Scope == protocol.ScopeOthers) && !actor.Role.Includes(sessions.Operator) {
+		err = fault.Forbidden.Errorf("only an operator can read a file that git ignores, or that is not the session's")
+	}
+	return span, change, found, err
 }
 
 // Diff returns one file's changes, as of the last time that they were listed.
 func (c *Checkouts) Diff(ctx context.Context, actor sessions.Actor, p protocol.DiffParams) (protocol.FilePatch, error) {
-	s, repo, err := c.open(ctx, actor, p.SessionID)
+	t, err := c.trackID(ctx, actor, p.SessionID)
 	if err != nil {
 		return protocol.FilePatch{}, err
 	}
-	from, to, err := c.spanOf(ctx, repo, s, p.TurnID, p.Inner, false)
-	if err != nil || from == "" {
+	defer t.Close()
+	span, change, found, err := c.listed(ctx, actor, t, p)
+	if err != nil || !found {
 		return protocol.FilePatch{}, err
 	}
-	return repo.Diff(ctx, from, to, p.Path, p.OldPath)
+	return t.Diff(ctx, span, change)
 }
 
-// Comment sends comments on lines as one prompt.
-func (c *Commands) Comment(ctx context.Context, actor sessions.Actor, p protocol.CommentParams) (protocol.StartTurnResult, error) {
-	incomplete := func(c protocol.LineComment) bool { return c.Path == "" || strings.TrimSpace(c.Text) == "" }
-	if len(p.Comments) == 0 || slices.ContainsFunc(p.Comments, incomplete) {
-		return protocol.StartTurnResult{}, fault.Invalid.Errorf("give at least one comment, each with a path and a text")
-	}
-	parts := []string{strings.TrimSpace("I have reviewed your changes. Address these comments. " + p.Text)}
-	for _, comment := range p.Comments {
-		parts = append(parts, agent.EscapeMentions(placeOf(comment))+"\n"+strings.TrimSpace(comment.Text))
-	}
-	text := strings.Join(parts, "\n\n")
-	return c.Prompt(ctx, actor, protocol.StartTurnParams{SessionID: p.SessionID, TurnID: p.TurnID, Text: text, Behavior: sessions.NewTurn})
-}
-
-func placeOf(c protocol.LineComment) string {
-	place := c.Path
-	if c.Line > 0 {
-		place += fmt.Sprintf(":%d", c.Line)
-	}
-	if c.Removed {
-		place += " (a line that was removed)"
-	}
-	if c.Code != "" {
-		place += "\n> " + strings.ReplaceAll(strings.TrimRight(c.Code, "\r\n"), "\n", "\n> ")
-	}
-	return place
-}
-
-// rewindTarget returns the snapshot at an entry or, with none, that from before the last rewind.
-func (c *Checkouts) rewindTarget(ctx context.Context, repo git.Repo, s sessions.Session, entryID string) (string, error) {
-	if entryID == "" {
-		return c.beforeRewind(ctx, repo, s.ID)
-	}
-	return c.at(ctx, repo, s, entryID)
-}
-
-// PreviewRewind lists what a rewind would do to the files as they are now.
-func (c *Checkouts) PreviewRewind(ctx context.Context, actor sessions.Actor, p protocol.RewindParams) (protocol.ChangesResult, error) {
-	s, repo, err := c.open(ctx, actor, p.SessionID)
+// File returns all of a changed file, before or after the change.
+func (c *Checkouts) File(ctx context.Context, actor sessions.Actor, p protocol.SideParams) (protocol.FileContent, error) {
+	t, err := c.trackID(ctx, actor, p.SessionID)
 	if err != nil {
-		return protocol.ChangesResult{}, err
+		return protocol.FileContent{}, err
 	}
-	target, err := c.rewindTarget(ctx, repo, s, p.EntryID)
+	defer t.Close()
+	_, change, _, err := c.listed(ctx, actor, t, p.DiffParams)
 	if err != nil {
-		return protocol.ChangesResult{}, err
+		return protocol.FileContent{}, err
 	}
-	files, err := repo.Preview(ctx, target)
+	blob, path := change.New, change.Path
+	if p.Old {
+		blob, path = change.Old, change.Paths()[0]
+	}
+	if blob.Absent() {
+		return protocol.FileContent{}, fault.NotFound.Errorf("%.200q is not among the changes, or not on that side of them", p.Path)
+	}
+	content, err := t.Content(ctx, blob)
 	if err != nil {
-		return protocol.ChangesResult{}, err
+		return protocol.FileContent{}, err
 	}
-	return c.listChanges(ctx, repo, s.ID, p.Cursor, files)
-}
-
-// Rewind puts a session's files back as they were at an entry, and returns the paths that it left alone.
-// The caller has reserved the session.
-func (c *Commands) Rewind(ctx context.Context, actor sessions.Actor, sessionID, entryID string) ([]string, error) {
-	s, repo, err := c.openByHand(ctx, actor, sessionID)
-	if err != nil {
-		return nil, err
+	if size, isPointer := git.PointerSize(content); isPointer && size > workspace.LargestImage {
+		return protocol.FileContent{Bytes: size}, nil
 	}
-	target, err := c.rewindTarget(ctx, repo, s, entryID)
-	if err != nil {
-		return nil, err
+	var expanded bytes.Buffer
+	if err := t.Expand(ctx, path, content, &expanded); err != nil {
+		return protocol.FileContent{}, err
 	}
-	return c.restore(ctx, repo, s.ID, target)
-}
-
-// UndoRewind puts the files back as they were before the last rewind, which is a rewind too.
-func (c *Commands) UndoRewind(ctx context.Context, actor sessions.Actor, p protocol.SessionParams) (protocol.RewindResult, error) {
-	var result protocol.RewindResult
-	err := c.reserve(ctx, p.SessionID, func(ctx context.Context, change live.Change) (err error) {
-		result.Kept, err = c.Rewind(ctx, actor, p.SessionID, "")
-		if err != nil {
-			return err
-		}
-		return tell(change, actor, "put the files back as they were before the last rewind.")
-	})
-	return result, err
-}
-
-// FilesFor returns the files of one session with which another's worktree is to begin.
-func (c *Checkouts) FilesFor(ctx context.Context, actor sessions.Actor, created sessions.Session, from protocol.RewindParams) (Files, error) {
-	source, repo, err := c.open(ctx, actor, from.SessionID)
-	if source.MachineID != c.machineID || source.Origin() != created.Origin() {
-		return Files{}, fault.Invalid.Errorf("files can be brought along only within one workspace on one machine")
-	}
-	if err != nil {
-		return Files{}, err
-	}
-	return c.filesAt(ctx, repo, source, from.EntryID)
+	return workspace.Describe(&expanded, int64(expanded.Len()))
 }

@@ -13,7 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/authorship"
 	"switchboard/backend/git"
+	"switchboard/backend/snapshots"
 	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/internal/setting"
@@ -30,6 +32,7 @@ const (
 // Checkouts is safe for concurrent use.
 type Checkouts struct {
 	edits     Edits
+	snapshots *snapshots.Stores
 	dir       string
 	store     *store.Store
 	machineID string
@@ -38,6 +41,8 @@ type Checkouts struct {
 	changing sync.Mutex
 	// removing has the path of each worktree that is being removed as a key.
 	removing sync.Map
+	// pauses has a *pause for each session that has had one.
+	pauses sync.Map
 
 	mu   sync.Mutex
 	kept kept
@@ -53,8 +58,9 @@ type kept struct {
 type made struct {
 	git.Worktree
 	// Source is the top of the checkout that it was made from.
-	Source    string    `json:"source"`
-	CreatedAt time.Time `json:"createdAt"`
+	Source    string           `json:"source"`
+	CreatedAt time.Time        `json:"createdAt"`
+	Given     authorship.Given `json:"given,omitempty"`
 }
 
 type approval struct {
@@ -62,20 +68,29 @@ type approval struct {
 	By      string `json:"by"`
 }
 
-// Open returns the checkouts of a machine, whose worktrees go in dir.
-func Open(ctx context.Context, dir string, logs *store.Store, machineID string, log *slog.Logger) (*Checkouts, error) {
-	home, err := filepath.EvalSymlinks(filepath.Dir(dir))
-	c := &Checkouts{dir: filepath.Join(home, filepath.Base(dir)), store: logs, machineID: machineID, log: log, kept: kept{Setups: map[string]approval{}}}
-	if err = cmp.Or(err, setting.Load(ctx, logs, settingName, &c.kept)); err != nil {
+// Open returns the checkouts of a machine, whose worktrees and snapshots go in its home. The caller must call Close.
+func Open(ctx context.Context, home string, logs *store.Store, machineID string, log *slog.Logger) (*Checkouts, error) {
+	home, err := filepath.EvalSymlinks(home)
+	if err != nil {
+		return nil, fmt.Errorf("finding the home: %w", err)
+	}
+	stored := kept{Setups: map[string]approval{}}
+	if err := setting.Load(ctx, logs, settingName, &stored); err != nil {
 		return nil, fmt.Errorf("reading the worktrees: %w", err)
 	}
-	return c, nil
+	return &Checkouts{
+		dir: filepath.Join(home, "worktrees"), snapshots: snapshots.New(home, log),
+		store: logs, machineID: machineID, log: log, kept: stored,
+	}, nil
 }
+
+// Close ends the packing of snapshots.
+func (c *Checkouts) Close() { c.snapshots.Close() }
 
 func (c *Checkouts) change(edit func(*kept)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	next := kept{slices.Clone(c.kept.Worktrees), maps.Clone(c.kept.Setups)}
+	next := kept{Worktrees: slices.Clone(c.kept.Worktrees), Setups: maps.Clone(c.kept.Setups)}
 	edit(&next)
 	err := setting.Save(c.store, settingName, next)
 	if err == nil {
@@ -118,34 +133,56 @@ func (c *Checkouts) Of(ctx context.Context, actor sessions.Actor, s sessions.Ses
 	if err := workspace.CheckPresent(s); err != nil {
 		return git.Repo{}, err
 	}
-	repo, err := git.Open(ctx, s.Workspace)
-	if w, _ := c.holding(repo.Root); err == nil && !actor.Sees(cmp.Or(w.Source, repo.Root)) {
-		err = fault.Forbidden.Errorf("the repository reaches beyond the folders that this machine lets the hub see")
+	repo, err := git.OpenWorkspace(ctx, s.Workspace)
+	if err != nil {
+		return repo, err
 	}
-	return repo, err
+	return repo, c.checkSees(actor, repo.Root)
+}
+
+func (c *Checkouts) checkSees(actor sessions.Actor, root string) error {
+	if w, _ := c.holding(root); !actor.Sees(cmp.Or(w.Source, root)) {
+		return fault.Forbidden.Errorf("the repository reaches beyond the folders that this machine lets the hub see")
+	}
+	return nil
 }
 
 // Branches lists those of the repository that a folder is in, if it is in one.
 func Branches(ctx context.Context, dir string) (names []string) {
-	if repo, err := git.Open(ctx, dir); err == nil {
+	if repo, err := git.OpenWorkspace(ctx, dir); err == nil {
 		names, _ = repo.Branches(ctx)
 	}
 	return append([]string{}, names[:min(len(names), 1000)]...)
 }
 
-// sharers returns the names of the other live sessions that work in a checkout.
-func (c *Checkouts) sharers(ctx context.Context, repo git.Repo, sessionID string) ([]string, error) {
+// sharers returns the names of the other live sessions that work in a checkout or a plain folder.
+func (c *Checkouts) sharers(ctx context.Context, root, sessionID string) ([]string, error) {
 	others, err := c.store.Unclosed(ctx, c.machineID)
 	names := []string{}
 	for _, s := range others {
-		if s.ID == sessionID || !sessions.Within(repo.Root, s.Workspace) || s.Status == sessions.Idle && time.Since(s.UpdatedAt) > liveTime {
+		if s.ID == sessionID || !sessions.Within(root, s.Workspace) || !c.isLive(ctx, s) {
 			continue
 		}
-		if theirs, err := git.Open(ctx, s.Workspace); err == nil && theirs.Root == repo.Root {
+		theirs, err := git.OpenWorkspace(ctx, s.Workspace)
+		if err == nil && theirs.Root == root || err != nil && s.Workspace == root {
 			names = append(names, cmp.Or(s.Name, "a new session"))
 		}
 	}
 	return names, err
+}
+
+// isLive reports whether a session may go on at any moment. A team run and its members do so only while the run goes on.
+func (c *Checkouts) isLive(ctx context.Context, s sessions.Session) bool {
+	switch {
+	case s.Status != sessions.Idle || len(s.Background) > 0:
+		return true
+	case s.Agent == sessions.TeamAgent:
+		return false
+	case s.Member != nil:
+		run, err := c.store.Head(ctx, s.ParentID)
+		return err == nil && (run.Session.Status == sessions.Working || run.Session.Status == sessions.Waiting)
+	}
+	return time.Since(s.UpdatedAt) < liveTime
 }
 
 // ApprovedSetup returns who approved a command as the one that sets up worktrees of a folder, if that is still the last.

@@ -39,20 +39,35 @@ func (c *Checkouts) open(ctx context.Context, actor sessions.Actor, sessionID st
 	return head.Session, repo, err
 }
 
-// openByHand is open for a change to the files or the branch.
-func (c *Commands) openByHand(ctx context.Context, actor sessions.Actor, sessionID string) (sessions.Session, git.Repo, error) {
+// byHand returns a session whose files or branch may be changed in its agent's place.
+func (c *Commands) byHand(ctx context.Context, sessionID string) (sessions.Session, error) {
 	head, err := c.store.Head(ctx, sessionID)
 	if err != nil {
-		return head.Session, git.Repo{}, err
+		return head.Session, err
 	}
 	if err := head.Session.CheckNotTrashed(); err != nil {
-		return head.Session, git.Repo{}, err
+		return head.Session, err
 	}
-	if err := c.CheckByHand(head.Session); err != nil {
-		return head.Session, git.Repo{}, err
+	return head.Session, c.CheckByHand(head.Session)
+}
+
+// openByHand is open for such a change.
+func (c *Commands) openByHand(ctx context.Context, actor sessions.Actor, sessionID string) (sessions.Session, git.Repo, error) {
+	s, err := c.byHand(ctx, sessionID)
+	if err != nil {
+		return s, git.Repo{}, err
 	}
-	repo, err := c.Of(ctx, actor, head.Session)
-	return head.Session, repo, err
+	repo, err := c.Of(ctx, actor, s)
+	return s, repo, err
+}
+
+// trackByHand is track for such a change.
+func (c *Commands) trackByHand(ctx context.Context, actor sessions.Actor, sessionID string) (tracked, error) {
+	s, err := c.byHand(ctx, sessionID)
+	if err != nil {
+		return tracked{}, err
+	}
+	return c.track(ctx, actor, s)
 }
 
 // reserve does work between a session's turns. Nothing can overtake it from then on, so the caller's next command goes ahead.

@@ -1,8 +1,8 @@
 package checkouts
 
 import (
-	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,18 +12,31 @@ import (
 	"switchboard/sessions"
 )
 
-// Hooks records the files around each turn, and warns when two sessions edit the same one.
+// Hooks keeps a turn out of a folder that is gone, records the files around each turn, and warns when two sessions
+// edit the same one.
 func (c *Checkouts) Hooks() live.Hooks {
-	return live.Hooks{Begin: c.refuseIfRemoving, Prepare: c.recordTurn, Observe: c.observe}
+	return live.Hooks{Begin: c.checkFolder, Launch: watchFolder, Prepare: c.recordTurn, Observe: c.observe}
 }
 
-// recordTurn lets the turn go ahead even if the files cannot be recorded.
-func (c *Checkouts) recordTurn(ctx context.Context, run *live.Run) (func(context.Context), error) {
-	recordAfter, err := c.around(ctx, run.Session, run.Turn)
-	if err != nil && ctx.Err() == nil {
-		run.Host.Notice("The files were not recorded before this turn, so it cannot be rewound: " + err.Error())
+func (c *Checkouts) checkFolder(s *live.Session, run *live.Run) error {
+	if err := c.refuseIfRemoving(s, run); err != nil {
+		return err
 	}
-	return recordAfter, nil
+	return workspace.CheckPresent(s.State().Session)
+}
+
+// watchFolder has an agent start again once another folder has taken its workspace's place. Its process would
+// otherwise go on in the one that was moved away.
+func watchFolder(s sessions.Session, _ live.Host, launch *live.Launch) {
+	startedIn, err := os.Stat(s.Workspace)
+	if err != nil {
+		return
+	}
+	otherwise := launch.Outdated
+	launch.Outdated = func() bool {
+		present, err := os.Stat(s.Workspace)
+		return err != nil || !os.SameFile(startedIn, present) || otherwise != nil && otherwise()
+	}
 }
 
 func (c *Checkouts) observe(s *live.Session, e sessions.Event) {

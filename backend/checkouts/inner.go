@@ -6,7 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"switchboard/backend/git"
+	"switchboard/backend/authorship"
+	"switchboard/backend/snapshots"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -14,7 +15,11 @@ import (
 
 // innerWorktrees lists the worktrees that a session's agent may have made for itself. From a linked worktree Claude Code
 // makes them in the main checkout, so those that have appeared there since the session began count too.
-func (c *Checkouts) innerWorktrees(ctx context.Context, repo git.Repo, s sessions.Session) ([]protocol.InnerWorktree, error) {
+func (c *Checkouts) innerWorktrees(ctx context.Context, t tracked) ([]protocol.InnerWorktree, error) {
+	if t.Repo == nil {
+		return nil, nil
+	}
+	repo, s := t.Repo, t.session
 	all, err := repo.WorktreesIn(ctx, repo.Root)
 	if err != nil {
 		return nil, err
@@ -33,37 +38,41 @@ func (c *Checkouts) innerWorktrees(ctx context.Context, repo git.Repo, s session
 	}
 	// Switchboard's own are inside a checkout of the user's whole home.
 	return slices.DeleteFunc(all, func(w protocol.InnerWorktree) bool {
-		folder := folderOf(repo, w.Path)
+		folder := folderOf(repo.Root, w.Path)
 		return filepath.Dir(folder) == c.dir
 	}), nil
 }
 
-func folderOf(repo git.Repo, path string) string {
+func folderOf(root, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(repo.Root, path)
+	return filepath.Join(root, path)
 }
 
-// spanOf is Span or, if an inner worktree is named, from where that parted from the checkout until now.
-func (c *Checkouts) spanOf(ctx context.Context, repo git.Repo, s sessions.Session, turnID, inner string, fresh bool) (from, to string, _ error) {
-	if inner == "" {
-		return c.Span(ctx, repo, s, turnID, fresh)
-	}
-	if turnID != "" {
-		return "", "", fault.Invalid.Errorf("turns are not recorded in an inner worktree: name a turn or a worktree, not both")
-	}
-	all, err := c.innerWorktrees(ctx, repo, s)
+// ofInner returns the span from where an inner worktree parted from the checkout until now.
+func (c *Checkouts) ofInner(ctx context.Context, t tracked, inner string) (snapshots.Span, error) {
+	all, err := c.innerWorktrees(ctx, t)
 	if err != nil {
-		return "", "", err
+		return snapshots.Span{}, err
 	}
 	if !slices.ContainsFunc(all, func(w protocol.InnerWorktree) bool { return w.Path == inner }) {
-		return "", "", fault.NotFound.Errorf("there is no worktree %.200q inside this checkout", inner)
+		return snapshots.Span{}, fault.NotFound.Errorf("there is no worktree %.200q inside this checkout", inner)
 	}
-	worktree, from, err := repo.OpenSibling(ctx, folderOf(repo, inner))
+	worktree, parted, err := t.Repo.OpenSibling(ctx, folderOf(t.Root, inner))
 	if err != nil {
-		return "", "", err
+		return snapshots.Span{}, err
 	}
-	to, err = worktree.Tree(ctx)
-	return from, to, err
+	folder, err := t.Sibling(worktree)
+	if err != nil {
+		return snapshots.Span{}, err
+	}
+	defer folder.Close()
+	// No session has a journal there.
+	theirs := authorship.Tracker{Folder: folder, SessionID: "inner"}
+	now, err := theirs.Now(ctx)
+	if err != nil {
+		return snapshots.Span{}, err
+	}
+	return theirs.Since(ctx, now, parted, nil)
 }

@@ -3,6 +3,7 @@ package checkouts
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -21,19 +22,19 @@ const stepTime = 15 * time.Minute
 
 // Status says how far a session's work has come.
 func (c *Checkouts) Status(ctx context.Context, actor sessions.Actor, p protocol.SessionParams) (protocol.BranchStatus, error) {
-	_, repo, err := c.open(ctx, actor, p.SessionID)
+	s, repo, err := c.open(ctx, actor, p.SessionID)
 	if err != nil {
 		return protocol.BranchStatus{}, err
 	}
-	return repo.Status(ctx)
+	return c.status(ctx, s, repo)
 }
 
 // step is a reserved session whose work is being committed or published.
 type step struct {
 	session sessions.Session
 	repo    git.Repo
-	// status is as it was when the step began.
-	status protocol.BranchStatus
+	// head is as it was when the step began.
+	head   protocol.GitHead
 	change live.Change
 }
 
@@ -48,29 +49,17 @@ func (c *Commands) take(ctx context.Context, actor sessions.Actor, id string, do
 		if err != nil {
 			return err
 		}
-		before, err := repo.Status(ctx)
+		head, err := repo.Head(ctx)
 		if err != nil {
 			return err
 		}
-		if err := do(ctx, step{session: session, repo: repo, status: before, change: change}); err != nil {
+		if err := do(ctx, step{session: session, repo: repo, head: head, change: change}); err != nil {
 			return err
 		}
-		status, err = repo.Status(ctx)
+		status, err = c.status(ctx, session, repo)
 		return err
 	})
 	return status, err
-}
-
-// Commit commits a session's checkout.
-func (c *Commands) Commit(ctx context.Context, actor sessions.Actor, p protocol.CommitParams) (protocol.BranchStatus, error) {
-	return c.take(ctx, actor, p.SessionID, func(ctx context.Context, s step) error {
-		commit, err := s.repo.Commit(ctx, p.Message)
-		if err != nil {
-			return err
-		}
-		subject, _, _ := strings.Cut(strings.TrimSpace(p.Message), "\n")
-		return tell(s.change, actor, fmt.Sprintf("committed %.8s: %s", commit, subject))
-	})
 }
 
 // Push pushes its branch.
@@ -79,7 +68,7 @@ func (c *Commands) Push(ctx context.Context, actor sessions.Actor, p protocol.Se
 		if err := s.repo.Push(ctx); err != nil {
 			return err
 		}
-		return tell(s.change, actor, "pushed "+s.status.Branch+".")
+		return tell(s.change, actor, "pushed "+s.head.Branch+".")
 	})
 }
 
@@ -114,12 +103,20 @@ func baseOf(s sessions.Session) string {
 // Merge merges a session's branch into its base, unless they conflict.
 func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.MergeParams) (protocol.MergeResult, error) {
 	var result protocol.MergeResult
-	_, err := c.take(ctx, actor, p.SessionID, func(ctx context.Context, s step) (err error) {
+	_, err := c.take(ctx, actor, p.SessionID, func(ctx context.Context, s step) error {
 		base := cmp.Or(p.Base, baseOf(s.session))
-		if err := checkMergeable(s.status, base); err != nil {
+		status, err := c.status(ctx, s.session, s.repo)
+		if err != nil {
 			return err
 		}
-		result.Conflicts, err = s.repo.Merge(ctx, s.status.Branch, base)
+		if err := checkMergeable(status, base); err != nil {
+			return err
+		}
+		result.Conflicts, err = s.repo.Merge(ctx, s.head.Branch, base)
+		if errors.Is(err, git.ErrNothingToMerge) {
+			result.UpToDate = true
+			return nil
+		}
 		if err != nil {
 			return err
 		}
@@ -127,7 +124,7 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 			result.Prompt = conflictPrompt(base, result.Conflicts)
 			return nil
 		}
-		return tell(s.change, actor, fmt.Sprintf("merged %s into %s.", s.status.Branch, base))
+		return tell(s.change, actor, fmt.Sprintf("merged %s into %s.", s.head.Branch, base))
 	})
 	return result, err
 }
@@ -138,7 +135,7 @@ func checkMergeable(status protocol.BranchStatus, base string) error {
 		return fault.Invalid.Errorf("this session has no worktree that began from a branch: name the base to merge into")
 	case status.Branch == "":
 		return fault.Invalid.Errorf("the head is detached, so there is no branch to merge: make one first")
-	case status.Dirty > 0:
+	case status.Own > 0:
 		return fault.Invalid.Errorf("there are uncommitted changes, which a merge would leave out: commit them first")
 	}
 	return nil

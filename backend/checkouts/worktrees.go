@@ -40,7 +40,10 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 	tag := s.ID[len(s.ID)-8:]
 	w := made{Source: source.Root, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	words := search.Terms(sessions.Cut(s.Name, 30))
-	branch := "switchboard/" + strings.Join(append(words, tag), "-")
+	branch, err := source.BranchBelow(ctx, "switchboard", strings.Join(append(words, tag), "-"))
+	if err != nil {
+		return "", err
+	}
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return "", err
 	}
@@ -60,7 +63,7 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 	}
 	s.Workspace = filepath.Join(w.Path, source.Subfolder)
 	s.Worktree = w.forSession(s.Workspace)
-	if err := c.fill(ctx, source, &w, *s, config.Copy, files.Snapshot); err != nil {
+	if err := c.fill(ctx, source, &w, *s, config.Copy, files); err != nil {
 		// Nobody has worked in it yet.
 		_, undone := source.RemoveWorktree(context.WithoutCancel(ctx), w.Worktree, true)
 		return "", errors.Join(err, undone)
@@ -87,22 +90,21 @@ func checkHead(ctx context.Context, path, commit string) error {
 	return nil
 }
 
-func (c *Checkouts) fill(ctx context.Context, source git.Repo, w *made, s sessions.Session, globs []string, snapshot string) error {
-	copied, err := source.CopyFiles(ctx, w.Path, globs)
-	if w.Copied = append(w.Copied, copied...); err != nil {
+func (c *Checkouts) fill(ctx context.Context, source git.Repo, w *made, s sessions.Session, globs []string, files Files) error {
+	hooks, err := source.IgnoredHooks(ctx)
+	if err != nil {
 		return err
 	}
-	if snapshot != "" {
-		repo, err := git.Open(ctx, w.Path)
-		if err == nil {
-			_, err = repo.Snapshot(ctx, ref(s.ID, start))
-		}
-		if err == nil {
-			_, err = repo.Restore(ctx, snapshot, func(string) error { return nil })
-		}
-		if err != nil {
-			return err
-		}
+	if hooks != "" {
+		globs = append(slices.Clip(globs), hooks)
+	}
+	copied, err := source.CopyFiles(ctx, w.Path, globs)
+	w.Copied = append(w.Copied, copied...)
+	if err != nil {
+		return err
+	}
+	if err := c.bring(ctx, w, s, files); err != nil {
+		return err
 	}
 	// The base may not have the folder that was chosen.
 	if err := os.MkdirAll(s.Workspace, 0o777); err != nil {
@@ -193,11 +195,14 @@ func (c *Checkouts) remove(
 // Forget drops the snapshots of a session that was purged, and its worktree if that loses nothing and no other has it.
 func (c *Checkouts) Forget(ctx context.Context, s sessions.Session) {
 	c.edits.Drop(s.ID)
-	repo, err := git.Open(ctx, s.Origin())
-	if err != nil {
-		return
+	c.pauses.Delete(s.ID)
+	err := c.snapshots.Purge(ctx, s.ID)
+	if !c.snapshots.Migrated() {
+		if repo, unopened := git.Open(ctx, s.Origin()); unopened == nil {
+			err = errors.Join(err, repo.DropOldSnapshots(ctx, s.ID))
+		}
 	}
-	if err := repo.DeleteRefs(ctx, ref(s.ID)); err != nil {
+	if err != nil {
 		c.log.Warn("the snapshots of a purged session stay", "session", s.ID, "error", err)
 	}
 	if s.Worktree != nil && c.unused(ctx, s.Worktree.Path) {

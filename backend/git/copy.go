@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -95,7 +96,7 @@ func copyFile(from, to *os.Root, name string, perm fs.FileMode) error {
 	if err := to.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return create(to, name, original, perm)
+	return CreateFile(to, name, original, perm)
 }
 
 func checkGlob(glob string) error {
@@ -137,4 +138,16 @@ func isCopy(file, original string) bool {
 	ours, errA := os.ReadFile(file)
 	theirs, errB := os.ReadFile(original)
 	return errors.Join(errA, errB) == nil && bytes.Equal(ours, theirs)
+}
+
+// CreateFile writes a new file with exactly these permissions.
+func CreateFile(root *os.Root, name string, content io.Reader, perm fs.FileMode) error {
+	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(f, content)
+	// A file system without permissions may refuse, and the content matters more.
+	_ = f.Chmod(perm)
+	return errors.Join(err, f.Close())
 }

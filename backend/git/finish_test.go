@@ -21,15 +21,15 @@ func TestCommitTakesAllThatIsNotIgnored(t *testing.T) {
 	t.Parallel()
 	f, ctx := unborn(t), t.Context()
 	f.sh("echo .env > .gitignore; echo k > .env; echo n > './-é n.txt'")
-	refused(t, errorOf(f.Commit(ctx, "first")), fault.Invalid, "user.email")
+	refused(t, errorOf(f.Commit(ctx, "first", everything)), fault.Invalid, "user.email")
 	f.sh(identity)
-	refused(t, errorOf(f.Commit(ctx, " \n")), fault.Invalid, "needs a message")
+	refused(t, errorOf(f.Commit(ctx, " \n", everything)), fault.Invalid, "needs a message")
 	f.hook("pre-commit", "git diff --cached --name-only -- '*.txt' | wc -l > count; git add count")
-	commit, err := f.Commit(ctx, "--amend\r\n\r\n#1 $(stays)")
+	commit, err := f.Commit(ctx, "--amend\r\n\r\n#1 $(stays)", everything)
 	check(t, err)
 	equal(t, f.sh("git log --format=%H%n%B; git ls-files -z; git status --porcelain; echo $(cat count)"),
 		commit+"\n--amend\n\n#1 $(stays)\n\n-é n.txt\x00.gitignore\x00count\x001")
-	refused(t, errorOf(f.Commit(ctx, "again")), fault.Invalid, "nothing to commit")
+	refused(t, errorOf(f.Commit(ctx, "again", everything)), fault.Invalid, "nothing to commit")
 }
 
 func TestFailedCommitLeavesTheIndex(t *testing.T) {
@@ -38,11 +38,11 @@ func TestFailedCommitLeavesTheIndex(t *testing.T) {
 	f.sh("echo staged > a.txt; git add a.txt; echo later > a.txt; echo n > n")
 	before := f.bookkeeping()
 	f.hook("pre-commit", "seq 20000; echo lint found a fault; exit 1")
-	refused(t, errorOf(f.Commit(ctx, "m")), fault.Invalid, "lint found a fault")
+	refused(t, errorOf(f.Commit(ctx, "m", everything)), fault.Invalid, "lint found a fault")
 	equal(t, f.sh("ls .git | grep index; touch .git/index.lock"), "index")
-	refused(t, errorOf(f.Commit(ctx, "m")), fault.Busy, "index.lock")
+	refused(t, errorOf(f.Commit(ctx, "m", everything)), fault.Busy, "index.lock")
 	f.sh("rm .git/index.lock; git init -q inner")
-	refused(t, errorOf(f.Commit(ctx, "m")), fault.Invalid, "another repository (inner/)")
+	refused(t, errorOf(f.Commit(ctx, "m", everything)), fault.Invalid, "another repository (inner/)")
 	equal(t, f.bookkeeping(), before)
 }
 
@@ -50,9 +50,9 @@ func TestCommitEndsAMergeOnlyOnceItIsResolved(t *testing.T) {
 	t.Parallel()
 	f := committed(t, "")
 	f.sh("git switch -qc b; echo b > a.txt; git commit -qam b; git switch -q main; echo m > a.txt; git commit -qam m; ! git merge b")
-	refused(t, errorOf(f.Commit(t.Context(), "m")), fault.Invalid, "conflicts in a.txt")
+	refused(t, errorOf(f.Commit(t.Context(), "m", everything)), fault.Invalid, "conflicts in a.txt")
 	f.sh("echo m > a.txt; git add a.txt")
-	check(t, errorOf(f.Commit(t.Context(), "m")))
+	check(t, errorOf(f.Commit(t.Context(), "m", everything)))
 	equal(t, f.sh("git rev-parse HEAD^2"), f.sh("git rev-parse b"))
 }
 
@@ -64,7 +64,7 @@ func TestCancelEndsAHookAndItsChildren(t *testing.T) {
 		f.hook(hook, "sleep 600 > ../alive & wait")
 		ctx, cancel := context.WithCancel(t.Context())
 		done := make(chan error)
-		go func() { done <- errorOf(f.Commit(ctx, "m")) }()
+		go func() { done <- errorOf(f.Commit(ctx, "m", everything)) }()
 		// The pipe opens when the hook's child has started, and ends when it has died.
 		alive, err := os.Open(filepath.Join(f.Root, "..", "alive"))
 		check(t, err)
@@ -92,7 +92,7 @@ func TestPushSetsTheUpstreamAndNeverForces(t *testing.T) {
 	status(protocol.BranchStatus{Ahead: 1, Dirty: 1, Remotes: []string{}})
 	refused(t, f.Push(ctx), fault.Invalid, "no remote")
 	f.sh(addRemote + "git push -q origin main; git branch -qu origin/main; git config remote.origin.push '+refs/heads/side:refs/heads/main'")
-	commit, err := f.Commit(ctx, "second")
+	commit, err := f.Commit(ctx, "second", everything)
 	check(t, err)
 	f.hook("pre-push", "echo tests fail; exit 1")
 	refused(t, f.Push(ctx), fault.Invalid, "tests fail")
@@ -158,7 +158,6 @@ func TestMerge(t *testing.T) {
 	}{
 		"fast-forward":    {look: "cat a.txt; git log --format=%s", want: "side\nside\nfirst"},
 		"diverged":        {script: diverge, look: "cat a.txt m; git log -1 --format=%s; git status -s", want: "side\nm\nMerge branch 'side' into main"},
-		"already merged":  {script: "git merge -q side; " + diverge, look: "git log -1 --format=%s", want: "m"},
 		"not checked out": {script: diverge + "git switch -qc other", look: "cat a.txt; git show main:a.txt main:m", want: "one\nside\nm"},
 		"dirty elsewhere": {script: diverge + "echo staged > m; git add m; echo mine > m; echo u > u", look: "cat a.txt m u; git show :m", want: "side\nmine\nu\nstaged"},
 		"conflict":        {script: "echo m > a.txt; echo m > './-é n'; git add -A; git commit -qm m", conflicts: []string{"-é n", "a.txt"}},
@@ -206,4 +205,11 @@ func TestARenamedFileCountsOnce(t *testing.T) {
 		check(t, err)
 		equal(t, []any{script, status.Dirty, f.bookkeeping()}, []any{script, want, before})
 	}
+}
+
+func TestMergeSaysWhenThereIsNothingToMerge(t *testing.T) {
+	t.Parallel()
+	f := committed(t, "")
+	_, side := f.worktree("side")
+	equal(t, errorOf(side.Merge(t.Context(), "side", "main")), ErrNothingToMerge)
 }

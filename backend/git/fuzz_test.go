@@ -2,9 +2,8 @@ package git
 
 import (
 	"fmt"
-	"io/fs"
-	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func FuzzWorktreeConfig(f *testing.F) {
@@ -21,31 +20,17 @@ func FuzzWorktreeConfig(f *testing.F) {
 	})
 }
 
-// FuzzRawChanges puts any file names in what git writes around them.
-func FuzzRawChanges(f *testing.F) {
-	f.Add(":a b", "1\t2\tc\n")
-	f.Fuzz(func(t *testing.T, from, to string) {
-		if from == "" || to == "" || strings.Contains(from+to, "\x00") {
-			return
+// FuzzNames shows any file name as text, and reads it back.
+func FuzzNames(f *testing.F) {
+	f.Add("caf\xe9 \"x\"")
+	f.Add(`"quoted"`)
+	f.Fuzz(func(t *testing.T, name string) {
+		shown := Shown(name)
+		equal(t, utf8.ValidString(shown), true)
+		// A name that itself looks like the text for another is the one case that cannot be told apart.
+		if Named(name) == name {
+			equal(t, Named(shown), name)
 		}
-		counts := []string{"1\t0\t" + to, "0\t0\t", from, to}
-		rows, rest := parseRaw(records(strings.Join(append([]string{":000000 100644 0 a A", to, ":100644 100755 b c R90", from, to}, counts...), "\x00")))
-		equal(t, rows, []rawChange{{path: to, oldMode: "000000", mode: "100644", id: "a"}, {path: to, oldPath: from, oldMode: "100644", mode: "100755", id: "c"}})
-		equal(t, rest, counts)
-	})
-}
-
-func FuzzNotes(f *testing.F) {
-	f.Add("ignored 0 \"build\"\nusual 644 \"100644\"\n", "a \"b\"\n\xff", uint16(0o750))
-	f.Add("unusual 1777 \"a\"\nskipped 0 b\n", tagHeader, uint16(0))
-	f.Fuzz(func(t *testing.T, body, name string, perm uint16) {
-		n, ok := parseNotes(tagHeader + body)
-		if !ok {
-			n = newNotes()
-		}
-		n.ignored[name], n.skipped[name], n.unusual[name] = true, true, fs.FileMode(perm).Perm()
-		again, ok := parseNotes("object 0\n" + tagHeader + n.text())
-		equal(t, []any{again, ok}, []any{n, true})
 	})
 }
 

@@ -104,21 +104,7 @@ func standIn(t *testing.T, name, script string) string {
 	return dir
 }
 
-func (f fixture) snapshot(name string) string {
-	f.t.Helper()
-	id, err := f.Snapshot(f.t.Context(), RefPrefix+name)
-	check(f.t, err)
-	return id
-}
-
-func keepNothing(string) error { return nil }
-
-func (f fixture) restore(id string, wantKept ...string) {
-	f.t.Helper()
-	kept, err := f.Restore(f.t.Context(), id, keepNothing)
-	check(f.t, err)
-	equal(f.t, kept, append([]string{}, wantKept...))
-}
+var everything = Selection{All: true}
 
 func (f fixture) worktree(branch string) (Worktree, fixture) {
 	f.t.Helper()

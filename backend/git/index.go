@@ -14,38 +14,48 @@ import (
 // The modes of git's entries.
 const (
 	modeNone       = "000000"
-	modeFile       = "100644"
-	modeExecutable = "100755"
-	modeSymlink    = "120000"
-	modeSubmodule  = "160000"
+	ModeFile       = "100644"
+	ModeExecutable = "100755"
+	ModeSymlink    = "120000"
+	ModeSubmodule  = "160000"
 )
 
-// entry is one row of the index.
-type entry struct {
-	path, mode, id string
-	conflicted     bool
+// Entry is one row of the index.
+type Entry struct {
+	Path string
+	Blob
+	conflicted bool
 	// unwatched is assume-unchanged or skip-worktree: git status does not look at the file.
 	unwatched bool
 }
 
 // info is the entry as input for update-index --index-info.
-func (e entry) info() string { return e.mode + " " + e.id + "\t" + e.path + "\x00" }
+func (e Entry) info() string { return e.Mode + " " + e.ID + "\t" + e.Path + "\x00" }
 
-// entries lists the index, with a conflicted path once.
-func (g runner) entries(ctx context.Context) ([]entry, error) {
-	out, err := g.line(ctx, "ls-files", "-z", "--stage", "-v")
+// entries lists a folder of the index, with a conflicted path once.
+func (g runner) entries(ctx context.Context, folder string) ([]Entry, error) {
+	out, err := g.line(ctx, "ls-files", "-z", "--stage", "-v", "--", folder)
 	if err != nil {
 		return nil, err
 	}
-	var all []entry
-	for _, record := range records(out) {
-		about, path, _ := strings.Cut(record, "\t")
-		if len(all) == 0 || all[len(all)-1].path != path {
-			f := strings.Fields(about)
-			all = append(all, entry{path: path, mode: f[1], id: f[2], conflicted: f[3] != "0", unwatched: f[0] != "H"})
+	rows := records(out)
+	all := make([]Entry, 0, len(rows))
+	for _, row := range rows {
+		// A row is a letter, the mode, the id and the stage, and after a tab the path.
+		about, path, _ := strings.Cut(row, "\t")
+		if len(all) > 0 && all[len(all)-1].Path == path {
+			continue
 		}
+		blob := Blob{Mode: about[2:8], ID: about[9 : len(about)-2]}
+		all = append(all, Entry{Path: path, Blob: blob, conflicted: about[len(about)-1] != '0', unwatched: about[0] != 'H'})
 	}
 	return all, nil
+}
+
+// Staged returns the paths at which the index differs from the head, which is the old side.
+func (r Repo) Staged(ctx context.Context) ([]Row, error) {
+	out, err := r.git().line(ctx, "diff", "--cached", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=none")
+	return parseRows(out), err
 }
 
 // The codes of git status for what is not in the index.

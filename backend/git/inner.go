@@ -50,7 +50,11 @@ func (r Repo) ownDifferences(ctx context.Context) (own []difference, inner []str
 	if err != nil {
 		return nil, nil, err
 	}
-	all, err := g.differences(ctx)
+	args := []string{"--", r.Scope}
+	if r.TrackedOnly {
+		args = []string{"--untracked-files=no", "--", r.Scope}
+	}
+	all, err := g.differences(ctx, args...)
 	isNested := func(d difference) bool { return strings.HasSuffix(d.path, "/") }
 	if err != nil || !slices.ContainsFunc(all, isNested) {
 		return all, nil, err

@@ -104,15 +104,15 @@ func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, c
 	if g, err = g.withoutOwnFilters(ctx); err != nil {
 		return err
 	}
-	entries, err := g.entries(ctx)
+	entries, err := g.entries(ctx, ".")
 	if err != nil {
 		return err
 	}
 	// Entering a file afresh clears the flags that hide its edits.
 	var afresh strings.Builder
 	for _, e := range entries {
-		full := filepath.Join(r.Root, e.path)
-		if e.mode == modeSubmodule {
+		full := filepath.Join(r.Root, e.Path)
+		if e.Mode == ModeSubmodule {
 			inside, _ := os.ReadDir(full)
 			state.Submodules = state.Submodules || len(inside) > 0
 		} else if e.unwatched && !e.conflicted {
@@ -135,7 +135,7 @@ func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, c
 		switch {
 		case (d.code == ignored || d.code == untracked) && copied.expendable(d.path):
 		case d.code == ignored:
-			state.Ignored = append(state.Ignored, d.path)
+			state.Ignored = append(state.Ignored, Shown(d.path))
 		default:
 			work = append(work, d)
 		}

@@ -11,6 +11,9 @@ import (
 	"switchboard/internal/fault"
 )
 
+// ErrNothingToMerge is what Merge returns if the base has all the branch's commits already.
+var ErrNothingToMerge = errors.New("there is nothing to merge")
+
 // Merge merges the commits of one local branch into another, by a fast-forward where it can, and runs no hook. If they
 // conflict, it changes nothing and returns the paths. A checkout of the base moves along and keeps its uncommitted
 // work; if any of that is in the way, ignored files included, Merge fails and changes nothing.
@@ -31,8 +34,12 @@ func (r Repo) Merge(ctx context.Context, branch, base string) (conflicts []strin
 		tips = append(tips, tip)
 	}
 	ours, result := tips[0], tips[1]
-	if done, err := g.contains(ctx, ours, result); done || err != nil {
-		return []string{}, err
+	done, err := g.contains(ctx, ours, result)
+	if err != nil {
+		return nil, err
+	}
+	if done {
+		return []string{}, ErrNothingToMerge
 	}
 	forward, err := g.contains(ctx, result, ours)
 	if err != nil {
@@ -40,8 +47,11 @@ func (r Repo) Merge(ctx context.Context, branch, base string) (conflicts []strin
 	}
 	if !forward {
 		result, conflicts, err = g.mergeCommit(ctx, ours, result, fmt.Sprintf("Merge branch '%s' into %s", branch, base))
-		if err != nil || len(conflicts) > 0 {
-			return conflicts, err
+		if err != nil {
+			return nil, fmt.Errorf("nothing was merged: %w", err)
+		}
+		if len(conflicts) > 0 {
+			return conflicts, nil
 		}
 	}
 	return []string{}, r.advance(ctx, base, result)
@@ -54,7 +64,7 @@ func (g runner) mergeCommit(ctx context.Context, ours, theirs, message string) (
 	fields := records(out)
 	switch {
 	case saidNo(err) && len(fields) > 1:
-		return "", fields[1:], nil
+		return "", ShownAll(fields[1:]), nil
 	case saidNo(err):
 		return "", nil, fault.Invalid.Errorf("the branches conflict, though in no single file: merge them with git merge")
 	case err != nil:
@@ -80,7 +90,10 @@ func (r Repo) advance(ctx context.Context, branch, commit string) error {
 	if i < 0 {
 		// Unlike update-ref, fetch also refuses a branch that is being rebased or bisected.
 		_, err := runner{dir: r.Root, fetches: true}.line(ctx, "fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":refs/heads/"+branch)
-		return err
+		if err != nil {
+			return fmt.Errorf("nothing was merged, because %s could not be moved: %w", branch, err)
+		}
+		return nil
 	}
 	there := runner{dir: all[i].path, fetches: true, options: []string{"-c", "submodule.recurse=false"}}
 	// Without its link, git would act on a repository further up.

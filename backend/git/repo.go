@@ -1,5 +1,5 @@
-// Package git gives sessions worktrees, snapshots of the working tree, diffs, and the steps from edits to a merged
-// branch. It works through the git program, and erases nothing that is not recorded or expressly given up.
+// Package git works on a user's repository: it makes worktrees, tells what is committed and what is not, and takes the
+// steps from edits to a merged branch. It works through the git program, and erases nothing that is not expressly given up.
 //
 // Paths of files are relative to the root of the checkout, with forward slashes. Lists are never nil on success.
 package git
@@ -27,6 +27,10 @@ type Repo struct {
 	Main string
 	// Subfolder leads from Root to the folder that was opened, and is "." for Root itself.
 	Subfolder string
+	// Scope is the part of the checkout that is looked at. It is "." except in a repository around the user's home.
+	Scope string
+	// TrackedOnly is set if the scope holds the user's whole home, whose untracked files are none of a session's business.
+	TrackedOnly bool
 
 	gitDir, commonDir string
 }
@@ -43,19 +47,18 @@ func Open(ctx context.Context, dir string) (Repo, error) {
 		return Repo{}, fault.Unsupported.Errorf("this machine has %s: install git 2.%d or later", version, oldestMinor)
 	}
 	out, err := g.line(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix")
-	if f, ok := errors.AsType[*failure](err); ok && strings.Contains(f.said, "not a git repository") {
-		return Repo{}, fault.NotFound.Errorf("%s is not in a git repository: run git init there, or choose another folder", dir)
-	} else if ok && strings.Contains(f.said, "must be run in a work tree") {
-		return Repo{}, fault.NotFound.Errorf("%s has no working tree: choose a checkout of the repository", dir)
-	} else if err != nil {
-		return Repo{}, err
+	if err != nil {
+		return Repo{}, explainOpen(dir, err)
 	}
 	paths := strings.SplitN(out, "\n", 4)
 	if len(paths) != 4 || !filepath.IsAbs(paths[1]) || !filepath.IsAbs(paths[2]) {
 		return Repo{}, fault.Unsupported.Errorf("the path of the repository at %q holds a line break: rename the folder", dir)
 	}
 	root := filepath.Clean(paths[0])
-	r := Repo{Root: root, Main: root, Subfolder: filepath.Clean(paths[3]), gitDir: filepath.Clean(paths[1]), commonDir: filepath.Clean(paths[2])}
+	r := Repo{
+		Root: root, Main: root, Subfolder: filepath.Clean(paths[3]), Scope: ".",
+		gitDir: filepath.Clean(paths[1]), commonDir: filepath.Clean(paths[2]),
+	}
 	if r.gitDir != r.commonDir {
 		all, err := r.checkouts(ctx)
 		if err != nil {
@@ -64,6 +67,28 @@ func Open(ctx context.Context, dir string) (Repo, error) {
 		r.Main = all[0].path
 	}
 	return r, nil
+}
+
+func explainOpen(dir string, err error) error {
+	f, refused := errors.AsType[*failure](err)
+	switch {
+	case !refused:
+		return err
+	case strings.Contains(f.said, "not a git repository: "):
+		return fault.Invalid.Errorf("%s has lost its link to its repository: if that was moved, run git worktree repair in it", dir)
+	case strings.Contains(f.said, "not a git repository"):
+		return errNoRepository(dir)
+	case strings.Contains(f.said, "must be run in a work tree"):
+		return fault.NotFound.Errorf("%s has no working tree: choose a checkout of the repository", dir)
+	case strings.Contains(f.said, "dubious ownership"):
+		return fault.Forbidden.Errorf("the repository at %s belongs to another user, so git will not work in it: "+
+			"if you trust it, run git config --global --add safe.directory with its path", dir)
+	}
+	return fmt.Errorf("the repository at %s cannot be opened: %w", dir, err)
+}
+
+func errNoRepository(dir string) error {
+	return fault.NotFound.Errorf("%s is not in a git repository: run git init there, or choose another folder", dir)
 }
 
 func (r Repo) git() runner { return runner{dir: r.Root} }

@@ -76,15 +76,13 @@ func TestUnattendedCallsRunNothingOfTheUsersAndNeedNoLock(t *testing.T) {
 	}
 	f.sh(`for key in core.fsmonitor diff.external diff.mine.textconv diff.mine.command; do git config $key .git/hooks/spy; done
 		touch .git/index.lock .gitignore`)
-	before := f.snapshot("s/1")
 	f.sh("echo two > a.txt")
-	after := f.snapshot("s/2")
-	check(t, errorOf(f.Diff(t.Context(), before, after, "a.txt", "")))
+	check(t, errorOf(f.List(t.Context())))
+	check(t, errorOf(f.Staged(t.Context())))
 	check(t, errorOf(f.Status(t.Context())))
-	f.restore(before)
 	w, _ := f.worktree("side")
 	check(t, errorOf(f.WorktreeState(t.Context(), w)))
-	check(t, f.DeleteRefs(t.Context(), RefPrefix+"s"))
+	check(t, f.DropOldSnapshots(t.Context(), "s"))
 	if who, err := os.ReadFile(ran); err == nil {
 		t.Fatalf("these ran: %s", who)
 	}
@@ -96,14 +94,8 @@ func TestNamesAreNeverOptions(t *testing.T) {
 	for _, name := range []string{"--force", "-b", "a b", "a..b", "@{-1}", "HEAD", "", "a\x00b", "*"} {
 		refused(t, errorOf(f.AddWorktree(ctx, path, name, "")), fault.Invalid, "does not accept the name")
 		refused(t, errorOf(f.Merge(ctx, name, "main")), fault.Invalid, "does not accept the name")
-		refused(t, errorOf(f.Snapshot(ctx, RefPrefix+name)), fault.Invalid, "does not accept the name")
 	}
 	refused(t, errorOf(f.AddWorktree(ctx, path, "side", "--detach")), fault.NotFound, "another base")
-	refused(t, errorOf(f.Changes(ctx, "--output=x", "HEAD")), fault.NotFound, "no snapshot or commit")
-	refused(t, errorOf(f.Diff(ctx, "HEAD", "HEAD", "../x", "")), fault.Invalid, "no path inside")
-	refused(t, errorOf(f.Snapshot(ctx, "refs/heads/main")), fault.Invalid, RefPrefix)
-	refused(t, f.DeleteRefs(ctx, "refs/heads"), fault.Invalid, RefPrefix)
-	refused(t, f.DeleteRefs(ctx, RefPrefix), fault.Invalid, RefPrefix)
 }
 
 func TestLookingRunsNoProgramOfTheRepositorys(t *testing.T) {
@@ -115,7 +107,7 @@ func TestLookingRunsNoProgramOfTheRepositorys(t *testing.T) {
 	ran := filepath.Join(t.TempDir(), "ran")
 	f.hook("spy", `echo "$1" >> '`+ran+`'; exit 1`)
 	f.sh(`spy="'$PWD/.git/hooks/spy'"; touch -t 200101010000 a.txt inner/b.txt
-		git config filter.outer.clean "$spy outer"; git config filter.outer.required true; git -C inner config filter.inner.clean "$spy inner"
+		git config filter.outer.clean "$spy outer"; git config filter.outer.smudge "$spy smudge"; git config filter.outer.required true; git -C inner config filter.inner.clean "$spy inner"
 		git config remote.origin.url .; git config remote.origin.promisor true; git config remote.origin.uploadpack "$spy fetch"
 		rm .git/objects/$(git rev-parse HEAD:a.txt | sed 's,..,&/,')`)
 	status, err := f.Status(t.Context())
@@ -124,7 +116,9 @@ func TestLookingRunsNoProgramOfTheRepositorys(t *testing.T) {
 	check(t, err)
 	equal(t, []int{status.Dirty, state.Dirty}, []int{0, 0})
 	// Without the object it may fail, but it must not go for it.
-	_, _ = f.Tree(t.Context())
+	blob := Blob{Mode: ModeFile, ID: f.sh("git rev-parse HEAD:a.txt")}
+	_ = f.Export(t.Context(), map[string]Blob{"a.txt": blob}, filepath.Join(t.TempDir(), "out"))
+	_, _ = f.WouldStore(t.Context(), "a.txt", []byte("x"), blob)
 	if who, err := os.ReadFile(ran); err == nil {
 		t.Fatalf("these ran: %s", who)
 	}

@@ -119,7 +119,7 @@ func (g runner) run(ctx context.Context, cmd *exec.Cmd, name string, in io.Reade
 		if text == "" {
 			text = exit.Error()
 		}
-		return &failure{exit.ExitCode(), text, fault.Invalid.Errorf("%s failed: %s", name, text)}
+		return &failure{exit.ExitCode(), text, fault.Invalid.Errorf("%s failed in %s, and said: %s", name, g.dir, text)}
 	}
 	if g.attended && errors.Is(err, exec.ErrWaitDelay) {
 		// A hook left something running that holds the pipe.

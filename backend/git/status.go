@@ -25,6 +25,18 @@ func (r Repo) Status(ctx context.Context) (protocol.BranchStatus, error) {
 	return s, err
 }
 
+// Uncommitted lists the paths that differ between the head, the index and the disk. That of a nested repository ends
+// in a slash. The worktrees inside the checkout are left out.
+func (r Repo) Uncommitted(ctx context.Context) ([]string, error) {
+	differences, _, err := r.ownDifferences(ctx)
+	paths := make([]string, len(differences))
+	for i, d := range differences {
+		paths[i] = d.path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}
+
 // countFiles counts a file that was renamed once, as Changes lists it, whether or not that is staged.
 func (r Repo) countFiles(ctx context.Context, differences []difference) (int, error) {
 	paths, gone, come := map[string]bool{}, false, false

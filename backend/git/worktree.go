@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"switchboard/internal/fault"
@@ -49,13 +51,45 @@ func (r Repo) AddWorktreeAt(ctx context.Context, path, branch, base, start strin
 	commit = cmp.Or(start, commit)
 	ref := "refs/heads/" + branch
 	if _, err := g.line(ctx, "update-ref", "-m", "branch: Created from "+cmp.Or(start, base), ref, commit, ""); err != nil {
-		return Worktree{}, err
+		return Worktree{}, fmt.Errorf("the branch %s could not be made: %w", branch, err)
 	}
-	if _, err := g.line(ctx, "worktree", "add", "--quiet", "--", path, branch); err != nil {
-		_, _ = g.line(context.WithoutCancel(ctx), "update-ref", "-d", ref, commit)
-		return Worktree{}, err
+	if err := r.checkOut(ctx, path, branch); err != nil {
+		undo := context.WithoutCancel(ctx)
+		_, _ = g.line(undo, "worktree", "remove", "--force", "--", path)
+		_, _ = g.line(undo, "update-ref", "-d", ref, commit)
+		return Worktree{}, fmt.Errorf("no worktree was made, because its files could not be checked out: %w", err)
 	}
 	return Worktree{Path: resolved(path), Branch: branch, Base: base, Copied: []string{}}, nil
+}
+
+func (r Repo) checkOut(ctx context.Context, path, branch string) error {
+	g := runner{dir: r.Root, fetches: true}
+	if _, err := g.line(ctx, "worktree", "add", "--quiet", "--no-checkout", "--", path, branch); err != nil {
+		return err
+	}
+	g.dir = path
+	// git-crypt looks for its keys in each checkout's own folder of state. A link leaves no copy behind when it is locked.
+	if keys := filepath.Join(r.commonDir, "git-crypt"); isFolder(keys) {
+		gitDir, err := g.line(ctx, "rev-parse", "--absolute-git-dir")
+		if err != nil {
+			return err
+		}
+		if err := os.Symlink(filepath.Join("..", "..", "git-crypt"), filepath.Join(gitDir, "git-crypt")); err != nil {
+			return err
+		}
+	}
+	_, err := g.line(ctx, "reset", "--quiet", "--hard", "--no-recurse-submodules")
+	return err
+}
+
+// BranchBelow returns the name for a new branch in a folder of branches. If a branch here or on a remote has that
+// folder's name, git cannot have both, and so the two are joined by a dash.
+func (r Repo) BranchBelow(ctx context.Context, folder, name string) (string, error) {
+	refs, err := r.git().line(ctx, "for-each-ref", "--format=%(refname)", "refs/heads/"+folder, "refs/remotes/*/"+folder)
+	if slices.ContainsFunc(lines(refs), func(ref string) bool { return strings.HasSuffix(ref, "/"+folder) }) {
+		return folder + "-" + name, err
+	}
+	return folder + "/" + name, err
 }
 
 // startingPoint returns the commit of a base, and a name for it that means the same in every checkout.
@@ -96,7 +130,7 @@ func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, force bool) (branc
 	if registered {
 		// Git's own check would take the copied files for work.
 		if _, err := g.line(ctx, "worktree", "remove", "--force", "--", resolved(w.Path)); err != nil {
-			return false, err
+			return false, fmt.Errorf("the worktree was not removed: %w", err)
 		}
 	}
 	return g.deleteIfMerged(ctx, w)

@@ -178,3 +178,6 @@ func TestReadWorktreeConfig(t *testing.T) {
 		refused(t, errorOf(read(text)), fault.Invalid, want)
 	}
 }
+
+const addSubmodule = `git init -q ../lib; (cd ../lib; ` + identity + ` echo l > l; git add l; git commit -qm l)
+	git -c protocol.file.allow=always submodule -q add "$PWD/../lib" lib`

@@ -37,7 +37,11 @@ func writeArchive(s *live.Session, a sessions.Archive) {
 func writeEntries(s *live.Session, here sessions.Session, a sessions.Archive) {
 	// An agent's mark means nothing to another agent, or in another place.
 	moved := here.MachineID != a.Session.MachineID || here.Agent != a.Session.Agent || here.Workspace != a.Session.Workspace
-	for _, entry := range a.Entries {
+	relocation := relocationOf(a.Session, here)
+	relocated := false
+	for _, stored := range a.Entries {
+		entry, changed := relocation.apply(stored)
+		relocated = relocated || changed
 		if isMarked(entry) && moved {
 			entry.Opaque = nil
 		}
@@ -49,6 +53,9 @@ func writeEntries(s *live.Session, here sessions.Session, a sessions.Archive) {
 	}
 	if s.State().Session.LeafID != a.Session.LeafID {
 		s.Emit(sessions.LeafMoved, sessions.Payload{Leaf: &sessions.Leaf{EntryID: a.Session.LeafID}})
+	}
+	if relocated {
+		s.Add(relocation.notice())
 	}
 }
 

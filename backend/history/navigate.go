@@ -49,18 +49,17 @@ func (h *History) navigate(ctx context.Context, actor sessions.Actor, p protocol
 		return result, err
 	}
 	if p.Files {
-		result.Kept, err = h.Checkouts.Rewind(ctx, actor, p.SessionID, p.EntryID)
+		result.Kept, err = h.Checkouts.Rewind(ctx, actor, protocol.RewindParams{SessionID: p.SessionID, EntryID: p.EntryID})
 		if err != nil {
 			return result, err
 		}
 	}
 	err = change(func(s *live.Session) error {
-		moves := s.State().Session.LeafID != leafID
-		if p.Files {
-			s.Add(sessions.Notice(actor.Device + " put the files back as they were at an earlier point."))
-		}
-		if moves {
+		if s.State().Session.LeafID != leafID {
 			moveLeaf(s, leafID)
+		}
+		if p.Files {
+			s.Add(sessions.Notice(actor.Device + " put the files back as they were at this point."))
 		}
 		if summary != "" {
 			s.Add(sessions.Entry{Kind: sessions.BranchSummaryEntry, Text: summary})

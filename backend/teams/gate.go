@@ -2,10 +2,12 @@ package teams
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -47,15 +49,8 @@ func (r *run) gate(step sessions.Step, agentName string) (result, error) {
 		if err != nil {
 			return "", "", err
 		}
-		dir, tree := head.Session.Workspace, ""
-		if repo, err := r.Checkouts.Of(r.ctx, sessions.System(), head.Session); err == nil {
-			// Without it, the result is tied to nothing, and shown so.
-			tree, _ = r.Checkouts.Record(r.ctx, repo, r.session.ID, s.key)
-		}
-		if err := s.update(func(a *sessions.Attempt) { a.Tree = tree }); err != nil {
-			return "", "", err
-		}
-		output, failed, err := s.runCommand(gate, dir)
+		dir := head.Session.Workspace
+		output, failed, err := s.check(gate, head.Session, !r.isBesideAgent(step))
 		for _, name := range gate.Artifacts {
 			if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
 				failed = errors.Join(failed, fmt.Errorf("%s does not exist", name))
@@ -66,6 +61,36 @@ func (r *run) gate(step sessions.Step, agentName string) (result, error) {
 		}
 		return pass, output, err
 	})
+}
+
+// isBesideAgent reports whether a step is in a group with one that an agent does.
+func (r *run) isBesideAgent(step sessions.Step) bool {
+	return slices.ContainsFunc(r.plan.Steps, func(group sessions.Step) bool {
+		return slices.ContainsFunc(group.Parallel, func(inner sessions.Step) bool { return inner.Name == step.Name }) &&
+			slices.ContainsFunc(group.Parallel, func(inner sessions.Step) bool { return inner.Kind == sessions.AgentStep })
+	})
+}
+
+// check runs a gate on a session's files, and ties the attempt to them. If no agent is at work there meanwhile,
+// what changes is the gate's by-product, and nobody's work.
+func (s *slot) check(gate sessions.Worker, of sessions.Session, alone bool) (output string, failed, _ error) {
+	if alone {
+		done := s.Checkouts.Apart(s.ctx, of)
+		defer done(context.WithoutCancel(s.ctx))
+	}
+	// Without it, the result is tied to nothing, and shown so.
+	tree, _ := s.Checkouts.Record(s.ctx, of, s.session.ID)
+	if err := s.update(func(a *sessions.Attempt) { a.Tree = tree }); err != nil {
+		return "", nil, err
+	}
+	output, failed, err := s.runCommand(gate, of.Workspace)
+	if err != nil || !alone || tree == "" {
+		return output, failed, err
+	}
+	if grown := s.Checkouts.RecordIfOnlyGrown(s.ctx, of, s.session.ID, tree); grown != "" {
+		err = s.update(func(a *sessions.Attempt) { a.Tree = grown })
+	}
+	return output, failed, err
 }
 
 func (s *slot) runCommand(gate sessions.Worker, dir string) (output string, failed, _ error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"switchboard/backend/git"
 	"switchboard/backend/live"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -31,21 +30,30 @@ func (t *Teams) Get(ctx context.Context, actor sessions.Actor, p protocol.Sessio
 	if state.Team.Imported {
 		return report, nil
 	}
-	repos, trees := map[string]git.Repo{}, map[string]string{}
-	for i, a := range state.Team.Attempts {
-		id := cmp.Or(a.SessionID, p.SessionID)
-		if _, looked := trees[id]; a.Tree != "" && !looked {
-			// Files that cannot be read are not those that it ran on.
-			head, _ := t.Store.Head(ctx, id)
-			if repos[id], err = t.Checkouts.Of(ctx, actor, head.Session); err == nil {
-				trees[id], _ = repos[id].Tree(ctx)
-			}
-		}
-		if a.Tree != "" && a.Outcome != "" && trees[id] != a.Tree && (trees[id] == "" || differ(ctx, repos[id], a.Tree, trees[id])) {
-			report.Stale = append(report.Stale, i)
+	report.Stale = t.stale(ctx, actor, state)
+	return report, nil
+}
+
+// stale returns the attempts of gates whose files have changed since. Files that cannot be read are not those that one ran on.
+func (t *Teams) stale(ctx context.Context, actor sessions.Actor, state sessions.State) []int {
+	checked := map[string][]string{}
+	for _, a := range state.Team.Attempts {
+		if a.Tree != "" && a.Outcome != "" {
+			checked[a.SessionID] = append(checked[a.SessionID], a.Tree)
 		}
 	}
-	return report, nil
+	unchanged := map[string][]string{}
+	for id, trees := range checked {
+		head, _ := t.Store.Head(ctx, cmp.Or(id, state.Session.ID))
+		unchanged[id] = t.Checkouts.Unchanged(ctx, actor, head.Session, state.Session.ID, trees)
+	}
+	stale := []int{}
+	for i, a := range state.Team.Attempts {
+		if a.Tree != "" && a.Outcome != "" && !slices.Contains(unchanged[a.SessionID], a.Tree) {
+			stale = append(stale, i)
+		}
+	}
+	return stale
 }
 
 func (t *Teams) results(ctx context.Context, actor sessions.Actor, state sessions.State) []protocol.MemberResult {
@@ -59,7 +67,7 @@ func (t *Teams) results(ctx context.Context, actor sessions.Actor, state session
 		result := protocol.MemberResult{Worker: w.Name, SessionID: member.Session.ID, Worktree: ownsWorktree(member.Session, state.Session), Usage: member.Usage}
 		var changes protocol.ChangesResult
 		if !state.Team.Imported {
-			// Outside a repository there is nothing to count.
+			// Without a snapshot there is nothing to count.
 			changes, _ = t.Checkouts.Changes(ctx, actor, protocol.ChangesParams{SessionID: result.SessionID})
 		}
 		for _, file := range changes.Files {
@@ -73,11 +81,6 @@ func (t *Teams) results(ctx context.Context, actor sessions.Actor, state session
 		results = append(results, result)
 	}
 	return results
-}
-
-func differ(ctx context.Context, repo git.Repo, from, to string) bool {
-	files, err := repo.Changes(ctx, from, to)
-	return err != nil || len(files) > 0
 }
 
 func ownsWorktree(member, run sessions.Session) bool {
@@ -100,20 +103,11 @@ func (t *Teams) Apply(ctx context.Context, actor sessions.Actor, p protocol.Appl
 	case slices.Contains([]sessions.Status{sessions.Working, sessions.Waiting}, member.Status):
 		return none, fault.Busy.Errorf("%s is still at work", w.Name)
 	}
-	theirs, err := t.Checkouts.Of(ctx, actor, head.Session)
-	ours, unopened := t.Checkouts.Of(ctx, actor, state.Session)
-	if err = cmp.Or(err, unopened); err != nil {
-		return none, err
-	}
-	from, to, err := t.Checkouts.Span(ctx, theirs, head.Session, "", true)
-	if err != nil || from == "" {
-		return none, cmp.Or(err, fault.Invalid.Errorf("%s has done nothing", w.Name))
-	}
 	err = t.Sessions.Reserve(ctx, p.SessionID, func(_ context.Context, change live.Change) error {
 		if err := state.Session.CheckNotTrashed(); err != nil {
 			return err
 		}
-		if err := ours.Apply(context.WithoutCancel(ctx), from, to); err != nil {
+		if err := t.Checkouts.Apply(context.WithoutCancel(ctx), actor, head.Session, state.Session); err != nil {
 			return err
 		}
 		return change(func(s *live.Session) error {

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"switchboard/backend/agent"
 	"switchboard/backend/lifecycle"
 	"switchboard/internal/fault"
@@ -140,6 +142,9 @@ func (r *run) perform() error {
 	}
 	_, outsideGit := r.Checkouts.Of(r.ctx, sessions.System(), r.session)
 	apart := r.plan.Manifest.WorkflowID == "" && len(r.plan.Members) > 1 && outsideGit == nil
+	if apart && len(r.attempts) == 0 {
+		r.tellOfUncommitted()
+	}
 	for _, w := range r.workers {
 		if w.Kind != sessions.AgentStep {
 			continue
@@ -149,6 +154,15 @@ func (r *run) perform() error {
 		}
 	}
 	return r.follow()
+}
+
+// tellOfUncommitted says what the members' worktrees lack.
+func (r *run) tellOfUncommitted() {
+	count, err := r.Checkouts.Uncommitted(r.ctx, r.session)
+	if err == nil && count > 0 {
+		r.host.Notice("Each agent works in a worktree that begins at the last commit, so the uncommitted changes in " +
+			english.Plural(count, "file", "") + " are left out. To include them, commit them and start again.")
+	}
 }
 
 func (r *run) createMember(w sessions.Worker, inWorktree bool) error {

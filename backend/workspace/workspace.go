@@ -53,10 +53,17 @@ func ResolveFor(actor sessions.Actor, path string) (string, error) {
 	return dir, err
 }
 
-// CheckPresent refuses a session whose folder is gone, as after its worktree's removal.
+// CheckPresent refuses a session whose folder is gone, or leads elsewhere now.
 func CheckPresent(s sessions.Session) error {
-	if _, err := os.Stat(s.Workspace); err != nil {
-		return fault.NotFound.Errorf("the session's folder is gone: clone the session to go on in another")
+	real, err := filepath.EvalSymlinks(s.Workspace)
+	switch {
+	case err != nil && s.Worktree != nil:
+		return fault.NotFound.Errorf("the session's folder is gone, because its worktree was removed: " +
+			"clone the session to go on in a new worktree, or in another folder")
+	case err != nil:
+		return fault.NotFound.Errorf("the session's folder is gone from %s: move it back, or clone the session into another", s.Workspace)
+	case real != s.Workspace:
+		return fault.NotFound.Errorf("the session's folder has moved to %s: clone the session to go on there", real)
 	}
 	return nil
 }

@@ -18,6 +18,19 @@ func (m *Machine) Git(dir string, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
+// Shell runs a script in a folder as the machine's user, and returns its standard output.
+func (m *Machine) Shell(dir, script string) string {
+	m.T.Helper()
+	var said strings.Builder
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, m.Env, &said
+	out, err := cmd.Output()
+	if err != nil {
+		m.T.Fatalf("%s: %v\n%s%s", script, err, out, &said)
+	}
+	return string(out)
+}
+
 // InitRepository makes the workspace a repository whose branch main has a.txt and ignores *.log, with a bare remote, which it returns.
 func (m *Machine) InitRepository() (remote string) {
 	m.T.Helper()

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"switchboard/backend/git"
 	"switchboard/e2e/harness"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -73,17 +72,28 @@ func TestARewindRestoresExactlyAndCanBeUndone(t *testing.T) {
 	equal(t, "undone", []any{filesIn(t, m.Workspace), m.Git(m.Workspace, "ls-files", "--stage"), m.Git(m.Workspace, "stash", "list")}, []any{later, index, ""})
 	s.Do("session/delete")
 	s.Do("session/purge")
-	equal(t, "its refs", m.Git(m.Workspace, "for-each-ref", git.RefPrefix+s.ID), "")
+	equal(t, "its refs", m.Git(m.Workspace, "for-each-ref", "refs/switchboard"), "")
 }
 
 func TestARepositoryAroundTheHomeGetsNoneOfItsState(t *testing.T) {
 	t.Parallel()
-	m := harness.NewMachine(t, "default_mode: yolo\n").StartHere("laptop")
+	m := harness.NewMachine(t, "default_mode: yolo\n").Start()
 	m.Git(m.UserHome, "init", "-q")
-	s := m.Connect().Create("scripted")
-	s.Run("write a.txt x")
-	equal(t, "what a rewind would touch", changed(s, "rewind/preview", params{"entryId": s.Node("write a.txt x")}), []string{"deleted project/a.txt"})
-	equal(t, "what is recorded of the home", m.Git(m.UserHome, "ls-tree", "-r", "--name-only", git.RefPrefix+s.ID+"/start", ".switchboard"), ".switchboard/config.yaml")
+	m.Put(".bashrc", "tracked\n")
+	m.Git(m.UserHome, "add", ".bashrc")
+	o := m.Connect()
+	s := o.Create("scripted")
+	const prompt = "run echo x > a.txt; mkdir ../Documents; echo x > ../Documents/letter"
+	s.Run(prompt)
+	s.Do("session/navigate", params{"entryId": s.Node(prompt), "files": true})
+	equal(t, "what is left", []bool{m.Exists("a.txt"), m.Exists("../Documents/letter")}, []bool{false, true})
+	refused(t, o.Try("git/commit", s.With(params{"message": "All", "all": true}), nil), fault.NotFound, "not in a git repository")
+	s.Do("session/close")
+
+	atHome := o.Create("scripted", params{"workspace": m.UserHome})
+	atHome.Run("run echo more >> .bashrc; echo key > id_rsa")
+	equal(t, "a session in the home itself", changed(atHome, "changes/list"), []string{"modified .bashrc"})
+	contains(t, atHome.Entries(sessions.NoticeEntry)[0].Text, "only the files that git tracks")
 }
 
 func TestAWorktreeIsSetUpOnlyByACommandThatWasApproved(t *testing.T) {
@@ -109,7 +119,7 @@ func TestAWorktreeIsSetUpOnlyByACommandThatWasApproved(t *testing.T) {
 
 	refused(t, o.Try("session/create", params{"agent": "scripted", "workspace": m.Workspace, "worktree": true, "base": "--force"}, nil), fault.NotFound)
 	refused(t, o.Try("session/create", params{"agent": "scripted", "workspace": m.UserHome, "worktree": true}, nil), fault.Invalid, "repository")
-	refused(t, o.Try("changes/list", o.Create("scripted", params{"workspace": m.UserHome}).With(), nil), fault.NotFound, "repository")
+	refused(t, o.Try("git/status", o.Create("scripted", params{"workspace": m.UserHome}).With(), nil), fault.NotFound, "repository")
 }
 
 func TestWorkGoesOnlyWhenItIsMergedOrGivenUp(t *testing.T) {
@@ -228,11 +238,11 @@ func TestADraftIsOfWhatTheCommitWillHold(t *testing.T) {
 	m.Git(m.Workspace, "commit", "-qm", "Add scripts")
 	s := o.Create("scripted")
 	refused(t, o.Try("git/draft", s.With(), nil), fault.Invalid, "nothing to commit")
-	m.Put("project/edited.bat", "stays\r\nmore\r\n")
-	m.Put("project/new.txt", "fresh\n")
+	m.Put("project/.env.local", "key\n")
+	s.Run(`run printf 'more\r\n' >> edited.bat; echo fresh > new.txt`)
 	// The scripted agent repeats what it is asked.
 	asked := harness.Get[protocol.CommitDraft](o, "git/draft", s.With()).Message
 	contains(t, asked, "+more", "+fresh")
-	equal(t, "what it was told besides", []bool{strings.Contains(asked, "untouched.bat"), strings.Contains(asked, "-stays")}, []bool{false, false})
+	equal(t, "what it was told besides", []bool{strings.Contains(asked, "untouched.bat"), strings.Contains(asked, "-stays"), strings.Contains(asked, "key")}, []bool{false, false, false})
 	equal(t, "what is staged", m.Git(m.Workspace, "diff", "--cached", "--name-only"), "")
 }

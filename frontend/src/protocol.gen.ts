@@ -216,7 +216,7 @@ export interface Attempt {
   /** One line of its answer or output, and the blob that holds all of that. */
   summary?: string;
   outputBlobId?: string;
-  /** For a gate in a repository, the snapshot of the files that it ran on. */
+  /** For a gate, the snapshot of the files that it ran on. */
   tree?: string;
   startedAt: string;
   finishedAt?: string;
@@ -317,6 +317,8 @@ export interface BranchStatus {
   behind: number;
   /** Dirty counts the files with uncommitted changes, new ones included, and a renamed one once. */
   dirty: number;
+  /** Own counts those of them that have the session's changes, and so what a commit takes. */
+  own: number;
   /** Remotes are the names of the repository's remotes. */
   remotes: string[];
   /** GH is set when the gh program, which opens pull requests, is installed. */
@@ -356,12 +358,15 @@ export interface Capabilities {
   context?: boolean;
 }
 
+/** ChangeScope is one side of a checkout's uncommitted changes. */
+export type ChangeScope = "commit" | "others";
+
 /** ChangeStatus is what happened to a file. */
 export type ChangeStatus = "added" | "deleted" | "modified" | "renamed";
 
 /** ChangedFile is one file that differs between two states of a checkout. */
 export interface ChangedFile {
-  /** Path is relative to the checkout's top folder, with forward slashes. */
+  /** Path is relative to the checkout's top folder, with forward slashes. One that is not UTF-8 is in double quotes, with escapes such as `\xe9`. In the scope `others`, a folder that is not recorded ends in a slash. */
   path: string;
   /** OldPath is where a renamed file was. */
   oldPath?: string;
@@ -372,6 +377,18 @@ export interface ChangedFile {
   deletions: number;
   /** Binary files have no counts. */
   binary: boolean;
+  /** Version changes whenever the diff does. */
+  version: string;
+  /** Ignored is set if git ignores it. No commit takes it, and only an operator can read it. */
+  ignored?: boolean;
+  /** Unrecorded is set if no snapshot has its content, so that it has no diff and cannot be put back. */
+  unrecorded?: boolean;
+  /** Mixed is set, in either scope, if the file has both the session's changes and others. A commit takes only the first. */
+  mixed?: boolean;
+  /** Entangled is set, in the scope `commit`, if those cannot be told apart. It is committed only if named in `whole`. */
+  entangled?: boolean;
+  /** Required is set, in the scope `commit`, if it is part of a merge that is under way, and so cannot be left out. */
+  required?: boolean;
 }
 
 /** Changes is a set of whole objects, each of which replaces the one with its id. */
@@ -394,10 +411,12 @@ export interface Changes {
 /** ChangesParams picks a session's changes. */
 export interface ChangesParams {
   sessionId: string;
-  /** Only this turn's. Without it: from before the session's first turn until now. */
+  /** Only this turn's. Without it: all of the session's work, or in a worktree all that its base lacks. */
   turnId?: string;
   /** In place of those, the changes in one of the result's `worktrees`, since it parted from the checkout. */
   inner?: string;
+  /** In place of those, one side of what is uncommitted. */
+  scope?: ChangeScope;
   cursor?: string;
 }
 
@@ -409,7 +428,7 @@ export interface ChangesResult {
   files: ChangedFile[];
   nextCursor?: string;
   total: number;
-  /** The names of the other live sessions in this checkout. Their changes show here too, and they bar a rewind. */
+  /** The names of the other live sessions in this checkout. What they change during its turns shows here too, and they bar a rewind. */
   sharedWith: string[];
   /** For each of the files that other live sessions have edited, their names. */
   alsoEditedBy: Record<string, string[]>;
@@ -417,6 +436,10 @@ export interface ChangesResult {
   worktrees?: InnerWorktree[];
   /** Whether `rewind/undo` has something to go back to. */
   rewound: boolean;
+  /** The branch or commit whose merge base the files are compared with, if they are. */
+  base?: string;
+  /** The first 100 files that snapshots leave out as too large or unreadable, and folders of packages that are not ignored. In the preview of a rewind: the first 100 that it would leave as they are. */
+  leftOut?: string[];
 }
 
 /** Choice is one value of a setting. */
@@ -480,10 +503,15 @@ export interface CommitDraft {
   message: string;
 }
 
-/** CommitParams commits all that is not ignored. */
+/** CommitParams describes a commit. */
 export interface CommitParams {
   sessionId: string;
   message: string;
+  paths?: string[];
+  whole?: string[];
+  all?: boolean;
+  /** The `version` of each file that was reviewed, in either scope. If the commit would take any other, it is refused. */
+  seen?: string[];
 }
 
 /** CompactParams asks for a compaction. */
@@ -670,8 +698,34 @@ export interface DiffParams {
   sessionId: string;
   turnId?: string;
   inner?: string;
+  scope?: ChangeScope;
   path: string;
   oldPath?: string;
+}
+
+/** DiscardParams names a change to take back. */
+export interface DiscardParams {
+  sessionId: string;
+  turnId?: string;
+  path: string;
+  oldPath?: string;
+  /** The file's `version` as it was listed. If it has another by now, nothing is discarded. */
+  version: string;
+  /** Only these lines. */
+  hunk?: Hunk;
+}
+
+/** DiscardResult names what was discarded, or put back. */
+export interface DiscardResult {
+  discardId: string;
+}
+
+/** DraftParams names a commit that is yet to be made. */
+export interface DraftParams {
+  sessionId: string;
+  paths?: string[];
+  whole?: string[];
+  all?: boolean;
 }
 
 /** DraftResult is a SKILL.md to review. Nothing is saved. */
@@ -836,6 +890,17 @@ export interface ExportResult {
   blobId: string;
 }
 
+/** FileContent is a file as text or as a picture. Any other has only its size. */
+export interface FileContent {
+  bytes: number;
+  /** The first 1 MiB, with what is not UTF-8 replaced. */
+  text?: string;
+  /** Set if the text is cut. */
+  truncated?: boolean;
+  /** A PNG, JPEG, GIF or WebP of up to 4 MiB, as a `data:` URL. */
+  image?: string;
+}
+
 /** FilePatch is the difference in one file. */
 export interface FilePatch {
   /** Text is a unified diff with git's headers. It is empty if the file did not change. */
@@ -911,6 +976,14 @@ export interface Hold {
 
 /** HoldReason is why an agent cannot work. */
 export type HoldReason = "usageLimit" | "login";
+
+/** Hunk is a run of lines in a diff, numbered as in the header of a unified diff: a side with no lines has the number of the line before it. */
+export interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+}
 
 /** ImportParams makes a session from a JSON export. */
 export interface ImportParams {
@@ -1475,6 +1548,8 @@ export interface MergeParams {
 export interface MergeResult {
   /** Empty if it was merged. Otherwise nothing has changed. */
   conflicts: string[];
+  /** Set if the base had all of the branch's commits already, so that nothing was merged. */
+  upToDate?: boolean;
   /** With conflicts: a prompt that hands them to the agent. */
   prompt?: string;
 }
@@ -1614,6 +1689,29 @@ export interface Option {
 /** OutputResult carries what a command gave. */
 export interface OutputResult {
   output: string;
+}
+
+/** PathParams names a file or a folder of a session. */
+export interface PathParams {
+  sessionId: string;
+  /** Absolute, or from the workspace. If left out: the workspace itself. */
+  path?: string;
+  /** Picks a page of a folder. */
+  cursor?: string;
+}
+
+/** PathResult is a file or a folder. */
+export interface PathResult {
+  /** The top of the checkout, or else the workspace. Nothing outside it can be read. */
+  root: string;
+  /** From the root, with forward slashes. It is "." for the root itself. */
+  path: string;
+  /** Absent for a folder. */
+  file?: FileContent;
+  /** A folder's names, up to 2,000 on a page. Those of folders come first, and end in a slash. */
+  names?: string[];
+  nextCursor?: string;
+  total: number;
 }
 
 /** PauseParams names a queued turn that someone is editing. */
@@ -1964,13 +2062,15 @@ export interface RewindParams {
   sessionId: string;
   /** The files are those from before a user's message, or from the end of another entry's turn. In a preview, leave it out for an undo. */
   entryId?: string;
+  /** In the preview of an undo, as for `rewind/undo`. */
+  skip?: number;
   /** Picks a page of a preview. */
   cursor?: string;
 }
 
 /** RewindResult says what a rewind left as it was. */
 export interface RewindResult {
-  /** Files that are ignored, too large or were not recorded. */
+  /** Files that were not recorded, or in which others have changed the same lines since. */
   kept: string[];
 }
 
@@ -2237,6 +2337,18 @@ export interface ShellParams {
   command: string;
   /** As for `turn/start`. */
   turnId?: string;
+}
+
+/** SideParams names one side of a changed file. */
+export interface SideParams {
+  sessionId: string;
+  turnId?: string;
+  inner?: string;
+  scope?: ChangeScope;
+  path: string;
+  oldPath?: string;
+  /** The file as it was before. Without it: as it is after the change. */
+  old?: boolean;
 }
 
 /** Skill is a folder of instructions that an agent loads when a task calls for them. */
@@ -2683,6 +2795,20 @@ export interface TurnsResult {
   turns: Turn[];
 }
 
+/** UndoDiscardParams names what to put back. */
+export interface UndoDiscardParams {
+  sessionId: string;
+  /** Without it: the last that has not been put back. */
+  discardId?: string;
+}
+
+/** UndoParams names a rewind. */
+export interface UndoParams {
+  sessionId: string;
+  /** How many later rewinds to go back over as well. An undo counts as one. */
+  skip?: number;
+}
+
 /** UnsubscribeParams says which subscription to end. */
 export interface UnsubscribeParams {
   /** Without it: all of them. */
@@ -2857,10 +2983,16 @@ export interface Methods {
   "audit/report": { params: AttemptParams; result: None };
   /** Sends comments on lines as the next prompt. */
   "changes/comment": { params: CommentParams; result: StartTurnResult };
-  /** Returns the diff of one of them, as of the last list. */
+  /** Returns the diff of one of them, as of the last list. A viewer gets none of an ignored file, or in the scope `others`. */
   "changes/diff": { params: DiffParams; result: FilePatch };
-  /** Lists the files that a session, or one turn, has changed. Outside a repository it is `not_found`. */
+  /** Takes back the change to one file, or one hunk of it. It is `busy` during a turn. */
+  "changes/discard": { params: DiscardParams; result: DiscardResult };
+  /** Returns all of one of them, before or after its change. It is open to whoever may read its diff. */
+  "changes/file": { params: SideParams; result: FileContent };
+  /** Lists the files that a session or one turn has changed, or that a commit would take or leave. Where no snapshot can be taken, it fails with the reason. */
   "changes/list": { params: ChangesParams; result: ChangesResult };
+  /** Puts back what was discarded, and keeps what has changed since. */
+  "changes/undoDiscard": { params: UndoDiscardParams; result: DiscardResult };
   /** Lists the built-in commands, templates, skills, plugins' commands and the agent's own. Each but `copy` is run by a prompt of "/" and its name. */
   "command/list": { params: SessionParams; result: CommandsResult };
   /** Runs a plugin's command at once, outside the transcript. `copy` gives the last reply. */
@@ -2879,10 +3011,10 @@ export interface Methods {
   "device/list": { params: None; result: DevicesResult };
   /** Takes a credential away, with the unused links that it made, and cuts its connections. */
   "device/revoke": { params: DeviceParams; result: None };
-  /** Commits all that is not ignored, with the user's hooks. Like the next three, it is `busy` during a turn. */
+  /** Commits the session's changes, or the files that are chosen, with the user's hooks. Like the next three, it is `busy` during a turn. */
   "git/commit": { params: CommitParams; result: BranchStatus };
   /** Has the session's agent draft a commit message, as a side question. */
-  "git/draft": { params: SessionParams; result: CommitDraft };
+  "git/draft": { params: DraftParams; result: CommitDraft };
   /** Merges the branch into its base. A conflict changes nothing. */
   "git/merge": { params: MergeParams; result: MergeResult };
   /** Opens a pull request through `gh`, and keeps its link on the session. */
@@ -2996,7 +3128,7 @@ export interface Methods {
   /** Lists what `session/navigate` with `files`, or `rewind/undo`, would do to the files. */
   "rewind/preview": { params: RewindParams; result: ChangesResult };
   /** Puts the files back as they were before the last rewind. Doing it again undoes that. */
-  "rewind/undo": { params: SessionParams; result: RewindResult };
+  "rewind/undo": { params: UndoParams; result: RewindResult };
   /** Saves a rule for this machine and those that have joined it, and settles the pending requests that it covers. Adding one that is there already returns that. */
   "rule/add": { params: RuleParams; result: RuleResult };
   /** Saves several, all or none. */
@@ -3119,6 +3251,8 @@ export interface Methods {
   "workspace/browse": { params: BrowseParams; result: Listing };
   /** Finds files in a session's workspace, leaving out what git ignores. */
   "workspace/files": { params: FilesParams; result: FilesResult };
+  /** Reads a file of a session's checkout, ignored or not, or lists a folder of it. */
+  "workspace/read": { params: PathParams; result: PathResult };
   /** Describes a folder, and what a new session in it would start with. */
   "workspace/state": { params: WorkspaceParams; result: WorkspaceState };
   /** Lets a workspace's own skills and templates be used. */

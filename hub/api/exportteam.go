@@ -51,6 +51,10 @@ func (s Services) addChanges(ctx context.Context, actor sessions.Actor, member *
 			return err
 		}
 		for _, file := range page.Files {
+			// An export is passed on, and such a file often holds a secret.
+			if file.Ignored {
+				continue
+			}
 			named := protocol.DiffParams{SessionID: member.Session.ID, Path: file.Path, OldPath: file.OldPath}
 			patch, err := hub.Call(ctx, s.Hub, actor, protocol.ChangesDiff, named)
 			if err != nil {

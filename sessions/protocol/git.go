@@ -10,13 +10,14 @@ var (
 		Name: "git/status", Role: sessions.Viewer, Route: AtHome,
 		Doc: "Says what is uncommitted and unpushed.",
 	})
-	GitDraft = define[SessionParams, CommitDraft](Spec{
+	GitDraft = define[DraftParams, CommitDraft](Spec{
 		Name: "git/draft", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
 		Doc: "Has the session's agent draft a commit message, as a side question.",
 	})
 	GitCommit = define[CommitParams, BranchStatus](Spec{
 		Name: "git/commit", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
-		Doc: "Commits all that is not ignored, with the user's hooks. Like the next three, it is `busy` during a turn.",
+		Doc: "Commits the session's changes, or the files that are chosen, with the user's hooks. " +
+			"Like the next three, it is `busy` during a turn.",
 	})
 	GitPush = define[SessionParams, BranchStatus](Spec{
 		Name: "git/push", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
@@ -43,6 +44,8 @@ type BranchStatus struct {
 	Behind int `json:"behind"`
 	// Dirty counts the files with uncommitted changes, new ones included, and a renamed one once.
 	Dirty int `json:"dirty"`
+	// Own counts those of them that have the session's changes, and so what a commit takes.
+	Own int `json:"own"`
 	// Remotes are the names of the repository's remotes.
 	Remotes []string `json:"remotes"`
 	// GH is set when the gh program, which opens pull requests, is installed.
@@ -62,10 +65,29 @@ type CommitDraft struct {
 	Message string `json:"message"`
 }
 
-// CommitParams commits all that is not ignored.
+// CommitChoice says what a commit takes. Without any of this, it is what `changes/list` gives in the scope `commit`.
+type CommitChoice struct {
+	// Only these files, or the files in these folders, from either scope. Of a mixed file, only the session's part is taken.
+	Paths []string `json:"paths,omitzero"`
+	// These files too, with all their changes, whoever made them.
+	Whole []string `json:"whole,omitempty"`
+	// In place of those, all that is not ignored.
+	All bool `json:"all,omitempty"`
+}
+
+// DraftParams names a commit that is yet to be made.
+type DraftParams struct {
+	SessionID string `json:"sessionId"`
+	CommitChoice
+}
+
+// CommitParams describes a commit.
 type CommitParams struct {
 	SessionID string `json:"sessionId"`
 	Message   string `json:"message" empty:"ok"`
+	CommitChoice
+	// The `version` of each file that was reviewed, in either scope. If the commit would take any other, it is refused.
+	Seen []string `json:"seen,omitzero"`
 }
 
 // PullRequestParams describes a pull request.
@@ -89,6 +111,8 @@ type MergeParams struct {
 type MergeResult struct {
 	// Empty if it was merged. Otherwise nothing has changed.
 	Conflicts []string `json:"conflicts"`
+	// Set if the base had all of the branch's commits already, so that nothing was merged.
+	UpToDate bool `json:"upToDate,omitempty"`
 	// With conflicts: a prompt that hands them to the agent.
 	Prompt string `json:"prompt,omitempty"`
 }

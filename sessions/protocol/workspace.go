@@ -19,6 +19,10 @@ var (
 		Name: "workspace/files", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
 		Doc: "Finds files in a session's workspace, leaving out what git ignores.",
 	})
+	WorkspaceRead = define[PathParams, PathResult](Spec{
+		Name: "workspace/read", Role: sessions.Operator, Route: AtHome, Passive: true,
+		Doc: "Reads a file of a session's checkout, ignored or not, or lists a folder of it.",
+	})
 )
 
 // BrowseParams names a folder.
@@ -77,4 +81,37 @@ type FilesParams struct {
 type FilesResult struct {
 	Files []string `json:"files"`
 	paging.Page
+}
+
+// PathParams names a file or a folder of a session.
+type PathParams struct {
+	SessionID string `json:"sessionId"`
+	// Absolute, or from the workspace. If left out: the workspace itself.
+	Path string `json:"path,omitempty"`
+	// Picks a page of a folder.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// PathResult is a file or a folder.
+type PathResult struct {
+	// The top of the checkout, or else the workspace. Nothing outside it can be read.
+	Root string `json:"root"`
+	// From the root, with forward slashes. It is "." for the root itself.
+	Path string `json:"path"`
+	// Absent for a folder.
+	File *FileContent `json:"file,omitempty"`
+	// A folder's names, up to 2,000 on a page. Those of folders come first, and end in a slash.
+	Names []string `json:"names,omitzero"`
+	paging.Page
+}
+
+// FileContent is a file as text or as a picture. Any other has only its size.
+type FileContent struct {
+	Bytes int64 `json:"bytes"`
+	// The first 1 MiB, with what is not UTF-8 replaced.
+	Text *string `json:"text,omitempty"`
+	// Set if the text is cut.
+	Truncated bool `json:"truncated,omitempty"`
+	// A PNG, JPEG, GIF or WebP of up to 4 MiB, as a `data:` URL.
+	Image string `json:"image,omitempty"`
 }

@@ -25,25 +25,27 @@ import (
 
 func changesCommand() *cobra.Command {
 	var (
-		turn, inner  string
-		diff, asJSON bool
+		turn, inner, scope string
+		diff, asJSON       bool
 	)
 	cmd := &cobra.Command{
 		Use:   "changes SESSION [PATH]",
-		Short: "List the files that have changed since a session began, or print their diff",
-		Long: `List the files that have changed since a session began, or print their diff. PATH keeps only one file
-or folder, and is given from the checkout's top folder. Put -- before one that starts with a dash.`,
+		Short: "List the files that a session has changed, or print their diff",
+		Long: `List the files that a session has changed, or print their diff. In a worktree, that is all that its base lacks.
+PATH keeps only one file or folder, and is given from the checkout's top folder. Put -- before one that starts with a dash.`,
 		Args: cobra.RangeArgs(1, 2),
 	}
 	cmd.Flags().Var(cmdflag.NonEmpty(&turn), "turn",
 		"only those of one `TURN`: last, its id, or that of an entry that tree lists")
 	cmd.Flags().Var(cmdflag.NonEmpty(&inner), "inner",
 		"those in the worktree at this `PATH` inside the checkout, such as one that the agent has made")
+	cmd.Flags().Var(cmdflag.NonEmpty(&scope), "scope",
+		"one `SIDE` of what is uncommitted: commit for what a commit takes, or others for what it leaves")
 	cmd.Flags().BoolVar(&diff, "diff", false, "print a unified diff")
 	cmdflag.JSON(cmd, &asJSON)
 	cmd.MarkFlagsMutuallyExclusive("diff", "json")
 	body := func(ctx context.Context, hub *connection.Hub, session sessions.Session, args []string) (err error) {
-		params := protocol.ChangesParams{SessionID: session.ID, Inner: inner}
+		params := protocol.ChangesParams{SessionID: session.ID, Inner: inner, Scope: protocol.ChangeScope(scope)}
 		if turn != "" {
 			params.TurnID, err = turnNamed(ctx, hub, session.ID, turn)
 			if err != nil {
@@ -60,8 +62,11 @@ or folder, and is given from the checkout's top folder. Put -- before one that s
 				return err
 			}
 		}
+		if len(changes.LeftOut) > 0 {
+			output.Remark("! Snapshots leave out %s.", terminal.Line(sessions.Few(changes.LeftOut)))
+		}
 		if len(changes.SharedWith) > 0 {
-			output.Remark("! Other sessions work in this checkout, and their changes show too: %s",
+			output.Remark("! Other sessions work in this checkout, and what they change during its turns shows too: %s",
 				terminal.Line(strings.Join(changes.SharedWith, ", ")))
 		}
 		for _, worktree := range changes.Worktrees {
@@ -92,8 +97,14 @@ func changeList(changes protocol.ChangesResult) string {
 		if file.Binary {
 			counts = "binary"
 		}
+		if file.Unrecorded {
+			counts = "unrecorded"
+		}
 		if file.OldPath != "" {
 			name = file.OldPath + " → " + name
+		}
+		if note := noteOn(file); note != "" {
+			name += "  (" + note + ")"
 		}
 		if others := changes.AlsoEditedBy[file.Path]; len(others) > 0 {
 			name += "  (also edited by " + strings.Join(others, ", ") + ")"
@@ -103,18 +114,36 @@ func changeList(changes protocol.ChangesResult) string {
 	return list.String()
 }
 
+func noteOn(file protocol.ChangedFile) string {
+	switch {
+	case file.Ignored:
+		return "ignored by git"
+	case file.Entangled:
+		return "others changed the same lines"
+	case file.Mixed:
+		return "in part"
+	case file.Required:
+		return "part of the merge"
+	}
+	return ""
+}
+
 // inCheckout spells a path that a person gave as a list of changes does.
 func inCheckout(root, given string) string {
 	return strings.TrimPrefix(path.Clean(filepath.ToSlash(given)), filepath.ToSlash(root)+"/")
 }
 
-func changesUnder(changes protocol.ChangesResult, given string) ([]protocol.ChangedFile, error) {
-	wanted := inCheckout(changes.Root, given)
-	under := func(name string) bool { return wanted == "." || strings.HasPrefix(name+"/", wanted+"/") }
-	files := slices.DeleteFunc(changes.Files, func(file protocol.ChangedFile) bool {
-		return !under(file.Path) && !under(file.OldPath)
+// isUnder reports whether a file is at one of some paths that a person gave, or below one.
+func isUnder(root string, file protocol.ChangedFile, given ...string) bool {
+	return slices.ContainsFunc(given, func(one string) bool {
+		wanted := inCheckout(root, one)
+		return wanted == "." || strings.HasPrefix(file.Path+"/", wanted+"/") || strings.HasPrefix(file.OldPath+"/", wanted+"/")
 	})
-	if len(files) == 0 && wanted != "." {
+}
+
+func changesUnder(changes protocol.ChangesResult, given string) ([]protocol.ChangedFile, error) {
+	files := slices.DeleteFunc(changes.Files, func(file protocol.ChangedFile) bool { return !isUnder(changes.Root, file, given) })
+	if len(files) == 0 && inCheckout(changes.Root, given) != "." {
 		return nil, errUnchanged(changes, given)
 	}
 	return files, nil
@@ -129,13 +158,18 @@ func diffOf(
 	ctx context.Context, hub *connection.Hub, of protocol.ChangesParams, file protocol.ChangedFile,
 ) (protocol.FilePatch, error) {
 	params := protocol.DiffParams{
-		SessionID: of.SessionID, TurnID: of.TurnID, Inner: of.Inner, Path: file.Path, OldPath: file.OldPath,
+		SessionID: of.SessionID, TurnID: of.TurnID, Inner: of.Inner, Scope: of.Scope, Path: file.Path, OldPath: file.OldPath,
 	}
 	return client.Call(ctx, hub, protocol.ChangesDiff, params)
 }
 
 func printDiffs(ctx context.Context, hub *connection.Hub, of protocol.ChangesParams, files []protocol.ChangedFile) error {
 	for _, file := range files {
+		// A patch is passed on, and such a file often holds a secret.
+		if file.Ignored && len(files) > 1 {
+			output.Remark("! %s is ignored by git. To see its diff, name it alone.", terminal.Line(file.Path))
+			continue
+		}
 		patch, err := diffOf(ctx, hub, of, file)
 		if err != nil {
 			return err

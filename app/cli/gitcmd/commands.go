@@ -9,7 +9,9 @@ import (
 func Commands() []*cobra.Command {
 	return []*cobra.Command{
 		changesCommand(),
+		filesCommand(),
 		commentCommand(),
+		discardCommand(),
 		rewindCommand(),
 		commitCommand(),
 		pushCommand(),

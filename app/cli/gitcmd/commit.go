@@ -25,22 +25,36 @@ func commitCommand() *cobra.Command {
 		paragraphs []string
 		file       string
 		edit, yes  bool
+		picked     picks
 	)
 	cmd := &cobra.Command{
-		Use:   "commit SESSION",
-		Short: "Commit all that is not ignored in a session's checkout",
-		Long: `Commit all that is not ignored in a session's checkout, with your hooks. Unless you give a message,
-the session's agent drafts one, which is shown for you to confirm.`,
+		Use:   "commit SESSION [PATH...]",
+		Short: "Commit a session's changes",
+		Long: `Commit a session's changes, with your hooks. The checkout's other changes are named, and left alone unless you
+choose them. Each PATH is a file or a folder, from the checkout's top folder, and with any, only those are committed.
+Unless you give a message, the session's agent drafts one, which is shown for you to confirm.`,
+		Args: cobra.MinimumNArgs(1),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&paragraphs, "message", "m", nil, "the message's `TEXT`; repeat it for more paragraphs")
 	flags.VarP(cmdflag.NonEmpty(&file), "file", "F", "take the message from this `FILE`, or with - from stdin")
 	flags.BoolVarP(&edit, "edit", "e", false, "change the draft in $VISUAL or $EDITOR; empty it to commit nothing")
 	flags.BoolVarP(&yes, "yes", "y", false, "take the draft without asking")
+	flags.StringArrayVar(&picked.except, "except", nil, "leave out the file or folder at `PATH`; can be repeated")
+	flags.StringArrayVar(&picked.whole, "whole", nil,
+		"also take the file or folder at `PATH` with all its changes, whoever made them; can be repeated")
+	flags.BoolVarP(&picked.all, "all", "a", false, "take all that is not ignored, whoever changed it")
 	cmd.MarkFlagsMutuallyExclusive("message", "file", "edit")
-	body := func(ctx context.Context, hub *connection.Hub, session sessions.Session, _ []string) error {
+	cmd.MarkFlagsMutuallyExclusive("all", "except")
+	cmd.MarkFlagsMutuallyExclusive("all", "whole")
+	body := func(ctx context.Context, hub *connection.Hub, session sessions.Session, paths []string) error {
+		picked.paths = paths
+		params, err := picked.show(ctx, hub, session.ID)
+		if err != nil {
+			return err
+		}
 		commit := func(message string) error {
-			params := protocol.CommitParams{SessionID: session.ID, Message: message}
+			params.Message = message
 			status, err := client.Call(ctx, hub, protocol.GitCommit, params)
 			if err != nil {
 				return err
@@ -73,7 +87,7 @@ the session's agent drafts one, which is shown for you to confirm.`,
 				return err
 			}
 		}
-		draft, err := client.Call(ctx, hub, protocol.GitDraft, protocol.SessionParams{SessionID: session.ID})
+		draft, err := client.Call(ctx, hub, protocol.GitDraft, protocol.DraftParams{SessionID: session.ID, CommitChoice: params.CommitChoice})
 		if err != nil {
 			return err
 		}

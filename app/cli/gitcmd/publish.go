@@ -76,6 +76,10 @@ func mergeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if result.UpToDate {
+			fmt.Println("nothing to merge: the base has all of this branch's commits")
+			return nil
+		}
 		if len(result.Conflicts) == 0 {
 			fmt.Println("merged")
 			return nil

@@ -21,7 +21,10 @@ import (
 )
 
 func rewindCommand() *cobra.Command {
-	var undo, yes bool
+	var (
+		undo, yes bool
+		skip      int
+	)
 	cmd := &cobra.Command{
 		Use:   "rewind SESSION --undo",
 		Short: "Put the files back as they were before the last rewind",
@@ -29,6 +32,7 @@ func rewindCommand() *cobra.Command {
 stays where it is. This is a rewind too, so doing it again undoes it.`,
 	}
 	cmd.Flags().BoolVar(&undo, "undo", false, "undo the last rewind")
+	cmd.Flags().IntVar(&skip, "skip", 0, "go back over this `NUMBER` of later rewinds too")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "change the files without asking")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if !undo {
@@ -37,10 +41,10 @@ stays where it is. This is a rewind too, so doing it again undoes it.`,
 		return cobra.ExactArgs(1)(cmd, args)
 	}
 	body := func(ctx context.Context, hub *connection.Hub, session sessions.Session, _ []string) error {
-		if err := ConfirmRewind(ctx, hub, protocol.RewindParams{SessionID: session.ID}, yes); err != nil {
+		if err := ConfirmRewind(ctx, hub, protocol.RewindParams{SessionID: session.ID, Skip: skip}, yes); err != nil {
 			return err
 		}
-		result, err := client.Call(ctx, hub, protocol.RewindUndo, protocol.SessionParams{SessionID: session.ID})
+		result, err := client.Call(ctx, hub, protocol.RewindUndo, protocol.UndoParams{SessionID: session.ID, Skip: skip})
 		if err != nil {
 			return err
 		}
@@ -67,6 +71,9 @@ func ConfirmRewind(ctx context.Context, hub *connection.Hub, to protocol.RewindP
 		output.Remark("This changes %s in %s:", english.Plural(preview.Total, "file", ""), terminal.Line(preview.Root))
 		fmt.Fprint(os.Stderr, output.Indent("  ", changeList(preview)))
 	}
+	if len(preview.LeftOut) > 0 {
+		output.Remark("! These cannot be put back: %s", terminal.Line(sessions.Few(preview.LeftOut)))
+	}
 	return input.Consent{Question: "Rewind?", Otherwise: "nothing was changed", Flag: "--yes"}.Get(ctx, yes)
 }
 
@@ -74,7 +81,7 @@ func ConfirmRewind(ctx context.Context, hub *connection.Hub, to protocol.RewindP
 func RemarkOnRewind(sessionID string, kept []string) {
 	output.Remark("The files are rewound. Undo that with `switchboard rewind %s --undo`.", output.ShortID(sessionID))
 	if len(kept) > 0 {
-		output.Remark("! These are left as they were, because they are ignored, too large or were not recorded:")
+		output.Remark("! These are left as they were, because they were not recorded, or others have changed the same lines:")
 	}
 	for _, name := range kept {
 		output.Remark("  %s", terminal.Line(name))
