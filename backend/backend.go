@@ -19,6 +19,7 @@ import (
 	"switchboard/backend/lifecycle"
 	"switchboard/backend/live"
 	"switchboard/backend/prompts"
+	"switchboard/backend/pulls"
 	"switchboard/backend/rules"
 	"switchboard/backend/shell"
 	"switchboard/backend/teams"
@@ -58,6 +59,7 @@ type Backend struct {
 	Lifecycle *lifecycle.Lifecycle
 	History   *history.History
 	Teams     *teams.Teams
+	Pulls     *pulls.Pulls
 
 	options Options
 	images  *images.Store
@@ -91,9 +93,17 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		MachineID: o.MachineID, MachineName: o.MachineName, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Config: o.Config,
 		Agents: o.Agents, Approvals: approver, Checkouts: folders, Memories: steps.Memory, Summaries: asker, Log: o.Log,
 	}
+	published, err := pulls.Open(ctx, pulls.Options{
+		Home: o.Home, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config,
+		Checkouts: folders, Lifecycle: life, Turns: queue, Log: o.Log,
+	})
+	if err != nil {
+		steps.Close()
+		return nil, err
+	}
 	return &Backend{
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
-		Turns: queue, Checkouts: commands, Lifecycle: life, options: o, images: pictures,
+		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, options: o, images: pictures,
 		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Env: environment},
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
@@ -126,6 +136,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	var housekeeping sync.WaitGroup
 	housekeeping.Go(func() { b.Lifecycle.KeepHouse(ctx, inUse) })
 	housekeeping.Go(func() { b.Checkouts.MigrateAll(ctx) })
+	housekeeping.Go(func() { b.Pulls.Follow(ctx) })
 	return func() {
 		cancel()
 		stopSessions()

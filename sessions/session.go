@@ -23,8 +23,10 @@ type Session struct {
 	Workspace string `json:"workspace"`
 	// Set if the workspace is in a worktree that Switchboard made.
 	Worktree *SessionWorktree `json:"worktree,omitempty"`
-	// The link of the pull request that was opened from it.
+	// The link of the pull request that was opened from it, that it began from, or that it was told to watch.
 	PullRequest string `json:"pullRequest,omitempty"`
+	// What is known of that. A session that only took the link along from another may have none.
+	Pull *Pull `json:"pull,omitempty"`
 	// Empty until it is named or gets its first prompt.
 	Name string `json:"name"`
 	Mode Mode   `json:"mode"`

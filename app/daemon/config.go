@@ -34,13 +34,14 @@ type Config struct {
 	IdleTimeout      string                `yaml:"idle_timeout"`
 	TrashTime        string                `yaml:"trash_time"`
 	EmptySessionTime string                `yaml:"empty_session_time"`
+	PullInterval     string                `yaml:"pull_request_interval"`
 	Profiles         profile.Set           `yaml:"profiles"`
 	Store            string                `yaml:"store"`
 	Network          network.Settings      `yaml:",inline"`
 	Builtin          builtin.Config        `yaml:",inline"`
 
-	mode               sessions.Mode
-	idle, trash, empty time.Duration
+	mode                      sessions.Mode
+	idle, trash, empty, pulls time.Duration
 }
 
 // LoadConfig reads a home's config.yaml. A fault in it is of the kind Invalid, and names its line.
@@ -131,6 +132,9 @@ func (c *Config) check() (keys []string, err error) {
 	c.empty, err = sessions.ParseTimeout(c.EmptySessionTime)
 	if err != nil {
 		return []string{"empty_session_time"}, err
+	}
+	if c.pulls, err = sessions.ParseTimeout(c.PullInterval); err != nil {
+		return []string{"pull_request_interval"}, err
 	}
 	c.idle, err = sessions.ParseTimeout(c.IdleTimeout)
 	return []string{"idle_timeout"}, err

@@ -82,7 +82,7 @@ func (c *Commands) OpenPullRequest(ctx context.Context, actor sessions.Actor, p 
 		}
 		return s.change(func(s *live.Session) error {
 			s.Add(sessions.Notice(actor.Device + " opened the pull request " + link))
-			s.Update(func(session *sessions.Session) { session.PullRequest = sessions.Cut(link, sessions.ExcerptLimit) })
+			s.Update(func(session *sessions.Session) { session.WatchPull(link) })
 			result.Session = s.State().Session
 			return nil
 		})

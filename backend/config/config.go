@@ -29,6 +29,8 @@ type Config struct {
 	TrashTime time.Duration
 	// EmptyTime is how long a session that was never used is kept. Zero means an hour.
 	EmptyTime time.Duration
+	// PullInterval is how often an active pull request is read. Zero means a minute.
+	PullInterval time.Duration
 }
 
 // Current holds the version that is in force. It is safe for concurrent use.
@@ -51,5 +53,6 @@ func (c *Current) Set(next Config) {
 	next.IdleTimeout = cmp.Or(next.IdleTimeout, 15*time.Minute)
 	next.TrashTime = cmp.Or(next.TrashTime, 30*24*time.Hour)
 	next.EmptyTime = cmp.Or(next.EmptyTime, time.Hour)
+	next.PullInterval = cmp.Or(next.PullInterval, time.Minute)
 	c.config.Store(&next)
 }

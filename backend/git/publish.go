@@ -32,28 +32,48 @@ func (r Repo) publishable(ctx context.Context) (protocol.BranchStatus, error) {
 }
 
 // Push sends the branch to the one of the same name on its remote, which becomes its upstream. It runs the user's
-// hooks, never forces, and fails where git would ask for a password.
+// hooks, never forces, and fails where git would ask for a password. A branch that is tied to a pull request goes to
+// the branch of that.
 func (r Repo) Push(ctx context.Context) error {
 	s, err := r.publishable(ctx)
 	if err != nil {
 		return err
 	}
-	remote, err := r.pushRemote(ctx, s)
+	remote, target, err := r.pushTarget(ctx, s)
 	if err != nil {
 		return err
 	}
 	// Spelled out, so that no setting can turn it into a forced push or one to another branch.
-	ref := "refs/heads/" + s.Branch
+	refspec := "refs/heads/" + s.Branch + ":" + target
 	g := runner{dir: r.Root, attended: true}
 	// A remote's relative path was written for the main checkout, and git would follow it from a worktree's folder.
 	if url, _ := r.git().line(ctx, "remote", "get-url", "--", remote); r.Root != r.Main && (strings.HasPrefix(url, "../") || strings.HasPrefix(url, "./")) {
 		g.options = []string{"-c", "url." + filepath.Join(r.Main, url) + ".pushInsteadOf=" + url}
 	}
-	err = g.stream(ctx, nil, nil, "push", "--set-upstream", "--", remote, ref+":"+ref)
+	return explainPassword(g.stream(ctx, nil, nil, "push", "--set-upstream", "--", remote, refspec))
+}
+
+func explainPassword(err error) error {
 	if f, ok := errors.AsType[*failure](err); ok && (strings.Contains(f.said, "terminal prompts disabled") || strings.Contains(f.said, "(publickey")) {
 		return fmt.Errorf("%w\nSwitchboard cannot ask for a password: set up a credential helper or an SSH agent on this machine", err)
 	}
 	return err
+}
+
+// pushTarget returns the remote that the branch is pushed to, and the ref there.
+func (r Repo) pushTarget(ctx context.Context, s protocol.BranchStatus) (remote, ref string, _ error) {
+	pull, err := r.pullOf(ctx, s.Branch)
+	switch {
+	case err != nil:
+		return "", "", err
+	case pull.noPush != "":
+		return "", "", fault.Forbidden.Errorf("nothing can be pushed to %s, because %s: "+
+			"to publish this work on a branch of your own, run git switch -c NAME and push again", pull.link, pull.noPush)
+	case pull.remote != "" && strings.HasPrefix(pull.ref, "refs/heads/"):
+		return pull.remote, pull.ref, nil
+	}
+	remote, err = r.pushRemote(ctx, s)
+	return remote, "refs/heads/" + s.Branch, err
 }
 
 func (r Repo) pushRemote(ctx context.Context, s protocol.BranchStatus) (string, error) {
@@ -85,6 +105,9 @@ func (r Repo) PullRequest(ctx context.Context, title, body, base string) (string
 		return "", fault.Invalid.Errorf("a pull request needs a title: write one")
 	case s.Upstream == "" || s.Ahead > 0:
 		return "", fault.Invalid.Errorf("%s is not pushed in full: push it first", s.Branch)
+	}
+	if pull, err := r.pullOf(ctx, s.Branch); err != nil || pull.link != "" {
+		return pull.link, err
 	}
 	// Without --head, gh finds where the branch was pushed, which may be a fork.
 	cmd := exec.Command("gh", "pr", "create", "--title="+title, "--body-file=-")

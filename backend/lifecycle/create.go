@@ -22,11 +22,9 @@ func (l *Lifecycle) Create(ctx context.Context, actor sessions.Actor, p protocol
 	if err != nil {
 		return protocol.SessionResult{}, err
 	}
-	// A profile that is not defined is refused by Describe.
-	fixed, _ := l.Approvals.Limits(profilesOf(actor, p)...)
-	p.Workspace = cmp.Or(p.Workspace, fixed.Workspace)
-	if p.Workspace == "" {
-		return protocol.SessionResult{}, fault.Invalid.Errorf("the param workspace is missing")
+	p.Workspace, err = l.WorkspaceFor(actor, p)
+	if err != nil {
+		return protocol.SessionResult{}, err
 	}
 	if p.ResumeLast {
 		last, err := l.resumeLast(ctx, actor, p)
@@ -39,6 +37,17 @@ func (l *Lifecycle) Create(ctx context.Context, actor sessions.Actor, p protocol
 	}
 	describe := func() (sessions.Session, error) { return l.Describe(ctx, actor, id, p) }
 	return l.Begin(ctx, actor, Beginning{ID: id, Describe: describe, Worktree: p.WorktreeParams})
+}
+
+// WorkspaceFor returns the folder that the params name, or else the one that a profile fixes.
+func (l *Lifecycle) WorkspaceFor(actor sessions.Actor, p protocol.CreateParams) (string, error) {
+	// A profile that is not defined is refused by Describe.
+	fixed, _ := l.Approvals.Limits(profilesOf(actor, p)...)
+	folder := cmp.Or(p.Workspace, fixed.Workspace)
+	if folder == "" {
+		return "", fault.Invalid.Errorf("the param workspace is missing")
+	}
+	return folder, nil
 }
 
 func profilesOf(actor sessions.Actor, p protocol.CreateParams) []string {

@@ -31,7 +31,7 @@ type item struct {
 	Machine   string `json:"machine"`
 	SessionID string `json:"sessionId,omitempty"`
 	Session   string `json:"session"`
-	// What is the kind of a request, or how a turn ended.
+	// What is the kind of a request, how a turn ended, or the kind of a pull request's news.
 	What    string `json:"what"`
 	Details string `json:"details,omitempty"`
 }
@@ -61,6 +61,10 @@ func (s *Sender) describe(ctx context.Context, due []sessions.Event) (items []it
 			continue
 		}
 		next := item{Machine: head.Session.Machine, SessionID: e.SessionID, Session: head.Session.Name}
+		if e.Payload.Session != nil {
+			items = append(items, describeNews(e, head.Session)...)
+			continue
+		}
 		if i := e.Payload.Interaction; i != nil {
 			next.What, next.Details = string(i.Kind), i.Title
 		} else if unread, _ := s.store.IsUnread(ctx, e.SessionID, e.Seq); unread {
@@ -145,6 +149,7 @@ func encode(format protocol.WebhookFormat, items []item) (body []byte, contentTy
 		what := map[string]string{
 			"approval": "needs an approval", "plan": "has a plan to review", "question": "has a question",
 			"completed": "has finished", "failed": "has failed", "interrupted": "was interrupted", "test": "can reach you",
+			"checkFailed": "has a failed check", "comment": "has a comment on its pull request",
 		}[i.What]
 		line := strings.TrimSuffix(fmt.Sprintf("%s on %s %s: %s", i.Session, i.Machine, what, i.Details), ": ")
 		lines = append(lines, sessions.Cut(strings.Join(strings.Fields(line), " "), lineBytes))

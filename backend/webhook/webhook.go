@@ -123,7 +123,7 @@ func (s *Sender) note(records []store.Record) {
 			s.waiting = slices.DeleteFunc(s.waiting, func(w sessions.Event) bool {
 				return w.Payload.Interaction != nil && w.Payload.Interaction.ID == e.Payload.Interaction.ID
 			})
-		case e.Type == sessions.InteractionRequested,
+		case e.Type == sessions.InteractionRequested, len(newsIn(e)) > 0,
 			e.Type == sessions.TurnFinished && e.Payload.Turn.Status != sessions.Canceled &&
 				(s.settings.Completed || e.Payload.Turn.Status != sessions.Completed):
 			if len(s.waiting) < waitingLimit {

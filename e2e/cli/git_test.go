@@ -60,7 +60,7 @@ func TestFromAWorktreeToAPullRequest(t *testing.T) {
 	wantContains(t, u.fails(2, "commit", id), "no terminal")
 	u.answers("+fixed", "n", 1, "commit", id)
 	wantContains(t, u.ok("commit", id, "--edit"), "committed", branch)
-	u.program("gh", `printf '%s\n' "$@" "$(cat)" > "$HOME/asked"; echo https://example.com/o/r/pull/7`)
+	u.program("gh", `[ "$2" = create ] || exit 1; printf '%s\n' "$@" "$(cat)" > "$HOME/asked"; echo https://example.com/o/r/pull/7`)
 	wantContains(t, u.fails(2, "pr", id), "push it first")
 	u.ok("push", id)
 	harness.Equal(t, "what was pushed", u.Git(remote, "log", "-1", "--format=%B", branch), "Reworded")

@@ -57,12 +57,13 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/tree session/locate session/search session/export session/stats cost/get workspace/state " +
 		"rule/list rule/preview audit/list audit/export review/list " +
 		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list " +
-		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get "
+		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log "
 	operator := viewer + "agent/check workspace/browse workspace/files session/create session/update session/wake session/close " +
 		"turn/start turn/cancel turn/pause turn/edit turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +
 		"session/navigate session/label session/ask session/fork session/clone session/import agent/sessions agent/import " +
 		"session/delete session/restore session/purge trash/empty " +
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +
+		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save workspace/trust command/run " +
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply "
 	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install ticket/create invite/create device/list device/revoke " +

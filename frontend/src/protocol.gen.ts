@@ -442,6 +442,22 @@ export interface ChangesResult {
   leftOut?: string[];
 }
 
+/** CheckLog is the last 32 KiB of a log. */
+export interface CheckLog {
+  text: string;
+  /** Set if its start was left out. */
+  cut?: boolean;
+}
+
+/** CheckLogParams names a failed check. */
+export interface CheckLogParams {
+  sessionId: string;
+  checkId: string;
+}
+
+/** Checks is the outcome of one check, or of all those of a pull request's last commit. */
+export type Checks = "unknown" | "none" | "pending" | "passed" | "failed" | "canceled" | "skipped";
+
 /** Choice is one value of a setting. */
 export interface Choice {
   id: string;
@@ -487,6 +503,9 @@ export interface CommandsResult {
   trusted: boolean;
   needsTrust: boolean;
 }
+
+/** CommentKind says where on a pull request something was written. */
+export type CommentKind = "conversation" | "review" | "line";
 
 /** CommentParams is a review of a session's changes. */
 export interface CommentParams {
@@ -604,6 +623,35 @@ export interface CoveredPart {
   ruleId?: string;
 }
 
+/** CreateFromParams describes a new session, and what it begins from. */
+export interface CreateFromParams {
+  agent: string;
+  workspace: string;
+  sessionId?: string;
+  machine?: string;
+  name?: string;
+  mode?: string;
+  model?: string;
+  reasoningEffort?: string;
+  approvalTimeout?: string;
+  tools?: string[];
+  systemPrompt?: string;
+  worktree?: boolean;
+  base?: string;
+  profile?: string;
+  resumeLast?: boolean;
+  /** The number or the link of an issue or a pull request. A pull request always gets a worktree, and takes no `base`. */
+  from: string;
+}
+
+/** CreateFromResult is the new session, and what its agent could be told first. */
+export interface CreateFromResult {
+  session: Session;
+  prompt: string;
+  /** What the operator should know about it. The transcript has these too. */
+  warnings: string[];
+}
+
 /** CreateParams describes a new session. */
 export interface CreateParams {
   /** With `resumeLast` it may be left out, to mean any. */
@@ -718,6 +766,13 @@ export interface DiscardParams {
 /** DiscardResult names what was discarded, or put back. */
 export interface DiscardResult {
   discardId: string;
+}
+
+/** DismissParams picks news. */
+export interface DismissParams {
+  sessionId: string;
+  /** Without it: all. */
+  ids?: string[];
 }
 
 /** DraftParams names a commit that is yet to be made. */
@@ -946,6 +1001,22 @@ export interface ForkParams {
   base?: string;
   files?: boolean;
   entryId: string;
+}
+
+/** HandParams picks what the agent is to be given. */
+export interface HandParams {
+  sessionId: string;
+  /** A UUID for the prompt. Repeating it sends nothing more. */
+  turnId?: string;
+  /** Up to 50 failed checks and comments. Without it: all that waits in the inbox. */
+  ids?: string[];
+  /** Also send those of `ids` that do not wait in the inbox. Otherwise they are left out, so that two devices cannot both send one. */
+  again?: boolean;
+}
+
+/** HandResult names the turn that has them. */
+export interface HandResult {
+  turnId: string;
 }
 
 /** Hit is an entry that matches a search. */
@@ -1626,6 +1697,9 @@ export interface Network {
   last?: ListenParams;
 }
 
+/** NewsKind says what has happened on a pull request. */
+export type NewsKind = "checkFailed" | "comment";
+
 /** Node is an entry, as a picture of the tree needs it. */
 export interface Node {
   entryId: string;
@@ -1853,6 +1927,79 @@ export interface ProvidersResult {
   providers: ProviderInfo[];
 }
 
+/** Pull is what a session's home has last learned of its pull request. Its texts come from GitHub, and are untrusted. A Pull is replaced and never changed, since copies of the session share it. */
+export interface Pull {
+  title?: string;
+  state: PullState;
+  checks: Checks;
+  /** Absent unless the reviews have decided one way or the other. */
+  verdict?: ReviewVerdict;
+  /** Why it could not be read the last time. The checks are then `unknown`. */
+  problem?: string;
+  /** Why a push cannot go to it, for a session that began from it. */
+  noPush?: string;
+  /** Set if this session watches it. Of several that do, the latest gets the news. */
+  watchedAt?: string;
+  /** The failed checks and the comments that wait in the inbox, oldest first. */
+  news?: PullNews[];
+}
+
+/** PullCheck is one run of a check on a pull request's last commit. */
+export interface PullCheck {
+  id: string;
+  name: string;
+  outcome: Checks;
+  link?: string;
+  /** Set for a failed job of GitHub Actions. Other services keep their logs to themselves. */
+  hasLog?: boolean;
+}
+
+/** PullComment is a comment in the conversation, a review, or a review's comment on a line. */
+export interface PullComment {
+  id: string;
+  kind: CommentKind;
+  author: string;
+  /** Its first 16 KiB, as they were typed. */
+  text: string;
+  at: string;
+  link?: string;
+  /** For a review. */
+  verdict?: ReviewVerdict;
+  /** For a comment on a line: where it is, and the lines of the diff that lead up to it. One on a whole file has no line. */
+  path?: string;
+  line?: number;
+  code?: string;
+  /** Set if that line has changed since. Its number is then the old one. */
+  outdated?: boolean;
+  /** The id of the comment that began its thread. */
+  replyTo?: string;
+}
+
+/** PullDetails is a pull request as it was last read. Its texts are untrusted, and its links are http or https. */
+export interface PullDetails {
+  /** The failed ones come first. At most 500. */
+  checks: PullCheck[];
+  /** Oldest first: the latest 500, and about 2 MiB. */
+  comments: PullComment[];
+  /** How many checks and comments did not fit. */
+  omitted?: number;
+  readAt: string;
+  /** The session, whose `pull` has the state and the news. */
+  session: Session;
+}
+
+/** PullNews is a failed check or a comment that nobody has handed to the agent or dismissed. */
+export interface PullNews {
+  /** The id of the check or the comment in `pull/get`. */
+  id: string;
+  kind: NewsKind;
+  /** The check's name, or the comment's author and its start. */
+  gist: string;
+  /** The number and the time of the event that brought it. */
+  seq: number;
+  at: string;
+}
+
 /** PullRequestParams describes a pull request. */
 export interface PullRequestParams {
   sessionId: string;
@@ -1862,6 +2009,9 @@ export interface PullRequestParams {
   /** The worktree's base, or else the repository's default branch, if left out. */
   base?: string;
 }
+
+/** PullState says how far a pull request has come. */
+export type PullState = "open" | "draft" | "merged" | "closed";
 
 /** PurgeCounts says how many records a purge removed from this hub. */
 export interface PurgeCounts {
@@ -2047,6 +2197,9 @@ export interface Review {
   /** Whether anyone has looked at it through this hub, or its session has had a prompt or moved to another branch since. */
   read: boolean;
 }
+
+/** ReviewVerdict is what a review has decided. */
+export type ReviewVerdict = "approved" | "changesRequested";
 
 /** ReviewsResult is a page of unread reviews. Turns that failed or were interrupted come first, then the newest. */
 export interface ReviewsResult {
@@ -2244,8 +2397,10 @@ export interface Session {
   workspace: string;
   /** Set if the workspace is in a worktree that Switchboard made. */
   worktree?: SessionWorktree;
-  /** The link of the pull request that was opened from it. */
+  /** The link of the pull request that was opened from it, that it began from, or that it was told to watch. */
   pullRequest?: string;
+  /** What is known of that. A session that only took the link along from another may have none. */
+  pull?: Pull;
   /** Empty until it is named or gets its first prompt. */
   name: string;
   mode: Mode;
@@ -2848,6 +3003,15 @@ export interface Usage {
 /** Verdict is a person's answer. */
 export type Verdict = "approve" | "reject";
 
+/** WatchPullParams names a pull request. */
+export interface WatchPullParams {
+  sessionId: string;
+  /** Its number or its link. Without it: the session's own, or else that of the branch which is checked out. */
+  pullRequest?: string;
+  /** Stop watching, and drop the news. */
+  stop?: boolean;
+}
+
 /** Webhook is a machine's webhook. */
 export interface Webhook {
   /** Without the URL. */
@@ -3119,6 +3283,18 @@ export interface Methods {
   "provider/remove": { params: ProviderParams; result: ProvidersResult };
   /** Adds or changes a provider. Its key and its headers' values are kept on that machine alone. */
   "provider/save": { params: SaveProviderParams; result: ProvidersResult };
+  /** Takes them out of the inbox for good, and counts them. */
+  "pull/dismiss": { params: DismissParams; result: CountResult };
+  /** Lists the checks and comments of a session's pull request. It asks `gh` only if they were not read lately. */
+  "pull/get": { params: SessionParams; result: PullDetails };
+  /** Sends failed checks, with their logs, and comments to the agent as one prompt, and takes them out of the inbox. */
+  "pull/hand": { params: HandParams; result: HandResult };
+  /** Returns the end of a failed check's log. */
+  "pull/log": { params: CheckLogParams; result: CheckLog };
+  /** Does that, and asks `gh` in any case. */
+  "pull/refresh": { params: SessionParams; result: PullDetails };
+  /** Has a session watch a pull request that exists already, or stop watching its own. */
+  "pull/watch": { params: WatchPullParams; result: SessionResult };
   /** Does that for several, on any machines. */
   "review/continue": { params: ContinueAllParams; result: ContinueAllResult };
   /** Lists the turns that have ended since anyone last looked. */
@@ -3159,6 +3335,8 @@ export interface Methods {
   "session/compact": { params: CompactParams; result: CompactResult };
   /** Makes a session. Its agent starts with its first prompt. */
   "session/create": { params: CreateParams; result: SessionResult };
+  /** Makes a session from an issue or a pull request, and returns a first prompt, which it does not send. */
+  "session/createFrom": { params: CreateFromParams; result: CreateFromResult };
   /** Closes a session and puts it in the trash, for `trash_time`. A team run's members go, come back and are purged with it. */
   "session/delete": { params: SessionParams; result: SessionResult };
   /** Returns a page of the log. */

@@ -91,6 +91,14 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.GitPullRequest, m.Checkouts.OpenPullRequest),
 		hub.Handle(protocol.GitMerge, m.Checkouts.Merge),
 
+		hub.Handle(protocol.PullGet, m.Pulls.Get),
+		hub.Handle(protocol.PullRefresh, m.Pulls.Refresh),
+		hub.Handle(protocol.PullLog, m.Pulls.Log),
+		hub.Handle(protocol.PullHand, m.Pulls.Hand),
+		hub.Handle(protocol.PullDismiss, m.Pulls.Dismiss),
+		hub.Handle(protocol.PullWatch, m.Pulls.Watch),
+		hub.Handle(protocol.SessionCreateFrom, m.Pulls.Create),
+
 		hub.Handle(protocol.TeamList, m.Teams.List),
 		hub.Handle(protocol.TeamInit, m.Teams.Init),
 		hub.Handle(protocol.TeamStart, m.Teams.Begin),

@@ -138,6 +138,11 @@ func (s *Store) WithBackground(ctx context.Context, machineID string) ([]session
 	return s.sessionsWith(ctx, machineID, `true`, `"background":`, func(s sessions.Session) bool { return len(s.Background) > 0 })
 }
 
+// WithPullRequest returns a machine's sessions that have the link of one, trashed ones too.
+func (s *Store) WithPullRequest(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return s.sessionsWith(ctx, machineID, `true`, `"pullRequest":`, func(s sessions.Session) bool { return s.PullRequest != "" })
+}
+
 // Unclosed returns a machine's sessions that are not closed.
 func (s *Store) Unclosed(ctx context.Context, machineID string) ([]sessions.Session, error) {
 	return list(ctx, s.db, scanSession, selectHeads+`WHERE s.status != 'closed' AND s.machine_id = ?`, machineID)
