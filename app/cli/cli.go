@@ -18,6 +18,7 @@ import (
 	"switchboard/app/cli/librarycmd"
 	"switchboard/app/cli/localcmd"
 	"switchboard/app/cli/output"
+	"switchboard/app/cli/pullcmd"
 	"switchboard/app/cli/requestcmd"
 	"switchboard/app/cli/sessioncmd"
 	"switchboard/app/cli/teamcmd"
@@ -80,7 +81,7 @@ An id may be shortened to any part of it that is unique.`,
 		}
 	}
 	group("Sessions", append(sessioncmd.Commands(localcmd.CompleteAgents), teamcmd.Command())...)
-	group("Git", gitcmd.Commands()...)
+	group("Git", pullcmd.AddTo(gitcmd.Commands())...)
 	group("History", historycmd.Commands(localcmd.CompleteAgents)...)
 	group("Requests", requestcmd.Commands()...)
 	group("The built-in agent", builtincmd.Commands()...)

@@ -56,4 +56,5 @@ func AddWorktreeRows(rows *output.Table, s sessions.Session) {
 		rows.Add("began from", w.Base)
 	}
 	rows.Field("pull request", s.PullRequest)
+	rows.Field("its state", PullState(s))
 }

@@ -22,7 +22,7 @@ func inboxCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inbox",
-		Short: "List the approvals, plans and questions that wait for you, then held agents and turns to review",
+		Short: "List the approvals, plans and questions that wait for you, then held agents, pull requests' news and turns to review",
 		Args:  cobra.NoArgs,
 		RunE: connection.Run(func(ctx context.Context, hub *connection.Hub, _ []string) error {
 			fleet, err := hub.Fleet(ctx)
@@ -108,6 +108,9 @@ func printBelowRequests(ctx context.Context, hub *connection.Hub, fleet connecti
 		if err := printHolds(fleet, held); err != nil {
 			return err
 		}
+	}
+	if err := printPullNews(fleet, live); err != nil {
+		return err
 	}
 	unread, err := client.Call(ctx, hub, protocol.ReviewList, protocol.ListReviewsParams{})
 	if err != nil || unread.Total == 0 {

@@ -150,6 +150,9 @@ func condition(s sessions.Session, updated time.Time, unread bool) string {
 	if s.Hold != nil {
 		notes = append(notes, "held")
 	}
+	if state := render.PullState(s); state != "" {
+		notes = append(notes, render.PullNumber(s)+" "+state)
+	}
 	if unread {
 		notes = append(notes, "unread")
 	}

@@ -21,6 +21,8 @@ type promptFlags struct {
 	images  []string
 	editor  editorFlags
 	verbose bool
+	// optional is set if there is a prompt even when none is typed.
+	optional bool
 }
 
 func (p *promptFlags) register(cmd *cobra.Command) {
@@ -37,7 +39,7 @@ func (p *promptFlags) prepare(ctx context.Context, hub *connection.Hub, words []
 	if err != nil {
 		return turn, err
 	}
-	if strings.TrimSpace(turn.Text) == "" && len(p.images) == 0 {
+	if strings.TrimSpace(turn.Text) == "" && len(p.images) == 0 && !p.optional {
 		return turn, fault.Invalid.Errorf("the prompt is empty")
 	}
 	turn.Context, err = p.editor.read()

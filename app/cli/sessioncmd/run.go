@@ -25,6 +25,7 @@ func runCommand(completeAgents cobra.CompletionFunc) *cobra.Command {
 		create protocol.CreateParams
 		prompt promptFlags
 		detach bool
+		from   string
 	)
 	cmd := &cobra.Command{
 		Use:   "run PROMPT",
@@ -33,19 +34,32 @@ func runCommand(completeAgents cobra.CompletionFunc) *cobra.Command {
 
 The agent's answers go to stdout, and all else to stderr. On a terminal you are asked about each
 request; otherwise it waits for an answer from any other client. Ctrl-C cancels the turn.
-The exit code is 0 only if the turn completed.`,
-		Args:              cobra.MinimumNArgs(1),
+The exit code is 0 only if the turn completed.
+
+With --from, the first prompt quotes that issue or pull request, and PROMPT may be left out.`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if from != "" {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: connection.Run(func(ctx context.Context, hub *connection.Hub, args []string) (err error) {
 			create.Workspace, err = workspaceFor(ctx, hub, create)
 			if err != nil {
 				return err
 			}
+			prompt.optional = from != ""
 			turn, err := prompt.prepare(ctx, hub, args)
 			if err != nil {
 				return err
 			}
-			session, err := openSession(ctx, hub, create)
+			var session sessions.Session
+			if from == "" {
+				session, err = openSession(ctx, hub, create)
+			} else {
+				session, turn.Text, err = openFrom(ctx, hub, create, from, turn.Text)
+			}
 			if err != nil {
 				return err
 			}
@@ -59,7 +73,7 @@ The exit code is 0 only if the turn completed.`,
 				return nil
 			}
 			output.Remark("%s", render.Introduce(hub, session))
-			if create.Worktree {
+			if create.Worktree || from != "" {
 				// Follow from the first event, since the set-up command has begun already.
 				session.Seq = 0
 				return follow.TurnFrom(ctx, hub, sessions.Transcript{Session: session}, turn, prompt.verbose)
@@ -86,6 +100,8 @@ The exit code is 0 only if the turn completed.`,
 	flags.BoolVar(&create.ResumeLast, "resume-last", false,
 		"send it to the folder's last session, or its last with --agent; start one only if there is none")
 	cmdflag.Worktree(cmd, &create.WorktreeParams)
+	flags.Var(cmdflag.NonEmpty(&from), "from", "start from the issue or pull request with this number or `LINK`")
+	cmd.MarkFlagsMutuallyExclusive("resume-last", "from")
 	// A session that is resumed keeps its settings, and one that was asked for must not be dropped.
 	settings := []string{"name", "mode", "model", "effort", "approval-timeout", "system-prompt", "tools", "worktree", "base"}
 	for _, setting := range settings {
@@ -113,6 +129,29 @@ func openSession(ctx context.Context, hub *connection.Hub, create protocol.Creat
 	}
 	created, err := connection.CallRepeatable(ctx, hub, protocol.SessionCreate, create)
 	return created.Session, err
+}
+
+// openFrom makes a session from an issue or a pull request, and returns its first prompt, which ends with what was typed.
+func openFrom(
+	ctx context.Context, hub *connection.Hub, create protocol.CreateParams, from, typed string,
+) (_ sessions.Session, prompt string, err error) {
+	create.SessionID = connection.NewID()
+	if create.Agent == "" {
+		create.Agent, err = defaultAgent(ctx, hub, create.Machine)
+		if err != nil {
+			return sessions.Session{}, "", err
+		}
+	}
+	params := protocol.CreateFromParams{CreateParams: create, From: from}
+	created, err := connection.CallRepeatable(ctx, hub, protocol.SessionCreateFrom, params)
+	if err != nil {
+		return sessions.Session{}, "", err
+	}
+	output.Warn(created.Warnings)
+	if strings.TrimSpace(typed) == "" {
+		return created.Session, created.Prompt, nil
+	}
+	return created.Session, created.Prompt + "\n\nThat is the end of what is quoted. These are my own words:\n\n" + typed, nil
 }
 
 func defaultAgent(ctx context.Context, hub *connection.Hub, machine string) (string, error) {
