@@ -11,7 +11,7 @@ import { useSilenceCheck } from "./silence";
 
 /** Draws nothing. It keeps the title, the notifications, the silent sessions and the read marks. */
 export function Attention() {
-  const waiting = useOverview(({ pending }) => pending.length);
+  const waiting = useOverview(({ pending, withNews }) => pending.length + withNews.length);
   useEffect(() => {
     document.title = waiting > 0 ? `(${waiting}) Switchboard` : "Switchboard";
     native()?.ShowCount(waiting).catch(complain);

@@ -3,6 +3,8 @@ import { useOverview } from "../hub/hubs";
 import type { Overview } from "../hub/overview";
 import { openInInbox } from "../inbox/cursor";
 import { endings, gistOf, wording } from "../inbox/wording";
+import { newsOf as pullNewsOf, rowOf } from "../pulls/news";
+import { newsGist, numberOf } from "../pulls/wording";
 import { go, useNavigation } from "../shell/navigation";
 import { fullName, isRun } from "../teams/membership";
 import { nameOf, plural } from "../ui/format";
@@ -50,6 +52,16 @@ const newsOf = (overview: Overview): News[] => [
     body: held.hold.resets ? `Resets ${held.hold.resets}` : "Its prompts are held.",
     open: () => go({ page: "inbox" }),
   })),
+  ...overview.withNews.flatMap((one) =>
+    pullNewsOf(one.session).map((news) => ({
+      key: `${one.session.pullRequest} ${news.id}`,
+      hub: one.place.hub,
+      urgent: true,
+      title: `${nameOf(one.session)}: ${numberOf(one.session)}`,
+      body: newsGist(news),
+      open: () => openInInbox(rowOf(one)),
+    })),
+  ),
   ...overview.reviews.map(({ review, session, place }) => ({
     key: review.turnId,
     hub: place.hub,

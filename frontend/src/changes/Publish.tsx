@@ -44,7 +44,7 @@ export function PullRequest({ session }: { session: Session }) {
         </label>
         <p className="text-dim wrap-anywhere">
           It is opened against {session.worktree?.base ?? "the default branch"}, by the GitHub account that gh uses on{" "}
-          {session.machine}.
+          {session.machine}. Its failed checks and comments then come to the inbox.
         </p>
       </Form>
     </Dialog>

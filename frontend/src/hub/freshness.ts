@@ -45,6 +45,8 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "profile/list": { every: 10_000, after: ["config/reload"] },
   // Asking for its models is what finds a provider's problem.
   "provider/list": { every: 5000, after: [...modelChanges, "model/list"] },
+  // The session's home asks GitHub once a minute at most.
+  "pull/get": { every: 20_000, after: ["pull/refresh", "pull/watch"] },
   "rule/list": { every: 5000, after: ["rule/add", "rule/addAll", "rule/remove"] },
   "skill/list": { every: 10_000, after: skillChanges },
   "webhook/get": { every: 10_000, after: ["webhook/configure", "webhook/test"] },

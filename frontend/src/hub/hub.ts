@@ -162,6 +162,8 @@ export class Hub {
   async insist<
     M extends
       | "session/create"
+      | "session/createFrom"
+      | "pull/hand"
       | "session/clone"
       | "session/fork"
       | "team/start"

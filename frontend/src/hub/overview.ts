@@ -47,6 +47,8 @@ export interface Overview {
   trashed: Map<string, Listed>;
   /** Those that can be answered first, then the oldest. None is from a machine that has left its hub. */
   pending: Asked[];
+  /** The sessions whose pull request has a failed check or a comment that waits, the oldest news first. */
+  withNews: Listed[];
   /** The last few that left `pending`, newest first. */
   decided: Asked[];
   /** The unread turns, failures first and then the newest, but none of a session that is at work again, or held and so has a notice. */
@@ -119,6 +121,7 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
   const asked = ({ interaction, place }: Asked) => when(interaction.createdAt, place);
   const ended = ({ interaction, place }: Asked) => when(interaction.resolution?.at ?? interaction.createdAt, place);
   const newest = [...sessions].sort(([, a], [, b]) => made(b) - made(a));
+  const firstNews = ({ session, place }: Listed) => when(session.pull?.news?.[0]?.at ?? session.updatedAt, place);
   return {
     hubs,
     places: [...best.values()].sort((a, b) => Number(b.here) - Number(a.here) || a.label.localeCompare(b.label)),
@@ -127,6 +130,12 @@ export function combine(hubs: Overview["hubs"], hereId?: string): Overview {
     pending: requests("pending")
       .filter(({ place: { machine } }) => machine.online || machine.deviceId)
       .sort((a, b) => Number(b.place.reachable) - Number(a.place.reachable) || asked(a) - asked(b)),
+    withNews: [...sessions.values()]
+      .filter(
+        ({ session, place: { machine } }) =>
+          session.pull?.news && !session.trashedAt && (machine.online || machine.deviceId),
+      )
+      .sort((a, b) => firstNews(a) - firstNews(b)),
     decided: requests("decided")
       .sort((a, b) => ended(b) - ended(a))
       .slice(0, 5),

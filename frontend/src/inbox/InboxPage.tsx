@@ -7,6 +7,8 @@ import { useOverview } from "../hub/hubs";
 import { type Asked, countWorking, type Listed, workplaces } from "../hub/overview";
 import { allows } from "../hub/roles";
 import { NoMachine } from "../machines/MachinePage";
+import { NewsCard, NewsList } from "../pulls/Inbox";
+import { rowOf } from "../pulls/news";
 import { Header } from "../shell/Header";
 import { go, href, show } from "../shell/navigation";
 import { isRun } from "../teams/membership";
@@ -58,6 +60,7 @@ export function InboxPage() {
   const pending = useRequests();
   const [sharedNote] = useSharedNote();
   const reviews = useOverview((overview) => overview.reviews);
+  const withNews = useOverview((overview) => overview.withNews);
   // Where there is room for only one of them, the list comes first.
   const [reading, setReading] = useState(false);
   const [ticks, setTicks] = useState<string[]>([]);
@@ -66,11 +69,12 @@ export function InboxPage() {
     setReading(true);
   }, []);
   const { at, move, triage } = useCursor(
-    pending.map(idOf),
+    [...pending.map(idOf), ...withNews.map(rowOf)],
     reviews.map(({ session }) => session.id),
     read,
   );
-  const [asked, ended] = [pending[at], reviews[at - pending.length]];
+  const firstReview = pending.length + withNews.length;
+  const [asked, news, ended] = [pending[at], withNews[at - pending.length], reviews[at - firstReview]];
   if (reading && at < 0) setReading(false);
 
   const ticked = pending.filter((one) => mayTick(one) && ticks.includes(idOf(one)));
@@ -95,7 +99,7 @@ export function InboxPage() {
     <>
       <Title />
       <Notices />
-      {pending.length + reviews.length === 0 && !together ? (
+      {firstReview + reviews.length === 0 && !together ? (
         <AllClear>
           <Decided />
         </AllClear>
@@ -116,7 +120,8 @@ export function InboxPage() {
                 />
               ))}
             </ul>
-            <ReviewList reviews={reviews} at={at - pending.length} onSelect={(at) => select(pending.length + at)} />
+            <NewsList all={withNews} at={at - pending.length} onSelect={(at) => select(pending.length + at)} />
+            <ReviewList reviews={reviews} at={at - firstReview} onSelect={(at) => select(firstReview + at)} />
             <Decided />
             {ticked.length > 0 && (
               <div className="sticky bottom-0 border-t bg-bg p-2 md:hidden">
@@ -127,7 +132,7 @@ export function InboxPage() {
             )}
           </div>
           <div
-            key={together ? "together" : (asked?.interaction.id ?? ended?.review.turnId)}
+            key={together ? "together" : (asked?.interaction.id ?? news?.session.id ?? ended?.review.turnId)}
             className={`flex min-w-0 flex-1 flex-col overflow-y-auto ${reading ? "" : "max-md:hidden"}`}
           >
             {together ? (
@@ -150,6 +155,10 @@ export function InboxPage() {
                   </p>
                 )}
                 <LeadingUp interaction={asked.interaction} />
+              </Detail>
+            ) : news ? (
+              <Detail {...news} onBack={back}>
+                <NewsCard listed={news} triage={triage} />
               </Detail>
             ) : ended ? (
               <Detail {...ended} onBack={back}>

@@ -14,11 +14,12 @@ import { useAccess, useAccessReads, useAnswered } from "../profiles/useAccess";
 import { useProfiles } from "../profiles/useProfiles";
 import { summary, theProfiles } from "../profiles/wording";
 import type { Mode } from "../protocol.gen";
+import { createFrom } from "../pulls/createFrom";
 import { mayPlan, modesFor } from "../session/modes";
 import { dismiss, go, show, useNavigation } from "../shell/navigation";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { Choices } from "../ui/Form";
+import { Choices, Field } from "../ui/Form";
 import { tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Select } from "../ui/Select";
@@ -89,6 +90,7 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
     mode: undefined as Mode | undefined,
     profile: "",
     name: "",
+    from: "",
     approvalTimeout: "",
     builtin: { systemPrompt } as BuiltinSettings,
   });
@@ -123,7 +125,7 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
     if (builtin && models && !models.defaultModel && !form.builtin.model) return setError("Choose a model.");
     setCreating(true);
     try {
-      const { session } = await hub.insist("session/create", {
+      const params = {
         machine: addressOf(machine),
         sessionId: request.sessionId,
         agent: agent.name,
@@ -135,7 +137,9 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
         name: request.name.trim() || undefined,
         approvalTimeout: request.approvalTimeout || undefined,
         ...(builtin && request.builtin),
-      });
+      };
+      const from = request.from.trim();
+      const { session } = await (from ? createFrom(hub, params, from) : hub.insist("session/create", params));
       if (builtin) forgetPrompt();
       hub.learn({ sessions: [session] });
       void hub.wake(session.id);
@@ -210,6 +214,17 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
         workspace={fixedFolder ?? form.workspace}
         value={{ worktree, base }}
         onChange={setWorktree}
+      />
+      <Field
+        label="From an issue or a pull request"
+        placeholder="Its number or link, if any"
+        hint={
+          form.from
+            ? "You get a first message to read and send. A pull request gets a worktree on its last commit."
+            : undefined
+        }
+        value={form.from}
+        onChange={(from) => edit({ from })}
       />
 
       <fieldset>

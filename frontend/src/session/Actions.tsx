@@ -1,8 +1,20 @@
-import { Ellipsis, FileDiff, FoldVertical, GitFork, Layers, PanelRight, Pencil, Power, Square } from "lucide-react";
+import {
+  Ellipsis,
+  FileDiff,
+  FoldVertical,
+  GitFork,
+  GitPullRequest,
+  Layers,
+  PanelRight,
+  Pencil,
+  Power,
+  Square,
+} from "lucide-react";
 import { historyActions } from "../history/actions";
 import { useAgent, useHub, useOnline, useReachable } from "../hub/context";
 import { useAccess } from "../profiles/useAccess";
 import type { Session, Transcript } from "../protocol.gen";
+import { PullButton } from "../pulls/Marks";
 import { show, togglePanel, useNavigation } from "../shell/navigation";
 import { isRun } from "../teams/membership";
 import { Button, IconButton } from "../ui/Button";
@@ -66,6 +78,11 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
             <Power /> Close session
           </MenuItem>
         )}
+        {changeable && !session.pullRequest && !isRun(session) && (
+          <MenuItem onSelect={() => useNavigation.setState({ panel: "pull" })}>
+            <GitPullRequest /> Watch a pull request…
+          </MenuItem>
+        )}
         {history.map(({ name, icon: Icon, run }) => (
           <MenuItem key={name} onSelect={() => Promise.resolve(run()).catch(complain)}>
             {Icon && <Icon />} {name}
@@ -74,6 +91,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
       </Menu>
       {!isRun(session) && (
         <>
+          <PullButton session={session} open={panel === "pull"} brief={Boolean(panel)} />
           <IconButton
             icon={FileDiff}
             label="Changes"

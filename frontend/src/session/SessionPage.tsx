@@ -28,7 +28,7 @@ import { nameOf } from "../ui/format";
 import { later } from "../ui/later";
 import { Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
-import { PullRequestLink, WorktreeMark } from "../worktrees/Marks";
+import { WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
 import { Background } from "./Background";
 import { Continue } from "./Continue";
@@ -39,6 +39,7 @@ import { Todos } from "./Todos";
 import { useWanted } from "./useWanted";
 
 const ChangesPanel = later(async () => (await import("../changes/ChangesPanel")).ChangesPanel);
+const PullPanel = later(async () => (await import("../pulls/PullPanel")).PullPanel);
 const RunPage = later(async () => (await import("../teams/RunPage")).RunPage);
 const TreePanel = later(async () => (await import("../tree/TreePanel")).TreePanel);
 
@@ -102,11 +103,6 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
           <span className="min-w-0 flex-1 truncate text-dim max-md:invisible">
             {agentTitle} {machine && `on ${machine}`} · {folder} <WorktreeMark session={session} />
           </span>
-          {session.pullRequest && !panel && (
-            <span className="text-xs max-lg:hidden">
-              <PullRequestLink url={session.pullRequest} />
-            </span>
-          )}
           <Actions transcript={transcript} />
         </Header>
         {(session.model ?? agent.model) === demoModel && (
@@ -183,6 +179,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
         </div>
       </div>
       {panel === "changes" && <ChangesPanel key={session.id} transcript={transcript} />}
+      {panel === "pull" && <PullPanel key={session.id} session={session} />}
       {panel === "tree" && <TreePanel feed={feed} session={session} tree={tree} running={Boolean(running)} />}
       {panel === "details" && <Details transcript={transcript} />}
       {panel === "context" && <ContextPanel key={session.id} feed={feed} transcript={transcript} />}

@@ -21,7 +21,8 @@ const groups = {
     "Comment on a plan": "C",
     "Select it, to decide several together": "X",
     "Undo a key just pressed, or clear the selection": "Esc",
-    "Mark a turn as read": "E",
+    "Mark a turn as read, or dismiss a pull request's news": "E",
+    "Hand that news to the agent": "H",
     "Open its session": "O",
   },
   Session: {

@@ -106,6 +106,11 @@ export function sessionActions({ session, place }: Listed) {
     ...unlessRun({ name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") }),
     { name: "Show or hide details", run: () => togglePanel("details") },
     ...unlessRun({ name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") }),
+    ...unlessRun({
+      name: "Show or hide the pull request",
+      also: "github pr checks comments watch",
+      run: () => togglePanel("pull"),
+    }),
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
   ];
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });

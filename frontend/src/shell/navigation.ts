@@ -56,7 +56,7 @@ interface Navigation {
   /** In one column: whether the sidebar is showing over the page. */
   sidebar: boolean;
   /** What shows beside a session. */
-  panel?: "changes" | "details" | "context" | "tree";
+  panel?: "changes" | "details" | "context" | "tree" | "pull";
   /** What a session's page is to show once it has loaded. */
   wanted?: Spot & { sessionId: string };
   /** Set while the find bar shows, anew each time that it is asked for. */

@@ -5,6 +5,7 @@ import { usePageNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import type { Place } from "../hub/overview";
 import type { Session } from "../protocol.gen";
+import { PullMark } from "../pulls/Marks";
 import { hideSidebar, href, useNavigation } from "../shell/navigation";
 import { recall, remember } from "../storage";
 import { isRun } from "../teams/membership";
@@ -104,6 +105,7 @@ const Row = memo(
         <span className={`truncate ${unread ? "font-medium" : ""}`}>{nameOf(session)}</span>
         {isRun(session) && <Users role="img" aria-label="team run" className="size-3 text-dim" />}
         {session.handedOff && <ArrowRightLeft role="img" aria-label="handed off" className="size-3 text-dim" />}
+        <PullMark session={session} />
         {silent && <Hourglass role="img" aria-label="silent" className="size-3 text-need" />}
         {session.background && <AlarmClock role="img" aria-label="has background work" className="size-3 text-dim" />}
         {session.hold && <CirclePause role="img" aria-label="held" className="size-3 text-need" />}

@@ -33,7 +33,8 @@ export function Sidebar() {
 
 function Sessions() {
   const overview = useOverview();
-  const { places, pending } = overview;
+  const { places, pending, withNews } = overview;
+  const waiting = pending.length + withNews.length;
   const noticed = overview.hubs.some(({ state }) => state.machines.some(({ notice }) => notice));
   return (
     <nav aria-label="Sessions" className="flex h-full flex-col border-r bg-side">
@@ -62,9 +63,9 @@ function Sessions() {
         </button>
         <PageLink page="inbox">
           <Inbox className="text-dim" /> Inbox
-          {pending.length > 0 && (
+          {waiting > 0 && (
             <span className="ml-auto rounded-full bg-need-bg px-2 text-xs leading-5 font-semibold text-need">
-              {pending.length}
+              {waiting}
             </span>
           )}
         </PageLink>
