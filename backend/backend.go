@@ -156,6 +156,7 @@ func (b *Backend) hooks() []live.Hooks {
 		b.Shell.Hooks(),
 		b.History.Hooks(),
 		b.Teams.Hooks(),
+		b.Pulls.Hooks(),
 		b.Prompts.Hooks(),
 	}
 }

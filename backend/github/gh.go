@@ -81,7 +81,8 @@ func explain(status int, said string) error {
 		return fault.Busy.Errorf("GitHub's rate limit for this account is used up: try again later")
 	case strings.Contains(said, "Unknown JSON field"):
 		return fault.Unsupported.Errorf("this machine's gh is too old: install a later one from https://cli.github.com")
-	case strings.Contains(said, "Could not resolve to"), strings.Contains(said, "no pull requests found"):
+	case strings.Contains(said, "Could not resolve to"), strings.Contains(said, "no pull requests found"),
+		strings.Contains(said, "HTTP 404"):
 		return fault.NotFound.Errorf("gh did not find it: %s", start)
 	}
 	return fault.Invalid.Errorf("gh failed: %s", start)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -137,16 +138,19 @@ func (c Client) Pull(ctx context.Context, of Reference) (Pull, error) {
 	return v.pull(link, slices.Concat(pages...)), nil
 }
 
-// MayPush reports whether gh's account may push to a repository.
+// MayPush reports whether gh's account may push to a repository. Where GitHub does not say, a push is worth trying.
 func (c Client) MayPush(ctx context.Context, to Repository) (bool, error) {
 	type repository struct {
-		Permissions struct {
+		Permissions *struct {
 			Push bool `json:"push"`
 		} `json:"permissions"`
 	}
 	found, err := values[repository](ctx, c, "api", "repos/"+to.Path(), "--hostname", to.Host)
+	if fault.KindOf(err) == fault.NotFound {
+		return false, nil
+	}
 	if err != nil {
 		return false, err
 	}
-	return found[0].Permissions.Push, nil
+	return found[0].Permissions == nil || found[0].Permissions.Push, nil
 }

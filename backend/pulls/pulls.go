@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 
 	"switchboard/backend/checkouts"
@@ -70,10 +71,26 @@ func Open(ctx context.Context, options Options) (*Pulls, error) {
 	return &Pulls{options: options, gh: github.Client{Dir: options.Home}, told: told, readers: map[string]*reader{}}, nil
 }
 
-// sharing returns the sessions outside the trash that have a link.
+// Hooks keeps a prompt that quotes GitHub out of the memories, also when a client sends it as its own.
+func (p *Pulls) Hooks() live.Hooks {
+	return live.Hooks{Admit: func(_ sessions.Session, turn *sessions.Turn) error {
+		turn.Unremembered = turn.Unremembered || strings.Contains(turn.Text, othersWords)
+		return nil
+	}}
+}
+
+// sharing returns the sessions outside the trash that may know of a pull request. An imported file can name any link,
+// so a session that has only that counts if it is in the same folder as one that was given the pull request here.
 func (p *Pulls) sharing(ctx context.Context, link string) ([]sessions.Session, error) {
 	all, err := p.options.Store.WithPullRequest(ctx, p.options.MachineID)
-	return slices.DeleteFunc(all, func(s sessions.Session) bool { return s.PullRequest != link || !s.TrashedAt.IsZero() }), err
+	all = slices.DeleteFunc(all, func(s sessions.Session) bool { return s.PullRequest != link })
+	folders := map[string]bool{}
+	for _, s := range all {
+		if s.Pull != nil {
+			folders[s.Origin()] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(s sessions.Session) bool { return !folders[s.Origin()] || !s.TrashedAt.IsZero() }), err
 }
 
 // session returns one that is outside the trash, and whose whole repository is open to the actor.
@@ -92,8 +109,7 @@ func (p *Pulls) session(ctx context.Context, actor sessions.Actor, id string) (s
 	return head.Session, err
 }
 
-// withPull is session for one whose pull request may be read. A link that only came with an imported file may
-// name any host, so gh is not sent there before an operator has asked for it on this machine.
+// withPull is session for one whose pull request may be read.
 func (p *Pulls) withPull(ctx context.Context, actor sessions.Actor, id string) (sessions.Session, error) {
 	s, err := p.session(ctx, actor, id)
 	if err != nil || s.Pull != nil {
@@ -106,8 +122,8 @@ func (p *Pulls) withPull(ctx context.Context, actor sessions.Actor, id string) (
 	if err != nil {
 		return s, err
 	}
-	if !slices.ContainsFunc(others, func(other sessions.Session) bool { return other.Pull != nil }) {
-		return s, fault.NotFound.Errorf("this machine has never watched that pull request: have the session watch it")
+	if !slices.ContainsFunc(others, func(other sessions.Session) bool { return other.ID == s.ID }) {
+		return s, fault.NotFound.Errorf("that pull request was never watched from this folder: have the session watch it")
 	}
 	return s, nil
 }

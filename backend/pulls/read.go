@@ -50,6 +50,9 @@ func (r *reader) latest() reading {
 func (r *reader) keep(began time.Time, pull github.Pull, err error) reading {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if began.Before(r.last.began) {
+		return r.last
+	}
 	if err != nil {
 		r.last = reading{began: began, pull: r.last.pull, err: err, failures: r.last.failures + 1}
 		return r.last

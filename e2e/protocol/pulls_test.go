@@ -107,9 +107,7 @@ func TestWatchingEndsAtTheTrashAStopAndAMerge(t *testing.T) {
 
 	// Another pull request, which cannot be read, shows that rounds go on.
 	other := o.Create("scripted")
-	script := gh.Read("bin/gh")
-	must(t, os.WriteFile(filepath.Join(gh.Bin, "gh"), []byte(strings.Replace(script,
-		`echo https://github.example/acme/shop/pull/7`, `echo https://github.example/acme/shop/pull/8`, 1)), 0o700))
+	gh.Put("created", "https://github.example/acme/shop/pull/8")
 	other.Do("git/pullRequest", params{"title": "Other"})
 	isRead := func() bool {
 		count := func(number string) int { return strings.Count(gh.Read("calls"), "pull/"+number+" --json") }
@@ -206,13 +204,18 @@ func TestAFloodComesInPartsAndALoggedOutGHPassesNothing(t *testing.T) {
 }
 
 func TestAnImportedLinkIsNotReadUnasked(t *testing.T) {
-	_, gh, o := withGitHub(t, "1h", "acme")
+	m, gh, o := withGitHub(t, "1h", "acme")
 	s := o.Create("scripted")
 	s.Do("pull/watch")
 	file := strings.ReplaceAll(string(s.Export("json")), "github.example", "elsewhere.example")
 	imported := o.Made("session/import", o.Importing([]byte(file)))
 	refused(t, o.Try("pull/get", imported.With(), nil), fault.NotFound, "never watched")
 	equal(t, "what gh was asked", strings.Contains(gh.Read("calls"), "elsewhere"), false)
+
+	m.Put("other/a.txt", "")
+	moved := s.Made("session/clone", s.With(params{"workspace": filepath.Join(m.UserHome, "other")}))
+	s.Do("pull/refresh")
+	refused(t, o.Try("pull/get", moved.With(), nil), fault.NotFound, "never watched")
 }
 
 func createFrom(o *harness.Operator, from string, more params) (*harness.Session, protocol.CreateFromResult) {
@@ -229,6 +232,7 @@ func TestASessionStartsFromAnIssue(t *testing.T) {
 	contains(t, made.Session.Worktree.Branch, "12-totals-overflow")
 	contains(t, made.Prompt, "https://github.example/acme/shop/issues/12", "> The total is cut off at 320 px.\n> cc \\@ada", "> It began with")
 	equal(t, "what was sent", len(s.Transcript().Entries), 0)
+	equal(t, "kept out of the memories", s.Finish(s.Send(made.Prompt).TurnID, sessions.Completed).Unremembered, true)
 
 	for _, c := range []struct {
 		more  params

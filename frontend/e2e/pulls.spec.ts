@@ -39,6 +39,7 @@ test("a failed check and comments come to the inbox, and are handed to the agent
   await inspect(page, "pull-inbox");
   await button(news.getByRole("listitem").filter({ hasText: "changelog" }), "Dismiss").click();
   await expect(news.getByRole("heading")).toHaveText("1 failed check, 2 comments");
+  await expect(button(news, "Hand all to the agent")).toBeEnabled();
   await page.keyboard.press("h");
   await expect(news).toBeHidden();
   const { turns } = await daemon.call("turn/list", { sessionId });

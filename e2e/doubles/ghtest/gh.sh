@@ -31,7 +31,7 @@ view() {
 
 for last; do :; done
 case $* in
-"pr create "*) echo https://github.example/acme/shop/pull/7 ;;
+"pr create "*) print created ;;
 "pr view --json "* | "pr view 7 --json "* | "pr view https://github.example/acme/shop/pull/7 --json "* | "issue view 7 --json "*)
 	view pull.json "$last"
 	;;

@@ -24,8 +24,8 @@ export async function fromResponse(response: Response) {
 
 export const kindOf = (error: unknown) => (error instanceof HubError ? error.kind : undefined);
 
-/** An error's message, with the capital that Go's messages lack, unless it starts with a machine's name. */
+/** An error's message, with the capital that Go's messages lack, unless it starts with a machine's name or gh. */
 export function messageOf(error: unknown) {
   const text = error instanceof Error ? error.message : String(error);
-  return text.replace(/^[a-z](?=[a-z']* (?!is offline|is saved))/, (first) => first.toUpperCase());
+  return text.replace(/^(?!gh\b)[a-z](?=[a-z']* (?!is offline|is saved))/, (first) => first.toUpperCase());
 }

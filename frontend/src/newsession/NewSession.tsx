@@ -142,7 +142,8 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
       const { session } = await (from ? createFrom(hub, params, from) : hub.insist("session/create", params));
       if (builtin) forgetPrompt();
       hub.learn({ sessions: [session] });
-      void hub.wake(session.id);
+      // An agent runs the hooks of its folder as it starts, and those of a pull request have yet to be read.
+      if (!session.pull) void hub.wake(session.id);
       go({ page: "session", id: session.id });
     } catch (error) {
       setError(messageOf(error));

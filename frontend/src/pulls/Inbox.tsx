@@ -55,11 +55,14 @@ export function NewsCard({ listed, triage }: { listed: Listed; triage: Triage })
   const off = useIsHeld(subject) || busy;
   const news = newsOf(session);
   const ids = news.map(({ id }) => id);
+  // Nothing is handed over of which only the start is on show.
+  const shown = details ? [...details.checks, ...details.comments].map(({ id }) => id) : [];
+  const whole = ids.every((id) => shown.includes(id));
   const handAll = () => during(() => hand(place.hub, session, ids));
   const dismissAll = () => during(() => dismissNews(place.hub, session, ids));
   const onKey = (run: () => Promise<void>) =>
     may && !busy ? () => hold({ subject, run, onDrop: triage.back }) && triage.next() : undefined;
-  useKeys({ h: onKey(handAll), e: onKey(dismissAll) });
+  useKeys({ h: whole ? onKey(handAll) : undefined, e: onKey(dismissAll) });
   const several = news.length > 1;
   return (
     <article aria-label="Pull request" className="box divide-y">
@@ -85,7 +88,7 @@ export function NewsCard({ listed, triage }: { listed: Listed; triage: Triage })
       <Away className="bg-sunk px-4 py-2">Nothing can be handed over until it is back.</Away>
       {may && (
         <div className="sticky bottom-0 flex flex-wrap gap-2 rounded-b-[inherit] bg-raised px-4 py-2.5">
-          <Button look="main" hint="H" disabled={off} onClick={onPress(subject, handAll)}>
+          <Button look="main" hint="H" disabled={off || !whole} onClick={onPress(subject, handAll)}>
             {several ? "Hand all to the agent" : "Hand to the agent"}
           </Button>
           <Button hint="E" disabled={off} onClick={onPress(subject, dismissAll)}>

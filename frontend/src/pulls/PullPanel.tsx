@@ -33,7 +33,11 @@ export function PullPanel({ session }: { session: Session }) {
     <Panel title="Pull request" size="wide" tools={tools}>
       <div className="min-h-0 flex-1 overflow-y-auto pb-4">
         <div className="space-y-3 px-4 pb-4 first:pt-4">
-          {session.pullRequest ? <Summary session={session} /> : <Attach session={session} />}
+          {session.pullRequest ? (
+            <Summary session={session} listed={Boolean(details) && !error} />
+          ) : (
+            <Attach session={session} />
+          )}
           <Away>Its checks and comments show once it is back.</Away>
           {error && <Problem message={error} retry={may && session.pull ? refresh : undefined} />}
           {!details && !error && loading && <Busy>Asking GitHub…</Busy>}
@@ -44,7 +48,7 @@ export function PullPanel({ session }: { session: Session }) {
   );
 }
 
-function Summary({ session }: { session: Session }) {
+function Summary({ session, listed }: { session: Session; listed: boolean }) {
   const hub = useHub();
   const may = useMayAct(session);
   const [busy, during] = useBusy();
@@ -76,7 +80,7 @@ function Summary({ session }: { session: Session }) {
       )}
       {!(pull && hasEnded(pull)) && !session.trashedAt && (
         <p className="flex items-center justify-between gap-3 text-xs text-dim">
-          {watched ? "Failed checks and new comments come to the inbox." : "This session does not watch it."}
+          {watched ? "Its news comes to the inbox." : "This session does not watch it."}
           {may && (
             <Button small look={watched ? "quiet" : "plain"} disabled={busy} onClick={toggle}>
               {watched ? "Stop watching" : "Watch it here"}
@@ -84,7 +88,7 @@ function Summary({ session }: { session: Session }) {
           )}
         </p>
       )}
-      {may && news.length > 1 && (
+      {may && listed && news.length > 1 && (
         <Button look="main" disabled={busy} onClick={() => during(() => hand(hub, session, ids))}>
           Hand over {newsCount(news)}
         </Button>
