@@ -21,7 +21,9 @@ import (
 const fetchTime = 15 * time.Minute
 
 // Create makes a session from an issue or a pull request. It sends no prompt.
-func (p *Pulls) Create(ctx context.Context, actor sessions.Actor, params protocol.CreateFromParams) (protocol.CreateFromResult, error) {
+func (p *Pulls) Create(
+	ctx context.Context, actor sessions.Actor, params protocol.CreateFromParams,
+) (protocol.CreateFromResult, error) {
 	draft, err := p.draft(ctx, actor, params)
 	if err != nil {
 		return protocol.CreateFromResult{}, err
@@ -142,7 +144,9 @@ func (p *Pulls) fromPull(
 }
 
 // checkOut moves a new session to a worktree on a pull request's head, and returns the command that sets that up, if any.
-func (p *Pulls) checkOut(ctx context.Context, actor sessions.Actor, s *sessions.Session, repo git.Repo, head git.PullHead) (string, error) {
+func (p *Pulls) checkOut(
+	ctx context.Context, actor sessions.Actor, s *sessions.Session, repo git.Repo, head git.PullHead,
+) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
 	base, err := repo.FetchPull(ctx, head)

@@ -60,7 +60,9 @@ func (p *Pulls) Hand(ctx context.Context, actor sessions.Actor, params protocol.
 }
 
 // toHand returns the ids that are to be sent. With no error there are none only if the call is a repeat.
-func (p *Pulls) toHand(ctx context.Context, actor sessions.Actor, params protocol.HandParams) (sessions.Session, []string, error) {
+func (p *Pulls) toHand(
+	ctx context.Context, actor sessions.Actor, params protocol.HandParams,
+) (sessions.Session, []string, error) {
 	s, err := p.withPull(ctx, actor, params.SessionID)
 	if err != nil {
 		return s, nil, err

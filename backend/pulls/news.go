@@ -163,7 +163,9 @@ func waiting(s sessions.Session, ids []string) []string {
 }
 
 // Dismiss takes news out of the inbox, and tells the agent nothing.
-func (p *Pulls) Dismiss(ctx context.Context, actor sessions.Actor, params protocol.DismissParams) (protocol.CountResult, error) {
+func (p *Pulls) Dismiss(
+	ctx context.Context, actor sessions.Actor, params protocol.DismissParams,
+) (protocol.CountResult, error) {
 	p.inbox.Lock()
 	defer p.inbox.Unlock()
 	s, err := p.session(ctx, actor, params.SessionID)

@@ -105,7 +105,9 @@ func (p *Pulls) Get(ctx context.Context, actor sessions.Actor, params protocol.S
 }
 
 // Refresh is Get with a new reading.
-func (p *Pulls) Refresh(ctx context.Context, actor sessions.Actor, params protocol.SessionParams) (protocol.PullDetails, error) {
+func (p *Pulls) Refresh(
+	ctx context.Context, actor sessions.Actor, params protocol.SessionParams,
+) (protocol.PullDetails, error) {
 	return p.details(ctx, actor, params.SessionID, time.Now())
 }
 

@@ -15,7 +15,9 @@ import (
 )
 
 // Watch has a session watch a pull request that exists, or stop watching its own.
-func (p *Pulls) Watch(ctx context.Context, actor sessions.Actor, params protocol.WatchPullParams) (protocol.SessionResult, error) {
+func (p *Pulls) Watch(
+	ctx context.Context, actor sessions.Actor, params protocol.WatchPullParams,
+) (protocol.SessionResult, error) {
 	s, err := p.session(ctx, actor, params.SessionID)
 	if err != nil {
 		return protocol.SessionResult{}, err
@@ -95,7 +97,9 @@ func (p *Pulls) find(ctx context.Context, actor sessions.Actor, s sessions.Sessi
 
 // reference reads a number or a link. The machine's gh can read other repositories than the session's, so whoever
 // is held to some folders or by a profile may name only that.
-func reference(ctx context.Context, actor sessions.Actor, s sessions.Session, repo git.Repo, named string) (github.Reference, error) {
+func reference(
+	ctx context.Context, actor sessions.Actor, s sessions.Session, repo git.Repo, named string,
+) (github.Reference, error) {
 	of, err := github.ParseReference(named)
 	restricted := actor.Confined() || len(actor.Profiles) > 0 || len(s.Profiles) > 0
 	if err != nil || !of.IsLink() || !restricted {

@@ -105,8 +105,9 @@ func TestWatchingEndsAtTheTrashAStopAndAMerge(t *testing.T) {
 	s.Do("pull/watch", params{"pullRequest": "#7"})
 	s.News(4)
 
-	// Another pull request, which cannot be read, shows that rounds go on.
+	// Another pull request shows that rounds go on.
 	other := o.Create("scripted")
+	gh.Put("other.json", gh.Read("pull.json"))
 	gh.Put("created", "https://github.example/acme/shop/pull/8")
 	other.Do("git/pullRequest", params{"title": "Other"})
 	isRead := func() bool {

@@ -36,6 +36,7 @@ func conform(t *testing.T, open func(*testing.T) *Store) {
 		"NamesDifferInMoreThanCase":                  namesDifferInMoreThanCase,
 		"APurgeLeavesOnlyATombstone":                 aPurgeLeavesOnlyATombstone,
 		"OddTextIsKept":                              oddTextIsKept,
+		"AnOldSessionWithNewsIsInTheOverview":        anOldSessionWithNewsIsInTheOverview,
 		"FilesAreKeptWhole":                          filesAreKeptWhole,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, open(t)) })
@@ -151,6 +152,17 @@ func say(t *testing.T, s *Store, id string, texts ...string) {
 		log = append(log, sessions.Event{SessionID: id, Seq: int64(i + 2), Type: sessions.EntryCompleted, Payload: sessions.Payload{Entry: entry}})
 	}
 	check(t, appendAll(must(s.Writer(t.Context(), id)), log))
+}
+
+func anOldSessionWithNewsIsInTheOverview(t *testing.T, s *Store) {
+	log := loggen.Log(1, "old", 1)[:1]
+	log[0].Payload.Session.Pull = &sessions.Pull{News: []sessions.PullNews{{ID: "check"}}}
+	check(t, appendAll(must(s.Writer(t.Context(), "old")), log))
+	for i := range recentSessions + 1 {
+		say(t, s, fmt.Sprint("later", i))
+	}
+	listed := must(s.Overview(t.Context())).Sessions
+	same(t, "the overview", []any{len(listed), listed[len(listed)-1].ID}, []any{recentSessions + 1, "old"})
 }
 
 func found(t *testing.T, s *Store, query, sessionID string, limit int) (ids string) {

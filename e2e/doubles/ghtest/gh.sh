@@ -36,7 +36,7 @@ case $* in
 	view pull.json "$last"
 	;;
 "issue view 12 --json "* | "issue view https://github.example/acme/shop/issues/12 --json "*) view issue.json "$last" ;;
-"pr view "* | "issue view "*) view missing.json "$last" ;;
+"pr view "* | "issue view "*) view other.json "$last" ;;
 "api repos/acme/shop/pulls/7/comments?per_page=100 --hostname github.example --paginate") print lines.json ;;
 "api repos/acme/shop/actions/jobs/"*"/logs --hostname github.example") print job.log ;;
 "api repos/acme/shop --hostname github.example") print repository.json ;;

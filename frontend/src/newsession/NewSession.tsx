@@ -275,7 +275,7 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
           Import…
         </Button>
         <Button type="submit" look="main" hint="↵" disabled={!agent || creating || awaited}>
-          Start session
+          {creating && form.from ? "Asking GitHub…" : "Start session"}
         </Button>
       </div>
     </form>
