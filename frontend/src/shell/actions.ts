@@ -106,13 +106,14 @@ export function sessionActions({ session, place }: Listed) {
     ...unlessRun({ name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") }),
     { name: "Show or hide details", run: () => togglePanel("details") },
     ...unlessRun({ name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") }),
-    ...unlessRun({
-      name: "Show or hide the pull request",
-      also: "github pr checks comments watch",
-      run: () => togglePanel("pull"),
-    }),
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
   ];
+  if (session.pullRequest)
+    panels.push({
+      name: "Show or hide the pull request",
+      also: "github pr checks comments",
+      run: () => togglePanel("pull"),
+    });
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });
   const history = historyActions(session, place);
   if (!allows(role, "operator") || !reachable) return [...panels, ...history];
@@ -131,6 +132,8 @@ export function sessionActions({ session, place }: Listed) {
   actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels, ...history);
   if (status !== "closed") actions.push({ name: "Close session", run: () => hub.call("session/close", { sessionId }) });
   if (isRun(session)) return actions;
+  if (!session.pullRequest)
+    actions.push({ name: "Watch a pull request…", also: "github pr checks", run: () => togglePanel("pull") });
   const access = accessTo(hub, session);
   if (access.byHand && status !== "working" && status !== "waiting") actions.push(...finishActions(hub, session));
   for (const { id: mode, name, disabled } of modesFor(mayPlan(agent), access)) {
