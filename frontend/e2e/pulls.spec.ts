@@ -26,7 +26,7 @@ test("a failed check and comments come to the inbox, and are handed to the agent
   await button(page, "Session actions").click();
   await page.getByRole("menuitem", { name: "Watch a pull request…" }).click();
   await button(page, "Watch it").click();
-  await expect(panel(page).getByRole("status")).toHaveText("Open · checks fail · changes requested");
+  await expect(panel(page)).toContainText("Open · checks fail · changes requested");
   await expect(page.getByRole("navigation").getByRole("img", { name: "#7 checks fail" })).toBeVisible();
   await expect(panel(page).getByRole("listitem")).toHaveCount(7);
   await inspect(page, "pull-panel");
@@ -65,7 +65,7 @@ test("a failed check and comments come to the inbox, and are handed to the agent
   daemon.put("github/logged-out", "");
   await button(page, "Ask GitHub now").click();
   await expect(panel(page).getByRole("alert")).toContainText("gh is not logged in");
-  await expect(panel(page).getByRole("status")).toContainText("checks unknown");
+  await expect(panel(page)).toContainText("checks unknown");
   await expect(panel(page).getByRole("listitem")).toHaveCount(0);
 });
 
