@@ -79,10 +79,10 @@ func (b bench) disk() float64 {
 	}
 	m.start("bench")
 	empty := size()
-	id := call[protocol.SessionResult](m.start("bench"), "session/create", params{"agent": "scripted", "workspace": m.dir, "mode": "yolo"}).Session.ID
+	id := call[protocol.SessionResult](m.start("bench"), "session/create", params{"agent": "scripted", "workspace": m.folder("project"), "mode": "yolo"}).Session.ID
 	for range 300 {
-		check(os.WriteFile(filepath.Join(m.dir, "output"), []byte(prose(random, 2000)), 0o600))
-		check(os.WriteFile(filepath.Join(m.dir, "reply"), []byte(prose(random, 2000)), 0o600))
+		check(os.WriteFile(filepath.Join(m.folder("project"), "output"), []byte(prose(random, 2000)), 0o600))
+		check(os.WriteFile(filepath.Join(m.folder("project"), "reply"), []byte(prose(random, 2000)), 0o600))
 		turn := m.send(id, "run cat output\nrun cat output\nrecite reply "+prose(random, 160))
 		eventually(func() bool {
 			return call[protocol.TurnResult](m, "turn/get", params{"sessionId": id, "turnId": turn}).Turn.Finished()

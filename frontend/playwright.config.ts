@@ -17,6 +17,7 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   reporter: "list",
   use: {
+    actionTimeout: 30_000,
     launchOptions: { executablePath },
     viewport: { width: 1320, height: 860 },
     contextOptions: { reducedMotion: "reduce" },

@@ -15,9 +15,8 @@ var dependencyFolders = []string{"node_modules", ".venv", "venv"}
 // IsDependencyFolder reports whether a folder's name says that a package manager fills it.
 func IsDependencyFolder(name string) bool { return slices.Contains(dependencyFolders, name) }
 
-// Listing is what a checkout holds, by git's rules. A tracked file may be missing from the disk.
+// Listing is what a checkout holds beside its tracked files, by git's rules.
 type Listing struct {
-	Tracked   []Entry
 	Untracked []string
 	// Ignored has the ignored files that lie in no ignored folder.
 	Ignored, IgnoredFolders []string
@@ -25,47 +24,40 @@ type Listing struct {
 	Nested, Dependencies []string
 }
 
-// List lists the checkout's files. It reads none, and runs no filter.
-func (r Repo) List(ctx context.Context) (Listing, error) {
-	var (
-		l   Listing
-		err error
-	)
+// Tracked lists the index. A file of it may be missing from the disk.
+func (r Repo) Tracked(ctx context.Context) ([]Entry, error) { return r.git().entries(ctx, r.Scope) }
+
+// Untracked lists the checkout's other files. It reads none, and runs no filter.
+func (r Repo) Untracked(ctx context.Context) (Listing, error) {
+	var l Listing
 	if r.TrackedOnly {
-		l.Tracked, err = r.git().entries(ctx, r.Scope)
+		return l, nil
+	}
+	others := func(options ...string) ([]string, error) {
+		args := append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, options...)
+		for _, name := range dependencyFolders {
+			args = append(args, "--exclude="+name+"/")
+		}
+		out, err := r.git().line(ctx, append(args, "--", r.Scope)...)
+		return records(out), err
+	}
+	untracked, err := others()
+	if err != nil {
 		return l, err
 	}
-	others := make(chan error, 1)
-	go func() { others <- r.listOthers(ctx, &l) }()
-	tracked, err := r.git().entries(ctx, r.Scope)
-	if failed := <-others; failed != nil {
-		return l, failed
-	}
-	l.Tracked = tracked
-	return l, err
-}
-
-func (r Repo) listOthers(ctx context.Context, l *Listing) error {
-	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
-	for _, name := range dependencyFolders {
-		args = append(args, "--exclude="+name+"/")
-	}
-	untracked, err := r.git().line(ctx, slices.Concat(args, []string{"--", r.Scope})...)
-	if err != nil {
-		return err
-	}
-	for _, name := range records(untracked) {
+	for _, name := range untracked {
 		if folder, nested := strings.CutSuffix(name, "/"); nested {
 			l.Nested = append(l.Nested, folder)
 		} else {
 			l.Untracked = append(l.Untracked, name)
 		}
 	}
-	excluded, err := r.git().line(ctx, slices.Concat(args, []string{"--ignored", "--directory", "--", r.Scope})...)
+	excluded, err := others("--ignored", "--directory")
 	if err != nil {
-		return err
+		return l, err
 	}
-	return r.sortExcluded(ctx, l, records(excluded))
+	err = r.sortExcluded(ctx, &l, excluded)
+	return l, err
 }
 
 // sortExcluded tells what the repository ignores from what was only excluded as a dependency.

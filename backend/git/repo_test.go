@@ -77,7 +77,7 @@ func TestUnattendedCallsRunNothingOfTheUsersAndNeedNoLock(t *testing.T) {
 	f.sh(`for key in core.fsmonitor diff.external diff.mine.textconv diff.mine.command; do git config $key .git/hooks/spy; done
 		touch .git/index.lock .gitignore`)
 	f.sh("echo two > a.txt")
-	check(t, errorOf(f.List(t.Context())))
+	check(t, errorOf(f.Untracked(t.Context())))
 	check(t, errorOf(f.Staged(t.Context())))
 	check(t, errorOf(f.Status(t.Context())))
 	w, _ := f.worktree("side")

@@ -72,6 +72,7 @@ func (r Repo) branchStatus(ctx context.Context) (s protocol.BranchStatus, err er
 	g := r.git()
 	_, missing := exec.LookPath("gh")
 	s.GH = missing == nil
+	s.Merging = r.has("MERGE_HEAD")
 	remotes, err := g.line(ctx, "remote")
 	if err != nil {
 		return s, err

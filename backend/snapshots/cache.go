@@ -16,8 +16,27 @@ const cacheFolder = "checkouts"
 type cache struct {
 	snapshot string
 	Notes    string
-	// Signatures has every file of the snapshot.
-	Signatures map[string]uint64
+	// Paths has every file of the snapshot, and Signatures the signature of each.
+	Paths      []string
+	Signatures []uint64
+
+	// places has the place of each path, once one has been sought out of order.
+	places map[string]int
+}
+
+// find returns a path's place. Files mostly come in the same order as last time, so it looks at the likely place first.
+func (c *cache) find(path string, likely int) (place int, found bool) {
+	if likely < len(c.Paths) && c.Paths[likely] == path {
+		return likely, true
+	}
+	if c.places == nil {
+		c.places = make(map[string]int, len(c.Paths))
+		for i, known := range c.Paths {
+			c.places[known] = i
+		}
+	}
+	place, found = c.places[path]
+	return place, found
 }
 
 func (f *Folder) cachePath() string { return filepath.Join(f.store.dir, cacheFolder, f.key) }
@@ -32,7 +51,7 @@ func (f *Folder) loadCache() cache {
 	var c cache
 	reader := bufio.NewReader(file)
 	id, err := reader.ReadString('\n')
-	if err != nil || gob.NewDecoder(reader).Decode(&c) != nil {
+	if err != nil || gob.NewDecoder(reader).Decode(&c) != nil || len(c.Paths) != len(c.Signatures) {
 		return cache{}
 	}
 	c.snapshot = strings.TrimSpace(id)

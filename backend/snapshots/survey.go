@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -39,8 +40,16 @@ type file struct {
 
 // survey finds the files that are on the disk, and notes what is left out whole.
 func (f *Folder) survey(ctx context.Context) ([]file, Notes, error) {
-	listing, err := f.list(ctx)
-	if err != nil {
+	// Walking the folders takes about as long as looking at the tracked files.
+	var (
+		listing git.Listing
+		listErr error
+		walker  sync.WaitGroup
+	)
+	walker.Go(func() { listing, listErr = f.list(ctx) })
+	files, err := f.trackedFiles(ctx)
+	walker.Wait()
+	if err := cmp.Or(err, listErr); err != nil {
 		return nil, Notes{}, err
 	}
 	if len(listing.Untracked) > mostUntracked {
@@ -56,27 +65,38 @@ func (f *Folder) survey(ctx context.Context) ([]file, Notes, error) {
 	for _, name := range listing.Dependencies {
 		notes.skipped[name] = true
 	}
-	files := make([]file, 0, len(listing.Tracked)+len(listing.Untracked)+len(listing.Ignored))
-	for _, entry := range listing.Tracked {
-		files = append(files, file{Entry: entry})
-	}
+	firstOther := len(files)
 	for _, name := range listing.Untracked {
 		files = append(files, file{Entry: git.Entry{Path: name}, class: untracked})
 	}
 	for _, name := range listing.Ignored {
 		files = append(files, file{Entry: git.Entry{Path: name}, class: ignored})
 	}
+	f.statAll(files[firstOther:])
 	if home := f.home(); home != "" {
 		files = slices.DeleteFunc(files, func(one file) bool { return strings.HasPrefix(one.Path, home+"/") })
 		notes.ignored[home] = true
 	}
-	f.statAll(files)
 	return slices.DeleteFunc(files, isMissing), notes, ctx.Err()
+}
+
+func (f *Folder) trackedFiles(ctx context.Context) ([]file, error) {
+	if f.Repo == nil {
+		return nil, nil
+	}
+	entries, err := f.Repo.Tracked(ctx)
+	const roomForOthers = 100
+	files := make([]file, len(entries), len(entries)+roomForOthers)
+	for i, entry := range entries {
+		files[i].Entry = entry
+	}
+	f.statAll(files)
+	return files, err
 }
 
 func (f *Folder) list(ctx context.Context) (git.Listing, error) {
 	if f.Repo != nil {
-		return f.Repo.List(ctx)
+		return f.Repo.Untracked(ctx)
 	}
 	return listPlain(ctx, f.Root, f.home())
 }

@@ -78,12 +78,15 @@ type taking struct {
 func (t *taking) compare(ctx context.Context, files []file) error {
 	lastNotes := parseNotes(t.last.Notes)
 	var unknown []*file
-	stayed := 0
+	stayed := make([]bool, len(t.last.Paths))
+	likely := 0
 	for i := range files {
 		one := &files[i]
-		signature, known := t.last.Signatures[one.Path]
-		if known {
-			stayed++
+		var signature uint64
+		if place, known := t.last.find(one.Path, likely); known {
+			signature = t.last.Signatures[place]
+			stayed[place] = true
+			likely = place + 1
 		}
 		switch {
 		case one.isSubmodule():
@@ -96,22 +99,12 @@ func (t *taking) compare(ctx context.Context, files []file) error {
 			unknown = append(unknown, one)
 		}
 	}
-	if stayed < len(t.last.Signatures) {
-		t.removeGone(files)
-	}
-	return t.choose(ctx, unknown)
-}
-
-func (t *taking) removeGone(files []file) {
-	present := make(map[string]bool, len(files))
-	for _, one := range files {
-		present[one.Path] = true
-	}
-	for name := range t.last.Signatures {
-		if !present[name] {
+	for place, name := range t.last.Paths {
+		if !stayed[place] {
 			t.changes[name] = change{}
 		}
 	}
+	return t.choose(ctx, unknown)
 }
 
 // choose decides which of the files that may have changed are read.
@@ -155,7 +148,7 @@ func (t *taking) pointers(ctx context.Context, files []*file) (map[string][]byte
 func (t *taking) leaveOut(one *file) {
 	if blob := t.standIn(one); !blob.Absent() {
 		t.changes[one.Path] = change{blob: blob}
-	} else if _, recorded := t.last.Signatures[one.Path]; recorded {
+	} else if _, recorded := t.last.find(one.Path, 0); recorded {
 		t.changes[one.Path] = change{}
 	}
 }
@@ -213,10 +206,11 @@ func (t *taking) write(ctx context.Context, files []file) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	next := cache{snapshot: id, Notes: t.notes.text(), Signatures: make(map[string]uint64, len(files))}
+	next := cache{snapshot: id, Notes: t.notes.text()}
 	for _, one := range files {
 		if !errors.Is(one.err, fs.ErrNotExist) {
-			next.Signatures[one.Path] = one.stat.signature(t.began)
+			next.Paths = append(next.Paths, one.Path)
+			next.Signatures = append(next.Signatures, one.stat.signature(t.began))
 		}
 	}
 	return id, t.folder.saveCache(next)

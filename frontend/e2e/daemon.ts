@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import {
   cpSync,
@@ -35,6 +35,7 @@ export class Daemon {
   constructor(readonly name = "laptop") {
     for (const folder of [this.workspace, this.bin, this.#state]) mkdirSync(folder, { mode: 0o700 });
     symlinkSync("/bin/sh", join(this.bin, "sh"));
+    symlinkSync(execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim(), join(this.bin, "git"));
     this.configure({});
   }
 

@@ -65,6 +65,7 @@ test("work in a worktree is reviewed, committed, pushed and merged", async ({ pa
   await page.keyboard.press("Escape");
   put(".git/hooks/pre-commit", "#!/bin/sh\n");
   await button(page, "Commit…").click();
+  await expect(dialog(page)).toContainText("Commits 3 files");
   await page.getByLabel("Commit message").press("ControlOrMeta+Enter");
   await button(page, "Push").click();
   await expect(panel(page)).toContainText("Nothing to commit · all pushed");
@@ -140,8 +141,6 @@ test("going back takes the files along, which can be undone, and so does a fork"
   await page.getByRole("checkbox", { name: "Put the files back too" }).check();
   await inspect(page, "rewind");
   await button(page, "Resend").click();
-  await expect(dialog(page)).toContainText(/left as they are.*build.log/);
-  await button(page, "Done").click();
   await expect(reply(page, "You said: hello")).toBeVisible();
   expect([read("notes.md"), daemon.has("extra.md"), read("build.log")]).toEqual(["first", false, "mine"]);
 
@@ -152,7 +151,6 @@ test("going back takes the files along, which can be undone, and so does a fork"
   ).toHaveAccessibleName("added");
   await inspect(page, "undo");
   await button(page, "Undo the rewind").click();
-  await button(page, "Done").click();
   await expect(files(page)).toContainText(["extra.md"]);
   expect([read("notes.md"), read("extra.md")]).toEqual(["second", "new"]);
 
@@ -224,7 +222,7 @@ test("a message that begins with ! runs as a command, unless it is meant as a pr
   expect(existsSync(join(daemon.home, "queued"))).toBe(false);
 
   await button(page, "Changes").click();
-  await expect(panel(page)).toContainText("No repository here");
+  await expect(panel(page)).toContainText(/Nothing was recorded.*whole home folder/);
   await page.keyboard.press("Control+k");
   await page.getByRole("option", { name: "Commit…" }).click();
   await expect(dialog(page).getByRole("alert")).toContainText("repository");

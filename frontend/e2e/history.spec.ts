@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { button, composer, expect, give, inspect, png, reply, send, test, transcript } from "./fixtures";
@@ -227,7 +227,6 @@ test("an export is imported on another machine, as is an agent's own session, an
   const sessionId = await daemon.session("Café: a/b");
   await daemon.converse(sessionId, "say Worth keeping");
   await server.join(daemon);
-  symlinkSync(execFileSync("which", ["git"], { encoding: "utf8" }).trim(), join(daemon.bin, "git"));
   execFileSync(join(daemon.bin, "git"), ["init", "-qb", "checkout-fix", daemon.workspace], { env: {} });
   await open(sessionId);
   let file = "";

@@ -7,7 +7,7 @@ export const css = (width: string) => `.cart .total {\n  ${width}\n  color: blac
 
 /** Makes the workspace a repository with a bare remote. */
 export function repository({ home, workspace, bin }: Daemon) {
-  for (const name of ["git", "bash", "mv", "rm", "sleep"])
+  for (const name of ["bash", "mv", "rm", "sleep"])
     symlinkSync(execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim(), join(bin, name));
   const git = (...args: string[]) =>
     execFileSync(join(bin, "git"), args, { cwd: workspace, env: { HOME: home, PATH: bin }, encoding: "utf8" }).trim();

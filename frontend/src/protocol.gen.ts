@@ -319,6 +319,8 @@ export interface BranchStatus {
   dirty: number;
   /** Own counts those of them that have the session's changes, and so what a commit takes. */
   own: number;
+  /** Merging is set while a merge waits for its commit. */
+  merging?: boolean;
   /** Remotes are the names of the repository's remotes. */
   remotes: string[];
   /** GH is set when the gh program, which opens pull requests, is installed. */

@@ -46,6 +46,8 @@ type BranchStatus struct {
 	Dirty int `json:"dirty"`
 	// Own counts those of them that have the session's changes, and so what a commit takes.
 	Own int `json:"own"`
+	// Merging is set while a merge waits for its commit.
+	Merging bool `json:"merging,omitempty"`
 	// Remotes are the names of the repository's remotes.
 	Remotes []string `json:"remotes"`
 	// GH is set when the gh program, which opens pull requests, is installed.

@@ -34,8 +34,8 @@ func restoreCommand() *cobra.Command {
 }
 
 const beyondPurge = `A purge cannot reach an outside agent's own transcript, what a model's provider keeps, forks and clones,
-core memories, exports and backups made earlier, or what is in the workspace and its repository. A hub
-that is offline purges its mirror when it is back.`
+core memories, exports and backups made earlier, or the files and commits in your own checkout. It removes a
+session's snapshots, and its worktree unless that holds work. A hub that is offline purges its mirror when it is back.`
 
 func trashCommand() *cobra.Command {
 	var asJSON bool

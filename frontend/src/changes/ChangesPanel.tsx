@@ -5,6 +5,7 @@ import {
   GitBranch,
   Maximize2,
   Minimize2,
+  PackageX,
   RefreshCw,
   Undo2,
   Users,
@@ -24,8 +25,7 @@ import { Advice, Empty, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { Visible } from "../ui/Visible";
 import { names } from "./actions";
-import { FileDiff } from "./FileDiff";
-import { FileList, Totals } from "./FileList";
+import { FileBrowser } from "./FileBrowser";
 import { Finish } from "./Finish";
 import { listChanges } from "./listChanges";
 import { Review } from "./Review";
@@ -120,7 +120,7 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
   const [inner, setInner] = useState<string>();
   async function read(): Promise<ChangesResult | string> {
     try {
-      return await listChanges(hub, sessionId, turnId, inner);
+      return await listChanges(hub, { sessionId, turnId, inner });
     } catch (error) {
       // The agent has removed that worktree.
       if (kindOf(error) === "not_found" && inner) setInner(undefined);
@@ -133,7 +133,6 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
     error,
     reload,
   } = useRead("changes/list", ["panel", sessionId, turnId, inner], read, { stage });
-  const [chosen, setChosen] = useState<string>();
 
   if (error) {
     return (
@@ -151,7 +150,7 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
   }
   if (typeof changes === "string") {
     return (
-      <Empty icon={FolderX} title={turnId ? "Nothing was recorded" : "No repository here"}>
+      <Empty icon={FolderX} title={"Nothing was recorded"}>
         <p>
           <Advice>{`${changes}.`}</Advice>
         </p>
@@ -159,14 +158,16 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
     );
   }
 
-  const { files, sharedWith, rewound, worktrees = [] } = changes;
-  const file = files.length === 1 ? files[0] : files.find(({ path }) => path === chosen);
+  const { files, sharedWith, rewound, worktrees = [], leftOut, base } = changes;
   return (
     <>
       {sharedWith.length > 0 && (
         <Note>
           <Users className="text-dim" />
-          <p>This checkout is shared with {names(sharedWith)}. What is changed there shows here too.</p>
+          <p>
+            This checkout is shared with {names(sharedWith)}. What is changed there during this session’s turns shows
+            here too.
+          </p>
         </Note>
       )}
       {!turnId &&
@@ -185,6 +186,14 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
             </Button>
           </Note>
         ))}
+      {leftOut && (
+        <Note>
+          <PackageX className="text-dim" />
+          <p>
+            Snapshots leave out <Visible>{names(leftOut)}</Visible>, so a rewind cannot put that back.
+          </p>
+        </Note>
+      )}
       {rewound && (
         <Note>
           <Undo2 className="text-dim" />
@@ -200,30 +209,16 @@ function Span({ session, turnId, stage, begun, running }: SpanProps) {
         <Empty icon={DiffIcon} title={turnId ? "This turn changed no file" : begun ? "No changes" : "No turn yet"}>
           {!turnId && !inner && (
             <p>
-              {begun
-                ? "The files are as they were before the first turn."
-                : "What the agent changes shows here, file by file."}
+              {!begun
+                ? "What the agent changes shows here, file by file."
+                : base
+                  ? `This worktree has nothing that ${base} lacks.`
+                  : "The session has left the files as it found them."}
             </p>
           )}
         </Empty>
       ) : (
-        <div className="@container min-h-0 flex-1">
-          <div className="flex h-full flex-col @4xl:flex-row">
-            <div
-              className={`flex min-h-0 flex-col pb-2 @4xl:max-h-none @4xl:w-[340px] ${file ? "max-h-[38%] shrink-0" : "@max-4xl:flex-1"}`}
-            >
-              <Totals changes={changes} />
-              <FileList changes={changes} chosen={file} onChoose={setChosen} />
-            </div>
-            {file ? (
-              <FileDiff key={file.path} session={session} turnId={turnId} inner={inner} changes={changes} file={file} />
-            ) : (
-              <p className="grid flex-1 place-items-center border-l text-dim @max-4xl:hidden">
-                Choose a file to read its changes.
-              </p>
-            )}
-          </div>
-        </div>
+        <FileBrowser session={session} turnId={turnId} inner={inner} changes={changes} running={running} />
       )}
     </>
   );

@@ -1,122 +1,125 @@
-import { MessageSquarePlus, Plus, Trash2, TriangleAlert } from "lucide-react";
-import { type KeyboardEvent, useId, useMemo, useState } from "react";
+import { Columns2, EyeOff, FileText, MessageSquarePlus, TriangleAlert, Undo2 } from "lucide-react";
+import { type Ref, useId, useState } from "react";
 import { flushSync } from "react-dom";
-import { VList } from "virtua";
-import { useCan } from "../hub/context";
-import { useCall } from "../hub/useCall";
-import type { ChangedFile, ChangesResult, Session } from "../protocol.gen";
-import { DiffRow } from "../tools/Diff";
-import type { DiffLine } from "../tools/parseDiff";
+import { openFile } from "../files/FileLink";
+import { useCan, useHub } from "../hub/context";
+import type { ChangedFile, ChangesResult, Hunk, Session } from "../protocol.gen";
+import { recall, remember } from "../storage";
 import { IconButton } from "../ui/Button";
-import { useComposition } from "../ui/keys";
-import { Problem } from "../ui/Problem";
-import { Busy } from "../ui/Status";
+import { complain, toast } from "../ui/toasts";
 import { Visible } from "../ui/Visible";
 import { names } from "./actions";
+import { CommentField } from "./CommentField";
 import { type Anchor, keyOf, setComment, useComments } from "./comments";
+import { DiffBody } from "./DiffBody";
+import type { Commenting, Stepper } from "./DiffView";
 import { editorsOf } from "./FileList";
 import { PathActions } from "./PathActions";
-import { rowsOfPatch } from "./patch";
+import type { Line } from "./patch";
+import { useByHand } from "./useByHand";
+import { useViewed } from "./viewed";
 
 interface Props {
+  ref: Ref<Stepper>;
   session: Session;
   turnId?: string;
   /** The worktree inside the checkout that the file is in, if any. */
   inner?: string;
   changes: ChangesResult;
   file: ChangedFile;
+  running: boolean;
 }
 
-/** One file's diff, on whose lines an operator can comment. */
-export function FileDiff({ session, turnId, inner, changes, file }: Props) {
+const placeOf = ({ line, removed }: Anchor) => (!line ? "the file" : `${removed ? "removed " : ""}line ${line}`);
+
+/** One file's diff, which an operator can comment on, mark as viewed and discard. */
+export function FileDiff({ ref, session, turnId, inner, changes, file, running }: Props) {
+  const hub = useHub();
   const operator = useCan("operator") && !session.trashedAt;
+  const discardable = useByHand(session) && !running && !inner && !file.unrecorded;
   const id = useId();
   const sessionId = session.id;
-  const { path, oldPath } = file;
-  const { value: patch, error, reload } = useCall("changes/diff", { sessionId, turnId, inner, path, oldPath });
+  const { path, oldPath, version } = file;
   const commented = inner ? `${inner}/${path}` : path;
-  const rows = useMemo(() => rowsOfPatch(patch?.text ?? ""), [patch?.text]);
   const texts = new Map(useComments(sessionId).comments.map((comment) => [keyOf(comment), comment.text]));
   const [writing, setWriting] = useState<string>();
-  const [wanted, setCursor] = useState(-1);
-  const cursor = rows[wanted]?.number ? wanted : rows.findIndex(({ number }) => number);
+  const [sideBySide, setSideBySide] = useState(() => recall<boolean>("sideBySide") ?? false);
+  const viewed = useViewed(sessionId);
   const others = editorsOf(changes.alsoEditedBy, path);
-  const focus = (part: string) => document.getElementById(id + part)?.focus();
 
-  function write(anchor: Anchor, at: number) {
-    flushSync(() => {
-      setWriting(keyOf(anchor));
-      setCursor(at);
-    });
-    focus(`field${at}`);
+  const idOf = (anchor: Anchor, part: "button" | "field") => `${id}${part} ${placeOf(anchor)}`.replaceAll(" ", "-");
+  const focus = (anchor: Anchor, part: "button" | "field") => document.getElementById(idOf(anchor, part))?.focus();
+  function write(anchor: Anchor) {
+    flushSync(() => setWriting(keyOf(anchor)));
+    focus(anchor, "field");
   }
-
-  function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-    event.preventDefault();
-    const to =
-      event.key === "ArrowDown"
-        ? rows.findIndex(({ number }, at) => number && at > cursor)
-        : rows.findLastIndex(({ number }, at) => number && at < cursor);
-    if (to < 0) return;
-    flushSync(() => setCursor(to));
-    focus(`line${to}`);
-  }
-
-  /** `at` is the row, or -1 for the file as a whole. */
-  const field = (anchor: Anchor, at: number) =>
-    operator &&
+  const field = (anchor: Anchor) =>
     (texts.has(keyOf(anchor)) || writing === keyOf(anchor)) && (
       <CommentField
-        id={`${id}field${at}`}
+        key={keyOf(anchor)}
+        id={idOf(anchor, "field")}
         label={`Your comment on ${placeOf(anchor)}`}
         text={texts.get(keyOf(anchor)) ?? ""}
         onChange={(text) => setComment(sessionId, anchor, text)}
         onFocus={() => setWriting(keyOf(anchor))}
         onDone={() => {
-          focus(`line${at}`);
+          focus(anchor, "button");
           setWriting(undefined);
         }}
       />
     );
+  const anchorOf = (line: Line): Anchor => ({
+    path: commented,
+    line: line.new ?? line.old,
+    removed: line.kind === "del",
+    code: line.text.slice(0, 2000),
+  });
+  const commenting: Commenting = {
+    idOf: (line) => idOf(anchorOf(line), "button"),
+    labelOf: (line) => `Comment on ${placeOf(anchorOf(line))}`,
+    write: (line) => write(anchorOf(line)),
+    fieldOf: (line) => field(anchorOf(line)),
+  };
 
-  function row(line: DiffLine, at: number) {
-    const anchor = { path: commented, line: line.number, removed: line.kind === "del", code: line.text };
-    return (
-      <div key={at}>
-        <div className="group relative">
-          <DiffRow {...line} />
-          {operator && line.number && (
-            <button
-              type="button"
-              id={`${id}line${at}`}
-              aria-label={`Comment on ${placeOf(anchor)}`}
-              tabIndex={at === cursor ? 0 : -1}
-              className="group/gutter absolute inset-y-0 left-0 flex w-[68px] justify-end pt-0.5 pr-1.5"
-              onKeyDown={onKeyDown}
-              onClick={() => write(anchor, at)}
-            >
-              <Plus className="invisible size-4 rounded bg-accent p-px text-on-accent group-hover:visible group-focus-visible/gutter:visible" />
-            </button>
-          )}
-        </div>
-        {line.number && field(anchor, at)}
-      </div>
-    );
+  async function discard(hunk?: Hunk) {
+    const { discardId } = await hub.call("changes/discard", { sessionId, turnId, path, oldPath, version, hunk });
+    const undo = () => hub.call("changes/undoDiscard", { sessionId, discardId });
+    toast(hunk ? "That change was discarded." : `The changes to ${path} were discarded.`, undo);
+  }
+  function toggleLayout() {
+    remember("sideBySide", !sideBySide);
+    setSideBySide(!sideBySide);
   }
 
+  const twoSided = file.status === "modified" || file.status === "renamed";
   return (
     <section aria-label="Diff" className="flex min-h-0 min-w-0 flex-1 flex-col border-t @4xl:border-t-0 @4xl:border-l">
-      <div className="flex min-h-10 shrink-0 items-center border-b bg-sunk pr-3 pl-4">
-        <h3 className="min-w-0 flex-1 py-1.5 font-mono text-[12.5px] wrap-anywhere">
+      <div className="flex min-h-10 shrink-0 flex-wrap items-center justify-end border-b bg-sunk pr-3 pl-4">
+        <h3 className="min-w-32 flex-1 py-1.5 font-mono text-[12.5px] wrap-anywhere">
           <Visible>{oldPath ? `${oldPath} → ${path}` : path}</Visible>
         </h3>
+        <label className="flex cursor-pointer items-center gap-1.5 px-2 text-xs text-dim">
+          <input type="checkbox" checked={viewed.has(file)} onChange={() => viewed.toggle(file)} /> Viewed
+        </label>
+        {twoSided && (
+          <IconButton icon={Columns2} label="Side by side" aria-pressed={sideBySide} onClick={toggleLayout} />
+        )}
         {operator && (
           <IconButton
-            id={`${id}line-1`}
+            id={idOf({ path: commented }, "button")}
             icon={MessageSquarePlus}
             label="Comment on the file"
-            onClick={() => write({ path: commented }, -1)}
+            onClick={() => write({ path: commented })}
+          />
+        )}
+        {discardable && (
+          <IconButton icon={Undo2} label="Discard the file’s changes" onClick={() => discard().catch(complain)} />
+        )}
+        {operator && file.status !== "deleted" && !path.startsWith('"') && (
+          <IconButton
+            icon={FileText}
+            label="Read the whole file"
+            onClick={() => openFile(sessionId, `${changes.root}/${path}`)}
           />
         )}
         <PathActions folder={changes.root} path={path} gone={file.status === "deleted"} />
@@ -126,79 +129,20 @@ export function FileDiff({ session, turnId, inner, changes, file }: Props) {
           <TriangleAlert className="text-need" /> Also edited by {names(others)}, in this same checkout.
         </p>
       )}
-      {field({ path: commented }, -1)}
-      {error ? (
-        <div className="p-3">
-          <Problem message={error} retry={reload} />
-        </div>
-      ) : !patch ? (
-        <div className="m-auto">
-          <Busy>Reading the diff…</Busy>
-        </div>
-      ) : rows.length === 0 ? (
-        <p className="m-auto p-4 text-center text-dim">
-          {file.binary
-            ? "A binary file has no lines to show."
-            : oldPath
-              ? "Only its name has changed."
-              : "It has no lines to show."}
+      {file.ignored && (
+        <p className="flex shrink-0 gap-2 border-b px-4 py-2 text-xs text-dim">
+          <EyeOff /> Git ignores this file, so no commit takes it.
         </p>
-      ) : (
-        <VList
-          tabIndex={operator && cursor >= 0 ? undefined : 0}
-          className="min-h-0 flex-1 font-mono text-[12.5px] leading-[1.6] -outline-offset-2"
-          data={rows}
-          keepMounted={cursor < 0 ? undefined : [cursor]}
-        >
-          {row}
-        </VList>
       )}
-      {patch?.truncated && (
-        <p className="shrink-0 border-t px-4 py-2 text-xs text-dim">Only the first 512 KiB of this diff are shown.</p>
-      )}
+      {operator && field({ path: commented })}
+      <DiffBody
+        ref={ref}
+        of={{ sessionId, turnId, inner }}
+        file={file}
+        sideBySide={sideBySide && twoSided}
+        commenting={operator ? commenting : undefined}
+        onDiscard={discardable && twoSided ? (hunk) => discard(hunk).catch(complain) : undefined}
+      />
     </section>
-  );
-}
-
-const placeOf = ({ line, removed }: Anchor) => (!line ? "the file" : `${removed ? "removed " : ""}line ${line}`);
-
-interface FieldProps {
-  id: string;
-  label: string;
-  text: string;
-  onChange(text: string): void;
-  onFocus(): void;
-  onDone(): void;
-}
-
-function CommentField({ id, label, text, onChange, onFocus, onDone }: FieldProps) {
-  const { isComposing, onCompositionEnd } = useComposition();
-  return (
-    <div className="flex shrink-0 items-start gap-1 border-y bg-side py-2 pr-3 pl-4 font-sans text-[13.5px]">
-      <textarea
-        id={id}
-        aria-label={label}
-        placeholder="What should change? Enter keeps it for sending."
-        rows={Math.min(8, Math.max(2, text.split("\n").length))}
-        className="field resize-none"
-        value={text}
-        onChange={({ target }) => onChange(target.value)}
-        onFocus={onFocus}
-        onCompositionEnd={onCompositionEnd}
-        onKeyDown={(event) => {
-          if ((event.key !== "Enter" && event.key !== "Escape") || event.shiftKey || isComposing(event)) return;
-          event.preventDefault();
-          onDone();
-        }}
-      />
-      <IconButton
-        icon={Trash2}
-        label="Remove the comment"
-        onClick={() => {
-          onChange("");
-          onDone();
-        }}
-      />
-    </div>
   );
 }

@@ -1,5 +1,5 @@
-import { TriangleAlert } from "lucide-react";
-import { type KeyboardEvent, useId, useRef } from "react";
+import { Check, TriangleAlert } from "lucide-react";
+import { type KeyboardEvent, useEffect, useId, useRef } from "react";
 import { VList, type VListHandle } from "virtua";
 import type { ChangedFile, ChangeStatus, ChangesResult } from "../protocol.gen";
 import { Counts } from "../tools/Diff";
@@ -17,9 +17,9 @@ const looks: Record<ChangeStatus, string> = {
 };
 
 /** A file's status, name and counts, for a flex row. */
-export function FileLine({ file, others }: { file: ChangedFile; others?: string[] }) {
+export function FileLine({ file, others, note }: { file: ChangedFile; others?: string[]; note?: string }) {
   const { path, oldPath, status, binary, additions, deletions } = file;
-  const cut = path.lastIndexOf("/");
+  const cut = path.lastIndexOf("/", path.length - 2);
   const detail = oldPath ? `from ${oldPath}` : path.slice(0, Math.max(cut, 0));
   return (
     <>
@@ -38,16 +38,26 @@ export function FileLine({ file, others }: { file: ChangedFile; others?: string[
         </span>
       </span>
       {others && <TriangleAlert role="img" aria-label={`Also edited by ${names(others)}`} className="text-need" />}
-      {binary ? <span className="text-xs text-dim">binary</span> : <Counts added={additions} removed={deletions} />}
+      {(note || file.ignored) && <span className="shrink-0 text-xs text-dim">{note ?? "ignored"}</span>}
+      {binary ? (
+        <span className="text-xs text-dim">{file.unrecorded ? "not recorded" : "binary"}</span>
+      ) : (
+        <Counts added={additions} removed={deletions} />
+      )}
     </>
   );
 }
 
-export function Totals({ changes: { files, total } }: { changes: ChangesResult }) {
+export function Totals({ changes: { files, total, base }, viewed }: { changes: ChangesResult; viewed: number }) {
   const sum = (side: "additions" | "deletions") => files.reduce((count, file) => count + file[side], 0);
   return (
     <p className="flex shrink-0 justify-between px-4 pt-3 pb-1.5 text-xs text-dim">
-      {plural(total, "file")} <Counts added={sum("additions")} removed={sum("deletions")} />
+      <span className="truncate">
+        {plural(total, "file")}
+        {base && ` against ${base}`}
+        {viewed > 0 && ` · ${viewed.toLocaleString("en")} viewed`}
+      </span>
+      <Counts added={sum("additions")} removed={sum("deletions")} />
     </p>
   );
 }
@@ -55,13 +65,18 @@ export function Totals({ changes: { files, total } }: { changes: ChangesResult }
 interface Props {
   changes: ChangesResult;
   chosen?: ChangedFile;
+  isViewed(file: ChangedFile): boolean;
   onChoose(path?: string): void;
 }
 
-export function FileList({ changes: { files, alsoEditedBy }, chosen, onChoose }: Props) {
+export function FileList({ changes: { files, alsoEditedBy }, chosen, isViewed, onChoose }: Props) {
   const id = useId();
   const list = useRef<VListHandle>(null);
   const at = chosen ? files.indexOf(chosen) : -1;
+  useEffect(() => {
+    // The list shrinks when the first diff opens.
+    if (at >= 0) requestAnimationFrame(() => list.current?.scrollToIndex(at, { align: "nearest" }));
+  }, [at]);
 
   function onKeyDown(event: KeyboardEvent) {
     const steps: Record<string, number> = {
@@ -77,8 +92,6 @@ export function FileList({ changes: { files, alsoEditedBy }, chosen, onChoose }:
     event.preventDefault();
     const to = Math.max(0, Math.min(files.length - 1, at + step));
     onChoose(files[to]?.path);
-    // The list shrinks when the first diff opens.
-    requestAnimationFrame(() => list.current?.scrollToIndex(to, { align: "nearest" }));
   }
 
   return (
@@ -106,12 +119,10 @@ export function FileList({ changes: { files, alsoEditedBy }, chosen, onChoose }:
           aria-setsize={files.length}
           className="mx-2 flex cursor-pointer items-center gap-2 rounded-md px-2 hover:bg-sel/60 aria-selected:bg-sel"
           style={{ height: rowHeight }}
-          onClick={() => {
-            onChoose(file === chosen ? undefined : file.path);
-            requestAnimationFrame(() => list.current?.scrollToIndex(index, { align: "nearest" }));
-          }}
+          onClick={() => onChoose(file === chosen ? undefined : file.path)}
         >
           <FileLine file={file} others={editorsOf(alsoEditedBy, file.path)} />
+          {isViewed(file) && <Check role="img" aria-label="Viewed" className="text-ok" />}
         </div>
       )}
     </VList>

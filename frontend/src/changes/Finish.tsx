@@ -10,20 +10,21 @@ import { useAction } from "../ui/useAction";
 import { PullRequestLink } from "../worktrees/Marks";
 import { useByHand } from "./useByHand";
 
-function progress({ commit, dirty, ahead, behind, upstream, remotes }: BranchStatus) {
+function progress({ commit, dirty, own, ahead, behind, upstream, remotes }: BranchStatus) {
   const parts = [
-    dirty > 0 ? `${plural(dirty, "file")} to commit` : "Nothing to commit",
+    own > 0 ? `${plural(own, "file")} to commit` : "Nothing to commit",
+    dirty > own && `${plural(dirty - own, "other change")}`,
     remotes.length === 0
       ? "no remote"
       : ahead > 0
         ? `${plural(ahead, "commit")} to push`
-        : commit && dirty === 0 && (upstream ? "all pushed" : "not pushed"),
+        : commit && own === 0 && (upstream ? "all pushed" : "not pushed"),
     behind > 0 && `${behind} behind ${upstream}`,
   ];
   return parts.filter(Boolean).join(" · ");
 }
 
-/** How far the work has come, and the next steps. Outside a repository there are none, and the list above says so. */
+/** How far the work has come, and the next steps. Outside a repository there are none. */
 export function Finish({ session, stage, running }: { session: Session; stage: string; running: boolean }) {
   const hub = useHub();
   const byHand = useByHand(session);
@@ -32,7 +33,7 @@ export function Finish({ session, stage, running }: { session: Session; stage: s
   const push = useAction(() => hub.call("git/push", { sessionId }));
   if (!status || error) return null;
 
-  const { branch, commit, dirty, ahead, upstream, remotes, gh } = status;
+  const { branch, commit, dirty, own, merging, ahead, upstream, remotes, gh } = status;
   const unpushed = ahead > 0 || !upstream;
   const step = (barred: string | false) => {
     const why = running ? "This waits for the turn to end" : barred;
@@ -59,7 +60,7 @@ export function Finish({ session, stage, running }: { session: Session; stage: s
       <div className="flex flex-wrap items-center gap-2 empty:hidden">
         {byHand && (
           <>
-            <Button {...step(dirty === 0 && "There is nothing to commit")} onClick={open("commit")}>
+            <Button {...step(dirty === 0 && !merging && "There is nothing to commit")} onClick={open("commit")}>
               Commit…
             </Button>
             {remotes.length > 0 && (
@@ -73,7 +74,7 @@ export function Finish({ session, stage, running }: { session: Session; stage: s
               </Button>
             )}
             {session.worktree && (
-              <Button {...step(noBranch || (dirty > 0 && "Commit first"))} onClick={open("merge")}>
+              <Button {...step(noBranch || (own > 0 && "Commit first"))} onClick={open("merge")}>
                 Merge…
               </Button>
             )}

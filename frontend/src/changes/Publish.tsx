@@ -67,7 +67,7 @@ export function Merge({ session }: { session: Session }) {
   async function merge() {
     const result = await hub.call("git/merge", { sessionId, base });
     if (result.prompt) return setRefused(result);
-    toast(`Merged into ${base}.`);
+    toast(result.upToDate ? `There was nothing to merge: ${base} has all these commits.` : `Merged into ${base}.`);
     done();
   }
   return (

@@ -25,16 +25,18 @@ function usePreview(session: Session, entryId?: string) {
   const barred = !byHand
     ? "This session’s profile lets no file be changed by hand."
     : preview?.total === 0
-      ? "They are already as they were then."
+      ? preview.leftOut
+        ? `What differs cannot be put back: ${names(preview.leftOut)}.`
+        : "They are already as they were then."
       : preview?.sharedWith.length
-        ? `This checkout is shared with ${names(preview.sharedWith)}, whose work would be undone too. Close what shares it, or fork into a new worktree.`
+        ? `This checkout is shared with ${names(preview.sharedWith)}, whose work could be undone too. Close what shares it, or fork into a new worktree.`
         : error?.replace(/\.?$/, ".");
   return { preview, barred };
 }
 
 const fates = { added: "brought back", modified: "changed", renamed: "moved back", deleted: "deleted" };
 
-function Preview({ preview: { files, total } }: { preview: ChangesResult }) {
+function Preview({ preview: { files, total, leftOut } }: { preview: ChangesResult }) {
   const counts = Object.entries(fates).flatMap(([wanted, fate]) => {
     const count = files.filter(({ status }) => status === wanted).length;
     return count > 0 ? `${count.toLocaleString("en")} ${fate}` : [];
@@ -60,6 +62,9 @@ function Preview({ preview: { files, total } }: { preview: ChangesResult }) {
           </div>
         )}
       </VList>
+      {leftOut && (
+        <p className="border-t px-3 py-1.5 text-xs text-dim wrap-anywhere">This cannot put back {names(leftOut)}.</p>
+      )}
     </div>
   );
 }
@@ -127,7 +132,7 @@ export function Kept({ kept }: { kept: string[] }) {
     <Dialog title={`The files are back, except for ${kept.length.toLocaleString("en")}`} onClose={dismiss}>
       <div className="space-y-4">
         <p className="text-dim">
-          These were left as they are, because they are ignored, too large or were not recorded.
+          These were left as they are, because they were not recorded, or others have changed the same lines since.
         </p>
         <div className="box py-2">
           <Text exact>{kept.join("\n")}</Text>

@@ -4,7 +4,7 @@ import type { Action } from "../shell/action";
 import { show } from "../shell/navigation";
 import { toast } from "../ui/toasts";
 
-/** Sessions' names, for a sentence. */
+/** Names of sessions or files, for a sentence. */
 export function names(all: string[]) {
   const shown = all.slice(0, 3).map((name) => `“${name}”`);
   return new Intl.ListFormat("en").format(all.length > 3 ? [...shown, `${all.length - 3} more`] : shown);

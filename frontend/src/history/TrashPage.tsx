@@ -30,7 +30,9 @@ const deletedAt = ({ session, place }: Listed) => Date.parse(session.trashedAt ?
 const forGood =
   "from its machine and from every hub that mirrors it, or once that hub is back. " +
   "This cannot reach an outside agent's own transcript, what a model's provider keeps, forks and clones, " +
-  "core memories, or exports and backups made earlier. Files in its folder and its repository are not touched.";
+  "core memories, or exports and backups made earlier. " +
+  "Its snapshots go too, and so does its worktree, unless that holds work or another session uses it. " +
+  "Any other files and all commits stay.";
 
 function askToEmpty(shown: Listed[]) {
   ask({

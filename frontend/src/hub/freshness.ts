@@ -52,7 +52,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "webhook/get": { every: 10_000, after: ["webhook/configure", "webhook/test"] },
 
   // These start programs, walk folders, ask a provider or read a long list, so none is on a timer.
-  "changes/list": { after: ["team/get"] },
+  "changes/list": { after: ["team/get", "changes/discard", "changes/undoDiscard"] },
   // A diff is as of the last list.
   "changes/diff": { after: ["changes/list"] },
   "command/list": { after: [...skillChanges, "plugin/reload"] },
@@ -66,6 +66,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "team/list": { after: ["team/init"] },
   "turn/list": {},
   "workspace/browse": {},
+  "workspace/read": {},
   "workspace/state": {},
   "worktree/list": { after: ["worktree/remove"] },
 };

@@ -1,6 +1,7 @@
-import { type MouseEvent, memo, type ReactNode, useRef } from "react";
+import { createContext, type MouseEvent, memo, type ReactNode, useContext, useRef } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { FileLink, placeIn } from "../files/FileLink";
 import { native } from "../native";
 import { complain } from "../ui/toasts";
 import { CodeBlock } from "./CodeBlock";
@@ -27,8 +28,29 @@ function Heading({ node, children }: ExtraProps & { children?: ReactNode }) {
   return <h2 data-heading={node?.tagName.slice(1)}>{children}</h2>;
 }
 
+/** A link that names a file opens it. */
+function Reference({ href, children }: { href?: string; children?: ReactNode }) {
+  const place = placeIn(href ?? "");
+  return place ? <FileLink {...place}>{children}</FileLink> : <Link href={href}>{children}</Link>;
+}
+
+/** So does a path that is set as code, unless it is the text of a link. */
+function InlineCode({ children }: { children?: ReactNode }) {
+  const inLink = useContext(InLink);
+  const place = typeof children === "string" && !inLink ? placeIn(children) : undefined;
+  const code = <code>{children}</code>;
+  return place ? <FileLink {...place}>{code}</FileLink> : code;
+}
+
+const InLink = createContext(false);
+
 const components: Components = {
-  a: Link,
+  a: ({ href, children }) => (
+    <InLink value>
+      <Reference href={href}>{children}</Reference>
+    </InLink>
+  ),
+  code: InlineCode,
   // Loading an image would tell its host what the model put in the address.
   img: ({ src, alt }) => <Link href={src}>Image: {alt || src}</Link>,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,

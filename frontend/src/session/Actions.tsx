@@ -1,6 +1,7 @@
 import {
   Ellipsis,
   FileDiff,
+  FolderOpen,
   FoldVertical,
   GitFork,
   GitPullRequest,
@@ -78,6 +79,11 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
             <Power /> Close session
           </MenuItem>
         )}
+        {changeable && !isRun(session) && (
+          <MenuItem onSelect={() => useNavigation.setState({ panel: "files" })}>
+            <FolderOpen /> Browse the files
+          </MenuItem>
+        )}
         {changeable && !session.pullRequest && !isRun(session) && (
           <MenuItem onSelect={() => useNavigation.setState({ panel: "pull" })}>
             <GitPullRequest /> Watch a pull request…
@@ -98,6 +104,15 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
             aria-pressed={panel === "changes"}
             onClick={() => togglePanel("changes")}
           />
+          {operator && (
+            <IconButton
+              icon={FolderOpen}
+              label="Files"
+              aria-pressed={panel === "files"}
+              className="max-md:hidden"
+              onClick={() => togglePanel("files")}
+            />
+          )}
           <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />
         </>
       )}

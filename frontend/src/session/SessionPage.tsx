@@ -6,6 +6,7 @@ import { Notices } from "../attention/Notices";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { ContextPanel } from "../context/ContextPanel";
+import { FilesOf } from "../files/FileLink";
 import { OtherBranch, Trashed } from "../history/Banners";
 import { useAgent, useAgentTitle, useCan, useFolder, useHub, useHubState, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
@@ -39,6 +40,7 @@ import { Todos } from "./Todos";
 import { useWanted } from "./useWanted";
 
 const ChangesPanel = later(async () => (await import("../changes/ChangesPanel")).ChangesPanel);
+const FilesPanel = later(async () => (await import("../files/FilesPanel")).FilesPanel);
 const PullPanel = later(async () => (await import("../pulls/PullPanel")).PullPanel);
 const RunPage = later(async () => (await import("../teams/RunPage")).RunPage);
 const TreePanel = later(async () => (await import("../tree/TreePanel")).TreePanel);
@@ -119,34 +121,36 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
             <Busy>Going to that message…</Busy>
           </div>
         )}
-        <TranscriptView
-          key={other?.session.leafId ?? moves}
-          ref={view}
-          feed={feed}
-          outline={transcript}
-          siblings={tree.siblings}
-        >
-          {!session.leafId && writable && !running && operator && (
-            <Empty icon={MessageSquare} title={`What should ${agentTitle} do?`}>
-              <p>
-                It works in {session.worktree && "a worktree of "}
-                <code className="text-text">{folder}</code>, and carries on when you close this window.
-              </p>
-            </Empty>
-          )}
-          {writable && (
-            <div className="space-y-3 pt-2">
-              <Cards sessionId={session.id} interactions={interactions} />
-              {running && !running.shell && reachable && interactions.length === 0 && (
-                <Progress turn={running} activity={activity} />
-              )}
-              {operator && reachable && <Continue transcript={transcript} />}
-              {session.status === "closed" && (
-                <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
-              )}
-            </div>
-          )}
-        </TranscriptView>
+        <FilesOf value={operator ? session.id : undefined}>
+          <TranscriptView
+            key={other?.session.leafId ?? moves}
+            ref={view}
+            feed={feed}
+            outline={transcript}
+            siblings={tree.siblings}
+          >
+            {!session.leafId && writable && !running && operator && (
+              <Empty icon={MessageSquare} title={`What should ${agentTitle} do?`}>
+                <p>
+                  It works in {session.worktree && "a worktree of "}
+                  <code className="text-text">{folder}</code>, and carries on when you close this window.
+                </p>
+              </Empty>
+            )}
+            {writable && (
+              <div className="space-y-3 pt-2">
+                <Cards sessionId={session.id} interactions={interactions} />
+                {running && !running.shell && reachable && interactions.length === 0 && (
+                  <Progress turn={running} activity={activity} />
+                )}
+                {operator && reachable && <Continue transcript={transcript} />}
+                {session.status === "closed" && (
+                  <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
+                )}
+              </div>
+            )}
+          </TranscriptView>
+        </FilesOf>
         <div className="column space-y-2 pb-3 md:pb-5">
           <Away className="rounded-lg bg-sunk px-3 py-2">Nothing can be sent until it is back.</Away>
           <Wake session={session} />
@@ -179,6 +183,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
         </div>
       </div>
       {panel === "changes" && <ChangesPanel key={session.id} transcript={transcript} />}
+      {panel === "files" && <FilesPanel key={session.id} session={session} stage={running?.id} />}
       {panel === "pull" && <PullPanel key={session.id} session={session} />}
       {panel === "tree" && <TreePanel feed={feed} session={session} tree={tree} running={Boolean(running)} />}
       {panel === "details" && <Details transcript={transcript} />}

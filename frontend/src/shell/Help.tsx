@@ -32,6 +32,9 @@ const groups = {
   },
   Changes: {
     "Choose a file or a line": "↑ ↓",
+    "Next or previous file": "J K",
+    "Next or previous change": "N P",
+    "Mark the file as viewed": "V",
     "Comment on the line": "Enter",
   },
   Composer: {

@@ -103,7 +103,7 @@ export function sessionActions({ session, place }: Listed) {
   const agent = hub.store.getState().catalogs[session.machineId]?.agents.find(({ name }) => name === session.agent);
   const unlessRun = (action: Action) => (isRun(session) ? [] : [action]);
   const panels: Action[] = [
-    ...unlessRun({ name: "Show or hide changes", also: "diff git review files", run: () => togglePanel("changes") }),
+    ...unlessRun({ name: "Show or hide changes", also: "diff git review", run: () => togglePanel("changes") }),
     { name: "Show or hide details", run: () => togglePanel("details") },
     ...unlessRun({ name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") }),
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
@@ -117,6 +117,7 @@ export function sessionActions({ session, place }: Listed) {
   if (agent?.capabilities.context) panels.push({ name: "Show or hide the context", run: () => togglePanel("context") });
   const history = historyActions(session, place);
   if (!allows(role, "operator") || !reachable) return [...panels, ...history];
+  panels.push(...unlessRun({ name: "Show or hide files", also: "browse read open", run: () => togglePanel("files") }));
   const actions: Action[] = [];
   if (status === "working" || status === "waiting")
     actions.push({

@@ -56,7 +56,9 @@ interface Navigation {
   /** In one column: whether the sidebar is showing over the page. */
   sidebar: boolean;
   /** What shows beside a session. */
-  panel?: "changes" | "details" | "context" | "tree" | "pull";
+  panel?: "changes" | "details" | "context" | "tree" | "pull" | "files";
+  /** What the Files panel shows. Without it, that is the workspace. */
+  file?: { sessionId: string; path: string; line?: number };
   /** What a session's page is to show once it has loaded. */
   wanted?: Spot & { sessionId: string };
   /** Set while the find bar shows, anew each time that it is asked for. */

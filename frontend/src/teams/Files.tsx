@@ -17,7 +17,7 @@ const openUpTo = 3;
 export function Files({ sessionId }: { sessionId: string }) {
   const hub = useHub();
   const [shown, setShown] = useState(atOnce);
-  const { value, error } = useRead("changes/list", ["all", sessionId], () => listChanges(hub, sessionId));
+  const { value, error } = useRead("changes/list", ["all", sessionId], () => listChanges(hub, { sessionId }));
   if (!value) return <Unread error={error} />;
   const { files, total } = value;
   return (

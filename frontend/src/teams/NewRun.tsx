@@ -128,7 +128,16 @@ function RunForm({ place: { hub, machine: owner, here, reachable } }: { place: P
       ) : !survey ? (
         reachable && <Busy>Reading its roster…</Busy>
       ) : staffed ? (
-        <Lineup survey={survey} workflow={workflow} mix={mix} onWorkflow={setWanted} onMix={setTicked} />
+        <>
+          <Lineup survey={survey} workflow={workflow} mix={mix} onWorkflow={setWanted} onMix={setTicked} />
+          {!workflow &&
+            survey.workers.filter(({ name, kind }) => kind === "agent" && mix.includes(name)).length > 1 && (
+              <p className="text-dim">
+                In a repository, each agent works in a worktree that begins at the last commit. Uncommitted work is left
+                out.
+              </p>
+            )}
+        </>
       ) : (
         <div className="space-y-2.5 rounded-lg bg-sunk p-3.5">
           <p className="font-medium">This folder has no team yet</p>

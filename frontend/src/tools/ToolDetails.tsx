@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { PathActions } from "../changes/PathActions";
+import { FileLink } from "../files/FileLink";
 import { Markdown } from "../markdown/Markdown";
 import type { Tool } from "../protocol.gen";
 import { Button } from "../ui/Button";
@@ -55,6 +56,8 @@ export function ToolInput({ tool, plan, workspace }: Request & { workspace?: str
   );
 }
 
+const mostPaths = 10;
+
 /** An opened tool line: its input and output, and the rest of them on demand. */
 export function ToolDetails({ tool, plan, workspace }: { tool: Tool; plan: string; workspace?: string }) {
   const [wanted, setWanted] = useState(false);
@@ -68,12 +71,15 @@ export function ToolDetails({ tool, plan, workspace }: { tool: Tool; plan: strin
           <Text>{stripEscapes(shown.tool.output)}</Text>
         </div>
       )}
-      {tool.paths?.length === 1 && tool.kind !== "search" && (
-        <div className="flex items-center py-0.5 pr-1.5 pl-3 text-xs text-dim">
-          <span className="flex-1 truncate">{reveal(relative(tool.paths[0] ?? "", workspace))}</span>
-          <PathActions folder={workspace} path={tool.paths[0] ?? ""} gone={tool.kind === "delete"} />
-        </div>
-      )}
+      {tool.kind !== "search" &&
+        [...new Set(tool.paths)].slice(0, mostPaths).map((path) => (
+          <div key={path} className="flex items-center py-0.5 pr-1.5 pl-3 text-xs text-dim">
+            <span className="flex-1 truncate [&>a]:text-accent [&>a]:underline">
+              <FileLink path={path}>{reveal(relative(path, workspace))}</FileLink>
+            </span>
+            <PathActions folder={workspace} path={path} gone={tool.kind === "delete"} />
+          </div>
+        ))}
       {isCut(shown.tool) && (
         <div className="flex items-center justify-between gap-3 py-1.5 pr-1.5 pl-3 text-xs">
           <span className={error ? "text-bad" : "text-dim"}>{error ?? "Only the start is shown."}</span>

@@ -6,7 +6,8 @@
 import { create } from "zustand";
 import { toast } from "./toasts";
 
-export const textFields = "input:not([type=radio],[type=checkbox]), textarea, select, [role=menu]";
+/** Where keys are no commands of the window's. A part with `data-own-keys` has some of its own, which decide nothing. */
+export const textFields = "input:not([type=radio],[type=checkbox]), textarea, select, [role=menu], [data-own-keys]";
 
 /** How long a decision waits. It is longer than the pause between two letters of a slow typist. */
 export const decisionWait = 800;
