@@ -17,6 +17,8 @@ import (
 type Files struct {
 	// Commit is where its branch begins.
 	Commit string
+	// Foreign is set if that is a stranger's code, which gets no copies of the origin's files and no set-up command.
+	Foreign bool
 	// point, if set, is another session's files, which were on that commit.
 	point *snapshots.Point
 	// given is that session's, if it worked in a worktree.
@@ -42,7 +44,8 @@ func (c *Checkouts) FilesFor(ctx context.Context, actor sessions.Actor, created 
 	if err != nil {
 		return Files{}, err
 	}
-	files := Files{point: &point, given: t.given}
+	w, _ := c.holding(t.Root)
+	files := Files{Foreign: w.Foreign, point: &point, given: t.given}
 	// If a rebase has taken that commit away, the work is put on the base.
 	if t.Repo.Has(ctx, point.Head) {
 		files.Commit = point.Head

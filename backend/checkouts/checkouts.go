@@ -61,6 +61,8 @@ type made struct {
 	Source    string           `json:"source"`
 	CreatedAt time.Time        `json:"createdAt"`
 	Given     authorship.Given `json:"given,omitempty"`
+	// Foreign is set if it began from a stranger's code.
+	Foreign bool `json:"foreign,omitempty"`
 }
 
 type approval struct {

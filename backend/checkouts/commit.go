@@ -13,6 +13,9 @@ import (
 
 // Commit commits a session's changes, or those that are chosen.
 func (c *Commands) Commit(ctx context.Context, actor sessions.Actor, p protocol.CommitParams) (protocol.BranchStatus, error) {
+	if strings.TrimSpace(p.Message) == "" {
+		return protocol.BranchStatus{}, fault.Invalid.Errorf("a commit needs a message: write one")
+	}
 	if p.All && len(p.Paths)+len(p.Whole) > 0 {
 		return protocol.BranchStatus{}, fault.Invalid.Errorf("all takes every file: name no paths with it")
 	}

@@ -39,6 +39,13 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 	}
 	tag := s.ID[len(s.ID)-8:]
 	w := made{Source: source.Root, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	w.Foreign = files.Foreign || slices.ContainsFunc(c.current().Worktrees, func(other made) bool {
+		return other.Foreign && other.Branch == base
+	})
+	if w.Foreign {
+		// The copies are often secrets, and the command was approved for the repository's own scripts.
+		config = git.WorktreeConfig{}
+	}
 	words := search.Terms(sessions.Cut(s.Name, 30))
 	branch, err := source.BranchBelow(ctx, "switchboard", strings.Join(append(words, tag), "-"))
 	if err != nil {

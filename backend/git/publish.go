@@ -45,12 +45,29 @@ func (r Repo) Push(ctx context.Context) error {
 	}
 	// Spelled out, so that no setting can turn it into a forced push or one to another branch.
 	refspec := "refs/heads/" + s.Branch + ":" + target
-	g := runner{dir: r.Root, attended: true}
+	g, err := r.attended(ctx)
+	if err != nil {
+		return err
+	}
 	// A remote's relative path was written for the main checkout, and git would follow it from a worktree's folder.
 	if url, _ := r.git().line(ctx, "remote", "get-url", "--", remote); r.Root != r.Main && (strings.HasPrefix(url, "../") || strings.HasPrefix(url, "./")) {
-		g.options = []string{"-c", "url." + filepath.Join(r.Main, url) + ".pushInsteadOf=" + url}
+		g.options = append(g.options, "-c", "url."+filepath.Join(r.Main, url)+".pushInsteadOf="+url)
 	}
-	return explainPassword(g.stream(ctx, nil, nil, "push", "--set-upstream", "--", remote, refspec))
+	if err := g.stream(ctx, nil, nil, "push", "--set-upstream", "--", remote, refspec); err != nil {
+		return explainPush(explainPassword(err))
+	}
+	return nil
+}
+
+func explainPush(err error) error {
+	f, refused := errors.AsType[*failure](err)
+	switch {
+	case !refused:
+		return err
+	case strings.Contains(f.said, "(non-fast-forward)") || strings.Contains(f.said, "(fetch first)"):
+		return fmt.Errorf("nothing was pushed, because the remote has commits that this branch lacks: pull them, and push again\n%w", err)
+	}
+	return fmt.Errorf("nothing was pushed: %w", err)
 }
 
 func explainPassword(err error) error {

@@ -120,7 +120,7 @@ func (p *Pulls) fromPull(
 
 	var setup string
 	prepare := func(ctx context.Context) (err error) {
-		setup, err = p.checkOut(ctx, actor, &draft, repo, head)
+		setup, err = p.checkOut(ctx, actor, &draft, repo, head, pull.FromFork)
 		if err != nil {
 			return err
 		}
@@ -134,8 +134,7 @@ func (p *Pulls) fromPull(
 		},
 		Fill: func(s *live.Session) {
 			addNotices(s, warnings)
-			// Its approval was of a line that runs the repository's own scripts, and a fork can change those.
-			if setup != "" && !pull.FromFork {
+			if setup != "" {
 				s.Queue(shell.SetupTurn(setup))
 			}
 		},
@@ -145,7 +144,7 @@ func (p *Pulls) fromPull(
 
 // checkOut moves a new session to a worktree on a pull request's head, and returns the command that sets that up, if any.
 func (p *Pulls) checkOut(
-	ctx context.Context, actor sessions.Actor, s *sessions.Session, repo git.Repo, head git.PullHead,
+	ctx context.Context, actor sessions.Actor, s *sessions.Session, repo git.Repo, head git.PullHead, fromFork bool,
 ) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
@@ -153,7 +152,7 @@ func (p *Pulls) checkOut(
 	if err != nil {
 		return "", err
 	}
-	setup, err := p.options.Checkouts.Make(ctx, actor, s, base, checkouts.Files{Commit: head.Commit})
+	setup, err := p.options.Checkouts.Make(ctx, actor, s, base, checkouts.Files{Commit: head.Commit, Foreign: fromFork})
 	if err != nil {
 		return "", err
 	}
@@ -199,7 +198,7 @@ func warningsOf(pull github.Pull, noPush string) []string {
 	warnings := []string{}
 	if pull.FromFork {
 		warnings = append(warnings, "This pull request comes from a fork, so the worktree holds someone else's code, "+
-			"and no set-up command was run. Read its changes before you let anything run there.")
+			"and it got no copied files and no set-up command. Read its changes before you let anything run there.")
 	}
 	if noPush != "" {
 		warnings = append(warnings, "Nothing can be pushed to this pull request, because "+noPush+".")

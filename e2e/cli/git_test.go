@@ -158,3 +158,31 @@ func TestWhatAWorktreeCannotDoIsSaid(t *testing.T) {
 		wantContains(t, u.fails(2, "run", "--worktree", "hello"), why)
 	}
 }
+
+func TestCommittingAndDiscardingInPart(t *testing.T) {
+	u := newUser(t)
+	u.InitRepository()
+	u.Put("project/.env.local", "key\n")
+	u.Put("project/a.txt", "one\nhalf\n")
+	u.Put("project/draft", "mine\n")
+	u.ok("run", "--mode", "yolo", "run echo fix >> a.txt; echo more >> draft; echo x > scratch; rm .gitignore")
+	id := short(u.sessions()[0].ID)
+	harness.Equal(t, "a file", u.ok("files", id, "scratch"), "x\n")
+	wantContains(t, u.ok("files", id), ".env.local\na.txt\n")
+	u.ok("discard", id, ".gitignore")
+	wantContains(t, u.fails(2, "discard", id, "a.txt", "--hunk", "2"), "no hunk 2")
+	u.ok("discard", id, "a.txt", "--hunk", "1")
+	harness.Equal(t, "without the hunk", u.ok("files", id, "a.txt"), "one\nhalf\n")
+	u.ok("discard", id, "--undo")
+
+	wantContains(t, u.fails(2, "commit", id, "-m", "Fix"), "draft", "--whole")
+	_, remarks := u.start("commit", id, "-m", "Fix", "--except", "draft", "--except", "scratch").exits(0)
+	taken, left, _ := strings.Cut(remarks, "This stays uncommitted:")
+	wantContains(t, taken, "a.txt  (in part)")
+	wantContains(t, left, "scratch", ".env.local")
+	harness.Equal(t, "the commit", u.Git(u.Workspace, "show", "HEAD:a.txt"), "one\nfix")
+	u.ok("commit", id, "-m", "More", "--whole", "draft", "--whole", "a.txt")
+	harness.Equal(t, "what stays", u.Git(u.Workspace, "status", "--porcelain"), "?? .env.local")
+	wantContains(t, u.fails(2, "commit", id, "-m", "Key"), "--all")
+	u.ok("commit", id, "-m", "Key", "--all")
+}

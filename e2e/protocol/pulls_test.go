@@ -257,7 +257,8 @@ func TestASessionFromAPullRequestPushesToIt(t *testing.T) {
 		t.Run(owner, func(t *testing.T) {
 			m, gh, o := withGitHub(t, "1h", owner)
 			gh.Edit(func(pull ghtest.Object) { pull["maintainerCanModify"] = true })
-			m.Put("project/.switchboard/worktree.yaml", "setup: touch ready\n")
+			m.Put("project/.switchboard/worktree.yaml", "setup: touch ready\ncopy: [secret]\n")
+			m.Put("project/secret", "key")
 			s, made := createFrom(o, "7", params{})
 			fork := owner != "acme"
 			equal(t, "the session", []any{made.Session.Name, made.Session.PullRequest, made.Session.Worktree.Base, len(made.Warnings) > 0},
@@ -268,6 +269,11 @@ func TestASessionFromAPullRequestPushesToIt(t *testing.T) {
 				harness.Eventually(t, "the set-up to end", func() bool { return s.Turn(setup.TurnID).Finished() })
 			}
 			equal(t, "the set-up of a fork", len(s.Transcript().Turns), 0)
+			if fork {
+				clone := o.Made("session/clone", s.With(params{"worktree": true, "files": true}))
+				got := []any{len(clone.Transcript().Turns), filesIn(t, s.Info().Workspace)["secret"], filesIn(t, clone.Info().Workspace)["secret"]}
+				equal(t, "what a fork's code and its clone are given", got, []any{0, "", ""})
+			}
 			_, repeated := createFrom(o, "7", params{"sessionId": s.ID})
 			equal(t, "a repeat", repeated.Session.Workspace, made.Session.Workspace)
 			s.Do("pull/get")

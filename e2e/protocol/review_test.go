@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -239,4 +240,37 @@ func TestASessionWhoseFolderIsGoneSaysSo(t *testing.T) {
 	gone := o.Create("scripted", params{"worktree": true})
 	harness.Get[struct{}](o, "worktree/remove", params{"path": gone.Info().Worktree.Path})
 	contains(t, gone.Finish(gone.Send("say hello").TurnID, sessions.Failed).Error, "its worktree was removed")
+}
+
+func TestARepositoryOfAnotherUserSaysWhyItHasNoSnapshots(t *testing.T) {
+	t.Parallel()
+	m := harness.NewMachine(t, "")
+	m.InitRepository()
+	m.Env = append(m.Env, "GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
+	s := m.Start().Connect().Create("scripted")
+	s.Run("say hello")
+	contains(t, s.Entries(sessions.NoticeEntry)[0].Text, "not recorded before this turn", "belongs to another user", "safe.directory")
+}
+
+func TestAGatesByProductsAreNobodysWorkAndAFinishedRunBarsNoRewind(t *testing.T) {
+	const gate = `{"name": "tests", "command": ["sh", "-c", "echo 80% > coverage.out"]}`
+	m := staffed(t, `{"name": "a", "purpose": "\nwrite a.txt a"}, {"name": "b", "purpose": "\nwrite b.txt b"}`, gate,
+		"  - {name: b, prompt: go}\n  - {name: tests}\n").Start()
+	s := m.Connect().Create("scripted")
+	s.Run("write own.txt own")
+	mix := startTeam(m, params{"mix": []string{"a", "b", "tests"}})
+	mix.Answer("approve")
+	mix.ends(sessions.Completed)
+	contains(t, strings.Join(mix.Texts(), "\n"), "uncommitted changes in", "are left out")
+	equal(t, "a member of a mix", changed(mix.member("a"), "changes/list"), []string{"modified a.txt"})
+	equal(t, "what is stale", harness.Get[protocol.TeamReport](mix.Operator, "team/get", mix.With()).Stale, []int{})
+
+	flow := startTeam(m, params{"workflow": "flow"})
+	harness.Eventually(t, "the workflow to end", func() bool {
+		flow.Do("interaction/resolveAll", params{"decision": "approve"})
+		return flow.Info().LastTurn == sessions.Completed
+	})
+	equal(t, "a workflow's by-product", slices.Contains(changed(flow.Session, "changes/list"), "added coverage.out"), false)
+	s.Do("session/navigate", params{"entryId": s.Node("write own.txt own"), "files": true})
+	equal(t, "after a rewind beside them", []bool{m.Exists("own.txt"), m.Exists("b.txt")}, []bool{false, true})
 }

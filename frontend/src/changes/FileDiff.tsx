@@ -91,7 +91,7 @@ export function FileDiff({ ref, session, turnId, inner, changes, file, running }
     setSideBySide(!sideBySide);
   }
 
-  const twoSided = file.status === "modified" || file.status === "renamed";
+  const twoSided = !file.binary && (file.status === "modified" || file.status === "renamed");
   return (
     <section aria-label="Diff" className="flex min-h-0 min-w-0 flex-1 flex-col border-t @4xl:border-t-0 @4xl:border-l">
       <div className="flex min-h-10 shrink-0 flex-wrap items-center justify-end border-b bg-sunk pr-3 pl-4">
