@@ -130,7 +130,7 @@ func TestARestrictedDeviceDrivesOnlyRestrictedSessions(t *testing.T) {
 	r.Do("session/delete")
 	equal(t, "what it can purge", harness.Get[protocol.EmptyTrashResult](guest, "trash/empty", nil).Count, 0)
 	r.Do("session/restore")
-	open := strings.Fields("session/create session/import session/fork session/clone trash/empty review/continue review/read workspace/browse agent/check model/refresh tool/list")
+	open := strings.Fields("session/create session/createFrom session/import session/fork session/clone trash/empty review/continue review/read workspace/browse agent/check model/refresh tool/list")
 	for _, m := range harness.Methods() {
 		// No method takes this param, so one that is let through does nothing.
 		if kind := fault.KindOf(guest.Try(m.Name, r.With(params{"?": 1}), nil)); m.Role != sessions.Viewer && kind != fault.Forbidden {
