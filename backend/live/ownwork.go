@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"slices"
-	"time"
 
 	"switchboard/sessions"
 )
@@ -11,16 +10,12 @@ import (
 // ownWork is work that the agent has begun by itself, and that has no turn yet.
 type ownWork struct {
 	wait func(context.Context) error
-	// begun is closed once its turn is durable, and prepared once the hooks have had their part.
-	begun, prepared chan struct{}
+	// begun is closed once its turn is durable.
+	begun chan struct{}
 }
 
-// prepareWait bounds how long such work is held back for the hooks, which record the files before it changes any.
-// They run on the agent's goroutine, which may itself be waiting for the agent.
-const prepareWait = 3 * time.Second
-
 func (h host) BeginTurn(wait func(context.Context) error) bool {
-	work := &ownWork{wait: wait, begun: make(chan struct{}), prepared: make(chan struct{})}
+	work := &ownWork{wait: wait, begun: make(chan struct{})}
 	err := h.Change(func(s *Session) error {
 		hasPrompt := s.turn != nil && s.turn.Work == nil && !s.turn.answered.Load()
 		if hasPrompt || s.ownWork != nil {
@@ -34,15 +29,10 @@ func (h host) BeginTurn(wait func(context.Context) error) bool {
 	}
 	select {
 	case <-work.begun:
+		return true
 	case <-h.run.ctx.Done():
 		return false
 	}
-	select {
-	case <-work.prepared:
-	case <-time.After(prepareWait):
-	case <-h.run.ctx.Done():
-	}
-	return true
 }
 
 // beginOwnTurn goes before every queued prompt. No hook can refuse it, since the work has begun.
@@ -53,10 +43,7 @@ func (s *Session) beginOwnTurn() {
 	if err := s.begin(&run.Run); err != nil {
 		s.notice("The agent has begun work by itself, although "+err.Error(), true)
 	}
-	run.Work = func(ctx context.Context, _ *Run) error {
-		close(work.prepared)
-		return work.wait(ctx)
-	}
+	run.Work = func(ctx context.Context, _ *Run) error { return work.wait(ctx) }
 	s.start(run)
 	s.afterCommit(func() { close(work.begun) })
 }
