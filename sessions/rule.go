@@ -75,7 +75,7 @@ type CoveredPart struct {
 	Text string `json:"text"`
 	// Absent if no rule covers it.
 	Action RuleAction `json:"action,omitempty"`
-	// Absent too for a cd within the workspace, which needs no rule.
+	// Absent too for a cd within the workspace and for a filter after a pipe, which need no rule.
 	RuleID string `json:"ruleId,omitempty"`
 }
 

@@ -67,7 +67,9 @@ func (s site) judgeCommand(whole *suspect, input map[string]any, allows, limits 
 		named.arguments(literals(append([]string{tool.Cwd}, tool.Paths...)...))
 		l.block(s.guardedNames(named.names, []string{s.dir}, true))
 	}
-	if (s.windows || listed(" powershell pwsh cmd ", strings.ToLower(tool.Name))) && !sameOnWindows(tool.Command, l.parts) {
+	// There a filter's name may stand for another program, or for a file in the folder.
+	mayBeWindows := s.windows || listed(" powershell pwsh cmd ", strings.ToLower(tool.Name))
+	if mayBeWindows && !sameOnWindows(tool.Command, l.parts) {
 		l.block("PowerShell or cmd may read it differently")
 	}
 
@@ -88,6 +90,8 @@ func (s site) judgeCommand(whole *suspect, input map[string]any, allows, limits 
 			if rule, ok, obstacle := cover(p, tool, allows); ok {
 				covered.Action, covered.RuleID = sessions.RuleAllow, rule.ID
 				j.add(rule)
+			} else if p.isFilter() && isShell(tool) && !mayBeWindows {
+				covered.Action = sessions.RuleAllow
 			} else {
 				l.block(obstacle)
 				j.openParts = append(j.openParts, p)

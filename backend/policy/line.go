@@ -29,7 +29,9 @@ type part struct {
 	folders []string
 	scan    scan
 	// free is set for a cd within the workspace.
-	free     bool
+	free bool
+	// piped is set if its input is the output of the command before it.
+	piped    bool
 	obstacle string
 }
 
@@ -70,8 +72,12 @@ func (l *line) statement(source string, stmt *syntax.Stmt, folders []string, dep
 			good, bad := l.statement(source, both.Y, failed, depth)
 			return union(succeeded, good), bad
 		}
+		next := len(l.parts)
 		// In zsh, a cd at the end of a pipe lasts.
 		folders = union(folders, union(l.statement(source, both.Y, folders, depth)))
+		if len(l.parts) == next+1 {
+			l.parts[next].piped = takesPipe(l.parts[next], source, both.Y)
+		}
 		return folders, folders
 	}
 

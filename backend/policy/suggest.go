@@ -18,7 +18,8 @@ const (
 	suites     = " git go cargo npm pnpm yarn make just pip uv poetry bundle rake mvn gradle gradlew mvnw dotnet swift terraform helm brew apt apt-get" + deepSuites
 	deepSuites = " gh glab docker podman kubectl aws gcloud az "
 	// quietVariables change how a tool reports, not what it does.
-	quietVariables = " CI NO_COLOR FORCE_COLOR TERM TZ LANG LC_ALL RUST_BACKTRACE RUST_LOG CGO_ENABLED GOOS GOARCH PYTHONUNBUFFERED "
+	quietVariables = " CI NO_COLOR FORCE_COLOR TERM TZ LANG LC_ALL RUST_BACKTRACE RUST_LOG CGO_ENABLED GOOS GOARCH PYTHONUNBUFFERED" +
+		" PYTHONDONTWRITEBYTECODE CARGO_TERM_COLOR RUST_TEST_THREADS LOG_LEVEL DEBUG PORT "
 )
 
 var (
@@ -33,8 +34,28 @@ var (
 
 // Suggest returns narrow allow rules, with no scope, for what the rules do not cover yet. It leaves out
 // whatever Warning would warn of, and returns none if no allow rule could settle the request.
-func (p Policy) Suggest(folder Folder, tool sessions.Tool, rules []sessions.Rule) (suggested []sessions.Rule) {
-	s := p.onDisk(folder)
+func (p Policy) Suggest(folder Folder, tool sessions.Tool, rules []sessions.Rule) []sessions.Rule {
+	return p.onDisk(folder).suggest(tool, rules)
+}
+
+// SuggestForPast is Suggest for a past request, which it judges as Replay does.
+func SuggestForPast(folder Folder, tool sessions.Tool, rules []sessions.Rule) []sessions.Rule {
+	return onPaper(folder).suggest(tool, rules)
+}
+
+// AsksInPlan reports whether plan mode keeps the rules that allow from deciding a request.
+func AsksInPlan(tool sessions.Tool) bool {
+	return tool.Command != "" || !isRead(tool) && tool.Kind != sessions.ToolFetch
+}
+
+// ReadsAnywhere reports whether a rule's command shows the content of whichever file it is given.
+func ReadsAnywhere(rule sessions.Rule) bool {
+	_, words := rule.Words()
+	const showing = " cat head tail grep egrep fgrep rg sed awk diff cut nl sort uniq jq xxd od strings "
+	return len(words) > 0 && listed(showing, programOf(words[0]))
+}
+
+func (s site) suggest(tool sessions.Tool, rules []sessions.Rule) (suggested []sessions.Rule) {
 	j := s.judge(tool, rules)
 	offer := func(rule sessions.Rule) {
 		rule.Action = sessions.RuleAllow
@@ -67,7 +88,7 @@ func stem(words []string) []string {
 		words = slices.Concat(words[:1], words[2:])
 	}
 	switch {
-	case len(words) == 1, listed(readers+"mkdir touch pytest ", program):
+	case len(words) == 1, listed(readers+"mkdir touch pytest jest eslint mypy black flake8 gofmt ", program):
 	case listed(interpreters+shells, program), program == "sed" && words[1] == "-n", subcommandLike.MatchString(words[1]):
 		n = 2
 	}
@@ -80,7 +101,7 @@ func stem(words []string) []string {
 // globFor takes a file's folder, but the file alone at the top of the workspace, or for a change outside it.
 func (s site) globFor(file string, reads bool) string {
 	folder, glob := path.Dir(file), "/**"
-	if isFolder(file) {
+	if s.disk && isFolder(file) {
 		folder = file
 	} else if folder == s.dir || !under(s.dir, file) && (!reads || broadFolder(s.shorten(folder))) {
 		folder, glob = file, ""
@@ -154,6 +175,9 @@ func commandWarning(words []string) string {
 		return "With " + option + ", this can run other programs, write files or work elsewhere."
 	}
 	switch {
+	case len(words) == 2 && words[1] == "--version" && listed(" python cargo ", program):
+		// They print it and end, whatever follows. To node and npm, a later word can undo the option.
+		return ""
 	case runner > 0 && isOption(words[runner]):
 		return "If " + words[runner] + " takes a value, this allows any program after it."
 	case runner > 0:

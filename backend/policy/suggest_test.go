@@ -22,7 +22,7 @@ func TestSuggestionsAreNarrowAndSettleTheRequest(t *testing.T) {
 	}
 	for command, want := range map[string]string{
 		"go test ./...": "allow go test", "npm run build -- -w": "allow npm run build", "git commit -m x": "allow git commit",
-		"cd src && git status && go vet . | head -3; go vet ./a": "allow go vet; allow head", "bash -lc 'CI=1 npm test'": "allow CI=1 npm test",
+		"cd src && git status && go vet . | head -3; go vet ./a": "allow go vet", "bash -lc 'CI=1 npm test'": "allow CI=1 npm test",
 		"git --no-pager log": "allow git log", "python3 -m pytest a": "allow python3 -m pytest", "node build.js a": "allow node build.js",
 		"uv run pytest -q": "allow uv run pytest", "npx tsc --noEmit": "allow npx tsc", "gh pr view 1": "allow gh pr view",
 		"./check.sh --all": "allow ./check.sh", "bash check.sh": "allow bash check.sh", "sed -n 1p a": "allow sed -n", "cat notes": "allow cat",
@@ -48,7 +48,7 @@ func TestSuggestionsAreNarrowAndSettleTheRequest(t *testing.T) {
 }
 
 func TestBroadRulesGetAWarning(t *testing.T) {
-	for _, rule := range parseRules(t, "allow bash", "allow python3.12", "allow node -e", "allow python -m", "allow rm", "allow sudo ls", "allow git", "allow git -c",
+	for _, rule := range parseRules(t, "allow bash", "allow python3.12", "allow node -e", "allow npm --version", "allow python -m", "allow rm", "allow sudo ls", "allow git", "allow git -c",
 		"allow git push", "allow npm run", "allow npx", "allow docker run", "allow switchboard", "allow PATH=* ls", "allow DRY_RUN=1 ./deploy", "allow tool *",
 		"allow tool execute", "allow tool Bash", "allow tool edit", "allow tool fetch", "allow path /**", "allow path ~/**", "allow path /home/ann/", "allow path ~/.ssh/id") {
 		if Warning(rule) == "" {
