@@ -127,3 +127,22 @@ func TestAPlanIsCommentedOnAndShowsWhatChanged(t *testing.T) {
 	wantContains(t, u.lastDecision(id).Resolution.Feedback, "Good", "> Walk\n\nSlowly")
 	harness.Equal(t, "the mode", u.sessions()[0].Mode, sessions.ModeAuto)
 }
+
+func TestOffersAreListedAndSavedInBulk(t *testing.T) {
+	u := newUser(t)
+	u.write(filepath.Join(u.Workspace, "package.json"), `{"scripts": {"lint": "eslint .", "deploy": "./ship"}}`)
+	u.detach("run ls | head -1\nrun date")
+	u.ok("approve", u.awaitRequests(1)[0].ID)
+	u.awaitRequests(1)
+	wantContains(t, u.ok("rules", "stats", "--since", "1d"), "2 of 2 requests (100%)")
+	listed, remarks := u.start("rules", "offer", "-w", u.Workspace).exits(0)
+	wantContains(t, listed, "allow npm run lint", "package.json")
+	wantContains(t, remarks, "would have saved 1 of 1 prompts", "Skipped deploy in package.json")
+	wantContains(t, u.fails(2, "rules", "offer", "-w", u.Workspace, "--save", "--without", "dog"), "no offer")
+	harness.Equal(t, "the rules", len(u.rules()), 0)
+
+	wantContains(t, u.ok("rules", "offer", "-w", u.Workspace, "--save", "--yes", "--without", "cat"), "allow npm run lint")
+	left := u.ok("rules", "offer", "-w", u.Workspace)
+	wantContains(t, left, "allow cat")
+	harness.Equal(t, "the offers that are left", strings.Count(left, "allow "), 1)
+}

@@ -55,14 +55,14 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 	viewer := "hub/watch hub/ping hub/status machine/list link/list agent/list session/list session/get session/transcript session/events " +
 		"session/subscribe session/unsubscribe turn/get turn/list interaction/list model/list provider/list context/get " +
 		"session/tree session/locate session/search session/export session/stats cost/get workspace/state " +
-		"rule/list rule/preview audit/list audit/export review/list " +
+		"rule/list rule/preview audit/list audit/summary audit/export review/list " +
 		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list " +
 		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log "
 	operator := viewer + "agent/check workspace/browse workspace/files session/create session/update session/wake session/close " +
 		"turn/start turn/cancel turn/pause turn/edit turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +
 		"session/navigate session/label session/ask session/fork session/clone session/import agent/sessions agent/import " +
 		"session/delete session/restore session/purge trash/empty " +
-		"rule/add rule/addAll rule/remove rule/suggest rule/offers audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +
+		"rule/add rule/addAll rule/remove rule/suggest rule/offers rule/project rule/propose audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +
 		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save workspace/trust command/run " +
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply "

@@ -24,6 +24,7 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 	inFolder := map[string]params{
 		"session/create": {"agent": "scripted"}, "agent/sessions": {"agent": "scripted"}, "agent/import": {"agent": "scripted", "ref": "r"},
 		"workspace/state": {}, "workspace/trust": {}, "team/list": {}, "team/init": {}, "team/start": {"workflow": "w", "task": "t"},
+		"rule/project":       {},
 		"session/createFrom": {"agent": "scripted", "from": "1"},
 		"skill/list":         {}, "skill/save": {"content": "c"}, "memory/add": {"text": "t", "layer": "core"}, "memory/list": {},
 	}

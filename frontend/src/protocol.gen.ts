@@ -278,6 +278,16 @@ export interface AuditResult {
   total: number;
 }
 
+/** AuditSummaryResult counts approvals. Plans, questions and the commands that a person typed are left out. */
+export interface AuditSummaryResult {
+  requests: number;
+  /** Those that waited for a person, however they ended. */
+  asked: number;
+  /** Those that rules decided at once, and those that the mode did. */
+  byRule: number;
+  byMode: number;
+}
+
 /** Background is something that an agent keeps going between its turns, and that ends with its process. */
 export interface Background {
   kind: BackgroundKind;
@@ -621,7 +631,7 @@ export interface CoveredPart {
   text: string;
   /** Absent if no rule covers it. */
   action?: RuleAction;
-  /** Absent too for a cd within the workspace, which needs no rule. */
+  /** Absent too for a cd within the workspace and for a filter after a pipe, which need no rule. */
   ruleId?: string;
 }
 
@@ -1717,6 +1727,17 @@ export interface Node {
 /** None is the params or result of a method that has none. */
 export type None = Record<string, never>;
 
+/** Offer is a rule that is not saved yet, and so has no id or scope. */
+export interface Offer {
+  rule: Rule;
+  /** Where it comes from, such as "package.json" or "approved 12 times". */
+  source: string;
+  /** What it allows that its words do not show. */
+  caution?: string;
+  /** How many past prompts it would have saved, by itself or with other offers. Only `rule/propose` counts them. */
+  saves: number;
+}
+
 /** OffersParams says whose Claude Code settings to read. */
 export interface OffersParams {
   machine?: string;
@@ -1869,6 +1890,11 @@ export interface PreviewResult {
   pending: number;
   /** Up to 30 of them: those that a person rejected, then the newest. */
   requests: AuditRecord[];
+  /** How many pending requests they cover but leave waiting, because the session is in `plan` mode. These are not in `count`. */
+  heldByPlan?: number;
+  /** How many past requests in their scopes were put to a person, and how many of those they would have allowed. */
+  prompts?: number;
+  saved?: number;
 }
 
 /** Profile is a restriction in config.yaml. What it leaves out is not restricted. */
@@ -1899,6 +1925,33 @@ export interface ProfilesResult {
 export interface ProgramParams {
   /** An absolute path on the daemon's machine, which only a caller with the owner's token may give. If left out, it is the file from which the daemon was started, as that is now. */
   program?: string;
+}
+
+/** ProjectRulesResult carries what a project's files suggest. */
+export interface ProjectRulesResult {
+  offers: Offer[];
+  /** What is not offered, each with the reason. */
+  skipped: string[];
+}
+
+/** ProposeParams says where the rules are to hold. */
+export interface ProposeParams {
+  /** With neither, the offers are for all machines, and come from the audit alone. */
+  machine?: string;
+  workspace?: string;
+}
+
+/** ProposeResult carries offers that the present rules do not cover yet. */
+export interface ProposeResult {
+  /** Those that save the most come first. */
+  offers: Offer[];
+  /** The scope that they are meant for. */
+  scope: RuleScope;
+  /** How many past requests there were put to a person, and how many of those all the offers would have allowed. */
+  prompts: number;
+  saved: number;
+  /** What is not offered, each with the reason. */
+  skipped: string[];
 }
 
 /** ProviderInfo describes a provider of models. It never holds the key, or a header's value. */
@@ -2701,8 +2754,14 @@ export interface SubscribeResult {
 
 /** SuggestResult carries rules that are not saved yet, and so have no id or scope. */
 export interface SuggestResult {
-  /** Together they would allow the request. Empty if no narrow rule can. */
+  /** Together they would allow the request, except that in `plan` mode no rule allows a command or a change. Empty if no narrow rule can. */
   rules: Rule[];
+}
+
+/** SummaryParams picks approvals. What is left out matches all. */
+export interface SummaryParams {
+  machine?: string;
+  since?: string;
 }
 
 /** SurveyParams names a workspace. */
@@ -3147,6 +3206,8 @@ export interface Methods {
   "audit/list": { params: AuditParams; result: AuditResult };
   /** Records that an agent's process was refused a method. A hub calls this itself. */
   "audit/report": { params: AttemptParams; result: None };
+  /** Counts how many of the agents' last 5,000 approvals were put to a person. */
+  "audit/summary": { params: SummaryParams; result: AuditSummaryResult };
   /** Sends comments on lines as the next prompt. */
   "changes/comment": { params: CommentParams; result: StartTurnResult };
   /** Returns the diff of one of them, as of the last list. A viewer gets none of an ignored file, or in the scope `others`. */
@@ -3317,6 +3378,10 @@ export interface Methods {
   "rule/offers": { params: OffersParams; result: OffersResult };
   /** Shows what rules would have decided among the last 5,000 approvals, going by their text alone. */
   "rule/preview": { params: RulesParams; result: PreviewResult };
+  /** Reads a project's own files, such as package.json and the Makefile, and returns rules for the commands that build, test and check it. */
+  "rule/project": { params: WorkspaceParams; result: ProjectRulesResult };
+  /** Offers rules in bulk, from a project's own files and from what people approved among the last 5,000 approvals, and says how many prompts they would have saved. None is saved: pass those that you want to `rule/addAll`. */
+  "rule/propose": { params: ProposeParams; result: ProposeResult };
   /** Removes a rule. One that denies or asks needs an admin. */
   "rule/remove": { params: RuleIDParams; result: RuleResult };
   /** Proposes narrow rules that would allow a pending approval. */

@@ -93,6 +93,8 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.RuleAddAll, s.addRules),
 		hub.Handle(protocol.RuleRemove, s.removeRule),
 		hub.Handle(protocol.RulePreview, s.previewRules),
+		hub.Handle(protocol.RulePropose, s.proposeRules),
+		hub.Handle(protocol.AuditSummary, s.summarizeAudit),
 		hub.Handle(protocol.AuditList, s.listAudit),
 		hub.Handle(protocol.AuditExport, s.exportAudit),
 

@@ -56,6 +56,7 @@ func (m Machine) ownHandlers() []hub.Handler {
 
 		hub.Handle(protocol.InteractionResolve, m.Approvals.Resolve),
 		hub.Handle(protocol.InteractionResolveAll, m.Approvals.ResolveAll),
+		hub.Handle(protocol.RuleProject, m.projectRules),
 		hub.Handle(protocol.RuleSuggest, m.Approvals.Suggest),
 		hub.Handle(protocol.AuditReport, m.Approvals.RecordAttempt),
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"switchboard/backend/offers"
 	"switchboard/backend/policy"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -32,34 +33,95 @@ func (s Services) previewRules(ctx context.Context, actor sessions.Actor, p prot
 		proposed[i].ID = "proposed " + strconv.Itoa(i)
 	}
 	var rejected, others []protocol.AuditRecord
-	all, seen := slices.Concat(proposed, s.Rules.Own().Rules), 0
-	err = s.eachRequest(ctx, store.AuditFilter{Kind: sessions.ApprovalKind}, func(r protocol.AuditRecord) bool {
+	own := s.Rules.Own().Rules
+	err = s.eachApproval(ctx, store.AuditFilter{}, func(r protocol.AuditRecord) {
+		added := applying(proposed, r)
+		if len(added) == 0 {
+			return
+		}
 		i := r.Interaction
-		seen++
-		if i.Tool == nil || i.Imported {
-			return seen < previewDepth
-		}
-		session := sessions.Session{ID: i.SessionID, Machine: r.Machine, MachineID: r.MachineID, Workspace: r.Workspace}
-		if r.Origin != "" {
-			session.Worktree = &sessions.SessionWorktree{Origin: r.Origin}
-		}
-		applying := slices.DeleteFunc(slices.Clone(all), func(rule sessions.Rule) bool { return !rule.Applies(session, time.Now()) })
-		deciding := policy.Replay(policy.FolderOf(session), s.uncut(*i.Tool), applying).Rules
-		if slices.ContainsFunc(deciding, func(rule sessions.Rule) bool { return strings.HasPrefix(rule.ID, "proposed ") }) {
-			result.Count++
-			if i.Status == sessions.Pending {
-				result.Pending++
-			}
-			if i.Status == sessions.Rejected && i.Resolution.By.Kind == sessions.ByPerson {
-				result.Rejected, rejected = result.Rejected+1, append(rejected, r)[:min(len(rejected)+1, previewShown)]
-			} else if len(others) < previewShown {
-				others = append(others, r)
+		past := s.pastRequest(r, own)
+		decision := policy.Replay(past.Folder, past.Tool, slices.Concat(added, past.Rules))
+		if isPastPrompt(i) {
+			result.Prompts++
+			if decision.Verdict == policy.Allow && past.IsOpen() {
+				result.Saved++
 			}
 		}
-		return seen < previewDepth
+		if !slices.ContainsFunc(decision.Rules, isProposed) {
+			return
+		}
+		if decision.Verdict == policy.Allow && s.isHeldByPlan(ctx, i) {
+			result.HeldByPlan++
+			return
+		}
+		result.Count++
+		if i.Status == sessions.Pending {
+			result.Pending++
+		}
+		if past.Rejected {
+			result.Rejected++
+		}
+		if past.Rejected && len(rejected) < previewShown {
+			rejected = append(rejected, r)
+		} else if !past.Rejected && len(others) < previewShown {
+			others = append(others, r)
+		}
 	})
 	result.Requests = append(append([]protocol.AuditRecord{}, rejected...), others...)[:min(result.Count, previewShown)]
 	return result, err
+}
+
+func isProposed(rule sessions.Rule) bool { return strings.HasPrefix(rule.ID, "proposed ") }
+
+// isHeldByPlan reports whether a request is pending, and stays so whatever rules allow it.
+func (s Services) isHeldByPlan(ctx context.Context, i sessions.Interaction) bool {
+	if i.Status != sessions.Pending || !policy.AsksInPlan(*i.Tool) {
+		return false
+	}
+	head, err := s.Hub.Store.Head(ctx, i.SessionID)
+	return err == nil && head.Session.Mode == sessions.ModePlan
+}
+
+// eachApproval visits those of the last approvals that were made here for a tool, newest first.
+func (s Services) eachApproval(ctx context.Context, filter store.AuditFilter, visit func(protocol.AuditRecord)) error {
+	filter.Kind = sessions.ApprovalKind
+	seen := 0
+	return s.eachRequest(ctx, filter, func(r protocol.AuditRecord) bool {
+		if r.Interaction.Tool != nil && !r.Interaction.Imported {
+			visit(r)
+		}
+		seen++
+		return seen < previewDepth
+	})
+}
+
+// sessionOf returns as much of a request's session as rules go by.
+func sessionOf(r protocol.AuditRecord) sessions.Session {
+	session := sessions.Session{ID: r.Interaction.SessionID, Machine: r.Machine, MachineID: r.MachineID, Workspace: r.Workspace}
+	if r.Origin != "" {
+		session.Worktree = &sessions.SessionWorktree{Origin: r.Origin}
+	}
+	return session
+}
+
+// applying returns the rules that are in force for a request's session.
+func applying(rules []sessions.Rule, r protocol.AuditRecord) []sessions.Rule {
+	session := sessionOf(r)
+	now := time.Now()
+	return slices.DeleteFunc(slices.Clone(rules), func(rule sessions.Rule) bool { return !rule.Applies(session, now) })
+}
+
+func (s Services) pastRequest(r protocol.AuditRecord, rules []sessions.Rule) offers.Prompt {
+	i := r.Interaction
+	byPerson := i.Resolution != nil && i.Resolution.By.Kind == sessions.ByPerson
+	return offers.Prompt{
+		Folder:   policy.FolderOf(sessionOf(r)),
+		Tool:     s.uncut(*i.Tool),
+		Rules:    applying(rules, r),
+		Approved: byPerson && i.Status == sessions.Approved,
+		Rejected: byPerson && i.Status == sessions.Rejected,
+	}
 }
 
 // warnOf says which rules are dangerously broad, and which name a tool that is neither known nor among the last approvals.

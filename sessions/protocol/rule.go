@@ -110,7 +110,8 @@ type ListedRule struct {
 
 // SuggestResult carries rules that are not saved yet, and so have no id or scope.
 type SuggestResult struct {
-	// Together they would allow the request. Empty if no narrow rule can.
+	// Together they would allow the request, except that in `plan` mode no rule allows a command or a change.
+	// Empty if no narrow rule can.
 	Rules []sessions.Rule `json:"rules"`
 }
 
@@ -124,6 +125,11 @@ type PreviewResult struct {
 	Pending  int `json:"pending"`
 	// Up to 30 of them: those that a person rejected, then the newest.
 	Requests []AuditRecord `json:"requests"`
+	// How many pending requests they cover but leave waiting, because the session is in `plan` mode. These are not in `count`.
+	HeldByPlan int `json:"heldByPlan,omitempty"`
+	// How many past requests in their scopes were put to a person, and how many of those they would have allowed.
+	Prompts int `json:"prompts,omitempty"`
+	Saved   int `json:"saved,omitempty"`
 }
 
 // OffersParams says whose Claude Code settings to read.

@@ -82,7 +82,11 @@ func allowAlways(ctx context.Context, hub *connection.Hub, part string, words []
 	if err != nil {
 		return err
 	}
-	output.Remark("! The rules do not cover this request, so the next one like it will ask again.")
+	if session.Mode == sessions.ModePlan {
+		output.Remark("! No rule allows this while the session is in plan mode, so it is approved this once.")
+	} else {
+		output.Remark("! The rules do not cover this request, so the next one like it will ask again.")
+	}
 	fmt.Println(render.ResolvedLine(resolved))
 	return nil
 }

@@ -60,7 +60,7 @@ func rulesCommand() *cobra.Command {
 	}
 	cmdflag.Machine(cmd, &machine, "those that hold on the machine with this `NAME`, its own included")
 	cmdflag.JSON(cmd, &asJSON)
-	cmd.AddCommand(addRuleCommand(), starterCommand(), importRulesCommand(), &cobra.Command{
+	cmd.AddCommand(addRuleCommand(), starterCommand(), importRulesCommand(), offerCommand(), statsCommand(), &cobra.Command{
 		Use:               "remove RULE...",
 		Short:             "Remove rules, by their ids",
 		Args:              cobra.MinimumNArgs(1),

@@ -48,11 +48,8 @@ func savesRules(cmd *cobra.Command, propose proposer) *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("session", "machine")
 	cmd.MarkFlagsMutuallyExclusive("session", "workspace")
 	cmd.RunE = connection.Run(func(ctx context.Context, hub *connection.Hub, args []string) (err error) {
-		// An empty value, as from a script's unset variable, must not mean everywhere or everything.
-		for _, name := range []string{"machine", "workspace", "session", "path", "tool"} {
-			if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-				return fault.Invalid.Errorf("--%s is empty: give it a value, or leave it out", name)
-			}
+		if err := refuseEmptyScope(cmd); err != nil {
+			return err
 		}
 		scope.Workspace, err = hub.GivenFolder(ctx, scope.Machine, scope.Workspace)
 		if err != nil {
@@ -72,6 +69,16 @@ func savesRules(cmd *cobra.Command, propose proposer) *cobra.Command {
 		return how.save(ctx, hub, rules, scope)
 	})
 	return cmd
+}
+
+// refuseEmptyScope keeps an empty value, as from a script's unset variable, from meaning everywhere or everything.
+func refuseEmptyScope(cmd *cobra.Command) error {
+	for _, name := range []string{"machine", "workspace", "session", "path", "tool"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fault.Invalid.Errorf("--%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	return nil
 }
 
 // save shows what rules would do, and saves them once that is confirmed.
@@ -135,6 +142,12 @@ func previewLines(p protocol.PreviewResult) []string {
 	}
 	if p.Count > listed {
 		lines = append(lines, fmt.Sprintf("  and %d more", p.Count-listed))
+	}
+	if p.Saved > 0 {
+		lines = append(lines, fmt.Sprintf("Prompts that this would have saved: %d of %d", p.Saved, p.Prompts))
+	}
+	if p.HeldByPlan > 0 {
+		lines = append(lines, fmt.Sprintf("! Requests that it leaves waiting, because their sessions are in plan mode: %d", p.HeldByPlan))
 	}
 	for _, warning := range p.Warnings {
 		lines = append(lines, "! "+warning)
