@@ -52,6 +52,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "webhook/get": { every: 10_000, after: ["webhook/configure", "webhook/test"] },
 
   // These start programs, walk folders, ask a provider or read a long list, so none is on a timer.
+  "audit/summary": { after: ["rule/add", "rule/addAll"] },
   "changes/list": { after: ["team/get", "changes/discard", "changes/undoDiscard"] },
   // A diff is as of the last list.
   "changes/diff": { after: ["changes/list"] },

@@ -17,7 +17,7 @@ function Warning({ children }: { children: string }) {
 }
 
 export function Preview({ preview, actions }: { preview: PreviewResult; actions: RuleAction[] }) {
-  const { warnings, count, rejected, pending, requests } = preview;
+  const { warnings, count, rejected, pending, requests, heldByPlan = 0, prompts = 0, saved = 0 } = preview;
   const [only] = new Set(actions).size === 1 ? actions : [];
   const past = count - pending;
   return (
@@ -25,6 +25,12 @@ export function Preview({ preview, actions }: { preview: PreviewResult; actions:
       {warnings.map((warning) => (
         <Warning key={warning}>{warning}</Warning>
       ))}
+      {saved > 0 && (
+        <p className="font-medium">
+          {actions.length > 1 ? `These ${actions.length}` : "This"} would have saved {saved} of{" "}
+          {plural(prompts, "prompt")}.
+        </p>
+      )}
       <p>
         {pending > 0 && only !== "ask"
           ? `Saving settles ${plural(pending, "waiting request")}. `
@@ -34,6 +40,9 @@ export function Preview({ preview, actions }: { preview: PreviewResult; actions:
           {past > 0 ? plural(past, "past request") : "no past request"}.
         </span>
       </p>
+      {heldByPlan > 0 && (
+        <Warning>{`${plural(heldByPlan, "request")} will go on waiting for your answer. In plan mode, no rule allows a command or a change.`}</Warning>
+      )}
       {rejected > 0 && actions.includes("allow") && (
         <Warning>{`A person rejected ${past === 1 ? "that one" : `${rejected} of them`}.`}</Warning>
       )}

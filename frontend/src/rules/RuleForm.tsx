@@ -23,17 +23,20 @@ interface Props {
   rules: RuleParams[];
   /** The session that asked for them, if one did. */
   session?: Session;
+  /** Where they hold until that is changed, if no session asked for them. */
+  initialScope?: RuleScope;
   onSaved(): void;
   /** Where the rules are edited or chosen. */
   children: ReactNode;
 }
 
 /** Gives rules a scope and an expiry, and saves them, but only once it has shown what exactly these would do. */
-export function RuleForm({ rules, session, onSaved, children }: Props) {
+export function RuleForm({ rules, session, initialScope, onSaved, children }: Props) {
   const hub = useHub();
   const [scope, setScope] = useState<RuleScope>({
     machineId: session?.machineId,
     workspace: session && originOf(session),
+    ...initialScope,
   });
   const [hours, setHours] = useState("0");
   const scoped = rules.map(({ action, command, path, tool }) => ({ action, command, path, tool, scope }));

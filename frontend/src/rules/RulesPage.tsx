@@ -18,6 +18,7 @@ import { Problem } from "../ui/Problem";
 import { complain, toast } from "../ui/toasts";
 import { Visible } from "../ui/Visible";
 import { ActionLabel, ClaudeImport, NewRule, StarterSet } from "./AddRules";
+import { AskedShare } from "./AskedShare";
 import { subjectOf } from "./drafts";
 import { lagOf } from "./RuleForm";
 
@@ -71,6 +72,7 @@ function Rules() {
   const close = () => setDialog(undefined);
   return (
     <>
+      <AskedShare stage={stage} editable={editable} />
       <Part
         title="One policy for every agent"
         about={
