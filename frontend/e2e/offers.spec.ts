@@ -1,17 +1,16 @@
-import { button, card, decide, expect, inspect, test } from "./fixtures";
+import { button, card, expect, inspect, test } from "./fixtures";
 
 test("the rules page shows the share that was asked, and offers rules that lower it", async ({
   page,
   daemon,
   open,
 }) => {
-  daemon.put("Makefile", "check:\n\ttrue\ndeploy:\n\ttrue\n");
+  daemon.put("shop/Makefile", "check:\n\ttrue\ndeploy:\n\ttrue\n");
   await open();
-  await daemon.session("Chores", "run uname -s | head -1\nrun uname -m\nrun ls\nrun date");
-  for (const command of ["uname -s", "uname -m", "ls", "date"]) {
-    const asked = card(page, "Run this command?").filter({ has: page.getByText(new RegExp(`^(\\$ )?${command}`)) });
-    await decide(asked, "Approve");
-  }
+  const sessionId = await daemon.session("Chores", "run uname -s | head -1\nrun uname -m\nrun ls\nrun date");
+  const approveWaiting = async () =>
+    (await daemon.call("interaction/resolveAll", { sessionId, decision: "approve" })).count;
+  for (let approved = 0; approved < 4; approved++) await expect.poll(approveWaiting).toBe(1);
   await page.getByRole("link", { name: "Rules" }).click();
   await expect(page.getByText("A person was asked about 4 of 4 requests.")).toBeVisible();
   await inspect(page, "rules-share");
