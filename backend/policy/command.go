@@ -84,14 +84,12 @@ func (s site) judgeCommand(whole *suspect, input map[string]any, allows, limits 
 		case deciding != nil:
 			covered.Action, covered.RuleID = sessions.RuleAsk, deciding[0].ID
 		case p.obstacle != "":
-		case p.free:
+		case p.free, p.isFilter() && isShell(tool) && !mayBeWindows:
 			covered.Action = sessions.RuleAllow
 		default:
 			if rule, ok, obstacle := cover(p, tool, allows); ok {
 				covered.Action, covered.RuleID = sessions.RuleAllow, rule.ID
 				j.add(rule)
-			} else if p.isFilter() && isShell(tool) && !mayBeWindows {
-				covered.Action = sessions.RuleAllow
 			} else {
 				l.block(obstacle)
 				j.openParts = append(j.openParts, p)

@@ -1,4 +1,4 @@
-import { button, card, expect, inspect, test } from "./fixtures";
+import { button, card, decide, expect, inspect, test } from "./fixtures";
 
 test("the rules page shows the share that was asked, and offers rules that lower it", async ({
   page,
@@ -30,10 +30,7 @@ test("the rules page shows the share that was asked, and offers rules that lower
 test("in plan mode, always allow says that the request goes on waiting", async ({ page, daemon, open }) => {
   await open();
   await daemon.session("Planning", "run uname -s", { mode: "plan" });
-  await expect(async () => {
-    await button(page, "Always allow…").click({ timeout: 2000 });
-    await expect(page.getByRole("dialog")).toBeVisible({ timeout: 2000 });
-  }).toPass();
+  await decide(page, "Always allow…");
   await expect(page.getByText("Saving settles nothing that is waiting.")).toBeVisible();
   await expect(page.getByText("1 request will go on waiting")).toBeVisible();
   await inspect(page, "always-in-plan");
