@@ -71,6 +71,7 @@ test("the Rules page of one machine never shows another's rules", async ({ page,
 
   wire.lose = (message) => message.includes('"rules":');
   await visit(page, `rules/${own?.id}`);
-  await expect(page.getByText("Loading…")).toBeVisible();
+  const rules = page.getByRole("region", { name: "One policy for every agent" });
+  await expect(rules.getByText("Loading…")).toBeVisible();
   await expect(rule(page, "allow make deploy")).toBeHidden();
 });
