@@ -45,7 +45,7 @@ func (t Tracker) uncommitted(ctx context.Context, now State) (uncommitted, error
 	return found, nil
 }
 
-// without returns those of some files that are not as they were given.
+// without returns those of some files that are neither as they were given, nor ignored when the session found them.
 func (t Tracker) without(ctx context.Context, now State, given Given, files []string) ([]string, error) {
 	var known []string
 	for _, name := range files {
@@ -54,10 +54,40 @@ func (t Tracker) without(ctx context.Context, now State, given Given, files []st
 		}
 	}
 	present, err := t.At(ctx, now.Files, known)
+	if err != nil {
+		return nil, err
+	}
+	exposed, err := t.exposed(ctx, now, files)
 	return slices.DeleteFunc(slices.Clone(files), func(name string) bool {
 		id, found := given[git.Shown(name)]
-		return found && id == present[name].ID
+		return found && id == present[name].ID || exposed[name]
 	}), err
+}
+
+// exposed returns those of some uncommitted files that git has only ceased to ignore, such as a copy of .env.
+// One that no snapshot had, as in an ignored folder, is work once it is staged.
+func (t Tracker) exposed(ctx context.Context, now State, files []string) (paths, error) {
+	notes, err := t.Notes(ctx, now.Committed)
+	ignored := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !notes.Ignores(name) })
+	if err != nil || len(ignored) == 0 {
+		return nil, err
+	}
+	tracked, err := t.Repo.Objects().At(ctx, now.Head, ignored)
+	if err != nil {
+		return nil, err
+	}
+	recorded, err := t.At(ctx, now.Committed, ignored)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := t.Repo.Staged(ctx)
+	staged := setOf(git.PathsOf(rows))
+	found := paths{}
+	for _, name := range ignored {
+		isAdded := staged[name] && recorded[name].Absent()
+		found[name] = tracked[name].Absent() && !isAdded
+	}
+	return found, err
 }
 
 // Loose returns the uncommitted files that count as work in a worktree.

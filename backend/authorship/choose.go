@@ -153,11 +153,16 @@ func (c Chosen) Selection(ctx context.Context) (git.Selection, error) {
 	selection := git.Selection{Staged: slices.Collect(maps.Keys(c.split.required()))}
 	whole := Half{Changes: c.others}.paths()
 	mixed := c.split.Others.paths()
+	staged, err := c.stagedOtherwise(ctx)
+	if err != nil {
+		return selection, err
+	}
 	for _, change := range c.own {
 		if change.OldPath != "" {
 			whole[change.OldPath] = true
 		}
-		if whole[change.Path] || !mixed[change.Path] || change.New.Absent() {
+		inPart := mixed[change.Path] || staged[change.Path]
+		if whole[change.Path] || !inPart || change.New.Absent() {
 			whole[change.Path] = true
 			continue
 		}
@@ -165,7 +170,11 @@ func (c Chosen) Selection(ctx context.Context) (git.Selection, error) {
 		if err != nil {
 			return selection, err
 		}
-		selection.Parts = append(selection.Parts, part)
+		if mixed[change.Path] || part.StaysStaged != nil {
+			selection.Parts = append(selection.Parts, part)
+		} else {
+			whole[change.Path] = true
+		}
 	}
 	for name := range whole {
 		if c.split.untracked[name] {
@@ -175,6 +184,19 @@ func (c Chosen) Selection(ctx context.Context) (git.Selection, error) {
 		}
 	}
 	return selection, nil
+}
+
+// stagedOtherwise returns the chosen text files of which the index has a version of its own, which may exist nowhere else.
+func (c Chosen) stagedOtherwise(ctx context.Context) (paths, error) {
+	rows, _ := Half{Changes: c.own}.paths().split(c.split.staged)
+	_, rows = c.split.required().split(rows)
+	staged, err := c.split.tracker.exported(ctx, results(rows))
+	found := paths{}
+	for _, change := range c.own {
+		blob, isStaged := staged[change.Path]
+		found[change.Path] = isStaged && blob != change.New && !change.File.Binary
+	}
+	return found, err
 }
 
 // part returns the session's part of a mixed file. What others had staged of that file stays staged.

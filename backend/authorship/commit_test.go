@@ -62,6 +62,28 @@ func TestACommitTakesTheSessionsChangesAndNothingElse(t *testing.T) {
 			turn:   "mv long.txt moved.txt; rm a.txt; mkdir a.txt; echo in > a.txt/in",
 			halves: "d:a.txt a:a.txt/in r:moved.txt |", committed: "-one +in",
 		},
+		"moved with others' work in it": {
+			before: "sed -i s/1/half/ long.txt; mkdir cfg; echo key > cfg/.env.local", turn: "git mv long.txt moved.txt; mv cfg config",
+			halves: "r:moved.txt~ | a:config/.env.local m:moved.txt~", unstaged: "-1 +half",
+		},
+		"moved out of an ignored place": {
+			before: "echo key > .env", turn: "mv .env env; echo fix > fix.txt", halves: "a:fix.txt | a:env", committed: "+fix",
+		},
+		"moved and committed by the agent": {
+			before: "sed -i s/1/half/ long.txt", turn: "git mv long.txt moved.txt; git commit -qm move; echo fix > fix.txt",
+			halves: "a:fix.txt | m:moved.txt", committed: "+fix", unstaged: "-1 +half",
+		},
+		"edited after its move": {
+			turn: "mv long.txt moved.txt", after: "sed -i s/1/half/ moved.txt",
+			halves: "r:moved.txt~ | m:moved.txt~", unstaged: "-1 +half",
+		},
+		"a version that only the index has": {
+			before: "sed -i s/1/half/ long.txt; git add long.txt; seq 5 > long.txt", turn: "sed -i s/5/fix/ long.txt",
+			halves: "m:long.txt |", committed: "-5 +fix", staged: "-1 +half", unstaged: "-half +1",
+		},
+		"an earlier version staged by the agent": {
+			turn: "echo try >> a.txt; git add a.txt; sed -i s/try/fix/ a.txt", halves: "m:a.txt |", committed: "+fix",
+		},
 		"no longer tracked": {
 			turn: "git rm -q --cached a.txt; echo a.txt >> .gitignore", halves: "m:.gitignore d:a.txt |", committed: "+a.txt -one",
 		},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"switchboard/backend/git"
 	"switchboard/backend/snapshots"
@@ -133,6 +134,7 @@ func (t Tracker) Make(ctx context.Context, m Move, name string) error {
 	if err := t.Save(m.from, name, true); err != nil {
 		return err
 	}
+	defer func() { t.Abandon(t.SessionID, time.Now()) }()
 	if err := m.Run(ctx); err != nil {
 		return err
 	}

@@ -50,16 +50,20 @@ func (t Tracker) Split(ctx context.Context, now State, given Given) (Split, erro
 	if err != nil {
 		return s, err
 	}
-	whole, partial, err := s.ownRows(ctx, all, given)
+	own, err := s.ownRows(ctx, all, given)
 	if err != nil {
 		return s, err
 	}
-	next, entangled, err := t.Carry(ctx, head, partial, snapshots.Ours)
+	next, err := t.Set(ctx, head, results(own.renamed))
+	if err != nil {
+		return s, err
+	}
+	next, entangled, err := t.Carry(ctx, next, own.partial, snapshots.Ours)
 	if err != nil {
 		return s, err
 	}
 	inseparable, _ := setOf(entangled).split(all)
-	next, err = t.Set(ctx, next, results(slices.Concat(whole, inseparable)))
+	next, err = t.Set(ctx, next, results(slices.Concat(own.whole, inseparable)))
 	if err != nil {
 		return s, err
 	}
@@ -89,26 +93,42 @@ func (s *Split) required() paths {
 	return setOf(git.PathsOf(s.staged))
 }
 
-// ownRows picks, among the rows from the head to the disk, those that are the session's alone. For the files that
-// others have changed too, it returns the session's own rows.
-func (s *Split) ownRows(ctx context.Context, all []git.Row, given Given) (whole, partial []git.Row, _ error) {
+// share is the session's part in the rows from the head to the disk.
+type share struct {
+	// whole has those that are its alone, and partial its own rows for the files that others have changed too.
+	whole, partial []git.Row
+	// renamed has what the head holds, under another name, of those among the latter that it has renamed.
+	renamed []git.Row
+}
+
+func (s *Split) ownRows(ctx context.Context, all []git.Row, given Given) (share, error) {
 	t := s.tracker
-	whole, all = s.required().split(all)
+	var found share
+	found.whole, all = s.required().split(all)
 	if given != nil {
 		loose, err := t.without(ctx, s.now, given, git.PathsOf(all))
 		own, _ := setOf(loose).split(all)
-		return append(whole, own...), nil, err
+		found.whole = append(found.whole, own...)
+		return found, err
 	}
 	before, err := t.At(ctx, s.now.Committed, git.PathsOf(all))
 	if err != nil {
-		return nil, nil, err
+		return found, err
 	}
 	notes, err := t.Notes(ctx, s.now.Committed)
 	if err != nil {
-		return nil, nil, err
+		return found, err
+	}
+	origins, err := s.origins(ctx, all)
+	if err != nil {
+		return found, err
 	}
 	staged := setOf(git.PathsOf(s.staged))
 	for _, row := range all {
+		if from, renamed := origins[row.Path]; renamed {
+			found.addRenamed(row, from)
+			continue
+		}
 		own := git.Row{Path: row.Path, Old: before[row.Path], New: row.New}
 		if own.Old == own.New || s.untracked[row.Path] && notes.Ignores(row.Path) {
 			continue
@@ -119,32 +139,46 @@ func (s *Split) ownRows(ctx context.Context, all []git.Row, given Given) (whole,
 		}
 		alone, err := s.isAlone(ctx, row, own.Old)
 		if err != nil {
-			return nil, nil, err
+			return found, err
 		}
 		if alone {
-			whole = append(whole, row)
+			found.whole = append(found.whole, row)
 		} else {
-			partial = append(partial, own)
+			found.partial = append(found.partial, own)
 		}
 	}
-	return whole, partial, nil
+	return found, nil
+}
+
+func (s *share) addRenamed(row git.Row, from origin) {
+	s.renamed = append(s.renamed, git.Row{Path: row.Path, New: from.atHead})
+	if from.began != row.New {
+		s.partial = append(s.partial, git.Row{Path: row.Path, Old: from.began, New: row.New})
+	}
 }
 
 // isAlone reports whether taking all of a row would take nothing but the session's work, which began from a blob.
 func (s *Split) isAlone(ctx context.Context, row git.Row, began git.Blob) (bool, error) {
-	switch {
-	case began == row.Old || began.Absent() || row.New.Absent():
+	if began.Absent() || row.New.Absent() {
 		return true, nil
-	case row.Old.Mode != began.Mode || began.Mode == git.ModeSubmodule:
+	}
+	return s.tracker.isAsCommitted(ctx, s.now.Head, git.Row{Path: row.Path, Old: row.Old, New: began})
+}
+
+// isAsCommitted reports whether a row, whose old side is from a commit, changes nothing that git would store.
+func (t Tracker) isAsCommitted(ctx context.Context, commit string, row git.Row) (bool, error) {
+	switch {
+	case row.Old == row.New:
+		return true, nil
+	case row.Old.Mode != row.New.Mode || row.New.Mode == git.ModeSubmodule:
 		return false, nil
 	}
 	// The two may differ only in what git converts.
-	t := s.tracker
-	stored, err := t.Repo.Objects().At(ctx, s.now.Head, []string{row.Path})
+	stored, err := t.Repo.Objects().At(ctx, commit, []string{row.Path})
 	if err != nil {
 		return false, err
 	}
-	content, err := t.Content(ctx, began)
+	content, err := t.Content(ctx, row.New)
 	if err != nil {
 		return false, err
 	}

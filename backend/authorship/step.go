@@ -25,25 +25,33 @@ type step struct {
 
 // take returns the point for the later files.
 func (s step) take(ctx context.Context) (snapshots.Point, error) {
-	next := snapshots.Point{Files: s.files, Head: s.head, Without: s.from.Without, Committed: s.from.Committed}
+	next := snapshots.Point{Files: s.files, Head: s.head, Without: s.from.Without, Committed: s.from.Committed, Displaced: s.from.Displaced}
 	moved := s.Repo != nil && s.head != s.from.Head
-	hasNoWork := s.from.Without == s.from.Files && s.from.Committed == s.from.Files
+	hasNoWork := s.from.Without == s.from.Files && s.from.Committed == s.from.Files && s.from.Displaced.Files == ""
 	switch {
 	case !s.from.Working && hasNoWork && !moved:
 		return first(s.files, s.head), nil
-	case !moved && (s.from.Working || s.files == s.from.Files):
+	case !moved && (s.from.Working && s.Foreign == nil || s.files == s.from.Files):
 		return next, nil
 	}
 	err := s.look(ctx, moved)
 	if err != nil {
 		return next, err
 	}
-	if !s.from.Working {
-		next, err = s.carryEdits(ctx, next)
-	}
-	if err != nil || !moved {
+	next, err = s.carryEdits(ctx, next)
+	if err != nil || s.from.Working && !moved {
 		return next, err
 	}
+	if moved {
+		next, err = s.carryHead(ctx, next)
+	}
+	if err != nil {
+		return next, err
+	}
+	return s.followDisplaced(ctx, next)
+}
+
+func (s step) carryHead(ctx context.Context, next snapshots.Point) (_ snapshots.Point, err error) {
 	next.Without, err = s.carryArrivals(ctx, next.Without)
 	if err != nil {
 		return next, err
@@ -86,12 +94,20 @@ func (s step) differFromHead(ctx context.Context, among []string) (paths, error)
 // carryEdits takes in what others have changed on the disk. An edit of the session's own lines becomes part of its work,
 // unless it came with a commit.
 func (s step) carryEdits(ctx context.Context, next snapshots.Point) (snapshots.Point, error) {
-	withCommit, byHand := s.committed.split(s.edited)
+	edited := s.othersEdits()
+	if s.from.Working && len(edited) == 0 {
+		return next, nil
+	}
 	carry := func(onto string) (string, error) {
-		if onto == s.from.Files {
+		if onto == s.from.Files && !s.from.Working {
 			return s.files, nil
 		}
-		onto, _, err := s.Carry(ctx, onto, withCommit, snapshots.Theirs)
+		withCommit, byHand := s.committed.split(edited)
+		onto, byHand, err := s.followRenames(ctx, onto, byHand)
+		if err != nil {
+			return "", err
+		}
+		onto, _, err = s.Carry(ctx, onto, withCommit, snapshots.Theirs)
 		if err != nil {
 			return "", err
 		}
@@ -111,6 +127,14 @@ func (s step) carryEdits(ctx context.Context, next snapshots.Point) (snapshots.P
 	}
 	next.Without, next.Committed = without, committed
 	return next, err
+}
+
+// othersEdits returns the changes on the disk that are not the session's.
+func (s step) othersEdits() []git.Row {
+	if !s.from.Working {
+		return s.edited
+	}
+	return slices.DeleteFunc(slices.Clone(s.edited), func(row git.Row) bool { return s.Foreign == nil || !s.Foreign(row.Path) })
 }
 
 // carryArrivals takes in the commits from elsewhere that carryEdits has not seen on the disk.
@@ -151,7 +175,15 @@ func (s step) carryCommits(ctx context.Context, next snapshots.Point) (string, e
 	if err != nil {
 		return "", err
 	}
+	taken, err := s.takenAlong(ctx, next.Committed, pending)
+	if err != nil {
+		return "", err
+	}
 	committed, err := s.takeClean(ctx, next.Committed, pending)
+	if err != nil {
+		return "", err
+	}
+	committed, err = s.Set(ctx, committed, results(taken))
 	if err != nil {
 		return "", err
 	}
@@ -160,6 +192,7 @@ func (s step) carryCommits(ctx context.Context, next snapshots.Point) (string, e
 		return committed, ctx.Err()
 	}
 	moved, _ = s.dirty.split(moved)
+	_, moved = setOf(git.PathsOf(taken)).split(moved)
 	if !s.from.Working {
 		work, err := s.Rows(ctx, next.Without, s.files)
 		if err != nil {

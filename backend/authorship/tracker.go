@@ -21,14 +21,16 @@ type Tracker struct {
 	SessionID string
 	// Ancestors gives the sessions that it is a fork of, the nearest first. Their work in this checkout is its own too.
 	Ancestors iter.Seq[string]
+	// Foreign, if set, reports whether a file is known to be as another session has left it.
+	Foreign func(path string) bool
 }
 
 // State is the present, which the journal does not have yet.
 type State struct {
 	snapshots.Point
 	Snapshot *snapshots.Snapshot
-	// Previous is the snapshot of the session's last point. It is "" before the first.
-	Previous string
+	// Previous is the session's last point. It is the zero value before the first.
+	Previous snapshots.Point
 }
 
 // Work is the span from the files without the session's work to those with it.
@@ -36,7 +38,7 @@ func Work(p snapshots.Point) snapshots.Span { return snapshots.Span{From: p.With
 
 // Now looks at the files.
 func (t Tracker) Now(ctx context.Context) (State, error) {
-	last, found, err := t.last()
+	last, owner, err := t.last()
 	if err != nil {
 		return State{}, err
 	}
@@ -52,10 +54,16 @@ func (t Tracker) Now(ctx context.Context) (State, error) {
 		return State{}, err
 	}
 	now := State{Snapshot: snapshot, Point: first(snapshot.ID, head)}
-	if !found {
+	if owner == "" {
 		return now, nil
 	}
-	now.Previous = last.Files
+	if last.Working && !t.AtWork(owner) {
+		last, err = t.closeInterrupted(ctx, owner, now)
+	}
+	if err != nil {
+		return now, err
+	}
+	now.Previous = last
 	now.Point, err = step{Tracker: t, from: last, files: snapshot.ID, head: head, notes: &snapshot.Notes}.take(ctx)
 	return now, err
 }
@@ -64,14 +72,18 @@ func first(files, head string) snapshots.Point {
 	return snapshots.Point{Files: files, Head: head, Without: files, Committed: files}
 }
 
-func (t Tracker) last() (snapshots.Point, bool, error) {
+// last returns the latest point in this checkout, and the session whose journal has it. That is "" if there is none.
+func (t Tracker) last() (_ snapshots.Point, owner string, _ error) {
 	for id := range t.line() {
 		p, found, err := t.Last(id)
-		if found || err != nil {
-			return p, t.Owns(p), err
+		if err != nil || found && !t.Owns(p) {
+			return p, "", err
+		}
+		if found {
+			return p, id, nil
 		}
 	}
-	return snapshots.Point{}, false, nil
+	return snapshots.Point{}, "", nil
 }
 
 // line gives the session, and then its ancestors.
@@ -93,11 +105,20 @@ func (t Tracker) Save(p snapshots.Point, name string, working bool) error {
 
 // Mark saves the present.
 func (t Tracker) Mark(ctx context.Context, name string, working bool) (State, error) {
+	return t.MarkIf(ctx, name, working, func(snapshots.Point) bool { return true })
+}
+
+// MarkIf saves the present if the last point passes a test. Where there is none, the test gets the zero value.
+func (t Tracker) MarkIf(ctx context.Context, name string, working bool, test func(last snapshots.Point) bool) (State, error) {
 	unlock, err := t.Lock(ctx, t.SessionID)
 	if err != nil {
 		return State{}, err
 	}
 	defer unlock()
+	last, _, err := t.last()
+	if err != nil || !test(last) {
+		return State{}, err
+	}
 	now, err := t.Now(ctx)
 	if err != nil {
 		return now, err
@@ -105,8 +126,8 @@ func (t Tracker) Mark(ctx context.Context, name string, working bool) (State, er
 	return now, t.Save(now.Point, name, working)
 }
 
-// Point finds a point by its name, which may be from before the session was forked. If another follows it in the same
-// journal, that is returned too.
+// Point finds a point by its name, which may be from before the session was forked. Those that follow it in the same
+// journal are returned too.
 func (t Tracker) Point(name string) (found []snapshots.Point, _ error) {
 	for id := range t.line() {
 		points, err := t.Points(id)
@@ -115,7 +136,7 @@ func (t Tracker) Point(name string) (found []snapshots.Point, _ error) {
 		}
 		for i, p := range slices.Backward(points) {
 			if p.Name == name || p.Alias == name {
-				return points[i:min(i+2, len(points))], nil
+				return points[i:], nil
 			}
 		}
 	}

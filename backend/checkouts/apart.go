@@ -53,7 +53,7 @@ func (c *Checkouts) beginPause(ctx context.Context, s sessions.Session, p *pause
 	if err != nil {
 		return err
 	}
-	p.working = last.Working
+	p.working = last.Working && t.AtWork(s.ID)
 	now, err := t.Mark(ctx, "pause", false)
 	if err != nil || t.given == nil {
 		return err
@@ -63,6 +63,8 @@ func (c *Checkouts) beginPause(ctx context.Context, s sessions.Session, p *pause
 }
 
 func (c *Checkouts) endPause(ctx context.Context, s sessions.Session, p *pause) error {
+	ctx, stop := outlasting(ctx)
+	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
 	t, err := c.track(ctx, sessions.System(), s)
@@ -70,7 +72,13 @@ func (c *Checkouts) endPause(ctx context.Context, s sessions.Session, p *pause) 
 		return err
 	}
 	defer t.Close()
-	now, err := t.Mark(ctx, "pause/done", p.working)
+	last, _, err := t.Last(s.ID)
+	if err != nil {
+		return err
+	}
+	// A turn may have ended, or begun, in the meantime.
+	working := last.Working || p.working && last.Name == "pause"
+	now, err := t.Mark(ctx, "pause/done", working)
 	if err != nil || t.given == nil {
 		return err
 	}

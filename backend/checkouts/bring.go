@@ -3,7 +3,6 @@ package checkouts
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"switchboard/backend/authorship"
 	"switchboard/backend/git"
@@ -126,6 +125,14 @@ func putFiles(ctx context.Context, t authorship.Tracker, now authorship.State, f
 	if err != nil {
 		return now, nil, err
 	}
+	work, err := broughtWork(ctx, t, now, files)
+	if err != nil {
+		return now, nil, err
+	}
+	now, err = t.Now(ctx)
+	if err != nil {
+		return now, nil, err
+	}
 	undo, err := withoutIgnored(ctx, t, snapshots.Span{From: files.point.Files, To: files.point.Without})
 	if err != nil {
 		return now, nil, err
@@ -138,23 +145,41 @@ func putFiles(ctx context.Context, t authorship.Tracker, now authorship.State, f
 	if err != nil {
 		return now, nil, err
 	}
-	work, err := broughtWork(ctx, t, now, files)
-	if err != nil {
-		return now, nil, err
-	}
 	return now, work, t.Save(now.Point, "start", false)
 }
 
+// broughtWork returns the paths that are work. Since all of such a file is work in a worktree, it takes others' edits
+// out of them, where the two can be told apart.
 func broughtWork(ctx context.Context, t authorship.Tracker, now authorship.State, files Files) ([]string, error) {
 	if files.given != nil {
 		return t.Loose(ctx, now, files.given)
 	}
-	pending, err := t.Rows(ctx, files.point.Committed, files.point.Files)
+	if files.Commit == "" {
+		all, err := t.Rows(ctx, files.point.Without, files.point.Files)
+		return git.PathsOf(all), err
+	}
+	now.Committed = files.point.Committed
+	split, err := t.Split(ctx, now, nil)
 	if err != nil {
 		return nil, err
 	}
-	all, err := t.Rows(ctx, files.point.Without, files.point.Files)
-	return git.PathsOf(slices.Concat(pending, all)), err
+	var work []string
+	ownParts := map[string]git.Blob{}
+	for _, change := range split.Own.Changes {
+		work = append(work, change.Paths()...)
+		if change.File.Mixed {
+			ownParts[change.Path] = change.New
+		}
+	}
+	target, err := t.Set(ctx, now.Files, ownParts)
+	if err != nil {
+		return nil, err
+	}
+	move, err := t.PlanCarry(ctx, now, snapshots.Span{From: now.Files, To: target})
+	if err != nil {
+		return nil, err
+	}
+	return work, move.Run(ctx)
 }
 
 // withoutIgnored narrows a span to the files that neither side ignores.

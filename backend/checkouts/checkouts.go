@@ -58,9 +58,10 @@ type kept struct {
 type made struct {
 	git.Worktree
 	// Source is the top of the checkout that it was made from.
-	Source    string           `json:"source"`
-	CreatedAt time.Time        `json:"createdAt"`
-	Given     authorship.Given `json:"given,omitempty"`
+	Source    string    `json:"source"`
+	CreatedAt time.Time `json:"createdAt"`
+	// Given is nil for a worktree of format 1, until that is first used.
+	Given authorship.Given `json:"given"`
 	// Foreign is set if it began from a stranger's code.
 	Foreign bool `json:"foreign,omitempty"`
 }

@@ -78,6 +78,7 @@ func allOr(p protocol.CommitParams, err error) (git.Selection, error) {
 }
 
 func (c *Checkouts) endCommit(ctx context.Context, s sessions.Session, parts []git.Part) {
+	defer c.snapshots.Abandon(s.ID)
 	ctx, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
 	t, err := c.track(ctx, sessions.System(), s)

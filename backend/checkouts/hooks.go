@@ -15,7 +15,7 @@ import (
 // Hooks keeps a turn out of a folder that is gone, records the files around each turn, and warns when two sessions
 // edit the same one.
 func (c *Checkouts) Hooks() live.Hooks {
-	return live.Hooks{Begin: c.checkFolder, Launch: watchFolder, Prepare: c.recordTurn, Observe: c.observe}
+	return live.Hooks{Begin: c.checkFolder, Launch: c.launch, Prepare: c.recordTurn, Observe: c.observe}
 }
 
 func (c *Checkouts) checkFolder(s *live.Session, run *live.Run) error {
@@ -25,9 +25,14 @@ func (c *Checkouts) checkFolder(s *live.Session, run *live.Run) error {
 	return workspace.CheckPresent(s.State().Session)
 }
 
+func (c *Checkouts) launch(s sessions.Session, _ live.Host, launch *live.Launch) {
+	watchFolder(s, launch)
+	launch.Agent = waitingAgent{Agent: launch.Agent, checkouts: c, session: s}
+}
+
 // watchFolder has an agent start again once another folder has taken its workspace's place. Its process would
 // otherwise go on in the one that was moved away.
-func watchFolder(s sessions.Session, _ live.Host, launch *live.Launch) {
+func watchFolder(s sessions.Session, launch *live.Launch) {
 	startedIn, err := os.Stat(s.Workspace)
 	if err != nil {
 		return
@@ -42,6 +47,9 @@ func watchFolder(s sessions.Session, _ live.Host, launch *live.Launch) {
 func (c *Checkouts) observe(s *live.Session, e sessions.Event) {
 	if session := e.Payload.Session; session != nil && session.Status == sessions.Closed {
 		c.edits.Drop(session.ID)
+	}
+	if e.Type == sessions.EntryCompleted && e.Payload.Entry.Tool != nil {
+		c.snapshots.StillWorking(s.State().Session.ID)
 	}
 	if e.Type == sessions.EntryCompleted && isCompletedEdit(e.Payload.Entry.Tool) {
 		c.noteEdit(s, e.Payload.Entry.Tool.Paths)

@@ -86,17 +86,17 @@ func oldPoints(s sessions.Session, turns []sessions.Turn, refs map[string]string
 		}
 	}
 	for _, turn := range turns {
-		add(authorship.OldPoint{ID: refs[before(turn.ID)], Name: before(turn.ID), At: turn.StartedAt, Working: true})
 		ended := turn.FinishedAt
 		if ended.IsZero() {
 			ended = turn.StartedAt
 		}
+		add(authorship.OldPoint{ID: refs[before(turn.ID)], Name: before(turn.ID), At: turn.StartedAt, Working: true, Until: ended})
 		add(authorship.OldPoint{ID: refs[after(turn.ID)], Name: after(turn.ID), At: ended})
 	}
 	for name, id := range refs {
 		kind, rest, _ := strings.Cut(name, "/")
 		if at, err := time.Parse("20060102T150405.000000", rest); err == nil && kind == "rewound" {
-			add(authorship.OldPoint{ID: id, Name: rewound, At: at, Working: true})
+			add(authorship.OldPoint{ID: id, Name: rewound, At: at, Working: true, Rewind: true})
 		}
 		if kind == "named" {
 			add(authorship.OldPoint{ID: id, Name: name, At: s.UpdatedAt, Aside: true})
@@ -105,7 +105,7 @@ func oldPoints(s sessions.Session, turns []sessions.Turn, refs map[string]string
 	slices.SortStableFunc(all, func(a, b authorship.OldPoint) int { return a.At.Compare(b.At) })
 	if start := refs["start"]; start != "" {
 		// For a fork that brought files along, this is from before they came.
-		point := authorship.OldPoint{ID: start, Name: "start", At: s.CreatedAt, Working: true}
+		point := authorship.OldPoint{ID: start, Name: "start", At: s.CreatedAt, Working: true, Until: s.UpdatedAt}
 		if len(all) > 0 {
 			point.At = all[0].At
 		}

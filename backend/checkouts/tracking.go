@@ -34,18 +34,51 @@ func (c *Checkouts) track(ctx context.Context, actor sessions.Actor, s sessions.
 		return tracked{}, err
 	}
 	t := tracked{Tracker: authorship.Tracker{Folder: folder, SessionID: s.ID, Ancestors: c.ancestors(ctx, s)}, session: s}
-	if w, found := c.holding(folder.Root); found && w.Path == folder.Root && folder.Repo != nil {
-		t.given = authorship.Given{}
-		maps.Copy(t.given, w.Given)
-	}
+	t.Foreign = c.edits.foreignTo(s.ID, folder.Root)
 	err = c.checkSees(actor, folder.Root)
 	if err == nil {
 		err = c.migrateLine(ctx, t)
+	}
+	if err == nil {
+		t.given, err = c.givenIn(ctx, t)
 	}
 	if err != nil {
 		folder.Close()
 	}
 	return t, err
+}
+
+func (c *Checkouts) givenIn(ctx context.Context, t tracked) (authorship.Given, error) {
+	w, found := c.holding(t.Root)
+	if !found || w.Path != t.Root || t.Repo == nil {
+		return nil, nil
+	}
+	if w.Given != nil {
+		return maps.Clone(w.Given), nil
+	}
+	given, err := t.GivenOfOld(ctx, w.Copied)
+	if err != nil {
+		return nil, err
+	}
+	return given, c.setGiven(w.Path, given)
+}
+
+// Inherit begins the journal of a new session that shares its parent's checkout, so that it has the parent's work as
+// that is now, whatever becomes of the parent.
+func (c *Checkouts) Inherit(ctx context.Context, s sessions.Session) {
+	if s.ParentID == "" || s.Member != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, recordTime)
+	defer cancel()
+	t, err := c.track(ctx, sessions.System(), s)
+	if err == nil {
+		defer t.Close()
+		_, err = t.MarkIf(ctx, "start", false, t.Owns)
+	}
+	if err != nil {
+		c.log.Warn("the files were not recorded for a fork", "session", s.ID, "error", err)
+	}
 }
 
 // trackID is track for a session's id.
@@ -113,7 +146,7 @@ func (t tracked) work(ctx context.Context, now authorship.State) (_ snapshots.Sp
 
 // setGiven records which of a worktree's uncommitted files are nobody's work.
 func (c *Checkouts) setGiven(path string, given authorship.Given) error {
-	if w, _ := c.holding(path); maps.Equal(w.Given, given) {
+	if w, _ := c.holding(path); w.Given != nil && maps.Equal(w.Given, given) {
 		return nil
 	}
 	return c.change(func(k *kept) {

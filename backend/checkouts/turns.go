@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"switchboard/backend/authorship"
@@ -14,8 +15,12 @@ import (
 	"switchboard/sessions"
 )
 
-// recordTime bounds one snapshot.
-const recordTime = time.Minute
+const (
+	// recordTime bounds one snapshot.
+	recordTime = time.Minute
+	// lastTime is how long the end of an agent waits for the snapshot after its turn.
+	lastTime = 2 * time.Second
+)
 
 // The names of a turn's two points in the journal.
 func before(turnID string) string { return turnID + "/before" }
@@ -33,10 +38,24 @@ func (c *Checkouts) recordTurn(ctx context.Context, run *live.Run) (func(context
 		return nil, nil
 	}
 	return func(ctx context.Context) {
+		defer c.snapshots.Abandon(run.Session.ID)
+		ctx, cancel := outlasting(ctx)
+		defer cancel()
 		if err := c.mark(ctx, run, after(run.Turn.ID), false); err != nil && ctx.Err() == nil {
-			run.Host.Notice("The files were not recorded after this turn, so you cannot rewind to its end: " + err.Error())
+			run.Host.Notice("The files were not recorded after this turn, so a file that changes from now on " +
+				"will not count as its work: " + err.Error())
 		}
 	}, nil
+}
+
+// outlasting returns a context that ends a little later than another.
+func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(lastTime, cancel) })
+	return longer, func() {
+		unwatch()
+		cancel()
+	}
 }
 
 // mark adds a point to the journal, and names what the snapshots have begun to leave out.
@@ -55,23 +74,28 @@ func (c *Checkouts) mark(ctx context.Context, run *live.Run, name string, workin
 	if err != nil {
 		return err
 	}
-	if t.Repo != nil && t.Repo.TrackedOnly && now.Previous == "" {
+	if t.Repo != nil && t.Repo.TrackedOnly && now.Previous.Files == "" {
 		run.Host.Notice("This folder holds your whole home, so only the files that git tracks are recorded and committed.")
 	}
 	if skipped := newlySkipped(ctx, t, now); len(skipped) > 0 {
 		run.Host.Notice("Snapshots leave out what is too large, unreadable or filled by a package manager, " +
 			"so a rewind cannot put these back: " + sessions.Few(git.ShownAll(skipped)) + ".")
 	}
+	// If that cannot be told, the snapshot still stands.
+	if swept, _ := t.Swept(ctx, now); len(swept) > 0 && t.given == nil {
+		run.Host.Notice("A commit made during this turn also holds changes that are not this session's, " +
+			"and a push would send them: " + sessions.Few(git.ShownAll(swept)) + ".")
+	}
 	return nil
 }
 
 func newlySkipped(ctx context.Context, t tracked, now authorship.State) []string {
 	skipped := now.Snapshot.Notes.Skipped()
-	if len(skipped) == 0 || now.Previous == now.Files {
+	if len(skipped) == 0 || now.Previous.Files == now.Files {
 		return nil
 	}
 	// Without those notes, all are named again.
-	previous, _ := t.Notes(ctx, now.Previous)
+	previous, _ := t.Notes(ctx, now.Previous.Files)
 	known := previous.Skipped()
 	return slices.DeleteFunc(skipped, func(name string) bool {
 		_, found := slices.BinarySearch(known, name)
@@ -107,7 +131,31 @@ func (c *Checkouts) pointAt(ctx context.Context, t tracked, entryID string) (sna
 	if turn, err := c.store.Turn(ctx, t.SessionID, entry.TurnID); err == nil && turn.Shell != nil && turn.Shell.Setup {
 		return beforeAnyTurn(t)
 	}
-	return pointNamed(t, after(entry.TurnID))
+	if end, err := pointNamed(t, after(entry.TurnID)); !errors.Is(err, errUnrecorded) {
+		return end, err
+	}
+	// Looking at the files closes a turn that was interrupted.
+	if _, err := t.Now(ctx); err != nil {
+		return snapshots.Point{}, err
+	}
+	began, err := t.Point(before(entry.TurnID))
+	if err != nil {
+		return snapshots.Point{}, err
+	}
+	if end, ended := endOf(began); ended {
+		return end, nil
+	}
+	return snapshots.Point{}, errUnrecorded
+}
+
+// endOf returns the point that ends a turn, given those from its beginning on.
+func endOf(points []snapshots.Point) (_ snapshots.Point, ended bool) {
+	for _, p := range points[min(1, len(points)):] {
+		if !strings.HasPrefix(p.Name, "pause") {
+			return p, true
+		}
+	}
+	return snapshots.Point{}, false
 }
 
 func pointNamed(t tracked, name string) (snapshots.Point, error) {
@@ -135,7 +183,7 @@ func beforeAnyTurn(t tracked) (snapshots.Point, error) {
 	return p, nil
 }
 
-// ofTurn returns the span of one turn's changes. A turn that is running, or that a crash ended, has no point at its end.
+// ofTurn returns the span of one turn's changes. For one that is running, it ends with the present.
 func ofTurn(ctx context.Context, t tracked, turnID string) (snapshots.Span, error) {
 	began, err := t.Point(before(turnID))
 	if err != nil {
@@ -144,12 +192,8 @@ func ofTurn(ctx context.Context, t tracked, turnID string) (snapshots.Span, erro
 	if len(began) == 0 {
 		return snapshots.Span{}, errUnrecorded
 	}
-	ended, err := t.Point(after(turnID))
-	if err != nil {
-		return snapshots.Span{}, err
-	}
-	if ends := slices.Concat(ended, began[1:]); len(ends) > 0 {
-		return t.Between(ctx, began[0], ends[0])
+	if end, ended := endOf(began); ended {
+		return t.Between(ctx, began[0], end)
 	}
 	now, err := t.Now(ctx)
 	if err != nil {

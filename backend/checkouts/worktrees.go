@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"switchboard/backend/authorship"
 	"switchboard/backend/git"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -38,7 +39,7 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 		return "", err
 	}
 	tag := s.ID[len(s.ID)-8:]
-	w := made{Source: source.Root, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	w := made{Source: source.Root, Given: authorship.Given{}, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	w.Foreign = files.Foreign || slices.ContainsFunc(c.current().Worktrees, func(other made) bool {
 		return other.Foreign && other.Branch == base
 	})
@@ -203,6 +204,7 @@ func (c *Checkouts) remove(
 func (c *Checkouts) Forget(ctx context.Context, s sessions.Session) {
 	c.edits.Drop(s.ID)
 	c.pauses.Delete(s.ID)
+	c.snapshots.Abandon(s.ID)
 	err := c.snapshots.Purge(ctx, s.ID)
 	if !c.snapshots.Migrated() {
 		if repo, unopened := git.Open(ctx, s.Origin()); unopened == nil {

@@ -23,6 +23,16 @@ func (r Repo) HeadAt(ctx context.Context, at time.Time) string {
 	return commit
 }
 
+// HeadBetween returns where the head was at a time, on its way from one commit to another. In doubt, that is the first.
+func (r Repo) HeadBetween(ctx context.Context, from, to string, at time.Time) string {
+	then := r.HeadAt(ctx, at)
+	moves, known := r.movesBetween(ctx, from, to)
+	if known && slices.ContainsFunc(moves, func(m move) bool { return m.commit == then }) {
+		return then
+	}
+	return from
+}
+
 // Has reports whether the repository still has a commit.
 func (r Repo) Has(ctx context.Context, commit string) bool {
 	found, _ := r.git().lookUp(ctx, commit, "commit")

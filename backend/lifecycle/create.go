@@ -105,6 +105,7 @@ func (l *Lifecycle) addWorktree(ctx context.Context, actor sessions.Actor, creat
 		if b.Worktree.Base != "" || b.Files != nil {
 			return "", fault.Invalid.Errorf("base and files need worktree")
 		}
+		l.Checkouts.Inherit(ctx, *created)
 		return "", nil
 	}
 	var files checkouts.Files

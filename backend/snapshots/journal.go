@@ -34,6 +34,15 @@ type Point struct {
 	Committed string `json:"committed"`
 	// Working is set if what changes between this point and the next is the session's doing.
 	Working bool `json:"working,omitempty"`
+	// Displaced is from the latest point whose work has since been taken off the disk, as by a stash or a switch of branch.
+	Displaced States `json:"displaced,omitzero"`
+}
+
+// States are the three of an earlier point.
+type States struct {
+	Files     string `json:"files"`
+	Without   string `json:"without"`
+	Committed string `json:"committed"`
 }
 
 func (st *store) journal(sessionID string) string {
@@ -60,7 +69,15 @@ func (f *Folder) Append(sessionID string, points ...Point) error {
 	if err != nil {
 		return err
 	}
+	// Nobody may find a Working point at the end of a journal before it is known to hold.
+	isWorking := len(points) > 0 && points[len(points)-1].Working
+	if isWorking {
+		f.stores.working.begin(sessionID, path)
+	}
 	_, err = file.Write(lines)
+	if !isWorking || err != nil {
+		f.stores.Abandon(sessionID)
+	}
 	return errors.Join(err, file.Close())
 }
 

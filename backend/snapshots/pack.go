@@ -97,7 +97,7 @@ func (st *store) named() ([]string, error) {
 			return nil, err
 		}
 		for _, p := range points {
-			ids = append(ids, p.Files, p.Without, p.Committed)
+			ids = append(ids, p.Files, p.Without, p.Committed, p.Displaced.Files, p.Displaced.Without, p.Displaced.Committed)
 		}
 	}
 	st.mu.Lock()

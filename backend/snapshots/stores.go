@@ -28,6 +28,7 @@ type Stores struct {
 	life    context.Context
 	end     context.CancelFunc
 	packing sync.WaitGroup
+	working working
 
 	mu    sync.Mutex
 	byKey map[string]*store
@@ -53,6 +54,7 @@ type Span struct{ From, To string }
 // New returns the stores in a home, given by its real path. The caller must call Close.
 func New(home string, log *slog.Logger) *Stores {
 	s := &Stores{home: home, dir: filepath.Join(home, "snapshots"), log: log, byKey: map[string]*store{}}
+	s.working.journals = map[string]string{}
 	s.life, s.end = context.WithCancel(context.Background())
 	for _, key := range s.keys() {
 		// What a crash has left.
@@ -69,6 +71,7 @@ func (s *Stores) Close() {
 	s.mu.Lock()
 	s.end()
 	s.mu.Unlock()
+	s.working.endAll()
 	s.packing.Wait()
 }
 

@@ -98,6 +98,11 @@ test("a commit takes what is ticked, and names what it leaves", async ({ page, d
   await expect(page.getByLabel("Commit message")).toHaveValue(/fix.txt/);
   expect(await page.getByLabel("Commit message").inputValue()).not.toMatch(/secret|Half a|mine/);
   await own.getByRole("checkbox", { name: "scratch.txt" }).uncheck();
+  await others.getByRole("checkbox", { name: ".env.local" }).check();
+  await page.keyboard.press("Escape");
+  await button(page, "Commit…").click();
+  await expect(others.getByRole("checkbox", { name: ".env.local" })).not.toBeChecked();
+  await expect(own.getByRole("checkbox", { name: "scratch.txt" })).not.toBeChecked();
   await own.getByRole("button", { name: "notes.md" }).click();
   await expect(own).toContainText("Done");
   await page.getByLabel("Commit message").fill("Fix the totals");

@@ -171,6 +171,10 @@ func printDiffs(ctx context.Context, hub *connection.Hub, of protocol.ChangesPar
 			continue
 		}
 		patch, err := diffOf(ctx, hub, of, file)
+		if fault.KindOf(err) == fault.Forbidden && len(files) > 1 {
+			output.Remark("! %s: %s.", terminal.Line(file.Path), terminal.Line(err.Error()))
+			continue
+		}
 		if err != nil {
 			return err
 		}

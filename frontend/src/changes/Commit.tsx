@@ -40,9 +40,11 @@ export function Commit({ session }: { session: Session }) {
   const { value: status, error } = useCall("git/status", { sessionId });
   const { value: items, error: unlisted, reload } = useItems(sessionId);
 
-  // What was typed or ticked is kept until it is committed: a failing hook is mended with this dialog closed.
+  // What was typed or left out is kept until it is committed: a failing hook is mended with this dialog closed.
   const [own, keep, forget] = useUnsent<string | undefined>({ sessionId, name: "commit" }, undefined);
-  const [ticks, setTicks, forgetTicks] = useUnsent({ sessionId, name: "commitFiles" }, noTicks);
+  const [leftOut, setLeftOut, forgetTicks] = useUnsent({ sessionId, name: "commitFiles" }, noTicks);
+  // A tick may take in what is not the session's, such as a key, so it holds only for this one look at the files.
+  const [ticks, setTicks] = useState(leftOut);
   const [all, setAll] = useState(false);
   const { paths, whole, seen } = choiceOf(items ?? [], ticks);
   const chosen = new Set([...paths, ...whole]).size;
@@ -68,7 +70,9 @@ export function Commit({ session }: { session: Session }) {
   }
   function tick(item: Item, ticked: boolean) {
     const theirs = !ticked && item.file.mixed ? { [keyOf({ ...item, scope: "others" })]: false } : {};
-    setTicks({ ...ticks, ...theirs, [keyOf(item)]: ticked });
+    const next = { ...ticks, ...theirs, [keyOf(item)]: ticked };
+    setTicks(next);
+    setLeftOut(Object.fromEntries(Object.entries(next).filter(([, isTicked]) => !isTicked)));
   }
   const files = (scope: ChangeScope, title: string) => (
     <CommitFiles

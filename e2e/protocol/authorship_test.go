@@ -1,0 +1,116 @@
+package protocol
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"switchboard/e2e/harness"
+	"switchboard/sessions"
+)
+
+var toCommit = params{"scope": "commit"}
+
+const operatorsWork = "echo key > .env.local; echo half >> a.txt; echo mate > mate.txt; git add mate.txt; git commit -qm mate"
+
+func TestWhatChangesAfterATurnWasCutOffIsNotTheSessions(t *testing.T) {
+	t.Parallel()
+	for name, cutOff := range map[string]func(*harness.Machine, *harness.Session){
+		"close": func(_ *harness.Machine, s *harness.Session) { s.Do("session/close") },
+		"stop": func(m *harness.Machine, s *harness.Session) {
+			m.Stop()
+			s.Operator = m.Start().Connect()
+		},
+		"kill": func(m *harness.Machine, s *harness.Session) {
+			m.Kill()
+			s.Operator = m.Start().Connect()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := harness.NewMachine(t, "default_mode: yolo\n").Start()
+			m.InitRepository()
+			s := m.Connect().Create("scripted")
+			s.Send("write fix.txt fix\nsleep 60000")
+			harness.Eventually(t, "the edit", func() bool {
+				calls := s.Entries(sessions.ToolEntry)
+				return len(calls) > 0 && calls[0].Tool.Finished()
+			})
+			cutOff(m, s)
+			m.Shell(m.Workspace, operatorsWork)
+			equal(t, "the changes", changed(s, "changes/list"), []string{"added fix.txt"})
+			equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added fix.txt"})
+		})
+	}
+}
+
+func TestWhatChangesWhileATurnWaitsIsNotTheSessions(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted", params{"mode": "auto"})
+	turn := s.Send("write first.txt 1\nrun echo 2 > second.txt")
+	s.Pending(1)
+	harness.Eventually(t, "the wait to be recorded", func() bool {
+		m.Shell(m.Workspace, "rm -f probe*; echo $$ > probe$$")
+		return len(changed(s, "changes/list")) == 1
+	})
+	m.Shell(m.Workspace, "rm probe*; "+operatorsWork)
+	s.Answer("approve")
+	s.Finish(turn.TurnID, sessions.Completed)
+	own := []string{"added first.txt", "added second.txt"}
+	equal(t, "the changes", changed(s, "changes/list"), own)
+	equal(t, "the turn's", changed(s, "changes/list", params{"turnId": turn.TurnID}), own)
+	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[0].ID, "files": true})
+	equal(t, "rewound", filesIn(t, m.Workspace), map[string]string{"a.txt": "one\nhalf\n", ".env.local": "key\n", "mate.txt": "mate\n"})
+}
+
+func TestAnotherSessionsEditDuringATurnIsNotCommitted(t *testing.T) {
+	m, o := inRepository(t, "")
+	first, second := o.Create("scripted"), o.Create("scripted")
+	turn := first.Send("write first.txt 1\nrun until test -e .git/go; do sleep 0.05; done")
+	harness.Eventually(t, "the command", func() bool { return len(first.Entries(sessions.ToolEntry)) == 2 })
+	second.Run("write second.txt 2")
+	m.Put("project/.git/go", "")
+	first.Finish(turn.TurnID, sessions.Completed)
+	equal(t, "the first's", changed(first, "changes/list", toCommit), []string{"added first.txt"})
+	equal(t, "the second's", changed(second, "changes/list", toCommit), []string{"added second.txt"})
+}
+
+func TestACopyThatIsIgnoredNoMoreIsNeitherShownNorCommitted(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Shell(m.Workspace, "echo .env > .gitignore; git add .gitignore; git commit -qm ignore; echo key > .env")
+	m.Put("project/.switchboard/worktree.yaml", "copy: [.env]")
+	s := o.Create("scripted", params{"worktree": true})
+	s.Run("run echo build > .gitignore; git add -A")
+	equal(t, "the changes", changed(s, "changes/list"), []string{"modified .gitignore"})
+	s.Do("git/commit", params{"message": "Work"})
+	equal(t, "the commit", m.Git(s.Info().Workspace, "show", "--name-only", "--format="), ".gitignore")
+	equal(t, "the next one", len(changed(s, "changes/list", toCommit)), 0)
+}
+
+func TestACloneHasItsParentsWorkAsThatWasThen(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Shell(m.Workspace, "echo half >> a.txt; echo key > .env.local")
+	s := o.Create("scripted")
+	s.Run("run echo fix >> a.txt")
+	beside := o.Made("session/clone", s.With())
+	apart := o.Made("session/clone", s.With(params{"worktree": true, "files": true}))
+	s.Run("write later.txt later")
+	equal(t, "in the same checkout", changed(beside, "changes/list"), []string{"modified a.txt"})
+	apart.Do("git/commit", params{"message": "Work"})
+	equal(t, "in a worktree", m.Git(apart.Info().Workspace, "show", "HEAD:a.txt"), "one\nfix")
+	equal(t, "what stays", m.Git(apart.Info().Workspace, "status", "--porcelain"), "?? .env.local")
+}
+
+func TestWhatChangedAfterARewindOfFormat1IsNotTheSessions(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted")
+	const id = "5d0e3b1c-0000-4000-8000-000000000001"
+	recordAsFormat1(m, s.ID+"/"+id+"/before")
+	s.Finish(s.Send("write kept.txt 1\nwrite undone.txt 2", params{"turnId": id}).TurnID, sessions.Completed)
+	recordAsFormat1(m, s.ID+"/"+id+"/after", s.ID+"/rewound/"+time.Now().UTC().Format("20060102T150405.000000"))
+	m.Shell(m.Workspace, "rm undone.txt; echo key > .env.local; echo half >> a.txt")
+	m.Stop()
+	must(t, os.RemoveAll(m.Home.Path("snapshots")))
+	s.Operator = m.StartHere("laptop").Connect()
+	equal(t, "the changes", changed(s, "changes/list"), []string{"added kept.txt"})
+}
