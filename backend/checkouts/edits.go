@@ -20,8 +20,8 @@ type Edits struct {
 }
 
 type edited struct {
-	name  string
-	last  time.Time
+	name string
+	last time.Time
 	// paths has each file as the session left it. One that it removed is there as nil.
 	paths map[string]fs.FileInfo
 }
