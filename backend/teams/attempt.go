@@ -25,7 +25,7 @@ func (r *run) attempt(a sessions.Attempt, title string, do func(*slot) (outcome,
 	r.mu.Lock()
 	r.counts[[2]string{a.Step, a.For}]++
 	a.Number, a.StartedAt = r.counts[[2]string{a.Step, a.For}], time.Now().UTC()
-	index := slices.IndexFunc(r.attempts, func(b sessions.Attempt) bool { return b.Step == a.Step && b.For == a.For && b.Number == a.Number })
+	index := r.placeOf(a.Step, a.For, a.Number)
 	if index < 0 {
 		index, r.attempts = len(r.attempts), append(r.attempts, a)
 	}
@@ -51,6 +51,31 @@ func (r *run) attempt(a sessions.Attempt, title string, do func(*slot) (outcome,
 	defer r.mu.Unlock()
 	r.last[strings.ToLower(a.Step)] = done
 	return done, err
+}
+
+// placeOf returns the index of an attempt, or -1. The caller holds mu.
+func (r *run) placeOf(step, agentName string, number int) int {
+	return slices.IndexFunc(r.attempts, func(a sessions.Attempt) bool {
+		return a.Step == step && a.For == agentName && a.Number == number
+	})
+}
+
+// reached returns the last attempt at a step that this turn has come to, or the zero value. The log may have later ones.
+func (r *run) reached(step, agentName string) sessions.Attempt {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	index := r.placeOf(step, agentName, r.counts[[2]string{step, agentName}])
+	if index < 0 {
+		return sessions.Attempt{}
+	}
+	return r.attempts[index]
+}
+
+// wasRepeated reports whether the log has an attempt after this one at the same step.
+func (r *run) wasRepeated(a sessions.Attempt) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.placeOf(a.Step, a.For, a.Number+1) >= 0
 }
 
 func (s *slot) make(do func(*slot) (string, string, error)) (outcome, output string, err error) {
@@ -81,6 +106,12 @@ func (s *slot) make(do func(*slot) (string, string, error)) (outcome, output str
 		a.Outcome, a.OutputBlobID, a.FinishedAt = outcome, blob, time.Now().UTC()
 		a.Summary = sessions.Cut(strings.Join(strings.Fields(sessions.Cut(output, 4*summaryBytes)), " "), summaryBytes)
 	})
+}
+
+func (s *slot) current() sessions.Attempt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.attempts[s.index]
 }
 
 func (s *slot) show(status sessions.ToolStatus, output string) {

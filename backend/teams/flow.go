@@ -53,7 +53,10 @@ func (r *run) mix() error {
 		}
 		return result{step: step.Name, outcome: pass}, nil
 	})
-	if err != nil || slices.ContainsFunc(results, func(done result) bool { return done.outcome == pass }) {
+	if err != nil {
+		return err
+	}
+	if err := r.confirm(results); err != nil || slices.ContainsFunc(results, result.passed) {
 		return err
 	}
 	var lines []string
@@ -68,13 +71,14 @@ func (r *run) workflow() error {
 	steps, taken, news := r.plan.Steps, map[[2]string]int{}, ""
 	for i := 0; i < len(steps); {
 		step := steps[i]
-		news += r.awaitOwnWork("")
+		r.awaitOwnWork("")
 		done, err := r.step(step, news)
 		if err != nil {
 			return err
 		}
-		if len(ofKind(flatten(steps[i:i+1]), sessions.AgentStep)) > 0 && done.outcome != failure {
+		if agents := ofKind(flatten(steps[i:i+1]), sessions.AgentStep); len(agents) > 0 && done.outcome != failure {
 			news = ""
+			r.told = r.reached(agents[0].Name, "").StartedAt
 		}
 		jump, mapped := step.On[done.outcome]
 		if done.outcome != step.Outcomes[0] && (mapped || done.outcome != failure) {

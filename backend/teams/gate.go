@@ -87,6 +87,10 @@ func (s *slot) check(gate sessions.Worker, of sessions.Session, alone bool) (out
 	if err != nil || !alone || tree == "" {
 		return output, failed, err
 	}
+	// The files that a member has added meanwhile are no by-product.
+	if woke, err := s.wokeSince(s.current()); err != nil || woke {
+		return output, failed, err
+	}
 	if grown := s.Checkouts.RecordIfOnlyGrown(s.ctx, of, s.session.ID, tree); grown != "" {
 		err = s.update(func(a *sessions.Attempt) { a.Tree = grown })
 	}

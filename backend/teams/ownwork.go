@@ -1,9 +1,7 @@
 package teams
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"switchboard/backend/live"
@@ -14,9 +12,8 @@ import (
 // ownWork is a turn that a member has begun by itself, as when a command that it left running has ended.
 type ownWork struct {
 	sessionID string
-	// done is closed once the turn has ended and the run has shown that. report may then be read.
-	done   chan struct{}
-	report string
+	// done is closed once the turn has ended and the run has shown that.
+	done chan struct{}
 }
 
 // noteOwnWork has a member's run follow a turn that the member has begun by itself.
@@ -56,19 +53,16 @@ func (r *run) followOwnWork(work *ownWork, worker, turnID string) {
 		shown.Output = turn.Error
 	}
 	r.host.Tool(turnID, shown)
-	said := cmp.Or(shorten(shown.Output), "Nothing.")
-	work.report = fmt.Sprintf("After its step, %s went on by itself, and may have changed files. It said:\n%s\n\n", worker, said)
 }
 
-// awaitOwnWork waits until one member, or with "" every member, has no turn of its own. It returns what they said.
-func (r *run) awaitOwnWork(member string) (news string) {
+// awaitOwnWork waits until one member, or with "" every member, has no turn of its own.
+func (r *run) awaitOwnWork(member string) {
 	for {
 		work := r.takeOwnWork(member)
 		if work == nil {
-			return news
+			return
 		}
 		<-work.done
-		news += work.report
 	}
 }
 

@@ -60,6 +60,8 @@ type run struct {
 	grants map[string]sessions.Decider
 	// replaying keeps it from making any attempt.
 	replaying bool
+	// told is when the last step began whose agents heard of the members' own work. It changes only between steps.
+	told time.Time
 
 	mu       sync.Mutex
 	attempts []sessions.Attempt
@@ -75,6 +77,8 @@ type run struct {
 
 // result is how an attempt ended.
 type result struct{ step, outcome, output string }
+
+func (done result) passed() bool { return done.outcome == pass }
 
 func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *agent.Steer) error {
 	t := c.teams
@@ -103,8 +107,6 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 	t.runs[session.ID] = r
 	t.mu.Unlock()
 	err = r.perform()
-	// Closing the members would cut their own work short.
-	r.awaitOwnWork("")
 	stopped := ctx.Err() != nil
 	cancel()
 	t.mu.Lock()
@@ -182,7 +184,10 @@ func (r *run) follow() error {
 	if r.plan.Manifest.WorkflowID == "" {
 		return r.mix()
 	}
-	return r.workflow()
+	if err := r.workflow(); err != nil {
+		return err
+	}
+	return r.confirmWorkflow()
 }
 
 func (r *run) folder(name string) string { return filepath.Join(r.plan.Manifest.AssetDir, name) }

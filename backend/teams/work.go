@@ -20,12 +20,16 @@ func (r *run) work(step sessions.Step, news string) (result, error) {
 		title += " (" + w.Name + ")"
 	}
 	return r.attempt(sessions.Attempt{Step: step.Name, Kind: step.Kind, SessionID: member}, title, func(s *slot) (string, string, error) {
+		ownNews, err := r.newsOfOwnWork()
+		if err != nil {
+			return "", "", err
+		}
 		d := &duty{slot: s, outcomes: step.Outcomes}
 		defer r.assign(member, d)()
 		choose := fmt.Sprintf("call the tool %s with one of: %s.", sessions.ReportOutcome, strings.Join(step.Outcomes, ", "))
 		parts := []string{
 			strings.TrimSpace(fmt.Sprintf("You are %s, in a team that a program directs. %s", w.Name, w.Purpose)),
-			r.fill(cmp.Or(step.Prompt, "{{task}}")), strings.TrimSpace(news),
+			r.fill(cmp.Or(step.Prompt, "{{task}}")), strings.TrimSpace(news + ownNews),
 			fmt.Sprintf("Files that were given for this run are in %s. Put files that are results, and no part of the project, in %s.",
 				r.folder("inputs"), r.folder("outputs")),
 		}
