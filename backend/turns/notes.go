@@ -39,7 +39,8 @@ func forgetEnded(s *live.Session, e sessions.Event) {
 	}
 }
 
-// missedNotes returns the notes that went with decisions in the agent's last turn, if that did not complete.
+// missedNotes returns the notes that went with decisions in the agent's last turn, if that did not complete
+// and the conversation has not been cleared since.
 // An agent takes a note only at a pause in its work, and none says whether its model has read one.
 func missedNotes(ctx context.Context, log *store.Store, current sessions.Turn) string {
 	var (
@@ -49,6 +50,9 @@ func missedNotes(ctx context.Context, log *store.Store, current sessions.Turn) s
 		answered bool
 	)
 	for entry := range entriesBackward(ctx, log, current.SessionID) {
+		if entry.Clears {
+			break
+		}
 		if entry.Local || entry.TurnID == "" || entry.TurnID == current.ID {
 			continue
 		}

@@ -136,6 +136,18 @@ func TestANoteFromAStoppedTurnGoesWithTheNextPrompt(t *testing.T) {
 	equal(t, "how often it was told", strings.Count(s.Run("recall"), "use make clean"), 1)
 }
 
+func TestANoteFromAStoppedTurnDoesNotOutlastAClear(t *testing.T) {
+	_, s := begin(t)
+	running := s.Send("run rm -r build\nstream 30\nwait").TurnID
+	s.Answer("reject", params{"feedback": "use make clean"})
+	awaitText(s, running, "w29")
+	s.Do("turn/cancel")
+	s.Finish(running, sessions.Canceled)
+
+	s.Run("/clear")
+	equal(t, "how often it was told", strings.Count(s.Run("recall"), "use make clean"), 0)
+}
+
 func TestANoteFromACompletedTurnIsNotSentAgain(t *testing.T) {
 	_, s := begin(t)
 	running := s.Send("run true").TurnID
