@@ -94,8 +94,19 @@ func (w *Writer) ShowDecision(i sessions.Interaction, endsEntry bool) {
 		return
 	}
 	call.entry.Tool = new(*call.entry.Tool)
-	call.entry.Tool.Status = sessions.ToolCompleted
+	call.entry.Tool.Status = statusAfter(i)
 	w.closeCall(call)
+}
+
+// statusAfter returns how a call ends that consists of a request alone. What was not approved was not done.
+func statusAfter(i sessions.Interaction) sessions.ToolStatus {
+	switch {
+	case i.Kind != sessions.ApprovalKind || i.Status == sessions.Approved:
+		return sessions.ToolCompleted
+	case i.Status == sessions.Rejected:
+		return sessions.ToolFailed
+	}
+	return sessions.ToolStopped
 }
 
 func (w *Writer) closeCall(call *openCall) {

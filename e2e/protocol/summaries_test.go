@@ -30,11 +30,13 @@ func TestSummariesAreApprovedCountedKeptAndPurged(t *testing.T) {
 	turn := goBack()
 	contains(t, string(s.Answer("reject").Tool.Input), "That takes 5 requests to the model")
 	contains(t, s.Finish(turn, sessions.Failed).Error, "the summary was rejected")
+	equal(t, "the rejected summary's entry", s.Entries(sessions.ToolEntry)[0].Tool.Status, sessions.ToolFailed)
 	equal(t, "requests without consent", requests(), int64(0))
 
 	turn = s.Send("say again").TurnID
 	s.Answer("approve")
 	s.Finish(turn, sessions.Completed)
+	equal(t, "the approved summary's entry", s.Entries(sessions.ToolEntry)[1].Tool.Status, sessions.ToolCompleted)
 	equal(t, "requests for the summary", requests(), int64(5))
 	announced := slices.ContainsFunc(s.Entries(sessions.NoticeEntry), func(e sessions.Entry) bool {
 		return strings.Contains(e.Text, "That takes 5 requests to the model")
