@@ -25,6 +25,8 @@ type activity struct {
 	doubtful string
 	own      *ownTurn
 	heardAt  time.Time
+	// untold holds the aliases of the subagents of whose end the agent has yet to tell its model.
+	untold []string
 }
 
 // ownTurn is work that the agent has begun without a prompt, until it is idle again.
@@ -100,7 +102,9 @@ func (c *conversation) hear(signal presets.Signal) {
 }
 
 // isWorking is the agent's own word of itself or of any subagent.
-func (c *conversation) isWorking() bool { return c.activity.working || c.hasSubagentAtWork() }
+func (c *conversation) isWorking() bool {
+	return c.activity.working || c.hasSubagentAtWork() || c.owesTelling()
+}
 
 func (c *conversation) hasSubagentAtWork() bool {
 	return len(c.runningChildren()) > 0 || c.awaitsSubagent()
@@ -192,7 +196,8 @@ func (c *conversation) failOwnTurn() {
 // That belongs to the prompt's turn, since nothing else may come until its model next answers.
 func (c *conversation) goesStraightOn(canceled bool) *ownTurn {
 	// An agent that was interrupted may never say that it is idle.
-	goesOn := c.activity.working && !canceled || c.hasSubagentAtWork()
+	hasMore := c.activity.working || c.owesTelling()
+	goesOn := hasMore && !canceled || c.hasSubagentAtWork()
 	if !goesOn {
 		return nil
 	}

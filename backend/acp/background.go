@@ -157,6 +157,7 @@ func (c *conversation) dropEnded() {
 }
 
 func (c *conversation) lookAgain() {
+	c.giveUpTellingIfLate()
 	c.endIfQuiet()
 	switch {
 	case len(c.background.timers)+len(c.background.commands) == 0:

@@ -88,6 +88,8 @@ type conversation struct {
 	background background
 	// subagents holds each by the id of the call that started it, until the turn ends.
 	subagents map[string]*subagent
+	// subagentLogs holds each by its subagent's alias. They outlast a turn, since a subagent can be given more work.
+	subagentLogs map[string]*subagentLog
 	// children holds those that are sessions of their own, by their ids.
 	children map[string]*child
 	calls    map[string]*call
@@ -103,7 +105,8 @@ func (p *program) newConversation(options agent.Options, host agent.Host) *conve
 		stderr:  newTail(),
 		program: p, options: options, host: host, nudge: make(chan struct{}, 1), usage: options.Usage, loginKnown: make(chan struct{}),
 		subagents: map[string]*subagent{}, children: map[string]*child{}, estimated: map[string]bool{},
-		calls: map[string]*call{}, requests: map[string]context.CancelFunc{}, askedAbout: p.translateRules(options),
+		subagentLogs: map[string]*subagentLog{},
+		calls:        map[string]*call{}, requests: map[string]context.CancelFunc{}, askedAbout: p.translateRules(options),
 	}
 }
 

@@ -79,6 +79,7 @@ func (c *conversation) endTurn(ctx context.Context, told bool, failure error) {
 	c.feedback = nil
 	c.activity.inTurn = false
 	c.activity.cause = ""
+	c.activity.untold = nil
 }
 
 func (c *conversation) promptAll(ctx context.Context, waiting [][]sdk.ContentBlock, steers <-chan *agent.Steer) error {
@@ -161,6 +162,7 @@ func (c *conversation) cancelAll() {
 	c.mu.Lock()
 	ids = append(ids, c.runningChildren()...)
 	mustEnd := c.awaitsSubagent()
+	c.giveUpTelling()
 	c.mu.Unlock()
 	if mustEnd {
 		c.peer.Close()

@@ -22,6 +22,9 @@ type subagent struct {
 
 // hearOfSubagent takes in news that comes apart from the subagent's call.
 func (c *conversation) hearOfSubagent(news presets.SubagentNews) {
+	if news.Ended != "" {
+		c.noteTelling(news)
+	}
 	news.CallID = cmp.Or(c.runningAs(news.Alias), news.CallID)
 	t := c.calls[news.CallID]
 	if t == nil || t.Finished() || !c.applyNews(news, t) {
@@ -75,10 +78,14 @@ func (c *conversation) applyNews(news presets.SubagentNews, t *call) bool {
 	known.alias = cmp.Or(news.Alias, known.alias)
 	known.Tokens = cmp.Or(news.Tokens, known.Tokens)
 	t.Subagent = new(known.Subagent)
+	if news.Log != "" {
+		c.subagentLogs[news.Alias] = &subagentLog{path: news.Log}
+	}
 	if news.Ended != "" {
 		known.detached = false
 		t.Status = news.Ended
 		t.Output = news.Report
+		c.showRefusals(known, t)
 	}
 	return true
 }

@@ -5,11 +5,13 @@ package agents
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"switchboard/e2e/harness"
 	"switchboard/sessions"
+	"switchboard/sessions/protocol"
 )
 
 // startTask has the agent start a subagent, which runs a command once hold is closed and then reports.
@@ -91,7 +93,15 @@ func TestASubagentInTheBackgroundKeepsItsSessionWorking(t *testing.T) {
 		turn := delegate("touch late.txt", hold)
 		close(hold)
 		s.Finish(turn, sessions.Completed)
-		harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolCompleted)
+		if r.name == "qwen" {
+			r.wantFile("late.txt", false)
+			harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolFailed)
+			const refusal = "Qwen Code refused 1 call of its subagent \"Check the tests\": `touch late.txt`."
+			r.wantText("the notices", strings.Join(s.Texts(), "\n"), refusal)
+		} else {
+			r.wantFile("late.txt", true)
+			harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolCompleted)
+		}
 		// The parent hears of it, and answers.
 		r.model.awaitRequests(5)
 		harness.Eventually(t, "it to be idle", func() bool { return s.Info().Status == sessions.Idle })
@@ -152,5 +162,55 @@ func TestASubagentThatIsGivenMoreWorkKeepsItsSessionWorking(t *testing.T) {
 		close(hold)
 		s.Finish(turn, sessions.Completed)
 		harness.Equal(t, "its end", r.lastSubagent().Status, sessions.ToolCompleted)
+	}, "qwen")
+}
+
+// scriptLateAnswer has Qwen Code delegate, and act on the report only once it has been idle for a while.
+func (r *rig) scriptLateAnswer() {
+	hold := make(chan struct{})
+	release := sync.OnceFunc(func() { close(hold) })
+	work := reply{from: func(request string) reply {
+		switch {
+		case !strings.Contains(request, "Delegate it."):
+			return reply{text: "The report.", until: hold}
+		case strings.Contains(request, "touch final.txt"):
+			return reply{text: "The final answer."}
+		case strings.Contains(request, "The report."):
+			return r.shell("touch final.txt")
+		}
+		// Nothing tells that the parent has become idle.
+		time.AfterFunc(time.Second, release)
+		return reply{text: "It is delegated."}
+	}}
+	input := object{"description": "Check the tests", "prompt": "SUBTASK", "subagent_type": "general-purpose"}
+	r.model.script(call("agent", input), work, work, work, work)
+}
+
+func TestRunPrintsTheAnswerThatFollowsASubagentInTheBackground(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		r.open(harness.Params{"mode": "yolo"})
+		r.scriptLateAnswer()
+		run := r.Command("run", "--agent", "qwen", "--mode", "yolo", "Delegate it.")
+		run.Dir = r.Workspace
+		printed, err := run.Output()
+		harness.Must(t, err)
+		r.wantText("what it printed", string(printed), "The final answer.")
+		r.wantFile("final.txt", true)
+	}, "qwen")
+}
+
+func TestATeamsStepLastsUntilTheAnswerThatFollowsASubagentInTheBackground(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo"})
+		r.put("project/.switchboard/agents.json", `{"agents": [{"name": "writer", "agent": "qwen", "mode": "yolo"}]}`)
+		r.put("project/.switchboard/workflows/flow.yaml", "steps:\n  - {name: write, worker: writer}\n")
+		r.scriptLateAnswer()
+		start := harness.Params{"workspace": r.Workspace, "task": "Delegate it.", "workflow": "flow"}
+		started := harness.Get[protocol.StartTeamResult](s.Operator, "team/start", start)
+		run := &harness.Session{Operator: s.Operator, ID: started.Session.ID}
+		run.Answer("approve")
+		harness.Eventually(t, "the run to complete", func() bool { return run.Info().LastTurn == sessions.Completed })
+		harness.Equal(t, "the step's output", run.Transcript().Team.Attempts[0].Summary, "The final answer.")
+		r.wantFile("final.txt", true)
 	}, "qwen")
 }

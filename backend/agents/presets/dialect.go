@@ -31,6 +31,9 @@ type Dialect struct {
 	FirstName, GuessFirstName func(sdk.ToolCallUpdate) string
 	// Subagent reads an update of a tool call, given that call as it now is. It is tried only on the vendor's own agent.
 	Subagent func(sdk.ToolCallUpdate, sessions.Tool) SubagentNews
+	// Refusals reads a part of a detached subagent's log, and describes each call that the agent refused without asking.
+	// It is set for an agent whose detached subagents cannot ask for permission.
+	Refusals func(log []byte) []string
 	// Text reads a piece of the reply or the reasoning.
 	Text func(text string, meta sdk.Meta) TextNews
 	// Todos reads the to-do list from a call, if that sets it.
@@ -109,9 +112,13 @@ type SubagentNews struct {
 	Task     string
 	Detached bool
 	Tokens   int64
+	// Log is the file in which the agent records its calls, if it reports none of them.
+	Log string
 	// Ended is set as it ends, with its Report.
 	Ended  sessions.ToolStatus
 	Report string
+	// Untold is set if the agent has yet to tell its model of that end. It then gives the news again without this.
+	Untold bool
 }
 
 // CallNews is what an update of a tool call says beyond the protocol. Any part may be absent.

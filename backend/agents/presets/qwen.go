@@ -1,12 +1,14 @@
 package presets
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -35,7 +37,8 @@ func qwen() Preset {
 		},
 		Dialect: Dialect{
 			ToolName: qwenToolName, FirstName: qwenToolName, Questions: qwenQuestions, Signal: qwenSignal,
-			Text: qwenText, Call: qwenCall, Subagent: qwenSubagent, BeginsPlanning: "enter_plan_mode",
+			Text: qwenText, Call: qwenCall, Subagent: qwenSubagent, Refusals: qwenRefusals,
+			BeginsPlanning: "enter_plan_mode",
 		},
 	}
 }
@@ -78,6 +81,7 @@ func qwenText(text string, meta sdk.Meta) TextNews {
 		statuses := map[string]sessions.ToolStatus{"completed": sessions.ToolCompleted, "failed": sessions.ToolFailed}
 		ended := cmp.Or(statuses[task.Status], sessions.ToolStopped)
 		end := &SubagentNews{CallID: task.ToolUseID, Alias: task.TaskID, Ended: ended, Report: text}
+		end.Untold = source == "background_task_completed"
 		news.Signal = &Signal{Cause: text, Subagent: end}
 	}
 	return news
@@ -89,7 +93,10 @@ func qwenCall(meta sdk.Meta, _ json.RawMessage) CallNews {
 	return news
 }
 
-var qwenRevived = regexp.MustCompile(`^(?:Resumed|Continued|Revived) (.+)`)
+var (
+	qwenLaunched = regexp.MustCompile(`(?s)^Background agent launched[^\n]*\ntask_id: (\S+).*\noutput_file: ([^\n]+\.jsonl) `)
+	qwenRevived  = regexp.MustCompile(`^(?:Resumed|Continued|Revived) (.+)`)
+)
 
 // qwenSubagent waits until the call has been allowed. That of a subagent in the background is complete at once,
 // and so is a message that gives a finished one more work.
@@ -106,13 +113,50 @@ func qwenSubagent(u sdk.ToolCallUpdate, call sessions.Tool) SubagentNews {
 		var display struct{ Status string }
 		// Most updates have no such output.
 		_ = json.Unmarshal(valueOf(u.RawOutput), &display)
-		return SubagentNews{Task: input.Description, Detached: display.Status == "background"}
+		news := SubagentNews{Task: input.Description, Detached: display.Status == "background"}
+		if found := qwenLaunched.FindStringSubmatch(call.Output); found != nil && news.Detached {
+			news.Alias = found[1]
+			news.Log = found[2]
+		}
+		return news
 	}
 	found := qwenRevived.FindStringSubmatch(call.Output)
 	if found == nil || input.TaskID == "" {
 		return SubagentNews{}
 	}
 	return SubagentNews{Task: found[1], Alias: input.TaskID, Detached: true}
+}
+
+// qwenRefusals gives each refused call as its command, or else as its tool with any file that it names.
+func qwenRefusals(log []byte) []string {
+	type part struct {
+		FunctionCall struct {
+			ID, Name string
+			Args     struct {
+				Command  string
+				FilePath string `json:"file_path"`
+			}
+		}
+		FunctionResponse struct {
+			ID, Name string
+			Response struct{ Error string }
+		}
+	}
+	var refused []string
+	calls := map[string]string{}
+	for line := range bytes.Lines(log) {
+		var record struct{ Message struct{ Parts []part } }
+		// A field of another type is left empty, and the rest is still read.
+		_ = json.Unmarshal(line, &record)
+		for _, p := range record.Message.Parts {
+			call, result := p.FunctionCall, p.FunctionResponse
+			calls[call.ID] = cmp.Or(call.Args.Command, strings.TrimSpace(call.Name+" "+call.Args.FilePath))
+			if strings.HasSuffix(result.Response.Error, "background agents cannot prompt for confirmation. The tool call was denied.") {
+				refused = append(refused, cmp.Or(calls[result.ID], result.Name))
+			}
+		}
+	}
+	return refused
 }
 
 // qwenQuestions names each question by its place, as Qwen Code does in the answers.
