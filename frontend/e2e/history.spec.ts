@@ -320,3 +320,14 @@ test("a large summary says what it takes, and waits for a yes", async ({ page, d
   await button(dialog(page), "Ask").click();
   await expect(page.getByRole("region", { name: "Answer" })).toBeVisible();
 });
+
+test("the card of a large summary offers no rule", async ({ page, daemon, open }) => {
+  const sessionId = await daemon.session("Long talk");
+  await daemon.converse(sessionId, ...Array(6).fill("long 100000"), "say The end");
+  const { session } = await daemon.call("session/clone", { sessionId });
+  await open(session.id);
+  await send(page, "say hi");
+  const card = page.getByRole("article").filter({ hasText: "Summarise this long conversation" });
+  await expect(card.getByRole("button", { name: "Approve" })).toBeVisible();
+  await expect(card.getByRole("button", { name: "Always allow…" })).toHaveCount(0);
+});

@@ -31,6 +31,9 @@ export interface Triage {
   back(): void;
 }
 
+/** Switchboard itself asks before a large summary, and only a person can allow one. */
+const isLargeSummary = ({ tool }: Interaction) => tool?.name === "summary" && tool.kind === "other";
+
 /**
  * A request, and the means to answer it. It never takes the focus. Key it by the interaction's id,
  * so that nothing typed for one request is sent for another. With `triage`, single keys act on it.
@@ -61,7 +64,8 @@ export function Card({ interaction, triage }: { interaction: Interaction; triage
   const chooseMode = (chosen: Mode) => change({ mode: { chosen, was: session?.mode } });
   const onlyPlans = kind === "plan" && mode === "plan";
   const { byOperator } = useByOperator(interaction);
-  const mayMakeRule = useHubState(({ under }) => !under) && kind === "approval" && !byOperator && !isRun(session);
+  const rulesApply = kind === "approval" && !byOperator && !isRun(session) && !isLargeSummary(interaction);
+  const mayMakeRule = useHubState(({ under }) => !under) && rulesApply;
   const { ref, settled, guard } = useSettled(`${id} ${Boolean(whole)} ${reachable} ${Boolean(answer.comment)}`);
 
   const answers = kind === "question" ? answersOf(questions, replies) : undefined;
