@@ -152,7 +152,8 @@ func TestARunThatHasFailedDoesNotWaitForAMembersOwnWork(t *testing.T) {
 	r.awaitOwnTurn(func(tool sessions.Tool) bool { return tool.Status == sessions.ToolRunning })
 	r.Answer("reject")
 	equal(t, "the attempts", r.ends(sessions.Failed), "write:done accept:reject")
-	equal(t, "the writer", r.member("writer").Info().Status, sessions.Closed)
+	writer := r.member("writer").Info()
+	equal(t, "the writer", []any{writer.Status, writer.LastTurn}, []any{sessions.Closed, sessions.Canceled})
 }
 
 func TestWhatAMemberSaidByItselfReachesTheNextAgentAfterARestart(t *testing.T) {
