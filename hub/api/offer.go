@@ -99,7 +99,7 @@ func (s Services) readProject(ctx context.Context, actor sessions.Actor, p proto
 	if p.Workspace == "" {
 		return protocol.ProjectRulesResult{}, nil
 	}
-	where := protocol.WorkspaceParams{Machine: p.Machine, Workspace: p.Workspace}
+	where := protocol.WorkspaceParams(p)
 	project, err := hub.Call(ctx, s.Hub, actor, protocol.RuleProject, where)
 	if fault.KindOf(err) == fault.MachineOffline {
 		return protocol.ProjectRulesResult{Skipped: []string{"the project's own files: its machine is offline"}}, nil
