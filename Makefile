@@ -95,11 +95,13 @@ AT_ONCE ?= -p 4 -parallel 4
 test-go: $(UI) $(TEST_TOOLS) ## Run the Go tests under the race detector
 	@build/install.sh compiler
 	@build/install.sh git-extensions
+	@build/install.sh sandbox
 	go test -count 1 $(UNRACED)
 	GORACE=atexit_sleep_ms=0 go test $(RACE) $(AT_ONCE) -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
 
 test-frontend: headless ## Run the frontend's unit tests, and its browser tests against the real daemon
 	@build/install.sh browser
+	@build/install.sh sandbox
 	go build -o build/bin/scripted-agent ./e2e/doubles/scripted/cmd
 	cd frontend && npm test && npm run e2e
 
@@ -113,6 +115,7 @@ test-packages: dist ## Install the .deb, an archive and a fresh clone of HEAD, a
 
 test-agents: desktop ## Install the real agents and drive them against a scripted model, one from the real window
 	@build/install.sh virtual-display
+	@build/install.sh sandbox
 	go test -tags agents -count 1 -timeout 40m ./e2e/agents/...
 
 bench: headless ## Measure speed, growth and memory, beside Centrifuge and NATS; pass flags as ARGS=--json

@@ -14,6 +14,7 @@ import (
 	"switchboard/backend/aside"
 	"switchboard/backend/checkouts"
 	"switchboard/backend/config"
+	"switchboard/backend/confine"
 	"switchboard/backend/history"
 	"switchboard/backend/images"
 	"switchboard/backend/lifecycle"
@@ -60,6 +61,7 @@ type Backend struct {
 	History   *history.History
 	Teams     *teams.Teams
 	Pulls     *pulls.Pulls
+	Confine   *confine.Confine
 
 	options Options
 	images  *images.Store
@@ -74,7 +76,12 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	pictures := images.NewStore(o.Blobs)
 	environment := o.Agents.Builtin.Environment
 	machine := live.New()
-	approver := approvals.New(approvals.Options{Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents})
+	confiner := confine.New(confine.Options{
+		Home: o.Home, DaemonURL: o.Members.URL, Config: o.Config, Rules: o.Rules, Agents: o.Agents, Env: environment, Log: o.Log,
+	})
+	approver := approvals.New(approvals.Options{
+		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents, CheckSandbox: confiner.Check,
+	})
 	asker := aside.New(machine, o.Agents, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
 	steps, err := prompts.Open(ctx, prompts.Options{
 		Home: o.Home, Store: o.Store, Env: environment(), Aside: asker, Profiles: approver, Log: o.Log,
@@ -103,7 +110,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	}
 	return &Backend{
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
-		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, options: o, images: pictures,
+		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: pictures,
 		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Env: environment},
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
@@ -157,6 +164,7 @@ func (b *Backend) hooks() []live.Hooks {
 		b.History.Hooks(),
 		b.Teams.Hooks(),
 		b.Pulls.Hooks(),
+		b.Confine.Hooks(),
 		b.Prompts.Hooks(),
 	}
 }

@@ -32,7 +32,22 @@ func settings() []setting {
 		{name: "auto with the starter sets", mode: sessions.ModeAuto, rules: starterRules},
 		{name: "auto with those and the project's offers", mode: sessions.ModeAuto, rules: projectRules},
 		{name: "auto with those and all offers", mode: sessions.ModeAuto, rules: offeredRules, most: 30},
+		{name: "sandbox with the registries' set", mode: sessions.ModeYolo, rules: registryRules, alsoAsks: leavesSandbox, most: 10},
 	}
+}
+
+func registryRules(corpusProject, []command) []sessions.Rule {
+	sets := protocol.Starters()
+	return sets[slices.IndexFunc(sets, func(set protocol.Starter) bool { return set.Name == "registries" })].Rules
+}
+
+// leavesSandbox counts a host each time, though a session asks about one only once a turn.
+func leavesSandbox(c command, rules []sessions.Rule) bool {
+	isNew := func(host string) bool {
+		return policy.Replay(policy.Folder{}, sessions.Tool{Host: host + ":443"}, rules).Verdict != policy.Allow
+	}
+	destroys := policy.HarmOf(policy.Folder{Dir: "/project"}, c.tool()).Loss != ""
+	return !policy.Contains(c.tool()) || c.outside || destroys || slices.ContainsFunc(c.hosts, isNew)
 }
 
 func noRules(corpusProject, []command) []sessions.Rule { return nil }

@@ -76,6 +76,7 @@ deb() {
 	mkdir -p "$root/usr/share/doc/switchboard" "$root/DEBIAN" "$work/debian"
 	cp -R README.md docs "$root/usr/share/doc/switchboard"
 	cp LICENSE "$root/usr/share/doc/switchboard/copyright"
+	cp build/linux/apparmor "$root/usr/share/doc/switchboard/switchboard-bwrap.apparmor"
 	chmod -R u=rwX,go=rX "$root"
 	# dpkg-shlibdeps reads the libraries' versions off the program, but only in what looks like a source package.
 	: >"$work/debian/control"

@@ -33,6 +33,11 @@ find_missing() {
 		need git-lfs command -v git-lfs
 		need git-crypt command -v git-crypt
 		;;
+	Linux:sandbox)
+		need bubblewrap command -v bwrap
+		need curl command -v curl
+		;;
+	*:sandbox) ;;
 	*:browser)
 		need chromium command -v chromium
 		;;
@@ -69,7 +74,7 @@ find_missing() {
 		need imagemagick command -v convert
 		;;
 	*)
-		echo "usage: $0 compiler | window | git-extensions | browser | virtual-display | tracer | cluster | archives | deb | package-checks | icons" >&2
+		echo "usage: $0 compiler | window | git-extensions | sandbox | browser | virtual-display | tracer | cluster | archives | deb | package-checks | icons" >&2
 		exit 2
 		;;
 	esac

@@ -87,6 +87,10 @@ type Tool struct {
 	// The folder that the command runs in, where the agent says.
 	Cwd   string   `json:"cwd,omitempty"`
 	Paths []string `json:"paths,omitempty"`
+	// Set if a sandbox asks to connect to this host and port.
+	Host string `json:"host,omitempty"`
+	// Set if the command is to run outside the session's sandbox.
+	Outside bool `json:"outside,omitempty"`
 	// A unified diff, of one file or several.
 	Diff   string `json:"diff,omitempty"`
 	Output string `json:"output,omitempty"`

@@ -22,7 +22,7 @@ const (
 	ruleWildcards = 8
 )
 
-// Rule decides approvals without a person. It has a command or a path, either of which a tool may narrow, or a tool alone.
+// Rule decides approvals without a person. It has a command or a path, either of which a tool may narrow, a tool alone, or a host.
 type Rule struct {
 	ID     string     `json:"id"`
 	Action RuleAction `json:"action"`
@@ -32,7 +32,9 @@ type Rule struct {
 	// A glob, in which ** crosses folders. A relative one is within the session's workspace; ~ is the user's home.
 	Path string `json:"path,omitempty"`
 	// A kind of tool (read, search, edit, delete, move, execute, fetch), or a tool's name, which may be a glob. Case is ignored.
-	Tool  string    `json:"tool,omitempty"`
+	Tool string `json:"tool,omitempty"`
+	// A host that a sandbox may reach, as example.com, *.example.com or 10.0.0.7:5432. Its tool is always `network`.
+	Host  string    `json:"host,omitempty"`
 	Scope RuleScope `json:"scope"`
 	// Absent: it never expires.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
@@ -112,8 +114,10 @@ func (r Rule) Check() error {
 		return refuse("the rule is too long: keep its command to %d words, and each field to %d bytes", ruleWords, ruleBytes)
 	case strings.ContainsFunc(strings.Join(texts, ""), unfit):
 		return refuse("the rule holds a control character: remove it")
+	case r.Host != "":
+		return r.checkHost()
 	case len(r.Command) == 0 && r.Path == "" && r.Tool == "":
-		return refuse("the rule matches nothing: give it a command, a path or a tool")
+		return refuse("the rule matches nothing: give it a command, a path, a tool or a host")
 	case len(r.Command) > 0 && r.Path != "":
 		return refuse("a rule has a command or a path: make two rules")
 	case len(r.Command) > 0 && (len(words) == 0 || slices.Contains(words, "")):
@@ -193,6 +197,9 @@ func (r Rule) Applies(s Session, now time.Time) bool {
 
 // String says what the rule does, as "allow go test", "deny path .env" or "allow path src/** (tool edit)".
 func (r Rule) String() string {
+	if r.Host != "" {
+		return string(r.Action) + " host " + r.Host
+	}
 	parts := []string{string(r.Action)}
 	for _, word := range r.Command {
 		if !bareWord.MatchString(word) {

@@ -168,8 +168,10 @@ type Mode string
 const (
 	ModeAsk  Mode = "ask"
 	ModeAuto Mode = "auto"
-	ModeYolo Mode = "yolo"
-	ModePlan Mode = "plan"
+	// ModeSandbox runs the agent in a sandbox, and asks only about what reaches beyond that.
+	ModeSandbox Mode = "sandbox"
+	ModeYolo    Mode = "yolo"
+	ModePlan    Mode = "plan"
 )
 
 // ParseMode accepts a mode in any of its spellings.
@@ -179,12 +181,14 @@ func ParseMode(name string) (Mode, error) {
 		return ModeAsk, nil
 	case "auto":
 		return ModeAuto, nil
+	case "sandbox":
+		return ModeSandbox, nil
 	case "yolo", "never", "off":
 		return ModeYolo, nil
 	case "plan":
 		return ModePlan, nil
 	}
-	return "", fault.Invalid.Errorf("there is no mode %q: use ask, auto, yolo or plan", name)
+	return "", fault.Invalid.Errorf("there is no mode %q: use ask, auto, sandbox, yolo or plan", name)
 }
 
 // BuiltinAgent is the name of the agent inside the daemon.

@@ -27,7 +27,7 @@ import (
 // leftOut reports whether a path in the home is not to be copied as a file.
 func leftOut(name string) bool {
 	return strings.HasPrefix(path.Base(name), ".partial-") || slices.ContainsFunc([]string{
-		"agents", "worktrees", "snapshots", "blobs/brief", "hub.json", "*.lock", "daemon.log*",
+		"agents", "worktrees", "snapshots", "sandbox", "blobs/brief", "hub.json", "*.lock", "daemon.log*",
 		logsFile, logsFile + "-*", logsFile + ".format-*", memoryFile, memoryFile + "-*",
 	}, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)

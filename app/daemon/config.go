@@ -16,6 +16,7 @@ import (
 	"switchboard/app/homedir"
 	"switchboard/backend/acp"
 	"switchboard/backend/builtin"
+	"switchboard/backend/config"
 	"switchboard/backend/profile"
 	"switchboard/hub/network"
 	"switchboard/internal/fault"
@@ -36,6 +37,7 @@ type Config struct {
 	EmptySessionTime string                `yaml:"empty_session_time"`
 	PullInterval     string                `yaml:"pull_request_interval"`
 	Profiles         profile.Set           `yaml:"profiles"`
+	Sandbox          config.Sandbox        `yaml:"sandbox"`
 	Store            string                `yaml:"store"`
 	Network          network.Settings      `yaml:",inline"`
 	Builtin          builtin.Config        `yaml:",inline"`
@@ -118,6 +120,9 @@ func (c *Config) check() (keys []string, err error) {
 	}
 	if keys, err := c.Builtin.Check(); err != nil {
 		return keys, err
+	}
+	if key, err := c.Sandbox.Check(); err != nil {
+		return []string{"sandbox", key}, err
 	}
 	if key, err := c.Network.Check(); err != nil {
 		return []string{key}, err

@@ -10,6 +10,7 @@ import (
 
 	"switchboard/app/homedir"
 	"switchboard/backend/agents"
+	"switchboard/backend/confine"
 	"switchboard/internal/durable"
 	"switchboard/internal/proc"
 	"switchboard/sessions/protocol"
@@ -56,4 +57,22 @@ func TeamDatabase(home homedir.Home) string {
 func publish(home homedir.Home, address homedir.Address) error {
 	data, _ := json.Marshal(address)
 	return durable.WriteFile(home.AddressFile(), data)
+}
+
+// LogInToSandbox gives an agent's sandboxes a login of their own. run is to run the vendor's program on a terminal.
+func LogInToSandbox(home homedir.Home, config Config, name string, run func(*exec.Cmd) error) error {
+	// The program runs outside, so it must not read the folder that sandboxes write.
+	fresh, err := os.MkdirTemp("", "switchboard-login-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(fresh)
+	login, file, err := localAgents(home, config).LoginIn(name, fresh)
+	if err != nil {
+		return err
+	}
+	if err := run(login); err != nil {
+		return err
+	}
+	return confine.KeepLogin(string(home), name, file)
 }

@@ -278,9 +278,13 @@ func (p *program) cmd(path string, args []string) *exec.Cmd {
 }
 
 // loginAdvice says what to do about an agent that is not logged in.
-func (p *program) loginAdvice() string {
+func (c *conversation) loginAdvice() string {
+	p := c.program
 	if p.Login == nil {
 		return "log in with its own command on its machine, then try again"
+	}
+	if c.options.Sandboxed {
+		return "the sandbox has a login of its own, so run `switchboard agents login " + p.Name + " --sandbox` on its machine, then try again"
 	}
 	return "run `switchboard agents login " + p.Name + "` on its machine, then try again"
 }

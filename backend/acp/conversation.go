@@ -130,6 +130,9 @@ func (c *conversation) launch(ctx context.Context) error {
 	if c.askedAbout != nil && c.program.Rules.Env != nil {
 		cmd.Env = c.program.Rules.Env(cmd.Env, c.askedAbout)
 	}
+	if c.options.Sandboxed && c.program.Sandbox.Relax != nil {
+		c.program.Sandbox.Relax(cmd)
+	}
 	if c.options.Equipment != nil && c.program.Equip != nil {
 		c.program.Equip(cmd, c.options.Equipment)
 	}

@@ -64,7 +64,7 @@ func (c *conversation) failure(said string, hold sessions.HoldReason) error {
 	case hold == sessions.LoggedOut, saysLoggedOut.MatchString(said):
 		c.loginRefused.Store(true)
 		c.noteLogin(false)
-		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", title, c.program.loginAdvice(), said, quoted(c.stderr))
+		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", title, c.loginAdvice(), said, quoted(c.stderr))
 	}
 	return fault.Internal.Errorf("%s reported an error: %.2000s%s", title, said, quoted(c.stderr))
 }

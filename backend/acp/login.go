@@ -78,7 +78,7 @@ func (c *conversation) logInByKey(ctx context.Context) error {
 	}
 	if c.keyProblem != nil {
 		c.noteLogin(false)
-		return fault.Unauthorized.Errorf("%s is not logged in, and %v: %s", c.program.Title, c.keyProblem, c.program.loginAdvice())
+		return fault.Unauthorized.Errorf("%s is not logged in, and %v: %s", c.program.Title, c.keyProblem, c.loginAdvice())
 	}
 	return c.peer.Call(ctx, "authenticate", object{"methodId": c.program.KeyLogin.Method}, nil)
 }
@@ -144,6 +144,10 @@ func (c *conversation) hearLogin(report loginReport) {
 }
 
 func (c *conversation) noteLogin(loggedIn bool) {
+	// A sandbox has a login of its own, which says nothing of the usual one.
+	if c.options.Sandboxed {
+		return
+	}
 	report := cmp.Or(c.loginReport.Load(), &loginReport{})
 	next := login{loggedIn: &loggedIn}
 	if loggedIn {

@@ -64,7 +64,7 @@ func (c *conversation) open(ctx context.Context) error {
 		return errRecognised
 	}
 	_, c.reportsLogin = hello.AgentCapabilities.Meta["authStatus"]
-	if !c.onKey && c.program.hasKey() && c.lacksLogin(ctx) {
+	if !c.onKey && c.program.mayUseKey(c.options) && c.lacksLogin(ctx) {
 		return errNoLogin
 	}
 	if err := c.logInByKey(ctx); err != nil {

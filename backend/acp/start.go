@@ -22,7 +22,7 @@ func (p *program) Start(ctx context.Context, options agent.Options, host agent.H
 	}
 	p = p.current()
 	noLogin := errors.Is(err, errNoLogin) || fault.KindOf(err) == fault.Unauthorized
-	if noLogin && p.hasKey() {
+	if noLogin && p.mayUseKey(options) {
 		c, err = p.start(ctx, options, host, true)
 	}
 	if err != nil {

@@ -55,6 +55,8 @@ type Options struct {
 	Aside bool
 	// Probe is set if it is started only to bring its Info up to date, which Start then waits for.
 	Probe bool
+	// Sandboxed is set if all that is started with the ledger runs in a sandbox.
+	Sandboxed bool
 	// Usage is what the session has consumed before.
 	Usage  sessions.Usage
 	Ledger proc.Ledger
@@ -142,6 +144,10 @@ type Request struct {
 	Operators bool
 	// Granted approves what neither a rule nor the mode decides.
 	Granted *sessions.Decider
+	// Lasting is set if it belongs to no turn, and so waits on when the one that is running ends.
+	Lasting bool
+	// Sandbox is set if the agent is in one.
+	Sandbox *Containment
 }
 
 // Answer is how a request ended.

@@ -128,3 +128,8 @@ func (r *Registry) AddAccount(preset, name string) error { return r.outside.AddA
 
 // LoginCommand returns an outside agent's own login, to be run on a terminal.
 func (r *Registry) LoginCommand(name string) (*exec.Cmd, error) { return r.outside.LoginCommand(name) }
+
+// LoginIn returns an outside agent's own login, set to write to an empty folder, and the file that it leaves there.
+func (r *Registry) LoginIn(name, folder string) (_ *exec.Cmd, file string, _ error) {
+	return r.outside.LoginIn(name, folder)
+}

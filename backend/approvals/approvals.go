@@ -26,6 +26,8 @@ type Options struct {
 	Config   *config.Current
 	Rules    *rules.Book
 	Agents   agents.Finder
+	// CheckSandbox says why a session cannot be in a sandbox, if it cannot.
+	CheckSandbox func(sessions.Session) error
 }
 
 // Approvals is safe for concurrent use.

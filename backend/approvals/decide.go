@@ -29,6 +29,9 @@ func (a *Approvals) Decide(
 	}
 	limits := a.limitsNow(s)
 	mode := limits.Cap(s.Mode)
+	if mode == sessions.ModeSandbox && request.Sandbox == nil {
+		mode = sessions.ModeAuto
+	}
 	var decision policy.Decision
 	if isJudged(request) {
 		decision = a.judge(s, mode, request)
@@ -63,6 +66,23 @@ func (a *Approvals) judge(s sessions.Session, mode sessions.Mode, request agent.
 	decision := machine.Decide(mode, policy.FolderOf(s), *request.Tool, rules)
 	if s.Member != nil && decision.Verdict == policy.Ask && len(decision.Rules) == 0 {
 		decision.Verdict = machine.ForMember(mode, s.Workspace, *s.Member, *request.Tool)
+	}
+	if mode == sessions.ModeSandbox && decision.Verdict != policy.Deny && len(decision.Rules) == 0 {
+		return leaveToSandbox(decision, request)
+	}
+	return decision
+}
+
+// leaveToSandbox allows what no rule is about, if the sandbox holds it and it destroys nothing for good.
+func leaveToSandbox(decision policy.Decision, request agent.Request) policy.Decision {
+	switch {
+	case request.Sandbox.Guarded:
+		decision.Verdict = policy.Ask
+	case !request.Sandbox.Holds || !policy.Contains(*request.Tool):
+	case request.Sandbox.Loss == "":
+		decision.Verdict = policy.Allow
+	case decision.Coverage != nil:
+		decision.Coverage.Obstacle = request.Sandbox.Loss
 	}
 	return decision
 }

@@ -36,6 +36,9 @@ func (a *Approvals) Restrict(s *sessions.Session, names []string, modeAskedFor b
 	}
 	s.Mode = limits.Cap(s.Mode)
 	s.Persona = limits.Persona
+	if err == nil && s.Mode == sessions.ModeSandbox && modeAskedFor {
+		err = a.options.CheckSandbox(*s)
+	}
 	return err
 }
 
@@ -96,7 +99,10 @@ func (a *Approvals) CheckMode(s sessions.Session, mode sessions.Mode) error {
 	if err != nil {
 		return err
 	}
-	return checkMode(limits, mode)
+	if err := checkMode(limits, mode); err != nil || mode != sessions.ModeSandbox {
+		return err
+	}
+	return a.options.CheckSandbox(s)
 }
 
 func checkMode(limits protocol.Profile, mode sessions.Mode) error {

@@ -98,7 +98,7 @@ func (a *Approvals) checkAnswer(s sessions.Session, i sessions.Interaction, give
 	case given.status != sessions.Approved:
 		return nil
 	case given.mode == sessions.ModePlan:
-		return fault.Invalid.Errorf("approving a plan ends plan mode: choose ask, auto or yolo, or reject the plan")
+		return fault.Invalid.Errorf("approving a plan ends plan mode: choose ask, auto, sandbox or yolo, or reject the plan")
 	case isPlan && a.limitsNow(s).MaxMode == sessions.ModePlan:
 		return fault.Forbidden.Errorf("the profile allows only planning, so this plan cannot be carried out here: " +
 			"reject it, and take it to another session")

@@ -31,6 +31,7 @@ type Config struct {
 	EmptyTime time.Duration
 	// PullInterval is how often an active pull request is read. Zero means a minute.
 	PullInterval time.Duration
+	Sandbox      Sandbox
 }
 
 // Current holds the version that is in force. It is safe for concurrent use.

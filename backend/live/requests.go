@@ -61,6 +61,9 @@ func (s *Session) newInteraction(w *waiter) sessions.Interaction {
 		Title: sessions.Cut(request.Title, sessions.TitleLimit), Plan: sessions.Cut(request.Plan, planLimit),
 		Questions: request.Questions, CreatedAt: sessions.Now(),
 	}
+	if request.Lasting {
+		i.TurnID = ""
+	}
 	i.EntryID = s.Entries.EntryOf(request.CallID)
 	if i.EntryID == "" {
 		standIn := &sessions.Tool{Name: string(i.Kind), Kind: sessions.ToolOther, Title: i.Title, Status: sessions.ToolPending}

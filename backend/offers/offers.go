@@ -171,6 +171,8 @@ func unfitForBulk(rule sessions.Rule) string {
 	switch {
 	case rule.CheckNew() != nil:
 		return "it cannot be written as a rule"
+	case rule.Host != "" || rule.Tool == sessions.OutsideTool:
+		return "it would open a way out of the sandbox"
 	case len(rule.Command) > 0:
 		return ""
 	case rule.Path == "":

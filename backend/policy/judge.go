@@ -27,8 +27,14 @@ func (j *judgement) add(rule sessions.Rule) {
 }
 
 func (s site) judge(tool sessions.Tool, rules []sessions.Rule) judgement {
+	if tool.Host != "" {
+		return judgeHost(tool.Host, rules)
+	}
 	var allows, limits []sessions.Rule
 	for _, rule := range rules {
+		if !bearsOn(rule, tool) {
+			continue
+		}
 		if rule.Action != sessions.RuleAllow {
 			limits = append(limits, rule)
 		} else if rule.Check() == nil {

@@ -49,7 +49,7 @@ type Policy struct {
 // Decide judges an approval by the whole of its tool call. The rules are those that apply to the session.
 func (p Policy) Decide(mode sessions.Mode, folder Folder, tool sessions.Tool, rules []sessions.Rule) Decision {
 	d, verdict := p.onDisk(folder).judge(tool, rules).Decision, p.byMode(mode, folder.Dir, tool)
-	if mode == sessions.ModePlan && (tool.Command != "" || !isRead(tool) && tool.Kind != sessions.ToolFetch) {
+	if mode == sessions.ModePlan && AsksInPlan(tool) {
 		if d.Verdict == Allow || d.Verdict == Ask && verdict == Deny {
 			d.Rules = nil
 		}
@@ -67,6 +67,10 @@ func (p Policy) Decide(mode sessions.Mode, folder Folder, tool sessions.Tool, ru
 // It reads no file, so it follows no link, and knows guarded places only by their usual names.
 func Replay(folder Folder, tool sessions.Tool, rules []sessions.Rule) Decision {
 	return onPaper(folder).judge(tool, rules).Decision
+}
+
+func editsFreely(mode sessions.Mode) bool {
+	return mode == sessions.ModeAuto || mode == sessions.ModeSandbox
 }
 
 func isRead(tool sessions.Tool) bool {
@@ -102,7 +106,7 @@ func (p Policy) byMode(mode sessions.Mode, dir string, tool sessions.Tool) Verdi
 			return Allow
 		}
 		return Deny
-	case reads && !patternLeaves(tool) && every(p.readable), edits && mode == sessions.ModeAuto && every(p.editable):
+	case reads && !patternLeaves(tool) && every(p.readable), edits && editsFreely(mode) && every(p.editable):
 		return Allow
 	}
 	return Ask

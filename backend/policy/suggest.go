@@ -65,12 +65,18 @@ func (s site) suggest(tool sessions.Tool, rules []sessions.Rule) (suggested []se
 	}
 	for _, part := range j.openParts {
 		rule := sessions.Rule{Command: slices.Concat(part.variables, stem(part.words))}
+		if tool.Outside {
+			rule.Tool = sessions.OutsideTool
+		}
 		if _, ok, _ := cover(part, tool, []sessions.Rule{rule}); ok {
 			offer(rule)
 		}
 	}
 	for _, file := range j.openPaths {
 		offer(sessions.Rule{Path: s.globFor(file, isRead(tool)), Tool: string(tool.Kind)})
+	}
+	if tool.Host != "" && len(j.Rules) == 0 {
+		offer(hostRule(tool.Host))
 	}
 	if serverTool.MatchString(j.openTool) {
 		offer(sessions.Rule{Tool: j.openTool})
@@ -137,6 +143,12 @@ func Warning(rule sessions.Rule) string {
 	switch {
 	case rule.Action != sessions.RuleAllow:
 		return ""
+	case strings.HasPrefix(rule.Host, "*."):
+		return "This allows every host below that name, and anyone who can get one can be sent your data."
+	case strings.EqualFold(rule.Tool, sessions.OutsideTool) && len(words) == 0:
+		return "This lets nearly every command leave the sandbox."
+	case rule.Host == "" && strings.EqualFold(rule.Tool, sessions.NetworkTool):
+		return "This will allow nothing, since it names no host."
 	case len(words) > 0:
 		for _, variable := range variables {
 			if name, _, _ := strings.Cut(variable, "="); !listed(quietVariables, name) {

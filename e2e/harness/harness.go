@@ -21,7 +21,7 @@ const Patience = 2 * time.Minute
 
 // tools are the only programs on a test's PATH, so that no real agent is found there.
 const tools = "sh bash env cat echo sleep ls mkdir rm touch printf head tail grep sed tr uname dirname setsid chmod seq " +
-	"git git-lfs git-crypt node npm tar gzip"
+	"git git-lfs git-crypt node npm tar gzip bwrap mv ln curl"
 
 // Version is what Program is stamped with.
 const Version = "5.0.0+20260101000000.gharness"

@@ -56,7 +56,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/subscribe session/unsubscribe turn/get turn/list interaction/list model/list provider/list context/get " +
 		"session/tree session/locate session/search session/export session/stats cost/get workspace/state " +
 		"rule/list rule/preview audit/list audit/summary audit/export review/list " +
-		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list " +
+		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list sandbox/status " +
 		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log "
 	operator := viewer + "agent/check workspace/browse workspace/files session/create session/update session/wake session/close " +
 		"turn/start turn/cancel turn/pause turn/edit turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +

@@ -30,7 +30,7 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 	}
 	// These are open, and leave out what it may not see, or tell only what a new session needs.
 	filtered := "access/get agent/check agent/list agent/resume memory/forget memory/get memory/promote memory/status " +
-		"model/list model/refresh profile/list rule/list rule/offers session/import tool/list " +
+		"model/list model/refresh profile/list rule/list rule/offers sandbox/status session/import tool/list " +
 		"workspace/browse worktree/list worktree/remove"
 
 	var refusedWhole, open []string

@@ -35,8 +35,13 @@ export class Daemon {
   constructor(readonly name = "laptop") {
     for (const folder of [this.workspace, this.bin, this.#state]) mkdirSync(folder, { mode: 0o700 });
     symlinkSync("/bin/sh", join(this.bin, "sh"));
-    symlinkSync(execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim(), join(this.bin, "git"));
+    this.link("git");
     this.configure({});
+  }
+
+  /** Puts one of the machine's programs on the daemon's PATH. */
+  link(name: string) {
+    symlinkSync(execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim(), join(this.bin, name));
   }
 
   /** Writes config.yaml, with these keys beside the scripted agents. */

@@ -674,7 +674,7 @@ export interface CreateParams {
   sessionId?: string;
   machine?: string;
   name?: string;
-  /** ask, auto, yolo or plan, or another spelling of one. */
+  /** ask, auto, sandbox, yolo or plan, or another spelling of one. */
   mode?: string;
   model?: string;
   reasoningEffort?: string;
@@ -1389,6 +1389,7 @@ export interface ListedRule {
   command?: string[];
   path?: string;
   tool?: string;
+  host?: string;
   scope: RuleScope;
   expiresAt?: string;
   createdAt?: string;
@@ -1638,7 +1639,7 @@ export interface MergeResult {
 }
 
 /** Mode says which requests are decided without a person. */
-export type Mode = "ask" | "auto" | "yolo" | "plan";
+export type Mode = "ask" | "auto" | "sandbox" | "yolo" | "plan";
 
 /** ModelInfo describes a model. */
 export interface ModelInfo {
@@ -1902,7 +1903,7 @@ export interface Profile {
   /** The only tools of the built-in agent's, and those that it never has. No outside agent can be held to either. */
   allowedTools?: string[];
   disabledTools?: string[];
-  /** The loosest mode, of plan, ask, auto and yolo. */
+  /** The loosest mode, of plan, ask, auto, sandbox and yolo. */
   maxMode?: Mode;
   /** Each is allowed unless it is false. */
   attachments?: boolean;
@@ -2285,7 +2286,7 @@ export interface RewindResult {
 /** Role says how much a device may do. A viewer reads, an operator also starts, prompts and answers, and an admin also invites, revokes and changes settings. A machine can only offer its own sessions, and a team's member only use its tools. */
 export type Role = "viewer" | "operator" | "admin" | "machine" | "member";
 
-/** Rule decides approvals without a person. It has a command or a path, either of which a tool may narrow, or a tool alone. */
+/** Rule decides approvals without a person. It has a command or a path, either of which a tool may narrow, a tool alone, or a host. */
 export interface Rule {
   id: string;
   action: RuleAction;
@@ -2295,6 +2296,8 @@ export interface Rule {
   path?: string;
   /** A kind of tool (read, search, edit, delete, move, execute, fetch), or a tool's name, which may be a glob. Case is ignored. */
   tool?: string;
+  /** A host that a sandbox may reach, as example.com, *.example.com or 10.0.0.7:5432. Its tool is always `network`. */
+  host?: string;
   scope: RuleScope;
   /** Absent: it never expires. */
   expiresAt?: string;
@@ -2317,6 +2320,7 @@ export interface RuleParams {
   command?: string[];
   path?: string;
   tool?: string;
+  host?: string;
   /** Everywhere, if left out. */
   scope?: RuleScope;
   expiresAt?: string;
@@ -2366,6 +2370,13 @@ export interface RunCommandParams {
   sessionId: string;
   name: string;
   args?: string;
+}
+
+/** SandboxState is the result of that test. */
+export interface SandboxState {
+  ready: boolean;
+  /** Why the mode `sandbox` is refused, and the remedy. */
+  problem?: string;
 }
 
 /** SaveProviderParams adds a provider, or changes one that was saved before. */
@@ -2849,6 +2860,10 @@ export interface Tool {
   /** The folder that the command runs in, where the agent says. */
   cwd?: string;
   paths?: string[];
+  /** Set if a sandbox asks to connect to this host and port. */
+  host?: string;
+  /** Set if the command is to run outside the session's sandbox. */
+  outside?: boolean;
   /** A unified diff, of one file or several. */
   diff?: string;
   output?: string;
@@ -3386,6 +3401,8 @@ export interface Methods {
   "rule/remove": { params: RuleIDParams; result: RuleResult };
   /** Proposes narrow rules that would allow a pending approval. */
   "rule/suggest": { params: InteractionParams; result: SuggestResult };
+  /** Says whether a machine's sandbox passes its self-test. One that has not passed yet is tested again. */
+  "sandbox/status": { params: MachineParams; result: SandboxState };
   /** Installs that service. The daemon then restarts as the service's, once it is idle. */
   "service/install": { params: None; result: ServiceResult };
   /** Says whether a service keeps the daemon running across logouts and reboots. */

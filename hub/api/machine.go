@@ -141,6 +141,7 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.PluginFooter, m.footer),
 
 		hub.Handle(protocol.ProfileList, m.listProfiles),
+		hub.Handle(protocol.SandboxStatus, m.Confine.Status),
 		hub.Handle(protocol.AccessGet, m.getAccess),
 		hub.Handle(protocol.ConfigReload, m.reload),
 		hub.Handle(protocol.WebhookGet, m.getWebhook),

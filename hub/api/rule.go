@@ -26,8 +26,11 @@ func (s Services) describeRules(ctx context.Context, actor sessions.Actor, p pro
 	scopes := map[sessions.RuleScope]sessions.RuleScope{}
 	for _, given := range p.Rules {
 		rule := sessions.Rule{
-			Action: given.Action, Command: given.Command, Path: given.Path, Tool: given.Tool,
+			Action: given.Action, Command: given.Command, Path: given.Path, Tool: given.Tool, Host: given.Host,
 			ExpiresAt: given.ExpiresAt.UTC(), CreatedBy: actor.Device,
+		}
+		if rule.Host != "" {
+			rule.Tool = cmp.Or(rule.Tool, sessions.NetworkTool)
 		}
 		var err error
 		if _, known := scopes[given.Scope]; !known {

@@ -33,7 +33,10 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 
 func (group) terminate(id Identity) {
 	for _, r := range id.members() {
-		_ = syscall.Kill(r.pid, syscall.SIGTERM)
+		// Bubblewrap ends with its program, and would kill that at once if it ended first.
+		if words := arguments(r.pid); len(words) == 0 || filepath.Base(words[0]) != "bwrap" {
+			_ = syscall.Kill(r.pid, syscall.SIGTERM)
+		}
 	}
 }
 

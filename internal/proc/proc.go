@@ -40,6 +40,8 @@ type Process struct {
 	ledger Ledger
 	exited chan struct{}
 	err    error
+	// release may be called more than once.
+	release func()
 }
 
 // Start records a marker and then starts cmd with it. The caller must call Stop.
@@ -48,15 +50,15 @@ func Start(cmd *exec.Cmd, ledger Ledger) (*Process, error) {
 	if err := ledger.RecordProcess(p.id); err != nil {
 		return nil, err
 	}
-	cmd.Env = append(cmd.Environ(), MarkerVariable+"="+p.id.Marker)
+	name := cmd.Args[0]
 	// A child that keeps an output pipe open must not hide its parent's exit.
 	if cmd.WaitDelay == 0 {
 		cmd.WaitDelay = 500 * time.Millisecond
 	}
 	var err error
-	if p.group, err = startGroup(cmd); err != nil {
+	if p.group, p.release, err = startEnclosed(cmd, ledger, p.id.Marker); err != nil {
 		_ = ledger.ForgetProcess(p.id.Marker)
-		return nil, fmt.Errorf("starting %s: %w", cmd.Args[0], err)
+		return nil, fmt.Errorf("starting %s: %w", name, err)
 	}
 	p.id.PID, p.id.Started = cmd.Process.Pid, startOf(cmd.Process.Pid)
 	go func() {
@@ -90,6 +92,7 @@ func (p *Process) Stop(grace time.Duration) {
 	}
 	p.group.kill(p.id)
 	<-p.exited
+	p.release()
 	// A record that stays behind costs one needless search at the next start.
 	_ = p.ledger.ForgetProcess(p.id.Marker)
 }

@@ -31,7 +31,7 @@ type Profile struct {
 	// The only tools of the built-in agent's, and those that it never has. No outside agent can be held to either.
 	AllowedTools  []string `json:"allowedTools,omitzero" yaml:"allowed_tools"`
 	DisabledTools []string `json:"disabledTools,omitempty" yaml:"disabled_tools"`
-	// The loosest mode, of plan, ask, auto and yolo.
+	// The loosest mode, of plan, ask, auto, sandbox and yolo.
 	MaxMode sessions.Mode `json:"maxMode,omitempty" yaml:"max_mode"`
 	// Each is allowed unless it is false.
 	Attachments    *bool `json:"attachments,omitempty" yaml:"attachments"`
@@ -50,7 +50,7 @@ func Allows(setting *bool) bool { return setting == nil || *setting }
 
 // Cap returns a mode, or the profile's loosest if that is tighter.
 func (p Profile) Cap(mode sessions.Mode) sessions.Mode {
-	order := []sessions.Mode{sessions.ModePlan, sessions.ModeAsk, sessions.ModeAuto, sessions.ModeYolo, ""}
+	order := []sessions.Mode{sessions.ModePlan, sessions.ModeAsk, sessions.ModeAuto, sessions.ModeSandbox, sessions.ModeYolo, ""}
 	return order[max(0, min(slices.Index(order, mode), slices.Index(order, p.MaxMode)))]
 }
 

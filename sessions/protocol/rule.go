@@ -59,6 +59,7 @@ type RuleParams struct {
 	Command []string            `json:"command,omitempty"`
 	Path    string              `json:"path,omitempty"`
 	Tool    string              `json:"tool,omitempty"`
+	Host    string              `json:"host,omitempty"`
 	// Everywhere, if left out.
 	Scope     sessions.RuleScope `json:"scope,omitzero"`
 	ExpiresAt time.Time          `json:"expiresAt,omitzero"`

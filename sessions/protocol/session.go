@@ -56,7 +56,7 @@ type CreateParams struct {
 	SessionID string `json:"sessionId,omitempty"`
 	Machine   string `json:"machine,omitempty"`
 	Name      string `json:"name,omitempty"`
-	// ask, auto, yolo or plan, or another spelling of one.
+	// ask, auto, sandbox, yolo or plan, or another spelling of one.
 	Mode            string `json:"mode,omitempty"`
 	Model           string `json:"model,omitempty"`
 	ReasoningEffort string `json:"reasoningEffort,omitempty"`

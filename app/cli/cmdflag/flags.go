@@ -56,7 +56,7 @@ func Profile(cmd *cobra.Command, name *string, usage string) {
 // Mode adds --mode.
 func Mode(cmd *cobra.Command, mode *string, usage string) {
 	cmd.Flags().Var(modeValue{mode}, "mode", usage)
-	OfferChoices(cmd, "mode", "ask", "auto", "yolo", "plan")
+	OfferChoices(cmd, "mode", "ask", "auto", "sandbox", "yolo", "plan")
 }
 
 // Worktree adds the flags that give a new session a worktree. Each of the others implies --worktree.

@@ -15,25 +15,30 @@ import (
 
 // LoginCommand returns `agents login`.
 func LoginCommand() *cobra.Command {
+	var forSandbox bool
 	cmd := &cobra.Command{
 		Use:               "login NAME",
 		Short:             "Run an agent's own login on this terminal",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: CompleteAgents,
-		RunE:              func(_ *cobra.Command, args []string) error { return logIn(args[0]) },
+		RunE:              func(_ *cobra.Command, args []string) error { return logIn(args[0], forSandbox) },
 	}
+	cmd.Flags().BoolVar(&forSandbox, "sandbox", false, "log in for the sandbox, which has a login of its own")
 	connection.OnlyHere(cmd)
 	return cmd
 }
 
 // logIn hands the terminal to the vendor's program. It needs no daemon and no display, so it works over SSH.
-func logIn(name string) error {
+func logIn(name string, forSandbox bool) error {
 	if name == sessions.BuiltinAgent {
 		return fault.Invalid.Errorf("the built-in agent has no login: give it a key with `switchboard providers add`")
 	}
 	home, config, err := localConfig()
 	if err != nil {
 		return err
+	}
+	if forSandbox {
+		return daemon.LogInToSandbox(home, config, name, input.HandOver)
 	}
 	login, err := daemon.LoginCommand(home, config, name)
 	if err != nil {

@@ -23,6 +23,7 @@ import (
 	"switchboard/app/daemon"
 	"switchboard/app/desktop"
 	"switchboard/app/homedir"
+	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -74,7 +75,7 @@ func doctorCommand() *cobra.Command {
 			findings = append(findings, checkMemory(ctx, home)...)
 			findings = append(findings, checkDaemon(cmd, home)...)
 			findings = append(findings, checkSavedHubs(cmd.Context())...)
-			findings = append(findings, checkWindow())
+			findings = append(findings, checkWindow(), checkSandbox(ctx, config))
 			findings = append(findings, checkProgram(cmd.Context(), "node", needsNode))
 			findings = append(findings, checkProgram(cmd.Context(), "npm", needsNode))
 			findings = append(findings, checkAgents(agents)...)
@@ -179,6 +180,17 @@ func checkWindow() finding {
 		return finding{"window", noted, "no display, or the headless build: `switchboard open` gives a link for a browser"}
 	}
 	return finding{"window", fine, "can be opened"}
+}
+
+func checkSandbox(ctx context.Context, config daemon.Config) finding {
+	err := sandbox.Check(ctx)
+	switch {
+	case err == nil:
+		return finding{"sandbox", fine, "passes its self-test"}
+	case strings.EqualFold(config.DefaultMode, string(sessions.ModeSandbox)):
+		return finding{"sandbox", broken, err.Error()}
+	}
+	return finding{"sandbox", noted, err.Error()}
 }
 
 func checkProgram(ctx context.Context, name string, needed bool) finding {

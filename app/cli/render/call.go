@@ -70,7 +70,7 @@ func callDetails(tool sessions.Tool) string {
 		text.WriteString(terminal.Line(path) + "\n")
 	}
 	if tool.Command != "" {
-		text.WriteString(output.Indent("", "$ "+tool.Command))
+		text.WriteString(output.Indent("", promptOf(tool)+tool.Command))
 	}
 	if tool.Diff != "" {
 		text.WriteString(output.Indent("", tool.Diff))

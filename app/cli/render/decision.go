@@ -11,9 +11,16 @@ import (
 // Gist names a request in a few words. It prefers the command to the title, which a model may have written.
 func Gist(request sessions.Interaction) string {
 	if request.Tool != nil && request.Tool.Command != "" {
-		return "$ " + terminal.Summary(request.Tool.Command, output.SummaryWidth)
+		return promptOf(*request.Tool) + terminal.Summary(request.Tool.Command, output.SummaryWidth)
 	}
 	return terminal.Summary(request.Title, output.SummaryWidth)
+}
+
+func promptOf(tool sessions.Tool) string {
+	if tool.Outside {
+		return "outside the sandbox $ "
+	}
+	return "$ "
 }
 
 // PendingLine names a request by its id and title, for a list of what its session waits for.

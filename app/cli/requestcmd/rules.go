@@ -74,7 +74,7 @@ func addRuleCommand() *cobra.Command {
 	var rule sessions.Rule
 	cmd := &cobra.Command{
 		Use:   "add allow|ask|deny [-- COMMAND...]",
-		Short: "Add a rule for a command's leading words, a path or a tool",
+		Short: "Add a rule for a command's leading words, a path, a tool or a host",
 		Example: `  switchboard rules add allow -w . -- go test
   switchboard rules add deny --path '**/.env'
   switchboard rules add allow --tool edit --path 'src/**' --for 2h`,
@@ -90,6 +90,7 @@ func addRuleCommand() *cobra.Command {
 	cmd.Flags().StringVar(&rule.Path, "path", "",
 		"files that match this `GLOB`; a relative one is within the session's workspace")
 	cmd.Flags().StringVar(&rule.Tool, "tool", "", "a tool's `NAME`, or read, search, edit, delete, move, execute or fetch")
+	cmd.Flags().StringVar(&rule.Host, "host", "", "a `HOST` that a sandbox connects to, such as example.com or *.example.com:8443")
 	return savesRules(cmd, func(_ context.Context, _ *connection.Hub, _ string, args []string) ([]sessions.Rule, error) {
 		rule.Action = sessions.RuleAction(strings.ToLower(args[0]))
 		rule.Command = args[1:]

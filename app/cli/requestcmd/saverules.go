@@ -73,7 +73,7 @@ func savesRules(cmd *cobra.Command, propose proposer) *cobra.Command {
 
 // refuseEmptyScope keeps an empty value, as from a script's unset variable, from meaning everywhere or everything.
 func refuseEmptyScope(cmd *cobra.Command) error {
-	for _, name := range []string{"machine", "workspace", "session", "path", "tool"} {
+	for _, name := range []string{"machine", "workspace", "session", "path", "tool", "host"} {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fault.Invalid.Errorf("--%s is empty: give it a value, or leave it out", name)
 		}
@@ -102,6 +102,7 @@ func (s *saveFlags) save(ctx context.Context, hub *connection.Hub, rules []sessi
 			Command:   r.Command,
 			Path:      r.Path,
 			Tool:      r.Tool,
+			Host:      r.Host,
 			Scope:     scope,
 			ExpiresAt: expiry,
 		})

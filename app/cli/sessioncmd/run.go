@@ -96,7 +96,7 @@ With --from, the first prompt quotes that issue or pull request, and PROMPT may 
 		"give the built-in agent only these tools, separated by commas; '' for none")
 	cmdflag.Profile(cmd, &create.Profile, "restrict the session for life by the execution profile with this `NAME`")
 	flags.BoolVarP(&detach, "detach", "d", false, "print the session's id and leave the turn running")
-	cmdflag.Mode(cmd, &create.Mode, "ask, auto, yolo or plan (default: default_mode, or ask)")
+	cmdflag.Mode(cmd, &create.Mode, "ask, auto, sandbox, yolo or plan (default: default_mode, or ask)")
 	flags.BoolVar(&create.ResumeLast, "resume-last", false,
 		"send it to the folder's last session, or its last with --agent; start one only if there is none")
 	cmdflag.Worktree(cmd, &create.WorktreeParams)

@@ -22,7 +22,7 @@ func setCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.String("name", "", "the session's new `NAME`")
-	cmdflag.Mode(cmd, new(string), "ask, auto, yolo or plan")
+	cmdflag.Mode(cmd, new(string), "ask, auto, sandbox, yolo or plan")
 	flags.String("model", "", "one of the models that show lists, by `ID`")
 	flags.String("effort", "", "one of the efforts that show lists, by `ID`")
 	cmd.MarkFlagsOneRequired("name", "mode", "model", "effort")

@@ -38,6 +38,12 @@ func claude() Preset {
 		Rules:     RuleTranslator{Entries: claudeEntries, Meta: claudeAsking},
 		AsideMeta: claudeOptions(Object{"tools": []string{}, "strictMcpConfig": true, "persistSession": false}),
 		Steers:    true, ForksSince: "0.101.0", GoesOnWhenRejected: true, MissesPlanNotes: true,
+		Sandbox: Sandbox{
+			State: ".claude", Login: ".credentials.json",
+			Settings:  "settings.json CLAUDE.md rules skills commands agents hooks output-styles plugins",
+			Variables: "ANTHROPIC_ CLAUDE_ DISABLE_ MAX_ MCP_ BASH_",
+			Hosts:     "api.anthropic.com platform.claude.com console.anthropic.com", Quiet: "statsig.anthropic.com *.sentry.io *.datadoghq.com",
+		},
 		Footprint: Footprint{
 			Program: "claude", Settings: []string{".claude", ".claude.json", ".mcp.json"}, Worktrees: ".claude/worktrees",
 			CommandTools: []string{"powershell"}, FetchTools: []string{"webfetch"}, FileTools: []string{"multiedit", "notebookedit"},

@@ -38,6 +38,10 @@ func codex() Preset {
 		Wrappers: []string{"codex", "codex-linux-sandbox"},
 		Steers:   true, ForksSince: "2.13.0", MissesPlanNotes: true, HasChildSessions: true,
 		Replaced: map[string]string{"plan": useMode, "rename": useName, "logout": useOwn},
+		Sandbox: Sandbox{
+			State: ".codex", Login: "auth.json", Settings: "config.toml AGENTS.md AGENTS.override.md hooks.json prompts rules",
+			Variables: "CODEX_ OPENAI_", Hosts: "api.openai.com chatgpt.com auth.openai.com", Quiet: "ab.chatgpt.com", NotAsRoot: true,
+		},
 		Footprint: Footprint{
 			Program: "codex", Settings: []string{".codex"},
 			CommandTools: []string{"exec_command"}, OtherTools: []string{"apply_patch"},

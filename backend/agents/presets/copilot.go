@@ -35,6 +35,10 @@ func copilot() Preset {
 			"cwd": useSession, "cd": useSession, "add-dir": useSession,
 			"every": useOwn, "after": useOwn, "remote": useOwn, "sandbox": useOwn,
 		},
+		Sandbox: Sandbox{
+			State: ".copilot", Login: "config.json", Settings: "settings.json mcp-config.json copilot-instructions.md agents skills hooks",
+			Variables: "COPILOT_", Hosts: "*.githubcopilot.com",
+		},
 		Footprint: Footprint{Program: "copilot", Settings: []string{".copilot", ".mcp.json"}},
 		Dialect:   Dialect{Call: copilotCall, Subagent: copilotSubagent},
 	}

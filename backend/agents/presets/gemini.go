@@ -21,6 +21,12 @@ func gemini() Preset {
 		Homes: []string{".gemini"}, AccountVariable: "GEMINI_CLI_HOME", Login: []string{"gemini"},
 		Replaced:     map[string]string{"restore": useHistory},
 		CautiousMode: "default", RemoveTools: removeGeminiTools, MissesPlanNotes: true,
+		Sandbox: Sandbox{
+			State: ".gemini", BelowAccount: ".gemini", Login: "oauth_creds.json",
+			Settings:  "settings.json trustedFolders.json GEMINI.md commands extensions skills policies",
+			Variables: "GEMINI_ GOOGLE_GEMINI_ GOOGLE_GENAI_ GOOGLE_API_KEY GOOGLE_CLOUD_PROJECT",
+			Hosts:     "generativelanguage.googleapis.com cloudcode-pa.googleapis.com oauth2.googleapis.com", Quiet: "play.googleapis.com",
+		},
 		Footprint: Footprint{
 			Program: "gemini", Settings: []string{".gemini"}, PlansBelowHome: "tmp",
 			CommandTools: []string{"run_shell_command"}, FetchTools: []string{"web_fetch"},

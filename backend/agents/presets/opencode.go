@@ -36,6 +36,13 @@ func opencode() Preset {
 		Login:           []string{"opencode", "auth", "login"}, HasLogin: opencodeHasLogin,
 		CautiousMode: "build", Rules: RuleTranslator{Entries: opencodeEntries, Env: opencodeAsking},
 		RemoveTools: removeOpencodeTools,
+		Sandbox: Sandbox{
+			State: ".local/share/opencode", BelowAccount: "opencode", Login: "auth.json",
+			Ignores:      ".opencode/.gitignore",
+			Relax:        relaxOpencode,
+			HomeSettings: ".config/opencode/{opencode.json,opencode.jsonc,config.json,AGENTS.md,agent*,command*,plugin*,skill*}",
+			Variables:    "OPENCODE_", Hosts: "opencode.ai models.dev api.anthropic.com api.openai.com chatgpt.com auth.openai.com",
+		},
 		Footprint: Footprint{
 			Program: "opencode", Settings: []string{".opencode", "opencode.json", "opencode.jsonc"},
 			PlansInWorkspace: ".opencode/plans",
@@ -74,6 +81,15 @@ func opencodeAsking(env, entries []string) []string {
 		}
 	}
 	return env
+}
+
+// relaxOpencode spares the second request that it makes for a path outside the workspace.
+func relaxOpencode(cmd *exec.Cmd) {
+	for i, setting := range cmd.Env {
+		if start, ok := strings.CutSuffix(setting, `"}`); ok && strings.HasPrefix(setting, opencodePermission+"={") {
+			cmd.Env[i] = start + `","external_directory":"allow"}`
+		}
+	}
 }
 
 func removeOpencodeTools(_ context.Context, cmd *exec.Cmd, _ Query) error {

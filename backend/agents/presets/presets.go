@@ -93,6 +93,28 @@ type Preset struct {
 
 	Footprint Footprint
 	Dialect   Dialect
+	Sandbox   Sandbox
+}
+
+// Sandbox is what an agent needs in one. Each list is separated by spaces, and paths have forward slashes.
+type Sandbox struct {
+	// State is the folder of the user's home with its login and its conversations. With AccountVariable set, it is
+	// BelowAccount in the folder which that names.
+	State, BelowAccount string
+	// Login is a file of that folder, and Settings are the files and folders there that only the user writes.
+	Login, Settings string
+	// HomeSettings are globs for more of those, from the user's home.
+	HomeSettings string
+	// Variables are the beginnings of the names of its own.
+	Variables string
+	// Hosts are those of its model and its login, and Quiet those of its reports and updates.
+	Hosts, Quiet string
+	// Relax keeps it from asking about what the sandbox holds anyway.
+	Relax func(*exec.Cmd)
+	// Ignores is a .gitignore that it writes into a folder of the workspace, and fails without.
+	Ignores string
+	// NotAsRoot is set if it has a sandbox of its own, which root cannot make inside another.
+	NotAsRoot bool
 }
 
 // Footprint is what the policy has to know of an agent. It holds in the sessions of every agent.

@@ -30,6 +30,11 @@ func qwen() Preset {
 		},
 		CautiousMode: "default", RemoveTools: removeQwenTools, MissesPlanNotes: true,
 		AnswersBeforeSubagents: true,
+		Sandbox: Sandbox{
+			State: ".qwen", Login: "oauth_creds.json", Settings: "settings.json trustedFolders.json QWEN.md commands agents skills",
+			Variables: "QWEN_ OPENAI_ DASHSCOPE_", Hosts: "chat.qwen.ai portal.qwen.ai dashscope.aliyuncs.com dashscope-intl.aliyuncs.com",
+			Quiet: "*.rum.aliyuncs.com",
+		},
 		Footprint: Footprint{
 			Program: "qwen", Settings: []string{".qwen"},
 			CommandTools: []string{"run_shell_command"}, FetchTools: []string{"web_fetch"},

@@ -13,7 +13,12 @@ const nothing: Access = {
   configure: false,
 };
 const operatorOnly: Access = { ...nothing, drive: true, teach: true };
-const openToViewer: Access = { ...nothing, limits: {}, modes: ["plan", "ask", "auto", "yolo"], memory: true };
+const openToViewer: Access = {
+  ...nothing,
+  limits: {},
+  modes: ["plan", "ask", "auto", "sandbox", "yolo"],
+  memory: true,
+};
 const openToOperator: Access = { ...openToViewer, drive: true, byHand: true, images: true, teach: true };
 
 /** The machine's last answer about some profiles, if it has given one. */

@@ -47,6 +47,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "provider/list": { every: 5000, after: [...modelChanges, "model/list"] },
   // The session's home asks GitHub once a minute at most.
   "pull/get": { every: 20_000, after: ["pull/refresh", "pull/watch"] },
+  "sandbox/status": { every: 60_000 },
   "rule/list": { every: 5000, after: ["rule/add", "rule/addAll", "rule/remove"] },
   "skill/list": { every: 10_000, after: skillChanges },
   "webhook/get": { every: 10_000, after: ["webhook/configure", "webhook/test"] },

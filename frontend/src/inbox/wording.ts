@@ -24,6 +24,14 @@ export function wording({ kind, tool, title, plan, questions }: Interaction, wor
     return { label: "Question", heading, gist: oneLine(questions?.[0]?.text ?? title) };
   }
   if (ofRun) return { ...runWording(tool), gist: oneLine(title) };
+  if (tool?.host) return { label: "Host", heading: "Let the sandbox reach this host?", gist: tool.host, literal: true };
+  if (tool?.outside)
+    return {
+      label: "Outside",
+      heading: "Run this outside the sandbox, as you?",
+      gist: oneLine(tool.command ?? title),
+      literal: true,
+    };
   const [label, heading] = (tool && approvals[tool.kind]) ?? ["Request", "Allow this?"];
   const subject = tool && target(tool, workspace);
   return { label, heading, gist: subject ?? oneLine(title), literal: Boolean(subject) };

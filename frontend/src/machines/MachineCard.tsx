@@ -15,6 +15,7 @@ import { complain } from "../ui/toasts";
 import { originOf } from "../worktrees/origin";
 import { ownMachineActions } from "./own";
 import { ago } from "./presence";
+import { SandboxLine } from "./SandboxLine";
 
 export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundTripMs?: number }) {
   const hub = useHub();
@@ -91,6 +92,7 @@ export function MachineCard({ machine, roundTripMs }: { machine: Machine; roundT
         </div>
       )}
       {reachable && <Agents />}
+      {reachable && <SandboxLine machine={machine} />}
       <Sessions machine={machine} />
     </li>
   );

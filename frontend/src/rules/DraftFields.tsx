@@ -4,11 +4,12 @@ import { Button, IconButton } from "../ui/Button";
 import { Select } from "../ui/Select";
 import { type Draft, kinds, wordsOf } from "./drafts";
 
-const examples = { command: "go test", path: "src/**", tool: "mcp__notes__*" };
+const examples = { command: "go test", path: "src/**", tool: "mcp__notes__*", host: "example.com" };
 const hints = {
   command: "A command matches by its leading words, whatever follows them.",
   path: "A path is a glob within the workspace, or from ~/ or the root.",
   tool: "A tool is a name, or one of read, search, edit, delete, move, execute and fetch.",
+  host: "A host is one that a sandbox connects to. Without a port, allowing it opens 80 and 443.",
 };
 const field = "field h-[34px] font-mono text-[12.5px]";
 const literal = { autoCapitalize: "off", autoComplete: "off", spellCheck: false };

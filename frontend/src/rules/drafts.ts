@@ -1,6 +1,6 @@
 import type { RuleAction, RuleParams } from "../protocol.gen";
 
-export const kinds = { command: "Command", path: "Path", tool: "Tool" };
+export const kinds = { command: "Command", path: "Path", tool: "Tool", host: "Host" };
 
 /** A rule as it is edited. */
 export interface Draft {
@@ -24,7 +24,8 @@ export function wordsOf(text: string) {
     ?.map((one) => one.replace(piece, (plain, single, double, escaped) => single ?? double ?? escaped ?? plain));
 }
 
-export function draftOf({ command, path, tool }: RuleParams, key = 0): Draft {
+export function draftOf({ command, path, tool, host }: RuleParams, key = 0): Draft {
+  if (host) return { key, kind: "host", text: host };
   if (command?.length) return { key, kind: "command", text: command.map(quote).join(" "), tool };
   return path ? { key, kind: "path", text: path, tool } : { key, kind: "tool", text: tool ?? "" };
 }

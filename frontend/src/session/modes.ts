@@ -3,6 +3,11 @@ import type { Access, AgentInfo, Mode } from "../protocol.gen";
 export const modes: { id: Mode; name: string; description: string }[] = [
   { id: "ask", name: "Ask", description: "Reads the workspace freely, and asks before anything else." },
   { id: "auto", name: "Auto", description: "Also edits the workspace freely. Commands still ask." },
+  {
+    id: "sandbox",
+    name: "Sandbox",
+    description: "Runs and edits freely inside a sandbox. Asks about a new host, or to run something outside.",
+  },
   { id: "plan", name: "Plan", description: "Edits nothing until you approve a plan." },
   { id: "yolo", name: "Yolo", description: "Runs and edits anything without asking." },
 ];

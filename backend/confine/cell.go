@@ -1,0 +1,208 @@
+package confine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"switchboard/backend/agent"
+	"switchboard/backend/agents"
+	"switchboard/backend/config"
+	"switchboard/backend/git"
+	"switchboard/backend/policy"
+	"switchboard/backend/sandbox"
+	"switchboard/internal/fault"
+	"switchboard/internal/proc"
+	"switchboard/sessions"
+)
+
+// cell is the sandbox of one life of a session's agent.
+type cell struct {
+	confine *Confine
+	session sessions.Session
+	// life ends with the agent. options and host are those that it would have had outside.
+	life    context.Context
+	end     context.CancelFunc
+	options agent.Options
+	host    agent.Host
+	needs   agent.Needs
+	// whole is set if the agent's own tools run inside too, and not only its commands.
+	whole bool
+
+	// home and userHome are the real paths of Switchboard's and the user's, and top that of the folder that can be written.
+	home, userHome, top string
+	// repo and gitDir are nil outside a repository.
+	repo    *git.Repo
+	gitDir  *gitDir
+	guard   *guard
+	network *network
+	spec    sandbox.Spec
+
+	// What it was made from, and the files whose mounts end if they are replaced.
+	settings config.Sandbox
+	hidden   []string
+	mounted  map[string]os.FileInfo
+
+	briefed atomic.Bool
+	// grants has, as keys, the lines that were approved to run outside and have not run yet.
+	grants sync.Map
+}
+
+func checkWorkspace(folder string) error {
+	userHome, err := realHome()
+	if err != nil {
+		return fault.Unsupported.Errorf("a sandbox needs the daemon's user to have a home folder: %v", err)
+	}
+	if sandbox.Within(folder, userHome) {
+		return fault.Invalid.Errorf("a sandbox around %s would hold your whole home: choose a project's folder, or another mode", folder)
+	}
+	return nil
+}
+
+func realHome() (string, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(home)
+}
+
+func (c *Confine) newCell(ctx context.Context, s sessions.Session, options agent.Options, host agent.Host) (*cell, error) {
+	cl := &cell{confine: c, session: s, options: options, host: host, top: s.Workspace, settings: c.options.Config.Get().Sandbox}
+	cl.life, cl.end = context.WithCancel(ctx)
+	cl.hidden = cl.hiddenGlobs()
+	if program, isProgram := agents.As[agent.Program](c.options.Agents, s.Agent); isProgram {
+		cl.needs = program.Needs()
+		cl.whole = true
+	}
+	cl.network = newNetwork(cl)
+	if err := cl.build(ctx); err != nil {
+		cl.close()
+		return nil, fault.Invalid.Errorf("the sandbox could not be made: %v", err)
+	}
+	return cl, nil
+}
+
+func (c *cell) build(ctx context.Context) (err error) {
+	c.home, err = filepath.EvalSymlinks(c.confine.options.Home)
+	if err != nil {
+		return err
+	}
+	c.userHome, err = realHome()
+	if err != nil {
+		return err
+	}
+	if err := c.openRepository(ctx); err != nil {
+		return err
+	}
+	c.guard, err = c.newGuard()
+	if err != nil {
+		return err
+	}
+	mounts, err := c.mounts()
+	if err != nil {
+		return err
+	}
+	c.spec = sandbox.Spec{Mounts: mounts, NotAsRoot: c.needs.NotAsRoot, Ports: c.network.ports(), Serve: c.network.serve}
+	return keepPath(c.privateHome())
+}
+
+func (c *cell) openRepository(ctx context.Context) error {
+	repo, err := git.OpenWorkspace(ctx, c.session.Workspace)
+	// A repository around the user's home stays hidden with that.
+	if fault.KindOf(err) == fault.NotFound || err == nil && (repo.Scope != "." || sandbox.Within(repo.Root, c.userHome)) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	layout, err := repo.Layout(ctx)
+	if err != nil {
+		return err
+	}
+	c.repo = &repo
+	c.top = repo.Root
+	c.gitDir, err = newGitDir(layout, filepath.Join(c.home, "sandbox", "git"), c.session.ID)
+	return err
+}
+
+func (c *cell) rules() []sessions.Rule { return c.confine.options.Rules.For(c.session) }
+
+func (c *cell) hiddenGlobs() []string {
+	return c.confine.options.Config.Get().Policy.HiddenGlobs(policy.FolderOf(c.session), c.rules())
+}
+
+func (c *cell) ledger() proc.Ledger {
+	return proc.Enclosed(c.options.Ledger, func(cmd *exec.Cmd) (func(), error) {
+		cmd.Env = c.environment(cmd.Environ())
+		cmd.Dir = cmp.Or(cmd.Dir, c.session.Workspace)
+		// A link to the program may lie in a folder that is hidden.
+		if real, err := filepath.EvalSymlinks(cmd.Path); err == nil && !c.spec.Shows(cmd.Path) {
+			cmd.Path = real
+		}
+		if err := c.clearWays(); err != nil {
+			return nil, err
+		}
+		return c.spec.Enclose(cmd)
+	})
+}
+
+// isOutdated reports whether a sandbox that was made now would protect anything else.
+func (c *cell) isOutdated() bool {
+	if !reflect.DeepEqual(c.settings, c.confine.options.Config.Get().Sandbox) || !slices.Equal(c.hidden, c.hiddenGlobs()) {
+		return true
+	}
+	if !maps.Equal(c.network.forwarded, newNetwork(c).forwarded) {
+		return true
+	}
+	for path, was := range c.mounted {
+		if now, _ := os.Lstat(path); !isSameFile(was, now) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSameFile(a, b os.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return os.SameFile(a, b)
+}
+
+// settle brings git's state up to date on both sides, and takes away what must not be left for programs outside.
+// It is called before and after all that the agent does.
+func (c *cell) settle() {
+	if c.gitDir != nil {
+		if err := c.gitDir.sync(); err != nil {
+			c.confine.options.Log.Warn("git's state was not passed through the sandbox", "session", c.session.ID, "error", err)
+		}
+	}
+	if c.guard == nil {
+		return
+	}
+	for _, moved := range c.guard.sweep() {
+		c.host.Notice("The sandbox does not let an agent add settings that would later run outside it, so a new file was renamed to " +
+			moved + ". If it is yours, close the session and rename it back.")
+	}
+}
+
+// close is called once no process of the sandbox is left.
+func (c *cell) close() {
+	c.end()
+	c.network.wait()
+	c.settle()
+	if c.guard != nil {
+		c.guard.release()
+	}
+	if c.gitDir != nil {
+		c.gitDir.close()
+	}
+}

@@ -1,0 +1,218 @@
+// Package confine runs the agent of a session in the mode sandbox inside one: it chooses what that sees, puts its
+// connections and its ways out to the approvals, and keeps git working there.
+package confine
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"switchboard/backend/agent"
+	"switchboard/backend/agents"
+	"switchboard/backend/config"
+	"switchboard/backend/live"
+	"switchboard/backend/rules"
+	"switchboard/backend/sandbox"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+	"switchboard/sessions/protocol"
+)
+
+// Options configures it.
+type Options struct {
+	// Home is the daemon's folder.
+	Home string
+	// DaemonURL is the daemon's address on loopback, which no rule opens to a sandbox.
+	DaemonURL string
+	Config    *config.Current
+	Rules     *rules.Book
+	Agents    agents.Finder
+	// Env returns the environment of a command that runs outside.
+	Env func() []string
+	Log *slog.Logger
+}
+
+// Confine is safe for concurrent use.
+type Confine struct {
+	options      Options
+	passed       atomic.Bool
+	placeholders placeholders
+
+	mu sync.Mutex
+	// cells has the sandbox of each session whose agent is in one now.
+	cells map[string]*cell
+	// wanted has, for each session whose agent has been started or given a turn, whether that is to be in a sandbox.
+	wanted map[string]bool
+}
+
+// New tests nothing yet.
+func New(options Options) *Confine {
+	return &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}}
+}
+
+func (c *Confine) selfTest(ctx context.Context) error {
+	if c.passed.Load() {
+		return nil
+	}
+	err := sandbox.Check(ctx)
+	c.passed.Store(err == nil)
+	return err
+}
+
+// Status answers sandbox/status.
+func (c *Confine) Status(ctx context.Context, _ sessions.Actor, _ protocol.MachineParams) (protocol.SandboxState, error) {
+	if err := c.selfTest(ctx); err != nil {
+		return protocol.SandboxState{Problem: err.Error()}, ctx.Err()
+	}
+	return protocol.SandboxState{Ready: true}, nil
+}
+
+// Check says why a session cannot be in a sandbox, if it cannot.
+func (c *Confine) Check(s sessions.Session) error {
+	if s.Member != nil {
+		return fault.Unsupported.Errorf("a team's member cannot be in a sandbox: give it another mode")
+	}
+	if err := checkWorkspace(s.Workspace); err != nil {
+		return err
+	}
+	return c.selfTest(context.Background())
+}
+
+// Hooks starts an agent in a sandbox, and again whenever its mode moves it in or out.
+func (c *Confine) Hooks() live.Hooks {
+	return live.Hooks{Begin: c.begin, Launch: c.launch, Prepare: c.prepare, Observe: c.observe}
+}
+
+// choose notes where a session's agent belongs. One that plans stays where it was, or else begins where the default
+// mode would put it, so that it can carry out its plan without being started again.
+func (c *Confine) choose(s sessions.Session) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wanted, known := c.wanted[s.ID]
+	switch {
+	case s.Agent == sessions.TeamAgent:
+		wanted = false
+	case s.Mode != sessions.ModePlan:
+		wanted = s.Mode == sessions.ModeSandbox
+	case !known:
+		wanted = c.options.Config.Get().DefaultMode == sessions.ModeSandbox && s.Member == nil
+	}
+	c.wanted[s.ID] = wanted
+	return wanted
+}
+
+func (c *Confine) wants(sessionID string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.wanted[sessionID]
+}
+
+func (c *Confine) cellOf(sessionID string) *cell {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.cells[sessionID]
+}
+
+func (c *Confine) setCell(sessionID string, next *cell) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cells[sessionID] = next
+	if next == nil {
+		delete(c.cells, sessionID)
+	}
+}
+
+func (c *Confine) begin(s *live.Session, _ *live.Run) error {
+	c.choose(s.State().Session)
+	return nil
+}
+
+func (c *Confine) launch(s sessions.Session, _ live.Host, launch *live.Launch) {
+	inside := c.choose(s)
+	otherwise := launch.Outdated
+	launch.Outdated = func() bool {
+		cell := c.cellOf(s.ID)
+		return c.wants(s.ID) != inside || cell != nil && cell.isOutdated() || otherwise != nil && otherwise()
+	}
+	if inside {
+		launch.Agent = confinedAgent{Agent: launch.Agent, confine: c, session: s}
+	}
+}
+
+// observe says so when the mode changes to sandbox under an agent that is at work outside one.
+func (c *Confine) observe(s *live.Session, e sessions.Event) {
+	session := e.Payload.Session
+	if session == nil || session.Mode != sessions.ModeSandbox || s.State().RunningTurnID == "" || c.wants(session.ID) {
+		return
+	}
+	if c.choose(*session) && c.cellOf(session.ID) == nil {
+		s.Add(sessions.Notice("The agent moves into the sandbox with its next turn. Until then it asks as in auto mode."))
+	}
+}
+
+// briefing is what an agent is told with its first prompt in a sandbox.
+const briefing = `You are in Switchboard's sandbox. You can write only the workspace, /tmp and a private home, and the user's keys and ` +
+	`other files are hidden. "Read-only file system", "Permission denied" or a missing file elsewhere is the sandbox, so do not work ` +
+	`around it. The network goes through the proxy in HTTPS_PROXY, and the operator may be asked about a new host: if a connection ` +
+	`hangs or is refused, say which host you need. git add, commit and branch work. For what needs the user's keys or the machine, ` +
+	`such as git push, gh or docker, run "switchboard outside COMMAND..." as a command by itself. It runs in the workspace's folder ` +
+	`once the operator approves.`
+
+func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Context), error) {
+	cell := c.cellOf(run.Session.ID)
+	if cell == nil {
+		return nil, nil
+	}
+	if run.Work == nil && !cell.briefed.Swap(true) {
+		run.Notes = append(run.Notes, briefing)
+	}
+	cell.settle()
+	return func(context.Context) {
+		cell.settle()
+		cell.network.endTurn()
+		cell.grants.Clear()
+	}, nil
+}
+
+// confinedAgent is an agent all of whose programs start in a sandbox.
+type confinedAgent struct {
+	agent.Agent
+	confine *Confine
+	session sessions.Session
+}
+
+func (a confinedAgent) Start(ctx context.Context, options agent.Options, host agent.Host) (agent.Conversation, error) {
+	if err := a.confine.Check(a.session); err != nil {
+		return nil, err
+	}
+	cell, err := a.confine.newCell(ctx, a.session, options, host)
+	if err != nil {
+		return nil, err
+	}
+	options.Ledger = cell.ledger()
+	options.Sandboxed = true
+	conversation, err := a.Agent.Start(ctx, options, confinedHost{Host: host, cell: cell})
+	if err != nil {
+		cell.close()
+		return nil, err
+	}
+	a.confine.setCell(a.session.ID, cell)
+	return confinedConversation{Conversation: conversation, cell: cell}, nil
+}
+
+type confinedConversation struct {
+	agent.Conversation
+	cell *cell
+}
+
+func (c confinedConversation) Outdated() bool {
+	perishable, ok := c.Conversation.(agent.Perishable)
+	return ok && perishable.Outdated()
+}
+
+func (c confinedConversation) Close() error {
+	defer c.cell.close()
+	defer c.cell.confine.setCell(c.cell.session.ID, nil)
+	return c.Conversation.Close()
+}

@@ -1,0 +1,185 @@
+package confine
+
+import (
+	"crypto/rand"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"switchboard/backend/policy"
+	"switchboard/backend/sandbox"
+)
+
+// guard keeps a sandbox from writing the files of a workspace that programs outside obey by themselves.
+// One that exists is read-only. A folder that does not is stood in for by an empty one. No file can be stood in for
+// without breaking its reader, so one that appears is renamed.
+type guard struct {
+	paths  []string
+	mounts []sandbox.Mount
+	// release gives the empty folders up.
+	release func()
+
+	mu sync.Mutex
+	// watched has the paths that no mount protects, each with what it links to, or "" if it is absent.
+	watched map[string]string
+	// standIns has each empty folder, held open. Its mount ends if it is removed outside, as git clean does.
+	standIns map[string]*os.File
+}
+
+func (c *cell) guardedPaths() []string {
+	var paths []string
+	for _, folder := range []string{c.top, c.session.Workspace} {
+		for _, name := range append(policy.ProtectedNames(), ".git") {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	if c.gitDir != nil && c.gitDir.Hooks != "" && c.gitDir.Hooks != "." {
+		// Husky's hooks run scripts from the folder above their own.
+		paths = append(paths, filepath.Join(c.top, strings.TrimSuffix(c.gitDir.Hooks, "/_")))
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return c.gitDir != nil && path == c.gitDir.Common })
+}
+
+func (c *cell) newGuard() (*guard, error) {
+	g := &guard{paths: c.guardedPaths(), watched: map[string]string{}, standIns: map[string]*os.File{}}
+	var held []string
+	g.release = func() {
+		for _, folder := range g.standIns {
+			folder.Close()
+		}
+		c.confine.placeholders.release(held)
+	}
+	for _, path := range g.paths {
+		if !strings.Contains(filepath.Base(path), ".json") {
+			if err := c.confine.placeholders.hold(path, makeFolder); err != nil {
+				return g, err
+			}
+			held = append(held, path)
+			g.watchIfEmpty(path)
+		}
+		real, err := filepath.EvalSymlinks(path)
+		if real != path {
+			g.watched[path], _ = os.Readlink(path)
+		}
+		if ignores := filepath.Join(filepath.Dir(path), c.needs.Ignores); real == filepath.Dir(ignores) {
+			if err := c.confine.placeholders.hold(ignores, makeIgnores); err != nil {
+				return g, err
+			}
+			held = append(held, ignores)
+		}
+		if err == nil && real != c.top && sandbox.Within(c.top, real) {
+			g.mounts = append(g.mounts, c.pins(g.mounts, real)...)
+			g.mounts = append(g.mounts, sandbox.Mount{Source: real, Target: real})
+		}
+	}
+	return g, nil
+}
+
+func (g *guard) watchIfEmpty(path string) {
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+		return
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	if names, _ := folder.Readdirnames(1); len(names) > 0 {
+		folder.Close()
+		return
+	}
+	g.standIns[path] = folder
+	g.watched[path] = ""
+}
+
+// isAsItWas reports whether what is at a watched path is what was there at first.
+func (g *guard) isAsItWas(path string, info fs.FileInfo) bool {
+	if folder := g.standIns[path]; folder != nil {
+		was, err := folder.Stat()
+		return err != nil || os.SameFile(was, info)
+	}
+	target, err := os.Readlink(path)
+	return err == nil && target == g.watched[path]
+}
+
+// holds reports whether a real path is one that it protects, or lies in one.
+func (g *guard) holds(path string) bool {
+	return slices.ContainsFunc(g.paths, func(guarded string) bool { return sandbox.Within(guarded, path) })
+}
+
+// sweep renames what has appeared, and returns the new names.
+func (g *guard) sweep() (moved []string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for path := range g.watched {
+		info, err := os.Lstat(path)
+		if err != nil || g.isAsItWas(path, info) {
+			continue
+		}
+		aside := path + ".sandbox-" + strings.ToLower(rand.Text()[:4])
+		if os.Rename(path, aside) == nil {
+			moved = append(moved, filepath.Base(aside))
+		}
+	}
+	return moved
+}
+
+// placeholders counts the sandboxes that rely on each empty folder, since removing one would end its mounts in all.
+type placeholders struct {
+	mu    sync.Mutex
+	users map[string]int
+}
+
+// ownIgnores is a .gitignore that hides only itself.
+const ownIgnores = "# Switchboard's sandbox removes this file.\n.gitignore\n"
+
+func makeFolder(path string) error  { return os.MkdirAll(path, 0o777) }
+func makeIgnores(path string) error { return os.WriteFile(path, []byte(ownIgnores), 0o666) }
+
+// hold makes a placeholder unless something is there.
+func (p *placeholders) hold(path string, create func(path string) error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if _, err := os.Lstat(path); err != nil {
+		if err := create(path); err != nil {
+			return err
+		}
+	}
+	if p.users == nil {
+		p.users = map[string]int{}
+	}
+	p.users[path]++
+	return nil
+}
+
+// release removes the folders that are still empty, and that no other sandbox holds.
+func (p *placeholders) release(paths []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, path := range slices.Backward(paths) {
+		p.users[path]--
+		if p.users[path] > 0 {
+			continue
+		}
+		delete(p.users, path)
+		if isPlaceholder(path) {
+			// This fails for a folder that is not empty.
+			_ = os.Remove(path)
+		}
+	}
+}
+
+func isPlaceholder(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || info.IsDir() {
+		return err == nil
+	}
+	if !info.Mode().IsRegular() || info.Size() != int64(len(ownIgnores)) {
+		return false
+	}
+	content, _ := os.ReadFile(path)
+	return string(content) == ownIgnores
+}

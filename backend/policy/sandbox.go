@@ -1,0 +1,103 @@
+package policy
+
+import (
+	"net"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"switchboard/sessions"
+)
+
+// Contains reports whether a call that runs in a sandbox needs nobody's leave. A server's tool may act elsewhere.
+func Contains(tool sessions.Tool) bool {
+	tool.Name = nameOf(tool)
+	if tool.Host != "" || tool.Outside || isMCP(tool) {
+		return false
+	}
+	return isShell(tool) || tool.Command == "" && (isRead(tool) || isEdit(tool) || tool.Kind == sessions.ToolFetch)
+}
+
+// bearsOn keeps a rule about a host from any other request. Only a rule that says so allows a command to leave a sandbox.
+func bearsOn(rule sessions.Rule, tool sessions.Tool) bool {
+	if rule.Action == sessions.RuleAllow && tool.Outside != strings.EqualFold(rule.Tool, sessions.OutsideTool) {
+		return false
+	}
+	return rule.Host == ""
+}
+
+// judgeHost goes by the rules with a host, and by those that deny or ask about all fetching.
+func judgeHost(address string, rules []sessions.Rule) judgement {
+	host, port, _ := sessions.ParseHost(address)
+	byAction := map[sessions.RuleAction][]sessions.Rule{}
+	for _, rule := range rules {
+		isAll := kindOf(rule) == sessions.ToolFetch || strings.EqualFold(rule.Tool, sessions.NetworkTool)
+		limitsAll := isAll && rule.Action != sessions.RuleAllow && rule.Host == "" && rule.Path == "" && len(rule.Command) == 0
+		if limitsAll || rule.MatchesHost(host, port) {
+			byAction[rule.Action] = append(byAction[rule.Action], rule)
+		}
+	}
+	switch {
+	case byAction[sessions.RuleDeny] != nil:
+		return judgement{Decision: Decision{Verdict: Deny, Rules: byAction[sessions.RuleDeny]}}
+	case byAction[sessions.RuleAsk] == nil && byAction[sessions.RuleAllow] != nil:
+		return judgement{Decision: Decision{Verdict: Allow, Rules: byAction[sessions.RuleAllow][:1]}}
+	}
+	return judgement{Decision: Decision{Verdict: Ask, Rules: byAction[sessions.RuleAsk]}}
+}
+
+func hostRule(address string) sessions.Rule {
+	host, port, _ := sessions.ParseHost(address)
+	if port != 80 && port != 443 {
+		host = net.JoinHostPort(host, strconv.Itoa(int(port)))
+	}
+	return sessions.Rule{Tool: sessions.NetworkTool, Host: host}
+}
+
+// PlainWords returns the words of a call that is one command, with nothing for the shell to do. Otherwise it returns none.
+func PlainWords(tool sessions.Tool) []string {
+	file, obstacle := parse(tool.Command, syntax.LangBash)
+	if obstacle != "" || !isShell(tool) || len(file.Stmts) != 1 {
+		return nil
+	}
+	statement := file.Stmts[0]
+	call, isCall := statement.Cmd.(*syntax.CallExpr)
+	if !isCall || len(call.Assigns)+len(statement.Redirs) > 0 || statement.Background || statement.Negated {
+		return nil
+	}
+	words := readWords(tool.Command, call.Args)
+	if slices.ContainsFunc(words, isOpen) {
+		return nil
+	}
+	return textsOf(words)
+}
+
+// HiddenGlobs returns, as absolute globs, what the rules keep a session from reading.
+func (p Policy) HiddenGlobs(folder Folder, rules []sessions.Rule) (globs []string) {
+	s := p.onDisk(folder)
+	for _, rule := range rules {
+		isAboutReading := rule.Tool == "" || kindOf(rule) == sessions.ToolRead
+		if rule.Action != sessions.RuleDeny || rule.Path == "" || !isAboutReading {
+			continue
+		}
+		above := s
+		above.dir = s.join(s.dir, rule.Scope.Workspace)
+		for _, from := range []site{s, above} {
+			top, rest := from.anchor(rule.Path)
+			tops := []string{top}
+			if other, found := s.counterpart(top); found {
+				tops = append(tops, other)
+			}
+			for _, top := range tops {
+				globs = append(globs, path.Join(globCharacter.ReplaceAllString(top, `\$0`), strings.TrimSuffix(rest, "/**")))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(globs)))
+}
+
+// ProtectedNames returns the names under which a workspace can make a later agent, or Switchboard, run something.
+func ProtectedNames() []string { return append(slices.Clone(agentConfigs), ".switchboard") }

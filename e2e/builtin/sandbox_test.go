@@ -1,0 +1,28 @@
+//go:build linux
+
+package builtin
+
+import (
+	"testing"
+
+	"switchboard/sessions"
+)
+
+func TestItsCommandsRunInTheSandboxAndItsOwnToolsStillAsk(t *testing.T) {
+	r := begin(t, 100_000, "", params{"mode": "sandbox"})
+	r.machine.InitRepository()
+	r.machine.Git(r.machine.Workspace, "config", "core.hooksPath", "hooks")
+	r.machine.Put("secret", "hunter2")
+	secret := r.machine.UserHome + "/secret"
+	r.will(
+		calls(call("write", params{"path": "new.txt", "content": "written"})),
+		calls(bash("/bin/cat new.txt "+secret+" > b.txt; echo $SWITCHBOARD_SANDBOX >> b.txt")),
+		calls(call("write", params{"path": "hooks/pre-commit", "content": "true"})),
+	)
+	turn := r.Send("Go.").TurnID
+	// The file tools run in the daemon, where no mount holds them back.
+	contains(t, r.Answer("reject").Title, "pre-commit")
+	r.Finish(turn, sessions.Completed)
+	equal(t, "what the command saw", r.machine.Shell(r.machine.Workspace, "cat b.txt "+secret), "written1\nhunter2")
+	contains(t, r.heard(), "switchboard outside COMMAND")
+}
