@@ -39,7 +39,7 @@ export function RuleForm({ rules, session, initialScope, onSaved, children }: Pr
     ...initialScope,
   });
   const [hours, setHours] = useState("0");
-  const scoped = rules.map(({ action, command, path, tool }) => ({ action, command, path, tool, scope }));
+  const scoped = rules.map(({ action, command, path, tool, host }) => ({ action, command, path, tool, host, scope }));
   const wanted = rules.length > 0 ? JSON.stringify(scoped) : "";
   const asked = useDebounced(wanted);
   const previewed: RuleParams[] = asked ? JSON.parse(asked) : [];

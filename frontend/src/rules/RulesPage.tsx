@@ -132,7 +132,7 @@ function useScope({ scope: { sessionId, workspace, machine, machineId } }: Liste
 function Row({ rule, editable }: { rule: ListedRule; editable: boolean }) {
   const hub = useHub();
   const now = useHubNow();
-  const { id: ruleId, action, command, path, tool, scope, expiresAt, uses, lastUsedAt } = rule;
+  const { id: ruleId, action, command, path, tool, host, scope, expiresAt, uses, lastUsedAt } = rule;
   const name = `${action} ${subjectOf(rule)}`;
   const removable = (useCan("admin") || action === "allow") && editable;
   const facts = [
@@ -143,7 +143,7 @@ function Row({ rule, editable }: { rule: ListedRule; editable: boolean }) {
   async function remove() {
     const { behind } = await hub.call("rule/remove", { ruleId });
     toast(`Removed “${name}”.${lagOf(behind)}`, () =>
-      hub.call("rule/add", { action, command, path, tool, scope, expiresAt }),
+      hub.call("rule/add", { action, command, path, tool, host, scope, expiresAt }),
     );
   }
   const askToRemove = () =>
