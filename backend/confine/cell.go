@@ -3,12 +3,14 @@ package confine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -106,6 +108,9 @@ func (c *cell) build(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := c.configureGit(); err != nil {
+		return err
+	}
 	mounts, err := c.mounts()
 	if err != nil {
 		return err
@@ -181,25 +186,50 @@ func isSameFile(a, b os.FileInfo) bool {
 // It is called before and after all that the agent does.
 func (c *cell) settle() {
 	if c.gitDir != nil {
-		if err := c.gitDir.sync(); err != nil {
+		if err := errors.Join(c.gitDir.settle(), c.configureGit()); err != nil {
 			c.confine.options.Log.Warn("git's state was not passed through the sandbox", "session", c.session.ID, "error", err)
 		}
 	}
-	if c.guard == nil {
-		return
-	}
 	for _, moved := range c.guard.sweep() {
-		c.host.Notice("The sandbox does not let an agent add settings that would later run outside it, so a new file was renamed to " +
+		c.tell("The sandbox does not let an agent add settings that would later run outside it, so a new file was renamed to " +
 			moved + ". If it is yours, close the session and rename it back.")
 	}
+}
+
+// tell gives a notice. Once the agent has ended, that has to wait for the session's next turn.
+func (c *cell) tell(notice string) {
+	if c.life.Err() == nil {
+		c.host.Notice(notice)
+		return
+	}
+	c.confine.options.Log.Warn(notice, "session", c.session.ID)
+	c.confine.mu.Lock()
+	defer c.confine.mu.Unlock()
+	c.confine.untold[c.session.ID] = append(c.confine.untold[c.session.ID], notice)
+}
+
+// configureGit follows the repository's configuration, and has git pass over the empty folders, which it could not remove.
+func (c *cell) configureGit() error {
+	if c.gitDir == nil || c.life.Err() != nil || !c.gitDir.needsConfig() {
+		return nil
+	}
+	layout, err := c.repo.Layout(c.life)
+	if err != nil {
+		return err
+	}
+	var ignored []string
+	for path := range c.guard.standIns {
+		ignored = append(ignored, strings.TrimPrefix(path, c.top)+"/")
+	}
+	return c.gitDir.configure(layout.Settings, c.userHome, ignored)
 }
 
 // close is called once no process of the sandbox is left.
 func (c *cell) close() {
 	c.end()
 	c.network.wait()
-	c.settle()
 	if c.guard != nil {
+		c.settle()
 		c.guard.release()
 	}
 	if c.gitDir != nil {

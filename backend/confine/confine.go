@@ -44,11 +44,13 @@ type Confine struct {
 	cells map[string]*cell
 	// wanted has, for each session whose agent has been started or given a turn, whether that is to be in a sandbox.
 	wanted map[string]bool
+	// untold has the notices of each session's last sandbox that came too late for it.
+	untold map[string][]string
 }
 
 // New tests nothing yet.
 func New(options Options) *Confine {
-	return &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}}
+	return &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, untold: map[string][]string{}}
 }
 
 func (c *Confine) selfTest(ctx context.Context) error {
@@ -123,6 +125,13 @@ func (c *Confine) setCell(sessionID string, next *cell) {
 	}
 }
 
+func (c *Confine) takeUntold(sessionID string) []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer delete(c.untold, sessionID)
+	return c.untold[sessionID]
+}
+
 func (c *Confine) begin(s *live.Session, _ *live.Run) error {
 	c.choose(s.State().Session)
 	return nil
@@ -160,6 +169,9 @@ const briefing = `You are in Switchboard's sandbox. You can write only the works
 	`once the operator approves.`
 
 func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Context), error) {
+	for _, notice := range c.takeUntold(run.Session.ID) {
+		run.Host.Notice(notice)
+	}
 	cell := c.cellOf(run.Session.ID)
 	if cell == nil {
 		return nil, nil

@@ -36,7 +36,7 @@ func (c *cell) environment(given []string) []string {
 		env = append(env, name+"="+value, strings.ToLower(name)+"="+value)
 	}
 	path = sandbox.BinFolder + ":" + path
-	// A git that only looks would otherwise write the index, which then counts as newer than the user's.
+	// A git that only looks would otherwise write the index, which then has to be copied out.
 	env = append(env, "GIT_OPTIONAL_LOCKS=0")
 	return append(env, "PATH="+path, "SWITCHBOARD_PATH="+path, "TMPDIR=/tmp", "NODE_USE_ENV_PROXY=1", sandbox.Variable+"=1")
 }

@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,9 +26,14 @@ type gitDir struct {
 	// own leads from the repository's folder to the checkout's part of it.
 	own string
 
+	// inside and outside are that folder and the real one.
+	inside, outside *os.Root
+	unwatch         func()
+
 	mu sync.Mutex
-	// seen has each file as both sides had it when they were last the same.
-	seen map[string]stamp
+	// seen has each state file as it was when both sides were last the same, and shown each that is only copied in.
+	seen  map[string]versions
+	shown map[string]fs.FileInfo
 }
 
 // These are relative to the repository's folder, and to the checkout's part of it.
@@ -36,36 +42,81 @@ var (
 	readableInGit = strings.Fields("objects/info hooks info modules shallow git-crypt commondir gitdir")
 )
 
+// newGitDir makes the folder. The caller must call close, also if it fails.
 func newGitDir(layout git.Layout, parent, sessionID string) (*gitDir, error) {
-	own, err := filepath.Rel(layout.Common, layout.Own)
-	if err != nil || !filepath.IsLocal(own) {
-		return nil, fmt.Errorf("%s lies outside its repository", layout.Own)
-	}
 	private := filepath.Join(parent, sessionID)
-	g := &gitDir{Layout: layout, private: private, packed: private + ".packed-refs", own: own, seen: map[string]stamp{}}
-	made := []string{private, filepath.Join(g.Common, "logs"), filepath.Join(g.Own, "logs"), filepath.Join(g.Common, "objects", "info")}
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return nil, err
+	g := &gitDir{Layout: layout, private: private, packed: private + ".packed-refs"}
+	g.seen = map[string]versions{}
+	g.shown = map[string]fs.FileInfo{}
+	var err error
+	g.own, err = filepath.Rel(layout.Common, layout.Own)
+	if err != nil || !filepath.IsLocal(g.own) {
+		return g, fmt.Errorf("%s lies outside its repository", layout.Own)
 	}
-	for _, folder := range made {
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return nil, err
+	if err := os.MkdirAll(private, 0o700); err != nil {
+		return g, err
+	}
+	g.outside, err = os.OpenRoot(g.Common)
+	if err != nil {
+		return g, err
+	}
+	g.inside, err = os.OpenRoot(private)
+	if err != nil {
+		return g, err
+	}
+	for _, folder := range []string{"logs", filepath.Join(g.own, "logs"), filepath.Join("objects", "info")} {
+		err = errors.Join(err, g.outside.MkdirAll(folder, 0o777))
+	}
+	if err := errors.Join(err, g.inside.MkdirAll(g.own, 0o700), g.inside.RemoveAll("packed-refs")); err != nil {
+		return g, err
+	}
+	// A file that was locked is copied when its lock goes, and settle reports what else has failed.
+	g.unwatch, err = watch([]string{g.Common, g.Own, filepath.Join(private, g.own)}, func() { _ = g.sync() })
+	if err != nil {
+		return g, err
+	}
+	return g, g.settle()
+}
+
+// settle does what is too slow for each change of a file.
+func (g *gitDir) settle() error {
+	err := g.sync()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return errors.Join(err, g.showOtherCheckouts(), g.removeLinks())
+}
+
+// needsConfig reports, once for each change, that the repository's configuration has changed.
+func (g *gitDir) needsConfig() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	last, known := g.shown["config"]
+	g.shown["config"] = versionOf(g.outside, "config")
+	return !known || !isSameVersion(last, g.shown["config"])
+}
+
+// configure writes the private configuration. It has git ignore some more patterns than the user's does.
+func (g *gitDir) configure(settings []git.Setting, userHome string, ignored []string) error {
+	usersFile := filepath.Join(userHome, ".config", "git", "ignore")
+	for _, setting := range settings {
+		if setting.Key == "core.excludesfile" {
+			usersFile = strings.Replace(setting.Value, "~", userHome, 1)
 		}
 	}
-	root, err := os.OpenRoot(private)
-	if err != nil {
-		return nil, err
+	// Most users have none.
+	patterns, _ := os.ReadFile(usersFile)
+	const excludes = "sandbox-excludes"
+	settings = append(slices.Clone(settings), git.Setting{Key: "core.excludesfile", Value: filepath.Join(g.Common, excludes)})
+	err := g.put(excludes, string(patterns)+"\n"+strings.Join(ignored, "\n")+"\n")
+	return errors.Join(err, g.put("config", configOf(settings)))
+}
+
+func (g *gitDir) put(name, content string) error {
+	scratch := name + "." + rand.Text()
+	if err := g.inside.WriteFile(scratch, []byte(content), 0o600); err != nil {
+		return err
 	}
-	defer root.Close()
-	err = errors.Join(root.MkdirAll(own, 0o700), root.RemoveAll("config"), root.RemoveAll("packed-refs"))
-	err = errors.Join(err, root.WriteFile("config", []byte(configOf(layout.Settings)), 0o600))
-	if own != "." {
-		err = errors.Join(err, root.RemoveAll("HEAD"), root.WriteFile("HEAD", []byte("ref: refs/heads/elsewhere\n"), 0o600))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return g, g.sync()
+	return g.inside.Rename(scratch, name)
 }
 
 func (g *gitDir) mounts() []sandbox.Mount {
@@ -85,15 +136,6 @@ func (g *gitDir) mounts() []sandbox.Mount {
 		}
 	}
 	return all
-}
-
-func (g *gitDir) excludesFile(userHome string) (path string) {
-	for _, setting := range g.Settings {
-		if setting.Key == "core.excludesfile" {
-			path = strings.Replace(setting.Value, "~", userHome, 1)
-		}
-	}
-	return path
 }
 
 var (
@@ -120,13 +162,27 @@ func configOf(settings []git.Setting) string {
 		line := fmt.Sprintf("[%s]\n\t%s = \"%s\"\n", section, s.Key[dot+1:], quoted.Replace(s.Value))
 		text.WriteString(credentials.ReplaceAllString(line, "://"))
 	}
-	return text.String() + "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n"
+	// The shared part of a split index is not copied out.
+	return text.String() + "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[core]\n\tsplitIndex = false\n"
 }
 
 // close removes the private folder, unless it holds a rebase that a later sandbox may go on with.
 func (g *gitDir) close() {
-	unfinished, _ := filepath.Glob(filepath.Join(g.private, g.own, "rebase-*"))
-	if len(unfinished) == 0 && g.sync() == nil {
+	if g.unwatch != nil {
+		g.unwatch()
+	}
+	if g.outside != nil {
+		defer g.outside.Close()
+	}
+	if g.inside == nil {
+		return
+	}
+	defer g.inside.Close()
+	isUnfinished := slices.ContainsFunc(operations, func(name string) bool {
+		_, err := g.inside.Lstat(filepath.Join(g.own, name))
+		return err == nil
+	})
+	if !isUnfinished {
 		_ = os.RemoveAll(g.private)
 		_ = os.Remove(g.packed)
 	}

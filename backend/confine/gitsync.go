@@ -6,145 +6,204 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 )
 
 // stateFiles are those of a checkout that git changes as it works, and that can make it run nothing.
 var stateFiles = strings.Fields("index HEAD ORIG_HEAD MERGE_HEAD MERGE_MODE MERGE_MSG SQUASH_MSG CHERRY_PICK_HEAD REVERT_HEAD")
 
+// operations are the folders of a rebase or its like. They list commands to run, so they stay inside.
+var operations = strings.Fields("rebase-merge rebase-apply sequencer")
+
 // With any other head, git outside would pass the repository over, and might take the workspace's own files for one.
 var soundHead = regexp.MustCompile(`^(ref: refs/[^\x00-\x20]+|[\da-f]{40}|[\da-f]{64})\n?$`)
 
-var errUnsound = errors.New("HEAD names no branch or commit")
+var errUnsound = errors.New("it is no file of git's")
 
 const stateLimit = 1 << 30
 
-// stamp tells versions of a file apart. It is the zero value for one that is absent.
-type stamp struct{ modified, size int64 }
+// versions is a file on both sides. One that is absent is nil.
+type versions struct{ inside, outside fs.FileInfo }
 
-func stampOf(root *os.Root, name string) stamp {
+func versionOf(root *os.Root, name string) fs.FileInfo {
 	info, err := root.Lstat(name)
 	if err != nil || !info.Mode().IsRegular() {
-		return stamp{}
+		return nil
 	}
-	return stamp{modified: info.ModTime().UnixNano(), size: info.Size()}
+	return info
 }
 
-// sync copies each state file from the side that has changed it. If both have, the sandbox's holds: outside, a mere
-// git status writes the index.
+func isSameVersion(a, b fs.FileInfo) bool {
+	return isSameFile(a, b) && (a == nil || a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size())
+}
+
+// sync copies each state file from the side that has changed it. It is called as soon as either has, since a git that
+// works from a stale index or stale refs would undo the other side's commits.
 func (g *gitDir) sync() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	inside, err := os.OpenRoot(g.private)
-	if err != nil {
-		return err
-	}
-	defer inside.Close()
-	outside, err := os.OpenRoot(g.Common)
-	if err != nil {
-		return err
-	}
-	defer outside.Close()
+	// Packing deletes the loose refs next, so this is the most urgent.
+	err := g.copyPackedRefs()
 	// A split index keeps most of itself in these.
-	shared, _ := fs.Glob(outside.FS(), filepath.ToSlash(g.own)+"/sharedindex.*")
+	names, _ := fs.Glob(g.outside.FS(), path.Join(filepath.ToSlash(g.own), "sharedindex.*"))
 	for _, name := range stateFiles {
-		shared = append(shared, filepath.Join(g.own, name))
+		names = append(names, filepath.Join(g.own, name))
 	}
-	for _, name := range shared {
-		err = errors.Join(err, g.syncFile(inside, outside, name))
-	}
-	return errors.Join(err, g.copyPackedRefs(outside), g.removeLinks(outside))
-}
-
-func (g *gitDir) syncFile(inside, outside *os.Root, name string) error {
-	ours, theirs := stampOf(inside, name), stampOf(outside, name)
-	last, known := g.seen[name]
-	from, to := outside, inside
-	// What a crash has left inside counts only if it is newer.
-	isLeft := !known && theirs != stamp{} && ours.modified > theirs.modified
-	isEssential := slices.Contains([]string{"HEAD", "index"}, filepath.Base(name))
-	if isLeft || known && ours != last && (ours != stamp{} || !isEssential) {
-		from, to = inside, outside
-	}
-	var err error
-	if ours != theirs {
-		err = copyState(from, to, name)
-	}
-	if errors.Is(err, errUnsound) && from == inside {
-		to = inside
-		err = copyState(outside, inside, name)
-	}
-	if err != nil {
-		return err
-	}
-	g.seen[name] = stampOf(to, name)
-	return nil
-}
-
-// copyState replaces a file as git does, through its lock. It keeps the time, by which git knows what to look at again.
-func copyState(from, to *os.Root, name string) error {
-	version := stampOf(from, name)
-	if version == (stamp{}) {
-		return to.RemoveAll(name)
-	}
-	source, err := from.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if info, err := source.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > stateLimit {
-		return errors.Join(err, errors.New(name+" is no file of git's"))
-	}
-	content, err := io.ReadAll(io.LimitReader(source, stateLimit))
-	if err != nil {
-		return err
-	}
-	if filepath.Base(name) == "HEAD" && !soundHead.Match(content) {
-		return errUnsound
-	}
-	lock, err := to.OpenFile(name+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = lock.Write(content)
-	modified := time.Unix(0, version.modified)
-	err = errors.Join(err, lock.Close(), to.Chtimes(name+".lock", modified, modified))
-	if err == nil {
-		err = to.Rename(name+".lock", name)
-	}
-	if err != nil {
-		_ = to.Remove(name + ".lock")
+	for _, name := range names {
+		err = errors.Join(err, g.syncFile(name))
 	}
 	return err
 }
 
-// copyPackedRefs writes in place, since a mount does not follow a file that is replaced.
-func (g *gitDir) copyPackedRefs(outside *os.Root) error {
-	packed, err := outside.ReadFile("packed-refs")
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+func (g *gitDir) syncFile(name string) error {
+	now := versions{inside: versionOf(g.inside, name), outside: versionOf(g.outside, name)}
+	last, known := g.seen[name]
+	isEssential := slices.Contains([]string{"HEAD", "index"}, filepath.Base(name))
+	changedInside := known && !isSameVersion(now.inside, last.inside)
+	if changedInside && (now.inside != nil || !isEssential) {
+		source, copied, err := copyState(g.inside, g.outside, name)
+		if err == nil {
+			g.seen[name] = versions{inside: source, outside: copied}
+		}
+		if !errors.Is(err, errUnsound) {
+			return err
+		}
 	}
-	if present, err := os.ReadFile(g.packed); err == nil && bytes.Equal(present, packed) {
+	if known && !changedInside && isSameVersion(now.outside, last.outside) {
 		return nil
 	}
-	return os.WriteFile(g.packed, packed, 0o600)
+	if filepath.Base(name) == "HEAD" {
+		if err := g.dropStaleOperation(name); err != nil {
+			return err
+		}
+	}
+	source, copied, err := copyState(g.outside, g.inside, name)
+	if err == nil {
+		g.seen[name] = versions{inside: copied, outside: source}
+	}
+	return err
+}
+
+// dropStaleOperation forgets a rebase inside once the head has been moved outside. Aborting it would undo what came since.
+func (g *gitDir) dropStaleOperation(head string) (failure error) {
+	ours, _, _ := readState(g.inside, head)
+	theirs, _, err := readState(g.outside, head)
+	if err != nil || bytes.Equal(ours, theirs) {
+		return err
+	}
+	for _, name := range operations {
+		failure = errors.Join(failure, g.inside.RemoveAll(filepath.Join(g.own, name)))
+	}
+	return failure
+}
+
+// readState reads a file that may be swapped for a pipe at any moment. One that is absent has no version.
+func readState(root *os.Root, name string) (content []byte, version fs.FileInfo, _ error) {
+	if versionOf(root, name) == nil {
+		return nil, nil, nil
+	}
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	version, err = file.Stat()
+	if err != nil || !version.Mode().IsRegular() || version.Size() > stateLimit {
+		return nil, nil, errors.Join(err, errUnsound)
+	}
+	content, err = io.ReadAll(io.LimitReader(file, stateLimit))
+	return content, version, err
+}
+
+// copyState replaces a file as git does, through its lock, and returns the version that it read and the one that it wrote.
+// It keeps the time, by which git knows what to look at again.
+func copyState(from, to *os.Root, name string) (source, copied fs.FileInfo, _ error) {
+	content, source, err := readState(from, name)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case source == nil:
+		return nil, nil, to.RemoveAll(name)
+	case filepath.Base(name) == "HEAD" && !soundHead.Match(content):
+		return nil, nil, errUnsound
+	}
+	lock := name + ".lock"
+	file, err := to.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, err = file.Write(content)
+	err = errors.Join(err, file.Close(), to.Chtimes(lock, source.ModTime(), source.ModTime()))
+	copied = versionOf(to, lock)
+	if err == nil {
+		err = to.Rename(lock, name)
+	}
+	if err != nil {
+		_ = to.Remove(lock)
+	}
+	return source, copied, err
+}
+
+// showOtherCheckouts copies their heads in, so that git refuses a branch that one of them has.
+func (g *gitDir) showOtherCheckouts() (failure error) {
+	names, _ := fs.Glob(g.outside.FS(), "worktrees/*/HEAD")
+	for _, name := range append(names, "HEAD") {
+		folder := path.Dir(name)
+		if folder == filepath.ToSlash(g.own) {
+			continue
+		}
+		failure = errors.Join(failure, g.inside.MkdirAll(folder, 0o700))
+		for _, file := range []string{"HEAD", "gitdir", "commondir"} {
+			file = path.Join(folder, file)
+			if version := versionOf(g.outside, file); !isSameVersion(version, g.shown[file]) {
+				_, _, err := copyState(g.outside, g.inside, file)
+				failure = errors.Join(failure, err)
+				g.shown[file] = version
+			}
+		}
+	}
+	return failure
+}
+
+// copyPackedRefs writes in place, since a mount does not follow a file that is replaced.
+func (g *gitDir) copyPackedRefs() error {
+	const name = "packed-refs"
+	last, known := g.shown[name]
+	if known && isSameVersion(versionOf(g.outside, name), last) {
+		return nil
+	}
+	packed, version, err := readState(g.outside, name)
+	if err != nil {
+		return err
+	}
+	// A file that was cut to nothing first would, for a moment, have no branches.
+	file, err := os.OpenFile(g.packed, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(packed)
+	err = errors.Join(err, file.Truncate(int64(len(packed))), file.Close())
+	if err == nil {
+		g.shown[name] = version
+	}
+	return err
 }
 
 // removeLinks takes links out of the real folders that a sandbox writes. Git outside would append to a log through one.
-func (g *gitDir) removeLinks(outside *os.Root) (failure error) {
+func (g *gitDir) removeLinks() (failure error) {
 	for _, folder := range slices.Compact([]string{".", g.own}) {
 		for _, name := range writableInGit {
 			top := filepath.ToSlash(filepath.Join(folder, name))
-			_ = fs.WalkDir(outside.FS(), top, func(path string, entry fs.DirEntry, err error) error {
+			_ = fs.WalkDir(g.outside.FS(), top, func(found string, entry fs.DirEntry, err error) error {
 				switch {
-				case err != nil || path == top:
+				case err != nil || found == top:
 				case entry.Type()&fs.ModeSymlink != 0:
-					failure = errors.Join(failure, outside.Remove(path))
+					failure = errors.Join(failure, g.outside.Remove(found))
 				case entry.IsDir() && (name == "objects" || name == "lfs"):
 					return fs.SkipDir
 				}

@@ -54,6 +54,10 @@ func (c *cell) newGuard() (*guard, error) {
 		c.confine.placeholders.release(held)
 	}
 	for _, path := range g.paths {
+		// An empty .git would make tools take the folder for a broken repository.
+		if _, missing := os.Lstat(path); missing != nil && filepath.Base(path) == ".git" {
+			continue
+		}
 		if !strings.Contains(filepath.Base(path), ".json") {
 			if err := c.confine.placeholders.hold(path, makeFolder); err != nil {
 				return g, err
@@ -131,6 +135,8 @@ func (g *guard) sweep() (moved []string) {
 type placeholders struct {
 	mu    sync.Mutex
 	users map[string]int
+	// made has those that were not there before.
+	made map[string]bool
 }
 
 // ownIgnores is a .gitignore that hides only itself.
@@ -143,13 +149,15 @@ func makeIgnores(path string) error { return os.WriteFile(path, []byte(ownIgnore
 func (p *placeholders) hold(path string, create func(path string) error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.users == nil {
+		p.users = map[string]int{}
+		p.made = map[string]bool{}
+	}
 	if _, err := os.Lstat(path); err != nil {
 		if err := create(path); err != nil {
 			return err
 		}
-	}
-	if p.users == nil {
-		p.users = map[string]int{}
+		p.made[path] = true
 	}
 	p.users[path]++
 	return nil
@@ -165,10 +173,11 @@ func (p *placeholders) release(paths []string) {
 			continue
 		}
 		delete(p.users, path)
-		if isPlaceholder(path) {
+		if p.made[path] && isPlaceholder(path) {
 			// This fails for a folder that is not empty.
 			_ = os.Remove(path)
 		}
+		delete(p.made, path)
 	}
 }
 

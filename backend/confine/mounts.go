@@ -17,7 +17,7 @@ import (
 
 // homeFiles are the toolchains and the shared instructions that can be read in the user's home.
 const homeFiles = ".nvm .volta .bun/bin .deno/bin .asdf .tool-versions .rustup .cargo/bin .pyenv .rbenv .sdkman sdk miniconda3 miniforge3 " +
-	".local/share/mise .local/share/fnm .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .config/git/ignore .agents/skills"
+	".local/share/mise .local/share/fnm .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .local/lib .agents/skills"
 
 // stateFolder is where all of an agent's sandboxes keep its login and its conversations.
 func stateFolder(home, agent string) string { return filepath.Join(home, "sandbox", "agents", agent) }
@@ -89,9 +89,6 @@ func (c *cell) readable(userHome string) []string {
 			paths = append(paths, filepath.Dir(skill.File))
 		}
 	}
-	if c.gitDir != nil {
-		paths = append(paths, c.gitDir.excludesFile(userHome))
-	}
 	return paths
 }
 
@@ -139,7 +136,7 @@ func (c *cell) withHidden(all []sandbox.Mount) ([]sandbox.Mount, error) {
 		c.mounted[path], _ = os.Lstat(path)
 		all = slices.DeleteFunc(all, func(m sandbox.Mount) bool { return sandbox.Within(path, m.Target) })
 		all = append(all, c.pins(all, path)...)
-		all = append(all, sandbox.Mount{Target: path, Access: sandbox.Hidden})
+		all = append(all, sandbox.Mount{Target: path, Access: sandbox.Sealed})
 	}
 	return all, nil
 }

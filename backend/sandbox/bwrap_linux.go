@@ -23,6 +23,8 @@ const program = BinFolder + "/switchboard"
 type launch struct {
 	args  []string
 	files []*os.File
+	// last has what follows all the mounts.
+	last []string
 }
 
 func (l *launch) add(args ...string) { l.args = append(l.args, args...) }
@@ -68,7 +70,7 @@ func (l *launch) describe(s Spec) error {
 	for _, folder := range systemFolders {
 		l.add("--ro-bind-try", folder, folder)
 	}
-	l.add("--dev", "/dev", "--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys", "--tmpfs", "/tmp", "--dir", "/var/tmp")
+	l.add("--dev", "/dev", "--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp")
 	// After an upgrade in place, this is the new program. Its way in stays the same.
 	self, err := os.Executable()
 	if err != nil {
@@ -86,12 +88,16 @@ func (l *launch) describe(s Spec) error {
 	}
 	// A write to a folder that only leads to a mount would seem to work, and be lost.
 	l.add("--remount-ro", "/")
+	l.add(l.last...)
 	return nil
 }
 
 func (l *launch) mount(m Mount) error {
-	if m.Access == Hidden {
-		return l.hide(m.Target)
+	switch m.Access {
+	case Hidden:
+		return l.hide(m.Target, "0111")
+	case Sealed:
+		return l.hide(m.Target, "0000")
 	}
 	// A sandbox that is running could swap a source for a link, so bubblewrap gets the file that was checked.
 	source, err := os.OpenFile(m.Source, unix.O_PATH, 0)
@@ -111,7 +117,7 @@ func (l *launch) mount(m Mount) error {
 	return nil
 }
 
-func (l *launch) hide(path string) error {
+func (l *launch) hide(path, folderMode string) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, os.ErrNotExist), errors.Is(err, os.ErrPermission):
@@ -119,7 +125,8 @@ func (l *launch) hide(path string) error {
 	case err != nil:
 		return err
 	case info.IsDir():
-		l.add("--perms", "0111", "--tmpfs", path)
+		l.add("--perms", folderMode, "--tmpfs", path)
+		l.last = append(l.last, "--remount-ro", path)
 		return nil
 	}
 	empty, err := os.Open(os.DevNull)

@@ -22,11 +22,13 @@ const (
 // Access is what may be done with a mount.
 type Access int
 
-// The kinds of access. A hidden path has no source.
+// The kinds of access. The last two have no source. A hidden folder seems empty, but for the mounts in it.
+// A sealed one cannot be entered, so that git does not take its files for deleted.
 const (
 	ReadOnly Access = iota
 	Writable
 	Hidden
+	Sealed
 )
 
 // Mount puts a file or a folder in the sandbox. Its source is a real path, and is refused if it has become a link.
