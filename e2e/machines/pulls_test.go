@@ -28,6 +28,8 @@ func TestAJoinedMachineWatchesItsOwnPullRequests(t *testing.T) {
 	made := harness.Get[protocol.CreateFromResult](h.Operator, "session/createFrom", from)
 	s := &harness.Session{Operator: h.Operator, ID: made.Session.ID}
 	gh.Comment("From afar")
+	// The logs can be compared only once the watch has nothing more to add.
+	box.at(s).News(2)
 	h.level(box, s)
 	s.News(2)
 

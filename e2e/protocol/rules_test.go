@@ -86,7 +86,7 @@ func TestClaudesPermissionsAreOfferedAndNotSaved(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "settings.json"), []byte("\uFEFF"+`{"permissions": {"allow": ["Bash(go test:*)"]}}`+"\r\n"), 0o600))
 	o := harness.NewMachine(t, "  claude: {env: {CLAUDE_CONFIG_DIR: "+dir+"}}\n").StartHere("laptop").Connect()
 	offers := harness.Get[protocol.OffersResult](o, "rule/offers", nil)
-	equal(t, "the offers", []any{offers.Claude[0].String(), len(offers.Starters)}, []any{"allow go test", 2})
+	equal(t, "the offers", []any{offers.Claude[0].String(), len(offers.Starters)}, []any{"allow go test", 3})
 	equal(t, "the rules", len(harness.Get[protocol.ListRulesResult](o, "rule/list", nil).Rules), 0)
 }
 

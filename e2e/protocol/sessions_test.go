@@ -40,7 +40,7 @@ func TestABadCreateIsRefusedAndLeavesNothing(t *testing.T) {
 		{params{"workspace": ""}, fault.Invalid, "workspace is missing"},
 		{params{"agent": "nobody"}, fault.Invalid, "scripted"},
 		{params{"agent": "claude"}, fault.Invalid, "switchboard agents install claude"},
-		{params{"mode": "careful"}, fault.Invalid, "ask, auto, yolo or plan"},
+		{params{"mode": "careful"}, fault.Invalid, "ask, auto, sandbox, yolo or plan"},
 		{params{"approvalTimeout": "300"}, fault.Invalid, "300s"},
 		{params{"sessionId": "../x"}, fault.Invalid, "UUID"},
 		{params{"name": strings.Repeat("n", 201)}, fault.TooLarge, "200"},
