@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"switchboard/backend/authorship"
 	"switchboard/backend/git"
 	"switchboard/backend/snapshots"
 	"switchboard/internal/fault"
@@ -100,7 +101,24 @@ func (c *Checkouts) Apply(ctx context.Context, actor sessions.Actor, from, to se
 	if move.Empty() {
 		return fault.Invalid.Errorf("nothing was changed, because the files here have those changes already")
 	}
+	if err := checkNoRival(ctx, ours, now, move.Touched()); err != nil {
+		return err
+	}
 	return ours.Make(ctx, move, "apply")
+}
+
+// checkNoRival refuses to touch a file that holds an earlier result. Two answers to one task may merge, and make no sense together.
+func checkNoRival(ctx context.Context, t tracked, now authorship.State, touched []string) error {
+	applied, err := t.Rows(ctx, now.Without, now.Files)
+	if err != nil {
+		return err
+	}
+	shared := slices.DeleteFunc(git.PathsOf(applied), func(path string) bool { return !slices.Contains(touched, path) })
+	if len(shared) > 0 {
+		return fault.Invalid.Errorf("nothing was changed, because another result has been applied to %s: undo that first, "+
+			"or commit this one and merge it", sessions.Few(git.ShownAll(shared)))
+	}
+	return nil
 }
 
 func unignoredWork(ctx context.Context, t tracked) (snapshots.Span, error) {

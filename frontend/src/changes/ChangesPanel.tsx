@@ -49,7 +49,7 @@ export function ChangesPanel({ transcript: { session, entries, turns } }: { tran
   const stage = [ended, running ?? session.leafId, round].join();
 
   const listTurns = () => allPages((cursor) => hub.call("turn/list", { sessionId, cursor }));
-  const { value: listed } = useRead("turn/list", ["all", sessionId], listTurns, { stage: running });
+  const { value: listed } = useRead("turn/list", ["all", sessionId], listTurns, { stage: running ?? session.leafId });
   const ran = listed
     ?.flatMap(({ turns }) => turns)
     .filter(({ startedAt, steeredInto, shell }) => startedAt && !steeredInto && !shell?.setup);
