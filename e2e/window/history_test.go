@@ -13,11 +13,18 @@ import (
 func TestTheWindowSavesAnExportAndImportsIt(t *testing.T) {
 	machine := harness.NewMachine(t, "").Start()
 	session := machine.Connect().Create("scripted", harness.Params{"name": "Cart layout"})
-	session.Send("say Worth keeping", nil)
+	session.Run("say Worth keeping")
 	w := newScreen(t, machine.Env).open(desktopProgram(t))
 	w.click(sidebar, "Cart layout")
 	w.see(transcript+" .prose", "Worth keeping")
 	w.click(`button[aria-label="Session actions"]`, "")
+	// A menu is placed only after it is drawn, and may be too long for the window.
+	w.await(`(e => {
+		if (!e) return false;
+		e.scrollIntoView({block: "nearest"});
+		const box = e.getBoundingClientRect();
+		return e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+	})(` + find(`[role="menuitem"]`, "Export") + `)`)
 	w.click(`[role="menuitem"]`, "Export")
 	w.click(`[role="dialog"] label`, "JSON")
 	w.click(`[role="dialog"] button`, "Save")

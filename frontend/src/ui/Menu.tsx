@@ -14,7 +14,7 @@ export function Menu({ trigger, children }: { trigger: ReactNode; children: Reac
         align="start"
         sideOffset={4}
         collisionPadding={8}
-        className="floating max-h-[min(420px,var(--radix-dropdown-menu-content-available-height))] max-w-80 min-w-44 overflow-y-auto p-1 text-text outline-none"
+        className="floating max-h-[min(560px,var(--radix-dropdown-menu-content-available-height))] max-w-80 min-w-44 overflow-y-auto p-1 text-text outline-none"
       >
         {children}
       </DropdownMenu.Content>
