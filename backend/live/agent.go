@@ -46,7 +46,8 @@ func agentAs[T any](s *Session) (T, bool) {
 	return capable, ok
 }
 
-// stopAgent ends the agent's processes and waits for that, which takes up to two seconds. It needs no commit.
+// stopAgent ends the agent's processes and waits for that, which takes up to two seconds, and two more to record a turn that it cuts off.
+// It needs no commit.
 func (s *Session) stopAgent() {
 	if s.agent == nil {
 		return
