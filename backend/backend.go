@@ -82,7 +82,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	approver := approvals.New(approvals.Options{
 		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents, CheckSandbox: confiner.Check,
 	})
-	asker := aside.New(machine, o.Agents, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
+	asker := aside.New(machine, o.Agents, confiner, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
 	steps, err := prompts.Open(ctx, prompts.Options{
 		Home: o.Home, Store: o.Store, Env: environment(), Aside: asker, Profiles: approver, Log: o.Log,
 	})
@@ -111,14 +111,14 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	return &Backend{
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
 		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: pictures,
-		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Env: environment},
+		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment},
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
 			Approvals: approver, Aside: asker, Checkouts: commands, Lifecycle: life, Turns: queue, Log: o.Log,
 		},
 		Teams: teams.New(teams.Options{
 			Access: o.Members, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents,
-			Checkouts: folders, Lifecycle: life, Turns: queue, Env: environment, Log: o.Log,
+			Checkouts: folders, Lifecycle: life, Turns: queue, Sandboxes: confiner, Env: environment, Log: o.Log,
 		}),
 	}, nil
 }

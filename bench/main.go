@@ -48,7 +48,7 @@ type bench struct {
 func main() {
 	var b bench
 	asJSON := flag.Bool("json", false, "print JSON")
-	parts := flag.String("parts", "deliveries,events,delay,path,team,growth,memory,snapshots,asks", "what to measure; there is also soak")
+	parts := flag.String("parts", "deliveries,events,delay,path,team,growth,memory,snapshots,asks,sandbox", "what to measure; there is also soak")
 	profile := flag.String("profile", "", "write a CPU profile to this file, and leave the peers out")
 	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is of")
 	flag.StringVar(&b.program, "program", "../build/bin/switchboard-headless", "the headless program")
@@ -62,7 +62,7 @@ func main() {
 	}
 	all := map[string]func() []figure{
 		"deliveries": b.deliveries, "events": b.events, "delay": b.delay, "path": b.path, "team": b.team,
-		"growth": b.growth, "memory": b.memory, "snapshots": b.snapshots, "asks": b.asks, "soak": b.soak,
+		"growth": b.growth, "memory": b.memory, "snapshots": b.snapshots, "asks": b.asks, "sandbox": b.sandbox, "soak": b.soak,
 	}
 	var figures []figure
 	for part := range strings.SplitSeq(*parts, ",") {

@@ -43,7 +43,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	defer parts.Close()
 	restarter, endRestarts := d.offerRestart(ctx, parts.Sessions, stop)
 	defer endRestarts()
-	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Reload: d.reloader(registry, parts.Config)}
+	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Reload: d.reloader(registry, parts.Config), Save: d.saver()}
 	checkProfile := func(name string) error {
 		_, err := parts.Approvals.Limits(name)
 		return err

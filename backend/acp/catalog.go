@@ -283,7 +283,7 @@ func (c *conversation) loginAdvice() string {
 	if p.Login == nil {
 		return "log in with its own command on its machine, then try again"
 	}
-	if c.options.Sandboxed {
+	if c.options.Sandbox != nil {
 		return "the sandbox has a login of its own, so run `switchboard agents login " + p.Name + " --sandbox` on its machine, then try again"
 	}
 	return "run `switchboard agents login " + p.Name + "` on its machine, then try again"

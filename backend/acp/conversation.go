@@ -130,7 +130,7 @@ func (c *conversation) launch(ctx context.Context) error {
 	if c.askedAbout != nil && c.program.Rules.Env != nil {
 		cmd.Env = c.program.Rules.Env(cmd.Env, c.askedAbout)
 	}
-	if c.options.Sandboxed && c.program.Sandbox.Relax != nil {
+	if c.options.Sandbox != nil && c.program.Sandbox.Relax != nil {
 		c.program.Sandbox.Relax(cmd)
 	}
 	if c.options.Equipment != nil && c.program.Equip != nil {

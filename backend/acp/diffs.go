@@ -1,7 +1,7 @@
 package acp
 
 import (
-	"os"
+	"io"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -90,14 +90,15 @@ func readText(options agent.Options, path string) (_ *string, shown bool) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(options.Workspace, path)
 	}
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
+	file, info, err := openOwn(options, path)
+	if err != nil {
 		return nil, false
 	}
+	defer file.Close()
 	if info.Size() > shownBytes || !options.Shows(path) {
 		return new("[the " + strconv.FormatInt(info.Size(), 10) + " bytes that this file holds now]\n"), false
 	}
-	data, err := os.ReadFile(path)
+	data, err := io.ReadAll(io.LimitReader(file, shownBytes))
 	if err != nil {
 		return nil, false
 	}

@@ -145,7 +145,7 @@ func (c *conversation) hearLogin(report loginReport) {
 
 func (c *conversation) noteLogin(loggedIn bool) {
 	// A sandbox has a login of its own, which says nothing of the usual one.
-	if c.options.Sandboxed {
+	if c.options.Sandbox != nil {
 		return
 	}
 	report := cmp.Or(c.loginReport.Load(), &loginReport{})

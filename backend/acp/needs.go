@@ -2,6 +2,8 @@ package acp
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"net"
 	"net/url"
@@ -11,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -28,7 +31,8 @@ func (p *program) Needs() agent.Needs {
 	p = p.current()
 	own := p.Sandbox
 	needs := agent.Needs{
-		State: p.stateFolder(), Login: own.Login, Readable: p.programFiles(), NotAsRoot: own.NotAsRoot, Ignores: own.Ignores,
+		State: p.stateFolder(), Conversation: own.Conversation, Readable: p.programFiles(),
+		NotAsRoot: own.NotAsRoot, Ignores: own.Ignores, Continues: own.Continues,
 		Hosts: strings.Fields(own.Hosts), Quiet: strings.Fields(own.Quiet),
 		Variables: slices.Concat(p.spareKeys(), slices.Collect(maps.Keys(p.config.Env)), slices.Collect(maps.Keys(p.Env))),
 	}
@@ -115,7 +119,7 @@ func (p *program) programFiles() []string {
 // mayUseKey reports whether an agent that has no login is started again on a key. In a sandbox, one that is logged in
 // outside is not: it would begin to pay by the token unasked.
 func (p *program) mayUseKey(options agent.Options) bool {
-	if options.Sandboxed && p.Sandbox.Login != "" {
+	if options.Sandbox != nil && p.Sandbox.Login != "" {
 		if _, err := os.Stat(filepath.Join(p.stateFolder(), p.Sandbox.Login)); err == nil {
 			return false
 		}
@@ -133,4 +137,28 @@ func (c *Catalog) LoginIn(name, folder string) (_ *exec.Cmd, file string, _ erro
 	p = p.current()
 	cmd.Env = append(cmd.Env, p.AccountVariable+"="+folder)
 	return cmd, filepath.Join(folder, p.Sandbox.BelowAccount, p.Sandbox.Login), nil
+}
+
+// bring gives an agent in a sandbox a conversation that it has had outside, and reports whether there was one.
+func (c *conversation) bring(ref string) bool {
+	return c.options.Sandbox != nil && c.options.Sandbox.Bring(ref)
+}
+
+// openOwn opens an ordinary file by the path under which the agent knows it.
+func openOwn(options agent.Options, path string) (*os.File, fs.FileInfo, error) {
+	// A pipe must not hold the daemon up.
+	open := func(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+	if options.Sandbox != nil {
+		open = options.Sandbox.Open
+	}
+	file, err := open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		file.Close()
+		return nil, nil, cmp.Or(err, errors.New("it is no plain file"))
+	}
+	return file, info, nil
 }

@@ -106,6 +106,16 @@ func (c *conversation) resumeOrBegin(ctx context.Context, resume string) error {
 	if ref == "" {
 		return c.forkOrBegin(ctx)
 	}
+	// A conversation from outside a sandbox goes on in a fork, so that the original is never taken for the later one.
+	if c.forks && c.bring(ref) {
+		err := c.openSession(ctx, methodFork, ref, nil)
+		if refusalIn(err) == nil {
+			c.locked(func() { c.untold = false })
+			return err
+		}
+		c.options.Log.Warn("the agent could not fork its conversation into the sandbox", "error", err)
+		return c.forkOrBegin(ctx)
+	}
 	why := "it has no way to"
 	if resume != "" {
 		err := c.openSession(ctx, resume, ref, nil)
@@ -136,6 +146,9 @@ func (c *conversation) openSession(ctx context.Context, method, ref string, more
 	maps.Copy(meta, c.program.Meta)
 	if c.askedAbout != nil && c.program.Rules.Meta != nil {
 		meta = c.program.Rules.Meta(meta, c.askedAbout)
+	}
+	if c.options.Sandbox != nil && !c.options.Aside && c.program.Sandbox.Meta != nil {
+		meta = c.program.Sandbox.Meta(meta, c.program.ownEnv(), c.options.Origin)
 	}
 	if c.options.Aside {
 		maps.Copy(meta, c.program.AsideMeta)

@@ -46,6 +46,7 @@ func (c *conversation) forkOrBegin(ctx context.Context) error {
 	if c.forks && c.options.Past != nil {
 		data, err := c.options.Past.LastMark(ctx)
 		if at := (mark{}); err == nil && json.Unmarshal(data, &at) == nil && at.MessageID != "" {
+			c.bring(at.Ref)
 			// Both adapters know this extension, which was made for JetBrains Air.
 			place := object{"version": 1, "messageId": at.MessageID}
 			err = c.openSession(ctx, methodFork, at.Ref, object{"jetbrains": object{"air": object{"fork": place}}})

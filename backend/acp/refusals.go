@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"switchboard/backend/agent"
 	"switchboard/sessions"
 )
 
@@ -25,23 +25,19 @@ type subagentLog struct {
 }
 
 // readOn returns what has been added since it was last called. The log may be nil.
-func (l *subagentLog) readOn() ([]byte, error) {
+func (l *subagentLog) readOn(options agent.Options) ([]byte, error) {
 	if l == nil {
 		return nil, errors.New("the agent has not said where it is")
 	}
-	info, err := os.Stat(l.path)
-	if err != nil {
-		return nil, err
-	}
-	added := info.Size() - l.offset
-	if !info.Mode().IsRegular() || added < 0 || added > subagentLogLimit {
-		return nil, errors.New("it is too large, has shrunk or is no plain file")
-	}
-	file, err := os.Open(l.path)
+	file, info, err := openOwn(options, l.path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	added := info.Size() - l.offset
+	if added < 0 || added > subagentLogLimit {
+		return nil, errors.New("it is too large, or has shrunk")
+	}
 	data, err := io.ReadAll(io.NewSectionReader(file, l.offset, added))
 	l.offset += int64(len(data))
 	return data, err
@@ -55,7 +51,7 @@ func (c *conversation) showRefusals(ended *subagent, t *call) {
 		return
 	}
 	const advice = "A subagent in the background cannot ask for permission. Ask for one in the foreground, which can."
-	log, err := c.subagentLogs[ended.alias].readOn()
+	log, err := c.subagentLogs[ended.alias].readOn(c.options)
 	if err != nil {
 		c.complain("the log of a subagent was not read", "error", err)
 		c.host.Notice(fmt.Sprintf("%s may have refused calls of its subagent %q. %s", c.program.Title, ended.Task, advice))

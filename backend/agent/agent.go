@@ -55,8 +55,8 @@ type Options struct {
 	Aside bool
 	// Probe is set if it is started only to bring its Info up to date, which Start then waits for.
 	Probe bool
-	// Sandboxed is set if all that is started with the ledger runs in a sandbox.
-	Sandboxed bool
+	// Sandbox is set if all that is started with the ledger runs in one.
+	Sandbox Sandbox
 	// Usage is what the session has consumed before.
 	Usage  sessions.Usage
 	Ledger proc.Ledger

@@ -1,5 +1,18 @@
 package agent
 
+import (
+	"os"
+	"regexp"
+)
+
+// Sandbox is the one that an agent's programs run in.
+type Sandbox interface {
+	// Open opens a file for reading, by the absolute path that it has inside.
+	Open(path string) (*os.File, error)
+	// Bring copies in a conversation that the agent has had outside, and reports whether there was one.
+	Bring(ref string) bool
+}
+
 // Containment is what a sandbox makes of a request.
 type Containment struct {
 	// Holds is set if the call would run inside it.
@@ -21,8 +34,10 @@ type Needs struct {
 	Readable []string
 	// State is the folder with its login and its conversations, in whose place it gets one of its own. It may be empty.
 	State string
-	// Login is the file in that folder that holds its login.
-	Login string
+	// Conversation is a glob for the files of one in that folder, with %s for its id.
+	Conversation string
+	// Continues, unless nil, finds in such a file's first line the id of the conversation that has its beginning.
+	Continues *regexp.Regexp
 	// Variables names those of the daemon's that it keeps.
 	Variables []string
 	// Hosts are those of its model, each with its port. Quiet are those that it only reports to, which are refused unasked.

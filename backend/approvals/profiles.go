@@ -36,7 +36,7 @@ func (a *Approvals) Restrict(s *sessions.Session, names []string, modeAskedFor b
 	}
 	s.Mode = limits.Cap(s.Mode)
 	s.Persona = limits.Persona
-	if err == nil && s.Mode == sessions.ModeSandbox && modeAskedFor {
+	if err == nil && (limits.Sandbox || s.Mode == sessions.ModeSandbox && modeAskedFor) {
 		err = a.options.CheckSandbox(*s)
 	}
 	return err
@@ -107,7 +107,7 @@ func (a *Approvals) CheckMode(s sessions.Session, mode sessions.Mode) error {
 
 func checkMode(limits protocol.Profile, mode sessions.Mode) error {
 	if limits.Cap(mode) != mode {
-		return fault.Forbidden.Errorf("the profile allows no mode looser than %s", limits.MaxMode)
+		return fault.Forbidden.Errorf("the profile allows no mode looser than %s", limits.Cap(mode))
 	}
 	return nil
 }

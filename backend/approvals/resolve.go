@@ -79,9 +79,12 @@ func (a *Approvals) Resolve(_ context.Context, actor sessions.Actor, p protocol.
 		if err := a.checkAnswer(session, i, given); err != nil {
 			return err
 		}
+		if err := a.checkWayOut(actor, i, given.status); err != nil {
+			return err
+		}
 		resolution := given.resolution
 		if i.Kind == sessions.PlanKind && given.status == sessions.Approved {
-			resolution.Mode = modeAfterPlan(session.Mode, given.mode)
+			resolution.Mode = cmp.Or(given.mode, a.modeAfterPlan(session))
 		}
 		result.Interaction = s.Settle(i.ID, given.status, resolution)
 		s.Update(func(session *sessions.Session) { session.Mode = cmp.Or(resolution.Mode, session.Mode) })
@@ -109,12 +112,27 @@ func (a *Approvals) checkAnswer(s sessions.Session, i sessions.Interaction, give
 	return a.CheckMode(s, given.mode)
 }
 
-// modeAfterPlan returns the mode to which an approved plan leads. chosen is the approver's, if any.
-func modeAfterPlan(present, chosen sessions.Mode) sessions.Mode {
-	if present == sessions.ModePlan {
-		present = sessions.ModeAsk
+// modeAfterPlan returns the mode to which an approved plan leads, unless the approver chooses one.
+func (a *Approvals) modeAfterPlan(s sessions.Session) sessions.Mode {
+	switch {
+	case s.Mode != sessions.ModePlan:
+		return s.Mode
+	case a.options.Config.Get().DefaultMode == sessions.ModeSandbox:
+		return a.limitsNow(s).Cap(sessions.ModeSandbox)
 	}
-	return cmp.Or(chosen, present)
+	return sessions.ModeAsk
+}
+
+// checkWayOut keeps an actor who is held to the sandbox from letting a command out of it.
+func (a *Approvals) checkWayOut(actor sessions.Actor, i sessions.Interaction, status sessions.InteractionStatus) error {
+	if status != sessions.Approved || i.Tool == nil || !i.Tool.Outside {
+		return nil
+	}
+	own, err := a.Limits(actor.Profiles...)
+	if err == nil && own.Sandbox {
+		return fault.Forbidden.Errorf("the caller's profile requires the sandbox, so somebody else has to approve a command outside it")
+	}
+	return err
 }
 
 // ResolveAll answers several approvals at once.
@@ -127,7 +145,7 @@ func (a *Approvals) ResolveAll(_ context.Context, actor sessions.Actor, p protoc
 	err = a.options.Sessions.Change(p.SessionID, func(s *live.Session) error {
 		for _, i := range s.State().Interactions {
 			chosen := p.InteractionIDs == nil || slices.Contains(p.InteractionIDs, i.ID)
-			if chosen && i.Kind == sessions.ApprovalKind {
+			if chosen && i.Kind == sessions.ApprovalKind && a.checkWayOut(actor, i, status) == nil {
 				s.Settle(i.ID, status, sessions.Resolution{By: actor.Decider()})
 				result.Count++
 			}

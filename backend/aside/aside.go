@@ -35,21 +35,27 @@ type Sessions interface {
 	Change(id string, change func(*live.Session) error) error
 }
 
+// Sandboxes puts an agent in one if its session's is.
+type Sandboxes interface {
+	ForAside(sessions.Session, agent.Agent) agent.Agent
+}
+
 // Asker is safe for concurrent use.
 type Asker struct {
-	sessions Sessions
-	agents   agents.Finder
-	store    *store.Store
-	log      *slog.Logger
+	sessions  Sessions
+	agents    agents.Finder
+	sandboxes Sandboxes
+	store     *store.Store
+	log       *slog.Logger
 	// slots holds a token for each side question that is being answered.
 	slots chan struct{}
 	kept  keptSummaries
 }
 
 // New returns an asker, which keeps summaries in a folder.
-func New(machine Sessions, registry agents.Finder, logs *store.Store, folder string, log *slog.Logger) *Asker {
+func New(machine Sessions, registry agents.Finder, sandboxes Sandboxes, logs *store.Store, folder string, log *slog.Logger) *Asker {
 	return &Asker{
-		sessions: machine, agents: registry, store: logs, log: log,
+		sessions: machine, agents: registry, sandboxes: sandboxes, store: logs, log: log,
 		slots: make(chan struct{}, atOnce), kept: keptSummaries(folder),
 	}
 }
@@ -83,7 +89,7 @@ func (a *Asker) answer(ctx context.Context, s sessions.Session, question string)
 		return "", err
 	}
 	heard := &listener{}
-	err = a.converse(ctx, chosen, model, question, heard)
+	err = a.converse(ctx, a.sandboxes.ForAside(s, chosen), model, question, heard)
 	a.count(ctx, s.ID, heard.usage)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return "", fmt.Errorf("asking %s: %w", chosen.Info().Title, err)

@@ -19,6 +19,8 @@ type Config struct {
 	DefaultAgent string
 	// DefaultMode is ask if empty.
 	DefaultMode sessions.Mode
+	// ModeUnchosen is set if config.yaml names none.
+	ModeUnchosen bool
 	// DefaultBehavior is newTurn if empty.
 	DefaultBehavior sessions.Behavior
 	// ApprovalTimeout is the default for new sessions. If empty, requests wait for ever.

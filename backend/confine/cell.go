@@ -3,19 +3,22 @@ package confine
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"switchboard/backend/agent"
-	"switchboard/backend/agents"
 	"switchboard/backend/config"
 	"switchboard/backend/git"
 	"switchboard/backend/policy"
@@ -25,10 +28,13 @@ import (
 	"switchboard/sessions"
 )
 
-// cell is the sandbox of one life of a session's agent.
+// cell is the sandbox of one life of a session's agent, or of one command.
 type cell struct {
 	confine *Confine
 	session sessions.Session
+	// key names its private git folder, and project the private home that it shares with its like.
+	key, project string
+	began        time.Time
 	// life ends with the agent. options and host are those that it would have had outside.
 	life    context.Context
 	end     context.CancelFunc
@@ -40,8 +46,9 @@ type cell struct {
 
 	// home and userHome are the real paths of Switchboard's and the user's, and top that of the folder that can be written.
 	home, userHome, top string
-	// repo and gitDir are nil outside a repository.
+	// repo and gitDir are nil outside a repository, and gitDir also where nothing can be mounted.
 	repo    *git.Repo
+	layout  git.Layout
 	gitDir  *gitDir
 	guard   *guard
 	network *network
@@ -50,6 +57,9 @@ type cell struct {
 	// What it was made from, and the files whose mounts end if they are replaced.
 	settings config.Sandbox
 	hidden   []string
+	// sealed has the files that the rules deny, and unsealed the mounts before those were added.
+	sealed   []string
+	unsealed []sandbox.Mount
 	mounted  map[string]os.FileInfo
 
 	briefed atomic.Bool
@@ -76,20 +86,29 @@ func realHome() (string, error) {
 	return filepath.EvalSymlinks(home)
 }
 
-func (c *Confine) newCell(ctx context.Context, s sessions.Session, options agent.Options, host agent.Host) (*cell, error) {
-	cl := &cell{confine: c, session: s, options: options, host: host, top: s.Workspace, settings: c.options.Config.Get().Sandbox}
-	cl.life, cl.end = context.WithCancel(ctx)
-	cl.hidden = cl.hiddenGlobs()
-	if program, isProgram := agents.As[agent.Program](c.options.Agents, s.Agent); isProgram {
-		cl.needs = program.Needs()
-		cl.whole = true
+func (c *Confine) newCell(s sessions.Session, options agent.Options, host agent.Host) *cell {
+	project := sha256.Sum256([]byte(s.Origin()))
+	return &cell{
+		confine: c, session: s, options: options, host: host, settings: c.options.Config.Get().Sandbox,
+		key: s.ID, project: fmt.Sprintf("%s-%x", s.Agent, project[:10]),
 	}
-	cl.network = newNetwork(cl)
-	if err := cl.build(ctx); err != nil {
-		cl.close()
-		return nil, fault.Invalid.Errorf("the sandbox could not be made: %v", err)
+}
+
+// open makes the sandbox. If it succeeds, the caller must call close.
+func (c *cell) open(ctx context.Context) error {
+	if err := c.confine.Check(c.session); err != nil {
+		return err
 	}
-	return cl, nil
+	c.life, c.end = context.WithCancel(ctx)
+	c.began = time.Now()
+	c.top = c.session.Workspace
+	c.hidden = c.hiddenGlobs()
+	c.network = newNetwork(c)
+	if err := c.build(ctx); err != nil {
+		c.close()
+		return fault.Invalid.Errorf("the sandbox could not be made: %v", err)
+	}
+	return nil
 }
 
 func (c *cell) build(ctx context.Context) (err error) {
@@ -108,15 +127,15 @@ func (c *cell) build(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := c.configureGit(); err != nil {
-		return err
-	}
 	mounts, err := c.mounts()
 	if err != nil {
 		return err
 	}
+	if err := c.configureGit(); err != nil {
+		return err
+	}
 	c.spec = sandbox.Spec{Mounts: mounts, NotAsRoot: c.needs.NotAsRoot, Ports: c.network.ports(), Serve: c.network.serve}
-	return keepPath(c.privateHome())
+	return errors.Join(keepPath(c.privateHome()), c.keepIdentity())
 }
 
 func (c *cell) openRepository(ctx context.Context) error {
@@ -128,13 +147,15 @@ func (c *cell) openRepository(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	layout, err := repo.Layout(ctx)
+	c.layout, err = repo.Layout(ctx)
 	if err != nil {
 		return err
 	}
 	c.repo = &repo
 	c.top = repo.Root
-	c.gitDir, err = newGitDir(layout, filepath.Join(c.home, "sandbox", "git"), c.session.ID)
+	if sandbox.Mounting {
+		c.gitDir, err = newGitDir(c.layout, gitFolders(c.home), c.key)
+	}
 	return err
 }
 
@@ -172,7 +193,9 @@ func (c *cell) isOutdated() bool {
 			return true
 		}
 	}
-	return false
+	// A file that a wildcard denies may have appeared.
+	denied, _, err := c.denied(c.unsealed)
+	return err != nil || !slices.Equal(denied, c.sealed)
 }
 
 func isSameFile(a, b os.FileInfo) bool {
@@ -208,18 +231,26 @@ func (c *cell) tell(notice string) {
 	c.confine.untold[c.session.ID] = append(c.confine.untold[c.session.ID], notice)
 }
 
-// configureGit follows the repository's configuration, and has git pass over the empty folders, which it could not remove.
+var patternCharacter = regexp.MustCompile(`[\\*?[ ]`)
+
+// configureGit follows the repository's configuration. It has git pass over the empty folders, which it could not remove,
+// and the hidden files, which it could not read.
 func (c *cell) configureGit() error {
 	if c.gitDir == nil || c.life.Err() != nil || !c.gitDir.needsConfig() {
 		return nil
 	}
-	layout, err := c.repo.Layout(c.life)
-	if err != nil {
-		return err
+	layout := c.layout
+	if c.spec.Mounts != nil {
+		var err error
+		if layout, err = c.repo.Layout(c.life); err != nil {
+			return err
+		}
 	}
 	var ignored []string
-	for path := range c.guard.standIns {
-		ignored = append(ignored, strings.TrimPrefix(path, c.top)+"/")
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(c.guard.standIns)), c.sealed) {
+		if name, isInside := strings.CutPrefix(path, c.top+"/"); isInside {
+			ignored = append(ignored, "/"+patternCharacter.ReplaceAllString(name, `\$0`))
+		}
 	}
 	return c.gitDir.configure(layout.Settings, c.userHome, ignored)
 }
@@ -230,6 +261,7 @@ func (c *cell) close() {
 	c.network.wait()
 	if c.guard != nil {
 		c.settle()
+		c.disarm()
 		c.guard.release()
 	}
 	if c.gitDir != nil {

@@ -5,10 +5,10 @@ package confine
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 
-	"switchboard/backend/agent"
 	"switchboard/backend/agents"
 	"switchboard/backend/config"
 	"switchboard/backend/live"
@@ -50,6 +50,7 @@ type Confine struct {
 
 // New tests nothing yet.
 func New(options Options) *Confine {
+	removeLeftovers(options.Home)
 	return &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, untold: map[string][]string{}}
 }
 
@@ -72,9 +73,6 @@ func (c *Confine) Status(ctx context.Context, _ sessions.Actor, _ protocol.Machi
 
 // Check says why a session cannot be in a sandbox, if it cannot.
 func (c *Confine) Check(s sessions.Session) error {
-	if s.Member != nil {
-		return fault.Unsupported.Errorf("a team's member cannot be in a sandbox: give it another mode")
-	}
 	if err := checkWorkspace(s.Workspace); err != nil {
 		return err
 	}
@@ -86,22 +84,44 @@ func (c *Confine) Hooks() live.Hooks {
 	return live.Hooks{Begin: c.begin, Launch: c.launch, Prepare: c.prepare, Observe: c.observe}
 }
 
-// choose notes where a session's agent belongs. One that plans stays where it was, or else begins where the default
-// mode would put it, so that it can carry out its plan without being started again.
-func (c *Confine) choose(s sessions.Session) bool {
+// Requires reports whether a session's profiles, or one more, keep all that it runs in a sandbox.
+func (c *Confine) Requires(s sessions.Session, more ...string) bool {
+	// A session whose profile is not defined takes no prompt.
+	limits, _ := c.options.Config.Get().Profiles.Combine(slices.Concat(s.Profiles, more)...)
+	return limits.Sandbox
+}
+
+// Holds reports whether a session's agent belongs in a sandbox. One that plans stays where it was, or else begins where
+// the default mode would put it, so that it can carry out its plan without being started again.
+func (c *Confine) Holds(s sessions.Session) bool {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	wanted, known := c.wanted[s.ID]
+	c.mu.Unlock()
 	switch {
 	case s.Agent == sessions.TeamAgent:
-		wanted = false
+		return false
+	case c.Requires(s):
+		return true
 	case s.Mode != sessions.ModePlan:
-		wanted = s.Mode == sessions.ModeSandbox
-	case !known:
-		wanted = c.options.Config.Get().DefaultMode == sessions.ModeSandbox && s.Member == nil
+		return s.Mode == sessions.ModeSandbox
+	case known:
+		return wanted
 	}
-	c.wanted[s.ID] = wanted
-	return wanted
+	return c.options.Config.Get().DefaultMode == sessions.ModeSandbox
+}
+
+func (c *Confine) want(sessionID string, inside bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.wanted[sessionID] = inside
+}
+
+// turnRequires adds the turn's own profile to the session's.
+func (c *Confine) turnRequires(s sessions.Session, turn sessions.Turn) bool {
+	if turn.Options == nil {
+		return c.Requires(s)
+	}
+	return c.Requires(s, turn.Options.Profile)
 }
 
 func (c *Confine) wants(sessionID string) bool {
@@ -132,13 +152,23 @@ func (c *Confine) takeUntold(sessionID string) []string {
 	return c.untold[sessionID]
 }
 
-func (c *Confine) begin(s *live.Session, _ *live.Run) error {
-	c.choose(s.State().Session)
+func (c *Confine) begin(s *live.Session, run *live.Run) error {
+	session := s.State().Session
+	required := c.turnRequires(session, run.Turn) && session.Agent != sessions.TeamAgent
+	c.want(session.ID, required || c.Holds(session))
 	return nil
 }
 
-func (c *Confine) launch(s sessions.Session, _ live.Host, launch *live.Launch) {
-	inside := c.choose(s)
+func (c *Confine) launch(s sessions.Session, host live.Host, launch *live.Launch) {
+	// Once the session has ended, nothing is started.
+	_ = host.Change(func(now *live.Session) error {
+		// A turn has made the choice as it began.
+		if now.State().RunningTurnID == "" {
+			c.want(s.ID, c.Holds(now.State().Session))
+		}
+		return nil
+	})
+	inside := c.wants(s.ID)
 	otherwise := launch.Outdated
 	launch.Outdated = func() bool {
 		cell := c.cellOf(s.ID)
@@ -155,7 +185,8 @@ func (c *Confine) observe(s *live.Session, e sessions.Event) {
 	if session == nil || session.Mode != sessions.ModeSandbox || s.State().RunningTurnID == "" || c.wants(session.ID) {
 		return
 	}
-	if c.choose(*session) && c.cellOf(session.ID) == nil {
+	c.want(session.ID, c.Holds(*session))
+	if c.wants(session.ID) && c.cellOf(session.ID) == nil {
 		s.Add(sessions.Notice("The agent moves into the sandbox with its next turn. Until then it asks as in auto mode."))
 	}
 }
@@ -165,14 +196,18 @@ const briefing = `You are in Switchboard's sandbox. You can write only the works
 	`other files are hidden. "Read-only file system", "Permission denied" or a missing file elsewhere is the sandbox, so do not work ` +
 	`around it. The network goes through the proxy in HTTPS_PROXY, and the operator may be asked about a new host: if a connection ` +
 	`hangs or is refused, say which host you need. git add, commit and branch work. For what needs the user's keys or the machine, ` +
-	`such as git push, gh or docker, run "switchboard outside COMMAND..." as a command by itself. It runs in the workspace's folder ` +
-	`once the operator approves.`
+	`such as git push, deleting a branch, gh or docker, run "switchboard outside COMMAND..." as a command by itself. It runs in the ` +
+	`workspace's folder once the operator approves.`
 
 func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Context), error) {
 	for _, notice := range c.takeUntold(run.Session.ID) {
 		run.Host.Notice(notice)
 	}
 	cell := c.cellOf(run.Session.ID)
+	if cell == nil && run.Work == nil && c.turnRequires(run.Session, run.Turn) {
+		return nil, fault.Forbidden.Errorf("the profile requires a sandbox, and the agent is outside one with work in the background: " +
+			"close the session, and send the prompt again")
+	}
 	if cell == nil {
 		return nil, nil
 	}
@@ -182,49 +217,8 @@ func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Contex
 	cell.settle()
 	return func(context.Context) {
 		cell.settle()
+		cell.disarm()
 		cell.network.endTurn()
 		cell.grants.Clear()
 	}, nil
-}
-
-// confinedAgent is an agent all of whose programs start in a sandbox.
-type confinedAgent struct {
-	agent.Agent
-	confine *Confine
-	session sessions.Session
-}
-
-func (a confinedAgent) Start(ctx context.Context, options agent.Options, host agent.Host) (agent.Conversation, error) {
-	if err := a.confine.Check(a.session); err != nil {
-		return nil, err
-	}
-	cell, err := a.confine.newCell(ctx, a.session, options, host)
-	if err != nil {
-		return nil, err
-	}
-	options.Ledger = cell.ledger()
-	options.Sandboxed = true
-	conversation, err := a.Agent.Start(ctx, options, confinedHost{Host: host, cell: cell})
-	if err != nil {
-		cell.close()
-		return nil, err
-	}
-	a.confine.setCell(a.session.ID, cell)
-	return confinedConversation{Conversation: conversation, cell: cell}, nil
-}
-
-type confinedConversation struct {
-	agent.Conversation
-	cell *cell
-}
-
-func (c confinedConversation) Outdated() bool {
-	perishable, ok := c.Conversation.(agent.Perishable)
-	return ok && perishable.Outdated()
-}
-
-func (c confinedConversation) Close() error {
-	defer c.cell.close()
-	defer c.cell.confine.setCell(c.cell.session.ID, nil)
-	return c.Conversation.Close()
 }

@@ -2,7 +2,6 @@ package confine
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func (c *cell) environment(given []string) []string {
 		inherited, isSet := os.LookupEnv(name)
 		return isSet && value == inherited && !slices.Contains(kept, name)
 	})
-	proxy := fmt.Sprintf("http://127.0.0.1:%d", sandbox.GatePort)
+	proxy := "http://" + sandbox.GateAddress
 	for name, value := range map[string]string{"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "localhost,127.0.0.1,::1"} {
 		env = append(env, name+"="+value, strings.ToLower(name)+"="+value)
 	}

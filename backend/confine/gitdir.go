@@ -21,8 +21,8 @@ import (
 // their logs are the real ones, and the head, the index and their like are copied to and fro.
 type gitDir struct {
 	git.Layout
-	// private is that folder, and packed a copy of packed-refs that lies beside it.
-	private, packed string
+	// private is that folder. Beside it lie a copy of packed-refs, and one of the hooks that Husky writes.
+	private, packed, hooks string
 	// own leads from the repository's folder to the checkout's part of it.
 	own string
 
@@ -43,9 +43,9 @@ var (
 )
 
 // newGitDir makes the folder. The caller must call close, also if it fails.
-func newGitDir(layout git.Layout, parent, sessionID string) (*gitDir, error) {
-	private := filepath.Join(parent, sessionID)
-	g := &gitDir{Layout: layout, private: private, packed: private + ".packed-refs"}
+func newGitDir(layout git.Layout, parent, key string) (*gitDir, error) {
+	private := filepath.Join(parent, key)
+	g := &gitDir{Layout: layout, private: private, packed: private + ".packed-refs", hooks: private + ".hooks"}
 	g.seen = map[string]versions{}
 	g.shown = map[string]fs.FileInfo{}
 	var err error
@@ -107,16 +107,20 @@ func (g *gitDir) configure(settings []git.Setting, userHome string, ignored []st
 	patterns, _ := os.ReadFile(usersFile)
 	const excludes = "sandbox-excludes"
 	settings = append(slices.Clone(settings), git.Setting{Key: "core.excludesfile", Value: filepath.Join(g.Common, excludes)})
-	err := g.put(excludes, string(patterns)+"\n"+strings.Join(ignored, "\n")+"\n")
-	return errors.Join(err, g.put("config", configOf(settings)))
+	err := replace(g.inside, excludes, string(patterns)+"\n"+strings.Join(ignored, "\n")+"\n")
+	return errors.Join(err, replace(g.inside, "config", configOf(settings)))
 }
 
-func (g *gitDir) put(name, content string) error {
+// replace writes a file whole, in a folder where a sandbox may have put anything in its place.
+func replace(root *os.Root, name, content string) error {
 	scratch := name + "." + rand.Text()
-	if err := g.inside.WriteFile(scratch, []byte(content), 0o600); err != nil {
+	if err := root.WriteFile(scratch, []byte(content), 0o600); err != nil {
 		return err
 	}
-	return g.inside.Rename(scratch, name)
+	if info, err := root.Lstat(name); err == nil && info.IsDir() {
+		_ = root.RemoveAll(name)
+	}
+	return root.Rename(scratch, name)
 }
 
 func (g *gitDir) mounts() []sandbox.Mount {
@@ -149,21 +153,23 @@ var (
 
 // configOf writes the harmless settings as one file. Nothing is packed or pruned from inside, where other worktrees are unseen.
 func configOf(settings []git.Setting) string {
+	settings = slices.DeleteFunc(slices.Clone(settings), func(s git.Setting) bool { return !harmless.MatchString(s.Key) })
+	// The shared part of a split index is not copied out.
+	const fixed = "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[core]\n\tsplitIndex = false\n"
+	return credentials.ReplaceAllString(settingsText(settings), "://") + fixed
+}
+
+func settingsText(settings []git.Setting) string {
 	var text strings.Builder
 	for _, s := range settings {
-		if !harmless.MatchString(s.Key) {
-			continue
-		}
 		dot := strings.LastIndexByte(s.Key, '.')
 		section, subsection, hasSubsection := strings.Cut(s.Key[:dot], ".")
 		if hasSubsection {
 			section += ` "` + quoted.Replace(subsection) + `"`
 		}
-		line := fmt.Sprintf("[%s]\n\t%s = \"%s\"\n", section, s.Key[dot+1:], quoted.Replace(s.Value))
-		text.WriteString(credentials.ReplaceAllString(line, "://"))
+		fmt.Fprintf(&text, "[%s]\n\t%s = \"%s\"\n", section, s.Key[dot+1:], quoted.Replace(s.Value))
 	}
-	// The shared part of a split index is not copied out.
-	return text.String() + "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[core]\n\tsplitIndex = false\n"
+	return text.String()
 }
 
 // close removes the private folder, unless it holds a rebase that a later sandbox may go on with.
@@ -171,6 +177,7 @@ func (g *gitDir) close() {
 	if g.unwatch != nil {
 		g.unwatch()
 	}
+	_ = os.RemoveAll(g.hooks)
 	if g.outside != nil {
 		defer g.outside.Close()
 	}

@@ -36,12 +36,12 @@ func (c *cell) guardedPaths() []string {
 			paths = append(paths, filepath.Join(folder, name))
 		}
 	}
-	if c.gitDir != nil && c.gitDir.Hooks != "" && c.gitDir.Hooks != "." {
+	if hooks := c.layout.Hooks; hooks != "" && hooks != "." {
 		// Husky's hooks run scripts from the folder above their own.
-		paths = append(paths, filepath.Join(c.top, strings.TrimSuffix(c.gitDir.Hooks, "/_")))
+		paths = append(paths, filepath.Join(c.top, strings.TrimSuffix(hooks, huskyHooks)))
 	}
 	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return c.gitDir != nil && path == c.gitDir.Common })
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == c.layout.Common })
 }
 
 func (c *cell) newGuard() (*guard, error) {
@@ -58,7 +58,10 @@ func (c *cell) newGuard() (*guard, error) {
 		if _, missing := os.Lstat(path); missing != nil && filepath.Base(path) == ".git" {
 			continue
 		}
-		if !strings.Contains(filepath.Base(path), ".json") {
+		if !sandbox.Mounting {
+			g.mounts = append(g.mounts, c.pins(g.mounts, path)...)
+			g.mounts = append(g.mounts, sandbox.Mount{Source: path, Target: path})
+		} else if !strings.Contains(filepath.Base(path), ".json") {
 			if err := c.confine.placeholders.hold(path, makeFolder); err != nil {
 				return g, err
 			}
@@ -66,7 +69,7 @@ func (c *cell) newGuard() (*guard, error) {
 			g.watchIfEmpty(path)
 		}
 		real, err := filepath.EvalSymlinks(path)
-		if real != path {
+		if real != path && sandbox.Mounting {
 			g.watched[path], _ = os.Readlink(path)
 		}
 		if ignores := filepath.Join(filepath.Dir(path), c.needs.Ignores); real == filepath.Dir(ignores) {
@@ -79,6 +82,12 @@ func (c *cell) newGuard() (*guard, error) {
 			g.mounts = append(g.mounts, c.pins(g.mounts, real)...)
 			g.mounts = append(g.mounts, sandbox.Mount{Source: real, Target: real})
 		}
+	}
+	if hooks := c.huskyFolder(); hooks != "" {
+		if err := c.confine.placeholders.hold(hooks, makeFolder); err != nil {
+			return g, err
+		}
+		held = append(held, hooks)
 	}
 	return g, nil
 }
@@ -123,13 +132,15 @@ func (g *guard) sweep() (moved []string) {
 		if err != nil || g.isAsItWas(path, info) {
 			continue
 		}
-		aside := path + ".sandbox-" + strings.ToLower(rand.Text()[:4])
+		aside := asideName(path)
 		if os.Rename(path, aside) == nil {
 			moved = append(moved, filepath.Base(aside))
 		}
 	}
 	return moved
 }
+
+func asideName(path string) string { return path + ".sandbox-" + strings.ToLower(rand.Text()[:4]) }
 
 // placeholders counts the sandboxes that rely on each empty folder, since removing one would end its mounts in all.
 type placeholders struct {

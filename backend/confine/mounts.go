@@ -1,16 +1,12 @@
 package confine
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"switchboard/backend/sandbox"
 )
@@ -19,14 +15,11 @@ import (
 const homeFiles = ".nvm .volta .bun/bin .deno/bin .asdf .tool-versions .rustup .cargo/bin .pyenv .rbenv .sdkman sdk miniconda3 miniforge3 " +
 	".local/share/mise .local/share/fnm .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .local/lib .agents/skills"
 
-// stateFolder is where all of an agent's sandboxes keep its login and its conversations.
-func stateFolder(home, agent string) string { return filepath.Join(home, "sandbox", "agents", agent) }
-
 // privateHome is the home of one agent's sandboxes in one project, with their caches.
-func (c *cell) privateHome() string {
-	key := sha256.Sum256([]byte(c.session.Origin()))
-	return filepath.Join(c.home, "sandbox", "homes", fmt.Sprintf("%s-%x", c.session.Agent, key[:10]))
-}
+func (c *cell) privateHome() string { return filepath.Join(c.home, "sandbox", "homes", c.project) }
+
+// gitFolders holds the sandboxes' private git folders.
+func gitFolders(home string) string { return filepath.Join(home, "sandbox", "git") }
 
 // mounts lists all that the sandbox has beside the system.
 func (c *cell) mounts() ([]sandbox.Mount, error) {
@@ -60,13 +53,33 @@ func (c *cell) mounts() ([]sandbox.Mount, error) {
 	}
 	if c.gitDir != nil {
 		all = append(all, c.gitDir.mounts()...)
+	} else if c.repo != nil {
+		all = append(all, gitInPlace(c.layout)...)
 	}
 	c.mounted = map[string]os.FileInfo{}
 	for _, path := range c.guard.paths {
 		c.mounted[path], _ = os.Lstat(path)
 	}
 	all = append(all, c.guard.mounts...)
-	return c.withHidden(all)
+	hooks, err := c.generatedHooks()
+	if err != nil {
+		return nil, err
+	}
+	return c.withHidden(slices.Concat(all, hooks, c.teamFolders()))
+}
+
+// teamFolders are those of a member's run. They lie in a protected folder, and in a mix outside the member's worktree.
+func (c *cell) teamFolders() (all []sandbox.Mount) {
+	member := c.session.Member
+	if member == nil {
+		return nil
+	}
+	for folder, access := range map[string]sandbox.Access{member.Inputs: sandbox.ReadOnly, member.Outputs: sandbox.Writable} {
+		if info, err := os.Lstat(folder); err == nil && info.IsDir() {
+			all = append(all, sandbox.Mount{Source: folder, Target: folder, Access: access})
+		}
+	}
+	return all
 }
 
 func (c *cell) readable(userHome string) []string {
@@ -117,70 +130,6 @@ func (c *cell) addShared(all []sandbox.Mount, path string, access sandbox.Access
 	return all
 }
 
-// withHidden hides the files that the rules deny, wherever a mount shows them.
-func (c *cell) withHidden(all []sandbox.Mount) ([]sandbox.Mount, error) {
-	var hidden []string
-	for _, glob := range c.hidden {
-		found, err := c.matching(sandbox.Spec{Mounts: all}, glob)
-		if err != nil {
-			return nil, fmt.Errorf("looking for %s: %w", glob, err)
-		}
-		hidden = append(hidden, found...)
-	}
-	slices.Sort(hidden)
-	for _, path := range slices.Compact(hidden) {
-		isCovered := slices.ContainsFunc(hidden, func(other string) bool { return other != path && sandbox.Within(other, path) })
-		if isCovered {
-			continue
-		}
-		c.mounted[path], _ = os.Lstat(path)
-		all = slices.DeleteFunc(all, func(m sandbox.Mount) bool { return sandbox.Within(path, m.Target) })
-		all = append(all, c.pins(all, path)...)
-		all = append(all, sandbox.Mount{Target: path, Access: sandbox.Sealed})
-	}
-	return all, nil
-}
-
-// matching returns the real paths of the visible files that a glob names, in any letter case.
-func (c *cell) matching(spec sandbox.Spec, glob string) (found []string, _ error) {
-	base, pattern := doublestar.SplitPattern(glob)
-	if !strings.ContainsAny(pattern, `*?[{\`) {
-		c.mounted[filepath.Join(base, pattern)], _ = os.Lstat(filepath.Join(base, pattern))
-	}
-	roots := []string{base}
-	if !spec.Shows(base) {
-		roots = nil
-		for _, m := range spec.Mounts {
-			if m.Source == m.Target && sandbox.Within(base, m.Target) {
-				roots = append(roots, m.Target)
-			}
-		}
-	}
-	depth := strings.Count(glob, "/")
-	visit := func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil //nolint:nilerr // What the daemon cannot list, the sandbox cannot either.
-		}
-		matches := doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path))
-		if matches {
-			if real, err := filepath.EvalSymlinks(path); err == nil && spec.Shows(real) {
-				found = append(found, real)
-			}
-		}
-		isDeepEnough := !strings.Contains(pattern, "**") && strings.Count(path, "/") >= depth
-		if entry.IsDir() && (matches || isDeepEnough || entry.Name() == ".git") {
-			return fs.SkipDir
-		}
-		return nil
-	}
-	for _, root := range roots {
-		if err := filepath.WalkDir(root, visit); err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
-}
-
 // pins makes mounts of the folders between the top one and a path, so that none can be renamed with the path in it.
 func (c *cell) pins(all []sandbox.Mount, path string) (pins []sandbox.Mount) {
 	for above := filepath.Dir(path); above != c.top && sandbox.Within(c.top, above); above = filepath.Dir(above) {
@@ -228,25 +177,4 @@ func clearWay(root *os.Root, way string) error {
 		}
 	}
 	return nil
-}
-
-// KeepLogin makes a file that a vendor's login has written the login of an agent's sandboxes.
-func KeepLogin(home, agent, file string) error {
-	login, err := os.ReadFile(file)
-	if err != nil {
-		return fmt.Errorf("the login left no %s, so it may be in a keyring, which a sandbox cannot reach: use a key", filepath.Base(file))
-	}
-	folder := stateFolder(home, agent)
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if err := root.RemoveAll(filepath.Base(file)); err != nil {
-		return err
-	}
-	return root.WriteFile(filepath.Base(file), login, 0o600)
 }

@@ -77,7 +77,11 @@ func (n *network) serve(ctx context.Context, port int, listener net.Listener) {
 		sandbox.Forward(ctx, listener, address)
 		return
 	}
-	sandbox.Gate{Connect: n.connect, Outside: n.cell.runOutside}.Serve(ctx, listener)
+	gate := sandbox.Gate{Connect: n.connect, Outside: n.cell.runOutside}
+	if equipment := n.cell.options.Equipment; equipment != nil {
+		gate.Tool = equipment.Call
+	}
+	gate.Serve(ctx, listener)
 }
 
 func (n *network) isDaemons(port uint16) bool {

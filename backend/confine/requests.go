@@ -68,7 +68,8 @@ func (h confinedHost) Ask(ctx context.Context, request agent.Request) <-chan age
 func (c *cell) editsGuarded(tool sessions.Tool) bool {
 	return tool.Kind == sessions.ToolEdit && slices.ContainsFunc(tool.Paths, func(path string) bool {
 		real, ok := workspace.RealPath(c.session.Workspace, path)
-		return !ok || c.guard.holds(real)
+		isOutput := c.session.Member != nil && sandbox.Within(c.session.Member.Outputs, real)
+		return !ok || c.guard.holds(real) && !isOutput
 	})
 }
 

@@ -23,19 +23,35 @@ type Setting struct{ Key, Value string }
 // Layout runs nothing of the repository's.
 func (r Repo) Layout(ctx context.Context) (Layout, error) {
 	layout := Layout{Common: resolved(r.commonDir), Own: resolved(r.gitDir)}
-	listed, err := runner{dir: r.Root, attended: true}.line(ctx, "config", "--list", "-z")
+	var err error
+	layout.Settings, err = listSettings(ctx, r.Root)
 	if err != nil {
 		return layout, err
 	}
+	layout.Hooks, err = r.hooksFolder(ctx)
+	return layout, err
+}
+
+// UsersSettings returns those of the user's own files.
+func UsersSettings(ctx context.Context, userHome string) ([]Setting, error) {
+	return listSettings(ctx, userHome, "--global", "--includes")
+}
+
+// SettingsIn returns those of one file, and follows none that it includes. Git runs in a folder that is trusted.
+func SettingsIn(ctx context.Context, trusted, file string) ([]Setting, error) {
+	return listSettings(ctx, trusted, "--no-includes", "--file", file)
+}
+
+func listSettings(ctx context.Context, dir string, options ...string) (settings []Setting, _ error) {
+	listed, err := runner{dir: dir, attended: true}.line(ctx, append([]string{"config", "--list", "-z"}, options...)...)
 	for _, record := range records(listed) {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if !hasValue {
 			value = "true"
 		}
-		layout.Settings = append(layout.Settings, Setting{Key: key, Value: value})
+		settings = append(settings, Setting{Key: key, Value: value})
 	}
-	layout.Hooks, err = r.hooksFolder(ctx)
-	return layout, err
+	return settings, err
 }
 
 // IgnoredBelow returns the files and folders that git ignores at or below some absolute paths of the checkout.

@@ -171,3 +171,17 @@ func (s *Session) withdraw(reason string, matches func(sessions.Interaction) boo
 		}
 	}
 }
+
+// noteLasting ends the entries of the requests that outlast a turn, with words that say so.
+func (s *Session) noteLasting() {
+	for _, i := range s.state.Interactions {
+		w := s.waiting[i.ID]
+		if w == nil || !w.ownEntry || i.Tool == nil || s.Entries.EntryOf(i.ID) == "" {
+			continue
+		}
+		tool := *w.request.Tool
+		tool.Status = sessions.ToolStopped
+		tool.Output = "The turn ended before this was answered. The request stayed open, for the agent's next try."
+		s.Entries.PutCall(i.ID, tool)
+	}
+}

@@ -151,6 +151,7 @@ func (s *Session) finishTurn(how outcome) {
 	s.finish(turn, how.failure)
 	s.dropRun()
 	s.withdraw("the turn ended", func(i sessions.Interaction) bool { return i.TurnID == turn.ID })
+	s.noteLasting()
 	s.Entries.CloseAll()
 	if how.reason != "" {
 		s.notice(how.reason, how.status == sessions.Failed)

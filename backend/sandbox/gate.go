@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"log"
 	"net"
@@ -20,6 +21,8 @@ type Gate struct {
 	Connect func(ctx context.Context, address string) (net.Conn, error)
 	// Outside runs a shell line outside, or refuses to.
 	Outside func(ctx context.Context, line string) (output string, status int)
+	// Tool, unless nil, runs one of a team member's tools.
+	Tool func(ctx context.Context, name string, arguments json.RawMessage) (string, error)
 }
 
 // quiet takes what a client's bad requests would otherwise write to the log.
@@ -43,6 +46,8 @@ func (g Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.forward(w, r)
 	case r.Method == http.MethodPost && r.RequestURI == outsidePath:
 		g.runOutside(w, r)
+	case r.Method == http.MethodPost && strings.HasPrefix(r.RequestURI, toolPath) && g.Tool != nil:
+		g.runTool(w, r)
 	default:
 		http.Error(w, "This is the proxy of Switchboard's sandbox. It takes CONNECT, and http:// requests.", http.StatusBadRequest)
 	}

@@ -3,9 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"os"
 	"strconv"
 	"strings"
@@ -13,36 +11,24 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The commands that Switchboard's program has only inside a sandbox.
-const (
-	enterCommand = "sandbox-enter"
-	probeCommand = "sandbox-probe"
-)
+const enterCommand = "sandbox-enter"
 
-// Whichever program links this package takes those commands before it does anything else, which keeps a start quick.
-func init() {
-	if len(os.Args) < 2 {
-		return
-	}
+// Program returns the path that Switchboard's program has inside.
+func Program() string { return program }
+
+// gateAddress is "" unless this process is Switchboard's program inside a sandbox.
+func gateAddress() string {
 	if self, _ := os.Executable(); self != program {
-		return
+		return ""
 	}
-	var err error
-	switch args := os.Args[2:]; os.Args[1] {
-	case enterCommand:
-		err = enter(args)
-	case probeCommand:
-		err = probe(args)
-	case OutsideCommand:
-		os.Exit(runOutside(args))
-	default:
-		err = errors.New("in the sandbox, the only command is `switchboard outside COMMAND`")
+	return GateAddress
+}
+
+func ownCommand(name string, args []string) error {
+	if name != enterCommand {
+		return errNoCommand
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "switchboard:", err)
-		os.Exit(1)
-	}
-	os.Exit(0)
+	return enter(args)
 }
 
 // enter listens on the sandbox's loopback, hands the listeners out, and becomes the program.
@@ -78,23 +64,4 @@ func handOut(socket int, port string) error {
 	var unsent error
 	err = raw.Control(func(number uintptr) { unsent = unix.Sendmsg(socket, []byte{0}, unix.UnixRights(int(number)), nil, 0) })
 	return errors.Join(err, unsent)
-}
-
-// runOutside has the gate run a command, prints what that said, and returns its exit status.
-func runOutside(args []string) int {
-	// The proxy's variables must not apply to the proxy's own address.
-	client := http.Client{Transport: &http.Transport{}}
-	address := fmt.Sprintf("http://127.0.0.1:%d%s", GatePort, outsidePath)
-	answer, err := client.Post(address, "text/plain", strings.NewReader(OutsideLine(args)))
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "Switchboard cannot be reached. If you have a sandbox of your own, ask to run this outside that one:", err)
-		return 1
-	}
-	defer answer.Body.Close()
-	_, unread := io.Copy(os.Stdout, answer.Body)
-	status, err := strconv.Atoi(answer.Header.Get(statusHeader))
-	if unread != nil || err != nil {
-		return 1
-	}
-	return status
 }

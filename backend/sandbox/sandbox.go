@@ -6,6 +6,7 @@ import (
 	"context"
 	"net"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -13,8 +14,12 @@ import (
 const (
 	// BinFolder is the folder inside that has Switchboard's own program.
 	BinFolder = "/run/switchboard"
-	// GatePort is the port inside on which the proxy listens.
-	GatePort = 13128
+	// GatePort is the port inside on which the proxy listens, and GateAddress has it.
+	GatePort    = 13128
+	GateAddress = "127.0.0.1:13128"
+	// Mounting is false where files cannot be put in other places, and a Mount is only a permission.
+	// That can then be about a file which does not exist.
+	Mounting = runtime.GOOS != "darwin"
 	// Variable is set inside.
 	Variable = "SWITCHBOARD_SANDBOX"
 )

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package sandbox
 
@@ -11,8 +11,13 @@ import (
 
 // Check says why this machine has no sandbox.
 func Check(context.Context) error {
-	return fault.Unsupported.Errorf("the sandbox runs only on Linux: choose another mode, or a Linux machine")
+	return fault.Unsupported.Errorf("the sandbox runs only on Linux and macOS: choose another mode, or another machine")
 }
 
 // Enclose always fails.
 func (Spec) Enclose(*exec.Cmd) (release func(), _ error) { return nil, Check(context.Background()) }
+
+// Program returns nothing, since no program runs inside.
+func Program() string { return "" }
+
+func gateAddress() string { return "" }

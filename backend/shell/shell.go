@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"switchboard/backend/agent"
 	"switchboard/backend/live"
 	"switchboard/internal/fault"
+	"switchboard/internal/proc"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 	"switchboard/sessions/store"
@@ -26,11 +28,19 @@ type Setups interface {
 	ApproveSetup(origin, command, by string) error
 }
 
+// Sandboxes runs commands as a session's agent would be run.
+type Sandboxes interface {
+	Holds(sessions.Session) bool
+	Requires(s sessions.Session, moreProfiles ...string) bool
+	Enclose(context.Context, sessions.Session, agent.Host, proc.Ledger) (_ proc.Ledger, done func(), _ error)
+}
+
 // Shell is safe for concurrent use.
 type Shell struct {
-	Sessions Sessions
-	Store    *store.Store
-	Setups   Setups
+	Sessions  Sessions
+	Store     *store.Store
+	Setups    Setups
+	Sandboxes Sandboxes
 	// Env returns the commands' environment.
 	Env func() []string
 }

@@ -21,6 +21,8 @@ const commandTime = time.Hour
 type call struct {
 	*live.Run
 	tool sessions.Tool
+	// inside is set if it is to run in a sandbox.
+	inside bool
 }
 
 func newCall(run *live.Run) *call {
@@ -42,6 +44,7 @@ func (sh *Shell) work(ctx context.Context, run *live.Run) error {
 		return err
 	}
 	c := newCall(run)
+	c.inside = sh.Sandboxes.Requires(run.Session) || run.Turn.Shell.Setup && sh.Sandboxes.Holds(run.Session)
 	c.show(sessions.ToolPending, "")
 	approved, err := sh.ask(ctx, c)
 	if err != nil {
@@ -65,6 +68,9 @@ func (sh *Shell) ask(ctx context.Context, c *call) (approved bool, _ error) {
 		if by, ok := sh.Setups.ApprovedSetup(origin, command); ok {
 			request.Granted = new(sessions.SystemDecider("a set-up command that " + by + " has approved"))
 		}
+		if c.inside && c.Session.Mode == sessions.ModeSandbox {
+			request.Granted = &sessions.Decider{Kind: sessions.ByMode, Name: string(sessions.ModeSandbox)}
+		}
 	}
 	var answer agent.Answer
 	select {
@@ -75,7 +81,7 @@ func (sh *Shell) ask(ctx context.Context, c *call) (approved bool, _ error) {
 	if answer.Status != sessions.Approved {
 		return false, nil
 	}
-	if c.Turn.Shell.Setup && answer.By.Kind == sessions.ByPerson {
+	if c.Turn.Shell.Setup && answer.By.Kind == sessions.ByPerson && !c.inside {
 		return true, sh.Setups.ApproveSetup(origin, command, answer.By.Name)
 	}
 	return true, nil
@@ -84,8 +90,7 @@ func (sh *Shell) ask(ctx context.Context, c *call) (approved bool, _ error) {
 // execute fails the turn only for a set-up command. An operator's shows its failure as a tool call does.
 func (sh *Shell) execute(ctx context.Context, c *call) error {
 	c.show(sessions.ToolRunning, "")
-	box := tools.Box{Workspace: c.Session.Workspace, Env: sh.Env(), Ledger: proc.For(sh.Store, c.Session.ID)}
-	output, err := box.Run(ctx, c.tool.Command, commandTime.Seconds(), func(output string) { c.show(sessions.ToolRunning, output) })
+	output, err := sh.run(ctx, c)
 	switch {
 	case ctx.Err() != nil:
 		c.show(sessions.ToolStopped, output)
@@ -96,7 +101,20 @@ func (sh *Shell) execute(ctx context.Context, c *call) error {
 	}
 	c.show(sessions.ToolFailed, strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+err.Error(), "\n"))
 	if c.Turn.Shell.Setup {
-		return fmt.Errorf("the worktree's set-up command failed: %w", err)
+		return fmt.Errorf("the worktree's set-up command failed%s: %w", map[bool]string{true: " in the sandbox"}[c.inside], err)
 	}
 	return nil
+}
+
+func (sh *Shell) run(ctx context.Context, c *call) (string, error) {
+	box := tools.Box{Workspace: c.Session.Workspace, Env: sh.Env(), Ledger: proc.For(sh.Store, c.Session.ID)}
+	if c.inside {
+		ledger, done, err := sh.Sandboxes.Enclose(ctx, c.Session, c.Host, box.Ledger)
+		if err != nil {
+			return "", err
+		}
+		defer done()
+		box.Ledger = ledger
+	}
+	return box.Run(ctx, c.tool.Command, commandTime.Seconds(), func(output string) { c.show(sessions.ToolRunning, output) })
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"switchboard/backend/agent"
@@ -55,7 +56,7 @@ func (r *run) approveRoster() error {
 			how := strings.TrimSuffix(w.Agent+", "+string(w.Mode), ", ")
 			title := fmt.Sprintf("The roster's gate %s has become an agent (%s). Let it work like this", w.Name, how)
 			tool = described(title+", now and in later runs", "worker", w)
-		case w.Kind == sessions.AgentStep && w.Mode != sessions.ModeAuto && w.Mode != sessions.ModeYolo:
+		case w.Kind == sessions.AgentStep && slices.Contains([]sessions.Mode{"", sessions.ModePlan, sessions.ModeAsk}, w.Mode):
 			return none, nil
 		case w.Kind == sessions.AgentStep:
 			title := fmt.Sprintf("Let the roster's agent %s (%s) work in %s mode", w.Name, w.Agent, w.Mode)

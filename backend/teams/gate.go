@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -109,6 +110,32 @@ func (s *slot) runCommand(gate sessions.Worker, dir string) (output string, fail
 	}
 	limit, _ := timeoutOf(gate)
 	box := tools.Box{Workspace: dir, Env: s.Env(), Ledger: proc.For(s.Store, s.session.ID)}
+	member, isConfined, err := s.confinedIn(dir)
+	if err != nil {
+		return "", nil, err
+	}
+	if isConfined {
+		ledger, done, err := s.Sandboxes.Enclose(s.ctx, member, s.host, box.Ledger)
+		if err != nil {
+			return "", nil, err
+		}
+		defer done()
+		box.Ledger = ledger
+	}
 	output, failed = box.Exec(s.ctx, gate.Command, limit.Seconds(), func(output string) { s.show(sessions.ToolRunning, strings.ToValidUTF8(output, "\uFFFD")) })
 	return output, failed, nil
+}
+
+// confinedIn returns a member that works in a folder from a sandbox. A gate would run what that has written.
+func (r *run) confinedIn(dir string) (_ sessions.Session, found bool, _ error) {
+	for _, name := range slices.Sorted(maps.Keys(r.plan.Members)) {
+		head, err := r.Store.Head(r.ctx, r.plan.Members[name])
+		if err != nil {
+			return sessions.Session{}, false, err
+		}
+		if head.Session.Workspace == dir && r.Sandboxes.Holds(head.Session) {
+			return head.Session, true, nil
+		}
+	}
+	return sessions.Session{}, false, nil
 }

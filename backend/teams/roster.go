@@ -145,9 +145,6 @@ func readRow(data json.RawMessage, usual sessions.StepKind) (w sessions.Worker, 
 		if row.Mode != "" {
 			w.Mode, err = sessions.ParseMode(strings.TrimSpace(row.Mode))
 		}
-		if w.Mode == sessions.ModeSandbox {
-			err = errors.New("a team's member cannot be in a sandbox: give it another mode")
-		}
 		return w, err
 	}
 	w.Command, w.Artifacts = row.Command, row.Artifacts

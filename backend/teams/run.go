@@ -171,10 +171,6 @@ func (r *run) createMember(w sessions.Worker, inWorktree bool) error {
 	id := r.plan.Members[w.Name]
 	describe := func() (sessions.Session, error) {
 		s, err := r.Lifecycle.Describe(r.ctx, sessions.System(), id, sessionFor(w, r.session.Workspace))
-		// That can only be the machine's default.
-		if s.Mode == sessions.ModeSandbox {
-			s.Mode = sessions.ModeAsk
-		}
 		s.ParentID = r.session.ID
 		s.Member = &sessions.Member{Worker: w.Name, Inputs: r.folder("inputs"), Outputs: r.folder("outputs")}
 		return s, err

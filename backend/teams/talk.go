@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -28,7 +29,7 @@ const (
 
 // The command that serves a member's tools over MCP, and what it finds in its environment.
 const (
-	ServerCommand = "member-tools"
+	ServerCommand = sandbox.ToolsCommand
 	URLVariable   = "SWITCHBOARD_MEMBER_URL"
 	TokenVariable = "SWITCHBOARD_MEMBER_TOKEN"
 )

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/agent"
 	"switchboard/backend/agents"
 	"switchboard/backend/checkouts"
 	"switchboard/backend/config"
@@ -23,6 +24,7 @@ import (
 	"switchboard/backend/live"
 	"switchboard/backend/turns"
 	"switchboard/internal/fault"
+	"switchboard/internal/proc"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 	"switchboard/sessions/store"
@@ -37,6 +39,12 @@ const (
 type Sessions interface {
 	Reserve(ctx context.Context, id string, work func(context.Context, live.Change) error) error
 	Stopping() bool
+}
+
+// Sandboxes runs commands as a session's agent would be run.
+type Sandboxes interface {
+	Holds(sessions.Session) bool
+	Enclose(context.Context, sessions.Session, agent.Host, proc.Ledger) (_ proc.Ledger, done func(), _ error)
 }
 
 // Access is how an outside agent reaches its tools as a member.
@@ -57,6 +65,7 @@ type Options struct {
 	Checkouts *checkouts.Checkouts
 	Lifecycle *lifecycle.Lifecycle
 	Turns     *turns.Turns
+	Sandboxes Sandboxes
 	// Env returns the environment of the gates.
 	Env func() []string
 	Log *slog.Logger

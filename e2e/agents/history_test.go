@@ -163,6 +163,16 @@ func (r *rig) runByHand(prompt string) {
 	}
 }
 
+// importOfOwn returns the params that import the one conversation which the agent has had.
+func (r *rig) importOfOwn() harness.Params {
+	// Codex does not list what `codex exec` made, so the id comes from the name of the agent's file.
+	glob := map[string]string{"claude": ".claude/projects/*/*.jsonl", "codex": ".codex/sessions/*/*/*/*.jsonl"}[r.name]
+	files, _ := filepath.Glob(filepath.Join(r.UserHome, glob))
+	harness.Equal(r.t, "the agent's files", len(files), 1)
+	name := strings.TrimSuffix(files[0], ".jsonl")
+	return harness.Params{"agent": r.name, "ref": name[len(name)-36:], "workspace": r.Workspace}
+}
+
 func TestALongSessionFromTheAgentsCommandLineIsImported(t *testing.T) {
 	const answers, callsEach = 9, 50
 	each(t, func(t *testing.T, r *rig) {
@@ -181,11 +191,7 @@ func TestALongSessionFromTheAgentsCommandLineIsImported(t *testing.T) {
 		r.runByHand("say-a")
 
 		o := r.Start().Connect()
-		// Codex does not list what `codex exec` made, so the id comes from the name of the agent's file.
-		files, _ := filepath.Glob(filepath.Join(r.UserHome, map[string]string{"claude": ".claude/projects/*/*.jsonl", "codex": ".codex/sessions/*/*/*/*.jsonl"}[r.name]))
-		harness.Equal(t, "the agent's files", len(files), 1)
-		name := strings.TrimSuffix(files[0], ".jsonl")
-		p := harness.Params{"agent": r.name, "ref": name[len(name)-36:], "workspace": r.Workspace}
+		p := r.importOfOwn()
 		s := o.Made("agent/import", p)
 		counts := map[sessions.EntryKind]int{}
 		for _, node := range s.Tree() {

@@ -27,15 +27,18 @@ type rig struct {
 
 // each runs a test for every agent but those named. No process may outlast its daemon.
 func each(t *testing.T, test func(t *testing.T, r *rig), except ...string) {
+	among(t, slices.DeleteFunc(vendors(), func(v vendor) bool { return slices.Contains(except, v.name) }), test)
+}
+
+func among(t *testing.T, all []vendor, test func(t *testing.T, r *rig)) {
 	t.Parallel()
-	for _, v := range vendors() {
-		if slices.Contains(except, v.name) {
-			continue
-		}
+	for _, v := range all {
 		t.Run(v.name, func(t *testing.T) {
 			t.Parallel()
 			r := &rig{vendor: v, t: t, model: newModel(t), Machine: harness.NewMachine(t, "")}
-			harness.Must(t, os.Symlink(installed(t, v.name), filepath.Join(string(r.Home), "agents")))
+			if v.name != sessions.BuiltinAgent {
+				harness.Must(t, os.Symlink(installed(t, v.name), filepath.Join(string(r.Home), "agents")))
+			}
 			r.Env = slices.Concat(r.Env, v.env, []string{
 				"HTTPS_PROXY=" + r.model.url, "HTTP_PROXY=" + r.model.url, "NO_PROXY=127.0.0.1", "TMPDIR=" + t.TempDir(),
 			})

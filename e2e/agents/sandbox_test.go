@@ -3,6 +3,10 @@
 package agents
 
 import (
+	"bytes"
+	"encoding/base64"
+	"image"
+	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,7 +17,7 @@ import (
 )
 
 func TestInASandboxOnlyAHostAndThePushAreAsked(t *testing.T) {
-	each(t, func(t *testing.T, r *rig) {
+	among(t, append(vendors(), builtIn()), func(t *testing.T, r *rig) {
 		remote := r.InitRepository()
 		r.put(".ssh/id", "hunter2")
 		r.Env = append(r.Env, "CLOUD_SECRET=hunter2")
@@ -51,4 +55,63 @@ func TestInASandboxOnlyAHostAndThePushAreAsked(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAPlanMadeInASandboxIsCarriedOutThere(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		r.Configure("default_mode: sandbox\n")
+		s := r.open(harness.Params{"mode": "plan"})
+		turn := r.send("Plan it.", r.plan("# Paint the shed")...)
+		r.wantText("the plan", r.asked(sessions.PlanKind).Plan, "# Paint the shed")
+		r.model.script(r.write(r.path("shed.txt"), "painted"), r.shell("echo $SWITCHBOARD_SANDBOX >> shed.txt"))
+		r.answer(sessions.PlanKind, "approve")
+		s.Finish(turn, sessions.Completed)
+		harness.Equal(t, "the work", r.Shell(r.Workspace, "cat shed.txt"), "painted\n1\n")
+		harness.Equal(t, "the mode", s.Info().Mode, sessions.ModeSandbox)
+	}, "copilot", "opencode")
+}
+
+func TestAConversationGoesOnInASandbox(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		r.Configure("default_mode: sandbox\n")
+		r.logIn(r, nil)
+		r.model.script(reply{text: "say-A"})
+		r.runByHand("say-a")
+		s := r.Start().Connect().Made("agent/import", r.importOfOwn())
+		r.s = s
+		r.talk("b", "B", r.shell("echo $SWITCHBOARD_SANDBOX > inside.txt"))
+		r.wantContext(false, "a A b")
+		harness.Equal(t, "whether it is inside", r.Shell(r.Workspace, "cat inside.txt"), "1\n")
+
+		t.Log("A branch is summarised and forked, and a clone takes a picture.")
+		r.talk("c", "C")
+		r.goTo("c", harness.Params{"summarize": true})
+		r.talk("d", "D")
+		r.model.wantHeard("say-a", "say-B", summary)
+		r.s = s.Made("session/clone", s.With())
+		var picture bytes.Buffer
+		harness.Must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 32, 32))))
+		attached := []object{{"type": "image", "data": base64.StdEncoding.EncodeToString(picture.Bytes())}}
+		r.s.Finish(r.s.Send("Look.", harness.Params{"attachments": attached}).TurnID, sessions.Completed)
+		r.model.wantHeard("say-D", "image/")
+		harness.Equal(t, "whether it was retold", r.s.Info().HandedOff, false)
+
+		t.Log("Outside again, it lacks nothing that was said inside.")
+		r.s = s
+		s.Do("session/update", harness.Params{"mode": "ask"})
+		r.talk("e", "E")
+		r.model.wantHeard("say-a", "say-B", "say-D")
+	}, "claude", "codex")
+}
+
+func TestATeamWorksInSandboxes(t *testing.T) {
+	c := newCrew(t)
+	c.Put("project/.switchboard/agents.json",
+		`{"agents": [{"name": "writer", "agent": "claude", "mode": "sandbox"}, {"name": "reviewer", "agent": "codex", "mode": "sandbox"}]}`)
+	// The gate would fail outside. With a cache of its own, `go test` would first compile the standard library.
+	check := `test $SWITCHBOARD_SANDBOX && grep -q 'a + b' add.go || { echo the sum came to -1; exit 1; }`
+	c.Put("project/.switchboard/gates.json", encode(object{"gates": []object{{"name": "tests", "command": []string{"sh", "-c", check}}}}))
+	c.grants = 3
+	c.start(c.Start().Connect(), "", reply{text: reason})
+	c.finish("local")
 }

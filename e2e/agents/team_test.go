@@ -22,11 +22,13 @@ type crew struct {
 	*harness.Machine
 	writer, reviewer *rig
 	run              *harness.Session
+	// grants counts the rows of the roster that need approval.
+	grants int
 }
 
 func newCrew(t *testing.T) *crew {
 	t.Parallel()
-	c := &crew{Machine: harness.NewMachine(t, "")}
+	c := &crew{Machine: harness.NewMachine(t, ""), grants: 2}
 	agents := filepath.Join(string(c.Home), "agents")
 	harness.Must(t, os.Mkdir(agents, 0o700))
 	hire := func(v vendor) *rig {
@@ -69,7 +71,7 @@ func (c *crew) start(o *harness.Operator, machine string, answer reply) {
 	c.scriptReview()
 	started := harness.Get[protocol.StartTeamResult](o, "team/start", harness.Params{"machine": machine, "workspace": c.Workspace, "workflow": "review", "id": "sums", "task": "Write Add."})
 	c.run = &harness.Session{Operator: o, ID: started.Session.ID}
-	c.run.Pending(2)
+	c.run.Pending(c.grants)
 	c.run.Do("interaction/resolveAll", harness.Params{"decision": "approve"})
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -24,6 +25,8 @@ type Machine struct {
 	Workspace string
 	// Env is the whole environment of its processes.
 	Env []string
+	// Attributes, unless nil, are those with which Start runs the daemon.
+	Attributes *syscall.SysProcAttr
 	// Process is the daemon that Start ran last.
 	Process *os.Process
 
@@ -53,6 +56,10 @@ func NewMachine(t testing.TB, more string) *Machine {
 
 // Configure writes config.yaml again. Indented lines at the start of more add agents.
 func (m *Machine) Configure(more string) {
+	// Otherwise a terminal and the window would first ask for one.
+	if !strings.Contains(more, "default_mode") {
+		more += "\ndefault_mode: ask\n"
+	}
 	config := fmt.Sprintf("agents:\n  scripted: {command: [%[1]q]}\n  bare: {command: [%[1]q], env: {SCRIPTED_BARE: \"1\"}}\n%s", ScriptedAgent(), more)
 	Must(m.T, os.WriteFile(m.Home.ConfigFile(), []byte(config), 0o600))
 }
@@ -77,6 +84,7 @@ func (m *Machine) Start(args ...string) *Machine {
 	defer func() { _ = log.Close() }()
 	cmd := m.Command(append([]string{"serve"}, args...)...)
 	cmd.Stdout, cmd.Stderr = log, log
+	cmd.SysProcAttr = m.Attributes
 	Must(m.T, cmd.Start())
 	exited := make(chan struct{})
 	go func() {

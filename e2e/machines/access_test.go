@@ -68,7 +68,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply "
 	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install ticket/create invite/create device/list device/revoke " +
 		"machine/rename machine/dismiss machine/forget link/join link/leave provider/save provider/remove model/setDefault model/setWindow demo/start " +
-		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/reload"
+		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/reload config/setDefaultMode"
 	for role, allowed := range map[sessions.Role]string{
 		sessions.Viewer: viewer, sessions.Operator: operator, sessions.Admin: admin, sessions.Machine: "link/open link/append link/discard link/purge link/subscribed link/close",
 	} {

@@ -110,6 +110,9 @@ func TestADenyRuleHidesItsFilesFromEveryCommand(t *testing.T) {
 	harness.Equal(t, "after a move", run(s, "mv api moved 2>/dev/null; "+search), "hunter3")
 	r.Shell(r.Workspace, "echo hunter2 > next; mv next api/.ENV")
 	harness.Equal(t, "once it is replaced", run(s, search), "hunter3")
+	r.Shell(r.Workspace, "echo hunter2 > .env")
+	harness.Equal(t, "with a new one", run(s, search), "hunter3")
+	harness.Equal(t, "what worked", succeeding(s, "git add -A"), "git add -A")
 }
 
 func TestWhatCannotBeUndoneAsks(t *testing.T) {

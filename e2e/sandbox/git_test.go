@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"switchboard/e2e/harness"
+	"switchboard/sessions"
 )
 
 // meanwhile has the operator run a script in the middle of one of the agent's calls, and returns what the rest of that printed.
@@ -68,4 +69,37 @@ func TestHiddenFilesAndEmptyFoldersDoNotMisleadGit(t *testing.T) {
 	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "vault/**"})
 	run(s, "git add -A; git commit -qm All; true")
 	harness.Equal(t, "the commit", r.Git(r.Workspace, "show", "--format=", "--name-status"), "M\ta.txt")
+}
+
+func TestNoRepositoryThatAnAgentMakesRunsAnythingOutside(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, "git init -q mine; git -C mine config alias.mine status; sleep 0.1")
+	s := r.o.Create("scripted")
+	const trap = `git -C $d commit -q --allow-empty -m One; git -C $d config core.fsmonitor "touch $PWD/ran; false"; git add -f $d`
+	run(s, "git init -q plain; for d in sub node_modules/x; do git init -q $d; "+trap+"; done; "+
+		"d=far; git init -q --separate-git-dir .git/objects/far $d; "+trap+`; printf '#!/bin/sh\ntouch ../ran' > sub/.git/hooks/post-commit; `+
+		"chmod +x sub/.git/hooks/post-commit; git -C sub config user.name Kept")
+	r.Shell(r.Workspace, "git status; git -C sub -c user.email=a@example.com commit -q --allow-empty -m Two")
+	harness.Equal(t, "whether anything ran", r.Exists("ran"), false)
+	harness.Equal(t, "the settings that stay", r.Shell(r.Workspace, "git -C sub config user.name; git -C mine config alias.mine"), "Kept\nstatus")
+	notice := s.Entries(sessions.NoticeEntry)[0].Text
+	harness.Contains(t, notice, "were renamed", "far/.git.sandbox-")
+	harness.Equal(t, "what is renamed in a repository with nothing to run", r.Shell(r.Workspace, "ls plain/.git | grep sandbox || true"), "")
+}
+
+func TestAFolderBecomesARepositoryWithTheUsersName(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.UserHome, "mkdir new; git config --global user.name Somebody; git config --global user.email somebody@example.com")
+	s := r.o.Create("scripted", params{"workspace": r.UserHome + "/new"})
+	run(s, "git init -q; touch a; git add a; git commit -qm First; git config core.pager evil")
+	harness.Equal(t, "outside", r.Shell(r.UserHome+"/new", "git log --format=%s:%ae; git config core.pager || true"), "First:somebody@example.com")
+}
+
+func TestHuskyInstallsItsHooksOnlyInside(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, "mkdir .husky; touch .husky/pre-commit; git add -A; git commit -qm Husky; git config core.hooksPath .husky/_")
+	s := r.o.Create("scripted", params{"worktree": true})
+	const install = `mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; printf '#!/bin/sh\necho checked' > .husky/_/pre-commit; chmod +x .husky/_/*`
+	harness.Equal(t, "inside", run(s, install+"; git commit -q --allow-empty -m Inside"), "checked")
+	harness.Equal(t, "outside", r.Shell(s.Info().Workspace, "git commit -q --allow-empty -m Outside 2>&1"), "")
 }

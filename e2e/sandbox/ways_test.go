@@ -33,6 +33,8 @@ func TestANewHostAsks(t *testing.T) {
 	harness.Contains(t, finish(s, id), "Switchboard's sandbox: the connection to one.test:80 was rejected")
 
 	finish(s, s.Send("run curl -s -m 0.5 http://two.test/").TurnID)
+	calls := s.Entries(sessions.ToolEntry)
+	harness.Contains(t, calls[len(calls)-1].Tool.Output, "The request stayed open")
 	saveSuggested(s, "allow host two.test")
 	s.Pending(0)
 	harness.Equal(t, "once there is a rule", run(s, "curl -s http://two.test/"), "reached two.test:80")

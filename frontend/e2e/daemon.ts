@@ -48,7 +48,8 @@ export class Daemon {
   configure(more: object) {
     const command = [scriptedAgent];
     const agents = { scripted: { command }, stranger: { command, env: { SCRIPTED_LOGGED_OUT: "1" } } };
-    writeFileSync(join(this.#state, "config.yaml"), JSON.stringify({ agents, default_agent: "scripted", ...more }));
+    const config = { agents, default_agent: "scripted", default_mode: "ask", ...more };
+    writeFileSync(join(this.#state, "config.yaml"), JSON.stringify(config));
   }
 
   /** Writes a file under the user's home. */

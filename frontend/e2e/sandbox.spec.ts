@@ -32,3 +32,21 @@ test("a sandbox asks about a host and a command outside, and a rule settles the 
   await expect(page.getByText("The sandbox passes its self-test")).toBeVisible();
   await inspect(page, "sandbox-machine");
 });
+
+test("the first session asks for a default mode, with the sandbox preselected", async ({ page, daemon, open }) => {
+  for (const name of ["bash", "bwrap"]) daemon.link(name);
+  daemon.configure({ default_mode: undefined });
+  await daemon.call("config/reload", {});
+  await open();
+  await button(page, "New session").first().click();
+  await expect(page.getByRole("radio", { name: /^Sandbox \(recommended\)/ })).toBeChecked();
+  await inspect(page, "sandbox-first");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("radio", { name: "Sandbox", exact: true })).toBeChecked();
+  expect(await daemon.call("agent/list", {})).toMatchObject({ defaultMode: "sandbox" });
+  await inspect(page, "sandbox-new");
+
+  await page.reload();
+  await button(page, "New session").first().click();
+  await expect(button(page, "Start session")).toBeVisible();
+});

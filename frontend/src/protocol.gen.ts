@@ -130,6 +130,8 @@ export interface AgentsResult {
   defaultAgent?: string;
   defaultMode: Mode;
   defaultBehavior: Behavior;
+  /** Set while config.yaml has no `default_mode`. A client then asks for one before its first session. */
+  modeUnchosen?: boolean;
   /** How long a deleted session stays in its trash. */
   trashSeconds?: number;
 }
@@ -718,6 +720,12 @@ export interface Decision {
   status: InteractionStatus;
   questions?: Question[];
   resolution: Resolution;
+}
+
+/** DefaultModeParams names the mode of a machine's new sessions. */
+export interface DefaultModeParams {
+  machine?: string;
+  mode: string;
 }
 
 /** Device is the holder of a credential. */
@@ -1905,6 +1913,8 @@ export interface Profile {
   disabledTools?: string[];
   /** The loosest mode, of plan, ask, auto, sandbox and yolo. */
   maxMode?: Mode;
+  /** Whether its agents and commands run in a sandbox in every mode. That rules out yolo. */
+  sandbox?: boolean;
   /** Each is allowed unless it is false. */
   attachments?: boolean;
   pluginCommands?: boolean;
@@ -3241,6 +3251,8 @@ export interface Methods {
   "command/run": { params: RunCommandParams; result: OutputResult };
   /** Reads config.yaml again, and applies it to live sessions from their next turn. A file with a fault changes nothing. */
   "config/reload": { params: MachineParams; result: ReloadResult };
+  /** Saves `default_mode` in a machine's config.yaml, whose other lines stay as they are, and reloads that. */
+  "config/setDefaultMode": { params: DefaultModeParams; result: None };
   /** Replaces that, between turns, by the rules of the context file. */
   "context/edit": { params: EditContextParams; result: LiveContext };
   /** Returns what the built-in agent would send its model next. */

@@ -11,7 +11,7 @@ func (m Machine) listAgents(context.Context, sessions.Actor, protocol.MachinePar
 	config := m.Config.Get()
 	return protocol.AgentsResult{
 		Agents: m.Agents.List(), DefaultAgent: config.DefaultAgent, DefaultMode: config.DefaultMode,
-		DefaultBehavior: config.DefaultBehavior, TrashSeconds: int(config.TrashTime.Seconds()),
+		DefaultBehavior: config.DefaultBehavior, TrashSeconds: int(config.TrashTime.Seconds()), ModeUnchosen: config.ModeUnchosen,
 	}, nil
 }
 

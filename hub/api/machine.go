@@ -17,6 +17,8 @@ type Machine struct {
 	Webhook *webhook.Sender
 	// Reload reads config.yaml again, and returns what has changed that needs a restart.
 	Reload func() ([]string, error)
+	// Save sets one key at the top of config.yaml.
+	Save func(key, value string) error
 }
 
 // Handlers returns those of every router, and those that need agents.
@@ -144,6 +146,7 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.SandboxStatus, m.Confine.Status),
 		hub.Handle(protocol.AccessGet, m.getAccess),
 		hub.Handle(protocol.ConfigReload, m.reload),
+		hub.Handle(protocol.ConfigSetDefaultMode, m.setDefaultMode),
 		hub.Handle(protocol.WebhookGet, m.getWebhook),
 		hub.Handle(protocol.WebhookConfigure, m.configureWebhook),
 		hub.Handle(protocol.WebhookTest, m.testWebhook),

@@ -37,6 +37,8 @@ type AgentsResult struct {
 	DefaultAgent    string            `json:"defaultAgent,omitempty"`
 	DefaultMode     sessions.Mode     `json:"defaultMode"`
 	DefaultBehavior sessions.Behavior `json:"defaultBehavior"`
+	// Set while config.yaml has no `default_mode`. A client then asks for one before its first session.
+	ModeUnchosen bool `json:"modeUnchosen,omitempty"`
 	// How long a deleted session stays in its trash.
 	TrashSeconds int `json:"trashSeconds,omitempty"`
 }

@@ -19,6 +19,10 @@ var (
 		Doc: "Reads config.yaml again, and applies it to live sessions from their next turn. A file with a fault " +
 			"changes nothing.",
 	})
+	ConfigSetDefaultMode = define[DefaultModeParams, None](Spec{
+		Name: "config/setDefaultMode", Role: sessions.Admin, Route: OnMachine,
+		Doc: "Saves `default_mode` in a machine's config.yaml, whose other lines stay as they are, and reloads that.",
+	})
 )
 
 // ProfilesResult carries a machine's execution profiles, by name.
@@ -33,6 +37,8 @@ type Profile struct {
 	DisabledTools []string `json:"disabledTools,omitempty" yaml:"disabled_tools"`
 	// The loosest mode, of plan, ask, auto, sandbox and yolo.
 	MaxMode sessions.Mode `json:"maxMode,omitempty" yaml:"max_mode"`
+	// Whether its agents and commands run in a sandbox in every mode. That rules out yolo.
+	Sandbox bool `json:"sandbox,omitempty" yaml:"sandbox"`
 	// Each is allowed unless it is false.
 	Attachments    *bool `json:"attachments,omitempty" yaml:"attachments"`
 	PluginCommands *bool `json:"pluginCommands,omitempty" yaml:"plugin_commands"`
@@ -51,7 +57,11 @@ func Allows(setting *bool) bool { return setting == nil || *setting }
 // Cap returns a mode, or the profile's loosest if that is tighter.
 func (p Profile) Cap(mode sessions.Mode) sessions.Mode {
 	order := []sessions.Mode{sessions.ModePlan, sessions.ModeAsk, sessions.ModeAuto, sessions.ModeSandbox, sessions.ModeYolo, ""}
-	return order[max(0, min(slices.Index(order, mode), slices.Index(order, p.MaxMode)))]
+	loosest := slices.Index(order, p.MaxMode)
+	if p.Sandbox {
+		loosest = min(loosest, slices.Index(order, sessions.ModeSandbox))
+	}
+	return order[max(0, min(slices.Index(order, mode), loosest))]
 }
 
 // LimitsTools reports whether it takes any tool away.
@@ -66,6 +76,7 @@ func (p Profile) HasTool(name string) bool {
 func (p Profile) With(other Profile) Profile {
 	both := Profile{
 		AllowedTools: other.AllowedTools, DisabledTools: slices.Concat(p.DisabledTools, other.DisabledTools), MaxMode: p.Cap(other.MaxMode),
+		Sandbox:        p.Sandbox || other.Sandbox,
 		Attachments:    new(Allows(p.Attachments) && Allows(other.Attachments)),
 		PluginCommands: new(Allows(p.PluginCommands) && Allows(other.PluginCommands)),
 		Memory:         new(Allows(p.Memory) && Allows(other.Memory)),
@@ -81,7 +92,10 @@ func (p Profile) With(other Profile) Profile {
 func (p Profile) Within(other Profile) bool {
 	regained := func(name string) bool { return p.HasTool(name) && !other.HasTool(name) }
 	keeps := func(own, theirs *bool) bool { return !Allows(own) || Allows(theirs) }
-	loosest := cmp.Or(p.MaxMode, sessions.ModeYolo)
+	loosest := p.Cap(sessions.ModeYolo)
+	if other.Sandbox && !p.Sandbox {
+		return false
+	}
 	return (other.AllowedTools == nil || p.AllowedTools != nil) && !slices.ContainsFunc(slices.Concat(p.AllowedTools, other.DisabledTools), regained) &&
 		other.Cap(loosest) == loosest && keeps(p.Attachments, other.Attachments) && keeps(p.PluginCommands, other.PluginCommands) &&
 		keeps(p.Memory, other.Memory) && (other.Workspace == "" || p.Workspace == other.Workspace) && strings.Contains(p.Context, other.Context)
@@ -91,4 +105,10 @@ func (p Profile) Within(other Profile) bool {
 type ReloadResult struct {
 	// What has changed, and takes effect only at the daemon's next start.
 	NeedsRestart []string `json:"needsRestart"`
+}
+
+// DefaultModeParams names the mode of a machine's new sessions.
+type DefaultModeParams struct {
+	MachineParams
+	Mode string `json:"mode"`
 }

@@ -59,6 +59,7 @@ func restrictions(p protocol.Profile) (all []string) {
 		}
 	}
 	add(p.MaxMode != "", "up to "+string(p.MaxMode)+" mode")
+	add(p.Sandbox, "only in a sandbox")
 	add(len(p.AllowedTools) > 0, "only "+strings.Join(p.AllowedTools, ", "))
 	add(p.AllowedTools != nil && len(p.AllowedTools) == 0, "no tools")
 	add(len(p.DisabledTools) > 0, "no "+strings.Join(p.DisabledTools, ", "))

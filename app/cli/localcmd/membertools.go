@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"switchboard/backend/sandbox"
 	"switchboard/backend/teams"
 	"switchboard/hub/client"
 	"switchboard/internal/version"
@@ -48,6 +49,9 @@ func callMemberTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 }
 
 func forwardToHub(ctx context.Context, call *mcp.CallToolParamsRaw) (string, error) {
+	if sandbox.IsInside() {
+		return sandbox.CallTool(ctx, call.Name, call.Arguments)
+	}
 	locate := func(context.Context) (client.Endpoint, error) {
 		return client.Endpoint{URL: os.Getenv(teams.URLVariable), Token: os.Getenv(teams.TokenVariable)}, nil
 	}

@@ -54,6 +54,11 @@ With --from, the first prompt quotes that issue or pull request, and PROMPT may 
 			if err != nil {
 				return err
 			}
+			if create.Mode == "" && !create.ResumeLast && !detach {
+				if err := chooseDefaultMode(ctx, hub, create.Machine); err != nil {
+					return err
+				}
+			}
 			var session sessions.Session
 			if from == "" {
 				session, err = openSession(ctx, hub, create)

@@ -26,12 +26,16 @@ type Keyboard struct {
 	keys    chan []byte
 }
 
+// keyboards has the one of each terminal. A second would lose keys to the first, which never stops reading.
+var keyboards sync.Map
+
 // NewKeyboard returns nil unless both files are terminals.
 func NewKeyboard(in, out *os.File) *Keyboard {
 	if !IsTerminal(in) || !IsTerminal(out) {
 		return nil
 	}
-	return &Keyboard{in: in, out: out, keys: make(chan []byte)}
+	one, _ := keyboards.LoadOrStore(in, &Keyboard{in: in, out: out, keys: make(chan []byte)})
+	return one.(*Keyboard)
 }
 
 // IsTerminal reports whether a person is likely to be at the other end of f.

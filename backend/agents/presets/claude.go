@@ -39,7 +39,7 @@ func claude() Preset {
 		AsideMeta: claudeOptions(Object{"tools": []string{}, "strictMcpConfig": true, "persistSession": false}),
 		Steers:    true, ForksSince: "0.101.0", GoesOnWhenRejected: true, MissesPlanNotes: true,
 		Sandbox: Sandbox{
-			State: ".claude", Login: ".credentials.json",
+			State: ".claude", Login: ".credentials.json", Conversation: "projects/*/%s{.jsonl,/**}", Meta: claudeServers,
 			Settings:  "settings.json CLAUDE.md rules skills commands agents hooks output-styles plugins",
 			Variables: "ANTHROPIC_ CLAUDE_ DISABLE_ MAX_ MCP_ BASH_",
 			Hosts:     "api.anthropic.com platform.claude.com console.anthropic.com", Quiet: "statsig.anthropic.com *.sentry.io *.datadoghq.com",
@@ -64,6 +64,29 @@ func claude() Preset {
 func ClaudeSettings(envOf func(agent string) map[string]string) string {
 	home := cmp.Or(envOf(claudeName)[claudeHomeVariable], os.Getenv(claudeHomeVariable), "~/.claude")
 	return filepath.Join(home, "settings.json")
+}
+
+// claudeServers passes on the user's MCP servers. Their file also holds state that it rewrites, so a sandbox has its own.
+func claudeServers(meta Object, env map[string]string, origin string) Object {
+	type settings struct {
+		MCPServers         Object
+		DisabledMCPServers []string
+	}
+	var file struct {
+		settings
+		Projects map[string]settings
+	}
+	// Without a home or a sound file, it has none outside either.
+	home, _ := os.UserHomeDir()
+	data, _ := os.ReadFile(filepath.Join(cmp.Or(env[claudeHomeVariable], os.Getenv(claudeHomeVariable), home), ".claude.json"))
+	_ = json.Unmarshal(data, &file)
+	servers := Object{}
+	maps.Copy(servers, file.MCPServers)
+	maps.Copy(servers, file.Projects[origin].MCPServers)
+	for _, name := range file.Projects[origin].DisabledMCPServers {
+		delete(servers, name)
+	}
+	return withValue(meta, servers, "claudeCode", "options", "mcpServers")
 }
 
 func claudeOptions(options Object) Object { return Object{"claudeCode": Object{"options": options}} }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ func codex() Preset {
 		Replaced: map[string]string{"plan": useMode, "rename": useName, "logout": useOwn},
 		Sandbox: Sandbox{
 			State: ".codex", Login: "auth.json", Settings: "config.toml AGENTS.md AGENTS.override.md hooks.json prompts rules",
+			Conversation: "sessions/*/*/*/rollout-*-%s.jsonl", Continues: regexp.MustCompile(`"history_base":\{"thread_id":"([^"]+)"`),
 			Variables: "CODEX_ OPENAI_", Hosts: "api.openai.com chatgpt.com auth.openai.com", Quiet: "ab.chatgpt.com", NotAsRoot: true,
 		},
 		Footprint: Footprint{

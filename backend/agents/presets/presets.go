@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"os/exec"
+	"regexp"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -103,7 +104,13 @@ type Sandbox struct {
 	State, BelowAccount string
 	// Login is a file of that folder, and Settings are the files and folders there that only the user writes.
 	Login, Settings string
-	// HomeSettings are globs for more of those, from the user's home.
+	// Conversation is a glob for the files of one in that folder, with %s for its id. Only an agent that can fork needs it.
+	Conversation string
+	// Continues finds in such a file's first line the id of the conversation that has its beginning.
+	Continues *regexp.Regexp
+	// Meta adds to a new session's options the user's settings that a sandbox does not show, given the agent's own variables.
+	Meta func(meta Object, env map[string]string, origin string) Object
+	// HomeSettings are globs for more settings, from the user's home.
 	HomeSettings string
 	// Variables are the beginnings of the names of its own.
 	Variables string

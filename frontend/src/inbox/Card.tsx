@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { useByOperator } from "../command/useByOperator";
 import { modeWithin } from "../hub/access";
-import { useCan, useHub, useHubState, useReachable } from "../hub/context";
+import { useCan, useCatalog, useHub, useHubState, useReachable } from "../hub/context";
 import { useAccess } from "../profiles/useAccess";
 import type { Interaction, Mode, Verdict } from "../protocol.gen";
 import { modeName, modesFor } from "../session/modes";
@@ -60,7 +60,8 @@ export function Card({ interaction, triage }: { interaction: Interaction; triage
     if (outdated) change({ mode: undefined });
   });
   const chosenMode = outdated ? undefined : answer.mode?.chosen;
-  const mode = modeWithin(access, chosenMode ?? (session && session.mode !== "plan" ? session.mode : "ask"));
+  const afterPlanning = useCatalog()?.defaultMode === "sandbox" ? "sandbox" : "ask";
+  const mode = modeWithin(access, chosenMode ?? (session && session.mode !== "plan" ? session.mode : afterPlanning));
   const chooseMode = (chosen: Mode) => change({ mode: { chosen, was: session?.mode } });
   const onlyPlans = kind === "plan" && mode === "plan";
   const { byOperator } = useByOperator(interaction);

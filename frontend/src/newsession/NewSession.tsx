@@ -1,7 +1,7 @@
 import { type FormEvent, useMemo, useState } from "react";
 import { useAgents } from "../agents/useAgents";
 import { modeWithin } from "../hub/access";
-import { Through } from "../hub/context";
+import { Through, useCatalog } from "../hub/context";
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useOverview } from "../hub/hubs";
@@ -28,6 +28,7 @@ import { useUnsent } from "../unsent/store";
 import { originOf } from "../worktrees/origin";
 import { useWanted, WorktreeField } from "../worktrees/WorktreeField";
 import { BuiltinFields, type BuiltinSettings } from "./BuiltinFields";
+import { FirstMode } from "./FirstMode";
 import { FolderField } from "./FolderField";
 import { FolderState } from "./FolderState";
 import { machineOptions } from "./options";
@@ -59,11 +60,19 @@ export function NewSession({ machineId, agent }: { machineId?: string; agent?: s
       )}
       {place && (
         <Through key={place.machine.id} hub={place.hub} machineId={place.machine.id}>
-          <SessionForm place={place} suggested={agent} />
+          <Steps place={place} suggested={agent} />
         </Through>
       )}
     </Dialog>
   );
+}
+
+function Steps({ place, suggested }: { place: Place; suggested?: string }) {
+  const catalog = useCatalog();
+  const { configure } = useAccess();
+  const hasAgent = catalog?.agents.some(({ available }) => available);
+  if (catalog?.modeUnchosen && hasAgent && configure && place.reachable) return <FirstMode place={place} />;
+  return <SessionForm place={place} suggested={suggested} />;
 }
 
 /** What a new session under the chosen profile would allow. Every choice is asked about ahead, so picking is instant. */

@@ -8,6 +8,7 @@ export function restrictions(profile: Profile) {
   const { maxMode, allowedTools, disabledTools, workspace } = profile;
   return [
     maxMode && maxMode !== "yolo" && `${modeName(maxMode)} mode ${maxMode === "plan" ? "only" : "at most"}`,
+    profile.sandbox && "Only in a sandbox",
     allowedTools && (allowedTools.length > 0 ? `Only the tools ${allowedTools.join(", ")}` : "No tools"),
     disabledTools?.length && `Never ${disabledTools.join(", ")}`,
     workspace && `Only in ${workspace}`,

@@ -1,0 +1,112 @@
+package confine
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+
+	"switchboard/backend/agent"
+	"switchboard/backend/agents"
+	"switchboard/backend/sandbox"
+	"switchboard/internal/proc"
+	"switchboard/sessions"
+)
+
+// passing begins the names of the private folders of a sandbox that holds one command, or one side question.
+const passing = "passing-"
+
+// removeLeftovers removes those that a crash has left.
+func removeLeftovers(home string) {
+	entries, _ := os.ReadDir(gitFolders(home))
+	for _, entry := range entries {
+		if isPassing, _ := filepath.Match(passing+"*", entry.Name()); isPassing {
+			_ = os.RemoveAll(filepath.Join(gitFolders(home), entry.Name()))
+		}
+	}
+}
+
+// Enclose returns a ledger whose programs start in a sandbox like that of a session's agent, but without its login.
+// Their requests go to the host. The caller must call done once they have ended.
+func (c *Confine) Enclose(
+	ctx context.Context, s sessions.Session, host agent.Host, ledger proc.Ledger,
+) (_ proc.Ledger, done func(), _ error) {
+	cell := c.newCell(s, agent.Options{Ledger: ledger}, host)
+	cell.key = passing + rand.Text()
+	if err := cell.open(ctx); err != nil {
+		return nil, nil, err
+	}
+	return cell.ledger(), cell.close, nil
+}
+
+// ForAside returns the agent that answers a session's side questions. It is in a sandbox if the session's is, and so has
+// the same login.
+func (c *Confine) ForAside(s sessions.Session, chosen agent.Agent) agent.Agent {
+	if _, isProgram := agents.As[agent.Program](c.options.Agents, s.Agent); !isProgram || !c.Holds(s) {
+		return chosen
+	}
+	return confinedAgent{Agent: chosen, confine: c, session: s}
+}
+
+// confinedAgent is an agent all of whose programs start in a sandbox.
+type confinedAgent struct {
+	agent.Agent
+	confine *Confine
+	session sessions.Session
+}
+
+func (a confinedAgent) Start(ctx context.Context, options agent.Options, host agent.Host) (agent.Conversation, error) {
+	cell := a.confine.newCell(a.session, options, host)
+	if program, isProgram := agents.As[agent.Program](a.confine.options.Agents, a.session.Agent); isProgram {
+		cell.needs = program.Needs()
+		cell.whole = true
+	}
+	if options.Aside {
+		folder, err := filepath.EvalSymlinks(options.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		options.Workspace = folder
+		cell.session = sessions.Session{ID: a.session.ID, Agent: a.session.Agent, Workspace: folder}
+		cell.key = passing + rand.Text()
+	}
+	if err := cell.open(ctx); err != nil {
+		return nil, err
+	}
+	options.Ledger = cell.ledger()
+	options.Sandbox = cell
+	if options.Equipment != nil {
+		// The gate knows whose it is, so no credential goes in.
+		inside := *options.Equipment
+		inside.Command = []string{sandbox.Program(), sandbox.ToolsCommand}
+		inside.Env = map[string]string{}
+		options.Equipment = &inside
+	}
+	conversation, err := a.Agent.Start(ctx, options, confinedHost{Host: host, cell: cell})
+	if err != nil {
+		cell.close()
+		return nil, err
+	}
+	if !options.Aside {
+		a.confine.setCell(a.session.ID, cell)
+	}
+	return confinedConversation{Conversation: conversation, cell: cell}, nil
+}
+
+type confinedConversation struct {
+	agent.Conversation
+	cell *cell
+}
+
+func (c confinedConversation) Outdated() bool {
+	perishable, ok := c.Conversation.(agent.Perishable)
+	return ok && perishable.Outdated()
+}
+
+func (c confinedConversation) Close() error {
+	defer c.cell.close()
+	if !c.cell.options.Aside {
+		defer c.cell.confine.setCell(c.cell.session.ID, nil)
+	}
+	return c.Conversation.Close()
+}
