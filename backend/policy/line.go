@@ -164,6 +164,17 @@ func (p *part) read(source string, call *syntax.CallExpr) {
 	for _, w := range readWords(source, call.Args) {
 		p.words, p.obstacle = append(p.words, w.text), cmp.Or(p.obstacle, w.obstacle)
 	}
+	p.words = withoutTimeout(p.words)
+}
+
+var plainDuration = regexp.MustCompile(`^\d+(\.\d+)?[smhd]?$`)
+
+// withoutTimeout sees through `timeout 60 COMMAND`, which does only what that command does. It cannot run the shell's cd.
+func withoutTimeout(words []string) []string {
+	if len(words) < 3 || words[0] != "timeout" || !plainDuration.MatchString(words[1]) || words[2] == "cd" || isOption(words[2]) {
+		return words
+	}
+	return words[2:]
 }
 
 var (

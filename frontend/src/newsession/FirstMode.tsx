@@ -39,8 +39,8 @@ export function FirstMode({ place: { hub, machine } }: { place: Place }) {
       {chosen === "sandbox" && (
         <p className="text-xs text-dim">
           The sandbox has a login of its own. For an agent on a subscription, run{" "}
-          <code className="text-text">switchboard agents login NAME --sandbox</code> once on that machine. A key works as
-          it is.
+          <code className="text-text">switchboard agents login NAME --sandbox</code> once on that machine. A key works
+          as it is.
         </p>
       )}
       {!sandbox?.ready && (
