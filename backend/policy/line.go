@@ -162,10 +162,16 @@ func (p *part) read(source string, call *syntax.CallExpr) {
 		p.variables, p.obstacle = append(p.variables, assign.Name.Value+"="+value.text), cmp.Or(p.obstacle, value.obstacle)
 	}
 	for _, w := range readWords(source, call.Args) {
+		if len(p.words) > 0 && p.words[0] == "echo" && exitStatus.MatchString(sourceOf(source, call.Pos(), call.End())) {
+			w.obstacle = ""
+		}
 		p.words, p.obstacle = append(p.words, w.text), cmp.Or(p.obstacle, w.obstacle)
 	}
 	p.words = withoutTimeout(p.words)
 }
+
+// exitStatus matches a command that prints the last one's status among plain words.
+var exitStatus = regexp.MustCompile(`^echo ([\w :=.]*\$\?[\w :=.]*|"[\w :=.]*\$\?[\w :=.]*")$`)
 
 var plainDuration = regexp.MustCompile(`^\d+(\.\d+)?[smhd]?$`)
 

@@ -27,7 +27,7 @@ func Starters() []Starter {
 			"git rev-parse", "git merge-base", "git describe", "git stash list", "git worktree list", "git branch --show-current")},
 		{Name: "tests", Title: "Common test runners, which run the workspace's code", Rules: allow("go test", "go vet", "cargo test", "CI=1 CI=true npm test",
 			"CI=1 CI=true npm run test", "CI=1 CI=true pnpm test", "CI=1 CI=true yarn test", "pytest", "python -m pytest", "python3 -m pytest",
-			"uv run pytest", "bundle exec rspec", "go version", "cargo --version", "node --version", "npm --version", "python3 --version")},
+			"uv run pytest", "bundle exec rspec")},
 		{Name: "registries", Title: "The usual package registries, for the sandbox", Rules: registries},
 	}
 }
