@@ -159,7 +159,7 @@ func (b bench) rate(work string, subscribers, events int) figure {
 func (b bench) deliveries() []figure {
 	f := b.rate("Deliveries a second, 50 subscribers", 50, 50_000)
 	if !b.oursOnly {
-		f = f.against("1.5 × Centrifuge", f.Values[0] >= 1.5*f.Values[1])
+		f = f.against("2 × Centrifuge", f.Values[0] >= 2*f.Values[1])
 	}
 	return []figure{f}
 }
@@ -167,7 +167,7 @@ func (b bench) deliveries() []figure {
 func (b bench) events() []figure {
 	f := b.rate("Events a second, 1 subscriber", 1, 100_000)
 	if !b.oursOnly {
-		f = f.against("1 × JetStream; 20 × sync always", f.Values[0] >= f.Values[2] && f.Values[0] >= 20*f.Values[3])
+		f = f.against("1.5 × JetStream; 20 × sync always", f.Values[0] >= 1.5*f.Values[2] && f.Values[0] >= 20*f.Values[3])
 	}
 	return []figure{f}
 }
@@ -178,7 +178,7 @@ func (b bench) delay() []figure {
 		return quantile(delays, 0.99)
 	})
 	if !b.oursOnly {
-		f = f.against("at most 2.5 × Centrifuge", f.Values[0] <= 2.5*f.Values[1])
+		f = f.against("at most 1.5 × JetStream", f.Values[0] <= 1.5*f.Values[2])
 	}
 	return []figure{f}
 }

@@ -32,6 +32,11 @@ func single(work, unit string, value float64) figure {
 	return figure{Work: work, Unit: unit, Names: []string{""}, Values: []float64{value}}
 }
 
+func (f *figure) add(name string, value float64) {
+	f.Names = append(f.Names, name)
+	f.Values = append(f.Values, value)
+}
+
 func (f figure) against(target string, met bool) figure {
 	f.Target, f.Met = target, &met
 	return f
@@ -48,7 +53,7 @@ type bench struct {
 func main() {
 	var b bench
 	asJSON := flag.Bool("json", false, "print JSON")
-	parts := flag.String("parts", "deliveries,events,delay,path,team,growth,memory,snapshots,asks,sandbox", "what to measure; there is also soak")
+	parts := flag.String("parts", "lanes,bulk,deliveries,events,delay,path,team,growth,memory,snapshots,asks,sandbox", "what to measure; there are also tenfold and soak")
 	profile := flag.String("profile", "", "write a CPU profile to this file, and leave the peers out")
 	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is of")
 	flag.StringVar(&b.program, "program", "../build/bin/switchboard-headless", "the headless program")
@@ -63,6 +68,7 @@ func main() {
 	all := map[string]func() []figure{
 		"deliveries": b.deliveries, "events": b.events, "delay": b.delay, "path": b.path, "team": b.team,
 		"growth": b.growth, "memory": b.memory, "snapshots": b.snapshots, "asks": b.asks, "sandbox": b.sandbox, "soak": b.soak,
+		"lanes": b.lanes, "bulk": b.bulk, "tenfold": b.tenfold,
 	}
 	var figures []figure
 	for part := range strings.SplitSeq(*parts, ",") {

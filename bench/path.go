@@ -72,6 +72,14 @@ func (b bench) pathThrough(name string, hub *machine, boxes []*machine, database
 		}
 	}
 
+	trip := func() float64 {
+		return timed(func() {
+			hub.send(asker, `tool {"kind": "other", "title": "Ask"}`)
+			call[struct{}](hub, "interaction/resolve", params{"sessionId": asker, "interactionId": (<-heard).Payload.Interaction.ID, "decision": "approve"})
+			<-heard
+		})
+	}
+	idle := interleaved(30, []int{0}, func(int) float64 { return trip() })[0]
 	for _, id := range streamers {
 		hub.send(id, "stream 1000000 20")
 	}
@@ -87,11 +95,7 @@ func (b bench) pathThrough(name string, hub *machine, boxes []*machine, database
 	}
 	began := time.Now()
 	for len(trips) < 30 || time.Since(began) < 5*time.Second {
-		trips = append(trips, timed(func() {
-			hub.send(asker, `tool {"kind": "other", "title": "Ask"}`)
-			call[struct{}](hub, "interaction/resolve", params{"sessionId": asker, "interactionId": (<-heard).Payload.Interaction.ID, "decision": "approve"})
-			<-heard
-		}))
+		trips = append(trips, trip())
 	}
 	load := fmt.Sprintf("%s: prompt, approval and end of turn, under %.0f events a second", name, float64(deltas.Load())/time.Since(began).Seconds())
 	for i, pid := range pids {
@@ -102,7 +106,10 @@ func (b bench) pathThrough(name string, hub *machine, boxes []*machine, database
 	}
 	return []figure{
 		single(name+": pieces a second from 100 agents", "thousands", rate[0]),
-		{Work: load, Unit: "ms", Names: []string{"median", "slowest"}, Values: []float64{quantile(trips, 0.5), quantile(trips, 1)}},
+		figure{
+			Work: load, Unit: "ms", Names: []string{"idle", "median", "slowest", "ratio"},
+			Values: []float64{idle, quantile(trips, 0.5), quantile(trips, 1), quantile(trips, 0.5) / idle},
+		}.against("3 × idle", quantile(trips, 0.5) <= 3*idle),
 		cost,
 	}
 }

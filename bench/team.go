@@ -43,7 +43,7 @@ func (b bench) team() []figure {
 		defer box.remove()
 		boxes = append(boxes, join(box.start(name), first))
 	}
-	figures := b.pathThrough("Team hub", first, boxes, new(postgres.PID()))
+	figures := append([]figure{besideBlob(first, boxes[0])}, b.pathThrough("Team hub", first, boxes, new(postgres.PID()))...)
 
 	var ids []string
 	for _, box := range boxes {

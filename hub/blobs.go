@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -43,16 +44,24 @@ func (s *Server) receiveBlob(w http.ResponseWriter, r *http.Request) (string, er
 	if _, err := s.authorize(w, r, sessions.Operator); err != nil {
 		return "", err
 	}
-	limit := uploadLimit
-	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
-		limit = sessions.ArchiveLimit
-	}
-	data, err := io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
-	if len(data) > limit {
+	checkSize := func(size, limit int64) error {
+		if size <= limit {
+			return nil
+		}
 		// Many clients read no answer until they have sent everything.
 		_, _ = io.CopyN(io.Discard, r.Body, 5*uploadLimit)
-		return "", fault.TooLarge.Errorf("the file is past the limit of %d MiB: make it smaller", limit>>20)
+		return fault.TooLarge.Errorf("the file is past the limit of %d MiB: make it smaller", limit>>20)
 	}
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		if err := checkSize(r.ContentLength, sessions.ArchiveLimit); err != nil {
+			return "", err
+		}
+		return s.Blobs.PutFrom(io.LimitReader(r.Body, sessions.ArchiveLimit+1), func(_ string, size int64) error {
+			return checkSize(size, sessions.ArchiveLimit)
+		})
+	}
+	data, err := io.ReadAll(io.LimitReader(r.Body, uploadLimit+1))
+	err = cmp.Or(err, checkSize(int64(len(data)), uploadLimit))
 	if err == nil && strings.HasPrefix(r.Header.Get("Content-Type"), "image/") {
 		err = s.CheckImage(data)
 	}
@@ -75,14 +84,14 @@ func (s *Server) putBlob(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, protocol.None{})
 }
 
-// Blob reads a blob, waiting for one that is on its way from a joined machine.
-func (r *Router) Blob(ctx context.Context, id string) ([]byte, error) {
+// Blob opens a blob, waiting for one that is on its way from a joined machine.
+func (r *Router) Blob(ctx context.Context, id string) (io.ReadCloser, error) {
 	if r.Blobs.Lacks(id) {
 		if err := r.fleet.AwaitBlob(ctx, id); err != nil {
 			return nil, err
 		}
 	}
-	return r.Blobs.Get(id)
+	return r.Blobs.File(id)
 }
 
 func (s *Server) openBlob(w http.ResponseWriter, r *http.Request, id string) (io.ReadSeekCloser, error) {

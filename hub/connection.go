@@ -22,6 +22,9 @@ const (
 	strangerTime  = 5 * time.Second
 )
 
+// readsAtOnce bounds a connection's reads, whose answers may be large. Later ones wait, and hold up no command.
+const readsAtOnce = 64
+
 // connection is one client.
 type connection struct {
 	hub    *Server
@@ -29,6 +32,8 @@ type connection struct {
 	peer   *jsonrpc.Peer
 	remote string
 	origin *origin
+	// reads holds a token for each read that runs.
+	reads chan struct{}
 
 	// Owned by the peer's reader.
 	actor    *sessions.Actor
@@ -56,12 +61,15 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	conn.SetReadLimit(strangerBytes)
 	c := &connection{
 		hub: s, remote: r.RemoteAddr, socket: jsonrpc.NewSocket(conn, s.Heartbeat), origin: originOf(r),
-		watching: func() {}, following: map[string]func(){},
+		watching: func() {}, following: map[string]func(){}, reads: make(chan struct{}, readsAtOnce),
 	}
-	c.peer = jsonrpc.NewPeer(c.socket, jsonrpc.Options{Handle: c.handle, Log: s.Log})
+	c.socket.SetReadLimit(strangerBytes)
+	if r.URL.Query().Has(protocol.PiecesParameter) {
+		c.socket.SendPieces()
+	}
+	c.peer = jsonrpc.NewPeer(c.socket, jsonrpc.Options{Handle: c.handle, InFlight: protocol.CallsAtOnce, Log: s.Log})
 	c.deadline = time.AfterFunc(strangerTime, func() {
 		c.dismiss(websocket.StatusPolicyViolation, "initialize must succeed within 5 seconds")
 	})
@@ -147,6 +155,10 @@ func (c *connection) begin(r *jsonrpc.Request, call protocol.Call) {
 	r.Go(func(ctx context.Context) {
 		ctx, end := place.Wait(ctx)
 		defer end()
+		if call.Role == sessions.Viewer && call.Name != protocol.HubPing.Name {
+			c.reads <- struct{}{}
+			defer func() { <-c.reads }()
+		}
 		if err := c.hub.refuseAgent(ctx, c.origin, actor, call); err != nil {
 			r.Reply(nil, err)
 			return
@@ -189,9 +201,10 @@ func (c *connection) initialize(p protocol.InitializeParams) (none protocol.Init
 	c.origin.declare(p.Marker)
 	c.deadline.Stop()
 	c.socket.SetReadLimit(protocol.MessageLimit)
+	c.socket.MeasureSoon()
 	return protocol.InitializeResult{
 		Protocol: protocol.Version, Version: c.hub.Version, Machine: c.hub.Self().Name,
-		Role: actor.Role, Device: actor.Device, DeviceID: actor.DeviceID, Profiles: actor.Profiles,
+		Role: actor.Role, Device: actor.Device, DeviceID: actor.DeviceID, Profiles: actor.Profiles, Pieces: true,
 	}, nil, nil
 }
 

@@ -77,6 +77,9 @@ func (f *feed) publish(records []store.Record) {
 	for i := range records {
 		r := &records[i]
 		changed = changed || r.Event.Type != sessions.EntryDelta
+		if r.Lists {
+			f.fallBehind()
+		}
 		pack(r.Event.SessionID, r.Data, r.Event.Seq)
 		pack("", r.Data, r.Pos)
 	}
@@ -86,6 +89,13 @@ func (f *feed) publish(records []store.Record) {
 	f.committedLocked()
 	if changed {
 		f.signalLocked()
+	}
+}
+
+// fallBehind has the subscribers to every session served from the log.
+func (f *feed) fallBehind() {
+	for q := range f.queues[""] {
+		q.behind = true
 	}
 }
 

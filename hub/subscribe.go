@@ -50,7 +50,7 @@ func (c *connection) subscribe(p protocol.SubscribeParams) (result protocol.Subs
 	c.unfollow(p.SessionID)
 	return result, func() {
 		c.following[p.SessionID] = c.stream(func(ctx context.Context) error {
-			err := c.hub.follow(ctx, p.SessionID, result.LogID, cursor, func(message []byte) error { return c.peer.Send(ctx, message) })
+			err := c.hub.follow(ctx, p.SessionID, result.LogID, cursor, func(message []byte) error { return c.peer.SendBulk(ctx, message) })
 			if errors.Is(err, errReplaced) {
 				return c.peer.Notify(ctx, "session/removed", protocol.Removed{SessionID: p.SessionID})
 			}
@@ -104,10 +104,10 @@ func (h *Hub) follow(ctx context.Context, sessionID string, logID, cursor int64,
 			err = deliver(next)
 		}
 		for more && err == nil {
-			var page *parcel
-			page, more, err = h.readParcel(ctx, sessionID, cursor)
-			if page.message != nil {
-				err = deliver(page)
+			if sessionID == "" {
+				more, err = h.replayAll(ctx, cursor, deliver)
+			} else {
+				more, err = h.replay(ctx, sessionID, cursor, deliver)
 			}
 		}
 		if err != nil {
@@ -139,21 +139,60 @@ func joinSmall(parcels []*parcel) (*parcel, []*parcel) {
 	return joined, parcels[n:]
 }
 
-// readParcel reads the next page of the log, which is empty at its end or on an error.
-func (h *Hub) readParcel(ctx context.Context, sessionID string, cursor int64) (page *parcel, more bool, err error) {
-	var records []store.Record
-	if sessionID == "" {
-		records, more, err = h.Store.EventsAfter(ctx, cursor, replayPage)
-	} else {
-		records, more, err = h.Store.Events(ctx, sessionID, cursor, "", replayPage)
+// replay delivers the next page of a session's log, and reports whether more follows.
+func (h *Hub) replay(ctx context.Context, sessionID string, afterSeq int64, deliver func(*parcel) error) (bool, error) {
+	records, more, err := h.Store.Events(ctx, sessionID, afterSeq, "", replayPage)
+	if err != nil || len(records) == 0 {
+		return false, err
 	}
-	page = &parcel{}
-	for i := range records {
-		if r := &records[i]; sessionID == "" {
-			page.add(r.Data, r.Pos)
-		} else {
-			page.add(r.Data, r.Event.Seq)
+	page := &parcel{}
+	for _, r := range records {
+		page.add(r.Data, r.Event.Seq)
+	}
+	return more, deliver(page)
+}
+
+// replayAll is replay for all sessions. A log that was staged comes whole, in the place of the event that made it seen.
+func (h *Hub) replayAll(ctx context.Context, afterPos int64, deliver func(*parcel) error) (bool, error) {
+	records, more, err := h.Store.EventsAfter(ctx, afterPos, replayPage)
+	if err != nil || len(records) == 0 {
+		return false, err
+	}
+	page := &parcel{}
+	for i, r := range records {
+		isListing := r.Pos == h.Store.ListedAt(r.Event.SessionID)
+		if isListing && i > 0 {
+			return true, deliver(page)
+		}
+		if isListing {
+			if err := h.replayStaged(ctx, r, afterPos, deliver); err != nil {
+				return false, err
+			}
+		}
+		page.add(r.Data, r.Pos)
+	}
+	return more, deliver(page)
+}
+
+// replayStaged delivers the events of a session that come before one, and leaves the cursor where it is.
+func (h *Hub) replayStaged(ctx context.Context, listing store.Record, cursor int64, deliver func(*parcel) error) error {
+	for seq := int64(0); seq < listing.Event.Seq-1; {
+		count := int(min(replayPage, listing.Event.Seq-1-seq))
+		records, _, err := h.Store.Events(ctx, listing.Event.SessionID, seq, "", count)
+		if fault.KindOf(err) == fault.NotFound || err == nil && len(records) == 0 {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		page := &parcel{}
+		for _, r := range records {
+			page.add(r.Data, cursor)
+			seq = r.Event.Seq
+		}
+		if err := deliver(page); err != nil {
+			return err
 		}
 	}
-	return page, more, err
+	return nil
 }

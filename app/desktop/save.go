@@ -4,10 +4,11 @@ package desktop
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"switchboard/internal/durable"
 )
 
 // SaveBlob writes a blob of a saved hub, or with no name of the local one, where the user chooses.
@@ -18,10 +19,6 @@ func (n *Native) SaveBlob(hubName, blobID, fileName string) (string, error) {
 		return "", err
 	}
 	defer hub.Close()
-	data, err := hub.Download(n.window(), blobID)
-	if err != nil {
-		return "", err
-	}
 	path, err := runtime.SaveFileDialog(n.window(), runtime.SaveDialogOptions{
 		Title:                "Export",
 		DefaultFilename:      filepath.Base(fileName),
@@ -30,7 +27,12 @@ func (n *Native) SaveBlob(hubName, blobID, fileName string) (string, error) {
 	if err != nil || path == "" {
 		return "", err
 	}
-	if err := os.WriteFile(path, data, 0o600); err != nil {
+	file, err := hub.OpenBlob(n.window(), blobID)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	if err := durable.CopyTo(path, file); err != nil {
 		return "", fmt.Errorf("the export was not saved, so choose another place: %w", err)
 	}
 	return path, nil

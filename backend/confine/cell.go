@@ -47,8 +47,12 @@ type cell struct {
 	// home and userHome are the real paths of Switchboard's and the user's, and top that of the folder that can be written.
 	home, userHome, top string
 	// repo and gitDir are nil outside a repository, and gitDir also where nothing can be mounted.
-	repo    *git.Repo
-	layout  git.Layout
+	repo   *git.Repo
+	layout git.Layout
+	// modules is the real folder for submodules' repositories, if the sandbox may fill it.
+	modules string
+	// earlier returns the settings files that other repositories in the folder had at first, by their paths.
+	earlier func() map[string][]byte
 	gitDir  *gitDir
 	guard   *guard
 	network *network
@@ -135,6 +139,7 @@ func (c *cell) build(ctx context.Context) (err error) {
 		return err
 	}
 	c.spec = sandbox.Spec{Mounts: mounts, NotAsRoot: c.needs.NotAsRoot, Ports: c.network.ports(), Serve: c.network.serve}
+	c.survey()
 	return errors.Join(keepPath(c.privateHome()), c.keepIdentity())
 }
 
@@ -154,7 +159,7 @@ func (c *cell) openRepository(ctx context.Context) error {
 	c.repo = &repo
 	c.top = repo.Root
 	if sandbox.Mounting {
-		c.gitDir, err = newGitDir(c.layout, gitFolders(c.home), c.key)
+		c.gitDir, err = newGitDir(repo, c.layout, gitFolders(c.home), c.key)
 	}
 	return err
 }

@@ -4,7 +4,10 @@ package confine
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -51,7 +54,9 @@ type Confine struct {
 // New tests nothing yet.
 func New(options Options) *Confine {
 	removeLeftovers(options.Home)
-	return &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, untold: map[string][]string{}}
+	c := &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, untold: map[string][]string{}}
+	c.placeholders.recover(filepath.Join(options.Home, "sandbox", "placeholders.json"))
+	return c
 }
 
 func (c *Confine) selfTest(ctx context.Context) error {
@@ -107,13 +112,29 @@ func (c *Confine) Holds(s sessions.Session) bool {
 	case known:
 		return wanted
 	}
-	return c.options.Config.Get().DefaultMode == sessions.ModeSandbox
+	_, unmarked := os.Stat(c.markOf(s.ID))
+	return unmarked == nil || c.options.Config.Get().DefaultMode == sessions.ModeSandbox
+}
+
+// markOf is an empty file that says, after a restart too, that a session's agent was last in a sandbox.
+func (c *Confine) markOf(sessionID string) string {
+	return filepath.Join(c.options.Home, "sandbox", "inside", sessionID)
 }
 
 func (c *Confine) want(sessionID string, inside bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if was, known := c.wanted[sessionID]; known && was == inside {
+		return
+	}
 	c.wanted[sessionID] = inside
+	mark := c.markOf(sessionID)
+	if !inside {
+		// Most sessions have none.
+		_ = os.Remove(mark)
+	} else if err := errors.Join(os.MkdirAll(filepath.Dir(mark), 0o700), os.WriteFile(mark, nil, 0o600)); err != nil {
+		c.options.Log.Warn("it was not noted that an agent is in a sandbox", "session", sessionID, "error", err)
+	}
 }
 
 // turnRequires adds the turn's own profile to the session's.
@@ -214,6 +235,7 @@ func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Contex
 	if run.Work == nil && !cell.briefed.Swap(true) {
 		run.Notes = append(run.Notes, briefing)
 	}
+	cell.earlier()
 	cell.settle()
 	return func(context.Context) {
 		cell.settle()

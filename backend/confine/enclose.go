@@ -36,6 +36,7 @@ func (c *Confine) Enclose(
 	if err := cell.open(ctx); err != nil {
 		return nil, nil, err
 	}
+	cell.earlier()
 	return cell.ledger(), cell.close, nil
 }
 

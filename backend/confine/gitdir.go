@@ -21,6 +21,7 @@ import (
 // their logs are the real ones, and the head, the index and their like are copied to and fro.
 type gitDir struct {
 	git.Layout
+	repo git.Repo
 	// private is that folder. Beside it lie a copy of packed-refs, and one of the hooks that Husky writes.
 	private, packed, hooks string
 	// own leads from the repository's folder to the checkout's part of it.
@@ -34,6 +35,8 @@ type gitDir struct {
 	// seen has each state file as it was when both sides were last the same, and shown each that is only copied in.
 	seen  map[string]versions
 	shown map[string]fs.FileInfo
+	// commonIndex is what the index held then.
+	commonIndex []byte
 }
 
 // These are relative to the repository's folder, and to the checkout's part of it.
@@ -43,9 +46,9 @@ var (
 )
 
 // newGitDir makes the folder. The caller must call close, also if it fails.
-func newGitDir(layout git.Layout, parent, key string) (*gitDir, error) {
+func newGitDir(repo git.Repo, layout git.Layout, parent, key string) (*gitDir, error) {
 	private := filepath.Join(parent, key)
-	g := &gitDir{Layout: layout, private: private, packed: private + ".packed-refs", hooks: private + ".hooks"}
+	g := &gitDir{Layout: layout, repo: repo, private: private, packed: private + ".packed-refs", hooks: private + ".hooks"}
 	g.seen = map[string]versions{}
 	g.shown = map[string]fs.FileInfo{}
 	var err error
@@ -69,6 +72,11 @@ func newGitDir(layout git.Layout, parent, key string) (*gitDir, error) {
 	}
 	if err := errors.Join(err, g.inside.MkdirAll(g.own, 0o700), g.inside.RemoveAll("packed-refs")); err != nil {
 		return g, err
+	}
+	// A crash may have left these.
+	locks, _ := fs.Glob(g.inside.FS(), filepath.Join(g.own, "*.lock"))
+	for _, lock := range locks {
+		_ = g.inside.RemoveAll(lock)
 	}
 	// A file that was locked is copied when its lock goes, and settle reports what else has failed.
 	g.unwatch, err = watch([]string{g.Common, g.Own, filepath.Join(private, g.own)}, func() { _ = g.sync() })

@@ -38,6 +38,29 @@ func (c *cell) generatedHooks() ([]sandbox.Mount, error) {
 	return []sandbox.Mount{{Source: c.gitDir.hooks, Target: folder, Access: sandbox.Writable}}, nil
 }
 
+// emptyModules returns the real folder for the checkout's submodules, if it has some and none has been cloned.
+func (c *cell) emptyModules() string {
+	folder := filepath.Join(c.layout.Own, "modules")
+	present, _ := os.ReadDir(folder)
+	if _, err := os.Lstat(filepath.Join(c.top, ".gitmodules")); err != nil || c.gitDir == nil || len(present) > 0 {
+		return ""
+	}
+	return folder
+}
+
+// submodules keeps a sandbox from cloning one into its private folder, where git outside would not find it.
+func (c *cell) submodules() []sandbox.Mount {
+	folder := filepath.Join(c.layout.Own, "modules")
+	if c.modules != "" {
+		return []sandbox.Mount{{Source: folder, Target: folder, Access: sandbox.Writable}}
+	}
+	empty := filepath.Join(c.home, "sandbox", "empty")
+	if _, missing := os.Lstat(folder); missing == nil || c.gitDir == nil || os.MkdirAll(empty, 0o700) != nil {
+		return nil
+	}
+	return []sandbox.Mount{{Source: empty, Target: folder}}
+}
+
 // gitInPlace opens the real repository to a sandbox that can have no private one, but for what git obeys and what is
 // another checkout's.
 func gitInPlace(layout git.Layout) (all []sandbox.Mount) {

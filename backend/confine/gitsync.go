@@ -2,6 +2,7 @@ package confine
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -12,10 +13,11 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // stateFiles are those of a checkout that git changes as it works, and that can make it run nothing.
-var stateFiles = strings.Fields("index HEAD ORIG_HEAD MERGE_HEAD MERGE_MODE MERGE_MSG SQUASH_MSG CHERRY_PICK_HEAD REVERT_HEAD")
+var stateFiles = strings.Fields("index HEAD ORIG_HEAD MERGE_HEAD MERGE_MODE MERGE_MSG SQUASH_MSG CHERRY_PICK_HEAD REVERT_HEAD FETCH_HEAD")
 
 // operations are the folders of a rebase or its like. They list commands to run, so they stay inside.
 var operations = strings.Fields("rebase-merge rebase-apply sequencer")
@@ -23,7 +25,10 @@ var operations = strings.Fields("rebase-merge rebase-apply sequencer")
 // With any other head, git outside would pass the repository over, and might take the workspace's own files for one.
 var soundHead = regexp.MustCompile(`^(ref: refs/[^\x00-\x20]+|[\da-f]{40}|[\da-f]{64})\n?$`)
 
-var errUnsound = errors.New("it is no file of git's")
+var (
+	errUnsound   = errors.New("it is no file of git's")
+	errOvertaken = errors.New("it has changed meanwhile")
+)
 
 const stateLimit = 1 << 30
 
@@ -55,7 +60,10 @@ func (g *gitDir) sync() error {
 		names = append(names, filepath.Join(g.own, name))
 	}
 	for _, name := range names {
-		err = errors.Join(err, g.syncFile(name))
+		// The change that overtook it leads here again.
+		if failure := g.syncFile(name); !errors.Is(failure, errOvertaken) {
+			err = errors.Join(err, failure)
+		}
 	}
 	return err
 }
@@ -65,8 +73,14 @@ func (g *gitDir) syncFile(name string) error {
 	last, known := g.seen[name]
 	isEssential := slices.Contains([]string{"HEAD", "index"}, filepath.Base(name))
 	changedInside := known && !isSameVersion(now.inside, last.inside)
-	if changedInside && (now.inside != nil || !isEssential) {
-		source, copied, err := copyState(g.inside, g.outside, name)
+	changedOutside := known && !isSameVersion(now.outside, last.outside)
+	if changedInside && changedOutside && filepath.Base(name) == "index" && now.inside != nil {
+		if err := g.mergeIndex(name); err != nil {
+			return err
+		}
+		now = versions{inside: g.seen[name].inside, outside: versionOf(g.outside, name)}
+	} else if changedInside && (now.inside != nil || !isEssential) {
+		source, copied, err := g.copyState(g.inside, g.outside, name, now.outside)
 		if err == nil {
 			g.seen[name] = versions{inside: source, outside: copied}
 		}
@@ -74,7 +88,7 @@ func (g *gitDir) syncFile(name string) error {
 			return err
 		}
 	}
-	if known && !changedInside && isSameVersion(now.outside, last.outside) {
+	if known && !changedInside && !changedOutside {
 		return nil
 	}
 	if filepath.Base(name) == "HEAD" {
@@ -82,11 +96,38 @@ func (g *gitDir) syncFile(name string) error {
 			return err
 		}
 	}
-	source, copied, err := copyState(g.outside, g.inside, name)
+	source, copied, err := g.copyState(g.outside, g.inside, name, now.inside)
 	if err == nil {
 		g.seen[name] = versions{inside: copied, outside: source}
 	}
 	return err
+}
+
+// mergeIndex makes the sandbox's changes in the real index, when that has changed too. Git holds its lock for as long as a
+// commit's editor is open, and a copy would undo that commit with the sandbox's next.
+func (g *gitDir) mergeIndex(name string) error {
+	ours, version, err := readState(g.inside, name)
+	if err != nil {
+		return err
+	}
+	before, after := g.private+".before", g.private+".after"
+	defer func() { _, _ = os.Remove(before), os.Remove(after) }()
+	err = os.WriteFile(after, ours, 0o600)
+	// To git, a missing index is an empty one.
+	if g.commonIndex != nil {
+		err = errors.Join(err, os.WriteFile(before, g.commonIndex, 0o600))
+	}
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if err := g.repo.CarryIndex(ctx, before, after); err != nil {
+		return err
+	}
+	g.commonIndex = ours
+	g.seen[name] = versions{inside: version}
+	return nil
 }
 
 // dropStaleOperation forgets a rebase inside once the head has been moved outside. Aborting it would undo what came since.
@@ -120,9 +161,9 @@ func readState(root *os.Root, name string) (content []byte, version fs.FileInfo,
 	return content, version, err
 }
 
-// copyState replaces a file as git does, through its lock, and returns the version that it read and the one that it wrote.
-// It keeps the time, by which git knows what to look at again.
-func copyState(from, to *os.Root, name string) (source, copied fs.FileInfo, _ error) {
+// copyState replaces one version of a file as git does, through its lock, and returns the version that it read and the one that
+// it wrote. It keeps the time, by which git knows what to look at again.
+func (g *gitDir) copyState(from, to *os.Root, name string, replaced fs.FileInfo) (source, copied fs.FileInfo, _ error) {
 	content, source, err := readState(from, name)
 	switch {
 	case err != nil:
@@ -140,11 +181,16 @@ func copyState(from, to *os.Root, name string) (source, copied fs.FileInfo, _ er
 	_, err = file.Write(content)
 	err = errors.Join(err, file.Close(), to.Chtimes(lock, source.ModTime(), source.ModTime()))
 	copied = versionOf(to, lock)
+	if err == nil && !isSameVersion(versionOf(to, name), replaced) {
+		err = errOvertaken
+	}
 	if err == nil {
 		err = to.Rename(lock, name)
 	}
 	if err != nil {
 		_ = to.Remove(lock)
+	} else if filepath.Base(name) == "index" {
+		g.commonIndex = content
 	}
 	return source, copied, err
 }
@@ -161,7 +207,7 @@ func (g *gitDir) showOtherCheckouts() (failure error) {
 		for _, file := range []string{"HEAD", "gitdir", "commondir"} {
 			file = path.Join(folder, file)
 			if version := versionOf(g.outside, file); !isSameVersion(version, g.shown[file]) {
-				_, _, err := copyState(g.outside, g.inside, file)
+				_, _, err := g.copyState(g.outside, g.inside, file, versionOf(g.inside, file))
 				failure = errors.Join(failure, err)
 				g.shown[file] = version
 			}

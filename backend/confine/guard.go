@@ -89,6 +89,12 @@ func (c *cell) newGuard() (*guard, error) {
 		}
 		held = append(held, hooks)
 	}
+	if c.modules = c.emptyModules(); c.modules != "" {
+		if err := c.confine.placeholders.hold(c.modules, makeFolder); err != nil {
+			return g, err
+		}
+		held = append(held, c.modules)
+	}
 	return g, nil
 }
 
@@ -141,65 +147,3 @@ func (g *guard) sweep() (moved []string) {
 }
 
 func asideName(path string) string { return path + ".sandbox-" + strings.ToLower(rand.Text()[:4]) }
-
-// placeholders counts the sandboxes that rely on each empty folder, since removing one would end its mounts in all.
-type placeholders struct {
-	mu    sync.Mutex
-	users map[string]int
-	// made has those that were not there before.
-	made map[string]bool
-}
-
-// ownIgnores is a .gitignore that hides only itself.
-const ownIgnores = "# Switchboard's sandbox removes this file.\n.gitignore\n"
-
-func makeFolder(path string) error  { return os.MkdirAll(path, 0o777) }
-func makeIgnores(path string) error { return os.WriteFile(path, []byte(ownIgnores), 0o666) }
-
-// hold makes a placeholder unless something is there.
-func (p *placeholders) hold(path string, create func(path string) error) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.users == nil {
-		p.users = map[string]int{}
-		p.made = map[string]bool{}
-	}
-	if _, err := os.Lstat(path); err != nil {
-		if err := create(path); err != nil {
-			return err
-		}
-		p.made[path] = true
-	}
-	p.users[path]++
-	return nil
-}
-
-// release removes the folders that are still empty, and that no other sandbox holds.
-func (p *placeholders) release(paths []string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, path := range slices.Backward(paths) {
-		p.users[path]--
-		if p.users[path] > 0 {
-			continue
-		}
-		delete(p.users, path)
-		if p.made[path] && isPlaceholder(path) {
-			// This fails for a folder that is not empty.
-			_ = os.Remove(path)
-		}
-		delete(p.made, path)
-	}
-}
-
-func isPlaceholder(path string) bool {
-	info, err := os.Lstat(path)
-	if err != nil || info.IsDir() {
-		return err == nil
-	}
-	if !info.Mode().IsRegular() || info.Size() != int64(len(ownIgnores)) {
-		return false
-	}
-	content, _ := os.ReadFile(path)
-	return string(content) == ownIgnores
-}

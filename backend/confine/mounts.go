@@ -60,12 +60,16 @@ func (c *cell) mounts() ([]sandbox.Mount, error) {
 	for _, path := range c.guard.paths {
 		c.mounted[path], _ = os.Lstat(path)
 	}
+	if c.gitDir != nil {
+		shallow := filepath.Join(c.layout.Common, "shallow")
+		c.mounted[shallow], _ = os.Lstat(shallow)
+	}
 	all = append(all, c.guard.mounts...)
 	hooks, err := c.generatedHooks()
 	if err != nil {
 		return nil, err
 	}
-	return c.withHidden(slices.Concat(all, hooks, c.teamFolders()))
+	return c.withHidden(slices.Concat(all, hooks, c.submodules(), c.teamFolders()))
 }
 
 // teamFolders are those of a member's run. They lie in a protected folder, and in a mix outside the member's worktree.

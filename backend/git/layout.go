@@ -24,7 +24,7 @@ type Setting struct{ Key, Value string }
 func (r Repo) Layout(ctx context.Context) (Layout, error) {
 	layout := Layout{Common: resolved(r.commonDir), Own: resolved(r.gitDir)}
 	var err error
-	layout.Settings, err = listSettings(ctx, r.Root)
+	layout.Settings, err = listSettings(ctx, r.Root, "")
 	if err != nil {
 		return layout, err
 	}
@@ -34,16 +34,16 @@ func (r Repo) Layout(ctx context.Context) (Layout, error) {
 
 // UsersSettings returns those of the user's own files.
 func UsersSettings(ctx context.Context, userHome string) ([]Setting, error) {
-	return listSettings(ctx, userHome, "--global", "--includes")
+	return listSettings(ctx, userHome, "", "--global", "--includes")
 }
 
-// SettingsIn returns those of one file, and follows none that it includes. Git runs in a folder that is trusted.
-func SettingsIn(ctx context.Context, trusted, file string) ([]Setting, error) {
-	return listSettings(ctx, trusted, "--no-includes", "--file", file)
+// ParseSettings returns those of one file's content, and follows no file that it includes. Git runs in a folder that is trusted.
+func ParseSettings(ctx context.Context, trusted string, content []byte) ([]Setting, error) {
+	return listSettings(ctx, trusted, string(content), "--no-includes", "--file", "-")
 }
 
-func listSettings(ctx context.Context, dir string, options ...string) (settings []Setting, _ error) {
-	listed, err := runner{dir: dir, attended: true}.line(ctx, append([]string{"config", "--list", "-z"}, options...)...)
+func listSettings(ctx context.Context, dir, input string, options ...string) (settings []Setting, _ error) {
+	listed, err := runner{dir: dir, attended: true}.feed(ctx, input, append([]string{"config", "--list", "-z"}, options...)...)
 	for _, record := range records(listed) {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if !hasValue {

@@ -8,18 +8,31 @@ import (
 	"switchboard/sessions"
 )
 
-// writeArchive writes an archive into a new log. What was going on ends as after a crash, and nothing starts by itself.
-func writeArchive(s *live.Session, a sessions.Archive) {
+// writeArchive writes an archive, whose long lists visit goes through, into a new log. What was going on ends as after a crash,
+// and nothing starts by itself.
+func writeArchive(s *live.Session, a sessions.Archive, visit func(sessions.Visitor) error) error {
 	here := s.State().Session
-	writeEntries(s, here, a)
-	for _, turn := range a.Turns {
-		turn.SessionID = here.ID
-		writeTurn(s, turn)
+	entries := entryWriter{
+		session: s, relocation: relocationOf(a.Session, here),
+		moved: here.MachineID != a.Session.MachineID || here.Agent != a.Session.Agent || here.Workspace != a.Session.Workspace,
 	}
-	for _, i := range a.Interactions {
-		i.SessionID = here.ID
-		writeInteraction(s, i)
+	err := visit(sessions.Visitor{
+		Entry: entries.write,
+		Turn: func(turn sessions.Turn) error {
+			turn.SessionID = here.ID
+			writeTurn(s, turn)
+			return nil
+		},
+		Interaction: func(i sessions.Interaction) error {
+			i.SessionID = here.ID
+			writeInteraction(s, i)
+			return nil
+		},
+	})
+	if err != nil {
+		return err
 	}
+	entries.end(a.Session.LeafID)
 	if a.Team != nil && here.Agent == sessions.TeamAgent {
 		a.Team.Imported = true
 		writeValue(s, sessions.TeamUpdated, sessions.Payload{Team: a.Team})
@@ -32,30 +45,37 @@ func writeArchive(s *live.Session, a sessions.Archive) {
 	if len(a.Todos) > 0 {
 		writeValue(s, sessions.TodosUpdated, sessions.Payload{Todos: a.Todos})
 	}
+	return nil
 }
 
-func writeEntries(s *live.Session, here sessions.Session, a sessions.Archive) {
-	// An agent's mark means nothing to another agent, or in another place.
-	moved := here.MachineID != a.Session.MachineID || here.Agent != a.Session.Agent || here.Workspace != a.Session.Workspace
-	relocation := relocationOf(a.Session, here)
-	relocated := false
-	for _, stored := range a.Entries {
-		entry, changed := relocation.apply(stored)
-		relocated = relocated || changed
-		if isMarked(entry) && moved {
-			entry.Opaque = nil
-		}
-		if entry.Tool != nil && !entry.Tool.Finished() {
-			entry.Tool.Status = sessions.ToolStopped
-		}
-		entry.CompletedAt = cmp.Or(entry.CompletedAt, sessions.Now())
-		s.Emit(sessions.EntryCompleted, sessions.Payload{Entry: &entry})
+type entryWriter struct {
+	session    *live.Session
+	relocation *relocation
+	// An agent's mark means nothing once it has moved to another agent, or another place.
+	moved, relocated bool
+}
+
+func (w *entryWriter) write(stored sessions.Entry) error {
+	entry, changed := w.relocation.apply(stored)
+	w.relocated = w.relocated || changed
+	if isMarked(entry) && w.moved {
+		entry.Opaque = nil
 	}
-	if s.State().Session.LeafID != a.Session.LeafID {
-		s.Emit(sessions.LeafMoved, sessions.Payload{Leaf: &sessions.Leaf{EntryID: a.Session.LeafID}})
+	if entry.Tool != nil && !entry.Tool.Finished() {
+		entry.Tool.Status = sessions.ToolStopped
 	}
-	if relocated {
-		s.Add(relocation.notice())
+	entry.CompletedAt = cmp.Or(entry.CompletedAt, sessions.Now())
+	w.session.Emit(sessions.EntryCompleted, sessions.Payload{Entry: &entry})
+	return nil
+}
+
+func (w *entryWriter) end(leafID string) {
+	s := w.session
+	if s.State().Session.LeafID != leafID {
+		s.Emit(sessions.LeafMoved, sessions.Payload{Leaf: &sessions.Leaf{EntryID: leafID}})
+	}
+	if w.relocated {
+		s.Add(w.relocation.notice())
 	}
 }
 

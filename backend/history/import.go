@@ -1,26 +1,28 @@
 package history
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
+	"io"
+	"maps"
 	"net/url"
 	"path/filepath"
+	"slices"
 
 	"switchboard/backend/lifecycle"
 	"switchboard/backend/live"
 	"switchboard/backend/profile"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
-	"switchboard/sessions/blobs"
 	"switchboard/sessions/protocol"
 )
 
 // imported is a session that has been checked, and what it is to hold.
 type imported struct {
 	session sessions.Session
+	// archive lacks its long lists, which the file has. blobIDs are all that it refers to.
 	archive sessions.Archive
+	blobIDs []string
 	// members are a team run's. Each becomes an ordinary session below the run, since a file
 	// cannot vouch for the folders that a member may write in.
 	members []imported
@@ -28,8 +30,11 @@ type imported struct {
 
 // Import makes a session from an archive, whole or not at all.
 func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.ImportParams) (protocol.SessionResult, error) {
-	file, unread := h.Blobs.Get(p.BlobID)
-	id, err := sessions.ChosenID("sessionId", cmp.Or(p.SessionID, h.idFor(actor, p, file)))
+	file, unread := h.Blobs.File(p.BlobID)
+	if unread == nil {
+		defer func() { _ = file.Close() }()
+	}
+	id, err := h.idFor(actor, p, file)
 	if err != nil {
 		return protocol.SessionResult{}, err
 	}
@@ -41,7 +46,9 @@ func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.I
 	result, err := h.Lifecycle.Begin(ctx, actor, lifecycle.Beginning{
 		ID: id, Worktree: p.WorktreeParams, Files: p.Files,
 		Describe: func() (sessions.Session, error) { return made.session, refusal },
-		Fill:     func(s *live.Session) { writeArchive(s, made.archive) },
+		Load: func(s *live.Session) error {
+			return writeArchive(s, made.archive, func(v sessions.Visitor) error { return scan(file, v) })
+		},
 	})
 	if fault.KindOf(err) == fault.TooLarge {
 		return result, fault.TooLarge.Errorf("nothing was imported, because a part of it is too large: %v", err)
@@ -52,7 +59,7 @@ func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.I
 	if err := h.addMembers(ctx, actor, made.members); err != nil {
 		return result, err
 	}
-	h.Blobs.Release(append(made.archive.BlobIDs(), p.BlobID)...)
+	h.Blobs.Release(append(made.blobIDs, p.BlobID)...)
 	if err := h.Store.Collect(ctx, h.Blobs, []string{p.BlobID}); err != nil {
 		h.Log.Warn("an imported file was not removed", "error", err)
 	}
@@ -62,29 +69,34 @@ func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.I
 	return result, nil
 }
 
-// idFor returns the id that this machine always gives the session from one file. The caller's profiles count,
-// or a restricted one would be given the session that another made, out of the trash too.
-func (h *History) idFor(actor sessions.Actor, p protocol.ImportParams, file []byte) string {
-	source := []string{h.MachineID, cmp.Or(contentID(file), p.BlobID), p.Agent, p.Workspace}
-	return sessions.DerivedID(append(source, actor.Profiles...)...)
-}
-
-// contentID returns the blob id that an export had before an editor laid it out anew, or "" if it is not JSON.
-func contentID(file []byte) string {
-	var compact bytes.Buffer
-	if json.Compact(&compact, bytes.TrimPrefix(file, []byte("\uFEFF"))) != nil {
-		return ""
+// idFor returns the id that was chosen, or else the one that this machine always gives the session from one file. The caller's
+// profiles count, or a restricted one would be given the session that another made, out of the trash too.
+func (h *History) idFor(actor sessions.Actor, p protocol.ImportParams, file io.Reader) (string, error) {
+	if p.SessionID != "" {
+		return sessions.ChosenID("sessionId", p.SessionID)
 	}
-	return blobs.ID(compact.Bytes())
+	content := p.BlobID
+	if file != nil {
+		var err error
+		if content, err = contentID(file); err != nil {
+			return "", err
+		}
+	}
+	source := []string{h.MachineID, content, p.Agent, p.Workspace}
+	return sessions.DerivedID(append(source, actor.Profiles...)...), nil
 }
 
 // check reads a file and stores its blobs, if all of it can be imported.
-func (h *History) check(ctx context.Context, actor sessions.Actor, id string, p protocol.ImportParams, file []byte) (imported, error) {
-	archive, err := sessions.ReadArchive(file)
+func (h *History) check(ctx context.Context, actor sessions.Actor, id string, p protocol.ImportParams, file io.ReadSeeker) (imported, error) {
+	found, err := survey(file)
 	if err != nil {
 		return imported{}, err
 	}
+	archive := found.archive
 	session, err := h.describe(ctx, actor, id, p, archive)
+	if err == nil {
+		err = h.Approvals.CheckImages(session, found.withImage)
+	}
 	if err != nil {
 		return imported{}, err
 	}
@@ -92,10 +104,10 @@ func (h *History) check(ctx context.Context, actor sessions.Actor, id string, p 
 	if err != nil {
 		return imported{}, err
 	}
-	if err := h.storeBlobs(archive); err != nil {
+	if err := h.storeBlobs(file, found); err != nil {
 		return imported{}, err
 	}
-	return imported{session: session, archive: archive, members: members}, nil
+	return imported{session: session, archive: archive, blobIDs: slices.Collect(maps.Keys(found.referred)), members: members}, nil
 }
 
 // describe returns the session that an archive becomes here.
@@ -161,26 +173,6 @@ func (h *History) locate(actor sessions.Actor, p protocol.ImportParams, was sess
 	return dir, worktree, err
 }
 
-// storeBlobs stores nothing unless every blob is right.
-func (h *History) storeBlobs(a sessions.Archive) error {
-	var carried [][]byte
-	for _, id := range a.BlobIDs() {
-		data, inFile := a.Blobs[id]
-		switch {
-		case inFile && blobs.ID(data) == id:
-			carried = append(carried, data)
-		case inFile || !h.Blobs.Claim(id):
-			return fault.Invalid.Errorf("nothing was imported, because the image or output %.64q is damaged or missing", id)
-		}
-	}
-	for _, data := range carried {
-		if _, err := h.Blobs.Put(data); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // describeMembers returns the sessions that a run's members become, and makes the run name those.
 func (h *History) describeMembers(ctx context.Context, actor sessions.Actor, run sessions.Session, a sessions.Archive) ([]imported, error) {
 	if run.Agent != sessions.TeamAgent {
@@ -219,7 +211,7 @@ func (h *History) addMembers(ctx context.Context, actor sessions.Actor, members 
 		_, err := h.Lifecycle.Begin(ctx, actor, lifecycle.Beginning{
 			ID:       member.session.ID,
 			Describe: func() (sessions.Session, error) { return member.session, nil },
-			Fill:     func(s *live.Session) { writeArchive(s, member.archive) },
+			Load:     func(s *live.Session) error { return writeArchive(s, member.archive, member.archive.Visit) },
 		})
 		if err != nil {
 			return err

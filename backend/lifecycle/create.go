@@ -65,6 +65,8 @@ type Beginning struct {
 	Files *protocol.RewindParams
 	// Fill, if set, adds to its first commit.
 	Fill func(*live.Session)
+	// Load is Fill for what can fail, which then leaves no session.
+	Load func(*live.Session) error
 }
 
 // Begin makes a session, whole or not at all. If it exists already, it only returns that.
@@ -82,13 +84,19 @@ func (l *Lifecycle) Begin(ctx context.Context, actor sessions.Actor, b Beginning
 		})
 		return created, err
 	}
-	session, err := l.Sessions.Create(ctx, b.ID, prepare, func(s *live.Session) {
+	session, err := l.Sessions.Create(ctx, b.ID, prepare, func(s *live.Session) error {
+		if b.Load != nil {
+			if err := b.Load(s); err != nil {
+				return err
+			}
+		}
 		if b.Fill != nil {
 			b.Fill(s)
 		}
 		if setup != "" {
 			s.Queue(shell.SetupTurn(setup))
 		}
+		return nil
 	})
 	if err != nil {
 		return protocol.SessionResult{}, err

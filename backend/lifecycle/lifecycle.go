@@ -18,7 +18,7 @@ import (
 
 // Sessions is what the lifecycle needs of the machine's sessions.
 type Sessions interface {
-	Create(ctx context.Context, id string, prepare func() (sessions.Session, error), fill func(*live.Session)) (sessions.Session, error)
+	Create(ctx context.Context, id string, prepare func() (sessions.Session, error), fill func(*live.Session) error) (sessions.Session, error)
 	Change(id string, change func(*live.Session) error) error
 	Reserve(ctx context.Context, id string, work func(context.Context, live.Change) error) error
 	Occupy(ctx context.Context, work func(context.Context) error) error

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -40,9 +41,9 @@ func (m *Sessions) Reserve(ctx context.Context, id string, work func(context.Con
 }
 
 // Create makes a session, unless it exists, and returns it. prepare may be slow, and runs under a reservation.
-// What fill adds is committed together with the session's first event.
+// What fill adds comes to be seen together with the session's first event, however much it is.
 func (m *Sessions) Create(
-	ctx context.Context, id string, prepare func() (sessions.Session, error), fill func(*Session),
+	ctx context.Context, id string, prepare func() (sessions.Session, error), fill func(*Session) error,
 ) (sessions.Session, error) {
 	var session sessions.Session
 	absent := func(s *Session) error {
@@ -60,8 +61,10 @@ func (m *Sessions) Create(
 		return m.step(m.life, id, func(s *Session) error {
 			// This log may take the place of one that was purged, and a mirror must not take it for that one.
 			s.epoch = sessions.NewID()
+			s.inBulk.Store(true)
+			defer s.inBulk.Store(false)
 			s.Emit(sessions.SessionCreated, sessions.Payload{Session: &created})
-			fill(s)
+			s.broken = cmp.Or(fill(s), s.broken)
 			session = s.state.Session
 			return nil
 		})

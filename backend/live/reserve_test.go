@@ -129,7 +129,7 @@ func TestASessionThatIsCreatedTwiceAtOnceIsPreparedOnce(t *testing.T) {
 		var all sync.WaitGroup
 		for range 3 {
 			all.Go(func() {
-				made, err := r.Create(r.t.Context(), id, prepare, func(*Session) {})
+				made, err := r.Create(r.t.Context(), id, prepare, func(*Session) error { return nil })
 				equal(r.t, "the result", []any{made.ID, err}, []any{id, nil})
 			})
 		}

@@ -72,7 +72,7 @@ func newTestSession(id string) sessions.Session {
 
 func (r *rig) create() string {
 	id := sessions.NewID()
-	_, err := r.Create(r.t.Context(), id, func() (sessions.Session, error) { return newTestSession(id), nil }, func(*Session) {})
+	_, err := r.Create(r.t.Context(), id, func() (sessions.Session, error) { return newTestSession(id), nil }, func(*Session) error { return nil })
 	must(r.t, err)
 	return id
 }

@@ -15,6 +15,9 @@ import (
 // recoverAfter is the pause between attempts to settle a session whose goroutine has failed.
 const recoverAfter = time.Second
 
+// stageBytes is about the most of a new log that one commit takes.
+const stageBytes = 128 << 10
+
 // Session is a live session. Its methods may be called only by a function that was handed it, and only until that returns.
 type Session struct {
 	// Entries writes its transcript.
@@ -27,10 +30,11 @@ type Session struct {
 
 	// The rest is owned by the session's goroutine. state runs ahead of what is committed,
 	// so nothing leaves this goroutine except through afterCommit.
-	state  sessions.State
-	writer *store.Writer
-	batch  []store.Record
-	after  []func()
+	state      sessions.State
+	writer     *store.Writer
+	batch      []store.Record
+	batchBytes int
+	after      []func()
 	// broken is a failure to record something, which counts as a failed commit.
 	broken error
 	// epoch is the machine's, unless this goroutine began the log.
@@ -93,7 +97,7 @@ func (s *Session) run() {
 	// What was not committed is dropped with this goroutine, and the next one recovers as after a crash.
 	s.stopAgent()
 	if s.writer != nil {
-		_ = s.writer.Sync()
+		s.writer.Abandon()
 	}
 	m := s.machine
 	m.forget(s)
@@ -211,7 +215,28 @@ func (s *Session) emit(kind sessions.EventType, turnID string, payload sessions.
 	if err != nil {
 		s.broken = err
 	}
+	if s.inBulk.Load() && s.batchBytes >= stageBytes {
+		s.stage()
+	}
 	s.batch = append(s.batch, record)
+	s.batchBytes += len(record.Data)
+}
+
+// stage hands a slice of a new log to the store, so that no other session waits for all of it. Observers are not shown that.
+func (s *Session) stage() {
+	if s.broken == nil && s.machine.Stopping() {
+		s.broken = errStopping
+	}
+	if s.broken == nil {
+		s.broken = s.writer.Stage(s.batch)
+	}
+	for _, record := range s.batch {
+		if s.broken == nil {
+			s.options.Blobs.Release(record.Event.Blobs...)
+		}
+	}
+	s.batch = nil
+	s.batchBytes = 0
 }
 
 // Add puts a complete entry at the end of the active branch.
@@ -252,6 +277,7 @@ func (s *Session) commit(wait bool) error {
 	if len(s.batch) > 0 {
 		s.writer.Append(s.batch...)
 		s.batch = nil
+		s.batchBytes = 0
 	}
 	if !wait && len(s.after) == 0 {
 		return nil
@@ -284,7 +310,9 @@ func (s *Session) Erase(by sessions.Decider) error {
 	if s.broken != nil {
 		return s.broken
 	}
+	s.inBulk.Store(true)
 	err := s.options.Store.Erase(m.life, s.options.Blobs, store.Removals(by, s.id))
+	s.inBulk.Store(false)
 	s.broken = s.load()
 	return err
 }

@@ -41,8 +41,10 @@ type Sessions struct {
 
 // mailbox is all that other goroutines have of a live session.
 type mailbox struct {
-	id   string
-	mail chan func(*Session)
+	// inBulk is set while its log is being staged or erased, which may take long. It then has no request or prompt.
+	inBulk atomic.Bool
+	id     string
+	mail   chan func(*Session)
 	// done is closed when the goroutine has ended, and err then says why.
 	done chan struct{}
 	err  error
@@ -129,7 +131,7 @@ func (m *Sessions) Change(id string, change func(*Session) error) error {
 // ChangeAll is Change for each session that has a goroutine, and so for each with a request or a prompt that waits.
 func (m *Sessions) ChangeAll(change func(*Session)) {
 	m.mu.Lock()
-	ids := slices.Collect(maps.Keys(m.live))
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(m.live)), func(id string) bool { return m.live[id].inBulk.Load() })
 	m.mu.Unlock()
 	var all sync.WaitGroup
 	for _, id := range ids {

@@ -66,11 +66,17 @@ func gitLoss(words []word) string {
 		return slices.ContainsFunc(options, func(option string) bool { return hasOption(arguments, option) })
 	}
 	operands := append(operandsOf(arguments), "")
+	// A further one names the branch to rebase.
+	rebaseOperands := 2
+	if slices.Contains(textsOf(arguments), "--onto") {
+		rebaseOperands++
+	}
 	switch {
 	case command == "branch" && has("-D", "-f", "-M", "-C"), command == "checkout" && has("-B"),
 		command == "switch" && has("-C", "--force-create"), command == "tag" && has("-d", "--delete", "-f"),
 		command == "update-ref", command == "filter-branch", command == "filter-repo", command == "rebase" && has("--update-refs"),
-		command == "push" && operands[0] == ".", command == "fetch" && slices.ContainsFunc(operands[1:], namesTarget):
+		command == "push" && operands[0] == ".", command == "fetch" && slices.ContainsFunc(textsOf(arguments), namesTarget),
+		command == "branch" && has("-m", "--move") && len(operands) > 2, command == "rebase" && len(operands) > rebaseOperands:
 		return "it moves or deletes a branch or a tag"
 	case command == "stash" && (operands[0] == "drop" || operands[0] == "clear"):
 		return "it throws a stash away"
@@ -84,4 +90,7 @@ func gitLoss(words []word) string {
 	return ""
 }
 
-func namesTarget(refspec string) bool { return strings.Contains(refspec, ":") }
+// namesTarget tells a refspec with a local branch from an address.
+func namesTarget(word string) bool {
+	return strings.Contains(word, ":") && !strings.Contains(word, "://") && !strings.Contains(word, "@") && !strings.HasPrefix(word, "-")
+}

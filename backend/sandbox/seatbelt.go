@@ -38,6 +38,8 @@ const seatbeltBase = `(version 1)
   (global-name "com.apple.system.notification_center") (global-name "com.apple.logd") (global-name "com.apple.bsd.dirhelper"))
 (allow file-read* (literal "/") (subpath "/dev/fd") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/zero"))
 (allow file-read* file-write-data file-ioctl (literal "/dev/null") (literal "/dev/ptmx") (literal "/dev/dtracehelper") (subpath "/dev/fd"))
+(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
+(allow system-socket (socket-domain AF_UNIX))
 (allow network-bind network-inbound (local ip "localhost:*"))
 `
 
@@ -60,6 +62,8 @@ func (s Seatbelt) Profile() (args []string) {
 	}
 	rule("deny file-read*", "subpath", "/private/etc/ssh")
 	rule("allow file-write*", "subpath", filepath.Join(s.Scratch, "tmp"))
+	// A socket in a folder is matched by its path.
+	rule("allow network-bind network-outbound", "subpath", filepath.Join(s.Scratch, "tmp"))
 	for _, m := range s.inPlace() {
 		switch m.Access {
 		case Hidden, Sealed:

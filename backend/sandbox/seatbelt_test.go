@@ -50,7 +50,7 @@ func TestAProfileForMacOSAllowsWhatTheMountsShow(t *testing.T) {
 	if strings.Contains(profile, "allow default") {
 		t.Error("a path has become part of the profile")
 	}
-	ports := regexp.MustCompile(`network-outbound.*:(.*)"`).FindAllStringSubmatch(profile, -1)
+	ports := regexp.MustCompile(`network-outbound .remote.*:(.*)"`).FindAllStringSubmatch(profile, -1)
 	if len(ports) != 2 || ports[0][1] != "11434" || ports[1][1] != "50123" {
 		t.Errorf("it can connect to %q", ports)
 	}

@@ -120,7 +120,10 @@ func TestWhatCannotBeUndoneAsks(t *testing.T) {
 	r.Shell(r.Workspace, `printf 'data/\nnode_modules/\n.env\n' > .gitignore; mkdir data node_modules; touch data/db node_modules/p .env; git branch old`)
 	s := r.o.Create("scripted")
 	run(s, "rm -rf node_modules .env a.txt")
-	for line, why := range map[string]string{"git branch -D old": "deletes a branch", "rm -rf da*": "data/db, which is ignored"} {
+	for line, why := range map[string]string{
+		"git branch -D old": "deletes a branch", "rm -rf da*": "data/db, which is ignored",
+		"git fetch . +main:old": "a branch", "git branch -m old new": "a branch", "git rebase main old": "a branch",
+	} {
 		id := s.Send("run " + line).TurnID
 		harness.Contains(t, s.Pending(1)[0].Coverage.Obstacle, why)
 		s.Answer("reject")
@@ -175,4 +178,19 @@ func TestNoProcessOutlivesAKilledDaemon(t *testing.T) {
 	harness.Equal(t, "whether they are found", count() > 3, true)
 	r.Kill()
 	harness.Eventually(t, "every process to end", func() bool { return count() == 0 })
+}
+
+func TestAfterACrashAPlanningAgentIsStillInsideAndNothingIsLeft(t *testing.T) {
+	r := start(t, "")
+	r.Configure("")
+	harness.Get[struct{}](r.o, "config/reload", nil)
+	s := r.o.Create("scripted", params{"mode": "sandbox"})
+	run(s, "touch .git/index.lock")
+	s.Do("session/update", params{"mode": "plan"})
+	r.Kill()
+	s.Operator = r.Start().Connect()
+	harness.Equal(t, "the empty folders", r.Shell(r.Workspace, "ls -d .[a-z]*/"), ".git/")
+	id := s.Send("run echo x$SWITCHBOARD_SANDBOX").TurnID
+	s.Answer("approve")
+	harness.Equal(t, "where it is", finish(s, id), "x1")
 }

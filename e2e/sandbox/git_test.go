@@ -78,10 +78,10 @@ func TestNoRepositoryThatAnAgentMakesRunsAnythingOutside(t *testing.T) {
 	const trap = `git -C $d commit -q --allow-empty -m One; git -C $d config core.fsmonitor "touch $PWD/ran; false"; git add -f $d`
 	run(s, "git init -q plain; for d in sub node_modules/x; do git init -q $d; "+trap+"; done; "+
 		"d=far; git init -q --separate-git-dir .git/objects/far $d; "+trap+`; printf '#!/bin/sh\ntouch ../ran' > sub/.git/hooks/post-commit; `+
-		"chmod +x sub/.git/hooks/post-commit; git -C sub config user.name Kept")
+		"chmod +x sub/.git/hooks/post-commit; git -C sub config user.name Kept; git -C mine config core.pager evil")
 	r.Shell(r.Workspace, "git status; git -C sub -c user.email=a@example.com commit -q --allow-empty -m Two")
 	harness.Equal(t, "whether anything ran", r.Exists("ran"), false)
-	harness.Equal(t, "the settings that stay", r.Shell(r.Workspace, "git -C sub config user.name; git -C mine config alias.mine"), "Kept\nstatus")
+	harness.Equal(t, "the settings that stay", r.Shell(r.Workspace, "git -C sub config user.name; git -C mine config alias.mine; git -C mine config core.pager || true"), "Kept\nstatus")
 	notice := s.Entries(sessions.NoticeEntry)[0].Text
 	harness.Contains(t, notice, "were renamed", "far/.git.sandbox-")
 	harness.Equal(t, "what is renamed in a repository with nothing to run", r.Shell(r.Workspace, "ls plain/.git | grep sandbox || true"), "")
@@ -102,4 +102,29 @@ func TestHuskyInstallsItsHooksOnlyInside(t *testing.T) {
 	const install = `mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; printf '#!/bin/sh\necho checked' > .husky/_/pre-commit; chmod +x .husky/_/*`
 	harness.Equal(t, "inside", run(s, install+"; git commit -q --allow-empty -m Inside"), "checked")
 	harness.Equal(t, "outside", r.Shell(s.Info().Workspace, "git commit -q --allow-empty -m Outside 2>&1"), "")
+}
+
+func TestWhatIsStagedOnBothSidesAtOnceIsAllKept(t *testing.T) {
+	r := start(t, "")
+	s := r.o.Create("scripted")
+	run(s, "true")
+	// The operator's commit holds the index while its editor is open.
+	r.Shell(r.Workspace, `echo mine >> a.txt
+		GIT_EDITOR='touch ../editing; until test -e ../saved; do sleep 0.05; done; echo Mine >' git commit -qa >/dev/null 2>&1 &
+		until test -e ../editing; do sleep 0.05; done`)
+	run(s, "echo 1 > one; git add one")
+	r.Shell(r.Workspace, "touch ../saved; while test -e .git/index.lock; do sleep 0.05; done")
+	run(s, "git commit -qm Theirs")
+	harness.Equal(t, "the commits", r.Shell(r.Workspace, "git status -s; git log -2 --format=%s --name-status | grep ."), "Theirs\nA\tone\nMine\nM\ta.txt")
+}
+
+func TestASetUpCommandClonesASubmoduleThatGitOutsideFinds(t *testing.T) {
+	r := start(t, "sandbox: {readable: [~/lib]}")
+	r.Shell(r.UserHome, "git clone -q project lib")
+	r.Shell(r.Workspace, "git -c protocol.file.allow=always submodule add -q "+r.UserHome+"/lib lib; git commit -qm Lib")
+	r.Put("project/.switchboard/worktree.yaml", "setup: git -c protocol.file.allow=always -c 'safe.directory=*' submodule update --init")
+	s := r.o.Create("scripted", params{"worktree": true})
+	harness.Equal(t, "inside", run(s, "git status -s; ls lib"), "a.txt")
+	harness.Equal(t, "outside", r.Shell(s.Info().Workspace, "git status -s; git -C lib status -s; git -C lib ls-files a.txt"), "a.txt")
+	harness.Equal(t, "the notices", len(s.Entries(sessions.NoticeEntry)), 0)
 }

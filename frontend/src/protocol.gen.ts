@@ -1112,6 +1112,8 @@ export interface InitializeResult {
   deviceId: string;
   /** The execution profiles that restrict the caller. */
   profiles?: string[];
+  /** Whether the hub takes a long message in pieces. */
+  pieces?: boolean;
 }
 
 /** InnerWorktree is a worktree inside a session's checkout, such as one that its agent has made for itself. */

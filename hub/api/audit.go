@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -90,17 +91,20 @@ func (s Services) exportAudit(ctx context.Context, _ sessions.Actor, p protocol.
 			file.WriteString(separator + string(line))
 			separator = ",\n"
 		}
-		return file.Len() <= sessions.ArchiveLimit
+		return file.Len() <= heldLimit
 	})
 	sheet.Flush()
 	if p.Format == "json" {
 		file.WriteString("\n]\n")
 	}
-	if file.Len() > sessions.ArchiveLimit {
+	if file.Len() > heldLimit {
 		err = fault.TooLarge.Errorf("the audit is past the limit of 256 MiB for one file: narrow it, as with since")
 	}
 	if err == nil {
-		result.BlobID, err = s.Hub.Blobs.PutBrief(store.EverySession, file.Bytes())
+		result.BlobID, err = s.Hub.Blobs.PutBrief(store.EverySession, func(w io.Writer) error {
+			_, err := file.WriteTo(w)
+			return err
+		})
 	}
 	return result, err
 }

@@ -11,6 +11,9 @@ import (
 	"switchboard/sessions/protocol"
 )
 
+// heldLimit bounds what is put together in memory for a file.
+const heldLimit = 256 << 20
+
 // addMembers adds to a team run's archive what its members said, changed and cost.
 func (s Services) addMembers(ctx context.Context, actor sessions.Actor, run *sessions.Archive) error {
 	run.Cost = map[string]float64{}
@@ -61,8 +64,8 @@ func (s Services) addChanges(ctx context.Context, actor sessions.Actor, member *
 				return err
 			}
 			size += len(patch.Text)
-			if size > sessions.ArchiveLimit {
-				return errHuge
+			if size > heldLimit {
+				return fault.TooLarge.Errorf("a member's changes are past the limit of 256 MiB")
 			}
 			member.Changes = append(member.Changes, sessions.ArchivedChange{Path: file.Path, Diff: patch.Text, Truncated: patch.Truncated})
 		}

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"io"
 	"strings"
 	"time"
 
@@ -10,7 +11,6 @@ import (
 
 	"switchboard/hub"
 	"switchboard/internal/fault"
-	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 	"switchboard/sessions/export"
 	"switchboard/sessions/protocol"
@@ -24,22 +24,24 @@ func (s Services) fork(ctx context.Context, actor sessions.Actor, p protocol.For
 	if err != nil {
 		return result, err
 	}
-	made, err := s.copy(ctx, actor, p.CloneParams, p.EntryID, " (fork)", func(a *sessions.Archive) {
-		a.Session.LeafID = entry.ParentID
-		a.Todos = nil
-	})
+	made, err := s.copy(ctx, actor, p.CloneParams, &entry)
 	return protocol.BranchResult{Session: made.Session, Text: &entry.Text, Attachments: entry.Attachments}, err
 }
 
 func (s Services) clone(ctx context.Context, actor sessions.Actor, p protocol.CloneParams) (protocol.SessionResult, error) {
-	return s.copy(ctx, actor, p, "", " (copy)", func(*sessions.Archive) {})
+	return s.copy(ctx, actor, p, nil)
 }
 
-// copy exports one branch of a session, and imports it on the machine that is to have it.
+// copy exports one branch of a session, and imports it on the machine that is to have it. A fork ends before an entry.
 func (s Services) copy(
-	ctx context.Context, actor sessions.Actor, p protocol.CloneParams, entryID, suffix string, cut func(*sessions.Archive),
+	ctx context.Context, actor sessions.Actor, p protocol.CloneParams, before *sessions.Entry,
 ) (made protocol.SessionResult, _ error) {
-	a, err := s.Hub.Store.Archive(ctx, p.SessionID)
+	var leafID *string
+	entryID, suffix := "", " (copy)"
+	if before != nil {
+		leafID, entryID, suffix = &before.ParentID, before.ID, " (fork)"
+	}
+	a, err := s.Hub.Store.BranchSource(ctx, p.SessionID, leafID)
 	if err != nil {
 		return made, err
 	}
@@ -47,19 +49,21 @@ func (s Services) copy(
 	if err != nil {
 		return made, err
 	}
-	cut(&a)
+	if before != nil {
+		a.Todos = nil
+	}
 	a.Team = nil
 	// The size of the same model's window says how much of the branch can be retold to it.
 	var usage sessions.Usage
 	if p.Agent == "" || p.Agent == a.Session.Agent {
 		usage.ContextSize = a.Usage.ContextSize
 	}
-	a.Entries, a.Turns, a.Interactions, a.Usage = sessions.Path(a.Entries, a.Session.LeafID), nil, nil, usage
+	a.Usage = usage
 	if a.Session.Name != "" && len(a.Session.Name) < 180 {
 		a.Session.Name = strings.TrimSuffix(a.Session.Name, suffix) + suffix
 	}
 	a.Session.ParentID, a.Session.CreatedAt, a.Session.LastTurn = a.Session.ID, time.Time{}, ""
-	if a.Entries == nil {
+	if a.Session.LeafID == "" {
 		a.Session.FirstPrompt = ""
 	}
 	wanted := protocol.ImportParams{
@@ -72,11 +76,9 @@ func (s Services) copy(
 	}
 	if target.ID != a.Session.MachineID {
 		a.Session.HandedOff = true
-		if err := s.loadBlobs(ctx, &a); err != nil {
-			return made, err
-		}
+		a.Blob = s.blobs(ctx)
 	}
-	wanted.BlobID, err = s.putFile(a, asJSON)
+	wanted.BlobID, err = s.putFile(a, sessions.Source.WriteJSON)
 	if err == nil {
 		made, err = hub.Call(ctx, s.Hub, actor, protocol.SessionImport, wanted)
 	}
@@ -86,52 +88,49 @@ func (s Services) copy(
 	return made, err
 }
 
-var errHuge = fault.TooLarge.Errorf("with its images and outputs, the session is past the limit of 256 MiB for one file")
+var errHuge = fault.TooLarge.Errorf("with its images and outputs, the session is past the limit of 4 GiB for one file")
 
-func (s Services) loadBlobs(ctx context.Context, a *sessions.Archive) (err error) {
-	size := 0
-	for _, id := range a.BlobIDs() {
-		a.Blobs[id], err = s.Hub.Blob(ctx, id)
-		if err != nil {
-			return err
-		}
-		size += len(a.Blobs[id])
-		if size > sessions.ArchiveLimit {
-			return errHuge
-		}
-	}
-	return nil
+func (s Services) blobs(ctx context.Context) func(string) (io.ReadCloser, error) {
+	return func(id string) (io.ReadCloser, error) { return s.Hub.Blob(ctx, id) }
 }
 
-func (s Services) putFile(a sessions.Archive, write func(sessions.Archive) ([]byte, error)) (string, error) {
-	data, err := write(a)
-	if err != nil || len(data) > sessions.ArchiveLimit {
-		return "", cmp.Or(err, errHuge)
-	}
-	return s.Hub.Blobs.PutBrief(a.Session.ID, data)
+type format func(sessions.Source, io.Writer) error
+
+func (s Services) putFile(a sessions.Source, write format) (string, error) {
+	return s.Hub.Blobs.PutBrief(a.Session.ID, func(w io.Writer) error { return write(a, &bounded{out: w, room: sessions.ArchiveLimit}) })
 }
 
-func asJSON(a sessions.Archive) ([]byte, error) { return jsonrpc.Marshal(a) }
+type bounded struct {
+	out  io.Writer
+	room int64
+}
 
-func (s Services) export(ctx context.Context, actor sessions.Actor, p protocol.ExportParams) (result protocol.ExportResult, _ error) {
-	write := map[string]func(sessions.Archive) ([]byte, error){
-		"json": asJSON, "html": export.HTML, "markdown": func(a sessions.Archive) ([]byte, error) { return export.Markdown(a), nil },
-	}[p.Format]
+func (b *bounded) Write(data []byte) (int, error) {
+	b.room -= int64(len(data))
+	if b.room < 0 {
+		return 0, errHuge
+	}
+	return b.out.Write(data)
+}
+
+func (s Services) export(ctx context.Context, actor sessions.Actor, p protocol.ExportParams) (result protocol.ExportResult, err error) {
+	write := map[string]format{"json": sessions.Source.WriteJSON, "html": export.HTML, "markdown": export.Markdown}[p.Format]
 	if write == nil {
 		return result, fault.Invalid.Errorf("there is no format %.40q: use markdown, html or json", p.Format)
 	}
-	a, err := s.Hub.Store.Archive(ctx, p.SessionID)
-	if p.Format != "json" {
-		// The blobs of the rest would count towards the limit.
-		a.Entries, a.Turns, a.Interactions = sessions.Path(a.Entries, a.Session.LeafID), nil, nil
-	} else if err == nil && a.Team != nil {
-		err = s.addMembers(ctx, actor, &a)
+	var a sessions.Source
+	if p.Format == "json" {
+		a, err = s.Hub.Store.Source(ctx, p.SessionID)
+	} else {
+		a, err = s.Hub.Store.BranchSource(ctx, p.SessionID, nil)
 	}
-	if err == nil {
-		err = s.loadBlobs(ctx, &a)
+	if err == nil && p.Format == "json" && a.Team != nil {
+		err = s.addMembers(ctx, actor, &a.Archive)
 	}
-	if err == nil {
-		result.BlobID, err = s.putFile(a, write)
+	if err != nil {
+		return result, err
 	}
+	a.Blob = s.blobs(ctx)
+	result.BlobID, err = s.putFile(a, write)
 	return result, err
 }

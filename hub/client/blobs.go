@@ -31,6 +31,15 @@ func (c *Client) Download(ctx context.Context, id string) ([]byte, error) {
 	return c.request(ctx, http.MethodGet, "/blobs/"+url.PathEscape(id), "", nil)
 }
 
+// OpenBlob is Download for one of any length, such as an export. The caller must close it.
+func (c *Client) OpenBlob(ctx context.Context, id string) (io.ReadCloser, error) {
+	conn, err := c.connection(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return conn.Endpoint.Open(ctx, http.MethodGet, "/blobs/"+url.PathEscape(id), "", nil)
+}
+
 func (c *Client) request(ctx context.Context, method, path, contentType string, body io.Reader) ([]byte, error) {
 	conn, err := c.connection(ctx)
 	if err != nil {
@@ -41,6 +50,16 @@ func (c *Client) request(ctx context.Context, method, path, contentType string, 
 
 // Request calls one of the hub's HTTP routes and returns the body of its answer.
 func (e Endpoint) Request(ctx context.Context, method, path, contentType string, body io.Reader) ([]byte, error) {
+	answer, err := e.Open(ctx, method, path, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = answer.Close() }()
+	return io.ReadAll(io.LimitReader(answer, answerLimit))
+}
+
+// Open is Request for an answer of any length. The caller must close it.
+func (e Endpoint) Open(ctx context.Context, method, path, contentType string, body io.Reader) (io.ReadCloser, error) {
 	base := "http" + strings.TrimSuffix(strings.TrimPrefix(e.URL, "ws"), "/ws")
 	request, err := http.NewRequestWithContext(ctx, method, base+path, body)
 	if err != nil {
@@ -53,8 +72,11 @@ func (e Endpoint) Request(ctx context.Context, method, path, contentType string,
 	if err != nil {
 		return nil, unreachable(err)
 	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
 	defer func() { _ = response.Body.Close() }()
-	return answerOf(response)
+	return nil, refusalIn(response)
 }
 
 // unreachable leaves out what the HTTP client says around a cause that speaks for itself.
@@ -68,14 +90,10 @@ func unreachable(err error) error {
 	return fmt.Errorf("cannot reach the hub: %w", err)
 }
 
-func answerOf(response *http.Response) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(response.Body, answerLimit))
-	if err != nil || response.StatusCode == http.StatusOK {
-		return data, err
-	}
+func refusalIn(response *http.Response) error {
 	refusal := &jsonrpc.Error{}
-	if json.Unmarshal(data, refusal) != nil || refusal.Message == "" {
-		return nil, fmt.Errorf("the hub answered %s", response.Status)
+	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(refusal) != nil || refusal.Message == "" {
+		return fmt.Errorf("the hub answered %s", response.Status)
 	}
-	return nil, refusal
+	return refusal
 }

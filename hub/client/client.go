@@ -19,7 +19,7 @@ import (
 
 const (
 	dialTime = 10 * time.Second
-	// answerLimit bounds one answer or one blob, such as an export. It is above the hub's limit for what it is sent.
+	// answerLimit bounds one answer, or one blob that is read whole. It is above the hub's limit for what it is sent.
 	answerLimit = 256 << 20
 )
 
@@ -104,10 +104,6 @@ type Connection struct {
 	done     chan struct{}
 }
 
-// callsAtOnce bounds the calls of a hub that a machine runs. They are those of all the hub's clients together, and
-// while it is reached nothing is read, not even a Stop or a heartbeat.
-const callsAtOnce = 4096
-
 // Connect opens a connection, whose requests and notifications go to handle. ctx bounds only the opening.
 func Connect(ctx context.Context, locate Locate, handle func(*jsonrpc.Request)) (*Connection, error) {
 	endpoint, err := locate(ctx)
@@ -117,17 +113,17 @@ func Connect(ctx context.Context, locate Locate, handle func(*jsonrpc.Request)) 
 	ctx, cancel := context.WithTimeout(ctx, dialTime)
 	defer cancel()
 	dialing := &websocket.DialOptions{HTTPClient: endpoint.HTTP}
-	socket, response, err := websocket.Dial(ctx, endpoint.URL, dialing) //nolint:bodyclose // Dial closes it.
+	socket, response, err := websocket.Dial(ctx, endpoint.URL+"?"+protocol.PiecesParameter, dialing) //nolint:bodyclose // Dial closes it.
 	if err != nil && response != nil && response.StatusCode == http.StatusForbidden {
-		_, err = answerOf(response)
-		return nil, err
+		return nil, refusalIn(response)
 	}
 	if err != nil {
 		return nil, unreachable(err)
 	}
-	socket.SetReadLimit(answerLimit)
+	transport := jsonrpc.NewSocket(socket, jsonrpc.Heartbeat{})
+	transport.SetReadLimit(answerLimit)
 	c := &Connection{Endpoint: endpoint, done: make(chan struct{})}
-	c.Peer = jsonrpc.NewPeer(jsonrpc.NewSocket(socket, jsonrpc.Heartbeat{}), jsonrpc.Options{Handle: handle, InFlight: callsAtOnce})
+	c.Peer = jsonrpc.NewPeer(transport, jsonrpc.Options{Handle: handle, InFlight: protocol.CallsAtOnce})
 	go func() {
 		defer close(c.done)
 		_ = c.Run(context.WithoutCancel(ctx))
@@ -138,6 +134,10 @@ func Connect(ctx context.Context, locate Locate, handle func(*jsonrpc.Request)) 
 		c.Close()
 		return nil, err
 	}
+	if c.Hello.Pieces {
+		transport.SendPieces()
+	}
+	transport.MeasureSoon()
 	return c, nil
 }
 

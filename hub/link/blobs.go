@@ -8,7 +8,6 @@ import (
 
 	"switchboard/internal/fault"
 	"switchboard/sessions"
-	"switchboard/sessions/blobs"
 )
 
 // blobTime bounds a reader's wait for a blob that is on its way.
@@ -54,14 +53,7 @@ func (f *Fleet) ReceiveBlob(ctx context.Context, machineID, blobID string, body 
 	if !slices.ContainsFunc(owners, func(s sessions.Session) bool { return s.MachineID == machineID }) {
 		return fault.Forbidden.Errorf("no session of this machine refers to that blob")
 	}
-	data, err := io.ReadAll(body)
-	if err != nil {
-		return err
-	}
-	if blobs.ID(data) != blobID {
-		return fault.Invalid.Errorf("the bytes are not those of that blob")
-	}
-	if _, err := f.hub.Blobs.Put(data); err != nil {
+	if _, err := f.hub.Blobs.PutFrom(body, isBlob(blobID)); err != nil {
 		return err
 	}
 	f.hub.Blobs.Release(blobID)
@@ -69,6 +61,15 @@ func (f *Fleet) ReceiveBlob(ctx context.Context, machineID, blobID string, body 
 	defer f.mu.Unlock()
 	f.signalArrival()
 	return nil
+}
+
+func isBlob(wanted string) func(id string, size int64) error {
+	return func(id string, _ int64) error {
+		if id != wanted {
+			return fault.Invalid.Errorf("the bytes are not those of that blob")
+		}
+		return nil
+	}
 }
 
 func (f *Fleet) signalArrival() {

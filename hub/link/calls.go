@@ -3,8 +3,10 @@ package link
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"switchboard/hub"
 	"switchboard/internal/fault"
@@ -98,13 +100,25 @@ func (c *callee) limit(actor sessions.Actor) sessions.Actor {
 }
 
 func (c *callee) fetch(ctx context.Context, blobID string) error {
-	ctx, cancel := context.WithTimeout(ctx, blobTime)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	data, err := c.Remote.Endpoint().Request(ctx, http.MethodGet, "/blobs/"+blobID, "", nil)
+	stalled := time.AfterFunc(blobTime, cancel)
+	defer stalled.Stop()
+	body, err := c.Remote.Endpoint().Open(ctx, http.MethodGet, "/blobs/"+blobID, "", nil)
+	if err == nil {
+		defer func() { _ = body.Close() }()
+		_, err = c.hub.Blobs.PutFrom(io.TeeReader(io.LimitReader(body, sessions.ArchiveLimit), postponing{stalled}), isBlob(blobID))
+	}
 	if err != nil {
 		return fault.Busy.Errorf("a file did not reach %s, so nothing was done: send it again (%v)", c.hub.Self().Name, err)
 	}
-	// It is stored under the hash of what came, so wrong bytes leave the call without its blob.
-	_, err = c.hub.Blobs.Put(data)
-	return err
+	return nil
+}
+
+// postponing starts a timer again whenever something is written to it.
+type postponing struct{ timer *time.Timer }
+
+func (p postponing) Write(data []byte) (int, error) {
+	p.timer.Reset(blobTime)
+	return len(data), nil
 }

@@ -52,16 +52,17 @@ type Fleet struct {
 
 type member struct {
 	id string
-	// writing makes one goroutine at a time the writer of the machine's mirrors and details.
-	writing sync.Mutex
+	// writing is held to append to the machine's mirrors, and exclusively to remove some or to change its details.
+	writing sync.RWMutex
 	// link is nil while it is offline. Changing it takes both writing and Fleet.mu.
 	link *downlink
 }
 
 type downlink struct {
 	*hub.Caller
-	run    string
-	offset time.Duration
+	run     string
+	offset  time.Duration
+	writers writers
 }
 
 // NewFleet returns a hub's fleet. The caller must call Wait after closing the hub.

@@ -20,60 +20,75 @@ import (
 	"switchboard/sessions/store"
 )
 
-// writer locks the calling machine's mirrors, if the call came over its present link.
+var errNotLink = fault.Invalid.Errorf("this connection is not the machine's link: call link/open first")
+
+func (m *member) isLink(ctx context.Context) bool {
+	return m.link != nil && m.link.Peer == hub.CallerOf(ctx).Peer
+}
+
+// writer locks all of the calling machine's mirrors, if the call came over its present link.
 func (f *Fleet) writer(ctx context.Context, actor sessions.Actor) (*member, error) {
 	m := f.member(actor.MachineID)
 	m.writing.Lock()
-	if m.link == nil || m.link.Peer != hub.CallerOf(ctx).Peer {
+	if !m.isLink(ctx) {
 		m.writing.Unlock()
-		return nil, fault.Invalid.Errorf("this connection is not the machine's link: call link/open first")
+		return nil, errNotLink
 	}
+	m.link.writers.clear()
 	return m, nil
 }
 
-// Append adds events to the calling machine's mirrors, and returns once they are on disk.
-func (f *Fleet) Append(ctx context.Context, actor sessions.Actor, p protocol.AppendParams) (result protocol.AppendResult, failure error) {
-	m, err := f.writer(ctx, actor)
-	if err != nil {
-		return result, err
+// Append adds events to the calling machine's mirrors, and returns once they are on disk. Calls for different sessions run at once.
+func (f *Fleet) Append(ctx context.Context, actor sessions.Actor, p protocol.AppendParams) (protocol.AppendResult, error) {
+	m := f.member(actor.MachineID)
+	result, err := f.appendParts(ctx, m, p.Logs)
+	for id, reason := range result.Refused {
+		m.writing.Lock()
+		f.describe(m, func(d *protocol.Machine) {
+			d.Notice = fmt.Sprintf("Its session %.40s is not mirrored here: %s.", id, reason)
+		})
+		m.writing.Unlock()
+		break
 	}
-	defer m.writing.Unlock()
-	var (
-		writers  []*store.Writer
-		referred []string
-		seen     = map[string]bool{}
-	)
+	return result, err
+}
+
+func (f *Fleet) appendParts(ctx context.Context, m *member, parts []protocol.LogPart) (result protocol.AppendResult, failure error) {
+	m.writing.RLock()
+	defer m.writing.RUnlock()
+	if !m.isLink(ctx) {
+		return result, errNotLink
+	}
+	var referred []string
+	ready := map[*store.Writer][]store.Record{}
 	result.Refused = map[string]string{}
-	for _, part := range p.Logs {
-		w, err := f.hub.Store.Writer(ctx, part.SessionID)
-		failure = err
-		if failure != nil {
-			break
+	for _, part := range parts {
+		w, err := m.link.writers.take(ctx, f.hub.Store, part.SessionID)
+		if errors.Is(err, errTaken) {
+			result.Refused[part.SessionID] = err.Error()
+			continue
 		}
+		if err != nil {
+			return result, err
+		}
+		defer m.link.writers.giveBack(part.SessionID, w, m.id)
 		records, err := decodePart(part, m.id, w.Session())
-		if err == nil && seen[part.SessionID] {
-			err = fault.Invalid.Errorf("a call may hold one part of each log")
-		}
-		seen[part.SessionID] = true
 		if err != nil {
 			result.Refused[part.SessionID] = err.Error()
 			continue
 		}
-		w.Skew = m.link.offset
-		w.Append(records...)
-		writers = append(writers, w)
+		ready[w] = records
 		for _, r := range records {
 			referred = append(referred, r.Event.Blobs...)
 		}
 	}
-	for _, w := range writers {
-		failure = errors.Join(failure, w.Sync())
+	// Queued together, they share a commit.
+	for w, records := range ready {
+		w.Skew = m.link.offset
+		w.Append(records...)
 	}
-	for id, reason := range result.Refused {
-		f.describe(m, func(d *protocol.Machine) {
-			d.Notice = fmt.Sprintf("Its session %.40s is not mirrored here: %s.", id, reason)
-		})
-		break
+	for w := range ready {
+		failure = errors.Join(failure, w.Sync())
 	}
 	result.Missing = f.lacking(referred)
 	return result, failure
@@ -158,13 +173,22 @@ func (f *Fleet) setAside(ctx context.Context, dir, sessionID string) error {
 
 // Purge removes the calling machine's mirrors of sessions that it has purged.
 func (f *Fleet) Purge(ctx context.Context, actor sessions.Actor, p protocol.LinkPurgeParams) (none protocol.None, _ error) {
-	m, err := f.writer(ctx, actor)
+	finish, err := f.beginPurge(ctx, actor, p)
 	if err != nil {
 		return none, err
 	}
+	return none, finish()
+}
+
+// beginPurge holds the machine's other mirrors up only until these are out of sight.
+func (f *Fleet) beginPurge(ctx context.Context, actor sessions.Actor, p protocol.LinkPurgeParams) (finish func() error, _ error) {
+	m, err := f.writer(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
 	defer m.writing.Unlock()
 	if err := f.checkOwner(ctx, m, p.SessionIDs); err != nil {
-		return none, err
+		return nil, err
 	}
 	removals := store.Removals(sessions.Decider{Kind: sessions.BySystem, Name: "its machine purged it"}, p.SessionIDs...)
 	for _, told := range p.Removals {
@@ -173,9 +197,12 @@ func (f *Fleet) Purge(ctx context.Context, actor sessions.Actor, p protocol.Link
 		}
 	}
 	if err := f.purgeAside(m.id, p.SessionIDs); err != nil {
-		return none, err
+		return nil, err
 	}
-	return none, f.hub.Store.Erase(context.WithoutCancel(ctx), f.hub.Blobs, removals)
+	if err := f.hub.Store.KeepSpending(removals); err != nil {
+		return nil, err
+	}
+	return f.hub.Store.BeginPurge(context.WithoutCancel(ctx), f.hub.Blobs, removals)
 }
 
 func (f *Fleet) checkOwner(ctx context.Context, m *member, sessionIDs []string) error {

@@ -3,23 +3,30 @@ package link
 import (
 	"slices"
 	"testing"
-
-	"switchboard/sessions"
-	"switchboard/sessions/store"
 )
 
-func TestFastStreamsHoldUpNeitherARequestNorATurnsEnd(t *testing.T) {
-	p := &pusher{connectedAt: 10, mirrored: map[string]int64{"ended": 40}, behind: map[string]store.Stamp{
-		"old":       {SessionID: "old", Status: sessions.Idle, Seq: 1, Pos: 10},
-		"streaming": {SessionID: "streaming", Status: sessions.Working, Seq: 900, Pos: 13},
-		"ended":     {SessionID: "ended", Status: sessions.Idle, Seq: 43, Pos: 11},
-		"asking":    {SessionID: "asking", Status: sessions.Waiting, Seq: 5000, Pos: 12},
-	}}
-	var got []string
-	for _, stamp := range p.order() {
-		got = append(got, stamp.SessionID)
+func TestEachSessionHasTheLanesThatSuitIt(t *testing.T) {
+	const connectedAt = 10
+	all := []*backlog{
+		{id: "old", seq: 1, news: 1, changed: 10},
+		{id: "flooding", seq: 900, changed: 13, working: true, streamed: true, turn: 2},
+		{id: "streaming", seq: 45, mirrored: 40, news: 30, changed: 5, working: true, streamed: true, turn: 3},
+		{id: "ended", seq: 43, mirrored: 40, news: 43, changed: 11, streamed: true, turn: 1},
+		{id: "large", seq: 43, mirrored: 42, news: 43, changed: 14, streamed: true, heavy: true, turn: 4},
+		{id: "asking", seq: 5000, news: 5000, changed: 12, waiting: true, turn: 9},
 	}
-	if want := []string{"asking", "ended", "streaming", "old"}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	inOrder(all, connectedAt)
+	for l, want := range map[lane][]string{
+		urgent: {"asking", "ended"}, text: {"ended", "streaming"}, long: {"asking", "flooding", "large", "old"},
+	} {
+		var got []string
+		for _, b := range all {
+			if b.suits(l, connectedAt) {
+				got = append(got, b.id)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("lane %d has %v, want %v", l, got, want)
+		}
 	}
 }

@@ -18,6 +18,7 @@ type uplink struct {
 	membership
 	hub    *hub.Router
 	rules  *rules.Book
+	tails  *tails
 	run    string
 	cancel context.CancelFunc
 	// opened is closed when it first comes online, and done when it has stopped trying.
@@ -38,7 +39,7 @@ type uplink struct {
 func (u *Uplinks) dial(m membership) *uplink {
 	ctx, cancel := context.WithCancel(context.Background())
 	l := &uplink{
-		membership: m, hub: u.hub, rules: u.rules, run: u.run, cancel: cancel,
+		membership: m, hub: u.hub, rules: u.rules, tails: u.tails, run: u.run, cancel: cancel,
 		opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting",
 	}
 	l.markOpened = sync.OnceFunc(func() { close(l.opened) })
@@ -130,7 +131,9 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	if err := answering.takeRules(mirrored.Rules); err != nil {
 		return err
 	}
-	p := newPusher(l, conn)
+	commits, leave := l.tails.follow()
+	defer leave()
+	p := newPusher(l, conn, commits)
 	if err := p.reconcile(conn.Context(), mirrored); err != nil {
 		return err
 	}

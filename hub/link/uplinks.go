@@ -40,6 +40,7 @@ type membership struct {
 type Uplinks struct {
 	hub   *hub.Router
 	rules *rules.Book
+	tails *tails
 	run   string
 
 	// changing lets one join or leave run at a time.
@@ -52,7 +53,7 @@ type Uplinks struct {
 
 // NewUplinks returns links that are not yet started. The caller must call Close.
 func NewUplinks(h *hub.Router, book *rules.Book) *Uplinks {
-	return &Uplinks{hub: h, rules: book, run: rand.Text()}
+	return &Uplinks{hub: h, rules: book, tails: listenTo(h.Store), run: rand.Text()}
 }
 
 // Start dials every hub that this machine has joined. It is called once the hub has its methods.

@@ -2,27 +2,61 @@
 package durable
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 )
 
 // WriteFile replaces the file at path with one that only its owner can read. It is on disk on return.
-func WriteFile(path string, data []byte) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
+func WriteFile(path string, data []byte) error { return CopyTo(path, bytes.NewReader(data)) }
+
+// CopyTo is WriteFile for all that a reader has.
+func CopyTo(path string, content io.Reader) error {
+	return WriteIn(filepath.Dir(path), func(w io.Writer) (string, error) {
+		_, err := io.Copy(w, content)
+		return filepath.Base(path), err
+	})
+}
+
+// PartialPrefix begins the name of a file that is being written.
+const PartialPrefix = ".partial-"
+
+// WriteIn is WriteFile for all that fill writes, under the name in a folder that fill then returns.
+func WriteIn(dir string, fill func(io.Writer) (name string, _ error)) error {
+	temp, err := os.CreateTemp(dir, PartialPrefix+"*")
 	if err != nil {
 		return err
 	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+	name, err := fill(&steady{file: temp})
+	if err = cmp.Or(err, errors.Join(temp.Sync(), temp.Close())); err == nil {
+		err = os.Rename(temp.Name(), filepath.Join(dir, name))
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
 		return err
 	}
-	return SyncDir(filepath.Dir(path))
+	return SyncDir(dir)
+}
+
+// steady syncs a long file as it grows. One sync of it all would hold up every other on the disk.
+type steady struct {
+	file     *os.File
+	unsynced int
+}
+
+func (s *steady) Write(data []byte) (int, error) {
+	const step = 4 << 20
+	n, err := s.file.Write(data)
+	s.unsynced += n
+	if err != nil || s.unsynced < step {
+		return n, err
+	}
+	s.unsynced = 0
+	return n, s.file.Sync()
 }
 
 // SyncDir puts the names in a folder on disk. Windows has no such call.

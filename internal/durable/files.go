@@ -14,6 +14,8 @@ import (
 type Files interface {
 	// Write replaces a file, which is on disk on return.
 	Write(name string, data []byte) error
+	// WriteIn stores in a folder all that fill writes, under the name that fill then returns.
+	WriteIn(folder string, fill func(io.Writer) (name string, _ error)) error
 	Open(name string) (io.ReadSeekCloser, error)
 	Stat(name string) (modified time.Time, _ error)
 	// Touch sets a file's time to now. The file is on disk on return, whoever wrote it.
@@ -50,6 +52,17 @@ func (f Folder) Write(name string, data []byte) error {
 		return err
 	}
 	return f.syncAbove(filepath.Dir(path))
+}
+
+func (f Folder) WriteIn(folder string, fill func(io.Writer) (string, error)) error {
+	dir := f.Place(folder)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if err := WriteIn(dir, fill); err != nil {
+		return err
+	}
+	return f.syncAbove(dir)
 }
 
 // syncAbove puts on disk the names that lead to a path, any of which another writer may have just made.

@@ -79,7 +79,7 @@ func (p *Peer) request(ctx context.Context, id json.RawMessage, method string, p
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", method, err)
 	}
-	return p.Send(ctx, data)
+	return p.sendBySize(ctx, data)
 }
 
 func (p *Peer) take(id int64) func(json.RawMessage, error) {

@@ -8,6 +8,9 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"switchboard/internal/fault"
 )
@@ -27,6 +30,7 @@ type Options struct {
 	// Junk receives what is not JSON-RPC. If it is nil, the other side is sent an error.
 	Junk func(data []byte)
 	// InFlight bounds the calls of Request.Go that run at once; past it, reading waits. Zero means 64.
+	// A call counts once more for each 64 KiB of its params.
 	InFlight int
 	// Log is told of a panic. It is slog's default if nil.
 	Log *slog.Logger
@@ -41,9 +45,14 @@ type Peer struct {
 	options   Options
 	ctx       context.Context
 	cancel    context.CancelCauseFunc
-	out       chan []byte
-	slots     chan struct{}
+	out       chan frame
+	slots     *semaphore.Weighted
 	workers   sync.WaitGroup
+
+	// socket is the transport, if that is one. turn is held to send bulk over it, and a place in long for a message in pieces.
+	socket     *Socket
+	turn, long chan struct{}
+	lastPieces atomic.Uint32
 
 	mu     sync.Mutex
 	lastID int64
@@ -58,9 +67,10 @@ func NewPeer(transport Transport, options Options) *Peer {
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
 	p := &Peer{
-		transport: transport, options: options, out: make(chan []byte),
-		slots: make(chan struct{}, options.InFlight), calls: map[int64]func(json.RawMessage, error){},
+		transport: transport, options: options, out: make(chan frame), turn: make(chan struct{}, 1), long: make(chan struct{}, longAtOnce),
+		slots: semaphore.NewWeighted(int64(options.InFlight)), calls: map[int64]func(json.RawMessage, error){},
 	}
+	p.socket, _ = transport.(*Socket)
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	return p
 }
@@ -141,18 +151,23 @@ func (p *Peer) writeLoop() {
 		select {
 		case <-p.ctx.Done():
 			return
-		case data := <-p.out:
-			if data != nil && err == nil {
-				err = p.transport.Write(data)
+		case next := <-p.out:
+			if next.data != nil && err == nil {
+				err = p.transport.Write(next.data)
+			}
+			if next.bulk {
+				p.socket.wroteBulk(len(next.data))
 			}
 		}
 	}
 }
 
 // Send writes an encoded message, once those before it are written. It must not be changed afterwards.
-func (p *Peer) Send(ctx context.Context, data []byte) error {
+func (p *Peer) Send(ctx context.Context, data []byte) error { return p.put(ctx, frame{data: data}) }
+
+func (p *Peer) put(ctx context.Context, next frame) error {
 	select {
-	case p.out <- data:
+	case p.out <- next:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

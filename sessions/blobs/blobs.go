@@ -49,6 +49,24 @@ func (s *Store) Put(data []byte) (string, error) {
 	return id, nil
 }
 
+// PutFrom is Put for all that a reader has. check sees the id and the size before anything is kept, and may refuse.
+func (s *Store) PutFrom(from io.Reader, check func(id string, size int64) error) (id string, _ error) {
+	err := s.files.WriteIn(Folder, func(w io.Writer) (string, error) {
+		sum := sha256.New()
+		size, err := io.Copy(io.MultiWriter(w, sum), from)
+		if err != nil {
+			return "", err
+		}
+		id = hex.EncodeToString(sum.Sum(nil))
+		if err := check(id, size); err != nil {
+			return "", err
+		}
+		s.Claim(id)
+		return id, nil
+	})
+	return id, err
+}
+
 // Valid reports whether a text has the form of a blob's id.
 func Valid(id string) bool {
 	return len(id) == 2*sha256.Size && strings.Trim(id, "0123456789abcdef") == ""

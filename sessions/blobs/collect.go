@@ -1,10 +1,17 @@
 package blobs
 
 import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"io"
 	"path"
 	"strings"
 	"time"
+
+	"switchboard/internal/durable"
 )
 
 // briefFolder has a folder for each session of which copies have been made to hand out.
@@ -54,7 +61,7 @@ func (s *Store) Older(than time.Time) (ids []string, _ error) {
 		case Valid(name):
 			ids = append(ids, name)
 			delete(s.claimed, name)
-		case strings.HasPrefix(name, ".partial-"):
+		case strings.HasPrefix(name, durable.PartialPrefix):
 			err = errors.Join(err, s.files.Remove(file))
 		}
 		s.mu.Unlock()
@@ -68,9 +75,15 @@ func (s *Store) older(file string, than time.Time) bool {
 }
 
 // PutBrief stores a copy of a session, such as an export, to which no event will refer.
-func (s *Store) PutBrief(sessionID string, data []byte) (string, error) {
-	id := ID(data)
-	return id, s.files.Write(path.Join(briefFolder, sessionID, id), data)
+func (s *Store) PutBrief(sessionID string, write func(io.Writer) error) (id string, _ error) {
+	err := s.files.WriteIn(path.Join(briefFolder, sessionID), func(w io.Writer) (string, error) {
+		sum := sha256.New()
+		buffered := bufio.NewWriterSize(io.MultiWriter(w, sum), 64<<10)
+		err := cmp.Or(write(buffered), buffered.Flush())
+		id = hex.EncodeToString(sum.Sum(nil))
+		return id, err
+	})
+	return id, err
 }
 
 // RemoveBrief deletes the copies of a session.

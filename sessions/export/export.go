@@ -1,11 +1,12 @@
-// Package export writes the active branch of a session for people to read: as Markdown, or as one HTML
-// page. Nothing in an archive is trusted, since it may have been imported. It does no I/O.
+// Package export writes one branch of a session for people to read: as Markdown, or as one HTML
+// page. Nothing in an archive is trusted, since it may have been imported.
 package export
 
 import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,13 +14,6 @@ import (
 
 	"switchboard/sessions"
 )
-
-// document is what both formats show.
-type document struct {
-	Title    string
-	Facts    []string
-	Sections []section
-}
 
 // section is one entry.
 type section struct {
@@ -54,16 +48,41 @@ const (
 // proseLimit is the most bytes that are parsed as Markdown, which can take quadratic time.
 const proseLimit = 32 << 10
 
-func outline(a sessions.Archive) document {
-	s := a.Session
-	d := document{Title: line(cmp.Or(s.Name, "Session")), Facts: []string{line(s.Agent + " on " + s.Machine), line(s.Workspace), when(s.CreatedAt)}}
+// heading returns a session's title, and the facts below that.
+func heading(s sessions.Session) (title, facts string) {
+	all := []string{line(s.Agent + " on " + s.Machine), line(s.Workspace), when(s.CreatedAt)}
 	if s.Model != "" {
-		d.Facts = slices.Insert(d.Facts, 1, line(s.Model))
+		all = slices.Insert(all, 1, line(s.Model))
 	}
-	for _, entry := range sessions.Path(a.Entries, s.LeafID) {
-		d.Sections = append(d.Sections, describe(entry, a.Blobs))
+	return line(cmp.Or(s.Name, "Session")), strings.Join(all, " · ")
+}
+
+// eachSection holds one entry and its blobs at a time.
+func eachSection(a sessions.Source, write func(section) error) error {
+	for entry, err := range a.EachEntry {
+		blobs := map[string][]byte{}
+		for _, id := range (sessions.Payload{Entry: &entry}).Blobs() {
+			if err == nil {
+				blobs[id], err = readBlob(a, id)
+			}
+		}
+		if err == nil {
+			err = write(describe(entry, blobs))
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return d
+	return nil
+}
+
+func readBlob(a sessions.Source, id string) ([]byte, error) {
+	blob, err := a.Blob(id)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = blob.Close() }()
+	return io.ReadAll(blob)
 }
 
 func describe(e sessions.Entry, blobs map[string][]byte) section {
@@ -89,7 +108,7 @@ func describe(e sessions.Entry, blobs map[string][]byte) section {
 	s.add(body, e.Text)
 	for _, attached := range e.Attachments {
 		name := line(cmp.Or(attached.Name, "image"))
-		if data := blobs[attached.BlobID]; data != nil && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, attached.MimeType) {
+		if data := blobs[attached.BlobID]; len(data) > 0 && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, attached.MimeType) {
 			s.Parts = append(s.Parts, part{image, name, "data:" + attached.MimeType + ";base64," + base64.StdEncoding.EncodeToString(data)})
 		} else {
 			s.add(note, "Left out: "+name)

@@ -27,7 +27,7 @@ func branch(entries ...sessions.Entry) sessions.Archive {
 
 func pageOf(t *testing.T, a sessions.Archive) string {
 	t.Helper()
-	data, err := HTML(a)
+	data, err := htmlOf(a)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func TestBothFormatsShowAllOfTheActiveBranch(t *testing.T) {
 		}}},
 		sessions.Entry{Kind: sessions.AssistantEntry, Text: "It is **done**: [docs](https://example.com/?a=1&b=2)"},
 	)
-	page, markdown := pageOf(t, a), string(Markdown(a))
+	page, markdown := pageOf(t, a), string(markdownOf(a))
 	for _, file := range []string{page, markdown} {
 		wantAll(t, file, "Fix __init__.py", "first try", "data:image/png;base64,UE5H", "the whole\noutput\\u202e", "rejected by phone", "not yet")
 		if strings.Contains(file, "abandoned") {
@@ -69,7 +69,7 @@ func TestWhatWasWrittenStaysText(t *testing.T) {
 	viewer := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe()))
 	view := func(a sessions.Archive) string {
 		var out bytes.Buffer
-		if err := viewer.Convert(Markdown(a), &out); err != nil {
+		if err := viewer.Convert(markdownOf(a), &out); err != nil {
 			t.Fatal(err)
 		}
 		return out.String()

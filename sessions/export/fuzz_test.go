@@ -7,6 +7,7 @@ import (
 
 	"switchboard/e2e/doubles/loggen"
 	"switchboard/internal/fault"
+	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 )
 
@@ -27,7 +28,7 @@ func FuzzArchive(f *testing.F) {
 			return
 		}
 		a.BlobIDs()
-		if _, err := HTML(a); err != nil || len(Markdown(a)) == 0 {
+		if _, err := htmlOf(a); err != nil || len(markdownOf(a)) == 0 {
 			t.Fatalf("it cannot be exported: %v", err)
 		}
 	})
@@ -37,14 +38,46 @@ func FuzzTextStaysText(f *testing.F) {
 	f.Add("<script>x</script> ![a](https://b/c) [d](javascript:e)\n```\n</pre><img src=x>")
 	f.Fuzz(func(t *testing.T, text string) {
 		a := archiveOf(1)
-		plain, _ := HTML(a)
+		plain, _ := htmlOf(a)
 		a.Session.Name, a.Session.LeafID = text, "2"
 		a.Entries = []sessions.Entry{{ID: "1", Kind: sessions.UserEntry, Text: text}, {ID: "2", ParentID: "1", Kind: sessions.AssistantEntry, Text: text}}
-		page, err := HTML(a)
+		page, err := htmlOf(a)
 		for _, active := range []string{"<script", "<img", "<iframe", `href="javascript:`} {
 			if err != nil || bytes.Count(bytes.ToLower(page), []byte(active)) > bytes.Count(plain, []byte(active)) {
 				t.Fatalf("the page has %s: %v", active, err)
 			}
 		}
 	})
+}
+
+func branchOf(a sessions.Archive) sessions.Source {
+	a.Entries = sessions.Path(a.Entries, a.Session.LeafID)
+	return a.Source()
+}
+
+func htmlOf(a sessions.Archive) ([]byte, error) {
+	var page bytes.Buffer
+	err := HTML(branchOf(a), &page)
+	return page.Bytes(), err
+}
+
+func markdownOf(a sessions.Archive) []byte {
+	var text bytes.Buffer
+	if Markdown(branchOf(a), &text) != nil {
+		return nil
+	}
+	return text.Bytes()
+}
+
+func TestASourceIsWrittenAsTheWholeArchiveWouldBe(t *testing.T) {
+	a := archiveOf(300)
+	a.Blobs = map[string][]byte{"picture": {1, 2, 3, 4}}
+	a.Entries[0].Attachments = []sessions.Attachment{{BlobID: "picture"}}
+	a.Team = &sessions.TeamRun{}
+	a.Cost = map[string]float64{"USD": 1}
+	var streamed bytes.Buffer
+	whole, _ := jsonrpc.Marshal(a)
+	if err := a.Source().WriteJSON(&streamed); err != nil || !bytes.Equal(streamed.Bytes(), whole) {
+		t.Errorf("%v: got\n%s\nwant\n%s", err, streamed.Bytes(), whole)
+	}
 }

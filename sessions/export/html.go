@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -42,34 +43,49 @@ func (p *page) add(markup string, texts ...string) {
 	fmt.Fprintf(p, markup, escaped...)
 }
 
-// HTML writes an archive's active branch as a page that runs nothing and loads nothing.
-func HTML(a sessions.Archive) ([]byte, error) {
+// HTML writes a branch as a page that runs nothing and loads nothing.
+func HTML(a sessions.Source, out io.Writer) error {
 	var p page
-	d, markdown := outline(a), newRenderer()
+	markdown := newRenderer()
+	title, facts := heading(a.Session)
 	p.WriteString(head + "<style>\n" + style + "</style>\n")
-	p.add("<title>%s</title>\n</head>\n<body>\n<header>\n<h1>%[1]s</h1>\n<p>%s</p>\n</header>\n<main>\n", d.Title, strings.Join(d.Facts, " · "))
-	for _, s := range d.Sections {
-		class := string(s.Kind)
-		if s.Failed {
-			class += " failed"
+	p.add("<title>%s</title>\n</head>\n<body>\n<header>\n<h1>%[1]s</h1>\n<p>%s</p>\n</header>\n<main>\n", title, facts)
+	err := eachSection(a, func(s section) error {
+		if err := p.addSection(s, markdown); err != nil {
+			return err
 		}
-		if p.add("<section class=\"%s\">\n<h2>%s", class, s.Heading); s.Aside != "" {
-			p.add(" <small>%s</small>", s.Aside)
-		}
-		if s.Label != "" {
-			p.add(" <mark>%s</mark>", s.Label)
-		}
-		p.add("</h2>\n")
-		for _, part := range s.Parts {
-			if err := p.addPart(part, markdown); err != nil {
-				return nil, err
-			}
-			p.add("\n")
-		}
-		p.add("</section>\n")
+		_, err := p.WriteTo(out)
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	p.add("</main>\n</body>\n</html>\n")
-	return p.Bytes(), nil
+	_, err = p.WriteTo(out)
+	return err
+}
+
+func (p *page) addSection(s section, markdown goldmark.Markdown) error {
+	class := string(s.Kind)
+	if s.Failed {
+		class += " failed"
+	}
+	p.add("<section class=\"%s\">\n<h2>%s", class, s.Heading)
+	if s.Aside != "" {
+		p.add(" <small>%s</small>", s.Aside)
+	}
+	if s.Label != "" {
+		p.add(" <mark>%s</mark>", s.Label)
+	}
+	p.add("</h2>\n")
+	for _, part := range s.Parts {
+		if err := p.addPart(part, markdown); err != nil {
+			return err
+		}
+		p.add("\n")
+	}
+	p.add("</section>\n")
+	return nil
 }
 
 func (p *page) addPart(part part, markdown goldmark.Markdown) (err error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
@@ -16,47 +17,76 @@ import (
 	"switchboard/sessions"
 )
 
-// Markdown writes an archive's active branch. A reply is quoted, which ends whatever it leaves open. One that
+// Markdown writes a branch. A reply is quoted, which ends whatever it leaves open. One that
 // a viewer would treat as more than formatted text is fenced, as is all else that a user, model or tool wrote.
-func Markdown(a sessions.Archive) []byte {
-	var out, images bytes.Buffer
-	d, count := outline(a), 0
-	reader := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
-	fmt.Fprintf(&out, "# %s\n\n%s\n", escape(d.Title), escape(strings.Join(d.Facts, " · ")))
-	for _, s := range d.Sections {
-		level := "###"
-		if s.Kind == sessions.UserEntry {
-			level = "##"
-		}
-		if s.Aside != "" {
-			s.Heading += " · " + s.Aside
-		}
-		fmt.Fprintf(&out, "\n%s %s\n", level, escape(s.Heading))
-		if s.Label != "" {
-			fmt.Fprintf(&out, "\n**Label:** %s\n", escape(s.Label))
-		}
+func Markdown(a sessions.Source, out io.Writer) error {
+	d := draft{reader: goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()}
+	title, facts := heading(a.Session)
+	if _, err := fmt.Fprintf(out, "# %s\n\n%s\n", escape(title), escape(facts)); err != nil {
+		return err
+	}
+	err := eachSection(a, func(s section) error {
+		d.addSection(s)
+		_, err := d.WriteTo(out)
+		return err
+	})
+	if err != nil || d.images == 0 {
+		return err
+	}
+	// The images' data goes last, out of a reader's way.
+	count := 0
+	return eachSection(a, func(s section) (err error) {
 		for _, p := range s.Parts {
-			switch p.Form {
-			case note:
-				fmt.Fprintf(&out, "\n*%s*\n", escape(p.Text))
-				continue
-			case image:
-				// The data goes last, out of a reader's way.
+			if p.Form == image && err == nil {
 				count++
-				fmt.Fprintf(&out, "\n![%s][image-%d]\n", escape(p.Text), count)
-				fmt.Fprintf(&images, "\n[image-%d]: %s\n", count, p.Source)
-				continue
-			case prose:
-				if quote := "> " + strings.ReplaceAll(p.Text, "\n", "\n> "); inert(reader, quote) {
-					fmt.Fprintf(&out, "\n%s\n", quote)
-					continue
-				}
+				_, err = fmt.Fprintf(out, "\n[image-%d]: %s\n", count, p.Source)
 			}
-			language := map[form]string{prose: "markdown", command: "sh", input: "json", diff: "diff"}[p.Form]
-			fmt.Fprintf(&out, "\n%[1]s%[2]s\n%[3]s\n%[1]s\n", fenceFor(p.Text), cmp.Or(language, "text"), p.Text)
+		}
+		return err
+	})
+}
+
+// draft is Markdown that is being written.
+type draft struct {
+	bytes.Buffer
+	reader parser.Parser
+	images int
+}
+
+func (d *draft) addSection(s section) {
+	level := "###"
+	if s.Kind == sessions.UserEntry {
+		level = "##"
+	}
+	if s.Aside != "" {
+		s.Heading += " · " + s.Aside
+	}
+	fmt.Fprintf(d, "\n%s %s\n", level, escape(s.Heading))
+	if s.Label != "" {
+		fmt.Fprintf(d, "\n**Label:** %s\n", escape(s.Label))
+	}
+	for _, p := range s.Parts {
+		d.addPart(p)
+	}
+}
+
+func (d *draft) addPart(p part) {
+	switch p.Form {
+	case note:
+		fmt.Fprintf(d, "\n*%s*\n", escape(p.Text))
+		return
+	case image:
+		d.images++
+		fmt.Fprintf(d, "\n![%s][image-%d]\n", escape(p.Text), d.images)
+		return
+	case prose:
+		if quote := "> " + strings.ReplaceAll(p.Text, "\n", "\n> "); inert(d.reader, quote) {
+			fmt.Fprintf(d, "\n%s\n", quote)
+			return
 		}
 	}
-	return append(out.Bytes(), images.Bytes()...)
+	language := map[form]string{prose: "markdown", command: "sh", input: "json", diff: "diff"}[p.Form]
+	fmt.Fprintf(d, "\n%[1]s%[2]s\n%[3]s\n%[1]s\n", fenceFor(p.Text), cmp.Or(language, "text"), p.Text)
 }
 
 // inert reports whether Markdown has no HTML, image or unsafe link, and defines no link for the rest of the file.

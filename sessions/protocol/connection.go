@@ -69,7 +69,16 @@ type InitializeResult struct {
 	DeviceID string `json:"deviceId"`
 	// The execution profiles that restrict the caller.
 	Profiles []string `json:"profiles,omitempty"`
+	// Whether the hub takes a long message in pieces.
+	Pieces bool `json:"pieces,omitempty"`
 }
+
+const (
+	// PiecesParameter, in the query of the WebSocket's address, says that the client takes a long message in pieces.
+	PiecesParameter = "pieces"
+	// CallsAtOnce bounds the unanswered calls of one connection. While it is reached, nothing is read.
+	CallsAtOnce = 4096
+)
 
 // Removed ends a subscription whose log is gone: it was purged, its machine was forgotten, or it is being fetched afresh.
 type Removed struct {

@@ -10,13 +10,19 @@ import (
 	"switchboard/sessions"
 )
 
+// stateOf returns what a writer will have written once this commits.
+func (t *tx) stateOf(w *Writer) *written {
+	if w.pendingIn != t {
+		w.pendingIn = t
+		w.next = w.written
+		t.writers = append(t.writers, w)
+	}
+	return &w.next
+}
+
 // append adds records to a log and updates the read tables to match.
 func (t *tx) append(w *Writer, records []Record) error {
-	state := t.staged[w]
-	if state == nil {
-		state = new(w.written)
-		t.staged[w] = state
-	}
+	state := t.stateOf(w)
 	for _, r := range records {
 		e := r.Event
 		first := state.key == 0
@@ -24,16 +30,20 @@ func (t *tx) append(w *Writer, records []Record) error {
 			first && e.Payload.Session == nil || e.Payload.Session != nil && e.Payload.Session.ID != w.id {
 			return fmt.Errorf("event %d (%s) does not continue the log of session %s", e.Seq, e.Type, w.id)
 		}
+		t.pos++
+		r.Pos = t.pos
+		if e.Type == sessions.EntryDelta && e.Blobs == nil {
+			state.head.Apply(e)
+			if err := t.insert(state, &r, w.Skew); err != nil {
+				return err
+			}
+			continue
+		}
 		before := state.head
 		state.head.Apply(e)
-		t.pos++
-		r.Pos, state.changed = t.pos, t.pos
-		if err := t.insert(state, r, w.Skew); err != nil {
+		state.changed = t.pos
+		if err := t.insert(state, &r, w.Skew); err != nil {
 			return err
-		}
-		t.records = append(t.records, r)
-		if e.Type == sessions.EntryDelta && e.Blobs == nil {
-			continue
 		}
 		if err := cmp.Or(t.index(state.key, r, w.Skew), t.spend(state.key, e, state.head.Spent-before.Spent), t.review(state.key, r, before)); err != nil {
 			return err
@@ -42,14 +52,17 @@ func (t *tx) append(w *Writer, records []Record) error {
 	return nil
 }
 
-func (t *tx) insert(state *written, r Record, skew time.Duration) error {
-	e := r.Event
+func (t *tx) insert(state *written, r *Record, skew time.Duration) error {
+	e := &r.Event
 	if state.key == 0 {
 		s := state.head.Session
 		if err := t.scan(&state.key, `INSERT INTO sessions (id, machine_id, workspace, created, status, changed, seq, head)
 			VALUES (?, ?, ?, ?, '', 0, 0, ?) RETURNING key`, s.ID, s.MachineID, s.Origin(), s.CreatedAt.Add(skew).UnixMicro(), []byte(`{}`)); err != nil {
 			return err
 		}
+	}
+	if !state.unlisted {
+		t.records = append(t.records, *r)
 	}
 	if r.Epoch != state.epoch {
 		state.epoch = r.Epoch
@@ -127,12 +140,15 @@ func (t *tx) indexEntry(key int64, r Record) error {
 
 // saveHead leaves alone the indexed columns that are as they were, since setting one rewrites its indexes.
 func (t *tx) saveHead(state, was *written) error {
+	if state.changed == was.changed || state.unlisted {
+		return nil
+	}
 	head, err := json.Marshal(state.head)
 	if err != nil {
 		return err
 	}
 	s := &state.head.Session
-	if s.Status == was.head.Session.Status && s.TrashedAt.Equal(was.head.Session.TrashedAt) {
+	if !was.unlisted && s.Status == was.head.Session.Status && s.TrashedAt.Equal(was.head.Session.TrashedAt) {
 		return t.exec(`UPDATE sessions SET changed = ?, seq = ?, head = ? WHERE key = ?`, state.changed, s.Seq, head, state.key)
 	}
 	return t.exec(`UPDATE sessions SET status = ?, trashed = ?, changed = ?, seq = ?, head = ? WHERE key = ?`,

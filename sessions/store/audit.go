@@ -44,7 +44,7 @@ func (s *Store) Uses(ctx context.Context) (map[string]Use, error) {
 		err = rows.Scan(&rule, &count, &last)
 		uses[rule] = Use{int(count), time.Unix(last, 0).UTC()}
 		return rule, err
-	}, `SELECT rule, sum(count), max(last) FROM rule_uses GROUP BY rule`)
+	}, `SELECT rule, sum(count), max(last) FROM rule_uses t WHERE `+listed+` GROUP BY rule`)
 	return uses, err
 }
 
@@ -114,6 +114,7 @@ func (s *Store) CountAudit(ctx context.Context, f AuditFilter) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	requests.and(listed)
 	asked, err := count(ctx, s.db, `interactions t`, requests)
 	if err != nil {
 		return 0, err

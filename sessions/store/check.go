@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -40,6 +41,9 @@ func Check(ctx context.Context, path string, alone bool) (r Report, _ error) {
 	}); err != nil {
 		return r, err
 	}
+	if err := database.Read(database.URI(snapshot, ""), func(db *sql.DB) error { return dropUnlisted(ctx, db) }); err != nil {
+		return r, err
+	}
 	err = replay(ctx, snapshot, filepath.Join(dir, "replayed.db"), func(db *sql.DB) (err error) {
 		if r.Stale, err = differing(ctx, db); err != nil {
 			return err
@@ -68,8 +72,13 @@ func differing(ctx context.Context, db *sql.DB) (tables []string, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		if table == "search" {
+		switch table {
+		case "search":
 			columns = []string{"*"}
+		case "sessions":
+			// Whether a row counts the text that is streaming depends on which events shared a commit.
+			const settled = ` WHERE key NOT IN (SELECT session FROM main.deltas))`
+			ours, theirs = `(SELECT * FROM `+ours+settled, `(SELECT * FROM `+theirs+settled
 		}
 		var differs bool
 		if err := db.QueryRowContext(ctx, fmt.Sprintf(`SELECT (SELECT count(*) FROM %[1]s) != (SELECT count(*) FROM %[2]s)
@@ -103,7 +112,7 @@ func Backup(ctx context.Context, path, to string, alone bool) (own []string, _ e
 		if _, err := db.ExecContext(ctx, `DELETE FROM processes`); err != nil {
 			return err
 		}
-		if err := compactCopy(ctx, db); err != nil {
+		if err := cmp.Or(dropUnlisted(ctx, db), compactCopy(ctx, db)); err != nil {
 			return err
 		}
 		own, _, err = referred(ctx, db)

@@ -31,8 +31,8 @@ type tx struct {
 	records []Record
 	// unwritten holds the values of the deltas that the next statement must find in their table.
 	unwritten []any
-	// staged holds each writer's state as it will be once this commits.
-	staged map[*Writer]*written
+	// writers has those that append in it.
+	writers []*Writer
 }
 
 func (s *Store) enqueue(j job) {
@@ -91,9 +91,12 @@ func (s *Store) commitLoop(beats <-chan time.Time) {
 func (s *Store) commit(ctx context.Context, batch []job) error {
 	s.committing.Lock()
 	defer s.committing.Unlock()
-	t := &tx{ctx: ctx, store: s, pos: s.pos, records: make([]Record, 0, len(batch)), staged: map[*Writer]*written{}}
+	t := &tx{ctx: ctx, store: s, pos: s.pos, records: make([]Record, 0, len(batch))}
 	began := time.Now()
 	err := t.run(batch)
+	for _, w := range t.writers {
+		w.pendingIn = nil
+	}
 	if s.meter.note(began, len(t.records), err); err != nil {
 		s.engine.rollback(ctx)
 		if fault.KindOf(err) != fault.Internal {
@@ -108,8 +111,8 @@ func (s *Store) commit(ctx context.Context, batch []job) error {
 	if len(t.records) > 0 && !slices.ContainsFunc(t.records, func(r Record) bool { return r.Event.Type != sessions.EntryDelta }) {
 		s.rested = began.Add(streamPace)
 	}
-	for w, state := range t.staged {
-		w.written = *state
+	for _, w := range t.writers {
+		w.written = w.next
 	}
 	if len(t.records) > 0 {
 		s.mu.Lock()
@@ -130,8 +133,8 @@ func (t *tx) run(batch []job) error {
 			return err
 		}
 	}
-	for w, state := range t.staged {
-		if err := t.saveHead(state, &w.written); err != nil {
+	for _, w := range t.writers {
+		if err := t.saveHead(&w.next, &w.written); err != nil {
 			return err
 		}
 	}

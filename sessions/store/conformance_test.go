@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"slices"
@@ -35,6 +36,8 @@ func conform(t *testing.T, open func(*testing.T) *Store) {
 		"AnInviteIsSpentOnceOrNotAtAll":              anInviteIsSpentOnceOrNotAtAll,
 		"NamesDifferInMoreThanCase":                  namesDifferInMoreThanCase,
 		"APurgeLeavesOnlyATombstone":                 aPurgeLeavesOnlyATombstone,
+		"AStagedLogIsSeenWholeOrNotAtAll":            aStagedLogIsSeenWholeOrNotAtAll,
+		"ASourceEqualsTheArchive":                    aSourceEqualsTheArchive,
 		"OddTextIsKept":                              oddTextIsKept,
 		"AnOldSessionWithNewsIsInTheOverview":        anOldSessionWithNewsIsInTheOverview,
 		"FilesAreKeptWhole":                          filesAreKeptWhole,
@@ -263,7 +266,10 @@ func filesAreKeptWhole(t *testing.T, s *Store) {
 	}
 	same(t, "the list", must(files.List("a")), []string{"b", "large"})
 	kept := blobs.New(files)
-	upload, export := must(kept.Put([]byte("upload"))), must(kept.PutBrief("s", []byte("export")))
+	upload, export := must(kept.Put([]byte("upload"))), must(kept.PutBrief("s", func(w io.Writer) error {
+		_, err := io.WriteString(w, "export")
+		return err
+	}))
 	same(t, "what is old", len(must(kept.Older(time.Now().Add(-time.Minute)))), 0)
 	same(t, "the export", must(kept.Get(export)), []byte("export"))
 	check(t, errors.Join(s.Collect(t.Context(), kept, must(kept.Older(time.Now().Add(time.Minute)))), kept.ExpireBrief(time.Now().Add(time.Minute)), files.Remove("a")))

@@ -39,6 +39,9 @@ func (s *Store) CopyFrom(ctx context.Context, from *Store, cargo Cargo) error {
 				return err
 			}
 		}
+		if err := t.copyRows(ctx, from, "meta", `key LIKE ?`, unlistedPrefix+"%"); err != nil {
+			return err
+		}
 		for _, key := range cargo.Settings {
 			if err := t.copyRows(ctx, from, "meta", `key = ?`, key); err != nil {
 				return err

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 )
 
 // Events returns a page of a session's log, and whether more follows. A turnID keeps only that turn's events.
@@ -16,7 +17,16 @@ func (s *Store) Events(ctx context.Context, sessionID string, afterSeq int64, tu
 
 // EventsAfter returns a page of all sessions' events in the order of their commits, and whether more follows.
 func (s *Store) EventsAfter(ctx context.Context, pos int64, limit int) ([]Record, bool, error) {
-	return s.records(ctx, limit, `e.pos > ? ORDER BY e.pos`, pos)
+	for {
+		records, more, err := s.records(ctx, limit, `e.pos > ? ORDER BY e.pos`, pos)
+		if len(records) > 0 {
+			pos = records[len(records)-1].Pos
+		}
+		records = slices.DeleteFunc(records, func(r Record) bool { return r.Pos < s.ListedAt(r.Event.SessionID) })
+		if len(records) > 0 || !more {
+			return records, more, err
+		}
+	}
 }
 
 // Position returns the position of the last committed event.

@@ -13,14 +13,14 @@ func (s *Store) Cursors(ctx context.Context, machineID string) ([]protocol.Curso
 	return list(ctx, s.db, func(rows *sql.Rows) (c protocol.Cursor, err error) {
 		err = rows.Scan(&c.SessionID, &c.Seq, &c.Epoch)
 		return c, err
-	}, `SELECT s.id, s.seq, (SELECT epoch FROM epochs WHERE session = s.key ORDER BY seq DESC LIMIT 1)
+	}, `SELECT s.id, `+lastSeq+`, (SELECT epoch FROM epochs WHERE session = s.key ORDER BY seq DESC LIMIT 1)
 		FROM sessions s WHERE s.machine_id = ?`, machineID)
 }
 
 // Continues reports whether a copy that ends at the cursor is the start of the log that is here.
 func (s *Store) Continues(ctx context.Context, c protocol.Cursor) (same bool, err error) {
 	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sessions s
-		WHERE s.id = ?1 AND s.seq >= ?2
+		WHERE s.id = ?1 AND `+lastSeq+` >= ?2
 		AND ?3 = (SELECT epoch FROM epochs WHERE session = s.key AND seq <= ?2 ORDER BY seq DESC LIMIT 1))`,
 		c.SessionID, c.Seq, c.Epoch).Scan(&same)
 	return same, err
@@ -41,7 +41,7 @@ type Stamps struct {
 	Purged []string
 }
 
-// Stamps returns what has become of a machine's sessions after a position.
+// Stamps returns what has become of a machine's sessions after a position. Streamed text alone is no change.
 func (s *Store) Stamps(ctx context.Context, machineID string, afterPos int64) (Stamps, error) {
 	return view(ctx, s, func(q querier) (all Stamps, err error) {
 		if all.Pos, err = position(ctx, q); err != nil {
@@ -53,7 +53,7 @@ func (s *Store) Stamps(ctx context.Context, machineID string, afterPos int64) (S
 		all.Changed, err = list(ctx, q, func(rows *sql.Rows) (st Stamp, err error) {
 			err = rows.Scan(&st.SessionID, &st.Workspace, &st.Status, &st.Seq, &st.Pos)
 			return st, err
-		}, `SELECT s.id, s.workspace, s.status, s.seq, s.changed FROM sessions s
+		}, `SELECT s.id, s.workspace, s.status, `+lastSeq+`, s.changed FROM sessions s
 			WHERE s.changed > ? AND s.machine_id = ? ORDER BY s.changed`, afterPos, machineID)
 		return all, err
 	})

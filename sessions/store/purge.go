@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"switchboard/sessions"
@@ -29,47 +31,92 @@ func (s *Store) BlobsOf(ctx context.Context, sessionID string) ([]string, error)
 // tombstone and a row of the audit for each. Their text leaves the database's files with the next Scrub, which
 // follows by itself.
 func (s *Store) Purge(ctx context.Context, files *blobs.Store, removals []protocol.Removal) error {
-	var sessionIDs, referred []string
+	finish, err := s.BeginPurge(ctx, files, removals)
+	if err != nil {
+		return err
+	}
+	return finish()
+}
+
+// BeginPurge is the quick step of Purge, after which the sessions are gone and their ids are free. The caller must call finish.
+func (s *Store) BeginPurge(ctx context.Context, files *blobs.Store, removals []protocol.Removal) (finish func() error, _ error) {
+	var (
+		sessionIDs, referred []string
+		logs                 []doomed
+	)
 	for _, r := range removals {
 		ids, err := s.BlobsOf(ctx, r.SessionID)
 		if err = errors.Join(err, files.RemoveBrief(r.SessionID), files.RemoveBrief(EverySession)); err != nil {
-			return err
+			return nil, err
+		}
+		found, err := s.measure(ctx, r)
+		if err != nil {
+			return nil, err
 		}
 		sessionIDs = append(sessionIDs, r.SessionID)
 		referred = append(referred, ids...)
+		logs = append(logs, found)
 	}
 	if err := s.write(func(t *tx) (err error) {
-		for _, r := range removals {
-			err = errors.Join(err, t.purge(r))
+		for _, log := range logs {
+			err = errors.Join(err, t.purge(log))
 		}
 		return err
 	}); err != nil {
-		return err
+		return nil, err
 	}
-	// In PostgreSQL the blobs are rows too, so they go first.
-	defer s.scrubSoon()
+	for _, id := range sessionIDs {
+		s.listedAt.Delete(id)
+	}
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, listener := range s.purgeListeners {
 		listener(sessionIDs)
 	}
-	s.mu.Unlock()
-	return s.Collect(ctx, files, referred)
+	return func() error {
+		// In PostgreSQL the blobs are rows too, so they go first.
+		defer s.scrubSoon()
+		for _, log := range slices.DeleteFunc(logs, func(log doomed) bool { return log.key == 0 }) {
+			if err := s.drain(ctx, log.key, log.hadText); err != nil {
+				return err
+			}
+		}
+		return s.Collect(ctx, files, referred)
+	}, nil
 }
 
-const deleteTerms = `DELETE FROM search WHERE rowid IN (SELECT pos FROM entries t WHERE ` + inSession + `)`
+// doomed is a log that is about to be purged. Its key is 0 if there is none.
+type doomed struct {
+	protocol.Removal
+	key              int64
+	events, requests int64
+	hadText          bool
+}
 
-func (t *tx) purge(r protocol.Removal) error {
-	id := r.SessionID
+func (s *Store) measure(ctx context.Context, r protocol.Removal) (doomed, error) {
+	found := doomed{Removal: r}
+	err := s.db.QueryRowContext(ctx, `SELECT s.key,
+			(SELECT count(*) FROM events WHERE session = s.key) + (SELECT count(*) FROM deltas WHERE session = s.key),
+			(SELECT count(*) FROM interactions WHERE session = s.key),
+			s.trashed > 0 OR EXISTS (SELECT 1 FROM entries WHERE session = s.key) OR EXISTS (SELECT 1 FROM turns WHERE session = s.key)
+		FROM sessions s WHERE s.id = ?`, r.SessionID).Scan(&found.key, &found.events, &found.requests, &found.hadText)
+	if errors.Is(err, sql.ErrNoRows) {
+		return found, nil
+	}
+	return found, err
+}
+
+// purge takes a session out of sight, with what is read of it without its row.
+func (t *tx) purge(log doomed) error {
 	t.pos++
-	if err := errors.Join(t.recordRemoval(r), t.markUnscrubbed(id), t.exec(deleteTerms, id)); err != nil {
+	err := errors.Join(t.recordRemoval(log), t.exec(`INSERT INTO tombstones VALUES (?, ?)`, t.pos, log.SessionID))
+	if log.key == 0 {
 		return err
 	}
-	for _, table := range []string{"events", "deltas", "epochs", "entries", "turns", "interactions", "latest", "agent_refs", "spending", "rule_uses", "reviews", "blob_refs"} {
-		if err := t.exec(`DELETE FROM `+table+` AS t WHERE `+inSession, id); err != nil {
-			return err
-		}
+	for _, table := range []string{"spending", "reviews"} {
+		err = errors.Join(err, t.exec(`DELETE FROM `+table+` WHERE session = ?`, log.key))
 	}
-	return errors.Join(t.exec(`INSERT INTO tombstones VALUES (?, ?)`, t.pos, id), t.exec(`DELETE FROM sessions WHERE id = ?`, id))
+	return errors.Join(err, t.unlist(log.key))
 }
 
 // Collect removes those of some blobs to which no session refers.

@@ -131,6 +131,7 @@ func scanEvent(rows *sql.Rows) (e sessions.Event, err error) {
 
 func position(ctx context.Context, q querier) (pos int64, err error) {
 	err = q.QueryRowContext(ctx, `SELECT coalesce(max(pos), 0) FROM (SELECT max(pos) AS pos FROM tombstones
+		UNION ALL SELECT max(pos) FROM deltas UNION ALL SELECT max(pos) FROM events
 		UNION ALL SELECT max(changed) FROM sessions UNION ALL SELECT max(changed) FROM reviews) ends`).Scan(&pos)
 	return pos, err
 }

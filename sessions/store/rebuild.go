@@ -94,7 +94,7 @@ func (s *Store) appendLog(ctx context.Context, old *sql.DB) error {
 				return r, fmt.Errorf("%w: event %d of its log cannot be read: %w", database.ErrDamaged, r.Pos, err)
 			}
 			return r, nil
-		}, `SELECT pos, session, data FROM log WHERE pos > ? ORDER BY pos`, after)
+		}, `SELECT pos, session, data FROM log WHERE pos > ? AND session NOT IN (`+unlistedKeys+`) ORDER BY pos`, after)
 		if err != nil || len(rows) == 0 {
 			return err
 		}

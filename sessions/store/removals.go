@@ -22,12 +22,10 @@ func Removals(by sessions.Decider, sessionIDs ...string) []protocol.Removal {
 }
 
 // recordRemoval writes the audit's row for a session that is about to go.
-func (t *tx) recordRemoval(r protocol.Removal) error {
-	return t.exec(`INSERT INTO purges SELECT ?, s.id, s.machine_id, coalesce(m.name, ''), ?, ?, ?, ?,
-			(SELECT count(*) FROM log WHERE session = (SELECT key FROM sessions WHERE id = ?6)),
-			(SELECT count(*) FROM interactions WHERE session = s.key)
-		FROM sessions s LEFT JOIN machines m ON m.id = s.machine_id WHERE s.id = ?6`,
-		t.pos, r.At.UnixMicro(), short(string(r.By.Kind)), short(r.By.Name), short(r.By.DeviceID), r.SessionID)
+func (t *tx) recordRemoval(r doomed) error {
+	return t.exec(`INSERT INTO purges SELECT ?, s.id, s.machine_id, coalesce(m.name, ''), ?, ?, ?, ?, ?, ?
+		FROM sessions s LEFT JOIN machines m ON m.id = s.machine_id WHERE s.key = ?`,
+		t.pos, r.At.UnixMicro(), short(string(r.By.Kind)), short(r.By.Name), short(r.By.DeviceID), r.events, r.requests, r.key)
 }
 
 // LastRemoval returns how a session was last purged, if the audit says.

@@ -2,28 +2,25 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 )
 
 const (
-	// unscrubbed is the setting that holds the position of the last purge whose text may still be in the files.
+	// unscrubbed is the setting that holds a mark of the last purge whose text may still be in the files.
 	unscrubbed = "unscrubbed"
 	// scrubDelay is how long purges have to pause before a scrub starts by itself, so that a run of them shares one.
 	scrubDelay = time.Second
 )
 
-// markUnscrubbed asks for a scrub, unless the session that is about to go never had a word in it.
-func (t *tx) markUnscrubbed(sessionID string) error {
-	return t.exec(`INSERT INTO meta SELECT ?, ? FROM sessions s WHERE s.id = ? AND (s.trashed > 0
-			OR EXISTS (SELECT 1 FROM entries WHERE session = s.key) OR EXISTS (SELECT 1 FROM turns WHERE session = s.key))
-		ON CONFLICT (key) DO UPDATE SET value = excluded.value`, unscrubbed, strconv.FormatInt(t.pos, 10), sessionID)
+func (t *tx) markUnscrubbed() error {
+	return t.exec(`INSERT INTO meta VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value`, unscrubbed, rand.Text())
 }
 
-// Scrub rids the database's files of what was purged, and gives the space back. Deleting a row leaves its bytes where
-// they were. Writes may wait for it. It does nothing if nothing was purged since the last one that succeeded.
+// Scrub rids the database's files of what was purged, since deleting a row leaves copies of its bytes.
+// It does nothing if nothing was purged since the last one that succeeded.
 func (s *Store) Scrub(ctx context.Context) error {
 	s.scrubbing.Lock()
 	defer s.scrubbing.Unlock()
@@ -31,7 +28,7 @@ func (s *Store) Scrub(ctx context.Context) error {
 	if err != nil || mark == "" {
 		return err
 	}
-	if err := s.engine.scrub(ctx, s.pool, &s.committing); err != nil {
+	if err := s.engine.scrub(ctx, s); err != nil {
 		return fmt.Errorf("what was purged is gone from every list, but may still be in the database's files. "+
 			"Switchboard tries again within the hour, as does emptying the trash: %w", err)
 	}
@@ -40,7 +37,7 @@ func (s *Store) Scrub(ctx context.Context) error {
 }
 
 // startScrubs starts the scrub loop, which first does what a crash or an upgrade has left.
-func (s *Store) startScrubs() {
+func (s *Store) startScrubs(unlisted []int64) {
 	var loop sync.WaitGroup
 	closing := make(chan struct{})
 	s.purged = make(chan struct{}, 1)
@@ -48,8 +45,14 @@ func (s *Store) startScrubs() {
 		close(closing)
 		loop.Wait()
 	}
-	s.scrubSoon()
-	loop.Go(func() { s.scrubLoop(closing) })
+	loop.Go(func() {
+		for _, key := range unlisted {
+			// The next start tries again.
+			_ = s.drain(s.writable, key, true)
+		}
+		s.scrubSoon()
+		s.scrubLoop(closing)
+	})
 }
 
 // scrubSoon has the scrub loop follow a purge.

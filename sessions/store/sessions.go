@@ -11,8 +11,13 @@ import (
 	"switchboard/sessions"
 )
 
-// A session shows its machine's present name, not the one that its log recorded.
-const selectHeads = `SELECT s.key, s.head, m.name FROM sessions s LEFT JOIN machines m ON m.id = s.machine_id `
+// Streamed text does not rewrite its session's row, so a reader adds the last delta if that came later.
+const (
+	laterDeltas = ` FROM deltas d WHERE d.session = s.key AND d.seq > s.seq ORDER BY d.seq DESC LIMIT 1)`
+	lastSeq     = `coalesce((SELECT d.seq` + laterDeltas + `, s.seq)`
+	// A session shows its machine's present name, not the one that its log recorded.
+	selectHeads = `SELECT s.key, s.head, m.name, (SELECT d.data` + laterDeltas + ` FROM sessions s LEFT JOIN machines m ON m.id = s.machine_id `
+)
 
 type headRow struct {
 	key  int64
@@ -21,11 +26,16 @@ type headRow struct {
 
 func scanHead(rows *sql.Rows) (row headRow, err error) {
 	var (
-		data    sql.RawBytes
-		machine sql.NullString
+		data, delta sql.RawBytes
+		machine     sql.NullString
 	)
-	if err = rows.Scan(&row.key, &data, &machine); err == nil {
+	if err = rows.Scan(&row.key, &data, &machine, &delta); err == nil {
 		err = json.Unmarshal(data, &row.head)
+	}
+	if err == nil && delta != nil {
+		var last sessions.Event
+		err = json.Unmarshal(delta, &last)
+		row.head.Apply(last)
 	}
 	if machine.Valid {
 		row.head.Session.Machine = machine.String

@@ -24,19 +24,24 @@ func (t *tx) spend(key int64, e sessions.Event, amount float64) error {
 		key, quarterOf(e.Time), short(e.Payload.Usage.Currency), e.Payload.Usage.Notional, min(amount, 1e15))
 }
 
-// Erase is Purge for sessions whose logs will not come again. What they have cost stays in the sums, under the key 0, which no session has.
+// Erase is Purge for sessions whose logs will not come again.
 func (s *Store) Erase(ctx context.Context, files *blobs.Store, removals []protocol.Removal) error {
-	if err := s.write(func(t *tx) (err error) {
+	if err := s.KeepSpending(removals); err != nil {
+		return err
+	}
+	return s.Purge(ctx, files, removals)
+}
+
+// KeepSpending keeps what sessions have cost in the sums, under the key 0, which no session has.
+func (s *Store) KeepSpending(removals []protocol.Removal) error {
+	return s.write(func(t *tx) (err error) {
 		for _, r := range removals {
 			id := r.SessionID
 			err = errors.Join(err, t.exec(`INSERT INTO spending SELECT 0, quarter, currency, notional, amount FROM spending t WHERE `+inSession+addAmount, id),
 				t.exec(`DELETE FROM spending AS t WHERE `+inSession, id))
 		}
 		return err
-	}); err != nil {
-		return err
-	}
-	return s.Purge(ctx, files, removals)
+	})
 }
 
 // Costs adds up what all sessions have cost since the quarter of an hour that a time falls in.

@@ -19,7 +19,10 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-const sqliteReaders = 4
+const (
+	sqliteReaders = 4
+	busyTimeout   = "busy_timeout(10000)"
+)
 
 type sqlite struct {
 	path       string
@@ -38,7 +41,7 @@ func Open(ctx context.Context, path string) (_ *Store, err error) {
 		return nil, err
 	}
 	pragmas := url.Values{"_pragma": {
-		"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(ON)", "temp_store(MEMORY)",
+		busyTimeout, "secure_delete(ON)", "synchronous(FULL)", "fullfsync(ON)", "temp_store(MEMORY)",
 		// Commits wait for a checkpoint. They rewrite the same pages again and again, so a later one takes hardly longer.
 		"wal_autocheckpoint(4000)", "journal_size_limit(40000000)",
 	}}
@@ -65,6 +68,14 @@ func Open(ctx context.Context, path string) (_ *Store, err error) {
 func migrate(ctx context.Context, db *sql.DB, path string) error {
 	backup, err := database.Migrate(ctx, db, path, migrations)
 	if err != nil || backup == "" {
+		return err
+	}
+	// Format 1 left deleted text in its free pages, where no scrub looks.
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(vacuum(ctx, conn), conn.Close()); err != nil {
 		return err
 	}
 	return database.Read(database.URI(backup, ""), func(old *sql.DB) error { return compactCopy(ctx, old) })

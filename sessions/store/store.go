@@ -22,8 +22,10 @@ type engine interface {
 	// match returns a condition on the table search, for the entries that hold every phrase.
 	match(phrases []search.Phrase) (condition string, args []any)
 
-	// scrub rids the files of deleted rows, through the pool. It holds commits for as long as nothing may be written.
-	scrub(ctx context.Context, pool *sql.DB, commits sync.Locker) error
+	// scrub rids a store's files of deleted rows. Any goroutine may call it, and settle.
+	scrub(ctx context.Context, s *Store) error
+	// settle does, between two slices of long work, the upkeep that would otherwise pile up and fall to a commit.
+	settle(ctx context.Context, pool *sql.DB)
 
 	// exec runs a statement, now or with the next call of scan or commit, which then has its error.
 	exec(ctx context.Context, query string, args []any) error
@@ -57,6 +59,9 @@ type Store struct {
 	purged    chan struct{}
 	endScrubs func()
 
+	// listedAt has a position by session id.
+	listedAt sync.Map
+
 	mu             sync.Mutex
 	listeners      []func([]Record)
 	purgeListeners []func(sessionIDs []string)
@@ -73,8 +78,12 @@ func start(writable context.Context, e engine, pool *sql.DB, reads querier, beat
 	if s.pos, err = position(writable, s.db); err != nil {
 		return nil, errors.Join(err, e.close(), pool.Close())
 	}
+	left, err := list(writable, s.db, scanValue[int64], unlistedKeys)
+	if err != nil {
+		return nil, errors.Join(err, e.close(), pool.Close())
+	}
 	go s.commitLoop(beats)
-	s.startScrubs()
+	s.startScrubs(left)
 	return s, nil
 }
 

@@ -21,7 +21,7 @@ func readObjects[T any](ctx context.Context, q querier, table string, pick func(
 			item = pick(e.Payload)
 		}
 		return item, err
-	}, `SELECT e.data FROM `+table+` t CROSS JOIN events e ON e.pos = t.pos WHERE `+where+` ORDER BY t.first_pos`, args...)
+	}, `SELECT e.data FROM `+table+` t CROSS JOIN events e ON e.pos = t.pos WHERE `+where+` AND `+listed+` ORDER BY t.first_pos`, args...)
 }
 
 func wholeTurn(p sessions.Payload) sessions.Turn { return *p.Turn }
@@ -114,6 +114,7 @@ func (s *Store) objectPage(ctx context.Context, o objectQuery) (found []sessions
 	if err != nil {
 		return nil, at, err
 	}
+	where += ` AND ` + listed
 	if at.Total, err = count(ctx, s.db, o.table+` t`, condition{[]string{where}, args}); err != nil {
 		return nil, at, err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,6 +23,8 @@ type Record struct {
 	Epoch string
 	// Own is set in a record that is being written or was just committed, if this machine is its home.
 	Own bool
+	// Lists is set in a record that was just committed, if the staged events before it can be seen only now.
+	Lists bool
 	// Pos orders the events of all sessions in this store. It is set by the commit.
 	Pos int64
 }
@@ -53,16 +56,23 @@ type Writer struct {
 	failed chan struct{}
 	err    error
 
-	// Owned by the commit goroutine.
-	written written
+	// staged is set from the first Stage until the Append that lists the session.
+	staged bool
+
+	// Owned by the commit goroutine. next is what will have been written once pendingIn commits.
+	written, next written
+	pendingIn     *tx
 }
 
 // written is what a writer has put in the database.
 type written struct {
-	key     int64
-	head    sessions.Head
-	epoch   string
+	key   int64
+	head  sessions.Head
+	epoch string
+	// changed is the position of its last event that was no streamed text.
 	changed int64
+	// unlisted is set while its session has no row, and so cannot be seen.
+	unlisted bool
 }
 
 // Writer returns a writer for a session, which need not exist yet.
@@ -74,18 +84,28 @@ func (s *Store) Writer(ctx context.Context, sessionID string) (*Writer, error) {
 	return &Writer{store: s, id: sessionID, failed: make(chan struct{}), written: written{key: key, head: head}}, nil
 }
 
-// Session returns the session as it was when the writer was made. It may be called until the first Append.
+// Session returns the session as it has been written. It may not be called between an Append and a Sync.
 func (w *Writer) Session() sessions.Session { return w.written.head.Session }
 
 // Append queues records, which commit together or not at all. It blocks only while the queue is full.
 func (w *Writer) Append(records ...Record) {
+	if !w.staged {
+		w.enqueue(func(t *tx) error { return t.append(w, records) })
+		return
+	}
+	w.staged = false
+	records[0].Lists = true
+	w.enqueue(func(t *tx) error { return cmp.Or(t.list(w), t.append(w, records)) })
+}
+
+func (w *Writer) enqueue(work func(*tx) error) {
 	w.pending.Add(1)
 	w.store.enqueue(job{
 		work: func(t *tx) error {
 			if w.Err() != nil {
 				return nil
 			}
-			return t.append(w, records)
+			return work(t)
 		},
 		done: func(err error) {
 			if err != nil {

@@ -52,11 +52,12 @@ Only you can read the file, since it holds whatever the agent saw.`,
 		if err != nil {
 			return err
 		}
-		data, err := hub.Download(ctx, result.BlobID)
+		file, err := hub.OpenBlob(ctx, result.BlobID)
 		if err != nil {
 			return err
 		}
-		return output.WriteFile(path, data)
+		defer func() { _ = file.Close() }()
+		return output.WriteFile(path, file)
 	}
 	return lookup.OnSession(cmd, body)
 }

@@ -61,7 +61,7 @@ and is saved when that exits. Empty the file to save nothing.`,
 			return err
 		}
 		if draftFile != "" {
-			return output.WriteFile(draftFile, []byte(draft.Content))
+			return output.WriteFile(draftFile, strings.NewReader(draft.Content))
 		}
 		flags.Machine = cmp.Or(flags.Machine, session.Machine)
 		return input.EditText(draft.Content, "skill-*.md", "skills save FILE", func(path string) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"switchboard/app/cli/terminal"
@@ -11,15 +12,19 @@ import (
 )
 
 // WriteFile writes data to a file that only this user can read, or with "-" to stdout.
-func WriteFile(path string, data []byte) error {
-	if path == "-" {
-		if terminal.IsTerminal(os.Stdout) {
-			data = []byte(terminal.Text(string(data)))
+func WriteFile(path string, content io.Reader) error {
+	if path == "-" && terminal.IsTerminal(os.Stdout) {
+		data, err := io.ReadAll(content)
+		if err == nil {
+			_, err = os.Stdout.WriteString(terminal.Text(string(data)))
 		}
-		_, err := os.Stdout.Write(data)
 		return err
 	}
-	if err := durable.WriteFile(path, data); err != nil {
+	if path == "-" {
+		_, err := io.Copy(os.Stdout, content)
+		return err
+	}
+	if err := durable.CopyTo(path, content); err != nil {
 		// The error itself names a temporary file.
 		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 	}

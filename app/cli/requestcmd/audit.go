@@ -1,6 +1,7 @@
 package requestcmd
 
 import (
+	"bytes"
 	"context"
 	"time"
 
@@ -82,7 +83,7 @@ func exportAudit(ctx context.Context, hub *connection.Hub, filter protocol.Audit
 	if asJSON {
 		data = []byte(terminal.JSON(data))
 	}
-	return output.WriteFile("-", data)
+	return output.WriteFile("-", bytes.NewReader(data))
 }
 
 // printAudit lists the newest records that match. A limit of 0 lists them all.

@@ -1,6 +1,7 @@
 import type { Methods, Notifications } from "../protocol.gen";
 import type { Endpoint, Locate } from "./endpoint";
 import { fromWire, HubError, kindOf, messageOf, type WireError } from "./errors";
+import { Pieces } from "./pieces";
 
 export type Params<M extends keyof Methods> = Methods[M]["params"];
 export type Result<M extends keyof Methods> = Methods[M]["result"];
@@ -104,11 +105,17 @@ export class Connection {
   }
 
   #dial({ url, token }: Endpoint) {
-    const socket = new WebSocket(url);
+    const socket = new WebSocket(`${url}?pieces`);
+    const pieces = new Pieces();
+    socket.binaryType = "arraybuffer";
     this.#socket = socket;
     this.#expectWordWithin(dialPatience);
     socket.onclose = () => this.#drop();
-    socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+      this.#clearDeadline();
+      const text = typeof data === "string" ? data : pieces.add(data);
+      if (text !== undefined) this.#receive(JSON.parse(text));
+    };
     socket.onopen = async () => {
       try {
         const hello = await this.#send("initialize", { token, protocol: 1 });
@@ -126,7 +133,6 @@ export class Connection {
   }
 
   #receive(frame: Frame) {
-    this.#clearDeadline();
     if (frame.id === undefined) {
       for (const listener of this.#listeners) listener(frame);
       return;
