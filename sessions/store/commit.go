@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type tx struct {
 	records []Record
 	// unwritten holds the values of the deltas that the next statement must find in their table.
 	unwritten []any
+	// termBytes counts what it has added to the search index.
+	termBytes int
 	// writers has those that append in it.
 	writers []*Writer
 }
@@ -138,7 +141,7 @@ func (t *tx) run(batch []job) error {
 			return err
 		}
 	}
-	if err := t.flush(); err != nil {
+	if err := cmp.Or(t.flush(), t.store.engine.indexed(t, t.termBytes)); err != nil {
 		return err
 	}
 	return t.store.engine.commit(t.ctx)

@@ -17,7 +17,9 @@ func (t *tx) indexTerms(pos int64, entry *sessions.Entry) error {
 	if terms == nil {
 		return nil
 	}
-	return t.exec(`INSERT INTO search (rowid, terms) VALUES (?, ?)`, pos, " "+strings.Join(terms, " ")+" ")
+	joined := " " + strings.Join(terms, " ") + " "
+	t.termBytes += len(joined)
+	return t.exec(`INSERT INTO search (rowid, terms) VALUES (?, ?)`, pos, joined)
 }
 
 // Search returns the completed entries that hold every phrase: those of one session, or if sessionID is empty, of all

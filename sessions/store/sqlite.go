@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	_ "modernc.org/sqlite" // The driver.
 
@@ -28,6 +29,10 @@ type sqlite struct {
 	path       string
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	// owed is how many pages of the search index are due to be merged.
+	owed atomic.Int64
+	// settled counts the slices of long work.
+	settled atomic.Int64
 }
 
 // Open opens or creates the SQLite database at path and brings its schema up to date.

@@ -22,10 +22,14 @@ type engine interface {
 	// match returns a condition on the table search, for the entries that hold every phrase.
 	match(phrases []search.Phrase) (condition string, args []any)
 
-	// scrub rids a store's files of deleted rows. Any goroutine may call it, and settle.
+	// scrub rids a store's files of deleted rows. Any goroutine may call it, and the next two.
 	scrub(ctx context.Context, s *Store) error
 	// settle does, between two slices of long work, the upkeep that would otherwise pile up and fall to a commit.
-	settle(ctx context.Context, pool *sql.DB)
+	settle(ctx context.Context, s *Store)
+	// thin deletes as many of some rows of the search index as need more care than a slice, and returns the rest.
+	thin(ctx context.Context, s *Store, places []int64) ([]int64, error)
+	// indexed is called at the end of each commit, with the size of the terms that it has added.
+	indexed(t *tx, termBytes int) error
 
 	// exec runs a statement, now or with the next call of scan or commit, which then has its error.
 	exec(ctx context.Context, query string, args []any) error

@@ -39,7 +39,7 @@ func (w *Writer) Stage(records []Record) error {
 	if err := w.Sync(); err != nil {
 		return err
 	}
-	w.store.engine.settle(w.store.writable, w.store.pool)
+	w.store.engine.settle(w.store.writable, w.store)
 	return nil
 }
 
@@ -77,6 +77,16 @@ var sliced = [][2]string{
 
 // drain removes an unlisted log, and asks for a scrub if that had a word in it.
 func (s *Store) drain(ctx context.Context, key int64, hadText bool) error {
+	places, err := placesOf(ctx, s.db, `SELECT pos, pos FROM entries WHERE session = ?`, key)
+	if err == nil {
+		places, err = s.engine.thin(ctx, s, places)
+	}
+	if err == nil {
+		err = s.deleteTerms(ctx, places)
+	}
+	if err != nil {
+		return err
+	}
 	for _, table := range sliced {
 		for more := true; more; {
 			err := s.write(func(t *tx) (err error) {
@@ -87,7 +97,7 @@ func (s *Store) drain(ctx context.Context, key int64, hadText bool) error {
 				return err
 			}
 			if more {
-				s.engine.settle(ctx, s.pool)
+				s.engine.settle(ctx, s)
 			}
 		}
 	}
@@ -108,9 +118,6 @@ func (t *tx) removeSlice(table, column string, key int64) (more bool, _ error) {
 	if table == "events" {
 		first = fmt.Sprintf(`FROM (SELECT seq, pos, sum(size) OVER (ORDER BY seq) - size AS before_it
 			FROM (SELECT seq, pos, length(data) AS size %s) slice) sized WHERE before_it < %d`, first, 1<<20)
-		if err := t.exec(`DELETE FROM search WHERE rowid IN (SELECT pos `+first+`)`, key); err != nil {
-			return false, err
-		}
 	}
 	err := t.exec(fmt.Sprintf(`DELETE FROM %s WHERE session = ?1 AND %[2]s IN (SELECT %[2]s %s)`, table, column, first), key)
 	if err == nil {

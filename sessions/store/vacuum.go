@@ -15,7 +15,7 @@ const (
 	lockNotAvailable = "55P03"
 )
 
-func (*postgres) settle(context.Context, *sql.DB) {}
+func (*postgres) settle(context.Context, *Store) {}
 
 // scrub vacuums the tables that hold text. A small one is written afresh. In a large one, or one that is being
 // dumped, the space is only freed for later rows.

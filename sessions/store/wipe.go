@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	// mergePages is how much of the search index one commit writes, and wipePages how many pages it cleans.
-	mergePages = 48
-	wipePages  = 128
+	// wipePages is how many pages one commit cleans.
+	wipePages = 128
 	// smallFile is the number of pages in use up to which writing the file afresh is as quick as a slice.
 	smallFile = 256
 	// From hugeFile pages on, which is 256 GiB, a page's first byte no longer tells its kind.
@@ -52,9 +51,17 @@ func vacuum(ctx context.Context, conn *sql.Conn) error {
 	return err
 }
 
-// settle copies the write-ahead log back beside the commits. If it fails, a commit does that later.
-func (*sqlite) settle(ctx context.Context, pool *sql.DB) {
-	_, _ = pool.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`)
+// settle merges what is due, and copies the write-ahead log back beside the commits. What fails here falls to a later commit.
+func (e *sqlite) settle(ctx context.Context, s *Store) {
+	for e.owed.Load() >= mergePages {
+		if s.Ping() != nil {
+			return
+		}
+	}
+	// A checkpoint takes two syncs, which is more than a slice.
+	if e.settled.Add(1)%4 == 0 {
+		_, _ = s.pool.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`)
+	}
 }
 
 // alone lends a connection while nothing is committed.
@@ -67,28 +74,6 @@ func (s *Store) alone(ctx context.Context, use func(*sql.Conn) error) error {
 	s.committing.Lock()
 	defer s.committing.Unlock()
 	return use(conn)
-}
-
-// mergeIndex merges all of the search index into one segment, which drops the terms of deleted rows.
-func (e *sqlite) mergeIndex(ctx context.Context, s *Store) error {
-	// A negative amount begins that. A positive one goes on with it, and leaves alone what has been added since.
-	for amount, more := -mergePages, true; more; amount = mergePages {
-		err := s.write(func(t *tx) error {
-			var before, after int64
-			err := cmp.Or(
-				t.scan(&before, `SELECT total_changes()`),
-				t.exec(`INSERT INTO search (search, rank) VALUES ('merge', ?)`, amount),
-				t.scan(&after, `SELECT total_changes()`),
-			)
-			more = after-before >= 2
-			return err
-		})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		e.settle(ctx, s.pool)
-	}
-	return nil
 }
 
 // wipeGaps zeroes the unused middle of each page of a table or an index.
@@ -126,7 +111,7 @@ func (e *sqlite) wipeGaps(ctx context.Context, s *Store) error {
 			return err
 		}
 		dirty = nil
-		e.settle(ctx, s.pool)
+		e.settle(ctx, s)
 	}
 	return nil
 }
@@ -151,7 +136,8 @@ func wipeGap(page []byte) bool {
 // emptyLog cuts the write-ahead log to nothing. That takes a moment in which nobody reads from it, and no commit waits for one.
 func (e *sqlite) emptyLog(ctx context.Context, s *Store) error {
 	for deadline := time.Now().Add(readerPatience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		e.settle(ctx, s.pool)
+		// Most of the copying needs no pause.
+		_, _ = s.pool.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`)
 		var busy bool
 		err := s.alone(ctx, func(conn *sql.Conn) error {
 			if _, err := conn.ExecContext(ctx, `PRAGMA busy_timeout = 20`); err != nil {

@@ -24,3 +24,6 @@ UPDATE reviews SET failed = 1
     WHERE EXISTS (SELECT 1 FROM events e WHERE e.pos = reviews.pos AND instr(e.data, CAST('"status":"completed"' AS BLOB)) = 0);
 DROP INDEX unread_reviews;
 CREATE INDEX unread_reviews ON reviews (failed, pos) WHERE NOT read;
+
+-- The index would merge thousands of pages in one commit. The store merges it in small steps instead.
+INSERT INTO search (search, rank) VALUES ('automerge', 0), ('deletemerge', 0);
