@@ -19,19 +19,22 @@ import (
 var probe string
 
 const (
-	openings  = 15
-	streams   = 20
-	replySize = 200_000
-	lastWords = "That is all."
+	openings      = 15
+	replyOpenings = 5
+	streams       = 20
+	replySize     = 200_000
+	lastWords     = "That is all."
 )
 
-// BenchmarkPage measures how long a session takes to open, and how long the page is ever blocked while sessions stream.
+// BenchmarkPage measures how long a session takes to open, and how long the page is ever blocked while a long reply
+// is opened and while sessions stream.
 func BenchmarkPage(b *testing.B) {
 	for _, browser := range []string{"window", "chromium"} {
 		b.Run(browser, func(b *testing.B) {
 			machine := harness.NewMachine(b, "").Start()
 			operator := machine.Connect()
-			short, long := imported(operator, 500), imported(operator, 50_000)
+			short, long := imported(operator, 500, section(499)), imported(operator, 50_000, section(49_999))
+			withReply := imported(operator, 100, longReply())
 			var page evaluator
 			if screen := newScreen(b, machine.Env); browser == "window" {
 				page = screen.open(desktopProgram(b)).page
@@ -45,19 +48,39 @@ func BenchmarkPage(b *testing.B) {
 			for range openings {
 				small, large = append(small, timeOpening(b, page, short)), append(large, timeOpening(b, page, long))
 			}
+			var shown, whole, openingGaps []float64
+			for range replyOpenings {
+				opening := openLongReply(b, page, withReply)
+				shown = append(shown, opening.Shown)
+				whole = append(whole, opening.Whole)
+				openingGaps = append(openingGaps, opening.Gaps...)
+			}
 			gaps := gapsWhileStreaming(b, page, machine)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(quantile(small, 0.5), "ms/open-500")
 			b.ReportMetric(quantile(large, 0.5), "ms/open-50000")
+			b.ReportMetric(quantile(shown, 0.5), "ms/reply-shown")
+			b.ReportMetric(quantile(whole, 0.5), "ms/reply-whole")
+			b.ReportMetric(quantile(openingGaps, 1), "ms/reply-gap-longest")
+			b.ReportMetric(countLong(openingGaps), "reply-gaps-over-50ms")
 			b.ReportMetric(quantile(gaps, 0.99), "ms/gap-p99")
 			b.ReportMetric(quantile(gaps, 1), "ms/gap-longest")
-			b.ReportMetric(float64(len(slices.DeleteFunc(gaps, func(gap float64) bool { return gap <= 50 }))), "gaps-over-50ms")
+			b.ReportMetric(countLong(gaps), "gaps-over-50ms")
 		})
 	}
 }
 
 func quantile(values []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1))]
+}
+
+func countLong(gaps []float64) (count float64) {
+	for _, gap := range gaps {
+		if gap > 50 {
+			count++
+		}
+	}
+	return count
 }
 
 // section is about 900 bytes of what models write: a heading, prose, a list, code and a table.
@@ -86,8 +109,16 @@ func recent%[1]d(ctx context.Context, db *sql.DB, customer int) (*sql.Rows, erro
 `, n), "'", "`")
 }
 
+func longReply() string {
+	var reply strings.Builder
+	for n := 0; reply.Len() < replySize; n++ {
+		reply.WriteString(section(n))
+	}
+	return reply.String()
+}
+
 // imported makes a session of prompts, commands and replies.
-func imported(operator *harness.Operator, entries int) *harness.Session {
+func imported(operator *harness.Operator, entries int, lastReply string) *harness.Session {
 	archive := sessions.Archive{
 		Format:  sessions.ArchiveFormat,
 		Session: sessions.Session{Name: fmt.Sprintf("%d entries", entries), Agent: "scripted", Mode: "ask", Workspace: operator.Workspace},
@@ -104,7 +135,7 @@ func imported(operator *harness.Operator, entries int) *harness.Session {
 		}
 		archive.Entries, archive.Session.LeafID = append(archive.Entries, entry), entry.ID
 	}
-	archive.Entries[entries-1].Text += lastWords
+	archive.Entries[entries-1].Text = lastReply + lastWords
 	file, err := json.Marshal(archive)
 	harness.Must(operator.T, err)
 	return operator.Made("session/import", operator.Importing(file))
@@ -117,13 +148,28 @@ func timeOpening(b *testing.B, page evaluator, session *harness.Session) float64
 	return read[float64](b, page, "probe.took")
 }
 
+// replyOpening is how long it took until a reply's end was on screen and until all of it was in the page, and the gaps meanwhile.
+type replyOpening struct {
+	Shown, Whole float64
+	Gaps         []float64
+}
+
+// openLongReply watches from the change of address until every block of code in the reply has its colors.
+func openLongReply(b *testing.B, page evaluator, session *harness.Session) replyOpening {
+	await(b, page, `probe.open("#/inbox", "h1", "Inbox")`)
+	await(b, page, "probe.took >= 0")
+	await(b, page, fmt.Sprintf("probe.watch() && probe.open(%q, %q, %q)", "#/session/"+session.ID, transcript+" p", lastWords))
+	shown := read[float64](b, page, "probe.took")
+	reply := fmt.Sprintf(`[...document.querySelector(%q).getElementsByClassName("prose")].at(-1)`, transcript)
+	blocks := strings.Count(longReply(), "```go")
+	colored := fmt.Sprintf(`%s.querySelectorAll("pre span:first-child").length == %d`, reply, blocks)
+	whole := read[float64](b, page, colored+" && performance.now() - probe.start")
+	return replyOpening{Shown: shown, Whole: whole, Gaps: read[[]float64](b, page, "probe.stop()")}
+}
+
 // gapsWhileStreaming watches from the first word of a long reply until its end is on screen and its turn is over.
 func gapsWhileStreaming(b *testing.B, page evaluator, machine *harness.Machine) []float64 {
-	var reply strings.Builder
-	for n := 0; reply.Len() < replySize; n++ {
-		reply.WriteString(section(n))
-	}
-	machine.Put("project/reply.md", reply.String()+lastWords)
+	machine.Put("project/reply.md", longReply()+lastWords)
 	operator := machine.Connect()
 	for range streams - 1 {
 		operator.Create("scripted").Send("stream 100000 20")

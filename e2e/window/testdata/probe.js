@@ -3,7 +3,7 @@ window.probe = {
   /** Goes to a page, and sets `took` once a frame that shows the text has been drawn. */
   open(hash, selector, text) {
     this.took = undefined;
-    const start = performance.now();
+    this.start = performance.now();
     location.hash = hash;
     const shown = (element) => {
       const { top, bottom } = element.getBoundingClientRect();
@@ -11,7 +11,7 @@ window.probe = {
     };
     const look = () => {
       if (![...document.querySelectorAll(selector)].some(shown)) return requestAnimationFrame(look);
-      setTimeout(() => (this.took = performance.now() - start));
+      setTimeout(() => (this.took = performance.now() - this.start));
     };
     look();
     return true;
