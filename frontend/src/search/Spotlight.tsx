@@ -26,29 +26,39 @@ function rangesOf(root: Element, words: string[]) {
 /** The spots that have been scrolled to, which is done once although a row is drawn again and again. */
 const shown = new WeakSet<Spot>();
 
-/** Sets an entry apart, and marks the words that were found in it without touching what React has drawn. */
-export function Spotlight({ spot, children }: { spot: Spot; children: ReactNode }) {
+/** Brings a match into view, if it is not. */
+function reveal(view: Element, match: Range) {
+  const first = match.getBoundingClientRect();
+  const { top, bottom, height } = view.getBoundingClientRect();
+  if (first.top < top || first.bottom > bottom) view.scrollTop += first.top - top - height / 3;
+}
+
+/** Sets the entry of a spot apart, and marks the words that were found in it without touching what React has drawn. */
+export function Spotlight({ spot, children }: { spot?: Spot; children: ReactNode }) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const root = box.current;
+    if (!root || !spot?.matches) return;
     const { matches } = spot;
-    if (!root || !matches) return;
     let ranges: Range[] = [];
+    let timer: number | undefined;
+    const revealFirst = () => {
+      const view = root.closest("section");
+      if (shown.has(spot) || !view || !ranges[0]) return;
+      shown.add(spot);
+      reveal(view, ranges[0]);
+    };
     const mark = () => {
+      // A long reply is not all there at first.
+      if (root.querySelector("[aria-busy=true]")) return;
       ranges = rangesOf(root, matches);
       CSS.highlights?.set("found", new Highlight(...ranges));
+      // The list must first come to rest at the entry's start.
+      timer ??= setTimeout(revealFirst, 300);
     };
     mark();
     const observer = new MutationObserver(mark);
     observer.observe(root, { childList: true, characterData: true, subtree: true });
-    // Once the list has come to rest at the entry's start, a match further down is brought into view.
-    const timer = setTimeout(() => {
-      const [view, first] = [root.closest("section"), ranges[0]?.getBoundingClientRect()];
-      if (shown.has(spot) || !view || !first) return;
-      shown.add(spot);
-      const { top, bottom, height } = view.getBoundingClientRect();
-      if (first.top < top || first.bottom > bottom) view.scrollTop += first.top - top - height / 3;
-    }, 300);
     return () => {
       clearTimeout(timer);
       observer.disconnect();
@@ -58,8 +68,8 @@ export function Spotlight({ spot, children }: { spot: Spot; children: ReactNode 
   return (
     <div
       ref={box}
-      aria-current="true"
-      className="-mx-2.5 rounded-lg bg-accent/5 px-2.5 inset-ring inset-ring-accent/50"
+      aria-current={spot && "true"}
+      className={spot && "-mx-2.5 rounded-lg bg-accent/5 px-2.5 inset-ring inset-ring-accent/50"}
     >
       {children}
     </div>

@@ -48,7 +48,8 @@ export const Row = memo(({ feed, entry, workspace, siblings, spot, operator, run
   }
 
   const isPrompt = entry.kind === "user" && !isShell(entry);
-  const content = <EntryRow entry={entry} workspace={workspace} opened={feed.opened} />;
+  // A spot can unfold its entry, which is read as it mounts. A reply has no fold, and must keep its height.
+  const mounting = spot && entry.kind !== "assistant" ? "spot" : "plain";
   const label = operator && entry.completedAt && (
     <IconButton
       icon={Tag}
@@ -61,7 +62,9 @@ export const Row = memo(({ feed, entry, workspace, siblings, spot, operator, run
   return (
     // The list turns pointer events off while it scrolls. Inheriting that would restyle every word of a long reply.
     <div className="group pointer-events-auto relative">
-      {spot ? <Spotlight spot={spot}>{content}</Spotlight> : content}
+      <Spotlight spot={spot}>
+        <EntryRow key={mounting} entry={entry} workspace={workspace} opened={feed.opened} />
+      </Spotlight>
       {(entry.label || siblings || (isPrompt && operator)) && (
         <div
           className={`flex min-h-7 flex-wrap items-center gap-x-2 text-xs text-dim ${isPrompt && !spot ? "-mt-2" : ""}`}
