@@ -85,16 +85,18 @@ const plugins = [remarkGfm, () => spellOutDefinitions];
 // A single block this long is a dump rather than prose, and parsing it would stall the page.
 const longestParsed = 50_000;
 
-const Chunk = memo(({ text }: { text: string }) => (
-  <div>
-    {text.length > longestParsed ? (
-      <pre className="verbatim">{text}</pre>
-    ) : (
-      <ReactMarkdown remarkPlugins={plugins} components={components}>
-        {text}
-      </ReactMarkdown>
-    )}
-  </div>
+const parsed = new WeakMap<Cut, ReactNode>();
+
+/** What a chunk is drawn as. It is worked out once, and can be ahead of the draw. */
+export function parse(cut: Cut) {
+  if (cut.text.length > longestParsed) return <pre className="verbatim">{cut.text}</pre>;
+  // This component is a plain function with no hooks.
+  if (!parsed.has(cut)) parsed.set(cut, ReactMarkdown({ remarkPlugins: plugins, components, children: cut.text }));
+  return parsed.get(cut);
+}
+
+export const Chunk = memo(({ cut }: { cut: Cut }) => (
+  <div className={cut.start > 0 ? "chunk later" : "chunk"}>{parse(cut)}</div>
 ));
 
 /** What a model wrote. HTML in it is shown as text. */
@@ -103,8 +105,8 @@ export const Markdown = memo(({ children }: { children: string }) => {
   cuts.current = chunks(children, cuts.current);
   return (
     <div className="prose">
-      {cuts.current.map(({ start, text }) => (
-        <Chunk key={start} text={text} />
+      {cuts.current.map((cut) => (
+        <Chunk key={cut.start} cut={cut} />
       ))}
     </div>
   );

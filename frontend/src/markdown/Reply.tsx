@@ -1,23 +1,28 @@
-import { useEffect, useState } from "react";
-import { Markdown } from "./Markdown";
+import { Chunk } from "./Markdown";
+import { partsOf } from "./parts";
+import { useGradual } from "./useGradual";
+import { useGrowing } from "./useGrowing";
 
-/** About what can be parsed and laid out within a frame. */
-const step = 1000;
-/** A dump this long would take too many steps. */
-const mostBehind = 250_000;
+/** A guess, for the room that is kept for a part until it is drawn. */
+const pixelsPerCharacter = 0.4;
 
-/**
- * Markdown that grows. A burst is drawn over several tasks: otherwise one slow draw leaves more for the
- * next, and a page that has fallen behind stops answering.
- */
+/** Markdown that may be long, and may grow. */
 export function Reply({ text }: { text: string }) {
-  const [drawn, setDrawn] = useState(text.length);
-  const behind = text.length - drawn;
-  const end = behind > mostBehind || document.hidden ? text.length : Math.min(text.length, drawn + step);
-  useEffect(() => {
-    if (end === drawn) return;
-    const timer = setTimeout(() => setDrawn(end));
-    return () => clearTimeout(timer);
-  }, [end, drawn]);
-  return <Markdown>{text.slice(0, end)}</Markdown>;
+  const parts = partsOf(useGrowing(text));
+  const { box, waiting } = useGradual(parts);
+  return (
+    <div ref={box} className="prose" aria-busy={waiting.size > 0}>
+      {parts.map(({ id, cuts, length }) =>
+        waiting.has(id) ? (
+          <div key={id} data-waiting={id} style={{ height: Math.ceil(length * pixelsPerCharacter) }} />
+        ) : (
+          <div key={id}>
+            {cuts.map((cut) => (
+              <Chunk key={cut.start} cut={cut} />
+            ))}
+          </div>
+        ),
+      )}
+    </div>
+  );
 }

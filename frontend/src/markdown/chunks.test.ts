@@ -17,6 +17,12 @@ test("cuts a text that grows, or is replaced, as it would cut it afresh", () => 
   }
 });
 
+test("a cut that did not change is the same object, so that it is not parsed again", () => {
+  const before = chunks(`${paragraph}${paragraph}en`);
+  const after = chunks(`${paragraph}${paragraph}end`, before);
+  expect(after.map((cut, at) => cut === before[at])).toEqual([true, true, false]);
+});
+
 test.each([
   ["a fence", `\`\`\`\n${paragraph}code\n\`\`\``],
   ["a fence within a longer fence", `\`\`\`\`\n\`\`\`\n${paragraph}code\n\`\`\`\``],

@@ -9,9 +9,14 @@ export interface Cut {
   text: string;
 }
 
+function reuse(cut: Cut, earlier?: Cut) {
+  return earlier?.start === cut.start && earlier.text === cut.text ? earlier : cut;
+}
+
 /**
  * Cuts long Markdown between top-level blocks, so that a growing reply parses only its end again.
  * Appending text never moves a cut that lies before its last line, so those of an `earlier` text are kept.
+ * A cut that has not changed is the same object as before.
  */
 export function chunks(text: string, earlier: Cut[] = []): Cut[] {
   const grown = earlier.every((cut) => text.startsWith(cut.text, cut.start));
@@ -31,5 +36,6 @@ export function chunks(text: string, earlier: Cut[] = []): Cut[] {
     afterBlank = !line.trim();
     at += line.length + 1;
   }
-  return [...result, { start, text: text.slice(start) }];
+  result.push({ start, text: text.slice(start) });
+  return result.map((cut, at) => reuse(cut, earlier[at]));
 }

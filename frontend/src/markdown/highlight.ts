@@ -1,4 +1,5 @@
 import type { ThemedToken } from "shiki/core";
+import { nextTask } from "./nextTask";
 
 export interface Job {
   id: number;
@@ -17,7 +18,7 @@ let worker: Worker | undefined;
 let lastId = 0;
 const waiting = new Map<number, (tokens: Outcome["tokens"]) => void>();
 
-export function highlight(code: string, language: string) {
+function askWorker(code: string, language: string) {
   if (!worker) {
     worker = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
     worker.onmessage = ({ data }: MessageEvent<Outcome>) => {
@@ -28,4 +29,13 @@ export function highlight(code: string, language: string) {
   const id = ++lastId;
   worker.postMessage({ id, code, language } satisfies Job);
   return new Promise<Outcome["tokens"]>((resolve) => waiting.set(id, resolve));
+}
+
+let latest: Promise<unknown> = Promise.resolve();
+
+/** Colors one piece of code at a time: answers that came together would be drawn in one long task. */
+export function highlight(code: string, language: string) {
+  const tokens = latest.then(() => askWorker(code, language));
+  latest = tokens.then(nextTask);
+  return tokens;
 }

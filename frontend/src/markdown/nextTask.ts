@@ -1,0 +1,2 @@
+/** Lets the page take input and draw. */
+export const nextTask = () => new Promise<void>((resolve) => setTimeout(resolve));
