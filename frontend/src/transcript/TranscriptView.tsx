@@ -17,6 +17,7 @@ import type { Transcript } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { Busy, StatusMark } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { usePainted } from "../ui/usePainted";
 import { isBlank } from "./EntryRow";
 import type { Feed, Spot } from "./feed";
 import { Row } from "./Row";
@@ -27,6 +28,8 @@ import { useFollow } from "./useFollow";
 const topMargin = 28;
 const loadWithin = 1600;
 const batch = 24;
+/** What a row is taken to need until it has been measured. */
+const rowHeight = 120;
 
 interface Props {
   feed: Feed;
@@ -42,7 +45,7 @@ interface Props {
 export function TranscriptView({ feed, outline, siblings, ref, children }: Props) {
   const { spot, other, transcript: active = outline } = useStore(feed.store);
   const { entries, interactions, hasMore, session } = other ?? active;
-  const { view, content, following, handlers, jumpToEnd, leave } = useFollow();
+  const { view, content, following, handlers, keepAtEnd, jumpToEnd, leave } = useFollow();
   const operator = useCan("operator") && !active.session.trashedAt && !active.team;
   const running = active.turns.some(({ status }) => status === "running");
   const online = useOnline();
@@ -83,6 +86,9 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
   if (!following && !browsed) setBrowsed(true);
   const ahead = !browsed ? [] : Array.from({ length: 2 * batch }, (_, at) => (topBatch - 1) * batch + at);
 
+  // The page around the rows is drawn first. Both in one frame would block it for twice as long.
+  const painted = usePainted();
+
   const scrollTo = useEffectEvent((entryId: string) => {
     // An entry that has no row is stood in for by the next that has.
     const from = entries.findIndex(({ id }) => id === entryId);
@@ -93,7 +99,9 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
     leave();
     list.current?.scrollToIndex(at < 0 ? rows.length - 1 : at, { offset: -120 });
   });
-  useEffect(() => spot && scrollTo(spot.entryId), [spot]);
+  useEffect(() => {
+    if (spot && painted) scrollTo(spot.entryId);
+  }, [spot, painted]);
 
   function loadIfNearTop() {
     const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = view.current ?? {};
@@ -126,8 +134,12 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
             data={rows}
             shift={prepended}
             ref={list}
+            itemSize={rowHeight}
             bufferSize={400}
-            keepMounted={ahead.filter((at) => at >= 0 && at < rows.length)}
+            onResize={keepAtEnd}
+            keepMounted={[...ahead, ...(following ? [rows.length - 1] : [])].filter(
+              (at) => at >= 0 && at < rows.length,
+            )}
             onScroll={(offset) => {
               setTopBatch(Math.floor((list.current?.findItemIndex(offset) ?? 0) / batch));
               loadIfNearTop();
@@ -139,7 +151,9 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
                 className={depth > 0 ? "border-l pl-[15px]" : undefined}
                 style={{ marginLeft: depth && 22 * depth - 15 }}
               >
-                {entry.tool?.subagent ? (
+                {!painted ? (
+                  <div style={{ height: rowHeight }} />
+                ) : entry.tool?.subagent ? (
                   <SubagentRow
                     tool={entry.tool}
                     subagent={entry.tool.subagent}

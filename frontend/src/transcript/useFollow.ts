@@ -1,9 +1,8 @@
-import { type KeyboardEvent, type MouseEvent, useEffect, useRef, useState, type WheelEvent } from "react";
+import { type KeyboardEvent, type MouseEvent, useCallback, useEffect, useRef, useState, type WheelEvent } from "react";
+import { atEnd } from "../ui/scrolling";
 
 /** How long a list may take to measure its way to a row. */
 const settle = 600;
-
-const atEnd = (view: HTMLElement) => view.scrollHeight - view.scrollTop - view.clientHeight < 8;
 
 /**
  * Keeps a scrolling view at its end until the reader leaves it. Only their own input counts as
@@ -26,10 +25,12 @@ export function useFollow() {
     setFollowing(value);
   }
 
+  const keepAtEnd = useCallback(() => {
+    if (live.following && view.current) view.current.scrollTop = view.current.scrollHeight;
+  }, [live]);
+
   useEffect(() => {
-    const observer = new ResizeObserver(() => {
-      if (live.following && view.current) view.current.scrollTop = view.current.scrollHeight;
-    });
+    const observer = new ResizeObserver(keepAtEnd);
     for (const { current } of [view, content]) if (current) observer.observe(current);
     const release = () => {
       live.dragging = false;
@@ -39,7 +40,7 @@ export function useFollow() {
       observer.disconnect();
       removeEventListener("mouseup", release);
     };
-  }, [live]);
+  }, [live, keepAtEnd]);
 
   const noteInput = () => {
     live.inputAt = performance.now();
@@ -90,5 +91,5 @@ export function useFollow() {
     setTimeout(() => live.sentAt === sentAt && view.current && set(live.following || atEnd(view.current)), settle);
   }
 
-  return { view, content, following, handlers, jumpToEnd, leave };
+  return { view, content, following, handlers, keepAtEnd, jumpToEnd, leave };
 }
