@@ -23,17 +23,26 @@ TEST_TOOLS := e2e/tools/node_modules/.package-lock.json
 UI := frontend/dist/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public frontend/*.html frontend/*.json frontend/vite.config.* 2>/dev/null)
 
-.PHONY: help run build desktop headless dev generate test test-go test-frontend test-window test-agents test-faults test-cluster bench bench-window \
+# $(call program,SETTINGS,OUTPUT). Go's libraries do not need the UI, so they are compiled while it is built.
+define program
+@$(MAKE) -s -q $(UI) || $(1) $(MAKE) --no-print-directory -j 2 OVERLAP=1 libraries $(UI)
+@echo "Building $(2)."
+@$(1) build/compile.sh program -ldflags '$(LDFLAGS)' -o $(2)
+endef
+
+.PHONY: help run build desktop headless libraries dev generate test test-go test-frontend test-window test-agents test-faults test-cluster bench bench-window \
 	install uninstall dist icons test-packages fixture snapshot lint lint-go lint-frontend lint-generated lint-workflows clean
 # Two package managers cannot run at once, and the tests measure time.
+ifndef OVERLAP
 .NOTPARALLEL:
+endif
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
 run: ## Open the window; with no display or no WebKitGTK, serve the UI and print its link
 	@if build/has-display.sh && build/install.sh window; then \
-		$(MAKE) --no-print-directory desktop && exec build/bin/switchboard; \
+		$(MAKE) --no-print-directory desktop && echo "Opening the window." && exec build/bin/switchboard; \
 	else \
 		echo "No window can open here, so the UI is served to a browser."; \
 		$(MAKE) --no-print-directory headless && exec build/bin/switchboard-headless; \
@@ -41,12 +50,15 @@ run: ## Open the window; with no display or no WebKitGTK, serve the UI and print
 
 build: headless desktop ## Build both programs into build/bin
 
-desktop: $(UI) ## Build build/bin/switchboard, with the window
+desktop: ## Build build/bin/switchboard, with the window
 	@build/install.sh window
-	CGO_ENABLED=1 go build -tags $(DESKTOP_TAGS) -ldflags '$(LDFLAGS)' -o build/bin/switchboard .
+	$(call program,CGO_ENABLED=1 GO_TAGS=$(DESKTOP_TAGS),build/bin/switchboard)
 
-headless: $(UI) ## Build build/bin/switchboard-headless, which is static
-	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o build/bin/switchboard-headless .
+headless: ## Build build/bin/switchboard-headless, which is static
+	$(call program,CGO_ENABLED=0 GO_TAGS=,build/bin/switchboard-headless)
+
+libraries:
+	@build/compile.sh libraries
 
 install: ## Build and install under PREFIX: ~/.local, or /usr/local for root; HEADLESS=1 leaves the window out
 	@if [ -z "$(HEADLESS)" ] && build/install.sh window; then \
@@ -170,6 +182,7 @@ clean: ## Remove what was built
 	rm -rf build/bin build/dist frontend/dist/*
 
 $(NODE_MODULES): frontend/package.json frontend/package-lock.json
+	@echo "Downloading the UI's packages."
 	cd frontend && npm ci --no-audit --no-fund
 	@touch $@
 
@@ -178,4 +191,5 @@ $(TEST_TOOLS): e2e/tools/package.json e2e/tools/package-lock.json
 	@touch $@
 
 $(UI): $(NODE_MODULES) $(UI_SOURCES)
+	@echo "Building the UI."
 	cd frontend && npm run build

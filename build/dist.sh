@@ -29,17 +29,8 @@ folder() {
 
 pack_zip() { (cd "$work" && zip -qrX "$dist/$1.zip" "$1"); }
 
-# build_static OS ARCH FLAG...: another platform is compiled from nothing, and most of that time would go into debugging
-# information, which is stripped, and into inlining in the providers' SDKs, which only build requests.
-build_static() {
-	os=$1 cpu=$2
-	shift 2
-	[ "$os/$cpu" = "$(go env GOHOSTOS)/$(go env GOHOSTARCH)" ] || set -- -gcflags=all=-dwarf=false \
-		-gcflags='github.com/anthropics/...=-dwarf=false -l' -gcflags='github.com/openai/...=-dwarf=false -l' "$@"
-	CGO_ENABLED=0 GOOS=$os GOARCH=$cpu go build "$@" .
-}
-
-build_headless() { build_static "$1" "$2" -ldflags "$GO_LDFLAGS" -o "$3"; }
+# build_headless OS ARCH OUTPUT
+build_headless() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 GO_TAGS='' build/compile.sh program -ldflags "$GO_LDFLAGS" -o "$3"; }
 
 headless() {
 	name=switchboard-headless_${VERSION}_$1_$2
@@ -58,14 +49,16 @@ windows_desktop() {
 	name=switchboard_${VERSION}_windows_amd64
 	folder "$name"
 	"$WINRES" make --in build/windows/winres.json --out build/rsrc --arch amd64 --file-version "$release" --product-version "$release"
-	build_static windows amd64 -tags desktop,production -ldflags "$GO_LDFLAGS -H windowsgui" -o "$work/$name/switchboard-desktop.exe"
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 GO_TAGS=desktop,production \
+		build/compile.sh program -ldflags "$GO_LDFLAGS -H windowsgui" -o "$work/$name/switchboard-desktop.exe"
 	build_headless windows amd64 "$work/$name/switchboard.exe"
 	pack_zip "$name"
 }
 
+# A package is built once for many machines, so it keeps the system's resolver at the cost of a longer build.
 build_desktop() {
 	build/install.sh window
-	CGO_ENABLED=1 go build -tags "$DESKTOP_TAGS" -ldflags "$GO_LDFLAGS" -o "$1" .
+	CGO_ENABLED=1 SYSTEM_RESOLVER=1 GO_TAGS=$DESKTOP_TAGS build/compile.sh program -ldflags "$GO_LDFLAGS" -o "$1"
 }
 
 deb() {
