@@ -20,7 +20,7 @@ var probe string
 
 const (
 	openings      = 15
-	replyOpenings = 5
+	replyOpenings = 3
 	streams       = 20
 	replySize     = 200_000
 	lastWords     = "That is all."

@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import type { Daemon } from "./daemon";
 import { button, expect, reply, test, transcript } from "./fixtures";
 
@@ -14,6 +14,20 @@ function longSession(daemon: Daemon) {
 }
 
 const busy = (page: Page) => transcript(page).locator(".prose[aria-busy=true]");
+
+/** Where an element is when a frame is painted. Between frames it may have moved, and not yet have been put back. */
+function paintedTop(paragraph: Locator) {
+  return paragraph.evaluate(
+    (element) =>
+      new Promise<number>((resolve) => {
+        const observer = new IntersectionObserver(([seen]) => {
+          observer.disconnect();
+          resolve(seen?.boundingClientRect.top ?? Number.NaN);
+        });
+        observer.observe(element);
+      }),
+  );
+}
 
 async function slowDown(page: Page) {
   const devTools = await page.context().newCDPSession(page);
@@ -60,15 +74,14 @@ for (const [where, distance] of [
         const { top } = paragraph.getBoundingClientRect();
         return top > 100 && top < 400;
       });
-      if (!onScreen) return undefined;
-      getSelection()?.selectAllChildren(onScreen);
-      return { text: onScreen.textContent, top: onScreen.getBoundingClientRect().top };
+      if (onScreen) getSelection()?.selectAllChildren(onScreen);
+      return onScreen?.textContent;
     });
-    const { text = "", top = 0 } = (await selected.jsonValue()) ?? {};
+    const text = (await selected.jsonValue()) ?? "";
+    const top = await paintedTop(reply(page, text));
     await speedUp();
     await expect(busy(page)).toHaveCount(0);
-    const drift = async () => Math.abs(((await reply(page, text).boundingBox())?.y ?? 0) - top);
-    await expect.poll(drift).toBeLessThan(3);
+    expect(Math.abs((await paintedTop(reply(page, text))) - top)).toBeLessThan(3);
     expect(await page.evaluate(() => getSelection()?.toString().trim())).toBe(text.trim());
   });
 }

@@ -16,7 +16,7 @@ export function Reply({ text }: { text: string }) {
         waiting.has(id) ? (
           <div key={id} data-waiting={id} style={{ height: Math.ceil(length * pixelsPerCharacter) }} />
         ) : (
-          <div key={id}>
+          <div key={id} className="part">
             {cuts.map((cut) => (
               <Chunk key={cut.start} cut={cut} />
             ))}
