@@ -24,8 +24,10 @@ import (
 	"switchboard/backend/rules"
 	"switchboard/backend/shell"
 	"switchboard/backend/teams"
+	"switchboard/backend/terminals"
 	"switchboard/backend/turns"
 	"switchboard/internal/proc"
+	"switchboard/sessions"
 	"switchboard/sessions/blobs"
 	"switchboard/sessions/store"
 )
@@ -62,6 +64,7 @@ type Backend struct {
 	Teams     *teams.Teams
 	Pulls     *pulls.Pulls
 	Confine   *confine.Confine
+	Terminals *terminals.Terminals
 
 	options Options
 	images  *images.Store
@@ -112,6 +115,9 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
 		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: pictures,
 		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment},
+		Terminals: terminals.New(terminals.Options{
+			Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Log: o.Log,
+		}),
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
 			Approvals: approver, Aside: asker, Checkouts: commands, Lifecycle: life, Turns: queue, Log: o.Log,
@@ -141,11 +147,16 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	b.Prompts.Follow()
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var housekeeping sync.WaitGroup
-	housekeeping.Go(func() { b.Lifecycle.KeepHouse(ctx, inUse) })
+	housekeeping.Go(func() {
+		b.Lifecycle.KeepHouse(ctx, func(ctx context.Context, among []sessions.Session) []string {
+			return append(inUse(ctx, among), b.Terminals.InUse()...)
+		})
+	})
 	housekeeping.Go(func() { b.Checkouts.MigrateAll(ctx) })
 	housekeeping.Go(func() { b.Pulls.Follow(ctx) })
 	return func() {
 		cancel()
+		b.Terminals.Stop()
 		stopSessions()
 		b.Turns.Wait()
 		housekeeping.Wait()
@@ -165,6 +176,7 @@ func (b *Backend) hooks() []live.Hooks {
 		b.Teams.Hooks(),
 		b.Pulls.Hooks(),
 		b.Confine.Hooks(),
+		b.Terminals.Hooks(),
 		b.Prompts.Hooks(),
 	}
 }

@@ -202,6 +202,11 @@ func (c *connection) initialize(p protocol.InitializeParams) (none protocol.Init
 	c.deadline.Stop()
 	c.socket.SetReadLimit(protocol.MessageLimit)
 	c.socket.MeasureSoon()
+	if actor.Role.Includes(sessions.Operator) {
+		c.peer.AllowStreams(false, c.hub.serveStream)
+	} else {
+		c.peer.AllowStreams(false, nil)
+	}
 	return protocol.InitializeResult{
 		Protocol: protocol.Version, Version: c.hub.Version, Machine: c.hub.Self().Name,
 		Role: actor.Role, Device: actor.Device, DeviceID: actor.DeviceID, Profiles: actor.Profiles, Pieces: true,

@@ -46,6 +46,8 @@ type Hub struct {
 	// machineChanges counts the times that a machine has changed.
 	machineChanges atomic.Int64
 	feed           *feed
+	// offers has what serves each stream that has yet to be opened, by its ticket.
+	offers sync.Map
 
 	mu sync.Mutex
 	// devices holds the device of each initialized connection.

@@ -31,6 +31,7 @@ func (oneMachine) Forward(context.Context, string, sessions.Actor, protocol.Call
 	return json.RawMessage(`{"count": 7}`), nil
 }
 
+func (oneMachine) OpenStream(string) (net.Conn, error)                          { return nil, net.ErrClosed }
 func (oneMachine) Lent(string, string) bool                                     { return false }
 func (oneMachine) ReceiveBlob(context.Context, string, string, io.Reader) error { return nil }
 func (oneMachine) AwaitBlob(context.Context, string) error                      { return nil }

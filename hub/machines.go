@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"net"
 	"strings"
 
 	"switchboard/hub/invite"
@@ -20,6 +21,8 @@ type Fleet interface {
 	Forward(ctx context.Context, machineID string, actor sessions.Actor, call protocol.Call) (json.RawMessage, error)
 	// Lent reports whether a machine may read a blob, because a call that it is running names it.
 	Lent(machineID, blobID string) bool
+	// OpenStream opens a byte stream to a machine.
+	OpenStream(machineID string) (net.Conn, error)
 	// ReceiveBlob stores a blob of one of a machine's sessions.
 	ReceiveBlob(ctx context.Context, machineID, blobID string, body io.Reader) error
 	// AwaitBlob waits for a blob that is on its way. For one that is not expected it returns at once.

@@ -23,6 +23,7 @@ import (
 	"switchboard/app/cli/sessioncmd"
 	"switchboard/app/cli/teamcmd"
 	"switchboard/app/cli/terminal"
+	"switchboard/app/cli/terminalcmd"
 	"switchboard/internal/fault"
 	"switchboard/internal/version"
 )
@@ -80,7 +81,7 @@ An id may be shortened to any part of it that is unique.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Sessions", append(sessioncmd.Commands(localcmd.CompleteAgents), teamcmd.Command())...)
+	group("Sessions", append(sessioncmd.Commands(localcmd.CompleteAgents), terminalcmd.Command(), teamcmd.Command())...)
 	group("Git", pullcmd.AddTo(gitcmd.Commands())...)
 	group("History", historycmd.Commands(localcmd.CompleteAgents)...)
 	group("Requests", requestcmd.Commands()...)

@@ -41,7 +41,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer parts.Close()
-	restarter, endRestarts := d.offerRestart(ctx, parts.Sessions, stop)
+	restarter, endRestarts := d.offerRestart(ctx, parts, stop)
 	defer endRestarts()
 	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Reload: d.reloader(registry, parts.Config), Save: d.saver()}
 	checkProfile := func(name string) error {

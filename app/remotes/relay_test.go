@@ -27,6 +27,8 @@ type rig struct {
 	url, token string
 	// The hub's ends of the sockets that reach it.
 	accepted chan *websocket.Conn
+	// The query with which it was last dialed.
+	query string
 }
 
 func newRig(t *testing.T, heartbeat jsonrpc.Heartbeat) *rig {
@@ -35,6 +37,7 @@ func newRig(t *testing.T, heartbeat jsonrpc.Heartbeat) *rig {
 	r := &rig{t: t, ctx: ctx, hub: newFakeHub(t, "box"), accepted: make(chan *websocket.Conn, 8)}
 	r.hub.HandleFunc("GET /ws", func(w http.ResponseWriter, request *http.Request) {
 		if conn, err := websocket.Accept(w, request, nil); err == nil {
+			r.query = request.URL.RawQuery
 			r.accepted <- conn
 		}
 	})
@@ -131,6 +134,24 @@ func TestMessagesPassUpToTheHubsLimitAndLargerOnesComeDown(t *testing.T) {
 	// The relay may hang up before the last byte is out.
 	_ = page.Write(r.ctx, websocket.MessageText, bytes.Repeat([]byte("x"), protocol.MessageLimit+1))
 	r.wantEnd(remote, -1)
+}
+
+func TestAStreamPassesBetweenThePiecesOfAMessage(t *testing.T) {
+	r := newRig(t, jsonrpc.Heartbeat{})
+	page, remote := r.open()
+	if r.query != "pieces" {
+		t.Errorf("the hub was dialed with the query %q", r.query)
+	}
+	const frame = "\x04\x02\x00\x00\x00\x01\x00\x00\x00"
+	for _, message := range []string{"\x01\x00\x00\x00\x01[\"\xc3", frame, "\x02\x00\x00\x00\x01\xa9\"]"} {
+		must(t, remote.Write(r.ctx, websocket.MessageBinary, []byte(message)))
+	}
+	if kind, got, err := page.Read(r.ctx); kind != websocket.MessageBinary || string(got) != frame {
+		t.Errorf("the stream's frame came as %v %q, %v", kind, got, err)
+	}
+	if got := r.read(page); got != `["é"]` {
+		t.Errorf("the message came as %q", got)
+	}
 }
 
 func TestOneSideEndsWithTheOther(t *testing.T) {

@@ -37,9 +37,9 @@ func (r *Relay) serveSocket(w http.ResponseWriter, request *http.Request) {
 	if remote == nil {
 		return
 	}
-	page.SetReadLimit(protocol.MessageLimit)
-	remote.SetReadLimit(answerLimit)
 	near, far := jsonrpc.NewSocket(page, r.heartbeat), jsonrpc.NewSocket(remote, r.heartbeat)
+	near.SetReadLimit(protocol.MessageLimit)
+	far.SetReadLimit(answerLimit)
 	defer context.AfterFunc(request.Context(), func() { _, _ = near.Close(), far.Close() })()
 	var up sync.WaitGroup
 	up.Go(func() { pass(far, near) })
@@ -70,6 +70,8 @@ func (r *Relay) introduce(request *http.Request, page *websocket.Conn) *websocke
 	ctx, cancel = context.WithTimeout(request.Context(), dialTime)
 	defer cancel()
 	endpoint := saved.Endpoint()
+	// They are put together here, past the slow part of the way.
+	endpoint.URL += "?" + protocol.PiecesParameter
 	remote, _, err := websocket.Dial(ctx, endpoint.URL, &websocket.DialOptions{HTTPClient: endpoint.HTTP}) //nolint:bodyclose // Dial closes it.
 	if err != nil {
 		// The page learns why from Address, before its next attempt.

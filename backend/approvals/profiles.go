@@ -79,6 +79,15 @@ func (a *Approvals) CheckByHand(s sessions.Session) error {
 	return err
 }
 
+// CheckTerminal refuses a session whose profile has no shell, or none outside the sandbox.
+func (a *Approvals) CheckTerminal(s sessions.Session) error {
+	limits, err := a.checkTurn(s, sessions.Turn{Shell: &sessions.Shell{}})
+	if err == nil && limits.Sandbox {
+		return fault.Forbidden.Errorf("under the profile %s, nothing runs outside the sandbox, as a terminal would", strings.Join(s.Profiles, " and "))
+	}
+	return err
+}
+
 // CheckImages keeps an import from bringing in what no prompt could.
 func (a *Approvals) CheckImages(s sessions.Session, entries []sessions.Entry) error {
 	// A session whose profile is not defined takes no prompt.

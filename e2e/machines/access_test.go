@@ -65,9 +65,10 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers rule/project rule/propose audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +
 		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save workspace/trust command/run " +
-		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply "
+		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply " +
+		"terminal/list terminal/open terminal/attach terminal/resize terminal/close "
 	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install ticket/create invite/create device/list device/revoke " +
-		"machine/rename machine/dismiss machine/forget link/join link/leave provider/save provider/remove model/setDefault model/setWindow demo/start " +
+		"machine/rename machine/dismiss machine/forget link/join link/leave link/setTerminals provider/save provider/remove model/setDefault model/setWindow demo/start " +
 		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/reload config/setDefaultMode"
 	for role, allowed := range map[sessions.Role]string{
 		sessions.Viewer: viewer, sessions.Operator: operator, sessions.Admin: admin, sessions.Machine: "link/open link/append link/discard link/purge link/subscribed link/close",

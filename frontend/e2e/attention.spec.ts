@@ -127,7 +127,7 @@ test("a silent session is flagged, but not one that only streams", async ({ page
   const silent = await daemon.session("Stuck", "wait");
   await daemon.session("Talkative", "wait");
   // Both seem to have stopped long ago, and only one of them still does when it is asked about.
-  await page.routeWebSocket(/\/ws$/, (socket) => {
+  await page.routeWebSocket(/\/ws\b/, (socket) => {
     socket.connectToServer().onMessage((message) => {
       const text = String(message);
       const fresh = JSON.parse(text).result?.session;

@@ -116,7 +116,7 @@ export async function give(page: Page, how: "drop" | "paste", name: string, data
 /** Stands between the page and the hub. While `lose` says so, a message from the hub does not arrive. */
 export async function interpose(page: Page) {
   const wire = { lose: (_message: string) => false, sockets: [] as WebSocketRoute[], sent: [] as string[] };
-  await page.routeWebSocket(/\/ws$/, (socket) => {
+  await page.routeWebSocket(/\/ws\b/, (socket) => {
     wire.sockets.push(socket);
     const hub = socket.connectToServer();
     socket.onMessage((message) => {

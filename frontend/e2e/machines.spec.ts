@@ -166,7 +166,7 @@ test("a hub with no machine of its own says what to do, keeps rules, and offers 
   server,
   open,
 }) => {
-  await page.routeWebSocket(/\/ws$/, (socket) => {
+  await page.routeWebSocket(/\/ws\b/, (socket) => {
     const others = (key: string, value: Machine[]) =>
       key === "machines" ? value.filter(({ local }) => !local) : value;
     socket.connectToServer().onMessage((message) => socket.send(JSON.stringify(JSON.parse(String(message), others))));

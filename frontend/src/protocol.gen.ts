@@ -14,6 +14,8 @@ export interface Access {
   drive: boolean;
   /** Whether the caller may run commands there, and change files or branches, in the agent's place. */
   byHand: boolean;
+  /** Whether its role and those profiles let the caller have terminals there. A joined machine may still refuse them. */
+  terminals: boolean;
   /** Whether the caller may attach images to a prompt there. */
   images: boolean;
   /** Whether the caller may change what reaches many sessions: memories, skills and trust. */
@@ -1218,6 +1220,8 @@ export interface JoinParams {
   maxRole?: Role;
   /** An execution profile of this machine's that restricts all that is done through the hub. */
   profile?: string;
+  /** Give the hub no terminals here. */
+  noTerminals?: boolean;
   /** Accept a link that has no TLS. */
   insecure?: boolean;
 }
@@ -1231,6 +1235,8 @@ export interface JoinedHub {
   allowDirs: string[];
   maxRole: Role;
   profile?: string;
+  /** Whether its operators may open terminals here. */
+  terminals: boolean;
   online: boolean;
   /** Why it is not online. */
   problem?: string;
@@ -1788,6 +1794,15 @@ export interface OpenResult {
   rules: RuleSet;
 }
 
+/** OpenTerminalParams asks for a new terminal. */
+export interface OpenTerminalParams {
+  sessionId: string;
+  /** A UUID, with which the call can be repeated while that terminal is open. */
+  terminalId?: string;
+  columns: number;
+  rows: number;
+}
+
 /** Option is one possible answer to a question. */
 export interface Option {
   label: string;
@@ -2182,6 +2197,14 @@ export interface RenameParams {
   name: string;
 }
 
+/** ResizeTerminalParams gives a terminal a size. */
+export interface ResizeTerminalParams {
+  sessionId: string;
+  terminalId: string;
+  columns: number;
+  rows: number;
+}
+
 /** Resolution records who ended an interaction, and with what. */
 export interface Resolution {
   by: Decider;
@@ -2231,9 +2254,9 @@ export interface RestartState {
   newer: boolean;
   /** Whether a restart has been asked for. */
   pending: boolean;
-  /** How many sessions it has to wait for: this machine's with a running turn, a pending interaction, background work, or slow work such as a commit. */
+  /** How many sessions it has to wait for: this machine's with a running turn, a pending interaction, background work, or slow work such as a commit. A terminal in which a command is running counts as one. */
   atWork: number;
-  /** For each session with background work: its name, and its agent's timers and running commands. */
+  /** For each session with background work: its name, and its agent's timers and running commands. Then each such terminal. */
   background?: string[];
 }
 
@@ -2555,6 +2578,13 @@ export interface SessionsResult {
   total: number;
 }
 
+/** SetTerminalsParams names a hub that this machine has joined. */
+export interface SetTerminalsParams {
+  /** Its name or id. It may be left out if there is only one. */
+  hub?: string;
+  allowed: boolean;
+}
+
 /** Shell is a command line that no agent asked for. The turn's text is "!" and that line. */
 export interface Shell {
   /** Who typed it. Without that, it waits for a person's approval. */
@@ -2746,6 +2776,12 @@ export interface Step {
 /** StepKind says what does a step. */
 export type StepKind = "agent" | "gate" | "approval" | "parallel" | "question";
 
+/** StreamResult is the answer of a method that offers a byte stream. */
+export interface StreamResult {
+  /** Open a stream within 30 seconds, and write this and a line feed. It works once. */
+  ticket: string;
+}
+
 /** Subagent is a helper that an agent has given a task. */
 export interface Subagent {
   /** The agent's own id for it, which its calls name. */
@@ -2842,6 +2878,29 @@ export interface Template {
   file: string;
   /** Whether it is the workspace's own. */
   inWorkspace: boolean;
+}
+
+/** Terminal is a shell that is running. */
+export interface Terminal {
+  id: string;
+  /** It is the lowest that was free in its session, from 1. */
+  number: number;
+  /** The device that opened it. */
+  openedBy: string;
+  openedAt: string;
+  /** Whether a command is running in its foreground. On Windows that is not known, and it is always set. */
+  busy: boolean;
+}
+
+/** TerminalParams names a terminal. */
+export interface TerminalParams {
+  sessionId: string;
+  terminalId: string;
+}
+
+/** TerminalsResult carries a session's terminals. */
+export interface TerminalsResult {
+  terminals: Terminal[];
 }
 
 /** TicketResult carries a link for a browser. */
@@ -3321,6 +3380,8 @@ export interface Methods {
   "link/open": { params: OpenParams; result: OpenResult };
   /** Removes mirrors of sessions that the machine has purged. */
   "link/purge": { params: LinkPurgeParams; result: None };
+  /** Gives or refuses terminals on this machine to a hub that it has joined. The link is made again, which ends its streams. */
+  "link/setTerminals": { params: SetTerminalsParams; result: JoinedHub };
   /** Says which of the machine's sessions a client has open. */
   "link/subscribed": { params: SessionIDs; result: SessionIDs };
   /** Clears a machine's notice. */
@@ -3495,6 +3556,16 @@ export interface Methods {
   "team/list": { params: SurveyParams; result: TeamSurvey };
   /** Starts a run, which is a session with the agent `team`. `turn/cancel` stops it and every member, and any prompt takes a stopped one up again. */
   "team/start": { params: StartTeamParams; result: StartTeamResult };
+  /** Offers a byte stream, which takes keys. It gives what draws the scrollback and the screen on an empty terminal of the same size, and then the output. A reader that falls 256 KiB behind is sent a reset and the screen instead. */
+  "terminal/attach": { params: TerminalParams; result: StreamResult };
+  /** Hangs a terminal up, which ends its shell and that shell's jobs. */
+  "terminal/close": { params: TerminalParams; result: None };
+  /** Lists a session's terminals, oldest first. Like each method about them, it is refused where the caller can have none. */
+  "terminal/list": { params: SessionParams; result: TerminalsResult };
+  /** Starts the user's shell in the session's workspace, outside any sandbox. A session can have 16. It lasts until the shell ends, the session goes to the trash or the daemon stops. */
+  "terminal/open": { params: OpenTerminalParams; result: Terminal };
+  /** Sets a terminal's size, for all who are attached. */
+  "terminal/resize": { params: ResizeTerminalParams; result: None };
   /** Makes an admin's link, at the loopback address, that opens the UI in a browser once, within 10 minutes. */
   "ticket/create": { params: None; result: TicketResult };
   /** Lists the built-in agent's tools with their schemas, for which it starts the MCP servers. */

@@ -110,6 +110,7 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.LinkJoin, s.join),
 		hub.Handle(protocol.LinkList, s.listJoined),
 		hub.Handle(protocol.LinkLeave, s.Uplinks.Leave),
+		hub.Handle(protocol.LinkSetTerminals, s.Uplinks.SetTerminals),
 		hub.Handle(protocol.LinkOpen, s.Fleet.Open),
 		hub.Handle(protocol.LinkAppend, s.Fleet.Append),
 		hub.Handle(protocol.LinkDiscard, s.Fleet.Discard),

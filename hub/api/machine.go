@@ -56,6 +56,12 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.AgentResume, m.Turns.Resume),
 		hub.Handle(protocol.ShellRun, m.Shell.Run),
 
+		hub.Handle(protocol.TerminalList, m.Terminals.List),
+		hub.Handle(protocol.TerminalOpen, m.Terminals.Open),
+		hub.Handle(protocol.TerminalAttach, m.attachTerminal),
+		hub.Handle(protocol.TerminalResize, m.Terminals.Resize),
+		hub.Handle(protocol.TerminalClose, m.Terminals.Close),
+
 		hub.Handle(protocol.InteractionResolve, m.Approvals.Resolve),
 		hub.Handle(protocol.InteractionResolveAll, m.Approvals.ResolveAll),
 		hub.Handle(protocol.RuleProject, m.projectRules),

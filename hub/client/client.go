@@ -138,6 +138,7 @@ func Connect(ctx context.Context, locate Locate, handle func(*jsonrpc.Request)) 
 		transport.SendPieces()
 	}
 	transport.MeasureSoon()
+	c.AllowStreams(true, nil)
 	return c, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"net"
 	"time"
 
 	"switchboard/internal/fault"
@@ -44,6 +45,15 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 	}
 	f.awaitMirror(ctx, link, done)
 	return done.Result, nil
+}
+
+// OpenStream opens a byte stream to a machine.
+func (f *Fleet) OpenStream(machineID string) (net.Conn, error) {
+	link := f.linkOf(machineID)
+	if link == nil {
+		return nil, fault.MachineOffline.Errorf("the machine is offline")
+	}
+	return link.Peer.OpenStream()
 }
 
 func (f *Fleet) explain(ctx context.Context, machineID string, spec protocol.Spec, err error) error {

@@ -69,7 +69,7 @@ func (l *uplink) describe() protocol.JoinedHub {
 	defer l.mu.Unlock()
 	return protocol.JoinedHub{
 		ID: l.Remote.HubID, Name: l.Remote.Hub, URL: l.Remote.Origin, AllowDirs: l.AllowDirs, MaxRole: l.MaxRole, Profile: l.Profile,
-		Online: l.problem == "", Problem: l.problem,
+		Terminals: l.Terminals, Online: l.problem == "", Problem: l.problem,
 	}
 }
 
@@ -120,6 +120,7 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, conn.Peer.Close)()
+	conn.AllowStreams(true, l.hub.ServeOwnStream)
 	self := l.hub.Self()
 	mirrored, err := client.Call(ctx, conn, protocol.LinkOpen, protocol.OpenParams{
 		Name: self.Name, Version: self.Version, HomeDir: self.HomeDir, Run: l.run,

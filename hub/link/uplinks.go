@@ -34,6 +34,7 @@ type membership struct {
 	AllowDirs []string      `json:"allowDirs"`
 	MaxRole   sessions.Role `json:"maxRole"`
 	Profile   string        `json:"profile,omitempty"`
+	Terminals bool          `json:"terminals,omitempty"`
 }
 
 // Uplinks is the hubs that this machine has joined. It is safe for concurrent use.
@@ -144,7 +145,10 @@ func (u *Uplinks) replace(hubID string, next *membership) (added *uplink, _ erro
 	}
 	for _, link := range dropped {
 		link.close()
-		link.dropRules()
+		// With the same credential it is the same membership, and the hub's rules must hold without a gap.
+		if next == nil || next.Remote != link.Remote {
+			link.dropRules()
+		}
 	}
 	if next != nil {
 		added = u.dial(*next)
@@ -179,7 +183,7 @@ func (u *Uplinks) redeem(ctx context.Context, p protocol.JoinParams) (*uplink, e
 	if err != nil {
 		return nil, err
 	}
-	m := membership{AllowDirs: []string{}, MaxRole: cmp.Or(p.MaxRole, sessions.Admin), Profile: p.Profile}
+	m := membership{AllowDirs: []string{}, MaxRole: cmp.Or(p.MaxRole, sessions.Admin), Profile: p.Profile, Terminals: !p.NoTerminals}
 	if !m.MaxRole.Includes(sessions.Viewer) {
 		return nil, fault.Invalid.Errorf("the role that a hub gets here must be viewer, operator or admin")
 	}
@@ -207,22 +211,50 @@ func (u *Uplinks) redeem(ctx context.Context, p protocol.JoinParams) (*uplink, e
 	return u.replace(m.Remote.HubID, &m)
 }
 
+// named finds a joined hub by its name or id, or with neither the only one.
+func (u *Uplinks) named(hub string) (*uplink, error) {
+	var names []string
+	matches := slices.DeleteFunc(u.current(), func(link *uplink) bool {
+		names = append(names, link.Remote.Hub+" ("+link.Remote.HubID+")")
+		return hub != "" && hub != link.Remote.HubID && !strings.EqualFold(hub, link.Remote.Hub)
+	})
+	switch {
+	case len(names) == 0:
+		return nil, fault.NotFound.Errorf("this machine has joined no hub")
+	case len(matches) != 1:
+		return nil, fault.Invalid.Errorf("name one of the hubs that this machine has joined: %s", strings.Join(names, ", "))
+	}
+	return matches[0], nil
+}
+
+// SetTerminals gives or refuses a hub terminals.
+func (u *Uplinks) SetTerminals(_ context.Context, _ sessions.Actor, p protocol.SetTerminalsParams) (none protocol.JoinedHub, _ error) {
+	u.changing.Lock()
+	defer u.changing.Unlock()
+	if u.closed {
+		return none, fault.Busy.Errorf("the daemon is stopping")
+	}
+	link, err := u.named(p.Hub)
+	if err == nil && link.Terminals != p.Allowed {
+		changed := link.membership
+		changed.Terminals = p.Allowed
+		link, err = u.replace(changed.Remote.HubID, &changed)
+	}
+	if err != nil {
+		return none, err
+	}
+	return link.describe(), nil
+}
+
 // Leave ends the link to a hub for good.
 func (u *Uplinks) Leave(ctx context.Context, _ sessions.Actor, p protocol.LeaveParams) (protocol.LeaveResult, error) {
 	u.changing.Lock()
 	defer u.changing.Unlock()
-	var names []string
-	matches := slices.DeleteFunc(u.current(), func(link *uplink) bool {
-		names = append(names, link.Remote.Hub+" ("+link.Remote.HubID+")")
-		return p.Hub != "" && p.Hub != link.Remote.HubID && !strings.EqualFold(p.Hub, link.Remote.Hub)
-	})
-	switch {
-	case len(names) == 0:
-		return protocol.LeaveResult{}, fault.NotFound.Errorf("this machine has joined no hub")
-	case len(matches) != 1:
-		return protocol.LeaveResult{}, fault.Invalid.Errorf("name one of the hubs that this machine has joined: %s", strings.Join(names, ", "))
+	link, err := u.named(p.Hub)
+	if err != nil {
+		return protocol.LeaveResult{}, err
 	}
-	remote := matches[0].Remote
+	remote := link.Remote
 	if _, err := u.replace(remote.HubID, nil); err != nil {
 		return protocol.LeaveResult{}, err
 	}

@@ -53,6 +53,7 @@ type Peer struct {
 	socket     *Socket
 	turn, long chan struct{}
 	lastPieces atomic.Uint32
+	streams    atomic.Pointer[streams]
 
 	mu     sync.Mutex
 	lastID int64
@@ -110,7 +111,9 @@ func (p *Peer) readLoop() error {
 		if err != nil {
 			return err
 		}
-		p.dispatch(data)
+		if !isStreamData(data) || !p.receiveStreamData(data) {
+			p.dispatch(data)
+		}
 	}
 	return nil
 }

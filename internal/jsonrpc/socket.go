@@ -202,7 +202,7 @@ func (s *Socket) Write(message []byte) error {
 func (s *Socket) write(message []byte) error {
 	const frameBytes = 32 << 10
 	kind := websocket.MessageText
-	if isPiece(message) {
+	if isPiece(message) || isStreamData(message) {
 		kind = websocket.MessageBinary
 	}
 	if len(message) <= frameBytes {

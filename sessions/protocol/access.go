@@ -32,6 +32,8 @@ type Access struct {
 	Drive bool `json:"drive"`
 	// Whether the caller may run commands there, and change files or branches, in the agent's place.
 	ByHand bool `json:"byHand"`
+	// Whether its role and those profiles let the caller have terminals there. A joined machine may still refuse them.
+	Terminals bool `json:"terminals"`
 	// Whether the caller may attach images to a prompt there.
 	Images bool `json:"images"`
 	// Whether the caller may change what reaches many sessions: memories, skills and trust.

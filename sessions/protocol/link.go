@@ -59,6 +59,8 @@ type JoinParams struct {
 	MaxRole sessions.Role `json:"maxRole,omitempty"`
 	// An execution profile of this machine's that restricts all that is done through the hub.
 	Profile string `json:"profile,omitempty"`
+	// Give the hub no terminals here.
+	NoTerminals bool `json:"noTerminals,omitempty"`
 	// Accept a link that has no TLS.
 	Insecure bool `json:"insecure,omitempty"`
 }
@@ -72,7 +74,9 @@ type JoinedHub struct {
 	AllowDirs []string      `json:"allowDirs"`
 	MaxRole   sessions.Role `json:"maxRole"`
 	Profile   string        `json:"profile,omitempty"`
-	Online    bool          `json:"online"`
+	// Whether its operators may open terminals here.
+	Terminals bool `json:"terminals"`
+	Online    bool `json:"online"`
 	// Why it is not online.
 	Problem string `json:"problem,omitempty"`
 }

@@ -37,9 +37,9 @@ type RestartState struct {
 	// Whether a restart has been asked for.
 	Pending bool `json:"pending"`
 	// How many sessions it has to wait for: this machine's with a running turn, a pending interaction,
-	// background work, or slow work such as a commit.
+	// background work, or slow work such as a commit. A terminal in which a command is running counts as one.
 	AtWork int `json:"atWork"`
-	// For each session with background work: its name, and its agent's timers and running commands.
+	// For each session with background work: its name, and its agent's timers and running commands. Then each such terminal.
 	Background []string `json:"background,omitempty"`
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,20 +75,34 @@ func (t *tx) insert(state *written, r *Record, skew time.Duration) error {
 		return t.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?)`, r.Pos, state.key, e.Seq, nullable(e.TurnID), []byte(r.Data))
 	}
 	t.unwritten = append(t.unwritten, r.Pos, state.key, e.Seq, nullable(e.TurnID), []byte(r.Data), e.Payload.EntryID)
+	if len(t.unwritten) == deltaColumns*deltaInserts[0].rows {
+		return t.flush()
+	}
 	return nil
 }
 
-// flush inserts the deltas that have been gathered, many with each statement. A failure rolls back
-// the whole commit, and OR FAIL spares SQLite a journal with which to undo just the statement.
+const deltaColumns = 6
+
+type deltaInsert struct {
+	rows      int
+	statement string
+}
+
+// A failure rolls back the whole commit, and OR FAIL spares SQLite a journal with which to undo just the statement.
+func insertOfDeltas(rows int) deltaInsert {
+	return deltaInsert{rows, `INSERT OR FAIL INTO deltas VALUES (?, ?, ?, ?, ?, ?)` + strings.Repeat(`, (?, ?, ?, ?, ?, ?)`, rows-1)}
+}
+
+var deltaInserts = [...]deltaInsert{insertOfDeltas(32), insertOfDeltas(4), insertOfDeltas(1)}
+
+// flush inserts the deltas that have been gathered, many with each statement.
 func (t *tx) flush() error {
-	const columns = 6
 	values := t.unwritten
-	if t.unwritten = nil; values == nil {
-		return nil
-	}
-	for _, rows := range []int{32, 4, 1} {
-		for ; len(values) >= rows*columns; values = values[rows*columns:] {
-			if err := t.exec(`INSERT OR FAIL INTO deltas VALUES (?, ?, ?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?, ?, ?)`, rows-1), values[:rows*columns]...); err != nil {
+	t.unwritten = t.unwritten[:0]
+	for _, insert := range deltaInserts {
+		for size := insert.rows * deltaColumns; len(values) >= size; values = values[size:] {
+			// An engine may keep the arguments until the commit.
+			if err := t.store.engine.exec(t.ctx, insert.statement, slices.Clone(values[:size])); err != nil {
 				return err
 			}
 		}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"sync"
 	"time"
 
 	"switchboard/internal/fault"
-	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 )
 
@@ -27,18 +25,6 @@ type Record struct {
 	Lists bool
 	// Pos orders the events of all sessions in this store. It is set by the commit.
 	Pos int64
-}
-
-// Encode makes the record of a new event.
-func Encode(e sessions.Event, epoch string) (Record, error) {
-	data, err := jsonrpc.Marshal(e)
-	if err != nil {
-		return Record{}, fmt.Errorf("encoding %s: %w", e.Type, err)
-	}
-	if len(data) > sessions.EventLimit {
-		return Record{}, fault.TooLarge.Errorf("an event of %d bytes is past the limit of 8 MiB", len(data))
-	}
-	return Record{Event: e, Data: data, Epoch: epoch, Own: true}, nil
 }
 
 // Writer appends to one session's log. A session has one at a time, used by one goroutine.

@@ -42,7 +42,7 @@ func RestartDaemon(ctx context.Context, hub *Hub, now bool) error {
 			"`switchboard restart --cancel` calls that off, and --now interrupts them.",
 			next, state.AtWork)
 		for _, work := range state.Background {
-			output.Remark("It waits for %s. Closing that session ends this.", terminal.Line(work))
+			output.Remark("It waits for %s.", terminal.Line(work))
 		}
 		return nil
 	case hub.Remote:

@@ -21,6 +21,7 @@ func Commands() []*cobra.Command {
 		openCommand(),
 		listenCommand(),
 		joinCommand(),
+		terminalsCommand(),
 		leaveCommand(),
 		connectCommand(),
 		hubsCommand(),

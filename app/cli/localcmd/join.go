@@ -63,6 +63,7 @@ func (j *joinFlags) register(cmd *cobra.Command) {
 		"the highest `ROLE` that anyone has here through the hub (default: admin)")
 	cmdflag.Profile(cmd, &j.Profile,
 		"restrict all that is done here through the hub by this machine's execution profile with this `NAME`")
+	flags.BoolVar(&j.NoTerminals, "no-terminals", false, "give the hub no terminals here")
 	flags.BoolVar(&j.Insecure, "insecure", false, "accept a link that has no TLS")
 	flags.BoolVar(&j.service, "service", false, "also do what service install does, without asking")
 	_ = cmd.MarkFlagDirname("allow-dir")

@@ -8,6 +8,7 @@ const nothing: Access = {
   memory: false,
   drive: false,
   byHand: false,
+  terminals: false,
   images: false,
   teach: false,
   configure: false,
@@ -19,7 +20,14 @@ const openToViewer: Access = {
   modes: ["plan", "ask", "auto", "sandbox", "yolo"],
   memory: true,
 };
-const openToOperator: Access = { ...openToViewer, drive: true, byHand: true, images: true, teach: true };
+const openToOperator: Access = {
+  ...openToViewer,
+  drive: true,
+  byHand: true,
+  terminals: true,
+  images: true,
+  teach: true,
+};
 
 /** The machine's last answer about some profiles, if it has given one. */
 export function answerOf(state: HubState, machine?: Machine, profiles?: string[]) {

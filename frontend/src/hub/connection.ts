@@ -1,7 +1,8 @@
-import type { Methods, Notifications } from "../protocol.gen";
+import type { Methods, Notifications, StreamResult } from "../protocol.gen";
 import type { Endpoint, Locate } from "./endpoint";
 import { fromWire, HubError, kindOf, messageOf, type WireError } from "./errors";
 import { Pieces } from "./pieces";
+import { isStreamData, type Reader, Streams } from "./streams";
 
 export type Params<M extends keyof Methods> = Methods[M]["params"];
 export type Result<M extends keyof Methods> = Methods[M]["result"];
@@ -34,6 +35,7 @@ export class Connection {
   /** Add this to the page's time to get the hub's. */
   clockOffset = 0;
   #socket?: WebSocket;
+  #streams?: Streams;
   #closed = false;
   #refused = false;
   #open = false;
@@ -89,6 +91,14 @@ export class Connection {
     return Promise.reject(new HubError("machine_offline", "Not connected to the hub. Try again once it is back."));
   }
 
+  /** Opens the byte stream that a method has offered. It ends with the socket. */
+  stream({ ticket }: StreamResult, reader: Reader) {
+    if (!this.#open || !this.#streams) throw new HubError("machine_offline", "Not connected to the hub.");
+    const stream = this.#streams.open(reader);
+    stream.write(new TextEncoder().encode(`${ticket}\n`));
+    return stream;
+  }
+
   /** Listens until the returned function is called. */
   on<N extends keyof Notifications>(name: N, listener: (params: Notifications[N]) => void) {
     const filter = (frame: Frame) => frame.method === name && listener(frame.params as Notifications[N]);
@@ -109,10 +119,12 @@ export class Connection {
     const pieces = new Pieces();
     socket.binaryType = "arraybuffer";
     this.#socket = socket;
+    this.#streams = new Streams((message) => socket.send(message));
     this.#expectWordWithin(dialPatience);
     socket.onclose = () => this.#drop();
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
       this.#clearDeadline();
+      if (typeof data !== "string" && isStreamData(data)) return this.#streams?.receive(data);
       const text = typeof data === "string" ? data : pieces.add(data);
       if (text !== undefined) this.#receive(JSON.parse(text));
     };
@@ -174,6 +186,8 @@ export class Connection {
     }
     this.#socket = undefined;
     this.#open = false;
+    this.#streams?.endAll();
+    this.#streams = undefined;
     clearInterval(this.#heartbeat);
     this.#clearDeadline();
     for (const call of this.#pending.values()) {

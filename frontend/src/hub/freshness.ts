@@ -38,7 +38,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "cost/get": { every: 60_000 },
   "device/list": { every: 3000, after: ["device/revoke", "machine/forget"] },
   "hub/status": { every: 3000, after: ["hub/listen"] },
-  "link/list": { every: 3000, after: ["link/join", "link/leave"] },
+  "link/list": { every: 3000, after: ["link/join", "link/leave", "link/setTerminals"] },
   "machine/list": { every: 3000 },
   "memory/list": { every: 10_000, after: memoryChanges },
   "plugin/list": { every: 10_000, after: ["plugin/reload"] },
@@ -50,6 +50,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "sandbox/status": { every: 60_000 },
   "rule/list": { every: 5000, after: ["rule/add", "rule/addAll", "rule/remove"] },
   "skill/list": { every: 10_000, after: skillChanges },
+  "terminal/list": { every: 2000, after: ["terminal/open", "terminal/close"] },
   "webhook/get": { every: 10_000, after: ["webhook/configure", "webhook/test"] },
 
   // These start programs, walk folders, ask a provider or read a long list, so none is on a timer.

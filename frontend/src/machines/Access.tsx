@@ -130,6 +130,15 @@ export function JoinedHubs({ joined }: { joined: JoinedHub[] }) {
         if (!told) toast(`${name} could not be told. Revoke ${hub.title} there too.`);
       },
     });
+  const toggleTerminals = ({ id, name, terminals }: JoinedHub) =>
+    ask({
+      title: `${terminals ? "Refuse" : "Allow"} terminals to ${name}?`,
+      consequence: terminals
+        ? `It is cut off from those that are open on ${hub.title}. What runs in them carries on.`
+        : `Its operators can then open a shell on ${hub.title}. No rule sees what they type.`,
+      action: terminals ? "Refuse" : "Allow",
+      run: () => hub.call("link/setTerminals", { hub: id, allowed: !terminals }),
+    });
   const join = admin && (
     <Button small onClick={() => show({ kind: "join", hub })}>
       Join a hub
@@ -147,9 +156,14 @@ export function JoinedHubs({ joined }: { joined: JoinedHub[] }) {
               name={other.name}
               action={
                 admin && (
-                  <Button look="quiet" small onClick={() => leave(other)}>
-                    Leave
-                  </Button>
+                  <span className="flex gap-1 max-md:flex-col">
+                    <Button look="quiet" small onClick={() => toggleTerminals(other)}>
+                      {other.terminals ? "Refuse terminals" : "Allow terminals"}
+                    </Button>
+                    <Button look="quiet" small onClick={() => leave(other)}>
+                      Leave
+                    </Button>
+                  </span>
                 )
               }
             >
@@ -158,6 +172,7 @@ export function JoinedHubs({ joined }: { joined: JoinedHub[] }) {
                 ? `only ${other.allowDirs.map((path) => tilde(path, home)).join(", ")}`
                 : "every folder"}
               {other.maxRole !== "admin" && ` · at most ${other.maxRole}`}
+              {!other.terminals && " · no terminals"}
               {other.profile && ` · under the profile ${other.profile}`}
               {other.problem && (
                 <p className="text-bad">

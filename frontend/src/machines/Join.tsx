@@ -15,6 +15,7 @@ export function Join() {
   const [pasted, setPasted] = useState(noLink);
   const [folders, setFolders] = useState("");
   const [profile, setProfile] = useState("");
+  const [terminals, setTerminals] = useState(true);
   const [stay, setStay] = useState(false);
   const service = useService();
 
@@ -23,6 +24,7 @@ export function Join() {
     await hub.call("link/join", {
       ...pasted,
       profile: profile || undefined,
+      noTerminals: !terminals,
       allowDirs: allowDirs.length > 0 ? allowDirs : undefined,
     });
     // The link is spent, so a failure here must not leave the form to be sent again.
@@ -51,6 +53,9 @@ export function Join() {
           hint="It restricts all that is done here through that hub."
           onChange={setProfile}
         />
+        <Choice label="Give it terminals" checked={terminals} onChange={setTerminals}>
+          Its operators can open a shell here. No rule sees what they type.
+        </Choice>
         {service && !service.installed && !service.problem && (
           <Choice label="Stay online across logouts and reboots" checked={stay} onChange={setStay}>
             {serviceMeaning}

@@ -10,6 +10,7 @@ import {
   Pencil,
   Power,
   Square,
+  SquareTerminal,
 } from "lucide-react";
 import { historyActions } from "../history/actions";
 import { useAgent, useHub, useOnline, useReachable } from "../hub/context";
@@ -18,6 +19,7 @@ import type { Session, Transcript } from "../protocol.gen";
 import { PullButton } from "../pulls/Marks";
 import { show, togglePanel, useNavigation } from "../shell/navigation";
 import { isRun } from "../teams/membership";
+import { toggleDock, useDock, useHasTerminals } from "../terminal/dock";
 import { Button, IconButton } from "../ui/Button";
 import { contextShare, cost } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
@@ -47,6 +49,8 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
     connected: useOnline(),
     reachable,
   });
+  const hasTerminals = useHasTerminals(session);
+  const docked = useDock(({ shown }) => shown.includes(sessionId));
   const share = contextShare(usage);
   return (
     <div className="flex shrink-0 items-center gap-1">
@@ -84,6 +88,11 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
             <FolderOpen /> Browse the files
           </MenuItem>
         )}
+        {hasTerminals && (
+          <MenuItem onSelect={() => toggleDock(sessionId)}>
+            <SquareTerminal /> {docked ? "Hide" : "Show"} the terminal
+          </MenuItem>
+        )}
         {changeable && !session.pullRequest && !isRun(session) && (
           <MenuItem onSelect={() => useNavigation.setState({ panel: "pull" })}>
             <GitPullRequest /> Watch a pull request…
@@ -111,6 +120,15 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
               aria-pressed={panel === "files"}
               className="max-md:hidden"
               onClick={() => togglePanel("files")}
+            />
+          )}
+          {hasTerminals && (
+            <IconButton
+              icon={SquareTerminal}
+              label="Terminal"
+              aria-pressed={docked}
+              className="max-md:hidden"
+              onClick={() => toggleDock(sessionId)}
             />
           )}
           <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />

@@ -21,6 +21,7 @@ import { Find } from "../search/Find";
 import { Header } from "../shell/Header";
 import { go } from "../shell/navigation";
 import { MemberBar } from "../teams/MemberBar";
+import { TerminalDock } from "../terminal/TerminalDock";
 import { Feed } from "../transcript/feed";
 import { TranscriptView } from "../transcript/TranscriptView";
 import { useTree } from "../tree/useTree";
@@ -181,6 +182,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
             {!session.trashedAt && <Footer sessionId={session.id} turnId={running?.id} />}
           </div>
         </div>
+        <TerminalDock key={session.id} session={session} />
       </div>
       {panel === "changes" && <ChangesPanel key={session.id} transcript={transcript} />}
       {panel === "files" && <FilesPanel key={session.id} session={session} stage={running?.id} />}

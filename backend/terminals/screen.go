@@ -1,0 +1,124 @@
+package terminals
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
+)
+
+const scrollbackLines = 5000
+
+// restoredModes change what keys and the mouse send, or how output is drawn.
+var restoredModes = []ansi.DECMode{
+	ansi.ModeCursorKeys, ansi.ModeNumericKeypad, ansi.ModeBracketedPaste, ansi.ModeFocusEvent,
+	ansi.ModeMouseX10, ansi.ModeMouseNormal, ansi.ModeMouseButtonEvent, ansi.ModeMouseAnyEvent, ansi.ModeMouseExtSgr,
+}
+
+// screen follows a program's output, so that it can be drawn again for whoever comes later.
+// What the program's queries are answered must be read from answers, or write blocks.
+type screen struct {
+	emulator *vt.Emulator
+	// scrollback is kept as text, since the emulator takes a hundred bytes for a character.
+	scrollback []string
+	// beneath draws the ordinary screen as it was when a full-screen program covered it.
+	beneath string
+	// margins sets the region that scrolls.
+	margins string
+	modes   map[ansi.Mode]bool
+}
+
+func newScreen(columns, rows int) *screen {
+	s := &screen{emulator: vt.NewEmulator(columns, rows), modes: map[ansi.Mode]bool{}}
+	s.emulator.SetCallbacks(vt.Callbacks{
+		EnableMode:  func(mode ansi.Mode) { s.setMode(mode, true) },
+		DisableMode: func(mode ansi.Mode) { s.setMode(mode, false) },
+	})
+	s.before(ansi.Command('?', 0, 'h'), func(mode, _ int) {
+		covers := mode == ansi.ModeAltScreen.Mode() || mode == ansi.ModeAltScreenSaveCursor.Mode()
+		if covers && !s.emulator.IsAltScreen() {
+			s.beneath = s.visible()
+		}
+	})
+	s.before('J', func(what, _ int) {
+		const eraseScrollback = 3
+		if what == eraseScrollback {
+			s.scrollback = nil
+		}
+	})
+	s.before('r', func(top, bottom int) { s.margins = ansi.SetTopBottomMargins(top, bottom) })
+	return s
+}
+
+// before shows the first two parameters of a control sequence to see, and then lets the emulator act on it.
+func (s *screen) before(command int, see func(first, second int)) {
+	s.emulator.RegisterCsiHandler(command, func(params ansi.Params) bool {
+		first, _, _ := params.Param(0, 0)
+		second, _, _ := params.Param(1, 0)
+		see(first, second)
+		return false
+	})
+}
+
+func (s *screen) setMode(mode ansi.Mode, isSet bool) {
+	if private, ok := mode.(ansi.DECMode); ok && slices.Contains(restoredModes, private) {
+		s.modes[mode] = isSet
+	}
+}
+
+func (s *screen) answers() io.Reader { return s.emulator }
+
+// close ends answers. The emulator's own Close is not safe beside a read.
+func (s *screen) close() { _ = s.emulator.InputPipe().(io.Closer).Close() }
+
+func (s *screen) write(output []byte) {
+	_, _ = s.emulator.Write(output)
+	for _, line := range s.emulator.Scrollback().Lines() {
+		s.scrollback = append(s.scrollback, line.Render())
+	}
+	s.emulator.ClearScrollback()
+	s.scrollback = s.scrollback[max(0, len(s.scrollback)-scrollbackLines):]
+}
+
+func (s *screen) resize(columns, rows int) {
+	// The emulator would cut off the last lines, which are the newest.
+	if over := s.emulator.CursorPosition().Y + 1 - rows; over > 0 && !s.emulator.IsAltScreen() {
+		s.write([]byte(ansi.ScrollUp(over)))
+	}
+	s.emulator.Resize(columns, rows)
+	s.margins = ""
+}
+
+func (s *screen) cursor() string {
+	at := s.emulator.CursorPosition()
+	return ansi.CursorPosition(at.X+1, at.Y+1)
+}
+
+// visible draws every row, and so fills a screen from wherever it begins.
+func (s *screen) visible() string {
+	return strings.ReplaceAll(s.emulator.Render(), "\n", "\r\n") + s.cursor()
+}
+
+// draw returns what brings an empty terminal of the same size to this state.
+func (s *screen) draw() []byte {
+	var out []byte
+	for _, line := range s.scrollback {
+		out = fmt.Append(out, line, "\r\n")
+	}
+	if s.emulator.IsAltScreen() {
+		out = fmt.Append(out, s.beneath, ansi.SetModeAltScreenSaveCursor, ansi.CursorHomePosition)
+	}
+	out = fmt.Append(out, s.visible(), s.margins, s.cursor())
+	for _, mode := range restoredModes {
+		if s.modes[mode] {
+			out = append(out, ansi.SetMode(mode)...)
+		}
+	}
+	if s.emulator.CursorHidden() {
+		out = append(out, ansi.HideCursor...)
+	}
+	return out
+}

@@ -1,0 +1,35 @@
+//go:build unix
+
+package terminals
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"github.com/charmbracelet/x/xpty"
+	"golang.org/x/sys/unix"
+)
+
+func shellCommand() *exec.Cmd { return exec.Command(cmp.Or(os.Getenv("SHELL"), "/bin/sh")) }
+
+// startOn makes the terminal the command's own, so that closing it hangs the command up, in a crash too.
+func startOn(shell xpty.Pty, cmd *exec.Cmd) error {
+	pair := shell.(*xpty.UnixPty)
+	// A blocking read would keep the terminal open past Close.
+	if err := pair.Control(func(fd uintptr) { _ = syscall.SetNonblock(int(fd), true) }); err != nil {
+		return err
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	defer pair.Slave().Close()
+	return pair.Start(cmd)
+}
+
+func isBusy(shell xpty.Pty, pid int) (busy bool) {
+	_ = shell.(*xpty.UnixPty).Control(func(fd uintptr) {
+		foreground, err := unix.IoctlGetInt(int(fd), unix.TIOCGPGRP)
+		busy = err == nil && foreground > 0 && foreground != pid
+	})
+	return busy
+}

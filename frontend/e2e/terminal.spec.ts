@@ -1,0 +1,60 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { button, composer, expect, inspect, test } from "./fixtures";
+
+const dock = (page: Page) => page.getByRole("region", { name: "Terminals" });
+const rows = (page: Page) => dock(page).locator(".xterm-rows");
+
+async function run(page: Page, command: string) {
+  await expect(dock(page).getByRole("textbox", { name: "Terminal input" })).toBeFocused();
+  await page.keyboard.insertText(command);
+  await page.keyboard.press("Enter");
+}
+
+test("a terminal comes back with its screen, and a selection goes to the message", async ({ page, daemon, open }) => {
+  await open(await daemon.session("Cart"));
+  await button(page, "Terminal").click();
+  await run(page, "printf '\\033[31mfailed\\033[m in test_%s 日本\\n' $((6*7)); printf '\\033]52;c;aGk=\\007'");
+  await expect(rows(page)).toContainText("failed in test_42 日本");
+  await inspect(page, "terminal");
+
+  await page.reload();
+  await expect(rows(page)).toContainText("failed in test_42 日本");
+  await button(page, "Search the terminal").click();
+  await page.getByLabel("Find in the terminal").fill("in test_42");
+  await button(page, "Add to the message").click();
+  await expect(composer(page)).toHaveValue("```\nin test_42\n```\n");
+
+  await button(page, "New terminal").click();
+  await expect(button(page, "Terminal 2")).toHaveAttribute("aria-pressed", "true");
+  await run(page, "echo began-$?; /bin/sleep 600");
+  await expect(rows(page)).toContainText("began-0");
+  await expect(button(page, "Terminal 2")).toHaveAttribute("title", "A command is running");
+  await button(page, "Close this terminal").click();
+  await button(page.getByRole("dialog"), "Close").last().click();
+  await expect(rows(page)).toContainText("test_42");
+
+  await button(page, "Terminal 1").click();
+  await run(page, "exit");
+  await expect(dock(page)).toBeHidden();
+});
+
+test("more than a stream's window passes each way", async ({ page, daemon, open }) => {
+  await open(await daemon.session("Cart"));
+  await expect(button(page, "Terminal")).toBeVisible();
+  await page.keyboard.press("Control+`");
+  await run(page, "/bin/stty -echo; echo ready-$?; /bin/cat > pasted; /bin/cat pasted; echo done-$?");
+  await expect(rows(page)).toContainText("ready-0");
+  const text = `${"a long line, ".repeat(60)}\n`.repeat(900);
+  await dock(page)
+    .getByRole("textbox", { name: "Terminal input" })
+    .evaluate((field, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }, text);
+  await page.keyboard.press("Control+d");
+  await expect(rows(page)).toContainText("done-0");
+  expect(readFileSync(join(daemon.workspace, "pasted"), "utf8") === text).toBe(true);
+});

@@ -1,0 +1,48 @@
+import type { Terminal } from "@xterm/xterm";
+import type { Hub } from "../hub/hub";
+import type { Stream } from "../hub/streams";
+import type { TerminalParams } from "../protocol.gen";
+
+const retryEvery = 1000;
+const sizeLimit = 500;
+
+const within = (count: number) => Math.max(2, Math.min(count, sizeLimit));
+
+/** Shows a session's terminal on a screen, again after each drop, until `signal` ends. */
+export function attach(
+  hub: Hub,
+  params: TerminalParams,
+  screen: Terminal,
+  signal: AbortSignal,
+  report: (attached: boolean) => void,
+) {
+  let stream: Stream | undefined;
+  const resize = () =>
+    hub.call("terminal/resize", { ...params, columns: within(screen.cols), rows: within(screen.rows) });
+
+  function lose() {
+    stream = undefined;
+    if (signal.aborted) return;
+    report(false);
+    setTimeout(() => signal.aborted || connect().catch(lose), retryEvery);
+  }
+
+  async function connect() {
+    const [, offered] = await Promise.all([resize(), hub.call("terminal/attach", params)]);
+    if (signal.aborted) return;
+    // In the output's order, which `reset` is not.
+    screen.write("\x18\x1bc");
+    stream = hub.connection.stream(offered, { data: (bytes, done) => screen.write(bytes, done), end: lose });
+    report(true);
+  }
+
+  // A size that does not arrive is sent again with the next attachment.
+  const claimSize = () => void resize().catch(() => {});
+  screen.onResize(claimSize);
+  // Another window may have given it a size of its own.
+  screen.textarea?.addEventListener("focus", claimSize, { signal });
+  screen.onData((text) => stream?.write(new TextEncoder().encode(text)));
+  screen.onBinary((text) => stream?.write(Uint8Array.from(text, (character) => character.charCodeAt(0))));
+  signal.addEventListener("abort", () => stream?.close());
+  connect().catch(lose);
+}

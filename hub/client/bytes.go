@@ -1,0 +1,26 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net"
+
+	"switchboard/sessions/protocol"
+)
+
+// Stream opens the byte stream that a method has offered. It ends with the connection, and the caller must close it.
+func (c *Client) Stream(ctx context.Context, offered protocol.StreamResult) (net.Conn, error) {
+	conn, err := c.connection(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := conn.OpenStream()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := io.WriteString(stream, offered.Ticket+"\n"); err != nil {
+		_ = stream.Close()
+		return nil, err
+	}
+	return stream, nil
+}
