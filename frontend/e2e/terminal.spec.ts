@@ -32,7 +32,7 @@ test("a terminal comes back with its screen, and a selection goes to the message
   await expect(rows(page)).toContainText("began-0");
   await expect(button(page, "Terminal 2")).toHaveAttribute("title", "A command is running");
   await button(page, "Close this terminal").click();
-  await button(page.getByRole("dialog"), "Close").last().click();
+  await button(page.getByRole("dialog"), "End it").click();
   await expect(rows(page)).toContainText("test_42");
 
   await button(page, "Terminal 1").click();

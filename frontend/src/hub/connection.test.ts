@@ -79,7 +79,7 @@ test("the hub is looked for again before each attempt", async () => {
   const { states } = await dial(locate);
   await expectDialAfter(250);
   await FakeSocket.latest.accept();
-  expect(FakeSocket.latest.url).toBe(moved.url);
+  expect(FakeSocket.latest.url).toBe(`${moved.url}?pieces`);
   expect(FakeSocket.latest.sent("initialize")).toEqual([{ token: "newer", protocol: 1 }]);
   expect(states).toEqual(["connecting", "open"]);
 });

@@ -76,11 +76,6 @@ export function TerminalView({ sessionId, terminalId, takesFocus, finding, setFi
             <Busy>Out of reach. Keys are not sent.</Busy>
           </div>
         )}
-        {selected && screen && (
-          <Button small onClick={() => quote(screen)}>
-            <MessageSquarePlus /> Add to the message
-          </Button>
-        )}
         {finding && (
           <input
             // biome-ignore lint/a11y/noAutofocus: It appears when it is asked for.
@@ -92,6 +87,11 @@ export function TerminalView({ sessionId, terminalId, takesFocus, finding, setFi
             onKeyDown={onFindKey}
             onBlur={() => setFinding(false)}
           />
+        )}
+        {selected && screen && (
+          <Button small onClick={() => quote(screen)}>
+            <MessageSquarePlus /> Add to the message
+          </Button>
         )}
       </div>
     </div>
