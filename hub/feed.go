@@ -7,9 +7,16 @@ import (
 	"switchboard/sessions/store"
 )
 
-// queueBytes bounds what waits for one subscriber. Past it, the subscriber is served from the log.
-// Subscribers to the same events share what waits.
-const queueBytes = 4 << 20
+// queueBytes bounds what waits for a subscriber to one session, and allQueueBytes for one to all of them.
+// Past it, the subscriber is served from the log. Subscribers to the same events share what waits.
+const queueBytes, allQueueBytes = 4 << 20, 16 << 20
+
+func queueLimit(key string) int {
+	if key == "" {
+		return allQueueBytes
+	}
+	return queueBytes
+}
 
 // A notification of events is these, with the events between them.
 const appendedStart, appendedEnd = `{"jsonrpc":"2.0","method":"session/appended","params":{"events":[`, `]}}`
@@ -70,7 +77,7 @@ func (f *feed) publish(records []store.Record) {
 			parcels[key] = &parcel{}
 		}
 		// Past the bound, no queue will take it.
-		if p := parcels[key]; p != nil && len(p.message) <= queueBytes {
+		if p := parcels[key]; p != nil && len(p.message) <= queueLimit(key) {
 			p.add(data, place)
 		}
 	}
@@ -102,7 +109,7 @@ func (f *feed) fallBehind() {
 func (f *feed) push(key string, p *parcel) {
 	for q := range f.queues[key] {
 		q.bytes += len(p.message)
-		if q.behind || q.bytes > queueBytes {
+		if q.behind || q.bytes > queueLimit(key) {
 			q.parcels, q.behind = nil, true
 		} else {
 			q.parcels = append(q.parcels, p)

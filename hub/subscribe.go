@@ -79,6 +79,7 @@ func (c *connection) unfollow(sessionID string) {
 func (h *Hub) follow(ctx context.Context, sessionID string, logID, cursor int64, send func(message []byte) error) error {
 	q, leave := h.feed.follow(sessionID)
 	defer leave()
+	defer h.Store.Viewing()()
 	if _, now, err := h.Store.Tip(ctx, sessionID); err != nil && fault.KindOf(err) != fault.NotFound {
 		return err
 	} else if now != logID {

@@ -55,6 +55,12 @@ func (p *pacer) await(ctx context.Context, ended <-chan struct{}, isDeaf func() 
 	}
 }
 
+func (p *pacer) currentWindow() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.window
+}
+
 func (p *pacer) take(size int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -200,7 +200,7 @@ func (s *Socket) Write(message []byte) error {
 // write sends a long message in frames. Pings and pongs pass only between frames, and on a slow link
 // would otherwise wait so long that a working connection is given up.
 func (s *Socket) write(message []byte) error {
-	const frameBytes = 32 << 10
+	frameBytes := max(32<<10, s.pacer.currentWindow()/2)
 	kind := websocket.MessageText
 	if isPiece(message) || isStreamData(message) {
 		kind = websocket.MessageBinary

@@ -12,9 +12,12 @@ import (
 	"switchboard/sessions"
 )
 
-// streamPace is the least time from a commit of nothing but streamed text to the next commit. Without it, a fast disk has
+// These are the least time from a commit of nothing but streamed text to the next such commit. Without it, a fast disk has
 // every few words cost a sync and a write to each client, which takes most of a core and lengthens the longest delays.
-const streamPace = time.Millisecond
+const (
+	viewedPace   = time.Millisecond
+	unviewedPace = 10 * time.Millisecond
+)
 
 var errClosed = errors.New("the daemon is stopping")
 
@@ -22,6 +25,8 @@ var errClosed = errors.New("the daemon is stopping")
 type job struct {
 	work func(*tx) error
 	done func(error)
+	// mayWait is set for streamed text.
+	mayWait bool
 }
 
 // tx is the transaction that a batch of jobs shares.
@@ -46,12 +51,40 @@ func (s *Store) enqueue(j job) {
 		return
 	}
 	s.jobs <- j
+	if !j.mayWait || len(s.jobs) > queueLength/2 {
+		select {
+		case s.hurry <- struct{}{}:
+		default:
+		}
+	}
 }
+
+// Viewing says that someone is shown streamed text as it is committed, until end is called.
+func (s *Store) Viewing() (end func()) {
+	s.viewers.Add(1)
+	return func() { s.viewers.Add(-1) }
+}
+
+// rest waits until the next commit may begin, or something comes that may not wait.
+func (s *Store) rest() {
+	if left := time.Until(s.rested); left > 0 {
+		select {
+		case <-time.After(left):
+		case <-s.hurry:
+		}
+	}
+	select {
+	case <-s.hurry:
+	default:
+	}
+}
+
+func isNews(r Record) bool { return r.Event.Type != sessions.EntryDelta }
 
 // write runs work in the next commit and waits for it.
 func (s *Store) write(work func(*tx) error) error {
 	result := make(chan error, 1)
-	s.enqueue(job{work, func(err error) { result <- err }})
+	s.enqueue(job{work: work, done: func(err error) { result <- err }})
 	return <-result
 }
 
@@ -75,7 +108,7 @@ func (s *Store) commitLoop(beats <-chan time.Time) {
 			_ = s.engine.scan(ctx, `SELECT true`, nil, new(bool))
 			continue
 		}
-		time.Sleep(time.Until(s.rested))
+		s.rest()
 		for range len(s.jobs) {
 			batch = append(batch, <-s.jobs)
 		}
@@ -111,8 +144,11 @@ func (s *Store) commit(ctx context.Context, batch []job) error {
 		return fmt.Errorf("writing to the database: %w", err)
 	}
 	s.pos = t.pos
-	if len(t.records) > 0 && !slices.ContainsFunc(t.records, func(r Record) bool { return r.Event.Type != sessions.EntryDelta }) {
-		s.rested = began.Add(streamPace)
+	if len(t.records) > 0 && !slices.ContainsFunc(t.records, isNews) {
+		s.rested = began.Add(unviewedPace)
+		if s.viewers.Load() > 0 {
+			s.rested = began.Add(viewedPace)
+		}
 	}
 	for _, w := range t.writers {
 		w.written = w.next

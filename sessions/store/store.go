@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"switchboard/sessions/search"
@@ -55,6 +56,9 @@ type Store struct {
 	closing sync.RWMutex
 	closed  bool
 	jobs    chan job
+	// hurry holds one signal, which ends the rest before a commit.
+	hurry   chan struct{}
+	viewers atomic.Int32
 	done    chan struct{}
 
 	// committing is held during a commit, and scrubbing during a scrub.
@@ -79,6 +83,7 @@ type Store struct {
 // start returns a store, which owns the engine and the pool from then on. At each beat, it shows the database that it is alive.
 func start(writable context.Context, e engine, pool *sql.DB, reads querier, beats <-chan time.Time) (_ *Store, err error) {
 	s := &Store{engine: e, pool: pool, db: translator{reads, e}, writable: writable, jobs: make(chan job, queueLength), done: make(chan struct{})}
+	s.hurry = make(chan struct{}, 1)
 	if s.pos, err = position(writable, s.db); err != nil {
 		return nil, errors.Join(err, e.close(), pool.Close())
 	}

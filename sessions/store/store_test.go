@@ -73,7 +73,7 @@ func readLog(t *testing.T, s *Store, id string) (log []sessions.Event) {
 // whileHeld queues writes while the commit goroutine is kept busy, so that they meet in one batch.
 func whileHeld(s *Store, queue func()) {
 	held, release := make(chan struct{}), make(chan struct{})
-	s.enqueue(job{func(*tx) error { close(held); <-release; return nil }, func(error) {}})
+	s.enqueue(job{work: func(*tx) error { close(held); <-release; return nil }, done: func(error) {}})
 	<-held
 	queue()
 	close(release)

@@ -27,7 +27,7 @@ func (t *tx) unlist(key int64) error {
 // If that is not going to happen, the caller must call Abandon.
 func (w *Writer) Stage(records []Record) error {
 	w.staged = true
-	w.enqueue(func(t *tx) error {
+	w.enqueue(false, func(t *tx) error {
 		state := t.stateOf(w)
 		isFirst := state.key == 0
 		state.unlisted = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 	"time"
 
@@ -76,17 +77,18 @@ func (w *Writer) Session() sessions.Session { return w.written.head.Session }
 // Append queues records, which commit together or not at all. It blocks only while the queue is full.
 func (w *Writer) Append(records ...Record) {
 	if !w.staged {
-		w.enqueue(func(t *tx) error { return t.append(w, records) })
+		w.enqueue(!slices.ContainsFunc(records, isNews), func(t *tx) error { return t.append(w, records) })
 		return
 	}
 	w.staged = false
 	records[0].Lists = true
-	w.enqueue(func(t *tx) error { return cmp.Or(t.list(w), t.append(w, records)) })
+	w.enqueue(false, func(t *tx) error { return cmp.Or(t.list(w), t.append(w, records)) })
 }
 
-func (w *Writer) enqueue(work func(*tx) error) {
+func (w *Writer) enqueue(mayWait bool, work func(*tx) error) {
 	w.pending.Add(1)
 	w.store.enqueue(job{
+		mayWait: mayWait,
 		work: func(t *tx) error {
 			if w.Err() != nil {
 				return nil
