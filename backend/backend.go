@@ -116,7 +116,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: pictures,
 		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment},
 		Terminals: terminals.New(terminals.Options{
-			Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Log: o.Log,
+			Home: o.Home, Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Log: o.Log,
 		}),
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,

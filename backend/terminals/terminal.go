@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os/exec"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,21 +42,19 @@ type terminal struct {
 	viewers map[*viewer]bool
 }
 
-// start runs the user's shell, which carries no agent's marker. The caller must call run.
-func start(s sessions.Session, info protocol.Terminal, size protocol.TerminalSize, env []string, log *slog.Logger) (*terminal, error) {
+// start runs a command, which carries no agent's marker. The caller must call run.
+func start(cmd *exec.Cmd, size protocol.TerminalSize, log *slog.Logger) (*terminal, error) {
 	shell, err := xpty.NewPty(size.Columns, size.Rows)
 	if err != nil {
 		return nil, fmt.Errorf("making a terminal: %w", err)
 	}
-	cmd := shellCommand()
-	cmd.Dir = s.Workspace
-	cmd.Env = slices.Concat(env, []string{"TERM=xterm-256color", "COLORTERM=truecolor", "PWD=" + s.Workspace})
+	cmd.Env = append(cmd.Env, "TERM=xterm-256color", "COLORTERM=truecolor", "PWD="+cmd.Dir)
 	if err := startOn(shell, cmd); err != nil {
 		_ = shell.Close()
-		return nil, fault.Invalid.Errorf("the shell did not start in %s: %v", s.Workspace, err)
+		return nil, fault.Invalid.Errorf("the terminal did not start in %s: %v", cmd.Dir, err)
 	}
 	return &terminal{
-		info: info, session: s, shell: shell, cmd: cmd, log: log, screen: newScreen(size.Columns, size.Rows),
+		shell: shell, cmd: cmd, log: log, screen: newScreen(size.Columns, size.Rows),
 		hangUp: make(chan sessions.Decider, 1), ended: make(chan struct{}), viewers: map[*viewer]bool{},
 	}, nil
 }

@@ -2,6 +2,7 @@
 package terminals
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,8 +20,13 @@ import (
 
 const perSession = 16
 
+// Serve shows a terminal on a stream.
+type Serve = func(context.Context, net.Conn)
+
 // Options configures Terminals.
 type Options struct {
+	// Home is the daemon's folder.
+	Home     string
 	Sessions *live.Sessions
 	Store    *store.Store
 	// Check refuses a session whose profile allows no terminal.
@@ -93,11 +99,15 @@ func (ts *Terminals) AtWork() (described []string) {
 	return described
 }
 
-func (ts *Terminals) check(actor sessions.Actor, s sessions.Session) error {
+func checkGiven(actor sessions.Actor) error {
 	if actor.NoTerminals {
 		return fault.Forbidden.Errorf("this machine gives this hub no terminals: its owner can run `switchboard terminals allow` there")
 	}
-	if err := s.CheckNotTrashed(); err != nil {
+	return nil
+}
+
+func (ts *Terminals) check(actor sessions.Actor, s sessions.Session) error {
+	if err := cmp.Or(checkGiven(actor), s.CheckNotTrashed()); err != nil {
 		return err
 	}
 	return ts.options.Check(s)
@@ -198,10 +208,15 @@ func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protoc
 	if ts.stopped {
 		return fault.Busy.Errorf("the daemon is stopping")
 	}
-	t, err := start(s, info, size, ts.options.Env(), ts.options.Log)
+	cmd := shellCommand()
+	cmd.Dir = s.Workspace
+	cmd.Env = ts.options.Env()
+	t, err := start(cmd, size, ts.options.Log)
 	if err != nil {
 		return err
 	}
+	t.session = s
+	t.info = info
 	ts.open = append(ts.open, t)
 	ts.running.Go(func() { t.run(func() { ts.remove(t) }) })
 	return nil
@@ -240,7 +255,7 @@ func record(s *live.Session, verb string, t protocol.Terminal, by sessions.Decid
 }
 
 // Attach returns what serves a terminal on a stream.
-func (ts *Terminals) Attach(ctx context.Context, actor sessions.Actor, p protocol.TerminalParams) (func(context.Context, net.Conn), error) {
+func (ts *Terminals) Attach(ctx context.Context, actor sessions.Actor, p protocol.TerminalParams) (Serve, error) {
 	t, err := ts.find(ctx, actor, p.SessionID, p.TerminalID)
 	if err != nil {
 		return nil, err

@@ -68,3 +68,19 @@ func TestThreeAgentsSideBySideAreAnsweredFromOneInbox(t *testing.T) {
 	r.wantFile("tested.txt", true)
 	harness.Equal(t, "the mode after the plan", all[0].Transcript().Session.Mode, sessions.ModeAsk)
 }
+
+func TestASandboxIsAnsweredAndATerminalUsedFromTheWindow(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		remote := r.InitRepository()
+		r.Shell(r.Workspace, "echo first > notes.txt; git add -A; git commit -qm Notes")
+		s := r.open(harness.Params{"name": "Cart", "mode": "sandbox", "worktree": true})
+		r.model.script(
+			r.shell("echo work > work.txt && git add -A && git commit -qm Work; echo second >> notes.txt"),
+			r.shell("curl -s http://new.test/"),
+			r.shell("switchboard outside git push -q origin HEAD:work"),
+		)
+		window.WorkBesideASandbox(t, r.Machine)
+		harness.Equal(t, "what was pushed", r.Shell(remote, "git show work:work.txt"), "work\n")
+		harness.Equal(t, "what was staged", r.Git(s.Info().Workspace, "status", "--porcelain"), "M  notes.txt")
+	}, "claude")
+}

@@ -155,7 +155,7 @@ func TestASavedHubIsOperatedWithNoLocalDaemonAndOverALinkThatDrops(t *testing.T)
 	laptop.Configure("no_such_key: so no daemon can start\n")
 	laptop.ok("connect", hub.invite("admin", "--name", "ada"), "--as", "work")
 	wantContains(t, laptop.ok("--hub", "work", "status"), "listening on "+address)
-	for _, args := range [][]string{{}, {"stop"}, {"doctor"}, {"listen", "--off"}, {"leave"}, {"agents", "login", "scripted"}} {
+	for _, args := range [][]string{{}, {"stop"}, {"doctor"}, {"listen", "--off"}, {"leave"}} {
 		wantContains(t, laptop.fails(2, append(args, "--hub", "work")...), "only about this machine")
 	}
 	wantContains(t, laptop.fails(1, "--hub", "", "ls"), "use one of work")

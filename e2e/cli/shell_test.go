@@ -3,8 +3,12 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"switchboard/e2e/harness"
 )
 
 func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
@@ -35,4 +39,24 @@ func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
 	third.expect("\x1b[")
 	u.ok("terminal", id, "1", "--close")
 	third.exits(0)
+}
+
+func TestAnAgentOnAJoinedMachineIsLoggedInFromTheHub(t *testing.T) {
+	hub, server := newHub(t)
+	installed := filepath.Join(".switchboard", "agents", "qwen", "node_modules")
+	server.Put(filepath.Join(installed, "@qwen-code", "qwen-code", "package.json"), `{"version": "1.2.3"}`)
+	program := filepath.Join(installed, ".bin", "qwen")
+	server.Put(program, "#!/bin/sh\necho 'Paste the code:'; read code; echo \"$code $SSH_CONNECTION\" > "+server.Workspace+"/code\n")
+	harness.Must(t, os.Chmod(filepath.Join(server.UserHome, program), 0o700))
+	server.ok("join", hub.invite("machine"), "--name", "server")
+
+	login := hub.onTerminal("agents", "login", "qwen", "--machine", "server")
+	login.expect("Paste the code:")
+	login.typeKeys("1234\r")
+	login.exits(0)
+	harness.Equal(t, "what the login was given", server.read("code"), "1234 switchboard\n")
+	hub.onTerminal("agents", "login", "nobody", "--machine", "server").expect("nobody")
+
+	wantContains(t, server.ok("terminals", "refuse"), "hub has no terminals here")
+	hub.await("switchboard terminals allow", "agents", "login", "qwen", "--machine", "server")
 }

@@ -18,7 +18,7 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 	h.join(box, params{"allowDirs": []string{box.UserHome + "/shared"}})
 
 	// Spelled out here, so that a slip in the table cannot pass by agreeing with itself.
-	closed := "agent/addAccount agent/install config/reload config/setDefaultMode memory/configure memory/relax model/setDefault model/setWindow plugin/list plugin/reload " +
+	closed := "agent/addAccount agent/install agent/login config/reload config/setDefaultMode memory/configure memory/relax model/setDefault model/setWindow plugin/list plugin/reload " +
 		"provider/list provider/remove provider/save webhook/configure webhook/get webhook/test"
 	// These are open, and keep to the folders: each is tried below with one that the hub may not see.
 	inFolder := map[string]params{

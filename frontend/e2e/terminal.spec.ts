@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { button, composer, expect, inspect, test } from "./fixtures";
@@ -57,4 +57,25 @@ test("more than a stream's window passes each way", async ({ page, daemon, open 
   await page.keyboard.press("Control+d");
   await expect(rows(page)).toContainText("done-0");
   expect(readFileSync(join(daemon.workspace, "pasted"), "utf8") === text).toBe(true);
+});
+
+test("an agent's own login runs in a dialog, which leaves Escape to it", async ({ page, daemon, open }) => {
+  daemon.link("node");
+  const installed = ".switchboard/agents/qwen/node_modules";
+  daemon.put(`${installed}/@qwen-code/qwen-code/package.json`, '{"version": "1.2.3"}');
+  const script = "[ -t 0 ] || exit 1; echo 'Paste the code:'; read code; echo took-$(echo $code | /usr/bin/wc -c)";
+  daemon.put(`${installed}/.bin/qwen`, `#!/bin/sh\n${script}\n`);
+  chmodSync(join(daemon.home, installed, ".bin/qwen"), 0o700);
+  await open();
+  await page.getByRole("navigation").getByRole("link", { name: "Agents" }).click();
+  await button(page.getByRole("listitem", { name: "Qwen Code" }), "Log in").click();
+  await page.getByRole("menuitem", { name: "Outside the sandbox…" }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText("Paste the code:");
+  for (const key of ["1", "Escape", "2", "Enter"]) await page.keyboard.press(key);
+  await expect(dialog).toContainText("took-4");
+  await expect(dialog).toContainText("The login has ended.");
+  await inspect(page, "login");
+  await button(dialog, "Done").click();
+  await expect(dialog).toBeHidden();
 });

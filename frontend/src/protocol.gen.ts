@@ -1483,6 +1483,16 @@ export interface LogPart {
   events: Event[];
 }
 
+/** LoginParams names an agent on a machine. */
+export interface LoginParams {
+  machine?: string;
+  name: string;
+  /** Log in for the sandbox, which has a login of its own. */
+  sandbox?: boolean;
+  columns: number;
+  rows: number;
+}
+
 /** Machine is a computer that runs the daemon. */
 export interface Machine {
   /** Permanent, unlike the name. */
@@ -3282,6 +3292,8 @@ export interface Methods {
   "agent/install": { params: InstallParams; result: AgentResult };
   /** Lists a machine's agents, available or not. */
   "agent/list": { params: MachineParams; result: AgentsResult };
+  /** Offers a byte stream with a terminal that runs an agent's own login. Each ends with the other. */
+  "agent/login": { params: LoginParams; result: StreamResult };
   /** Does that for every session of an agent that a usage limit or a login holds, and counts them. */
   "agent/resume": { params: ResumeParams; result: CountResult };
   /** Lists the sessions that an outside agent has, as from its own command line. */

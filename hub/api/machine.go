@@ -58,7 +58,7 @@ func (m Machine) ownHandlers() []hub.Handler {
 
 		hub.Handle(protocol.TerminalList, m.Terminals.List),
 		hub.Handle(protocol.TerminalOpen, m.Terminals.Open),
-		hub.Handle(protocol.TerminalAttach, m.attachTerminal),
+		hub.Handle(protocol.TerminalAttach, offering(m.Hub, m.Terminals.Attach)),
 		hub.Handle(protocol.TerminalResize, m.Terminals.Resize),
 		hub.Handle(protocol.TerminalClose, m.Terminals.Close),
 
@@ -118,6 +118,7 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.AgentList, m.listAgents),
 		hub.Handle(protocol.AgentCheck, m.checkAgent),
 		hub.Handle(protocol.AgentInstall, m.installAgent),
+		hub.Handle(protocol.AgentLogin, offering(m.Hub, m.Terminals.Login)),
 		hub.Handle(protocol.AgentAddAccount, m.addAccount),
 		hub.Handle(protocol.SessionSwitchAccount, m.History.SwitchAccount),
 		hub.Handle(protocol.ToolList, m.listTools),

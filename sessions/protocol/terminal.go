@@ -30,6 +30,10 @@ var (
 		Name: "terminal/close", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
 		Doc: "Hangs a terminal up, which ends its shell and that shell's jobs.",
 	})
+	AgentLogin = define[LoginParams, StreamResult](Spec{
+		Name: "agent/login", Role: sessions.Admin, Route: OnMachine,
+		Doc: "Offers a byte stream with a terminal that runs an agent's own login. Each ends with the other.",
+	})
 	LinkSetTerminals = define[SetTerminalsParams, JoinedHub](Spec{
 		Name: "link/setTerminals", Role: sessions.Admin, Route: Here,
 		Doc: "Gives or refuses terminals on this machine to a hub that it has joined. The link is made again, which ends its streams.",
@@ -80,6 +84,15 @@ type TerminalParams struct {
 type ResizeTerminalParams struct {
 	SessionID  string `json:"sessionId"`
 	TerminalID string `json:"terminalId"`
+	TerminalSize
+}
+
+// LoginParams names an agent on a machine.
+type LoginParams struct {
+	Machine string `json:"machine,omitempty"`
+	Name    string `json:"name"`
+	// Log in for the sandbox, which has a login of its own.
+	Sandbox bool `json:"sandbox,omitempty"`
 	TerminalSize
 }
 

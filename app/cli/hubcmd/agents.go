@@ -117,11 +117,14 @@ func checkAgent(ctx context.Context, hub *connection.Hub, machine, name string) 
 }
 
 func loginAdvice(hub *connection.Hub, machine, name string) string {
-	advice := "run `switchboard agents login " + name + "`"
+	command := "switchboard agents login " + name
 	if !hub.IsHere(machine) {
-		advice += " on " + cmp.Or(machine, hub.Hello().Machine)
+		command += " --machine " + cmp.Or(machine, hub.Hello().Machine)
 	}
-	return advice
+	if hub.Remote {
+		return "run `" + command + "` with the same --hub"
+	}
+	return "run `" + command + "`"
 }
 
 // installAgent has the daemon install, so that the window shows it too and Ctrl-C leaves nothing half done.

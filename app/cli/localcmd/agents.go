@@ -1,16 +1,20 @@
 package localcmd
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"switchboard/app/cli/cmdflag"
 	"switchboard/app/cli/connection"
 	"switchboard/app/cli/input"
+	"switchboard/app/cli/terminalcmd"
 	"switchboard/app/daemon"
 	"switchboard/app/homedir"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/protocol"
 )
 
 // LoginCommand returns `agents login`.
@@ -21,10 +25,18 @@ func LoginCommand() *cobra.Command {
 		Short:             "Run an agent's own login on this terminal",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: CompleteAgents,
-		RunE:              func(_ *cobra.Command, args []string) error { return logIn(args[0], forSandbox) },
 	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		machine := cmd.Flag("machine").Value.String()
+		if machine == "" && !cmd.Flag(connection.HubFlag).Changed {
+			return logIn(args[0], forSandbox)
+		}
+		return connection.Run(func(ctx context.Context, hub *connection.Hub, _ []string) error {
+			return terminalcmd.LogIn(ctx, hub, protocol.LoginParams{Machine: machine, Name: args[0], Sandbox: forSandbox})
+		})(cmd, args)
+	}
+	cmdflag.Machine(cmd, new(string), "log in on the machine with this `NAME`")
 	cmd.Flags().BoolVar(&forSandbox, "sandbox", false, "log in for the sandbox, which has a login of its own")
-	connection.OnlyHere(cmd)
 	return cmd
 }
 

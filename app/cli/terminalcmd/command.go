@@ -3,7 +3,6 @@ package terminalcmd
 
 import (
 	"context"
-	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -11,7 +10,6 @@ import (
 	"switchboard/app/cli/connection"
 	"switchboard/app/cli/lookup"
 	"switchboard/app/cli/output"
-	"switchboard/app/cli/terminal"
 	"switchboard/hub/client"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -44,7 +42,7 @@ func (f *flags) run(ctx context.Context, hub *connection.Hub, session sessions.S
 		return fault.Invalid.Errorf("--new and --list take no NUMBER")
 	case f.close && !isNamed:
 		return fault.Invalid.Errorf("--close needs a NUMBER, which --list shows")
-	case !f.list && !f.close && !(terminal.IsTerminal(os.Stdin) && terminal.IsTerminal(os.Stdout)):
+	case !f.list && !f.close && checkTerminal() != nil:
 		return fault.Invalid.Errorf("this needs a terminal: to run one command, send the session `!COMMAND`")
 	}
 	open, err := client.Call(ctx, hub, protocol.TerminalList, protocol.SessionParams{SessionID: session.ID})

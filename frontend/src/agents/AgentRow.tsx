@@ -10,6 +10,7 @@ import { Advice, Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { useAction } from "../ui/useAction";
 import { AddAccount, QuotaLeft } from "./Accounts";
+import { LogIn } from "./LogIn";
 
 function paysWith({ keys, login }: AgentInfo) {
   if (keys) return `uses the API key in ${keys.join(" or ")}`;
@@ -77,6 +78,9 @@ export function AgentRow({ agent, compact }: { agent: AgentInfo; compact?: boole
           <Button look="quiet" className="max-md:hidden" onClick={() => setAdding(true)}>
             Add an account
           </Button>
+        )}
+        {available && admin && agent.preset && (!compact || loggedIn === false) && (
+          <LogIn agent={agent} small={compact} onEnd={run} />
         )}
         {available && operator && !builtin && (
           <Button

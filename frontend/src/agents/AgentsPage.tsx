@@ -81,7 +81,7 @@ function Agents({ place: { here, label, machine }, firstRun }: { place: Place; f
           <div className="space-y-1">
             <h3 className="font-medium text-text">Not logged in?</h3>
             <p>
-              <Advice>Run `switchboard agents login NAME` in a terminal. It starts the agent’s own login.</Advice>
+              <Advice>Log in starts the agent’s own login, and so does `switchboard agents login NAME`.</Advice>
             </p>
           </div>
           <div className="space-y-1">

@@ -29,6 +29,7 @@ const groups = {
     "Find in this session": `${modifier} F`,
     "Earlier match": "Enter",
     "Later match": "Shift Enter",
+    "Show or hide the terminal": "Ctrl `",
   },
   Changes: {
     "Choose a file or a line": "↑ ↓",

@@ -51,7 +51,12 @@ export function Terminals({ sessionId }: { sessionId: string }) {
     const run = () => hub.call("terminal/close", { sessionId, terminalId: id });
     const { terminals } = await hub.call("terminal/list", { sessionId });
     if (!terminals.some((now) => now.id === id && now.busy)) return run();
-    ask({ title: `Close terminal ${number}?`, consequence: "The command that runs in it ends.", action: "End it", run });
+    ask({
+      title: `Close terminal ${number}?`,
+      consequence: "The command that runs in it ends.",
+      action: "End it",
+      run,
+    });
   }
 
   const hadOne = useRef(false);

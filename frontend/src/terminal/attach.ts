@@ -8,6 +8,14 @@ const sizeLimit = 500;
 
 const within = (count: number) => Math.max(2, Math.min(count, sizeLimit));
 
+export const sizeOf = ({ cols, rows }: Terminal) => ({ columns: within(cols), rows: within(rows) });
+
+/** Sends what is typed to the stream of the moment, if there is one. */
+export function connectKeys(screen: Terminal, current: () => Stream | undefined) {
+  screen.onData((text) => current()?.write(new TextEncoder().encode(text)));
+  screen.onBinary((text) => current()?.write(Uint8Array.from(text, (character) => character.charCodeAt(0))));
+}
+
 /** Shows a session's terminal on a screen, again after each drop, until `signal` ends. */
 export function attach(
   hub: Hub,
@@ -17,8 +25,7 @@ export function attach(
   report: (attached: boolean) => void,
 ) {
   let stream: Stream | undefined;
-  const resize = () =>
-    hub.call("terminal/resize", { ...params, columns: within(screen.cols), rows: within(screen.rows) });
+  const resize = () => hub.call("terminal/resize", { ...params, ...sizeOf(screen) });
 
   function lose() {
     stream = undefined;
@@ -41,8 +48,7 @@ export function attach(
   screen.onResize(claimSize);
   // Another window may have given it a size of its own.
   screen.textarea?.addEventListener("focus", claimSize, { signal });
-  screen.onData((text) => stream?.write(new TextEncoder().encode(text)));
-  screen.onBinary((text) => stream?.write(Uint8Array.from(text, (character) => character.charCodeAt(0))));
+  connectKeys(screen, () => stream);
   signal.addEventListener("abort", () => stream?.close());
   connect().catch(lose);
 }

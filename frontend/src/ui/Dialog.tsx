@@ -8,6 +8,8 @@ interface Props {
   /** Leaves out the title bar and the padding. */
   bare?: boolean;
   wide?: boolean;
+  /** Leaves that key to what is inside. */
+  keepsEscape?: boolean;
   onClose(): void;
   children: ReactNode;
 }
@@ -30,7 +32,7 @@ export function Drawer({ title, onClose, children }: Pick<Props, "title" | "onCl
   );
 }
 
-export function Dialog({ title, bare, wide, onClose, children }: Props) {
+export function Dialog({ title, bare, wide, keepsEscape, onClose, children }: Props) {
   const [opener] = useState(document.activeElement);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -39,6 +41,7 @@ export function Dialog({ title, bare, wide, onClose, children }: Props) {
           <Radix.Content
             aria-describedby={undefined}
             className={`floating relative max-w-full outline-none ${wide ? "" : "w-[560px]"} ${bare ? "overflow-hidden" : "p-5"}`}
+            onEscapeKeyDown={(event) => keepsEscape && event.preventDefault()}
             onOpenAutoFocus={(event) => {
               // The focus would go to the first of a group of choices, and make that one look chosen too.
               const first = (event.target as HTMLElement).querySelector("input, textarea, select, button");

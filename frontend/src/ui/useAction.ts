@@ -5,8 +5,8 @@ import { messageOf } from "../hub/errors";
 export function useAction(action: () => Promise<unknown>) {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<string>();
-  async function run(event: SyntheticEvent) {
-    event.preventDefault();
+  async function run(event?: SyntheticEvent) {
+    event?.preventDefault();
     if (busy) return;
     setBusy(true);
     setError(undefined);

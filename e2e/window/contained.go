@@ -1,0 +1,48 @@
+//go:build window || agents
+
+package window
+
+import (
+	"testing"
+
+	"switchboard/e2e/harness"
+)
+
+// WorkBesideASandbox plays the operator of a session called "Cart", whose agent will ask for a host and then to push, and
+// leave a change to notes.txt. That is staged in a terminal, across a closing of the window.
+func WorkBesideASandbox(t *testing.T, machine *harness.Machine) {
+	const rows = ".xterm-rows"
+	screen, program := newScreen(t, machine.Env), desktopProgram(t)
+	w := screen.open(program)
+	enter := func(line string) {
+		w.await(`document.activeElement.matches(".xterm textarea")`)
+		w.typeText(line)
+		w.xdotool("key Return")
+	}
+	w.click(sidebar, "Cart")
+	w.click(composer, "")
+	w.typeText("Do the work.")
+	w.xdotool("key Return")
+	w.see("article", "new.test")
+	w.see(approve, "Reject")
+	w.screenshot("window-host.png")
+	w.click(approve, "Reject")
+	w.see("article", "git push")
+	w.click(approve, "Approve")
+	w.see(transcript, "Done.")
+
+	w.click(`button[aria-label="Terminal"]`, "")
+	enter("git add -p")
+	w.see(rows, "Stage this hunk")
+	w.close()
+
+	w = screen.open(program)
+	w.click(sidebar, "Cart")
+	w.see(rows, "Stage this hunk")
+	w.screenshot("window-terminal.png")
+	w.click(rows, "")
+	enter("y")
+	enter("echo staged-$?")
+	w.see(rows, "staged-0")
+	w.close()
+}
