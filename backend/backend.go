@@ -96,7 +96,11 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	queue := turns.New(turns.Options{
 		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Images: pictures, Config: o.Config, Agents: o.Agents, Prompts: steps,
 	})
+	shells := terminals.New(terminals.Options{
+		Home: o.Home, Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Log: o.Log,
+	})
 	commands := &checkouts.Commands{
+		CheckIdle: shells.CheckIdle,
 		Checkouts: folders, Sessions: machine, CheckByHand: approver.CheckByHand, Answer: asker.Answer, Prompt: queue.Start,
 	}
 	life := &lifecycle.Lifecycle{
@@ -114,10 +118,8 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	return &Backend{
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
 		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: pictures,
-		Shell: &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment},
-		Terminals: terminals.New(terminals.Options{
-			Home: o.Home, Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Log: o.Log,
-		}),
+		Shell:     &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment},
+		Terminals: shells,
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
 			Approvals: approver, Aside: asker, Checkouts: commands, Lifecycle: life, Turns: queue, Log: o.Log,

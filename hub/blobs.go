@@ -56,9 +56,13 @@ func (s *Server) receiveBlob(w http.ResponseWriter, r *http.Request) (string, er
 		if err := checkSize(r.ContentLength, sessions.ArchiveLimit); err != nil {
 			return "", err
 		}
-		return s.Blobs.PutFrom(io.LimitReader(r.Body, sessions.ArchiveLimit+1), func(_ string, size int64) error {
+		id, err := s.Blobs.PutFrom(io.LimitReader(r.Body, sessions.ArchiveLimit+1), func(_ string, size int64) error {
 			return checkSize(size, sessions.ArchiveLimit)
 		})
+		if err != nil {
+			return "", err
+		}
+		return id, s.Store.MarkLoose(id)
 	}
 	data, err := io.ReadAll(io.LimitReader(r.Body, uploadLimit+1))
 	err = cmp.Or(err, checkSize(int64(len(data)), uploadLimit))

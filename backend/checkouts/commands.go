@@ -23,6 +23,8 @@ type Commands struct {
 	Sessions Sessions
 	// CheckByHand refuses a session whose files nobody may change in its agent's place.
 	CheckByHand func(sessions.Session) error
+	// CheckIdle refuses a session in whose folder a person has a command running.
+	CheckIdle func(sessionID string) error
 	// Answer puts a side question to a session's agent.
 	Answer func(ctx context.Context, s sessions.Session, question string) (string, error)
 	// Prompt sends a session a prompt.

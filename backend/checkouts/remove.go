@@ -72,7 +72,7 @@ func (c *Commands) closeAfter(ctx context.Context, users []sessions.Session, wor
 			if s.State().Pending > 0 {
 				return inUse
 			}
-			return nil
+			return c.CheckIdle(first.ID)
 		})
 		if err != nil {
 			return err

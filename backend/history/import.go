@@ -33,6 +33,11 @@ func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.I
 	file, unread := h.Blobs.File(p.BlobID)
 	if unread == nil {
 		defer func() { _ = file.Close() }()
+		// After a failure or a crash it stays for a repeat, until the next purge or sweep.
+		defer h.Blobs.Release(p.BlobID)
+		if err := h.Store.MarkLoose(p.BlobID); err != nil {
+			return protocol.SessionResult{}, err
+		}
 	}
 	id, err := h.idFor(actor, p, file)
 	if err != nil {
@@ -60,7 +65,7 @@ func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.I
 		return result, err
 	}
 	h.Blobs.Release(append(made.blobIDs, p.BlobID)...)
-	if err := h.Store.Collect(ctx, h.Blobs, []string{p.BlobID}); err != nil {
+	if err := h.Store.Collect(context.WithoutCancel(ctx), h.Blobs, []string{p.BlobID}); err != nil {
 		h.Log.Warn("an imported file was not removed", "error", err)
 	}
 	if p.SessionID == "" {

@@ -50,6 +50,12 @@ func newScreen(columns, rows int) *screen {
 		}
 	})
 	s.before('r', func(top, bottom int) { s.margins = ansi.SetTopBottomMargins(top, bottom) })
+	// The emulator takes these numbers on trust, and would loop for minutes or write past its screen.
+	s.bound('r', s.emulator.Height)
+	s.bound('s', s.emulator.Width)
+	for _, repeated := range "bIZX@PLMST" {
+		s.bound(int(repeated), func() int { return max(s.emulator.Width(), s.emulator.Height()) })
+	}
 	return s
 }
 
@@ -59,6 +65,18 @@ func (s *screen) before(command int, see func(first, second int)) {
 		first, _, _ := params.Param(0, 0)
 		second, _, _ := params.Param(1, 0)
 		see(first, second)
+		return false
+	})
+}
+
+// bound lowers the parameters of a control sequence before anything else sees them.
+func (s *screen) bound(command int, most func() int) {
+	s.emulator.RegisterCsiHandler(command, func(params ansi.Params) bool {
+		for i, param := range params {
+			if param.Param(0) > most() {
+				params[i] = ansi.Param(most())
+			}
+		}
 		return false
 	})
 }
@@ -83,13 +101,17 @@ func (s *screen) write(output []byte) {
 	s.scrollback = s.scrollback[max(0, len(s.scrollback)-scrollbackLines):]
 }
 
+// resize keeps the text that the emulator would cut off, which is the last lines and the ends of long ones.
 func (s *screen) resize(columns, rows int) {
-	// The emulator would cut off the last lines, which are the newest.
-	if over := s.emulator.CursorPosition().Y + 1 - rows; over > 0 && !s.emulator.IsAltScreen() {
-		s.write([]byte(ansi.ScrollUp(over)))
-	}
+	at := s.emulator.CursorPosition()
+	lines := strings.Split(s.emulator.Render(), "\n")[:at.Y+1]
+	isTooWide := func(line string) bool { return ansi.StringWidth(line) > columns }
+	fits := len(lines) <= rows && !slices.ContainsFunc(lines, isTooWide)
 	s.emulator.Resize(columns, rows)
 	s.margins = ""
+	if !fits && !s.emulator.IsAltScreen() {
+		s.write(fmt.Append(nil, ansi.CursorHomePosition, ansi.EraseScreenBelow, strings.Join(lines, "\r\n"), ansi.CursorHorizontalAbsolute(at.X%columns+1)))
+	}
 }
 
 func (s *screen) cursor() string {

@@ -60,3 +60,23 @@ func TestAShorterScreenKeepsItsNewestLines(t *testing.T) {
 		t.Errorf("it shows %q under %d lines", got, len(s.scrollback))
 	}
 }
+
+func TestANarrowerScreenWrapsItsLines(t *testing.T) {
+	s := written(t, 20, 5, "0123456789abcdefg\r\n$ ")
+	s.resize(10, 5)
+	s.write([]byte("typed"))
+	if got := strings.TrimSpace(s.emulator.String()); got != "0123456789\nabcdefg\n$ typed" {
+		t.Errorf("it shows %q", got)
+	}
+}
+
+func TestNumbersPastTheScreenDoNoHarm(t *testing.T) {
+	output := "a\x1b[1;25r\x1b[?69h\x1b[1;99s"
+	for _, command := range "bIZX@PLMST" {
+		output += "\x1b[2000000000" + string(command)
+	}
+	s := written(t, 20, 5, output+numbered(30)+"\x1b[H\x1bMkept")
+	if got := s.emulator.String(); !strings.HasPrefix(got, "kept\nline 26") {
+		t.Errorf("it shows %q", got)
+	}
+}

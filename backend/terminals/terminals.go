@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"slices"
 	"sync"
 
@@ -18,7 +19,7 @@ import (
 	"switchboard/sessions/store"
 )
 
-const perSession = 16
+const perSession, perMachine = 16, 64
 
 // Serve shows a terminal on a stream.
 type Serve = func(context.Context, net.Conn)
@@ -99,6 +100,16 @@ func (ts *Terminals) AtWork() (described []string) {
 	return described
 }
 
+// CheckIdle refuses a session that has a terminal in which a command is running.
+func (ts *Terminals) CheckIdle(sessionID string) error {
+	for _, t := range ts.of(sessionID) {
+		if t.describe().Busy {
+			return fault.Busy.Errorf("a command is running in terminal %d in %s: end it first", t.info.Number, t.session.Workspace)
+		}
+	}
+	return nil
+}
+
 func checkGiven(actor sessions.Actor) error {
 	if actor.NoTerminals {
 		return fault.Forbidden.Errorf("this machine gives this hub no terminals: its owner can run `switchboard terminals allow` there")
@@ -156,8 +167,8 @@ func (ts *Terminals) List(ctx context.Context, actor sessions.Actor, p protocol.
 }
 
 func checkSize(size protocol.TerminalSize) error {
-	if min(size.Columns, size.Rows) < 2 || max(size.Columns, size.Rows) > protocol.TerminalSizeLimit {
-		return fault.Invalid.Errorf("a terminal has from 2 to %d columns, and as many rows", protocol.TerminalSizeLimit)
+	if min(size.Columns, size.Rows) < 2 || size.Columns > protocol.MostColumns || size.Rows > protocol.MostRows {
+		return fault.Invalid.Errorf("a terminal has from 2 to %d columns, and from 2 to %d rows", protocol.MostColumns, protocol.MostRows)
 	}
 	return nil
 }
@@ -207,6 +218,12 @@ func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protoc
 	defer ts.mu.Unlock()
 	if ts.stopped {
 		return fault.Busy.Errorf("the daemon is stopping")
+	}
+	if len(ts.open) >= perMachine {
+		return fault.Busy.Errorf("this machine has %d terminals, which is the limit: close one", perMachine)
+	}
+	if _, err := os.Stat(s.Workspace); err != nil {
+		return fault.Invalid.Errorf("this session's folder cannot be used: %v", err)
 	}
 	cmd := shellCommand()
 	cmd.Dir = s.Workspace

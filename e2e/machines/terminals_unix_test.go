@@ -271,3 +271,18 @@ func TestAShellEndsWithItsTerminalItsSessionOrACrash(t *testing.T) {
 		awaitGone(t, job)
 	}
 }
+
+func TestAWorktreeIsNotRemovedUnderACommandInItsTerminal(t *testing.T) {
+	h := startHub(t, false)
+	h.InitRepository()
+	s := h.Create("scripted", params{"worktree": true})
+	terminal, folder := openTerminal(s), s.Info().Workspace
+	attached := attach(t, h.Operator, terminal)
+	equal(t, "its folder", attached.value("$PWD"), folder)
+	attached.send("/bin/sleep 600\n")
+	harness.Eventually(t, "the command to run", func() bool { return terminalsOf(s)[0].Busy })
+	refused(t, h.Try("worktree/remove", params{"path": folder}, nil), fault.Busy, "terminal 1")
+	s.Do("terminal/close", terminal)
+	must(t, h.Try("worktree/remove", params{"path": folder}, nil))
+	refused(t, h.Try("terminal/open", s.With(size), nil), fault.Invalid, "folder cannot be used")
+}

@@ -27,6 +27,8 @@ func WorkBesideASandbox(t *testing.T, machine *harness.Machine) {
 	w.see(approve, "Reject")
 	w.screenshot("window-host.png")
 	w.click(approve, "Reject")
+	w.see("article button", "Back")
+	w.click(approve, "Reject")
 	w.see("article", "git push")
 	w.click(approve, "Approve")
 	w.see(transcript, "Done.")

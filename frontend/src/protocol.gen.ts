@@ -1481,6 +1481,8 @@ export interface LogPart {
   afterSeq: number;
   epoch: string;
   events: Event[];
+  /** In a log's first part, where the log ends, if that is further on. Until then the hub makes no fork or export of it. */
+  wholeAt?: number;
 }
 
 /** LoginParams names an agent on a machine. */
@@ -3574,7 +3576,7 @@ export interface Methods {
   "terminal/close": { params: TerminalParams; result: None };
   /** Lists a session's terminals, oldest first. Like each method about them, it is refused where the caller can have none. */
   "terminal/list": { params: SessionParams; result: TerminalsResult };
-  /** Starts the user's shell in the session's workspace, outside any sandbox. A session can have 16. It lasts until the shell ends, the session goes to the trash or the daemon stops. */
+  /** Starts the user's shell in the session's workspace, outside any sandbox. A session can have 16, and a machine 64. It lasts until the shell ends, the session goes to the trash or the daemon stops. */
   "terminal/open": { params: OpenTerminalParams; result: Terminal };
   /** Sets a terminal's size, for all who are attached. */
   "terminal/resize": { params: ResizeTerminalParams; result: None };

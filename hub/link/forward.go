@@ -30,6 +30,8 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 		return nil, err
 	}
 	defer f.lend(machineID, request.Blobs)()
+	// After a failure it stays for a repeat, until the next purge or sweep.
+	defer f.hub.Blobs.Release(upload)
 
 	var done outcome
 	wait := link.Peer.Begin(ctx, methodCall, request, &done)
@@ -71,7 +73,7 @@ func (f *Fleet) explain(ctx context.Context, machineID string, spec protocol.Spe
 // removeUpload drops a file that may hold all of a session's text, where no purge would find it.
 func (f *Fleet) removeUpload(ctx context.Context, blobID string) {
 	f.hub.Blobs.Release(blobID)
-	if err := f.hub.Store.Collect(ctx, f.hub.Blobs, []string{blobID}); err != nil {
+	if err := f.hub.Store.Collect(context.WithoutCancel(ctx), f.hub.Blobs, []string{blobID}); err != nil {
 		f.hub.Log.Warn("an imported file was not removed", "error", err)
 	}
 }

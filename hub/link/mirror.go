@@ -77,6 +77,11 @@ func (f *Fleet) appendParts(ctx context.Context, m *member, parts []protocol.Log
 			result.Refused[part.SessionID] = err.Error()
 			continue
 		}
+		if part.AfterSeq == 0 && part.WholeAt > 0 {
+			if err := f.hub.Store.ExpectUpTo(part.SessionID, part.WholeAt); err != nil {
+				return result, err
+			}
+		}
 		ready[w] = records
 		for _, r := range records {
 			referred = append(referred, r.Event.Blobs...)

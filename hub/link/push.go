@@ -254,6 +254,9 @@ func (next *batch) add(b *backlog, records []store.Record, l lane) {
 			next.bytes += limits[l].bytes
 		}
 	}
+	if part.AfterSeq == 0 && end < b.seq {
+		part.WholeAt = b.seq
+	}
 	if part.Events != nil {
 		next.Logs = append(next.Logs, part)
 		next.logs = append(next.logs, b)

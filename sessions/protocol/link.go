@@ -142,6 +142,8 @@ type LogPart struct {
 	AfterSeq int64             `json:"afterSeq"`
 	Epoch    string            `json:"epoch"`
 	Events   []json.RawMessage `json:"events" wire:"Event"`
+	// In a log's first part, where the log ends, if that is further on. Until then the hub makes no fork or export of it.
+	WholeAt int64 `json:"wholeAt,omitempty"`
 }
 
 // AppendResult is sent once the events are on the hub's disk.

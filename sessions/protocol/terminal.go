@@ -14,7 +14,7 @@ var (
 	})
 	TerminalOpen = define[OpenTerminalParams, Terminal](Spec{
 		Name: "terminal/open", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
-		Doc: "Starts the user's shell in the session's workspace, outside any sandbox. A session can have 16. " +
+		Doc: "Starts the user's shell in the session's workspace, outside any sandbox. A session can have 16, and a machine 64. " +
 			"It lasts until the shell ends, the session goes to the trash or the daemon stops.",
 	})
 	TerminalAttach = define[TerminalParams, StreamResult](Spec{
@@ -57,14 +57,14 @@ type TerminalsResult struct {
 	Terminals []Terminal `json:"terminals"`
 }
 
-// TerminalSize is in characters. Each is from 2 to 500.
+// TerminalSize is in characters. It has from 2 to 500 columns, and from 2 to 200 rows.
 type TerminalSize struct {
 	Columns int `json:"columns"`
 	Rows    int `json:"rows"`
 }
 
-// TerminalSizeLimit bounds a terminal's columns and its rows.
-const TerminalSizeLimit = 500
+// MostColumns and MostRows bound a terminal.
+const MostColumns, MostRows = 500, 200
 
 // OpenTerminalParams asks for a new terminal.
 type OpenTerminalParams struct {

@@ -41,12 +41,11 @@ func (s *Store) Purge(ctx context.Context, files *blobs.Store, removals []protoc
 // BeginPurge is the quick step of Purge, after which the sessions are gone and their ids are free. The caller must call finish.
 func (s *Store) BeginPurge(ctx context.Context, files *blobs.Store, removals []protocol.Removal) (finish func() error, _ error) {
 	var (
-		sessionIDs, referred []string
-		logs                 []doomed
+		sessionIDs []string
+		logs       []doomed
 	)
 	for _, r := range removals {
-		ids, err := s.BlobsOf(ctx, r.SessionID)
-		if err = errors.Join(err, files.RemoveBrief(r.SessionID), files.RemoveBrief(EverySession)); err != nil {
+		if err := errors.Join(files.RemoveBrief(r.SessionID), files.RemoveBrief(EverySession)); err != nil {
 			return nil, err
 		}
 		found, err := s.measure(ctx, r)
@@ -54,7 +53,6 @@ func (s *Store) BeginPurge(ctx context.Context, files *blobs.Store, removals []p
 			return nil, err
 		}
 		sessionIDs = append(sessionIDs, r.SessionID)
-		referred = append(referred, ids...)
 		logs = append(logs, found)
 	}
 	if err := s.write(func(t *tx) (err error) {
@@ -81,7 +79,7 @@ func (s *Store) BeginPurge(ctx context.Context, files *blobs.Store, removals []p
 				return err
 			}
 		}
-		return s.Collect(ctx, files, referred)
+		return s.CollectLoose(ctx, files)
 	}, nil
 }
 
@@ -116,7 +114,7 @@ func (t *tx) purge(log doomed) error {
 	for _, table := range []string{"spending", "reviews"} {
 		err = errors.Join(err, t.exec(`DELETE FROM `+table+` WHERE session = ?`, log.key))
 	}
-	return errors.Join(err, t.unlist(log.key))
+	return errors.Join(err, t.exec(`DELETE FROM meta WHERE key = ?`, wholePrefix+log.SessionID), t.unlist(log.key))
 }
 
 // Collect removes those of some blobs to which no session refers.
@@ -136,7 +134,7 @@ func (s *Store) Collect(ctx context.Context, files *blobs.Store, ids []string) e
 // It also repeats a scrub that has failed.
 func (s *Store) Sweep(ctx context.Context, files *blobs.Store) error {
 	old, err := files.Older(time.Now().AddDate(0, 0, -7))
-	return errors.Join(err, s.Collect(ctx, files, old), files.ExpireBrief(time.Now().Add(-time.Hour)), s.Scrub(ctx))
+	return errors.Join(err, s.CollectLoose(ctx, files), s.Collect(ctx, files, old), files.ExpireBrief(time.Now().Add(-time.Hour)), s.Scrub(ctx))
 }
 
 // TrashedBefore returns a machine's sessions that were put in the trash up to a time.

@@ -63,6 +63,9 @@ func beginSource(ctx context.Context, q querier, sessionID string) (key int64, _
 		Usage: state.Usage, Team: state.Team,
 	}
 	if err == nil {
+		err = checkArrived(ctx, q, sessionID, state.Session.Seq)
+	}
+	if err == nil {
 		a.Session.Model, err = modelOf(ctx, q, state.Session)
 	}
 	source := a.Source()

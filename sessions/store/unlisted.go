@@ -77,6 +77,9 @@ var sliced = [][2]string{
 
 // drain removes an unlisted log, and asks for a scrub if that had a word in it.
 func (s *Store) drain(ctx context.Context, key int64, hadText bool) error {
+	if err := s.markBlobsLoose(key); err != nil {
+		return err
+	}
 	places, err := placesOf(ctx, s.db, `SELECT pos, pos FROM entries WHERE session = ?`, key)
 	if err == nil {
 		places, err = s.engine.thin(ctx, s, places)

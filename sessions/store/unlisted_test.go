@@ -12,6 +12,7 @@ import (
 
 	"switchboard/e2e/doubles/loggen"
 	"switchboard/internal/database"
+	"switchboard/internal/durable"
 	"switchboard/sessions"
 	"switchboard/sessions/blobs"
 )
@@ -147,4 +148,25 @@ func TestOnlyTheGapOfATreesPageIsWiped(t *testing.T) {
 	overflow := slices.Concat([]byte{0, 0, 0, 0, 1, 0, 14, 0, 0, 14}, []byte("kept"), []byte("kept"))
 	same(t, "what was wiped", []bool{wipeGap(leaf), wipeGap(leaf), wipeGap(overflow)}, []bool{true, false, false})
 	same(t, "the leaf", bytes.HasSuffix(leaf, []byte("\x0e\x00\x00\x00\x00cell")), true)
+}
+
+func TestTheBlobsOfAPurgeThatACrashCutShortGoWithTheNextSweep(t *testing.T) {
+	path, files := filepath.Join(t.TempDir(), "test.db"), blobs.New(durable.Folder(t.TempDir()))
+	output, upload, draft := must(files.Put([]byte("output"))), must(files.Put([]byte("upload"))), must(files.Put([]byte("draft")))
+	files.Release(output, upload, draft)
+	s := must(Open(t.Context(), path))
+	w := must(s.Writer(t.Context(), "s"))
+	w.Append(stage(t, w, loggen.Log(3, "s", 50)))
+	check(t, w.Sync())
+	check(t, s.exec(`INSERT INTO blob_refs (session, blob) VALUES (?, ?)`, w.written.key, output))
+	check(t, s.MarkLoose(upload))
+	must(s.BeginPurge(t.Context(), files, Removals(byAnn, "s")))
+	check(t, s.Close())
+	check(t, must(Open(t.Context(), path)).Close())
+
+	s = must(Open(t.Context(), path))
+	defer s.Close()
+	check(t, s.Sweep(t.Context(), files))
+	same(t, "which are gone", []bool{files.Lacks(output), files.Lacks(upload), files.Lacks(draft)}, []bool{true, true, false})
+	same(t, "the marks", must(list(t.Context(), s.db, scanValue[string], `SELECT key FROM meta WHERE key LIKE 'loose%'`)), []string{})
 }

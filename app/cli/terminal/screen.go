@@ -45,7 +45,7 @@ func (f *screenFilter) next(r rune) string {
 	}
 	f.afterEscape = false
 	switch {
-	case r == ']' || r == 'P' || r == '_' || r == '^' || r == 'X':
+	case r == ']' || r == 'P' || r == '_' || r == '^' || r == 'X' || r == 'k':
 		f.inString = true
 		return ""
 	case r == '\\' || r > unicode.MaxASCII:

@@ -37,7 +37,7 @@ func ownSize() protocol.TerminalSize {
 	if err != nil || min(columns, rows) < 2 {
 		return protocol.TerminalSize{Columns: 80, Rows: 24}
 	}
-	return protocol.TerminalSize{Columns: min(columns, protocol.TerminalSizeLimit), Rows: min(rows, protocol.TerminalSizeLimit)}
+	return protocol.TerminalSize{Columns: min(columns, protocol.MostColumns), Rows: min(rows, protocol.MostRows)}
 }
 
 // keyboard gives what is typed.
@@ -55,7 +55,8 @@ func withKeys(ctx context.Context, use func(context.Context, keyboard) error) er
 		return fmt.Errorf("reading the terminal: %w", err)
 	}
 	defer func() { _ = term.Restore(int(os.Stdin.Fd()), before) }()
-	keys := make(keyboard)
+	// A paste that the program is slow to read must not hide the key for leaving.
+	keys := make(keyboard, 4096)
 	go keys.read(leave)
 	return use(ctx, keys)
 }
@@ -63,13 +64,13 @@ func withKeys(ctx context.Context, use func(context.Context, keyboard) error) er
 // read lasts as long as the process, because a read of a terminal cannot be canceled portably.
 func (k keyboard) read(leave func()) {
 	defer leave()
+	typed := make([]byte, 4<<10)
 	for {
-		typed := make([]byte, 4<<10)
 		length, err := os.Stdin.Read(typed)
 		if err != nil || bytes.IndexByte(typed[:length], leaveKey) >= 0 {
 			return
 		}
-		k <- typed[:length]
+		k <- bytes.Clone(typed[:length])
 	}
 }
 

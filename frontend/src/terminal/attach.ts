@@ -4,11 +4,15 @@ import type { Stream } from "../hub/streams";
 import type { TerminalParams } from "../protocol.gen";
 
 const retryEvery = 1000;
-const sizeLimit = 500;
+const mostColumns = 500;
+const mostRows = 200;
 
-const within = (count: number) => Math.max(2, Math.min(count, sizeLimit));
+const within = (count: number, most: number) => Math.max(2, Math.min(count, most));
 
-export const sizeOf = ({ cols, rows }: Terminal) => ({ columns: within(cols), rows: within(rows) });
+export const sizeOf = ({ cols, rows }: Terminal) => ({
+  columns: within(cols, mostColumns),
+  rows: within(rows, mostRows),
+});
 
 /** Sends what is typed to the stream of the moment, if there is one. */
 export function connectKeys(screen: Terminal, current: () => Stream | undefined) {
