@@ -20,11 +20,11 @@ func (b bench) terminal() []figure {
 	defer slow.Close()
 	call[struct{}](box.start("box"), "link/join", params{"link": link.String()})
 	id := hub.begin(1, box)[0]
+	opened := call[protocol.Terminal](hub, "terminal/open", params{"sessionId": id, "columns": 120, "rows": 30})
 	d := openDesk(hub.locate, id)
 	defer d.Close()
 	idleCard, _ := d.trips(b.runs)
 
-	opened := call[protocol.Terminal](hub, "terminal/open", params{"sessionId": id, "columns": 120, "rows": 30})
 	offered := call[protocol.StreamResult](hub, "terminal/attach", params{"sessionId": id, "terminalId": opened.ID})
 	stream := must(hub.Stream(context.Background(), offered))
 	defer func() { _ = stream.Close() }()
