@@ -10,6 +10,14 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 )
 
+// commandKey is ⌘ and a letter, on a Mac. Elsewhere the page has that key, since a menu would take it from a terminal.
+func commandKey(letter string) *keys.Accelerator {
+	if goruntime.GOOS != "darwin" {
+		return nil
+	}
+	return keys.CmdOrCtrl(letter)
+}
+
 // menuBar sends the page "menu:chosen", with the name that the action has in its palette.
 func (n *Native) menuBar() *menu.Menu {
 	item := func(label, action string, key *keys.Accelerator) *menu.MenuItem {
@@ -17,14 +25,14 @@ func (n *Native) menuBar() *menu.Menu {
 	}
 	dialog := func(action string, key *keys.Accelerator) *menu.MenuItem { return item(action+"…", action, key) }
 	file := menu.NewMenuFromItems(
-		dialog("New session", keys.CmdOrCtrl("n")),
+		dialog("New session", commandKey("n")),
 		dialog("New team run", nil),
 		dialog("Import a session", nil),
 		menu.Separator(),
 		dialog("Connect to a hub", nil),
 		item("Open in a browser", "Open in a browser", nil),
 		menu.Separator(),
-		menu.Text("Close window", keys.CmdOrCtrl("w"), func(*menu.CallbackData) { runtime.Quit(n.window()) }),
+		menu.Text("Close window", commandKey("w"), func(*menu.CallbackData) { runtime.Quit(n.window()) }),
 	)
 	places := menu.SubMenu("Go", menu.NewMenuFromItems(
 		// The page has the key for it, as it must in a browser.

@@ -44,7 +44,10 @@ func WorkBesideASandbox(t *testing.T, machine *harness.Machine) {
 	w.screenshot("window-terminal.png")
 	w.click(rows, "")
 	enter("y")
-	enter("echo staged-$?")
-	w.see(rows, "staged-0")
-	w.close()
+	w.typeText("echo staged-$? mistake")
+	w.xdotool("key ctrl+w")
+	enter("rightly")
+	w.see(rows, "staged-0 rightly")
+	w.click(composer, "")
+	w.closeWith("ctrl+w")
 }

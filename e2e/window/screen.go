@@ -164,9 +164,14 @@ func (s *screen) open(program string) *window {
 // close does what the button in the title bar does.
 func (w *window) close() {
 	w.t.Helper()
+	w.closeWith("alt+F4")
+}
+
+func (w *window) closeWith(key string) {
+	w.t.Helper()
 	_ = w.page.conn.CloseNow()
 	w.page = nil
-	w.xdotool("windowactivate --sync %s key alt+F4", w.id)
+	w.xdotool("windowactivate --sync %s key %s", w.id, key)
 	select {
 	case <-w.exited:
 	case <-time.After(timeout):

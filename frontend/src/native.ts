@@ -44,6 +44,7 @@ declare global {
       EventsOn(name: "files:dropped", listener: (files: NativeFile[]) => void): () => void;
       EventsOn(name: "notification:clicked", listener: (id: string) => void): () => void;
       EventsOn(name: "menu:chosen", listener: (action: string) => void): () => void;
+      Quit(): void;
       OnFileDrop(listener: () => void, useDropTarget: boolean): void;
     };
   }

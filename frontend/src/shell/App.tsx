@@ -19,7 +19,7 @@ import { AccessReads } from "../profiles/AccessReads";
 import { Located } from "../session/Located";
 import { SessionPage } from "../session/SessionPage";
 import { Sidebar } from "../sidebar/Sidebar";
-import { useKeys } from "../ui/keys";
+import { modifier, useKeys } from "../ui/keys";
 import { later } from "../ui/later";
 import { Toasts, toast } from "../ui/toasts";
 import { hold, leavingWait } from "../ui/typing";
@@ -84,6 +84,10 @@ function Shell() {
   useEffect(() => {
     addEventListener("keydown", togglePalette);
     return () => removeEventListener("keydown", togglePalette);
+  }, []);
+  useEffect(() => {
+    addEventListener("keydown", onWindowKey);
+    return () => removeEventListener("keydown", onWindowKey);
   }, []);
 
   useEffect(() => {
@@ -152,6 +156,13 @@ function Shell() {
       )}
     </div>
   );
+}
+
+/** The desktop window's keys that a terminal needs too. A Mac's menu has them, under ⌘. */
+function onWindowKey(event: KeyboardEvent) {
+  if (!window.runtime || modifier === "⌘" || !event.ctrlKey || event.shiftKey || event.altKey) return;
+  if (event.key.toLowerCase() === "n") runNamed("New session");
+  if (event.key.toLowerCase() === "w") window.runtime.Quit();
 }
 
 function togglePalette(event: KeyboardEvent) {
