@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 
 	"github.com/charmbracelet/x/xpty"
@@ -20,6 +21,12 @@ func startOn(shell xpty.Pty, cmd *exec.Cmd) error {
 	// A blocking read would keep the terminal open past Close.
 	if err := pair.Control(func(fd uintptr) { _ = syscall.SetNonblock(int(fd), true) }); err != nil {
 		return err
+	}
+	for _, needed := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		// Under nohup the command would ignore it too. One that is caught and dropped is not handed down.
+		if signal.Ignored(needed) {
+			signal.Notify(make(chan os.Signal, 1), needed)
+		}
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	defer pair.Slave().Close()
