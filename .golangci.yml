@@ -73,7 +73,7 @@ linters:
             - "${base-path}/app/remotes/**"
             - "!${base-path}/app/cli/localcmd/**"
             - "!$test"
-          allow: [switchboard/hub/client, switchboard/hub/invite]
+          allow: [switchboard/hub/client, switchboard/hub/invite, switchboard/hub/preview]
           deny:
             - {pkg: switchboard/app/daemon, desc: &client "a client reaches the daemon only through the protocol"}
             - {pkg: switchboard/backend, desc: *client}

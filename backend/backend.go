@@ -19,9 +19,12 @@ import (
 	"switchboard/backend/images"
 	"switchboard/backend/lifecycle"
 	"switchboard/backend/live"
+	"switchboard/backend/ports"
+	"switchboard/backend/processes"
 	"switchboard/backend/prompts"
 	"switchboard/backend/pulls"
 	"switchboard/backend/rules"
+	"switchboard/backend/scripts"
 	"switchboard/backend/shell"
 	"switchboard/backend/teams"
 	"switchboard/backend/terminals"
@@ -65,6 +68,9 @@ type Backend struct {
 	Pulls     *pulls.Pulls
 	Confine   *confine.Confine
 	Terminals *terminals.Terminals
+	Ports     *ports.Blocks
+	Scripts   *scripts.Scripts
+	Processes *processes.Processes
 
 	options Options
 	images  *images.Store
@@ -72,6 +78,10 @@ type Backend struct {
 
 // New makes each part from those before it. The caller must call Close.
 func New(ctx context.Context, o Options) (*Backend, error) {
+	blocks, err := ports.Open(ctx, o.Store, o.Log)
+	if err != nil {
+		return nil, err
+	}
 	folders, err := checkouts.Open(ctx, o.Home, o.Store, o.MachineID, o.Log)
 	if err != nil {
 		return nil, err
@@ -97,10 +107,19 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Images: pictures, Config: o.Config, Agents: o.Agents, Prompts: steps,
 	})
 	shells := terminals.New(terminals.Options{
-		Home: o.Home, Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Log: o.Log,
+		Home: o.Home, Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Ports: blocks.Variables, Log: o.Log,
 	})
+	runs, err := scripts.Open(ctx, scripts.Options{
+		Sessions: machine, Store: o.Store, Checkouts: folders, Terminals: shells, Ports: blocks, Sandboxes: confiner,
+		Decide: approver.Decide, CheckByHand: approver.CheckByHand, Env: environment,
+	})
+	if err != nil {
+		steps.Close()
+		folders.Close()
+		return nil, err
+	}
 	commands := &checkouts.Commands{
-		CheckIdle: shells.CheckIdle,
+		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown,
 		Checkouts: folders, Sessions: machine, CheckByHand: approver.CheckByHand, Answer: asker.Answer, Prompt: queue.Start,
 	}
 	life := &lifecycle.Lifecycle{
@@ -118,8 +137,9 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	return &Backend{
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
 		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: pictures,
-		Shell:     &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment},
-		Terminals: shells,
+		Shell:     &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment, Ports: blocks.Variables},
+		Terminals: shells, Ports: blocks, Scripts: runs,
+		Processes: &processes.Processes{MachineID: o.MachineID, Store: o.Store, Terminals: shells, MayDrive: approver.MayDrive},
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
 			Approvals: approver, Aside: asker, Checkouts: commands, Lifecycle: life, Turns: queue, Log: o.Log,
@@ -177,6 +197,7 @@ func (b *Backend) hooks() []live.Hooks {
 		b.History.Hooks(),
 		b.Teams.Hooks(),
 		b.Pulls.Hooks(),
+		b.Ports.Hooks(),
 		b.Confine.Hooks(),
 		b.Terminals.Hooks(),
 		b.Prompts.Hooks(),

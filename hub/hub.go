@@ -4,6 +4,7 @@
 package hub
 
 import (
+	"context"
 	"log/slog"
 	"maps"
 	"os"
@@ -52,11 +53,18 @@ type Hub struct {
 	mu sync.Mutex
 	// devices holds the device of each initialized connection.
 	devices map[*connection]string
+	// trusted has what outlasts the connections of each device, and the way to end that.
+	trusted map[string]lifetime
+}
+
+type lifetime struct {
+	ctx context.Context
+	end context.CancelFunc
 }
 
 // New returns the hub of a machine with this name.
 func New(options Options, name string) *Hub {
-	h := &Hub{Options: options, feed: newFeed(), devices: map[*connection]string{}}
+	h := &Hub{Options: options, feed: newFeed(), devices: map[*connection]string{}, trusted: map[string]lifetime{}}
 	home, _ := os.UserHomeDir()
 	h.self.Store(&protocol.Machine{ID: h.MachineID, Name: name, Online: true, Local: true, HomeDir: home, Version: h.Version})
 	h.Auth = auth.New(h.Store, h.OwnerToken, h.owner, h.Members)
@@ -86,6 +94,23 @@ func (h *Hub) Disconnect(deviceID string) {
 			c.peer.Close()
 		}
 	}
+	if life, isKnown := h.trusted[deviceID]; isKnown {
+		life.end()
+	}
+}
+
+// UntilRevoked returns a context for what a caller leaves behind. It ends when its device is revoked, or the server closes.
+func (c *Caller) UntilRevoked(deviceID string) (context.Context, error) {
+	h := c.Server.Hub
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	life, isKnown := h.trusted[deviceID]
+	if !isKnown {
+		life.ctx, life.end = context.WithCancel(c.Server.ctx)
+		h.trusted[deviceID] = life
+	}
+	// A revocation that came first has ended the connection.
+	return life.ctx, c.Peer.Context().Err()
 }
 
 // Connected reports whether a device has a connection.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions/protocol"
 )
@@ -54,9 +55,24 @@ func (h *Hub) ServeOwnStream(ctx context.Context, stream net.Conn) {
 
 // serveStream serves one that a client has opened, here or on the machine that its ticket is from.
 func (r *Router) serveStream(ctx context.Context, stream net.Conn) {
-	ticket, isRead := readTicket(stream)
+	if ticket, isRead := readTicket(stream); isRead {
+		r.serveTicket(ctx, ticket, stream)
+	}
+}
+
+// Stream opens an offered stream for one of the server's handlers. It lasts at most as long as ctx, and the caller must close it.
+func (r *Router) Stream(ctx context.Context, offered protocol.StreamResult) net.Conn {
+	ours, theirs := net.Pipe()
+	go fault.Guard(r.Log, func() {
+		defer theirs.Close()
+		r.serveTicket(ctx, offered.Ticket, theirs)
+	})()
+	return ours
+}
+
+func (r *Router) serveTicket(ctx context.Context, ticket string, stream net.Conn) {
 	machineID, _, _ := strings.Cut(ticket, ".")
-	if !isRead || machineID == r.MachineID {
+	if machineID == r.MachineID {
 		r.redeemTicket(ctx, ticket, stream)
 		return
 	}

@@ -18,6 +18,7 @@ import (
 	"switchboard/app/cli/librarycmd"
 	"switchboard/app/cli/localcmd"
 	"switchboard/app/cli/output"
+	"switchboard/app/cli/processcmd"
 	"switchboard/app/cli/pullcmd"
 	"switchboard/app/cli/requestcmd"
 	"switchboard/app/cli/sessioncmd"
@@ -81,7 +82,8 @@ An id may be shortened to any part of it that is unique.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Sessions", append(sessioncmd.Commands(localcmd.CompleteAgents), terminalcmd.Command(), teamcmd.Command())...)
+	group("Sessions", append(sessioncmd.Commands(localcmd.CompleteAgents), teamcmd.Command())...)
+	group("What sessions run", append(processcmd.Commands(), terminalcmd.Command())...)
 	group("Git", pullcmd.AddTo(gitcmd.Commands())...)
 	group("History", historycmd.Commands(localcmd.CompleteAgents)...)
 	group("Requests", requestcmd.Commands()...)

@@ -10,7 +10,7 @@ import (
 // isServer reports whether a package is part of the daemon.
 func isServer(pkg string) bool {
 	within := func(root string) bool { return pkg == root || strings.HasPrefix(pkg, root+"/") }
-	if within("switchboard/hub/client") || within("switchboard/hub/invite") {
+	if within("switchboard/hub/client") || within("switchboard/hub/invite") || within("switchboard/hub/preview") {
 		return false
 	}
 	return slices.ContainsFunc([]string{

@@ -15,6 +15,7 @@ import (
 	"switchboard/hub/auth"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/preview"
 	"switchboard/hub/restart"
 	"switchboard/internal/durable"
 	"switchboard/internal/version"
@@ -71,8 +72,9 @@ func (d *daemon) local(b *base) api.Local {
 // front is the parts that take calls, from clients and from the hubs that this machine has joined.
 type front struct {
 	*base
-	server  *hub.Server
-	uplinks *link.Uplinks
+	server   *hub.Server
+	uplinks  *link.Uplinks
+	previews *preview.Server
 }
 
 // frontOptions is what differs between a machine's front and a team hub's.
@@ -89,14 +91,14 @@ func (d *daemon) newFront(b *base, o frontOptions) *front {
 	router := hub.NewRouter(b.hub, b.fleet, o.handlers)
 	uplinks := link.NewUplinks(router, b.rules)
 	services := api.Services{
-		Hub: router, Rules: b.rules, Network: b.network, Fleet: b.fleet, Uplinks: uplinks,
+		Hub: router, Rules: b.rules, Network: b.network, Fleet: b.fleet, Uplinks: uplinks, Previews: &preview.Server{},
 		Restart: o.restarter, Service: d.Service, Demo: d.Demo, Stop: o.stop, CheckProfile: o.checkProfile,
 		Home: string(d.home), Address: b.address(), Database: d.database(), StartedAt: time.Now().UTC(),
 	}
 	server := hub.NewServer(router, hub.ServerOptions{
 		Handlers: services.Handlers(), UI: frontend.Assets(), CSP: frontend.CSP, Measure: uplinks.Measure,
 	})
-	return &front{base: b, server: server, uplinks: uplinks}
+	return &front{base: b, server: server, uplinks: uplinks, previews: services.Previews}
 }
 
 // answer serves methods on loopback. stop ends that, the other listener and every connection.
@@ -107,6 +109,7 @@ func (f *front) answer() (stop func()) {
 		f.network.Close()
 		stopLoopback()
 		f.server.Close()
+		f.previews.Close()
 	}
 }
 

@@ -20,9 +20,10 @@ import (
 // Native is bound to the page as window.go.desktop.Native. Its methods may be called concurrently.
 // None reads a file that the page names: only what the user picked or dropped is read.
 type Native struct {
-	find  func(context.Context) (homedir.Address, error)
-	saved remotes.Saved
-	relay *remotes.Relay
+	find     func(context.Context) (homedir.Address, error)
+	saved    remotes.Saved
+	relay    *remotes.Relay
+	previews previews
 	// The name of the saved hub that images go to, if any.
 	uploadHub atomic.Value
 

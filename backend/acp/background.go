@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"switchboard/backend/agents/presets"
+	"switchboard/internal/proc"
 	"switchboard/sessions"
 )
 
@@ -47,6 +48,7 @@ func (c *conversation) noteCommand(t *call) {
 	}
 	if c.background.firstCommand.IsZero() {
 		c.background.firstCommand = t.began
+		c.process.SetHelping(proc.Helping{Since: t.began, Wrappers: c.program.Wrappers, Helpers: c.program.Helpers})
 	}
 }
 

@@ -153,7 +153,7 @@ func (c *conversation) launch(ctx context.Context) error {
 	ourIn, theirOut, err := os.Pipe()
 	if err == nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, c.stderr
-		c.process, err = proc.Start(cmd, c.options.Ledger)
+		c.process, err = proc.StartHelper(cmd, c.options.Ledger)
 	}
 	_, _ = theirIn.Close(), theirOut.Close()
 	transport := &junkFilter{Transport: jsonrpc.Lines(ourIn, ourOut, messageLimit)}

@@ -129,7 +129,7 @@ func (c *conversation) query(ctx context.Context, result any, args ...string) er
 	cmd.Args = slices.Concat(cmd.Args, args)
 	cmd.Dir = c.options.Workspace
 	cmd.Stdout, cmd.Stderr = &out, stderr
-	process, err := proc.Start(cmd, c.options.Ledger)
+	process, err := proc.StartHelper(cmd, c.options.Ledger)
 	if err != nil {
 		return err
 	}

@@ -112,23 +112,28 @@ type Image struct {
 // Host is the session, as its agent sees it. Its methods are safe for concurrent use, and block while
 // the log is behind, which is what slows a fast agent.
 type Host interface {
+	Asker
 	// Text adds to the agent's reply or reasoning. Another kind or messageID begins a new entry.
 	Text(kind sessions.EntryKind, messageID, text string)
 	// Tool reports the whole present state of a call, with nothing cut.
 	Tool(callID string, tool sessions.Tool)
-	Notice(text string)
 	Todos(todos []sessions.Todo)
 	Usage(usage sessions.Usage)
 	State(state sessions.AgentState)
-	// Ask puts a request to the policy or a person. The channel gives one answer, once that is
-	// durable, unless the conversation ends first. The end of ctx withdraws the request.
-	Ask(ctx context.Context, request Request) <-chan Answer
 	// Background reports all that the agent keeps going between its turns.
 	Background(all []sessions.Background)
 	// BeginTurn makes a turn of work that the agent has begun by itself. It waits while anything but the agent has the
 	// session, and reports false if the agent has a prompt, whose turn covers the work.
 	// wait is called once, and returns when that work is over. The end of its context asks the agent to stop.
 	BeginTurn(wait func(context.Context) error) bool
+}
+
+// Asker is the part of a Host that a sandbox needs.
+type Asker interface {
+	// Ask puts a request to the policy or a person. The channel gives one answer, once that is
+	// durable, unless the conversation ends first. The end of ctx withdraws the request.
+	Ask(ctx context.Context, request Request) <-chan Answer
+	Notice(text string)
 }
 
 // Request is something that an agent waits on.

@@ -60,6 +60,8 @@ type made struct {
 	// Source is the top of the checkout that it was made from.
 	Source    string    `json:"source"`
 	CreatedAt time.Time `json:"createdAt"`
+	// Subfolder is the folder of that checkout which was chosen, and whose worktree.yaml counts.
+	Subfolder string `json:"subfolder,omitempty"`
 	// Given is nil for a worktree of format 1, until that is first used.
 	Given authorship.Given `json:"given"`
 	// Foreign is set if it began from a stranger's code.

@@ -25,6 +25,8 @@ type Commands struct {
 	CheckByHand func(sessions.Session) error
 	// CheckIdle refuses a session in whose folder a person has a command running.
 	CheckIdle func(sessionID string) error
+	// TearDown readies a worktree for its removal. seen is the command that the actor approves.
+	TearDown func(ctx context.Context, actor sessions.Actor, t Teardown, seen string) error
 	// Answer puts a side question to a session's agent.
 	Answer func(ctx context.Context, s sessions.Session, question string) (string, error)
 	// Prompt sends a session a prompt.

@@ -26,6 +26,9 @@ func (c *Commands) RemoveWorktree(ctx context.Context, actor sessions.Actor, p p
 	slices.SortFunc(users, func(a, b sessions.Session) int { return strings.Compare(a.ID, b.ID) })
 	err = c.Sessions.Occupy(ctx, func(ctx context.Context) error {
 		return c.closeAfter(ctx, users, func() (err error) {
+			if err := c.tearDown(ctx, actor, p, users); err != nil {
+				return err
+			}
 			// Half a removal would leave a folder that is neither there nor gone.
 			result.BranchDeleted, err = c.remove(context.WithoutCancel(ctx), actor, p.Path, p.Force, users)
 			return err

@@ -39,7 +39,7 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 		return "", err
 	}
 	tag := s.ID[len(s.ID)-8:]
-	w := made{Source: source.Root, Given: authorship.Given{}, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	w := made{Source: source.Root, Subfolder: source.Subfolder, Given: authorship.Given{}, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	w.Foreign = files.Foreign || slices.ContainsFunc(c.current().Worktrees, func(other made) bool {
 		return other.Foreign && other.Branch == base
 	})
@@ -146,17 +146,21 @@ func (c *Checkouts) List(ctx context.Context, actor sessions.Actor) ([]protocol.
 		for _, s := range users {
 			listed.SessionIDs = append(listed.SessionIDs, s.ID)
 		}
-		var state protocol.WorktreeState
-		source, err := git.Open(ctx, w.Source)
-		if err == nil {
-			state, err = source.WorktreeState(ctx, w.Worktree)
-		}
+		state, err := stateOf(ctx, w)
 		if listed.State = &state; err != nil {
 			listed.State, listed.Problem = nil, err.Error()
 		}
 		all = append(all, listed)
 	}
 	return all, nil
+}
+
+func stateOf(ctx context.Context, w made) (protocol.WorktreeState, error) {
+	source, err := git.Open(ctx, w.Source)
+	if err != nil {
+		return protocol.WorktreeState{}, err
+	}
+	return source.WorktreeState(ctx, w.Worktree)
 }
 
 // find returns the worktree whose top folder is a path, if that is open to an actor.
@@ -214,8 +218,11 @@ func (c *Checkouts) Forget(ctx context.Context, s sessions.Session) {
 	if err != nil {
 		c.log.Warn("the snapshots of a purged session stay", "session", s.ID, "error", err)
 	}
-	if s.Worktree != nil && c.unused(ctx, s.Worktree.Path) {
-		// One that holds work stays in the list.
+	if s.Worktree == nil {
+		return
+	}
+	// One that holds work stays in the list. So does one with a teardown command, which only a person runs.
+	if t, err := c.TeardownOf(ctx, s.Worktree.Path); err == nil && len(t.Users) == 0 && t.Command == "" {
 		_, _ = c.remove(ctx, sessions.System(), s.Worktree.Path, false, nil)
 	}
 }

@@ -39,7 +39,7 @@ type cell struct {
 	life    context.Context
 	end     context.CancelFunc
 	options agent.Options
-	host    agent.Host
+	host    agent.Asker
 	needs   agent.Needs
 	// whole is set if the agent's own tools run inside too, and not only its commands.
 	whole bool
@@ -90,7 +90,7 @@ func realHome() (string, error) {
 	return filepath.EvalSymlinks(home)
 }
 
-func (c *Confine) newCell(s sessions.Session, options agent.Options, host agent.Host) *cell {
+func (c *Confine) newCell(s sessions.Session, options agent.Options, host agent.Asker) *cell {
 	project := sha256.Sum256([]byte(s.Origin()))
 	return &cell{
 		confine: c, session: s, options: options, host: host, settings: c.options.Config.Get().Sandbox,

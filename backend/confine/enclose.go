@@ -29,7 +29,7 @@ func removeLeftovers(home string) {
 // Enclose returns a ledger whose programs start in a sandbox like that of a session's agent, but without its login.
 // Their requests go to the host. The caller must call done once they have ended.
 func (c *Confine) Enclose(
-	ctx context.Context, s sessions.Session, host agent.Host, ledger proc.Ledger,
+	ctx context.Context, s sessions.Session, host agent.Asker, ledger proc.Ledger,
 ) (_ proc.Ledger, done func(), _ error) {
 	cell := c.newCell(s, agent.Options{Ledger: ledger}, host)
 	cell.key = passing + rand.Text()

@@ -186,6 +186,10 @@ func (n *network) put(address string) error {
 	request := agent.Request{Kind: sessions.ApprovalKind, Title: tool.Title, Tool: &tool, Lasting: true, Sandbox: &agent.Containment{}}
 	select {
 	case answer := <-n.cell.host.Ask(n.cell.life, request):
+		if answer.Status == sessions.Withdrawn {
+			// A run command outlives the agent, whose end withdraws all of a session's requests.
+			n.forget(address)
+		}
 		return refusalOf("the connection to "+address, answer)
 	case <-n.cell.life.Done():
 		return n.cell.life.Err()
@@ -197,6 +201,12 @@ func refusalOf(what string, answer agent.Answer) error {
 		return nil
 	}
 	return fmt.Errorf("%s was %s (%s: %s). %s", what, answer.Status, answer.By.Kind, answer.By.Name, answer.Feedback)
+}
+
+func (n *network) forget(address string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	delete(n.asked, address)
 }
 
 func (n *network) endTurn() {

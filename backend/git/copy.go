@@ -38,13 +38,52 @@ func (r Repo) CopyFiles(ctx context.Context, folder string, globs []string) ([]s
 	}
 	defer to.Close()
 
+	files, err := matchFiles(ctx, from, globs, func(name string) bool {
+		_, err := to.Lstat(name)
+		return err == nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	names := slices.AppendSeq([]string{}, maps.Keys(files))
+	slices.Sort(names)
+	for _, name := range names {
+		if err := copyFile(from, to, name, files[name]); err != nil {
+			return nil, fmt.Errorf("copying %s: %w", name, err)
+		}
+	}
+	return names, nil
+}
+
+// FilesToCopy names the files that some globs match now, in order.
+func (r Repo) FilesToCopy(ctx context.Context, globs []string) ([]string, error) {
+	from, err := os.OpenRoot(r.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer from.Close()
+	tracked, err := runner{dir: r.Root}.line(ctx, "ls-files", "-z")
+	if err != nil {
+		return nil, err
+	}
+	// A worktree has those already.
+	names := strings.Split(tracked, "\x00")
+	files, err := matchFiles(ctx, from, globs, func(name string) bool {
+		_, isTracked := slices.BinarySearch(names[:len(names)-1], name)
+		return isTracked
+	})
+	return slices.Sorted(maps.Keys(files)), err
+}
+
+// matchFiles returns the permissions of each file that the globs name, but for those that are there already.
+func matchFiles(ctx context.Context, from *os.Root, globs []string, isThere func(name string) bool) (map[string]fs.FileMode, error) {
 	files := map[string]fs.FileMode{}
 	var total int64
 	take := func(name string, _ fs.DirEntry) error {
 		if _, seen := files[name]; seen || inGitFolder(name) {
 			return ctx.Err()
 		}
-		if _, err := to.Lstat(name); err == nil {
+		if isThere(name) {
 			return ctx.Err()
 		}
 		info, err := from.Stat(name)
@@ -77,14 +116,7 @@ func (r Repo) CopyFiles(ctx context.Context, folder string, globs []string) ([]s
 			}
 		}
 	}
-	names := slices.AppendSeq([]string{}, maps.Keys(files))
-	slices.Sort(names)
-	for _, name := range names {
-		if err := copyFile(from, to, name, files[name]); err != nil {
-			return nil, fmt.Errorf("copying %s: %w", name, err)
-		}
-	}
-	return names, nil
+	return files, nil
 }
 
 func copyFile(from, to *os.Root, name string, perm fs.FileMode) error {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"switchboard/internal/fault"
+	"switchboard/sessions/protocol"
 )
 
 // Worktree is a checkout of its own, on a branch of its own.
@@ -123,8 +124,8 @@ func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, force bool) (branc
 	if err != nil {
 		return false, err
 	}
-	if losses := state.Losses(); !force && len(losses) > 0 {
-		return false, fault.Forbidden.Errorf("%s has %s: save what you need, or remove it by force", w.Path, strings.Join(losses, "; "))
+	if err := CheckLossless(w.Path, state); err != nil && !force {
+		return false, err
 	}
 	g := runner{dir: r.Main}
 	if registered {
@@ -134,6 +135,14 @@ func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, force bool) (branc
 		}
 	}
 	return g.deleteIfMerged(ctx, w)
+}
+
+// CheckLossless refuses a worktree whose removal would lose something.
+func CheckLossless(path string, state protocol.WorktreeState) error {
+	if losses := state.Losses(); len(losses) > 0 {
+		return fault.Forbidden.Errorf("%s has %s: save what you need, or remove it by force", path, strings.Join(losses, "; "))
+	}
+	return nil
 }
 
 func (g runner) deleteIfMerged(ctx context.Context, w Worktree) (bool, error) {

@@ -159,21 +159,30 @@ func TestReadWorktreeConfig(t *testing.T) {
 	equal(t, config, none)
 	for text, want := range map[string]WorktreeConfig{
 		"": none, "# nothing\n": none, "---\n": none, "copy:\nsetup:\n": none,
-		"\uFEFFcopy:\r\n  - .env\r\n  - '*.pem'\r\nsetup: |\r\n  npm ci\r\n  make\r\n": {[]string{".env", "*.pem"}, "npm ci\nmake"},
+		"\uFEFFcopy:\r\n  - .env\r\n  - '*.pem'\r\nsetup: |\r\n  npm ci\r\n  make\r\n": {Copy: []string{".env", "*.pem"}, Setup: "npm ci\nmake"},
+		"run:\r\n  web: vite --port $PORT\r\n  db:up: make db\r\nteardown: make clean\r\n": {
+			Copy: []string{}, Run: []protocol.ConfiguredCommand{{Name: "web", Command: "vite --port $PORT"}, {Name: "db:up", Command: "make db"}},
+			Teardown: "make clean",
+		},
 	} {
 		config, err := read(text)
 		check(t, err)
 		equal(t, config, want)
 	}
 	for text, want := range map[string]string{
-		"copy: []\nset-up: x":     `line 2: unknown key "set-up"`,
-		"copy: .env":              "line 1: copy must be a list",
-		"copy:\n- a\n- ../b":      `line 3: "../b" is no pattern`,
-		"\nsetup: [a]":            "line 2: setup must be",
-		"setup: a\nsetup: b":      "line 2: setup is given twice",
-		"setup: a\n---\nsetup: b": "line 2: a second document",
-		"- a":                     "line 1: write the keys",
-		"copy:\n- *.pem":          "line 2",
+		"copy: []\nset-up: x":      `line 2: unknown key "set-up"`,
+		"run: npm run dev":         "line 1: run must name its commands",
+		"run:\n  2: x":             "line 2: a name under run",
+		"run:\n  dev:":             "line 2: dev has no command",
+		"run:\n  dev: a\n  dev: b": "line 3: dev is given twice",
+		"teardown: {a: b}":         "line 1: teardown must be",
+		"copy: .env":               "line 1: copy must be a list",
+		"copy:\n- a\n- ../b":       `line 3: "../b" is no pattern`,
+		"\nsetup: [a]":             "line 2: setup must be",
+		"setup: a\nsetup: b":       "line 2: setup is given twice",
+		"setup: a\n---\nsetup: b":  "line 2: a second document",
+		"- a":                      "line 1: write the keys",
+		"copy:\n- *.pem":           "line 2",
 	} {
 		refused(t, errorOf(read(text)), fault.Invalid, want)
 	}

@@ -87,7 +87,7 @@ func (h host) State(state sessions.AgentState) {
 
 func (h host) Ask(ctx context.Context, request agent.Request) <-chan agent.Answer {
 	answer := make(chan agent.Answer, 1)
-	h.post(func() { h.session.ask(ctx, request, answer) })
+	h.post(func() { h.session.Ask(ctx, request, answer) })
 	return answer
 }
 

@@ -25,8 +25,8 @@ type waiter struct {
 	ownEntry bool
 }
 
-// ask records an agent's request, and settles it if that needs no person.
-func (s *Session) ask(ctx context.Context, request agent.Request, answer chan<- agent.Answer) {
+// Ask records a request, and settles it if that needs no person. answer must have room for one.
+func (s *Session) Ask(ctx context.Context, request agent.Request, answer chan<- agent.Answer) {
 	tooLarge := !sessions.Fits(request.Questions)
 	if tooLarge {
 		s.notice("The agent asked a question past the limit of 1 MiB, which was refused.", true)

@@ -153,13 +153,13 @@ func (s *Session) serve() error {
 		s.advance()
 		s.observe()
 		s.publishWork()
-		s.unsettled = s.unsettled || s.agent != nil
+		s.unsettled = s.unsettled || s.agent != nil || len(s.waiting) > 0
 		if err := s.commit(s.agent == nil); err != nil {
 			return err
 		}
 		// A session that is loaded again holds its queue, which one that only waits for an edit must not.
 		waits := slices.ContainsFunc(s.state.Turns, func(t sessions.Turn) bool { return !t.Held })
-		if s.agent == nil && !waits && m.retire(s) {
+		if s.agent == nil && !waits && len(s.waiting) == 0 && m.retire(s) {
 			return nil
 		}
 		if s.turn == nil {

@@ -2,7 +2,7 @@
 // recovery after a crash. One goroutine owns each live session and settles every race.
 //
 // It knows no feature. A feature has four ways in:
-//   - Change makes a short change on the session's goroutine.
+//   - Change makes a short change on the session's goroutine, which may be to Ask something.
 //   - Reserve does slow work outside it, while turns are held back.
 //   - Hooks take part in each turn and each start of an agent.
 //   - An agent begins a turn by itself through agent.Host.
@@ -31,7 +31,7 @@ type Sessions struct {
 	slowWork, running sync.WaitGroup
 
 	mu sync.Mutex
-	// live holds the sessions that have a goroutine: those with an agent, a reservation or a command to run.
+	// live holds the sessions that have a goroutine: those with an agent, a request, a reservation or a command to run.
 	live map[string]*mailbox
 	// reserved holds each reserved session's reservations, in order. One that waits is closed when it comes first.
 	reserved map[string][]chan struct{}

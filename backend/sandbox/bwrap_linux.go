@@ -138,7 +138,7 @@ func (l *launch) hide(path, folderMode string) error {
 
 // enter ends the command line with the program, and returns the socket over which the listeners will come.
 func (l *launch) enter(s Spec, cmd *exec.Cmd) (*net.UnixConn, error) {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +173,7 @@ func (s Spec) serve(from *net.UnixConn) (release func()) {
 			context.AfterFunc(ctx, func() { listener.Close() })
 			serving.Go(func() { s.Serve(ctx, port, listener) })
 		}
+		offerSources(ctx, from)
 	})
 	return func() {
 		cancel()
@@ -181,20 +182,32 @@ func (s Spec) serve(from *net.UnixConn) (release func()) {
 }
 
 func receiveListener(from *net.UnixConn) (net.Listener, error) {
-	control := make([]byte, unix.CmsgSpace(4))
-	_, size, _, _, err := from.ReadMsgUnix(make([]byte, 1), control)
+	_, files, err := receiveFiles(from, 1)
 	if err != nil {
 		return nil, err
+	}
+	defer files[0].Close()
+	return net.FileListener(files[0])
+}
+
+// receiveFiles reads one message, which has a short text and a number of files.
+func receiveFiles(from *net.UnixConn, count int) (string, []*os.File, error) {
+	text, control := make([]byte, 64), make([]byte, unix.CmsgSpace(4*count))
+	length, size, _, _, err := from.ReadMsgUnix(text, control)
+	if err != nil {
+		return "", nil, err
 	}
 	messages, err := unix.ParseSocketControlMessage(control[:size])
 	if err != nil || len(messages) != 1 {
-		return nil, errors.New("no listener came")
+		return "", nil, errors.New("no socket came")
 	}
 	numbers, err := unix.ParseUnixRights(&messages[0])
-	if err != nil {
-		return nil, err
+	if err != nil || len(numbers) != count {
+		return "", nil, errors.New("the wrong number of sockets came")
 	}
-	file := os.NewFile(uintptr(numbers[0]), "listener")
-	defer file.Close()
-	return net.FileListener(file)
+	var files []*os.File
+	for _, number := range numbers {
+		files = append(files, os.NewFile(uintptr(number), "sandbox"))
+	}
+	return string(text[:length]), files, nil
 }

@@ -31,7 +31,7 @@ func ownCommand(name string, args []string) error {
 	return enter(args)
 }
 
-// enter listens on the sandbox's loopback, hands the listeners out, and becomes the program.
+// enter listens on the sandbox's loopback, hands the listeners and the sources of sockets out, and becomes the program.
 // Its arguments are the number of the socket, the ports, the program's path and all its words.
 func enter(args []string) error {
 	if len(args) < 4 {
@@ -45,6 +45,9 @@ func enter(args []string) error {
 		if err := handOut(socket, port); err != nil {
 			return err
 		}
+	}
+	if err := handOutSources(socket); err != nil {
+		return err
 	}
 	unix.CloseOnExec(socket)
 	err = unix.Exec(args[2], args[3:], os.Environ())

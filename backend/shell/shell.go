@@ -32,7 +32,7 @@ type Setups interface {
 type Sandboxes interface {
 	Holds(sessions.Session) bool
 	Requires(s sessions.Session, moreProfiles ...string) bool
-	Enclose(context.Context, sessions.Session, agent.Host, proc.Ledger) (_ proc.Ledger, done func(), _ error)
+	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (_ proc.Ledger, done func(), _ error)
 }
 
 // Shell is safe for concurrent use.
@@ -43,6 +43,8 @@ type Shell struct {
 	Sandboxes Sandboxes
 	// Env returns the commands' environment.
 	Env func() []string
+	// Ports returns the variables that name a session's ports.
+	Ports func(sessions.Session) []string
 }
 
 // Hooks runs the turns that are commands, and tells an agent of them with its next prompt.

@@ -107,7 +107,8 @@ func (sh *Shell) execute(ctx context.Context, c *call) error {
 }
 
 func (sh *Shell) run(ctx context.Context, c *call) (string, error) {
-	box := tools.Box{Workspace: c.Session.Workspace, Env: sh.Env(), Ledger: proc.For(sh.Store, c.Session.ID)}
+	ledger := proc.With(proc.For(sh.Store, c.Session.ID), sh.Ports(c.Session))
+	box := tools.Box{Workspace: c.Session.Workspace, Env: sh.Env(), Ledger: ledger}
 	if c.inside {
 		ledger, done, err := sh.Sandboxes.Enclose(ctx, c.Session, c.Host, box.Ledger)
 		if err != nil {

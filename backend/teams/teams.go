@@ -44,7 +44,7 @@ type Sessions interface {
 // Sandboxes runs commands as a session's agent would be run.
 type Sandboxes interface {
 	Holds(sessions.Session) bool
-	Enclose(context.Context, sessions.Session, agent.Host, proc.Ledger) (_ proc.Ledger, done func(), _ error)
+	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (_ proc.Ledger, done func(), _ error)
 }
 
 // Access is how an outside agent reaches its tools as a member.

@@ -124,6 +124,10 @@ func (s *screen) visible() string {
 	return strings.ReplaceAll(s.emulator.Render(), "\n", "\r\n") + s.cursor()
 }
 
+func (s *screen) text() string {
+	return strings.Join(append(slices.Clone(s.scrollback), s.emulator.Render()), "\n")
+}
+
 // draw returns what brings an empty terminal of the same size to this state.
 func (s *screen) draw() []byte {
 	var out []byte

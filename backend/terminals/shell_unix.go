@@ -15,8 +15,12 @@ import (
 
 func shellCommand() *exec.Cmd { return exec.Command(cmp.Or(os.Getenv("SHELL"), "/bin/sh")) }
 
-// startOn makes the terminal the command's own, so that closing it hangs the command up, in a crash too.
 func startOn(shell xpty.Pty, cmd *exec.Cmd) error {
+	return handOver(shell, cmd, cmd.Start)
+}
+
+// handOver makes the terminal the command's own, so that closing it hangs the command up, in a crash too.
+func handOver(shell xpty.Pty, cmd *exec.Cmd, begin func() error) error {
 	pair := shell.(*xpty.UnixPty)
 	// A blocking read would keep the terminal open past Close.
 	if err := pair.Control(func(fd uintptr) { _ = syscall.SetNonblock(int(fd), true) }); err != nil {
@@ -30,7 +34,8 @@ func startOn(shell xpty.Pty, cmd *exec.Cmd) error {
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	defer pair.Slave().Close()
-	return pair.Start(cmd)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = pair.Slave(), pair.Slave(), pair.Slave()
+	return begin()
 }
 
 func isBusy(shell xpty.Pty, pid int) (busy bool) {

@@ -30,6 +30,10 @@ type terminal struct {
 	shell   xpty.Pty
 	cmd     *exec.Cmd
 	log     *slog.Logger
+	// script is set if it runs one, and not a person's shell.
+	script *Script
+	// outcome says how that has ended, once it has.
+	outcome atomic.Pointer[string]
 	// hangUp takes who closed it.
 	hangUp chan sessions.Decider
 	// ended is closed once there is no more output. closedBy is set before that.
@@ -44,12 +48,16 @@ type terminal struct {
 
 // start runs a command, which carries no agent's marker. The caller must call run.
 func start(cmd *exec.Cmd, size protocol.TerminalSize, log *slog.Logger) (*terminal, error) {
+	return startWith(cmd, size, log, startOn)
+}
+
+func startWith(cmd *exec.Cmd, size protocol.TerminalSize, log *slog.Logger, begin func(xpty.Pty, *exec.Cmd) error) (*terminal, error) {
 	shell, err := xpty.NewPty(size.Columns, size.Rows)
 	if err != nil {
 		return nil, fmt.Errorf("making a terminal: %w", err)
 	}
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color", "COLORTERM=truecolor", "PWD="+cmd.Dir)
-	if err := startOn(shell, cmd); err != nil {
+	if err := begin(shell, cmd); err != nil {
 		_ = shell.Close()
 		return nil, fault.Invalid.Errorf("the terminal did not start in %s: %v", cmd.Dir, err)
 	}
@@ -155,4 +163,11 @@ func (t *terminal) describe() protocol.Terminal {
 	info := t.info
 	info.Busy = isBusy(t.shell, t.cmd.Process.Pid)
 	return info
+}
+
+// text returns the scrollback and the screen, with their escapes.
+func (t *terminal) text() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.screen.text()
 }

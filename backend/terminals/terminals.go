@@ -1,4 +1,5 @@
-// Package terminals gives a person shells in a session's workspace. No rule sees what is typed there, and no log keeps it.
+// Package terminals gives a person shells in a session's workspace, and each run command a screen.
+// No rule sees what is typed there, and no log keeps it.
 package terminals
 
 import (
@@ -14,6 +15,7 @@ import (
 
 	"switchboard/backend/live"
 	"switchboard/internal/fault"
+	"switchboard/internal/proc"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 	"switchboard/sessions/store"
@@ -33,6 +35,8 @@ type Options struct {
 	// Check refuses a session whose profile allows no terminal.
 	Check func(sessions.Session) error
 	Env   func() []string
+	// Ports returns the variables that name a session's ports.
+	Ports func(sessions.Session) []string
 	Log   *slog.Logger
 }
 
@@ -82,6 +86,10 @@ func (ts *Terminals) of(sessionID string) []*terminal {
 	return slices.DeleteFunc(ts.all(), func(t *terminal) bool { return t.session.ID != sessionID })
 }
 
+func (ts *Terminals) shellsOf(sessionID string) []*terminal {
+	return slices.DeleteFunc(ts.of(sessionID), func(t *terminal) bool { return t.script != nil })
+}
+
 // InUse returns the ids of the sessions that have one.
 func (ts *Terminals) InUse() (sessionIDs []string) {
 	for _, t := range ts.all() {
@@ -93,16 +101,19 @@ func (ts *Terminals) InUse() (sessionIDs []string) {
 // AtWork describes those in which a command is running.
 func (ts *Terminals) AtWork() (described []string) {
 	for _, t := range ts.all() {
-		if t.describe().Busy {
+		switch {
+		case t.script == nil && t.describe().Busy:
 			described = append(described, fmt.Sprintf("a command in terminal %d of %s", t.info.Number, t.session.Workspace))
+		case t.script != nil && t.outcome.Load() == nil:
+			described = append(described, fmt.Sprintf("the run command %s in %s", t.script.Name, t.session.Workspace))
 		}
 	}
 	return described
 }
 
-// CheckIdle refuses a session that has a terminal in which a command is running.
+// CheckIdle refuses a session that has a shell in which a command is running.
 func (ts *Terminals) CheckIdle(sessionID string) error {
-	for _, t := range ts.of(sessionID) {
+	for _, t := range ts.shellsOf(sessionID) {
 		if t.describe().Busy {
 			return fault.Busy.Errorf("a command is running in terminal %d in %s: end it first", t.info.Number, t.session.Workspace)
 		}
@@ -117,105 +128,16 @@ func checkGiven(actor sessions.Actor) error {
 	return nil
 }
 
-func (ts *Terminals) check(actor sessions.Actor, s sessions.Session) error {
+// Check refuses an actor that can have no shell in a session.
+func (ts *Terminals) Check(actor sessions.Actor, s sessions.Session) error {
 	if err := cmp.Or(checkGiven(actor), s.CheckNotTrashed()); err != nil {
 		return err
 	}
 	return ts.options.Check(s)
 }
 
-// openTo returns a session's terminals, if the actor may use them.
-func (ts *Terminals) openTo(ctx context.Context, actor sessions.Actor, sessionID string) ([]*terminal, error) {
-	head, err := ts.options.Store.Head(ctx, sessionID)
-	if err != nil {
-		return nil, err
-	}
-	if err := ts.check(actor, head.Session); err != nil {
-		return nil, err
-	}
-	return ts.of(sessionID), nil
-}
-
-func (ts *Terminals) find(ctx context.Context, actor sessions.Actor, sessionID, id string) (*terminal, error) {
-	open, err := ts.openTo(ctx, actor, sessionID)
-	if err != nil {
-		return nil, err
-	}
-	if t := withID(open, id); t != nil {
-		return t, nil
-	}
-	return nil, fault.NotFound.Errorf("this session has no terminal %.64q", id)
-}
-
-func withID(all []*terminal, id string) *terminal {
-	for _, t := range all {
-		if t.info.ID == id {
-			return t
-		}
-	}
-	return nil
-}
-
-// List describes a session's terminals.
-func (ts *Terminals) List(ctx context.Context, actor sessions.Actor, p protocol.SessionParams) (protocol.TerminalsResult, error) {
-	result := protocol.TerminalsResult{Terminals: []protocol.Terminal{}}
-	open, err := ts.openTo(ctx, actor, p.SessionID)
-	for _, t := range open {
-		result.Terminals = append(result.Terminals, t.describe())
-	}
-	return result, err
-}
-
-func checkSize(size protocol.TerminalSize) error {
-	if min(size.Columns, size.Rows) < 2 || size.Columns > protocol.MostColumns || size.Rows > protocol.MostRows {
-		return fault.Invalid.Errorf("a terminal has from 2 to %d columns, and from 2 to %d rows", protocol.MostColumns, protocol.MostRows)
-	}
-	return nil
-}
-
-// Open starts a shell. It does so on the session's goroutine, so that the audit has it and a deletion finds it.
-func (ts *Terminals) Open(_ context.Context, actor sessions.Actor, p protocol.OpenTerminalParams) (opened protocol.Terminal, _ error) {
-	id, err := sessions.ChosenID("terminalId", p.TerminalID)
-	if err != nil {
-		return opened, err
-	}
-	if err := checkSize(p.TerminalSize); err != nil {
-		return opened, err
-	}
-	err = ts.options.Sessions.Change(p.SessionID, func(s *live.Session) error {
-		session := s.State().Session
-		if err := ts.check(actor, session); err != nil {
-			return err
-		}
-		others := ts.of(session.ID)
-		if same := withID(others, id); same != nil {
-			opened = same.describe()
-			return nil
-		}
-		if len(others) >= perSession {
-			return fault.Busy.Errorf("this session has %d terminals, which is the limit: close one", perSession)
-		}
-		opened = protocol.Terminal{ID: id, Number: freeNumber(others), OpenedBy: actor.Device, OpenedAt: sessions.Now()}
-		if err := ts.add(session, opened, p.TerminalSize); err != nil {
-			return err
-		}
-		record(s, "Open", opened, byHand(actor))
-		return nil
-	})
-	return opened, err
-}
-
-func freeNumber(others []*terminal) int {
-	number := 1
-	for slices.ContainsFunc(others, func(t *terminal) bool { return t.info.Number == number }) {
-		number++
-	}
-	return number
-}
-
-func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protocol.TerminalSize) error {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
+// checkRoom is called with mu held.
+func (ts *Terminals) checkRoom(s sessions.Session) error {
 	if ts.stopped {
 		return fault.Busy.Errorf("the daemon is stopping")
 	}
@@ -225,9 +147,18 @@ func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protoc
 	if _, err := os.Stat(s.Workspace); err != nil {
 		return fault.Invalid.Errorf("this session's folder cannot be used: %v", err)
 	}
+	return s.CheckNotTrashed()
+}
+
+func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protocol.TerminalSize) error {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if err := ts.checkRoom(s); err != nil {
+		return err
+	}
 	cmd := shellCommand()
 	cmd.Dir = s.Workspace
-	cmd.Env = ts.options.Env()
+	cmd.Env = slices.Concat(ts.options.Env(), ts.options.Ports(s), []string{proc.TagVariable + "=" + tagOf(s.ID, info.ID)})
 	t, err := start(cmd, size, ts.options.Log)
 	if err != nil {
 		return err
@@ -239,10 +170,14 @@ func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protoc
 	return nil
 }
 
-func (ts *Terminals) remove(t *terminal) {
+func (ts *Terminals) drop(t *terminal) {
 	ts.mu.Lock()
+	defer ts.mu.Unlock()
 	ts.open = slices.DeleteFunc(ts.open, func(other *terminal) bool { return other == t })
-	ts.mu.Unlock()
+}
+
+func (ts *Terminals) remove(t *terminal) {
+	ts.drop(t)
 	err := ts.options.Sessions.Change(t.session.ID, func(s *live.Session) error {
 		record(s, "Close", t.info, t.closedBy)
 		return nil
@@ -269,36 +204,4 @@ func record(s *live.Session, verb string, t protocol.Terminal, by sessions.Decid
 	}
 	s.Emit(sessions.InteractionRequested, sessions.Payload{Interaction: &done})
 	s.Settle(done.ID, sessions.Approved, sessions.Resolution{By: by})
-}
-
-// Attach returns what serves a terminal on a stream.
-func (ts *Terminals) Attach(ctx context.Context, actor sessions.Actor, p protocol.TerminalParams) (Serve, error) {
-	t, err := ts.find(ctx, actor, p.SessionID, p.TerminalID)
-	if err != nil {
-		return nil, err
-	}
-	return t.serve, nil
-}
-
-// Resize sets a terminal's size.
-func (ts *Terminals) Resize(ctx context.Context, actor sessions.Actor, p protocol.ResizeTerminalParams) (none protocol.None, _ error) {
-	t, err := ts.find(ctx, actor, p.SessionID, p.TerminalID)
-	if err != nil {
-		return none, err
-	}
-	if err := checkSize(p.TerminalSize); err != nil {
-		return none, err
-	}
-	return none, t.resize(p.TerminalSize)
-}
-
-// Close returns once the shell has ended.
-func (ts *Terminals) Close(ctx context.Context, actor sessions.Actor, p protocol.TerminalParams) (none protocol.None, _ error) {
-	t, err := ts.find(ctx, actor, p.SessionID, p.TerminalID)
-	if err != nil {
-		return none, err
-	}
-	t.close(byHand(actor))
-	<-t.ended
-	return none, nil
 }

@@ -33,12 +33,19 @@ func (v *viewer) add(output []byte) {
 }
 
 // serve shows the terminal on a stream, and types what comes from it, until either ends.
-func (t *terminal) serve(ctx context.Context, stream net.Conn) {
+func (t *terminal) serve(ctx context.Context, stream net.Conn) { t.serveWith(ctx, stream, t.shell) }
+
+// serveUntyped drops what comes from the stream.
+func (t *terminal) serveUntyped(ctx context.Context, stream net.Conn) {
+	t.serveWith(ctx, stream, io.Discard)
+}
+
+func (t *terminal) serveWith(ctx context.Context, stream net.Conn, keys io.Writer) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
 		defer cancel()
-		_, _ = io.Copy(t.shell, stream)
+		_, _ = io.Copy(keys, stream)
 	}()
 	v := &viewer{woken: make(chan struct{}, 1)}
 	output := t.attach(v)

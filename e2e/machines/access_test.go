@@ -66,7 +66,8 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save workspace/trust command/run " +
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply " +
-		"terminal/list terminal/open terminal/attach terminal/resize terminal/close "
+		"terminal/list terminal/open terminal/attach terminal/resize terminal/close " +
+		"process/list process/listAll process/log process/stop port/connect preview/open script/list script/start script/stop worktree/config worktree/init "
 	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install agent/login ticket/create invite/create device/list device/revoke " +
 		"machine/rename machine/dismiss machine/forget link/join link/leave link/setTerminals provider/save provider/remove model/setDefault model/setWindow demo/start " +
 		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/reload config/setDefaultMode"

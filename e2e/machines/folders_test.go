@@ -24,13 +24,13 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 	inFolder := map[string]params{
 		"session/create": {"agent": "scripted"}, "agent/sessions": {"agent": "scripted"}, "agent/import": {"agent": "scripted", "ref": "r"},
 		"workspace/state": {}, "workspace/trust": {}, "team/list": {}, "team/init": {}, "team/start": {"workflow": "w", "task": "t"},
-		"rule/project":       {},
+		"rule/project": {}, "worktree/config": {}, "worktree/init": {"text": "setup: x"},
 		"session/createFrom": {"agent": "scripted", "from": "1"},
 		"skill/list":         {}, "skill/save": {"content": "c"}, "memory/add": {"text": "t", "layer": "core"}, "memory/list": {},
 	}
 	// These are open, and leave out what it may not see, or tell only what a new session needs.
 	filtered := "access/get agent/check agent/list agent/resume memory/forget memory/get memory/promote memory/status " +
-		"model/list model/refresh profile/list rule/list rule/offers sandbox/status session/import tool/list " +
+		"model/list model/refresh process/listAll profile/list rule/list rule/offers sandbox/status session/import tool/list " +
 		"workspace/browse worktree/list worktree/remove"
 
 	var refusedWhole, open []string

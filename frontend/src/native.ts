@@ -27,6 +27,8 @@ interface Bindings {
   /** Asks where to save a blob of a hub, and returns the path, or "" if the user cancels. */
   SaveBlob(hubName: string, blobId: string, fileName: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
+  /** Where this computer's browser finds what a session of a saved hub serves on a port. */
+  PreviewLink(hubName: string, sessionId: string, port: number): Promise<string>;
   OpenInEditor(path: string): Promise<void>;
   /** Puts the number of waiting requests in the window's title. */
   ShowCount(count: number): Promise<void>;
@@ -52,3 +54,10 @@ declare global {
 
 /** The desktop window's bindings. A browser has none. */
 export const native = () => window.go?.desktop.Native;
+
+/** Opens an address in the user's browser, as a page that knows nothing of this one. */
+export async function openLink(address: string) {
+  const bindings = native();
+  if (bindings) await bindings.OpenLink(address);
+  else open(address, "_blank", "noreferrer");
+}

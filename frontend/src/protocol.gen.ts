@@ -579,6 +579,13 @@ export interface ConfigureMemoryParams {
   autoSummary?: boolean;
 }
 
+/** ConfiguredCommand is a shell line in a worktree.yaml. */
+export interface ConfiguredCommand {
+  /** Its key under `run`, or else `teardown`. */
+  name: string;
+  command: string;
+}
+
 /** ContinueAllParams names turns that failed or were interrupted. */
 export interface ContinueAllParams {
   turns: ContinueParams[];
@@ -1094,6 +1101,13 @@ export interface ImportParams {
   files?: RewindParams;
 }
 
+/** InitWorktreeParams gives a folder its worktree.yaml. */
+export interface InitWorktreeParams {
+  machine?: string;
+  workspace: string;
+  text: string;
+}
+
 /** InitializeParams opens a connection. */
 export interface InitializeParams {
   token: string;
@@ -1438,6 +1452,8 @@ export interface ListedWorktree {
   /** Absent if it could not be read, and `problem` then says why. */
   state?: WorktreeState;
   problem?: string;
+  /** What runs before it is removed. */
+  teardown?: Script;
 }
 
 /** ListenParams says where to listen for other machines, with TLS. */
@@ -1483,6 +1499,11 @@ export interface LogPart {
   events: Event[];
   /** In a log's first part, where the log ends, if that is further on. Until then the hub makes no fork or export of it. */
   wholeAt?: number;
+}
+
+/** LogResult carries the end of a log, without its colours and other escapes. */
+export interface LogResult {
+  text: string;
 }
 
 /** LoginParams names an agent on a machine. */
@@ -1918,6 +1939,17 @@ export interface PluginsResult {
   plugins: Plugin[];
 }
 
+/** PortParams names a port of a session. */
+export interface PortParams {
+  sessionId: string;
+  port: number;
+}
+
+/** PreviewLink is where a browser on this machine finds a preview. */
+export interface PreviewLink {
+  url: string;
+}
+
 /** PreviewResult says what rules would do, together with this hub's present ones. */
 export interface PreviewResult {
   /** One for each rule that is dangerously broad, and one for each whose tool may be mistyped. */
@@ -1933,6 +1965,42 @@ export interface PreviewResult {
   /** How many past requests in their scopes were put to a person, and how many of those they would have allowed. */
   prompts?: number;
   saved?: number;
+}
+
+/** Process is a command that is running, with all that it has started. */
+export interface Process {
+  /** It is never that of an earlier process. */
+  id: string;
+  sessionId: string;
+  pid: number;
+  /** A shell or a sandbox is named by what runs in it. It is cut at 1,000 bytes. */
+  command: string;
+  source: ProcessSource;
+  startedAt: string;
+  /** The name of its run command. */
+  script?: string;
+  /** The terminal that it came from, while that is open. */
+  terminalId?: string;
+  /** The TCP ports on which it listens, in order. */
+  ports: number[];
+  /** The sum of its processes' resident bytes. */
+  memory: number;
+  /** Whether `process/log` has something to read. */
+  hasLog: boolean;
+}
+
+/** ProcessParams names a process. */
+export interface ProcessParams {
+  sessionId: string;
+  processId: string;
+}
+
+/** ProcessSource says who started a process. */
+export type ProcessSource = "agent" | "turn" | "script" | "terminal";
+
+/** ProcessesResult carries processes. */
+export interface ProcessesResult {
+  processes: Process[];
 }
 
 /** Profile is a restriction in config.yaml. What it leaves out is not restricted. */
@@ -2191,6 +2259,10 @@ export interface RemoveWorktreeParams {
   path: string;
   /** Remove it even if that loses work. */
   force?: boolean;
+  /** The teardown command as a person saw and approved it. */
+  approve?: string;
+  /** Remove it without running that. */
+  skipTeardown?: boolean;
 }
 
 /** RemoveWorktreeResult says what went. */
@@ -2451,6 +2523,34 @@ export interface SaveSkillParams {
   overwrite?: boolean;
 }
 
+/** Script is such a command as it would run now. */
+export interface Script {
+  name: string;
+  command: string;
+  /** Set if it runs only once a person has seen the command, and sent it back as approved. */
+  needsApproval: boolean;
+  /** Whether it runs in the sandbox. */
+  sandboxed: boolean;
+  running: boolean;
+  /** Its output, for `terminal/attach`. That stays after it has ended by itself. Only a caller that may have terminals can type into it. */
+  terminalId?: string;
+  /** How it has ended by itself, such as `exit status 1`. */
+  outcome?: string;
+}
+
+/** ScriptParams names a run command. */
+export interface ScriptParams {
+  sessionId: string;
+  name: string;
+}
+
+/** ScriptsResult carries a session's run commands. */
+export interface ScriptsResult {
+  scripts: Script[];
+  /** Why the file could not be read. */
+  problem?: string;
+}
+
 /** SearchParams is a search of prompts, replies, plans, summaries, commands and paths. */
 export interface SearchParams {
   /** Words that must all occur, each as a word or the start of one. Case, accents and punctuation do not count. At most 1,000 bytes. */
@@ -2678,6 +2778,14 @@ export interface Spending {
   inputTokens?: number;
   outputTokens?: number;
   cost?: number;
+}
+
+/** StartScriptParams names a run command that is to be started. */
+export interface StartScriptParams {
+  sessionId: string;
+  name: string;
+  /** The command as a person saw and approved it. It counts only if the file still has just that. */
+  approve?: string;
 }
 
 /** StartStatus is what became of a prompt. */
@@ -3258,6 +3366,20 @@ export interface WorkspaceState {
   defaultModel?: string;
 }
 
+/** WorktreeConfig is what a folder's worktree.yaml says. */
+export interface WorktreeConfig {
+  /** Where the file is, or would be. */
+  path: string;
+  exists: boolean;
+  /** The files that `copy` names now, from the repository's top folder. */
+  copy: string[];
+  setup?: string;
+  run: ConfiguredCommand[];
+  teardown?: string;
+  /** Where there is no file, the text of one, made from the folder's lockfiles, ignored `.env` files and `dev` script. */
+  suggestion?: string;
+}
+
 /** WorktreeState is a worktree's size, and all that its removal would lose. */
 export interface WorktreeState {
   /** Branch is the one checked out now. It is empty when the head is detached. */
@@ -3442,6 +3564,18 @@ export interface Methods {
   "plugin/list": { params: MachineParams; result: PluginsResult };
   /** Reads their manifests again, for live sessions too. */
   "plugin/reload": { params: MachineParams; result: PluginsResult };
+  /** Offers a byte stream that is a TCP connection to a port, in the sandbox too. It is `not_found` unless one of the session's own processes listens there. */
+  "port/connect": { params: PortParams; result: StreamResult };
+  /** Returns a secret address on the hub's loopback, with an origin of its own, that shows what a session serves on a port. It is for a caller on the hub's machine, and lasts until that is revoked or the daemon stops. */
+  "preview/open": { params: PortParams; result: PreviewLink };
+  /** Lists the commands that a session has running, oldest first, whoever started them. Those of its terminals are left out for a caller that can have none. */
+  "process/list": { params: SessionParams; result: ProcessesResult };
+  /** Does the same for all of a machine's sessions that the caller may drive. */
+  "process/listAll": { params: MachineParams; result: ProcessesResult };
+  /** Reads the last 64 KiB of what a process has written to a file or to one of the session's terminals. */
+  "process/log": { params: ProcessParams; result: LogResult };
+  /** Asks a process and all that it has started to end, and kills what is left after 3 seconds. */
+  "process/stop": { params: ProcessParams; result: None };
   /** Lists the execution profiles in a machine's config.yaml. */
   "profile/list": { params: MachineParams; result: ProfilesResult };
   /** Lists the providers of the built-in agent. */
@@ -3492,6 +3626,12 @@ export interface Methods {
   "rule/suggest": { params: InteractionParams; result: SuggestResult };
   /** Says whether a machine's sandbox passes its self-test. One that has not passed yet is tested again. */
   "sandbox/status": { params: MachineParams; result: SandboxState };
+  /** Lists the run commands in the `worktree.yaml` of a session's origin, and any other that still has a terminal. */
+  "script/list": { params: SessionParams; result: ScriptsResult };
+  /** Starts one in a terminal of its own, unless it is running. It holds up no turn. It is `forbidden` if it needs an approval that the call does not give, or if a rule denies it. */
+  "script/start": { params: StartScriptParams; result: Script };
+  /** Ends one with all that it has started, and closes its terminal. */
+  "script/stop": { params: ScriptParams; result: None };
   /** Installs that service. The daemon then restarts as the service's, once it is idle. */
   "service/install": { params: None; result: ServiceResult };
   /** Says whether a service keeps the daemon running across logouts and reboots. */
@@ -3618,9 +3758,13 @@ export interface Methods {
   "workspace/state": { params: WorkspaceParams; result: WorkspaceState };
   /** Lets a workspace's own skills and templates be used. */
   "workspace/trust": { params: TrustParams; result: Trust };
+  /** Says what a new worktree of a folder would copy and run, or suggests a `worktree.yaml` where there is none. */
+  "worktree/config": { params: WorkspaceParams; result: WorktreeConfig };
+  /** Writes a folder's `worktree.yaml`, unless it has one. This approves none of its commands. */
+  "worktree/init": { params: InitWorktreeParams; result: WorktreeConfig };
   /** Lists the worktrees that Switchboard has made, with their size and state. */
   "worktree/list": { params: MachineParams; result: WorktreesResult };
-  /** Removes one, and closes its sessions. Without `force`, it is `forbidden` if that would lose anything, and says what. */
+  /** Removes one, and closes its sessions. Without `force`, it is `forbidden` if that would lose anything, and says what. Its teardown command runs first, and the worktree stays if that is not approved or fails. */
   "worktree/remove": { params: RemoveWorktreeParams; result: RemoveWorktreeResult };
 }
 

@@ -11,6 +11,7 @@ import (
 	"switchboard/hub"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/preview"
 	"switchboard/internal/fault"
 	"switchboard/sessions/protocol"
 )
@@ -33,13 +34,14 @@ func (l Local) Handlers() []hub.Handler {
 
 // Services is what every hub has, a team hub too. None is nil.
 type Services struct {
-	Hub     *hub.Router
-	Rules   *rules.Book
-	Network *network.Listener
-	Fleet   *link.Fleet
-	Uplinks *link.Uplinks
-	Restart Restarter
-	Service SystemService
+	Hub      *hub.Router
+	Rules    *rules.Book
+	Network  *network.Listener
+	Fleet    *link.Fleet
+	Uplinks  *link.Uplinks
+	Previews *preview.Server
+	Restart  Restarter
+	Service  SystemService
 	// Demo returns a one-time link to the demo.
 	Demo func(context.Context) (string, error)
 	// Stop begins to shut the daemon down.
@@ -88,6 +90,7 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.ReviewContinue, s.continueAll),
 		hub.Handle(protocol.CostGet, s.costs),
 		hub.Handle(protocol.MemoryWhy, s.why),
+		hub.Handle(protocol.PreviewOpen, s.openPreview),
 
 		hub.Handle(protocol.RuleAdd, s.addRule),
 		hub.Handle(protocol.RuleAddAll, s.addRules),

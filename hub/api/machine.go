@@ -62,6 +62,17 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.TerminalResize, m.Terminals.Resize),
 		hub.Handle(protocol.TerminalClose, m.Terminals.Close),
 
+		hub.Handle(protocol.ProcessList, m.Processes.List),
+		hub.Handle(protocol.ProcessListAll, m.Processes.ListAll),
+		hub.Handle(protocol.ProcessLog, m.Processes.Log),
+		hub.Handle(protocol.ProcessStop, m.Processes.Stop),
+		hub.Handle(protocol.PortConnect, offering(m.Hub, m.Processes.Connect)),
+		hub.Handle(protocol.ScriptList, m.Scripts.List),
+		hub.Handle(protocol.ScriptStart, m.Scripts.Start),
+		hub.Handle(protocol.ScriptStop, m.Scripts.Stop),
+		hub.Handle(protocol.WorktreeGetConfig, m.Scripts.Config),
+		hub.Handle(protocol.WorktreeInit, m.Scripts.Init),
+
 		hub.Handle(protocol.InteractionResolve, m.Approvals.Resolve),
 		hub.Handle(protocol.InteractionResolveAll, m.Approvals.ResolveAll),
 		hub.Handle(protocol.RuleProject, m.projectRules),

@@ -43,5 +43,11 @@ func (m Machine) findFiles(ctx context.Context, _ sessions.Actor, p protocol.Fil
 
 func (m Machine) listWorktrees(ctx context.Context, actor sessions.Actor, _ protocol.MachineParams) (protocol.WorktreesResult, error) {
 	all, err := m.Checkouts.List(ctx, actor)
+	for i, listed := range all {
+		// A file that cannot be read is named when the worktree is to be removed.
+		if teardown, _ := m.Checkouts.TeardownOf(ctx, listed.Path); teardown.Command != "" {
+			all[i].Teardown = new(m.Scripts.DescribeTeardown(teardown))
+		}
+	}
 	return protocol.WorktreesResult{Worktrees: all}, err
 }

@@ -24,3 +24,12 @@ func (c *Client) Stream(ctx context.Context, offered protocol.StreamResult) (net
 	}
 	return stream, nil
 }
+
+// ConnectPort opens a connection to a port on which a session listens. The caller must close it.
+func (c *Client) ConnectPort(ctx context.Context, port protocol.PortParams) (net.Conn, error) {
+	offered, err := Call(ctx, c, protocol.PortConnect, port)
+	if err != nil {
+		return nil, err
+	}
+	return c.Stream(ctx, offered)
+}

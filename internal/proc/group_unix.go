@@ -26,13 +26,18 @@ type running struct {
 type group struct{}
 
 // startGroup also takes the terminal away, so that the program cannot type into it or stop on reading it.
+// A command that has been given a session of its own keeps that, with its terminal.
 func startGroup(cmd *exec.Cmd) (group, error) {
-	Detach(cmd)
+	if cmd.SysProcAttr == nil || !cmd.SysProcAttr.Setsid {
+		Detach(cmd)
+	}
 	return group{}, cmd.Start()
 }
 
-func (group) terminate(id Identity) {
-	for _, r := range id.members() {
+func (group) terminate(id Identity) { terminate(id.members()) }
+
+func terminate(members []running) {
+	for _, r := range members {
 		// Bubblewrap ends with its program, and would kill that at once if it ended first.
 		if words := arguments(r.pid); len(words) == 0 || filepath.Base(words[0]) != "bwrap" {
 			_ = syscall.Kill(r.pid, syscall.SIGTERM)
@@ -46,14 +51,24 @@ func (group) kill(id Identity) { Kill(id) }
 
 // laterThan returns the members that began after t, and those among them whose parent did not.
 func (id Identity) laterThan(t time.Time) (all, tops []running) {
-	all = slices.DeleteFunc(id.members(), func(r running) bool { return r.pid == id.PID || !r.startTime.After(t) })
-	slices.SortFunc(all, func(a, b running) int { return a.pid - b.pid })
+	all = id.laterAmong(id.members(), t)
+	return all, topsOf(all)
+}
+
+func (id Identity) laterAmong(members []running, t time.Time) []running {
+	later := slices.DeleteFunc(members, func(r running) bool { return r.pid == id.PID || !r.startTime.After(t) })
+	slices.SortFunc(later, func(a, b running) int { return a.pid - b.pid })
+	return later
+}
+
+// topsOf returns those whose parent is not among them.
+func topsOf(all []running) (tops []running) {
 	for _, r := range all {
 		if !slices.ContainsFunc(all, func(other running) bool { return other.pid == r.parent }) {
 			tops = append(tops, r)
 		}
 	}
-	return all, tops
+	return tops
 }
 
 func (group) startedSince(id Identity, t time.Time, wrappers []string) []string {

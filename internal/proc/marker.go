@@ -10,6 +10,7 @@ type owned struct {
 	Ledger
 	owner     string
 	enclosure Enclosure
+	variables []string
 }
 
 // For returns a ledger whose processes carry owner in their markers, where Owner finds it.

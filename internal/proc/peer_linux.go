@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -39,22 +38,13 @@ func unrecorded(recorded []Identity) []Identity {
 		if r.parent != os.Getpid() {
 			continue
 		}
-		marker := markerOf(r.pid)
+		marker := valueIn(environment(r.pid), MarkerVariable)
 		isRecorded := slices.ContainsFunc(recorded, func(id Identity) bool { return id.Marker == marker })
 		if marker != "" && marker != os.Getenv(MarkerVariable) && !isRecorded {
 			found = append(found, Identity{Marker: marker, PID: r.pid, Started: r.started})
 		}
 	}
 	return found
-}
-
-func markerOf(pid int) string {
-	for variable := range bytes.SplitSeq(environment(pid), []byte{0}) {
-		if marker, found := bytes.CutPrefix(variable, []byte(MarkerVariable+"=")); found {
-			return string(marker)
-		}
-	}
-	return ""
 }
 
 func holdsSocket(pid int, inode uint32) bool {

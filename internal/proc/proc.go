@@ -5,6 +5,7 @@ package proc
 import (
 	"fmt"
 	"os/exec"
+	"sync/atomic"
 	"time"
 )
 
@@ -42,11 +43,20 @@ type Process struct {
 	err    error
 	// release may be called more than once.
 	release func()
+	helping atomic.Pointer[Helping]
 }
 
 // Start records a marker and then starts cmd with it. The caller must call Stop.
-func Start(cmd *exec.Cmd, ledger Ledger) (*Process, error) {
+func Start(cmd *exec.Cmd, ledger Ledger) (*Process, error) { return start(cmd, ledger, nil) }
+
+// StartHelper is Start for a program that is no command itself, and so is not among the Jobs.
+func StartHelper(cmd *exec.Cmd, ledger Ledger) (*Process, error) {
+	return start(cmd, ledger, &Helping{})
+}
+
+func start(cmd *exec.Cmd, ledger Ledger, helping *Helping) (*Process, error) {
 	p := &Process{id: Identity{Marker: newMarker(ledger)}, ledger: ledger, exited: make(chan struct{})}
+	p.helping.Store(helping)
 	if err := ledger.RecordProcess(p.id); err != nil {
 		return nil, err
 	}
@@ -61,6 +71,7 @@ func Start(cmd *exec.Cmd, ledger Ledger) (*Process, error) {
 		return nil, fmt.Errorf("starting %s: %w", name, err)
 	}
 	p.id.PID, p.id.Started = cmd.Process.Pid, startOf(cmd.Process.Pid)
+	started.Store(p.id.Marker, p)
 	go func() {
 		p.err = cmd.Wait()
 		close(p.exited)
@@ -92,6 +103,7 @@ func (p *Process) Stop(grace time.Duration) {
 	}
 	p.group.kill(p.id)
 	<-p.exited
+	started.Delete(p.id.Marker)
 	p.release()
 	// A record that stays behind costs one needless search at the next start.
 	_ = p.ledger.ForgetProcess(p.id.Marker)

@@ -17,7 +17,7 @@ var (
 	WorktreeRemove = define[RemoveWorktreeParams, RemoveWorktreeResult](Spec{
 		Name: "worktree/remove", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
 		Doc: "Removes one, and closes its sessions. Without `force`, it is `forbidden` if that would lose anything, " +
-			"and says what.",
+			"and says what. Its teardown command runs first, and the worktree stays if that is not approved or fails.",
 	})
 )
 
@@ -38,6 +38,8 @@ type ListedWorktree struct {
 	// Absent if it could not be read, and `problem` then says why.
 	State   *WorktreeState `json:"state,omitempty"`
 	Problem string         `json:"problem,omitempty"`
+	// What runs before it is removed.
+	Teardown *Script `json:"teardown,omitempty"`
 }
 
 // WorktreeState is a worktree's size, and all that its removal would lose.
@@ -81,6 +83,10 @@ type RemoveWorktreeParams struct {
 	Path    string `json:"path"`
 	// Remove it even if that loses work.
 	Force bool `json:"force,omitempty"`
+	// The teardown command as a person saw and approved it.
+	Approve string `json:"approve,omitempty"`
+	// Remove it without running that.
+	SkipTeardown bool `json:"skipTeardown,omitempty"`
 }
 
 // RemoveWorktreeResult says what went.

@@ -57,7 +57,7 @@ func worktreesCommand() *cobra.Command {
 	}
 	cmdflag.Machine(cmd, &machine, "the `NAME` of the machine that has them (default: the hub's)")
 	cmdflag.JSON(cmd, &asJSON)
-	cmd.AddCommand(removeWorktreeCommand())
+	cmd.AddCommand(removeWorktreeCommand(), worktreeConfigCommand())
 	return cmd
 }
 
@@ -71,11 +71,13 @@ func atStake(w protocol.ListedWorktree) []string {
 
 func removeWorktreeCommand() *cobra.Command {
 	var params protocol.RemoveWorktreeParams
+	var yes bool
 	cmd := &cobra.Command{
 		Use:   "remove WORKTREE",
 		Short: "Remove a worktree, by its id, branch or path, and close its sessions",
 		Long: `Remove a worktree, by its id, branch or path, and close its sessions. If that would lose anything,
-it is shown and you are asked. The branch is deleted only if its base has all of its commits.`,
+it is shown and you are asked. So is a teardown command that is new or has changed.
+The branch is deleted only if its base has all of its commits.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: connection.Run(func(ctx context.Context, hub *connection.Hub, args []string) error {
@@ -94,6 +96,11 @@ it is shown and you are asked. The branch is deleted only if its base has all of
 				}
 				params.Force = true
 			}
+			if w.Teardown != nil && !params.SkipTeardown {
+				if params.Approve, err = input.ApproveScript(ctx, *w.Teardown, yes); err != nil {
+					return err
+				}
+			}
 			params.Path = w.Path
 			result, err := client.Call(ctx, hub, protocol.WorktreeRemove, params)
 			if err != nil {
@@ -108,6 +115,8 @@ it is shown and you are asked. The branch is deleted only if its base has all of
 	}
 	cmdflag.Machine(cmd, &params.Machine, "the `NAME` of the machine that has it (default: the hub's)")
 	cmd.Flags().BoolVar(&params.Force, "force", false, "remove it without asking, whatever that loses")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve its teardown command without being asked")
+	cmd.Flags().BoolVar(&params.SkipTeardown, "no-teardown", false, "do not run its teardown command")
 	return cmd
 }
 

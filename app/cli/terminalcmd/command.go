@@ -4,6 +4,7 @@ package terminalcmd
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,10 +23,11 @@ type flags struct{ isNew, list, close bool }
 func Command() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
-		Use:   "terminal SESSION [NUMBER]",
+		Use:   "terminal SESSION [NUMBER|NAME]",
 		Short: "Use a shell in a session's workspace, on its machine",
 		Long: `Use a shell in a session's workspace, on its machine. It is the terminal with that NUMBER, or else the newest,
-or else a new one. Ctrl-] leaves it running. No rule or sandbox applies to what you type there.`,
+or else a new one. Ctrl-] leaves it running. No rule or sandbox applies to what you type there.
+A NAME shows the terminal of that run command.`,
 		Args: cobra.RangeArgs(1, 2),
 	}
 	cmd.Flags().BoolVar(&f.isNew, "new", false, "open another terminal")
@@ -44,6 +46,9 @@ func (f *flags) run(ctx context.Context, hub *connection.Hub, session sessions.S
 		return fault.Invalid.Errorf("--close needs a NUMBER, which --list shows")
 	case !f.list && !f.close && checkTerminal() != nil:
 		return fault.Invalid.Errorf("this needs a terminal: to run one command, send the session `!COMMAND`")
+	}
+	if isNamed && strings.Trim(args[0], "0123456789") != "" {
+		return f.useScript(ctx, hub, session, args[0])
 	}
 	open, err := client.Call(ctx, hub, protocol.TerminalList, protocol.SessionParams{SessionID: session.ID})
 	if err != nil {
@@ -72,6 +77,25 @@ func (f *flags) run(ctx context.Context, hub *connection.Hub, session sessions.S
 		chosen.TerminalID = opened.ID
 	}
 	return attach(ctx, hub, chosen)
+}
+
+func (f *flags) useScript(ctx context.Context, hub *connection.Hub, session sessions.Session, name string) error {
+	all, err := client.Call(ctx, hub, protocol.ScriptList, protocol.SessionParams{SessionID: session.ID})
+	if err != nil {
+		return err
+	}
+	for _, script := range all.Scripts {
+		if script.Name != name || script.TerminalID == "" {
+			continue
+		}
+		chosen := protocol.TerminalParams{SessionID: session.ID, TerminalID: script.TerminalID}
+		if f.close {
+			_, err = client.Call(ctx, hub, protocol.TerminalClose, chosen)
+			return err
+		}
+		return attach(ctx, hub, chosen)
+	}
+	return fault.NotFound.Errorf("this session has no terminal %.64q: `switchboard script` starts a run command", name)
 }
 
 func list(open []protocol.Terminal) error {

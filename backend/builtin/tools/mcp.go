@@ -177,7 +177,7 @@ func (s *Server) launch(stderr io.Writer) (mcp.Transport, error) {
 	in, err := cmd.StdinPipe()
 	out, err2 := cmd.StdoutPipe()
 	if err = errors.Join(err, err2); err == nil {
-		s.process, err = proc.Start(cmd, b.Ledger)
+		s.process, err = proc.StartHelper(cmd, b.Ledger)
 	}
 	return &mcp.IOTransport{Reader: out, Writer: in}, err
 }

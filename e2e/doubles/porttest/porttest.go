@@ -7,8 +7,8 @@ import (
 	"strconv"
 )
 
-// The system hands out ports from 32768 up. Those from end to there are left to tests that need a fixed one.
-const start, end = 12_000, 27_000
+// The system hands out ports from 32768 up. Those from end to there are left to worktrees, and to tests that need a fixed one.
+const start, end = 12_000, 20_000
 
 // FreeAddress returns one on loopback. Its port is below those that the system hands out, so it stays free while its server is down.
 func FreeAddress() string {

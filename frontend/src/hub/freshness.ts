@@ -42,6 +42,8 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "machine/list": { every: 3000 },
   "memory/list": { every: 10_000, after: memoryChanges },
   "plugin/list": { every: 10_000, after: ["plugin/reload"] },
+  "process/list": { every: 3000, after: ["process/stop", "script/start", "script/stop", "terminal/close"] },
+  "process/log": { every: 2000 },
   "profile/list": { every: 10_000, after: ["config/reload"] },
   // Asking for its models is what finds a provider's problem.
   "provider/list": { every: 5000, after: [...modelChanges, "model/list"] },
@@ -49,6 +51,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "pull/get": { every: 20_000, after: ["pull/refresh", "pull/watch"] },
   "sandbox/status": { every: 60_000 },
   "rule/list": { every: 5000, after: ["rule/add", "rule/addAll", "rule/remove"] },
+  "script/list": { every: 3000, after: ["process/stop", "script/start", "script/stop", "worktree/init"] },
   "skill/list": { every: 10_000, after: skillChanges },
   "terminal/list": { every: 2000, after: ["terminal/open", "terminal/close"] },
   "webhook/get": { every: 10_000, after: ["webhook/configure", "webhook/test"] },
@@ -71,5 +74,6 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "workspace/browse": {},
   "workspace/read": {},
   "workspace/state": {},
+  "worktree/config": { after: ["worktree/init"] },
   "worktree/list": { after: ["worktree/remove"] },
 };

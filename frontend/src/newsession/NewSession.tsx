@@ -239,7 +239,7 @@ function SessionForm({ place: { hub, machine, here, under }, suggested }: { plac
 
       <fieldset>
         <legend className="mb-2 font-medium">Mode</legend>
-        <div className="grid grid-cols-2 gap-2 md:grid-cols-4">
+        <div className="grid grid-cols-2 gap-2 md:grid-cols-5">
           {modes.map(({ id, name, disabled }) => (
             <label key={id} className="choice items-center">
               <input

@@ -19,7 +19,7 @@ import type { Session, Transcript } from "../protocol.gen";
 import { PullButton } from "../pulls/Marks";
 import { show, togglePanel, useNavigation } from "../shell/navigation";
 import { isRun } from "../teams/membership";
-import { toggleDock, useDock, useHasTerminals } from "../terminal/dock";
+import { toggleTerminal, useHasTerminals, useTerminalShown } from "../terminal/dock";
 import { Button, IconButton } from "../ui/Button";
 import { contextShare, cost } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
@@ -50,7 +50,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
     reachable,
   });
   const hasTerminals = useHasTerminals(session);
-  const docked = useDock(({ shown }) => shown.includes(sessionId));
+  const docked = useTerminalShown(sessionId);
   const share = contextShare(usage);
   return (
     <div className="flex shrink-0 items-center gap-1">
@@ -89,7 +89,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
           </MenuItem>
         )}
         {hasTerminals && (
-          <MenuItem onSelect={() => toggleDock(sessionId)}>
+          <MenuItem onSelect={() => toggleTerminal(sessionId)}>
             <SquareTerminal /> {docked ? "Hide" : "Show"} the terminal
           </MenuItem>
         )}
@@ -128,7 +128,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
               label="Terminal"
               aria-pressed={docked}
               className="max-md:hidden"
-              onClick={() => toggleDock(sessionId)}
+              onClick={() => toggleTerminal(sessionId)}
             />
           )}
           <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />

@@ -12,7 +12,7 @@ import { ownMachineActions } from "../machines/own";
 import { native } from "../native";
 import { mayPlan, modesFor } from "../session/modes";
 import { isRun, teamPlaces } from "../teams/membership";
-import { toggleDock } from "../terminal/dock";
+import { toggleTerminal } from "../terminal/dock";
 import { complain, toast } from "../ui/toasts";
 import type { Action } from "./action";
 import { go, show, togglePanel } from "./navigation";
@@ -138,7 +138,7 @@ export function sessionActions({ session, place }: Listed) {
     actions.push({ name: "Watch a pull request…", also: "github pr checks", run: () => togglePanel("pull") });
   const access = accessTo(hub, session);
   if (access.terminals)
-    actions.push({ name: "Show or hide the terminal", also: "shell", run: () => toggleDock(sessionId) });
+    actions.push({ name: "Show or hide the terminal", also: "shell", run: () => toggleTerminal(sessionId) });
   if (access.byHand && status !== "working" && status !== "waiting") actions.push(...finishActions(hub, session));
   for (const { id: mode, name, disabled } of modesFor(mayPlan(agent), access)) {
     if (mode !== session.mode && !disabled)

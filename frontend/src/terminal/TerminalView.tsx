@@ -2,6 +2,7 @@ import { MessageSquarePlus } from "lucide-react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import { editDraft } from "../composer/drafts";
 import { useHub } from "../hub/context";
+import { openLinkOf } from "../processes/links";
 import type { TerminalParams } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { Busy } from "../ui/Status";
@@ -40,7 +41,7 @@ export function TerminalView({ sessionId, terminalId, takesFocus, finding, setFi
     const stop = new AbortController();
     function begin() {
       if (stop.signal.aborted || !element.current) return;
-      const opened = openScreen(element.current, stop.signal, find);
+      const opened = openScreen(element.current, stop.signal, find, (address) => openLinkOf(hub, sessionId, address));
       opened.terminal.onSelectionChange(() => setSelected(opened.terminal.hasSelection()));
       attach(hub, { sessionId, terminalId }, opened.terminal, stop.signal, report);
       setScreen(opened);
@@ -69,7 +70,11 @@ export function TerminalView({ sessionId, terminalId, takesFocus, finding, setFi
 
   return (
     <div className="relative isolate min-h-0 flex-1 py-2 pl-4">
-      <div ref={element} data-terminal className="size-full overflow-hidden [&_.xterm-viewport]:bg-side!" />
+      <div
+        ref={element}
+        data-terminal
+        className="size-full overflow-hidden [&_.xterm-dim]:text-dim! [&_.xterm-viewport]:bg-side!"
+      />
       <div className="absolute top-2 right-5 z-20 flex items-center gap-2">
         {attached === false && (
           <div className="rounded-md border bg-raised px-2 py-1 text-xs">

@@ -3,7 +3,7 @@ import { FitAddon } from "@xterm/addon-fit";
 import { SearchAddon } from "@xterm/addon-search";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
-import { native } from "../native";
+import { openLink } from "../native";
 import { ask } from "../shell/navigation";
 import { complain } from "../ui/toasts";
 import { isDockKey } from "./dock";
@@ -16,16 +16,12 @@ export interface Screen {
 
 export const font = '12.5px "JetBrains Mono"';
 
-async function openLink(address: string) {
-  const bindings = native();
-  if (bindings) await bindings.OpenLink(address);
-  else open(address, "_blank", "noreferrer");
-}
+type Open = (address: string) => Promise<void>;
 
 /** A program's own link can show any text, so its address is shown first. */
-function offerLink(address: string) {
+function offerLink(address: string, open: Open) {
   if (!/^https?:\/\//i.test(address)) return;
-  ask({ title: "Open this link?", consequence: address, action: "Open", run: () => openLink(address) });
+  ask({ title: "Open this link?", consequence: address, action: "Open", run: () => open(address) });
 }
 
 /** Reports whether a key is for the shell. */
@@ -44,7 +40,7 @@ function handleKey(terminal: Terminal, event: KeyboardEvent, find: () => void) {
 }
 
 /** Fills an element with an empty terminal, until `signal` ends. */
-export function openScreen(element: HTMLElement, signal: AbortSignal, find: () => void): Screen {
+export function openScreen(element: HTMLElement, signal: AbortSignal, find: () => void, open: Open = openLink): Screen {
   const terminal = new Terminal({
     fontFamily: '"JetBrains Mono", ui-monospace, monospace',
     fontSize: 12.5,
@@ -52,13 +48,13 @@ export function openScreen(element: HTMLElement, signal: AbortSignal, find: () =
     scrollback: 5000,
     minimumContrastRatio: 4.5,
     theme: currentTheme(),
-    linkHandler: { activate: (_, address) => offerLink(address) },
+    linkHandler: { activate: (_, address) => offerLink(address, open) },
   });
   const fit = new FitAddon();
   const search = new SearchAddon();
   terminal.loadAddon(fit);
   terminal.loadAddon(search);
-  terminal.loadAddon(new WebLinksAddon((_, address) => void openLink(address).catch(complain)));
+  terminal.loadAddon(new WebLinksAddon((_, address) => void open(address).catch(complain)));
   terminal.attachCustomKeyEventHandler((event) => handleKey(terminal, event, find));
   terminal.open(element);
   fit.fit();

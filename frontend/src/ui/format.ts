@@ -49,3 +49,15 @@ const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignific
 
 /** A number of tokens: "950", "12.3K", "1M". */
 export const tokens = (count: number) => short.format(count);
+
+export function size(bytes: number) {
+  const units = ["byte", "kilobyte", "megabyte", "gigabyte"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  const unitDisplay = power === 0 ? "long" : "short";
+  return (bytes / 1000 ** power).toLocaleString("en", {
+    style: "unit",
+    unit: units[power],
+    unitDisplay,
+    maximumSignificantDigits: 3,
+  });
+}

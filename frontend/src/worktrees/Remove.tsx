@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
+import { Command } from "../processes/Script";
 import type { ListedWorktree } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -40,12 +41,14 @@ interface Props {
 export function Remove({ worktree, reading, error, onClose }: Props) {
   const hub = useHub();
   const machine = addressOf(useMachine());
-  const { path, branch, base, sessionIds } = worktree;
+  const { path, branch, base, sessionIds, teardown } = worktree;
   const losses = risks(worktree);
   const [accepted, setAccepted] = useState<string>();
   const force = losses.length > 0 && accepted === losses.join();
+  const [skipTeardown, setSkipTeardown] = useState(false);
   const removal = useAction(async () => {
-    const { branchDeleted } = await hub.call("worktree/remove", { machine, path, force });
+    const approve = teardown?.command;
+    const { branchDeleted } = await hub.call("worktree/remove", { machine, path, force, approve, skipTeardown });
     toast(
       branchDeleted
         ? "The worktree and its branch are removed."
@@ -80,6 +83,14 @@ export function Remove({ worktree, reading, error, onClose }: Props) {
             >
               This cannot be undone.
             </Choice>
+          </>
+        )}
+        {teardown && !reading && (
+          <>
+            <Choice label="Tear it down first" checked={!skipTeardown} onChange={(yes) => setSkipTeardown(!yes)}>
+              This runs the command below {teardown.sandboxed ? "in the sandbox" : "as you, with no sandbox"}.
+            </Choice>
+            <Command>{teardown.command}</Command>
           </>
         )}
         {problem && <Problem message={problem} />}

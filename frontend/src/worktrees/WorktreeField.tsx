@@ -7,6 +7,7 @@ import { Choice } from "../ui/Form";
 import { tilde } from "../ui/format";
 import { Select } from "../ui/Select";
 import { useDebounced } from "../ui/useDebounced";
+import { Preparation } from "./Preparation";
 
 export interface Wanted {
   worktree: boolean;
@@ -70,6 +71,7 @@ export function WorktreeField({ label, workspace: typed, value: { worktree, base
         )}
       </div>
       {worktree && children}
+      {worktree && branches.length > 0 && <Preparation workspace={workspace} />}
     </div>
   );
 }

@@ -12,7 +12,7 @@ import { Header } from "../shell/Header";
 import { href } from "../shell/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
-import { nameOf, plural, tilde } from "../ui/format";
+import { nameOf, plural, size, tilde } from "../ui/format";
 import { Blank } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { Busy, conditionOf, StatusMark, statusWords } from "../ui/Status";
@@ -35,18 +35,6 @@ export function WorktreesPage() {
       </div>
     </>
   );
-}
-
-function size(bytes: number) {
-  const units = ["byte", "kilobyte", "megabyte", "gigabyte"];
-  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
-  const unitDisplay = power === 0 ? "long" : "short";
-  return (bytes / 1000 ** power).toLocaleString("en", {
-    style: "unit",
-    unit: units[power],
-    unitDisplay,
-    maximumSignificantDigits: 3,
-  });
 }
 
 function OfMachine({ label }: { label: string }) {

@@ -1,0 +1,97 @@
+package processcmd
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"switchboard/app/cli/connection"
+	"switchboard/app/cli/input"
+	"switchboard/app/cli/lookup"
+	"switchboard/app/cli/output"
+	"switchboard/app/cli/terminal"
+	"switchboard/hub/preview"
+	"switchboard/internal/fault"
+	"switchboard/internal/jsonrpc"
+	"switchboard/sessions"
+	"switchboard/sessions/protocol"
+)
+
+func forwardCommand() *cobra.Command {
+	var local uint16
+	cmd := &cobra.Command{
+		Use:   "forward SESSION PORT",
+		Short: "Reach a port on which a session listens, on its machine or in its sandbox, until Ctrl-C",
+		Long: `Reach a port on which a session listens, on its machine or in its sandbox, until Ctrl-C.
+It prints a secret link for a browser. With --local, it passes on any TCP from a port of 127.0.0.1 instead, which is then
+open to every program on this computer.`,
+		Args: cobra.ExactArgs(2),
+	}
+	cmd.Flags().Uint16Var(&local, "local", 0, "the `PORT` here that is to lead there; 0 takes a free one")
+	return lookup.OnSession(cmd, func(ctx context.Context, hub *connection.Hub, session sessions.Session, args []string) error {
+		port, err := strconv.ParseUint(args[0], 10, 16)
+		if err != nil {
+			return fault.Invalid.Errorf("%.40q is no port: `switchboard ps` lists the session's", args[0])
+		}
+		ctx, stop := input.UntilSignal(ctx)
+		defer stop()
+		dial := func(ctx context.Context) (net.Conn, error) {
+			return hub.ConnectPort(ctx, protocol.PortParams{SessionID: session.ID, Port: int(port)})
+		}
+		if cmd.Flags().Changed("local") {
+			return forwardBytes(ctx, local, dial)
+		}
+		return forwardPages(ctx, dial)
+	})
+}
+
+func forwardPages(ctx context.Context, dial preview.Dial) error {
+	var server preview.Server
+	defer server.Close()
+	link, err := server.Open(ctx, ctx, "", dial)
+	if err != nil {
+		return err
+	}
+	fmt.Println(link)
+	output.Remark("Ctrl-C ends this.")
+	<-ctx.Done()
+	return nil
+}
+
+func forwardBytes(ctx context.Context, local uint16, dial preview.Dial) error {
+	trial, err := dial(ctx)
+	if err != nil {
+		return err
+	}
+	trial.Close()
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", local))
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { listener.Close() })
+	fmt.Println(listener.Addr())
+	output.Remark("Ctrl-C ends this.")
+	for {
+		near, err := listener.Accept()
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // The person has ended it.
+		}
+		if err != nil {
+			return err
+		}
+		go pass(ctx, near, dial)
+	}
+}
+
+func pass(ctx context.Context, near net.Conn, dial preview.Dial) {
+	defer near.Close()
+	far, err := dial(ctx)
+	if err != nil {
+		output.Remark("A connection was refused: %s", terminal.Line(err.Error()))
+		return
+	}
+	jsonrpc.Splice(near, far)
+}
