@@ -44,6 +44,7 @@ func (n *Native) menuBar() *menu.Menu {
 		item("Notifications", "Go to notifications", nil),
 		menu.Separator(),
 		item("Library", "Go to memory", nil),
+		item("Settings", "Go to settings", keys.CmdOrCtrl(",")),
 		item("Machines", "Go to machines", nil),
 		item("Agents", "Go to agents", nil),
 		item("Models", "Go to models", nil),

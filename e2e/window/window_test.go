@@ -88,7 +88,7 @@ func TestTheWindowTakesImagesAndAnApprovalAndItsSessionOutlivesIt(t *testing.T) 
 	screen.screenshot("window-reopened.png")
 
 	t.Log("Each place in the Go menu opens, and so does a dialog by its key.")
-	for i, title := range []string{"Inbox", "Rules", "History", "Notifications", "Library", "Machines", "Agents", "Models", "Worktrees", "Trash"} {
+	for i, title := range []string{"Inbox", "Rules", "History", "Notifications", "Library", "General", "Machines", "Agents", "Models", "Worktrees", "Trash"} {
 		w.xdotool("key F10 Right %sReturn", strings.Repeat("Down ", i+2))
 		w.see("h1", title)
 	}
@@ -111,6 +111,7 @@ func TestOneLinkInTheWindowConnectsAndJoins(t *testing.T) {
 	hub.Connect().Create("scripted", harness.Params{"name": "Far away"})
 	laptop := harness.NewMachine(t, "").Start("--name", "laptop")
 	w := newScreen(t, laptop.Env).open(desktopProgram(t))
+	w.click("a", "Settings")
 	w.click("a", "Machines")
 	w.click("header button", "Connect to a hub")
 	w.click(dialog+" label", "Invite link")

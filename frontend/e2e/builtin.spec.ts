@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { button, card, decide, expect, inspect, png, reply, send, test, transcript } from "./fixtures";
+import { button, card, decide, expect, inspect, openSettings, png, reply, send, test, transcript } from "./fixtures";
 
 const phone = { width: 390, height: 800 };
 
@@ -40,7 +40,7 @@ test("a provider is added, mended and removed, and a viewer can only look", asyn
   const viewer = await (await browser.newContext({ viewport: phone, ignoreHTTPSErrors: true })).newPage();
   await viewer.goto(await daemon.invite({ role: "viewer" }));
   await button(viewer, "Show sessions").click();
-  await viewer.getByRole("link", { name: "Models" }).click();
+  await openSettings(viewer, "Models");
   await expect(viewer.getByText("Sessions use lab/acme/coder-299")).toBeVisible();
   await expect(viewer.getByRole("button", { name: /Add|Change|Remove|default|Refresh|Start|Set window/ })).toHaveCount(
     0,
@@ -62,7 +62,7 @@ test("a provider gets a header that is never shown again, and a model gets a win
   provider.required.set("anthropic-workspace-id", "wrkspc_0123456789");
   await daemon.call("provider/save", { name: "lab", baseUrl: provider.url, apiKey: provider.key });
   await open();
-  await page.getByRole("link", { name: "Models" }).click();
+  await openSettings(page, "Models");
   const lab = page.getByRole("listitem", { name: "lab", exact: true });
   await expect(lab).toContainText("Give it the header anthropic-workspace-id");
   await button(lab, "Change").click();

@@ -58,6 +58,15 @@ export const transcript = (page: Page) => page.getByRole("region", { name: "Tran
 export const card = (page: Page, name: string) => page.getByRole("article", { name });
 export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
 
+/** Goes to a section of the settings by way of the sidebar. */
+export async function openSettings(page: Page, section: string) {
+  await page
+    .getByRole("navigation", { name: "Sessions" })
+    .getByRole("link", { name: /^Settings/ })
+    .click();
+  await page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name: section }).click();
+}
+
 /** A paragraph that the agent wrote, as opposed to the script that told it to. */
 export const reply = (page: Page, text: string | RegExp) =>
   transcript(page).locator(".prose p").filter({ hasText: text });

@@ -1,7 +1,19 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { button, card, composer, decide, expect, inspect, reply, send, test, transcript } from "./fixtures";
+import {
+  button,
+  card,
+  composer,
+  decide,
+  expect,
+  inspect,
+  openSettings,
+  reply,
+  send,
+  test,
+  transcript,
+} from "./fixtures";
 import { css, repository } from "./repository";
 
 test.use({ ignoreHTTPSErrors: true });
@@ -178,7 +190,7 @@ test("a worktree is set up once approved, and its work is lost only after a yes"
   await daemon.converse(await daemon.session("Tidy", undefined, { worktree: true }));
   const [spike] = (await daemon.call("worktree/list", {})).worktrees;
 
-  await page.getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await page.getByRole("link", { name: "Worktrees" }).click();
   const items = page.getByRole("listitem", { name: "switchboard/" });
   await expect(items).toHaveText([/merged or pushed.*Tidy/, /~\/shop · from main.*bytes1 file not committed.*Spike/]);

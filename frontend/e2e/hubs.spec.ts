@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Page } from "@playwright/test";
 import type { SavedHub } from "../src/native";
 import type { Daemon } from "./daemon";
-import { button, card, decide, expect, give, inspect, png, reply, send, test } from "./fixtures";
+import { button, card, decide, expect, give, inspect, openSettings, png, reply, send, test } from "./fixtures";
 
 /** Opens the page at the window's origin, with bindings that lead straight to two daemons. */
 async function openWindow(page: Page, local: Daemon, remote: Daemon) {
@@ -40,7 +40,7 @@ test("two hubs are one inbox with each session once, and either works without th
   await daemon.session("Checkout", "run echo > here");
   await server.session("Orders index", "run echo > there");
   const go = await openWindow(page, daemon, server);
-  await page.getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await button(page, "Connect to a hub").click();
   await page.getByLabel("Invite link").fill(await server.invite({ role: "admin", join: true }));
   await page.getByRole("checkbox", { name: /^Also join/ }).check();

@@ -1,7 +1,21 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Machine } from "../src/protocol.gen";
-import { button, card, composer, decide, expect, give, inspect, png, reply, send, test, transcript } from "./fixtures";
+import {
+  button,
+  card,
+  composer,
+  decide,
+  expect,
+  give,
+  inspect,
+  openSettings,
+  png,
+  reply,
+  send,
+  test,
+  transcript,
+} from "./fixtures";
 
 test("a machine is invited from the Machines page, runs a session, and is forgotten", async ({
   page,
@@ -9,7 +23,7 @@ test("a machine is invited from the Machines page, runs a session, and is forgot
   open,
 }) => {
   await open();
-  await page.getByRole("navigation").getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await button(page, "Invite").click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Listen on").fill("127.0.0.1:0");
@@ -112,10 +126,10 @@ test("an open transcript is replaced when its machine is restored from a backup"
   restore();
   await server.start();
 
-  await expect(page.getByRole("link", { name: "Machines with a notice" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Settings with a notice" })).toBeVisible();
   await server.call("turn/start", { sessionId, text: "say Another history" });
   await expect(transcript(page).locator(".prose p")).toHaveText(["Before the backup", "Another history"]);
-  await page.getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await expect(page.getByText("restored from a backup")).toBeVisible();
   await inspect(page, "notice");
   await button(page, "Dismiss").click();
@@ -175,8 +189,8 @@ test("a hub with no machine of its own says what to do, keeps rules, and offers 
   await open();
   await link("Rules").click();
   await expect(button(page, "Add a rule")).toBeVisible();
-  for (const name of ["Inbox", "Agents", "Models", "Library"]) {
-    await link(name).click();
+  for (const name of ["Inbox", "Library", "Agents", "Models"]) {
+    await (name === "Agents" ? openSettings(page, name) : link(name).click());
     await expect(page.getByRole("heading", { name, exact: true })).toBeVisible();
     await expect(page.getByRole("heading", { name: "No machine has joined yet" })).toBeVisible();
   }

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { scriptedAgent } from "./daemon";
-import { button, card, decide, expect, inspect, reply, test, transcript } from "./fixtures";
+import { button, card, decide, expect, inspect, openSettings, reply, test, transcript } from "./fixtures";
 
 const claudeSays = (message: object) =>
   `notify _claude/sdkMessage ${JSON.stringify({ message: { type: "system", ...message } })}`;
@@ -85,7 +85,7 @@ test("an account is added, and a held session goes on under it", async ({ page, 
   symlinkSync(scriptedAgent, join(daemon.bin, "claude-agent-acp"));
   const sessionId = await daemon.session("Limited", "limit", { agent: "claude" });
   await open();
-  await page.getByRole("link", { name: "Agents" }).click();
+  await openSettings(page, "Agents");
   await button(page, "Add an account").click();
   await inspect(page, "add-account");
   await button(page, "Add").click();

@@ -1,4 +1,4 @@
-import { button, card, composer, decide, expect, inspect, reply, test } from "./fixtures";
+import { button, card, composer, decide, expect, inspect, openSettings, reply, test } from "./fixtures";
 
 test.use({ viewport: { width: 390, height: 800 }, ignoreHTTPSErrors: true });
 
@@ -35,7 +35,7 @@ test("an operator's phone answers the inbox from an invite, until it is revoked"
   await expect(phone.getByRole("region", { name: "Listening" })).toBeVisible();
   await expect(phone.getByRole("main").getByRole("button")).toHaveText(["", "New session", "Check", "Check", "Models"]);
 
-  await page.getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await button(page.getByRole("listitem", { name: "ana-phone" }), "Revoke").click();
   await button(page.getByRole("dialog"), "Revoke").click();
   await expect(page.getByRole("listitem", { name: "ana-phone" })).toHaveCount(0);

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Page } from "@playwright/test";
 import { scriptedAgent } from "./daemon";
-import { button, expect, inspect, send, test } from "./fixtures";
+import { button, expect, inspect, openSettings, send, test } from "./fixtures";
 import { repository } from "./repository";
 
 const dock = (page: Page) => page.getByRole("region", { name: "Terminals" });
@@ -117,7 +117,7 @@ test("New session offers a worktree.yaml, whose commands fail and tear down in s
   await expect(button(page, "Run again")).toBeVisible();
   await inspect(page, "script-failed");
 
-  await page.getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await page.getByRole("link", { name: "Worktrees" }).click();
   await button(page, "Remove…").click();
   await expect(page.getByRole("dialog")).toContainText("echo down > ~/torn");

@@ -1,4 +1,4 @@
-import { button, card, composer, decide, expect, inspect, reply, send, test } from "./fixtures";
+import { button, card, composer, decide, expect, inspect, openSettings, reply, send, test } from "./fixtures";
 
 const profiles = {
   reviewer: { max_mode: "ask", attachments: false, workspace: "~/shop", persona: "Reviewer", context: "Be strict." },
@@ -66,7 +66,7 @@ test("a restricted device is told so, and is offered only what its profile allow
   await daemon.call("memory/configure", { enabled: true });
   const free = await daemon.session("Free", "say Hello");
   await open();
-  await page.getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await expect(page.getByRole("listitem", { name: "buildbox" }).first()).toContainText("under the profile careful");
   await button(page, "Invite").click();
   await page.getByRole("radio", { name: /^Admin/ }).check();

@@ -1,4 +1,4 @@
-import { button, expect, inspect, test } from "./fixtures";
+import { button, expect, inspect, openSettings, test } from "./fixtures";
 
 test("a sandbox asks about a host and a command outside, and a rule settles the host", async ({
   page,
@@ -28,7 +28,7 @@ test("a sandbox asks about a host and a command outside, and a rule settles the 
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(button(page, "Always allow…")).toBeHidden();
 
-  await page.getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await expect(page.getByText("The sandbox passes its self-test")).toBeVisible();
   await inspect(page, "sandbox-machine");
 });

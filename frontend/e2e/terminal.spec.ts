@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { button, composer, expect, inspect, test } from "./fixtures";
+import { button, composer, expect, inspect, openSettings, test } from "./fixtures";
 
 const dock = (page: Page) => page.getByRole("region", { name: "Terminals" });
 const rows = (page: Page) => dock(page).locator(".xterm-rows");
@@ -67,7 +67,7 @@ test("an agent's own login runs in a dialog, which leaves Escape to it", async (
   daemon.put(`${installed}/.bin/qwen`, `#!/bin/sh\n${script}\n`);
   chmodSync(join(daemon.home, installed, ".bin/qwen"), 0o700);
   await open();
-  await page.getByRole("navigation").getByRole("link", { name: "Agents" }).click();
+  await openSettings(page, "Agents");
   await button(page.getByRole("listitem", { name: "Qwen Code" }), "Log in").click();
   await page.getByRole("menuitem", { name: "Outside the sandbox…" }).click();
   const dialog = page.getByRole("dialog");

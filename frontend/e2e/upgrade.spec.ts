@@ -1,7 +1,7 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { program } from "./daemon";
-import { button, decide, expect, inspect, test } from "./fixtures";
+import { button, decide, expect, inspect, openSettings, test } from "./fixtures";
 
 /** Puts a copy of the program in place, as a package manager would, with another stamp of the same length. */
 function install(path: string, built: string, major: number) {
@@ -18,7 +18,7 @@ test("a service is installed with a join, and removed on the Machines page", asy
   const service = page.getByRole("region", { name: "Service" });
   const dialog = page.getByRole("dialog");
   await open();
-  await page.getByRole("navigation").getByRole("link", { name: "Machines" }).click();
+  await openSettings(page, "Machines");
   await expect(service).toContainText("systemd cannot be reached");
   await expect(button(service, "Install")).toBeHidden();
 

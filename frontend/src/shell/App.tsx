@@ -1,5 +1,4 @@
 import { useEffect } from "react";
-import { AgentsPage } from "../agents/AgentsPage";
 import { Attention } from "../attention/Attention";
 import { Through } from "../hub/context";
 import { besideOwnHub } from "../hub/endpoint";
@@ -11,13 +10,12 @@ import { Connect } from "../machines/Connect";
 import { Invite } from "../machines/Invite";
 import { Join } from "../machines/Join";
 import { Listen } from "../machines/Listen";
-import { MachinesPage } from "../machines/MachinesPage";
-import { ModelsPage } from "../models/ModelsPage";
 import { native } from "../native";
 import { NewSession } from "../newsession/NewSession";
 import { AccessReads } from "../profiles/AccessReads";
 import { Located } from "../session/Located";
 import { SessionPage } from "../session/SessionPage";
+import { isSection } from "../settings/sections";
 import { Sidebar } from "../sidebar/Sidebar";
 import { modifier, useKeys } from "../ui/keys";
 import { later } from "../ui/later";
@@ -42,7 +40,8 @@ const TrashPage = later(async () => (await import("../history/TrashPage")).Trash
 const AlwaysAllow = later(async () => (await import("../rules/AlwaysAllow")).AlwaysAllow);
 const RulesPage = later(async () => (await import("../rules/RulesPage")).RulesPage);
 const HistoryPage = later(async () => (await import("../audit/HistoryPage")).HistoryPage);
-const NotificationsPage = later(async () => (await import("../attention/NotificationsPage")).NotificationsPage);
+const SettingsPage = later(async () => (await import("../settings/SettingsPage")).SettingsPage);
+const AgentsPage = later(async () => (await import("../agents/AgentsPage")).AgentsPage);
 
 export function App() {
   const own = useOverview(({ hubs }) => hubs[0]?.hub);
@@ -105,18 +104,16 @@ function Shell() {
       <main className="flex min-w-0 flex-1 flex-col">
         <Outages />
         <Upgrade />
-        {/* The library stays as its tabs change, and so keeps the focus. */}
-        <Boundary key={isTab(route.page) ? "library" : href(route)}>
+        {/* The library and the settings stay as their tabs change, and so keep the focus. */}
+        <Boundary key={isTab(route.page) ? "library" : isSection(route.page) ? "settings" : href(route)}>
           {route.page === "session" ? (
             <Located id={route.id}>
               <SessionPage id={route.id} />
             </Located>
           ) : isTab(route.page) ? (
             <LibraryPage tab={route.page} machineId={route.id} />
-          ) : route.page === "machines" ? (
-            <MachinesPage hubName={route.id} />
-          ) : route.page === "models" ? (
-            <ModelsPage machineId={route.id} />
+          ) : isSection(route.page) ? (
+            <SettingsPage section={route.page} id={route.id} firstRun={firstRun} />
           ) : route.page === "worktrees" ? (
             <WorktreesPage />
           ) : route.page === "trash" ? (
@@ -125,10 +122,8 @@ function Shell() {
             <RulesPage machineId={route.id} />
           ) : route.page === "history" ? (
             <HistoryPage sessionId={route.id} />
-          ) : route.page === "notifications" ? (
-            <NotificationsPage />
-          ) : route.page === "agents" || firstRun ? (
-            <AgentsPage machineId={route.id} firstRun={firstRun} />
+          ) : firstRun ? (
+            <AgentsPage firstRun />
           ) : (
             <InboxPage />
           )}

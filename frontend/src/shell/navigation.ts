@@ -2,15 +2,16 @@ import { create } from "zustand";
 import type { Hub } from "../hub/hub";
 import { isTab, type Tab } from "../library/tabs";
 import type { Entry, Interaction, Session } from "../protocol.gen";
+import { isSection, type Section } from "../settings/sections";
 import { recall, remember } from "../storage";
 import type { Spot } from "../transcript/feed";
 
 /** The id is a machine's. */
-export type MachineRoute = { page: Tab | "agents" | "models" | "rules"; id?: string };
+export type MachineRoute = { page: Tab | Exclude<Section, "machines"> | "rules"; id?: string };
 
 export type Route =
   | MachineRoute
-  | { page: "inbox" | "trash" | "notifications" | "worktrees"; id?: undefined }
+  | { page: "inbox" | "trash" | "worktrees"; id?: undefined }
   | { page: "session"; id: string }
   /** The id is a saved hub's name. */
   | { page: "machines"; id?: string }
@@ -83,17 +84,13 @@ export const togglePanel = (wanted: Navigation["panel"]) =>
   useNavigation.setState(({ panel }) => ({ panel: panel === wanted ? undefined : wanted }));
 
 function routeOf(page: string, id?: string): Route {
-  if (isTab(page)) return { page, id };
+  if (isTab(page) || isSection(page)) return { page, id };
   switch (page) {
     case "session":
       return id ? { page, id } : { page: "inbox" };
-    case "agents":
     case "history":
-    case "machines":
-    case "models":
     case "rules":
       return { page, id };
-    case "notifications":
     case "trash":
     case "worktrees":
       return { page };

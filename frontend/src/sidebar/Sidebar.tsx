@@ -1,9 +1,10 @@
-import { Bot, Cpu, Inbox, Keyboard, Library, Plus, Search, Server, Trash2, Users, X } from "lucide-react";
+import { Inbox, Keyboard, Library, Plus, Search, Settings, Trash2, Users, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { loadOlder, useOverview } from "../hub/hubs";
 import { hasOlder, workplaces } from "../hub/overview";
 import { isTab } from "../library/tabs";
 import { DeviceProfiles } from "../profiles/Restricted";
+import { isSection } from "../settings/sections";
 import { hideSidebar, href, show, useNavigation } from "../shell/navigation";
 import { teamPlaces } from "../teams/membership";
 import { IconButton, Kbd } from "../ui/Button";
@@ -91,8 +92,8 @@ function Sessions() {
         </PageLink>
       </div>
       <div className="flex items-center justify-between px-2 pb-2 text-xs text-dim">
-        <PageLink page="machines" className={foot}>
-          <Server /> Machines
+        <PageLink page="settings" className={foot}>
+          <Settings /> Settings
           {noticed && (
             <span
               role="img"
@@ -101,25 +102,22 @@ function Sessions() {
             />
           )}
         </PageLink>
-        <PageLink page="agents" className={foot}>
-          <Bot /> Agents
-        </PageLink>
-        <PageLink page="models" className={foot}>
-          <Cpu /> Models
-        </PageLink>
       </div>
     </nav>
   );
 }
 
 interface LinkProps {
-  page: "inbox" | "memory" | "trash" | "machines" | "agents" | "models";
+  page: "inbox" | "memory" | "trash" | "settings";
   className?: string;
   children: ReactNode;
 }
 
 function PageLink({ page, className = "", children }: LinkProps) {
-  const current = useNavigation(({ route }) => route.page === page || (isTab(page) && isTab(route.page)));
+  const current = useNavigation(
+    ({ route }) =>
+      route.page === page || (isTab(page) && isTab(route.page)) || (isSection(page) && isSection(route.page)),
+  );
   return (
     <a
       href={href({ page })}
