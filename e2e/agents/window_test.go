@@ -84,3 +84,37 @@ func TestASandboxIsAnsweredAndATerminalUsedFromTheWindow(t *testing.T) {
 		harness.Equal(t, "what was staged", r.Git(s.Info().Workspace, "status", "--porcelain"), "M  notes.txt")
 	}, "claude")
 }
+
+func TestTwoAgentsBuildOneAppOnAJoinedMachineAndBothArePreviewed(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		modules, err := filepath.Abs("../../frontend/node_modules")
+		harness.Must(t, err)
+		r.Configure("sandbox: {readable: [" + modules + "]}\n")
+		r.InitRepository()
+		r.put("project/index.html", `<script type="module" src="/app.js"></script>`)
+		r.put("project/app.js", "document.title = 'Cart'\n")
+		r.Shell(r.Workspace, "git add -A; git commit -qm App")
+		r.logIn(r, nil)
+		o := r.Start("--name", "worker").Connect()
+		laptop := window.OpenLaptop(t, r.Machine)
+
+		links := map[string]string{}
+		for _, one := range []struct{ name, mode string }{{"Red", "yolo"}, {"Blue", "sandbox"}} {
+			r.s = o.Create(r.name, harness.Params{"name": one.name, "mode": one.mode, "worktree": true})
+			r.model.script(
+				r.shell(`echo "document.title = '`+one.name+`'" > app.js`),
+				r.background("node "+modules+"/vite/bin/vite.js --port $PORT --strictPort"),
+			)
+			laptop.Prompt(one.name, "Build it.")
+			r.s.Finish(r.s.Entries(sessions.UserEntry)[0].TurnID, sessions.Completed)
+			links[one.name] = laptop.Preview(one.name)
+		}
+		for name, link := range links {
+			harness.Contains(t, harness.Page(t, link), "/@vite/client")
+			harness.Contains(t, harness.Page(t, link+"app.js"), "document.title = '"+name+"'")
+		}
+
+		laptop.StageAcrossAClosing("Blue")
+		harness.Equal(t, "what was staged", r.Git(r.s.Info().Workspace, "status", "--porcelain"), "M  app.js")
+	}, "claude")
+}

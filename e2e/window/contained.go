@@ -11,14 +11,8 @@ import (
 // WorkBesideASandbox plays the operator of a session called "Cart", whose agent will ask for a host and then to push, and
 // leave a change to notes.txt. That is staged in a terminal, across a closing of the window.
 func WorkBesideASandbox(t *testing.T, machine *harness.Machine) {
-	const rows = ".xterm-rows"
 	screen, program := newScreen(t, machine.Env), desktopProgram(t)
 	w := screen.open(program)
-	enter := func(line string) {
-		w.await(`document.activeElement.matches(".xterm textarea")`)
-		w.typeText(line)
-		w.xdotool("key Return")
-	}
 	w.click(sidebar, "Cart")
 	w.click(composer, "")
 	w.typeText("Do the work.")
@@ -34,20 +28,20 @@ func WorkBesideASandbox(t *testing.T, machine *harness.Machine) {
 	w.see(transcript, "Done.")
 
 	w.click(`button[aria-label="Terminal"]`, "")
-	enter("git add -p")
-	w.see(rows, "Stage this hunk")
+	w.enter("git add -p")
+	w.see(terminalRows, "Stage this hunk")
 	w.close()
 
 	w = screen.open(program)
 	w.click(sidebar, "Cart")
-	w.see(rows, "Stage this hunk")
+	w.see(terminalRows, "Stage this hunk")
 	w.screenshot("window-terminal.png")
-	w.click(rows, "")
-	enter("y")
+	w.click(terminalRows, "")
+	w.enter("y")
 	w.typeText("echo staged-$? mistake")
 	w.xdotool("key ctrl+w")
-	enter("rightly")
-	w.see(rows, "staged-0 rightly")
+	w.enter("rightly")
+	w.see(terminalRows, "staged-0 rightly")
 	w.click(composer, "")
 	w.closeWith("ctrl+w")
 }

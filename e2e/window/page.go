@@ -25,6 +25,8 @@ const (
 	transcript = `[aria-label="Transcript"]`
 	sidebar    = `nav[aria-label="Sessions"] a`
 	approve    = `article button:enabled:not([aria-disabled="true"])`
+
+	terminalRows = ".xterm-rows"
 )
 
 func desktopProgram(t testing.TB) string {
@@ -39,7 +41,15 @@ func (w *window) awaitImages(selector string, count int) {
 	w.await(fmt.Sprintf("(all => all.length == %d && all.every(i => i.naturalWidth))([...document.querySelectorAll(%q)])", count, selector))
 }
 
-func buildDragSource(t *testing.T) string {
+// enter types a line once a terminal has the focus.
+func (w *window) enter(line string) {
+	w.t.Helper()
+	w.await(`document.activeElement.matches(".xterm textarea")`)
+	w.typeText(line)
+	w.xdotool("key Return")
+}
+
+func buildDragSource(t testing.TB) string {
 	program := filepath.Join(t.TempDir(), "dragsource")
 	compile := exec.Command("sh", "-c", `$(go env CC) -o "$0" ../window/testdata/dragsource.c $(pkg-config --cflags --libs gtk+-3.0)`, program)
 	if output, err := compile.CombinedOutput(); err != nil {
