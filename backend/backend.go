@@ -28,6 +28,7 @@ import (
 	"switchboard/backend/shell"
 	"switchboard/backend/teams"
 	"switchboard/backend/terminals"
+	"switchboard/backend/titles"
 	"switchboard/backend/turns"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -74,6 +75,7 @@ type Backend struct {
 
 	options Options
 	images  *images.Store
+	titles  *titles.Titles
 }
 
 // New makes each part from those before it. The caller must call Close.
@@ -140,6 +142,9 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Shell:     &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment, Ports: blocks.Variables},
 		Terminals: shells, Ports: blocks, Scripts: runs,
 		Processes: &processes.Processes{MachineID: o.MachineID, Store: o.Store, Terminals: shells, MayDrive: approver.MayDrive},
+		titles: &titles.Titles{
+			Config: o.Config, Agents: o.Agents, Change: machine.Change, Answer: asker.Answer, NameBranch: commands.NameBranch, Log: o.Log,
+		},
 		History: &history.History{
 			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
 			Approvals: approver, Aside: asker, Checkouts: commands, Lifecycle: life, Turns: queue, Log: o.Log,
@@ -160,7 +165,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	}
 	stopSessions, err := live.Start(ctx, b.Sessions, live.Options{
 		MachineID: o.MachineID, Store: o.Store, Blobs: o.Blobs, Images: b.images, Agents: o.Agents, Log: o.Log,
-		Decide: b.Approvals.Decide, Hooks: b.hooks(),
+		Decide: b.Approvals.Decide, Hooks: b.hooks(ctx),
 		IdleTimeout: func() time.Duration { return o.Config.Get().IdleTimeout },
 	})
 	if err != nil {
@@ -181,13 +186,14 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 		b.Terminals.Stop()
 		stopSessions()
 		b.Turns.Wait()
+		b.titles.Wait()
 		housekeeping.Wait()
 	}, nil
 }
 
 // hooks lists them in their order. A turn that a profile refuses goes no further, and the files are recorded before
 // anything else is prepared. The prompts come last, since they pass on the notes that the others have added.
-func (b *Backend) hooks() []live.Hooks {
+func (b *Backend) hooks(ctx context.Context) []live.Hooks {
 	return []live.Hooks{
 		b.Approvals.Hooks(),
 		b.Agents.Hooks(b.options.Store),
@@ -200,6 +206,7 @@ func (b *Backend) hooks() []live.Hooks {
 		b.Ports.Hooks(),
 		b.Confine.Hooks(),
 		b.Terminals.Hooks(),
+		b.titles.Hooks(context.WithoutCancel(ctx)),
 		b.Prompts.Hooks(),
 	}
 }

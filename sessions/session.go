@@ -3,7 +3,6 @@
 package sessions
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -29,7 +28,14 @@ type Session struct {
 	Pull *Pull `json:"pull,omitempty"`
 	// Empty until it is named or gets its first prompt.
 	Name string `json:"name"`
-	Mode Mode   `json:"mode"`
+	// Absent if the name was given, and then nothing but a person replaces it.
+	NamedFrom NameSource `json:"namedFrom,omitempty"`
+	// Absent outside a git repository, until a turn changes files.
+	Checkout *Checkout `json:"checkout,omitempty"`
+	Pinned   bool      `json:"pinned,omitempty"`
+	// Set while it is archived, which a prompt ends.
+	ArchivedAt time.Time `json:"archivedAt,omitzero"`
+	Mode       Mode      `json:"mode"`
 	// Absent while the agent's own default is used.
 	Model           string `json:"model,omitempty"`
 	ReasoningEffort string `json:"reasoningEffort,omitempty"`
@@ -80,7 +86,32 @@ type SessionWorktree struct {
 	Base string `json:"base"`
 	// The folder that the workspace stands for. Rules, trust, profiles and allowed folders go by it.
 	Origin string `json:"origin"`
+	// Set while the branch is still to be named after the session's title.
+	Provisional bool `json:"provisional,omitempty"`
 }
+
+// Checkout is what a list says of a session's files, as of its start, its last turn or the last command that changed them.
+// It is replaced and never changed, since copies of the session share it.
+type Checkout struct {
+	// The host and the path of the repository's first remote, such as "github.com/acme/shop". It is the same on every machine.
+	Remote string `json:"remote,omitempty"`
+	// The repository's main folder.
+	Root   string `json:"root,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// The totals of `changes/list`.
+	Files     int `json:"files,omitempty"`
+	Additions int `json:"additions,omitempty"`
+	Deletions int `json:"deletions,omitempty"`
+}
+
+// NameSource says where a name came from that nobody chose.
+type NameSource string
+
+// The sources of a name.
+const (
+	NameFromPrompt NameSource = "prompt"
+	NameFromAgent  NameSource = "agent"
+)
 
 // Origin returns the folder that was chosen for the session.
 func (s Session) Origin() string {
@@ -98,11 +129,12 @@ func (s Session) CheckNotTrashed() error {
 	return nil
 }
 
-// Prompted reopens a closed session, and names one after its first prompt. The text may be empty.
+// Prompted reopens a closed or archived session, and names one after its first prompt. The text may be empty.
 func (s *Session) Prompted(text string) {
 	if s.Status == Closed {
 		s.Status = Idle
 	}
+	s.ArchivedAt = time.Time{}
 	if text != "" {
 		s.HasDraft = false
 	}
@@ -111,7 +143,10 @@ func (s *Session) Prompted(text string) {
 		return
 	}
 	s.FirstPrompt = Cut(text, ExcerptLimit)
-	s.Name = cmp.Or(s.Name, nameFrom(s.FirstPrompt))
+	if s.Name == "" {
+		s.Name = nameFrom(s.FirstPrompt)
+		s.NamedFrom = NameFromPrompt
+	}
 }
 
 // nameFrom returns the start of a prompt's first line, in whole words if it can.

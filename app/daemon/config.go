@@ -36,6 +36,7 @@ type Config struct {
 	TrashTime        string                `yaml:"trash_time"`
 	EmptySessionTime string                `yaml:"empty_session_time"`
 	PullInterval     string                `yaml:"pull_request_interval"`
+	AutoTitles       *bool                 `yaml:"auto_titles"`
 	Profiles         profile.Set           `yaml:"profiles"`
 	Sandbox          config.Sandbox        `yaml:"sandbox"`
 	Store            string                `yaml:"store"`

@@ -46,5 +46,6 @@ func (d *daemon) sessionConfig(c Config) config.Config {
 		Profiles: c.Profiles, DefaultAgent: c.DefaultAgent, DefaultMode: c.mode, DefaultBehavior: c.DefaultBehavior,
 		ApprovalTimeout: c.ApprovalTimeout, IdleTimeout: c.idle, TrashTime: c.trash, EmptyTime: c.empty,
 		PullInterval: c.pulls, Sandbox: c.Sandbox, ModeUnchosen: c.DefaultMode == "",
+		AutoTitles: c.AutoTitles == nil || *c.AutoTitles,
 	}
 }

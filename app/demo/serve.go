@@ -63,7 +63,7 @@ func makeHome(home homedir.Home) error {
 	if err := os.Mkdir(string(home), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(home.ConfigFile(), []byte("default_agent: "+builtin.Name+"\ndefault_mode: ask\n"), 0o600)
+	return os.WriteFile(home.ConfigFile(), []byte("default_agent: "+builtin.Name+"\ndefault_mode: ask\nauto_titles: false\n"), 0o600)
 }
 
 // makeRepository writes the little that git asks of a repository, since git may not be installed.

@@ -48,6 +48,7 @@ func (c *conversation) update(r *jsonrpc.Request) error {
 	switch data := params.Update; kind.SessionUpdate {
 	case "session_info_update":
 		c.hear(signalIn(r.Method, r.Params))
+		return with(data, c.titled)
 	case "agent_message_chunk":
 		return with(data, func(u chunk) { c.said(r, sessions.AssistantEntry, u) })
 	case "user_message_chunk":

@@ -45,6 +45,8 @@ type Options struct {
 	Past Past
 	// Skills returns those that the session has now. It is nil unless it works for a session.
 	Skills func() []skills.Skill
+	// Titled is told each title that the agent gives the conversation. It is nil unless it works for a session.
+	Titled func(title string)
 	// Equipment is set for a team's member.
 	Equipment *Equipment
 	// Ref resumes the conversation that an earlier AgentState named. Empty begins a new one.
@@ -85,6 +87,11 @@ type Conversation interface {
 	Ended() <-chan struct{}
 	// Close ends the agent and all that it started. If it had ended by itself, the error says how.
 	Close() error
+}
+
+// Titler is an agent that may give its conversations titles by itself.
+type Titler interface {
+	GivesTitles() bool
 }
 
 // Perishable is a conversation that may have to be started again before a turn.

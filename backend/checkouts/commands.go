@@ -78,7 +78,11 @@ func (c *Commands) trackByHand(ctx context.Context, actor sessions.Actor, sessio
 func (c *Commands) reserve(caller context.Context, sessionID string, work func(context.Context, live.Change) error) error {
 	return c.Sessions.Reserve(caller, sessionID, func(ctx context.Context, change live.Change) error {
 		line.Leave(caller)
-		return work(ctx, change)
+		err := work(ctx, change)
+		if err == nil {
+			c.Refresh(ctx, sessionID, change)
+		}
+		return err
 	})
 }
 

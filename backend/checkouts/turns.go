@@ -74,6 +74,10 @@ func (c *Checkouts) mark(ctx context.Context, run *live.Run, name string, workin
 	if err != nil {
 		return err
 	}
+	if !working {
+		// This fails only if the agent has ended.
+		_ = run.Host.Change(summarise(ctx, t, now))
+	}
 	if t.Repo != nil && t.Repo.TrackedOnly && now.Previous.Files == "" {
 		run.Host.Notice("This folder holds your whole home, so only the files that git tracks are recorded and committed.")
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"switchboard/backend/authorship"
@@ -15,12 +14,13 @@ import (
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
-	"switchboard/sessions/search"
 )
 
 // Make moves a new session to a worktree of its own, and returns the command that sets that up, if any.
-// Files, unless they are the zero value, give it its first commit and its contents.
-func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.Session, base string, files Files) (setup string, _ error) {
+// Files, unless they are the zero value, give it its first commit and its contents. The topic stands in for a name that it lacks.
+func (c *Checkouts) Make(
+	ctx context.Context, actor sessions.Actor, s *sessions.Session, base, topic string, files Files,
+) (setup string, _ error) {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	if s.Worktree != nil {
@@ -38,7 +38,6 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 	if err != nil {
 		return "", err
 	}
-	tag := s.ID[len(s.ID)-8:]
 	w := made{Source: source.Root, Subfolder: source.Subfolder, Given: authorship.Given{}, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	w.Foreign = files.Foreign || slices.ContainsFunc(c.current().Worktrees, func(other made) bool {
 		return other.Foreign && other.Branch == base
@@ -47,15 +46,14 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 		// The copies are often secrets, and the command was approved for the repository's own scripts.
 		config = git.WorktreeConfig{}
 	}
-	words := search.Terms(sessions.Cut(s.Name, 30))
-	branch, err := source.BranchBelow(ctx, "switchboard", strings.Join(append(words, tag), "-"))
+	branch, err := branchFor(ctx, source, s.ID, cmp.Or(s.Name, topic))
 	if err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return "", err
 	}
-	path := filepath.Join(c.dir, filepath.Base(source.Root)+"-"+tag)
+	path := filepath.Join(c.dir, filepath.Base(source.Root)+"-"+tagOf(s.ID))
 	// A repeat, after the session's first events could not be written, finds what was made.
 	if known, found := c.holding(path); found && c.unused(ctx, path) && known.Source == source.Root {
 		// So does the id of a purged session, whose worktree stayed because it holds work.
@@ -71,6 +69,7 @@ func (c *Checkouts) Make(ctx context.Context, actor sessions.Actor, s *sessions.
 	}
 	s.Workspace = filepath.Join(w.Path, source.Subfolder)
 	s.Worktree = w.forSession(s.Workspace)
+	s.Worktree.Provisional = s.Name == "" && topic != ""
 	if err := c.fill(ctx, source, &w, *s, config.Copy, files); err != nil {
 		// Nobody has worked in it yet.
 		_, undone := source.RemoveWorktree(context.WithoutCancel(ctx), w.Worktree, true)

@@ -33,7 +33,9 @@ type Config struct {
 	EmptyTime time.Duration
 	// PullInterval is how often an active pull request is read. Zero means a minute.
 	PullInterval time.Duration
-	Sandbox      Sandbox
+	// AutoTitles is set if an agent that gives no title is asked for one.
+	AutoTitles bool
+	Sandbox    Sandbox
 }
 
 // Current holds the version that is in force. It is safe for concurrent use.

@@ -53,6 +53,7 @@ func (h *History) navigate(ctx context.Context, actor sessions.Actor, p protocol
 		if err != nil {
 			return result, err
 		}
+		h.Checkouts.Refresh(ctx, p.SessionID, change)
 	}
 	err = change(func(s *live.Session) error {
 		if s.State().Session.LeafID != leafID {

@@ -36,7 +36,7 @@ func (l *Lifecycle) Create(ctx context.Context, actor sessions.Actor, p protocol
 		return protocol.SessionResult{}, fault.Invalid.Errorf("the param agent is missing")
 	}
 	describe := func() (sessions.Session, error) { return l.Describe(ctx, actor, id, p) }
-	return l.Begin(ctx, actor, Beginning{ID: id, Describe: describe, Worktree: p.WorktreeParams})
+	return l.Begin(ctx, actor, Beginning{ID: id, Describe: describe, Worktree: p.WorktreeParams, Topic: p.Topic})
 }
 
 // WorkspaceFor returns the folder that the params name, or else the one that a profile fixes.
@@ -61,6 +61,8 @@ type Beginning struct {
 	// succeeds even if what the first call needed is gone by now.
 	Describe func() (sessions.Session, error)
 	Worktree protocol.WorktreeParams
+	// Topic is as in session/create.
+	Topic string
 	// Files, if set, names another session's files for the worktree to begin with.
 	Files *protocol.RewindParams
 	// Fill, if set, adds to its first commit.
@@ -80,7 +82,11 @@ func (l *Lifecycle) Begin(ctx context.Context, actor sessions.Actor, b Beginning
 		// A stop of the daemon ends this, and would otherwise leave every agent running until it is over.
 		err = l.Sessions.Occupy(ctx, func(ctx context.Context) (err error) {
 			setup, err = l.addWorktree(ctx, actor, &created, b)
-			return err
+			if err != nil {
+				return err
+			}
+			created.Checkout = checkouts.Describe(ctx, created.Workspace)
+			return nil
 		})
 		return created, err
 	}
@@ -124,7 +130,7 @@ func (l *Lifecycle) addWorktree(ctx context.Context, actor sessions.Actor, creat
 		}
 		files = found
 	}
-	return l.Checkouts.Make(ctx, actor, created, b.Worktree.Base, files)
+	return l.Checkouts.Make(ctx, actor, created, b.Worktree.Base, b.Topic, files)
 }
 
 func (l *Lifecycle) resumeLast(ctx context.Context, actor sessions.Actor, p protocol.CreateParams) (protocol.SessionResult, error) {

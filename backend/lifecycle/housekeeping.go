@@ -49,7 +49,7 @@ func (l *Lifecycle) purgeUnused(ctx context.Context, inUse InUse) error {
 		return err
 	}
 	empty = slices.DeleteFunc(empty, func(s sessions.Session) bool {
-		return s.Name != "" || s.HasDraft || !s.TrashedAt.IsZero() || time.Since(s.UpdatedAt) < l.Config.Get().EmptyTime
+		return s.Name != "" || s.HasDraft || s.Pinned || !s.TrashedAt.IsZero() || time.Since(s.UpdatedAt) < l.Config.Get().EmptyTime
 	})
 	if len(empty) == 0 {
 		return nil

@@ -13,7 +13,7 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-// Update renames a session or changes its settings. The mode governs requests from now on,
+// Update renames, pins or archives a session, or changes its settings. The mode governs requests from now on,
 // and the agent learns of a change once it is between turns.
 func (l *Lifecycle) Update(ctx context.Context, _ sessions.Actor, p protocol.UpdateParams) (protocol.SessionResult, error) {
 	mode, err := l.modeAskedFor(ctx, p)
@@ -26,7 +26,23 @@ func (l *Lifecycle) Update(ctx context.Context, _ sessions.Actor, p protocol.Upd
 			return err
 		}
 		s.Update(func(session *sessions.Session) { *session = next })
+		if p.Archived != nil {
+			setArchived(s, *p.Archived)
+		}
 		return nil
+	})
+}
+
+func setArchived(s *live.Session, archived bool) {
+	if archived {
+		s.Close()
+	}
+	s.Update(func(session *sessions.Session) {
+		if archived {
+			session.ArchivedAt = cmp.Or(session.ArchivedAt, sessions.Now())
+		} else if !session.ArchivedAt.IsZero() && session.TrashedAt.IsZero() {
+			session.Prompted("")
+		}
 	})
 }
 
@@ -55,7 +71,15 @@ func (l *Lifecycle) updated(state sessions.State, p protocol.UpdateParams, mode 
 	if p.HasDraft != nil {
 		next.HasDraft = *p.HasDraft
 	}
+	if p.Pinned != nil {
+		next.Pinned = *p.Pinned
+	}
+	isAtWork := next.Status == sessions.Working || next.Status == sessions.Waiting
+	if p.Archived != nil && *p.Archived && isAtWork {
+		return next, fault.Busy.Errorf("a session cannot be archived while it works or waits: stop it first")
+	}
 	if p.Name != nil {
+		next.NamedFrom = ""
 		next.Name = strings.TrimSpace(*p.Name)
 		if next.Name == "" {
 			return next, fault.Invalid.Errorf("a name cannot be empty")

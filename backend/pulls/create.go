@@ -152,7 +152,7 @@ func (p *Pulls) checkOut(
 	if err != nil {
 		return "", err
 	}
-	setup, err := p.options.Checkouts.Make(ctx, actor, s, base, checkouts.Files{Commit: head.Commit, Foreign: fromFork})
+	setup, err := p.options.Checkouts.Make(ctx, actor, s, base, "", checkouts.Files{Commit: head.Commit, Foreign: fromFork})
 	if err != nil {
 		return "", err
 	}

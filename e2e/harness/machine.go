@@ -60,6 +60,10 @@ func (m *Machine) Configure(more string) {
 	if !strings.Contains(more, "default_mode") {
 		more += "\ndefault_mode: ask\n"
 	}
+	// A side question would take a reply that was scripted for a turn.
+	if !strings.Contains(more, "auto_titles") {
+		more += "\nauto_titles: false\n"
+	}
 	config := fmt.Sprintf("agents:\n  scripted: {command: [%[1]q]}\n  bare: {command: [%[1]q], env: {SCRIPTED_BARE: \"1\"}}\n%s", ScriptedAgent(), more)
 	Must(m.T, os.WriteFile(m.Home.ConfigFile(), []byte(config), 0o600))
 }

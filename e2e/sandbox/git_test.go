@@ -128,3 +128,14 @@ func TestASetUpCommandClonesASubmoduleThatGitOutsideFinds(t *testing.T) {
 	harness.Equal(t, "outside", r.Shell(s.Info().Workspace, "git status -s; git -C lib status -s; git -C lib ls-files a.txt"), "a.txt")
 	harness.Equal(t, "the notices", len(s.Entries(sessions.NoticeEntry)), 0)
 }
+
+func TestABranchThatIsNamedAfterItsTitleTakesTheNextCommit(t *testing.T) {
+	r := start(t, "")
+	s := r.o.Create("scripted", params{"worktree": true, "topic": "Count"})
+	s.Run("run echo 1 > first; git add first; git commit -qm First\ntitle Two commits")
+	harness.Eventually(t, "the branch to be named", func() bool { return !s.Info().Worktree.Provisional })
+	branch := "switchboard/two-commits-" + s.ID[28:]
+	s.Run("run " + until("git status -sb | grep -q two-commits") + "echo 2 > second; git add second; git commit -qm Second")
+	harness.Equal(t, "the commits", r.Git(r.Workspace, "log", "-2", "--format=%s", branch), "Second\nFirst")
+	harness.Equal(t, "the branches", r.Git(r.Workspace, "branch", "--format=%(refname:short)", "--list", "switchboard/*"), branch)
+}

@@ -48,7 +48,7 @@ export class Daemon {
   configure(more: object) {
     const command = [scriptedAgent];
     const agents = { scripted: { command }, stranger: { command, env: { SCRIPTED_LOGGED_OUT: "1" } } };
-    const config = { agents, default_agent: "scripted", default_mode: "ask", ...more };
+    const config = { agents, default_agent: "scripted", default_mode: "ask", auto_titles: false, ...more };
     writeFileSync(join(this.#state, "config.yaml"), JSON.stringify(config));
   }
 

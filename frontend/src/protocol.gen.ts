@@ -471,6 +471,19 @@ export interface CheckLogParams {
   checkId: string;
 }
 
+/** Checkout is what a list says of a session's files, as of its start, its last turn or the last command that changed them. It is replaced and never changed, since copies of the session share it. */
+export interface Checkout {
+  /** The host and the path of the repository's first remote, such as "github.com/acme/shop". It is the same on every machine. */
+  remote?: string;
+  /** The repository's main folder. */
+  root?: string;
+  branch?: string;
+  /** The totals of `changes/list`. */
+  files?: number;
+  additions?: number;
+  deletions?: number;
+}
+
 /** Checks is the outcome of one check, or of all those of a pull request's last commit. */
 export type Checks = "unknown" | "none" | "pending" | "passed" | "failed" | "canceled" | "skipped";
 
@@ -661,6 +674,7 @@ export interface CreateFromParams {
   systemPrompt?: string;
   worktree?: boolean;
   base?: string;
+  topic?: string;
   profile?: string;
   resumeLast?: boolean;
   /** The number or the link of an issue or a pull request. A pull request always gets a worktree, and takes no `base`. */
@@ -697,6 +711,8 @@ export interface CreateParams {
   systemPrompt?: string;
   worktree?: boolean;
   base?: string;
+  /** What it is about, such as its first prompt. With no name, a worktree's branch is named after this, and then once after the session's title, unless it has been pushed by then. */
+  topic?: string;
   /** An execution profile in the machine's config.yaml. The caller's own apply too. */
   profile?: string;
   /** Reopen the workspace's last session with this agent, as it is. One is made only if there is none. */
@@ -1382,6 +1398,8 @@ export interface ListSessionsParams {
   status?: Status;
   /** Those in the trash, in place of the others. */
   trashed?: boolean;
+  /** Only those that are archived, or only the others. Both, if left out. */
+  archived?: boolean;
   /** 20 unless told; at most 1,000. */
   limit?: number;
   cursor?: string;
@@ -1726,6 +1744,9 @@ export interface ModelsResult {
   /** The one that a session uses unless told. */
   defaultModel?: string;
 }
+
+/** NameSource says where a name came from that nobody chose. */
+export type NameSource = "prompt" | "agent";
 
 /** NavigateParams moves the active branch. */
 export interface NavigateParams {
@@ -2616,6 +2637,13 @@ export interface Session {
   pull?: Pull;
   /** Empty until it is named or gets its first prompt. */
   name: string;
+  /** Absent if the name was given, and then nothing but a person replaces it. */
+  namedFrom?: NameSource;
+  /** Absent outside a git repository, until a turn changes files. */
+  checkout?: Checkout;
+  pinned?: boolean;
+  /** Set while it is archived, which a prompt ends. */
+  archivedAt?: string;
   mode: Mode;
   /** Absent while the agent's own default is used. */
   model?: string;
@@ -2681,6 +2709,8 @@ export interface SessionWorktree {
   base: string;
   /** The folder that the workspace stands for. Rules, trust, profiles and allowed folders go by it. */
   origin: string;
+  /** Set while the branch is still to be named after the session's title. */
+  provisional?: boolean;
 }
 
 /** SessionsResult is a page of sessions, the last created first. */
@@ -3246,6 +3276,9 @@ export interface UpdateParams {
   reasoningEffort?: string;
   /** Whether a client holds an unsent message for it, which keeps it from being cleared away as empty. */
   hasDraft?: boolean;
+  pinned?: boolean;
+  /** Archiving closes it and marks it as read. It is refused while the session works or waits. */
+  archived?: boolean;
 }
 
 /** Usage is what a session has consumed so far, where its agent reports it. */
@@ -3688,7 +3721,7 @@ export interface Methods {
   "session/tree": { params: TreeParams; result: TreeResult };
   /** Ends the subscription to one session, or all subscriptions. */
   "session/unsubscribe": { params: UnsubscribeParams; result: None };
-  /** Renames a session or changes its settings. A new mode governs requests from now on, and leaves the pending ones to a person. */
+  /** Renames, pins or archives a session, or changes its settings. A new mode governs requests from now on, and leaves the pending ones to a person. */
   "session/update": { params: UpdateParams; result: SessionResult };
   /** Starts the agent without a prompt, so that its models and commands become known. Here `unauthorized` means that the agent is not logged in. */
   "session/wake": { params: SessionParams; result: SessionResult };

@@ -22,7 +22,7 @@ func (s Services) listSessions(
 	if !slices.Contains([]sessions.Status{"", sessions.Idle, sessions.Working, sessions.Waiting, sessions.Closed}, p.Status) {
 		return result, fault.Invalid.Errorf("there is no status %.40q: use idle, working, waiting or closed", p.Status)
 	}
-	filter := store.Filter{Workspace: p.Workspace, Status: p.Status, Trashed: p.Trashed}
+	filter := store.Filter{Workspace: p.Workspace, Status: p.Status, Trashed: p.Trashed, Archived: p.Archived}
 	machine, err := s.Hub.Machine(ctx, p.Machine)
 	if err != nil {
 		return result, err

@@ -23,8 +23,8 @@ var (
 	})
 	SessionUpdate = define[UpdateParams, SessionResult](Spec{
 		Name: "session/update", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
-		Doc: "Renames a session or changes its settings. A new mode governs requests from now on, and leaves the " +
-			"pending ones to a person.",
+		Doc: "Renames, pins or archives a session, or changes its settings. A new mode governs requests from now on, and " +
+			"leaves the pending ones to a person.",
 	})
 	SessionWake = define[SessionParams, SessionResult](Spec{
 		Name: "session/wake", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
@@ -67,6 +67,9 @@ type CreateParams struct {
 	// For the built-in agent: replaces its usual instructions. At most 64 KiB.
 	SystemPrompt string `json:"systemPrompt,omitempty"`
 	WorktreeParams
+	// What it is about, such as its first prompt. With no name, a worktree's branch is named after this, and then once
+	// after the session's title, unless it has been pushed by then.
+	Topic string `json:"topic,omitempty"`
 	// An execution profile in the machine's config.yaml. The caller's own apply too.
 	Profile string `json:"profile,omitempty"`
 	// Reopen the workspace's last session with this agent, as it is. One is made only if there is none.
@@ -81,6 +84,8 @@ type ListSessionsParams struct {
 	Status    sessions.Status `json:"status,omitempty"`
 	// Those in the trash, in place of the others.
 	Trashed bool `json:"trashed,omitempty"`
+	// Only those that are archived, or only the others. Both, if left out.
+	Archived *bool `json:"archived,omitempty"`
 	// 20 unless told; at most 1,000.
 	Limit  int    `json:"limit,omitempty"`
 	Cursor string `json:"cursor,omitempty"`
@@ -101,6 +106,9 @@ type UpdateParams struct {
 	ReasoningEffort *string `json:"reasoningEffort,omitempty"`
 	// Whether a client holds an unsent message for it, which keeps it from being cleared away as empty.
 	HasDraft *bool `json:"hasDraft,omitempty"`
+	Pinned   *bool `json:"pinned,omitempty"`
+	// Archiving closes it and marks it as read. It is refused while the session works or waits.
+	Archived *bool `json:"archived,omitempty"`
 }
 
 // TranscriptParams picks a page of a session's active branch.

@@ -26,15 +26,15 @@ type Changes struct {
 const overviewReviews = `SELECT session FROM reviews WHERE NOT read AND failed = true
 	UNION SELECT session FROM (SELECT session FROM reviews WHERE NOT read AND failed = false ORDER BY pos DESC LIMIT ?1) latest`
 
-// withPullNews picks the sessions that have something in the inbox about their pull request, however old they are.
-const withPullNews = `SELECT key FROM sessions WHERE instr(head, '"news":[') > 0`
+// alwaysListed picks the sessions that are pinned or have something in the inbox about their pull request, however old they are.
+const alwaysListed = `SELECT key FROM sessions WHERE instr(head, '"news":[') > 0 OR instr(head, '"pinned":true') > 0`
 
-// Overview returns the live and the recent sessions, those with news, all pending interactions, and the reviews that matter most.
+// Overview returns the live, the pinned and the recent sessions, those with news, all pending interactions, and the reviews that matter most.
 func (s *Store) Overview(ctx context.Context) (Changes, error) {
 	return view(ctx, s, func(q querier) (Changes, error) {
 		c, err := readChanges(ctx, q, `s.trashed = 0 AND s.key IN (SELECT key FROM sessions WHERE status IN ('working', 'waiting')
 		UNION SELECT key FROM (SELECT key FROM sessions WHERE trashed = 0 ORDER BY changed DESC LIMIT ?1) recent
-		UNION `+withPullNews+` UNION `+overviewReviews+`)`, recentSessions, `t.open`)
+		UNION `+alwaysListed+` UNION `+overviewReviews+`)`, recentSessions, `t.open`)
 		if err != nil {
 			return c, err
 		}

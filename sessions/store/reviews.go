@@ -33,7 +33,8 @@ func (t *tx) review(key int64, r Record, before sessions.Head) error {
 	}
 	prompted := event.Type == sessions.TurnQueued && !turn.Held && !isMember
 	trashed := event.Payload.Session != nil && !event.Payload.Session.TrashedAt.IsZero()
-	if prompted || trashed || event.Type == sessions.LeafMoved {
+	archived := event.Payload.Session != nil && !event.Payload.Session.ArchivedAt.IsZero()
+	if prompted || trashed || archived || event.Type == sessions.LeafMoved {
 		return t.exec(`UPDATE reviews SET read = true, changed = ? WHERE session = ? AND NOT read`, r.Pos, key)
 	}
 	return nil

@@ -77,7 +77,8 @@ type Filter struct {
 	Workspace string
 	Status    sessions.Status
 	// Trashed picks those in the trash in place of the others.
-	Trashed bool
+	Trashed  bool
+	Archived *bool
 }
 
 func (f Filter) condition() (where condition) {
@@ -85,6 +86,9 @@ func (f Filter) condition() (where condition) {
 		where.and(`s.trashed > 0`)
 	} else {
 		where.and(`s.trashed = 0`)
+	}
+	if f.Archived != nil {
+		where.and(`(instr(s.head, '"archivedAt":') > 0) = ?`, *f.Archived)
 	}
 	for _, c := range [][2]string{{"machine_id", f.MachineID}, {"workspace", f.Workspace}, {"status", string(f.Status)}} {
 		if c[1] != "" {

@@ -22,5 +22,7 @@ func Commands(completeAgents cobra.CompletionFunc) []*cobra.Command {
 		compactCommand(),
 		contextCommand(),
 		closeCommand(),
+		pinCommand(),
+		archiveCommand(),
 	}
 }

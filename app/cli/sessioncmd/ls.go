@@ -21,9 +21,10 @@ import (
 
 func lsCommand() *cobra.Command {
 	var (
-		filter protocol.ListSessionsParams
-		limit  uint16
-		asJSON bool
+		filter   protocol.ListSessionsParams
+		limit    uint16
+		asJSON   bool
+		archived bool
 	)
 	cmd := &cobra.Command{
 		Use:   "ls",
@@ -34,6 +35,9 @@ func lsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if !filter.Trashed {
+				filter.Archived = &archived
+			}
 			return PrintSessions(ctx, hub, filter, int(limit), asJSON)
 		}),
 	}
@@ -42,6 +46,8 @@ func lsCommand() *cobra.Command {
 		"only those whose `STATUS` is idle, working, waiting or closed")
 	flags.StringVarP(&filter.Workspace, "workspace", "w", "", "only those in this `FOLDER`")
 	flags.BoolVar(&filter.Trashed, "trashed", false, "those in the trash, in place of the others")
+	flags.BoolVar(&archived, "archived", false, "those that are archived, in place of the others")
+	cmd.MarkFlagsMutuallyExclusive("trashed", "archived")
 	flags.Uint16VarP(&limit, "limit", "n", 50, "at most this `COUNT`; 0 for all")
 	cmdflag.Machine(cmd, &filter.Machine, "only those on the machine with this `NAME`")
 	cmdflag.JSON(cmd, &asJSON)
@@ -66,6 +72,10 @@ func PrintSessions(
 	}
 	if len(list) == 0 && filter.Trashed {
 		output.Remark("No sessions in the trash.")
+		return nil
+	}
+	if len(list) == 0 && filter.Archived != nil && *filter.Archived {
+		output.Remark("No session is archived.")
 		return nil
 	}
 	if len(list) == 0 {
@@ -152,6 +162,9 @@ func condition(s sessions.Session, updated time.Time, unread bool) string {
 	}
 	if state := render.PullState(s); state != "" {
 		notes = append(notes, render.PullNumber(s)+" "+state)
+	}
+	if s.Pinned {
+		notes = append(notes, "pinned")
 	}
 	if unread {
 		notes = append(notes, "unread")

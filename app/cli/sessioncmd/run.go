@@ -61,6 +61,7 @@ With --from, the first prompt quotes that issue or pull request, and PROMPT may 
 			}
 			var session sessions.Session
 			if from == "" {
+				create.Topic = sessions.Cut(turn.Text, sessions.ExcerptLimit)
 				session, err = openSession(ctx, hub, create)
 			} else {
 				session, turn.Text, err = openFrom(ctx, hub, create, from, turn.Text)

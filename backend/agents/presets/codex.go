@@ -48,6 +48,7 @@ func codex() Preset {
 			Program: "codex", Settings: []string{".codex"},
 			CommandTools: []string{"exec_command"}, OtherTools: []string{"apply_patch"},
 		},
+		GivesTitles: true,
 		Dialect: Dialect{
 			Hold: codexHold, Signal: codexSignal, NamelessTool: codexMCPName, MayQuoteCommand: codexMayQuote,
 			OwnWordsSuffix: "_note", OwnWordsOption: "None of the above", FormBoilerplate: "needs your input to continue.",

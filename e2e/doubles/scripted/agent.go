@@ -183,7 +183,11 @@ func (a *agent) perform(ctx context.Context, r *jsonrpc.Request, prompt []block,
 	}
 	// A side question quotes a conversation, which is no script. The answer shows what it was given.
 	if strings.HasPrefix(script, "<") {
-		t.say("Aside: " + script)
+		if strings.Contains(script, "Write a title") {
+			t.say("A scripted title")
+		} else {
+			t.say("Aside: " + script)
+		}
 		// Only its last line can make it slow.
 		last := script[strings.LastIndexByte(script, '\n')+1:]
 		script = ""

@@ -122,6 +122,8 @@ func (t *turn) step(line string) {
 		_ = t.peer.Send(t.ctx, []byte("not JSON\n{\"nor\": \"ACP\"}\n[1]"))
 		t.update("invented_update", object{})
 		_ = t.peer.Call(t.ctx, "_invented/request", object{}, nil)
+	case "title":
+		t.update("session_info_update", object{"title": unescape(rest)})
 	case "notify": // METHOD JSON
 		method, params, _ := strings.Cut(rest, " ")
 		_ = t.peer.Notify(t.ctx, method, json.RawMessage(params))
