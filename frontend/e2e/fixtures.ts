@@ -67,6 +67,15 @@ export async function openSettings(page: Page, section: string) {
   await page.getByRole("navigation", { name: "Settings" }).getByRole("link", { name: section }).click();
 }
 
+export async function groupByMachine(page: Page) {
+  await button(page, "By project").click();
+  await page.getByRole("menuitemradio", { name: "By machine" }).click();
+}
+
+/** A choice in New session. */
+export const choice = (page: Page, name: "Project" | "Agent" | "Mode") =>
+  page.getByRole("dialog").getByRole("combobox", { name, exact: true });
+
 /** A paragraph that the agent wrote, as opposed to the script that told it to. */
 export const reply = (page: Page, text: string | RegExp) =>
   transcript(page).locator(".prose p").filter({ hasText: text });

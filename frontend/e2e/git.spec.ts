@@ -4,6 +4,7 @@ import type { Page } from "@playwright/test";
 import {
   button,
   card,
+  choice,
   composer,
   decide,
   expect,
@@ -31,7 +32,8 @@ test("work in a worktree is reviewed, committed, pushed and merged", async ({ pa
   await page.keyboard.press("n");
   await page.getByLabel("Folder", { exact: true }).fill("~/shop");
   await page.getByRole("checkbox", { name: "In its own worktree" }).check();
-  await page.getByRole("radio", { name: "Yolo" }).check();
+  await choice(page, "Mode").selectOption("Yolo");
+  await page.getByText("More options").click();
   await page.getByLabel("Name").fill("Fix overflow");
   await inspect(page, "new-worktree");
   await button(page, "Start session").click();

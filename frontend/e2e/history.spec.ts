@@ -2,7 +2,20 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { button, composer, expect, give, inspect, png, reply, send, test, transcript } from "./fixtures";
+import {
+  button,
+  choice,
+  composer,
+  expect,
+  give,
+  groupByMachine,
+  inspect,
+  png,
+  reply,
+  send,
+  test,
+  transcript,
+} from "./fixtures";
 
 const dialog = (page: Page) => page.getByRole("dialog");
 const sidebar = (page: Page) => page.getByRole("navigation", { name: "Sessions" });
@@ -191,6 +204,7 @@ test("a session is asked aside, cloned, and handed off from a machine that has g
   await page.keyboard.press("Escape");
   await expect(transcript(page)).not.toContainText("What was found");
 
+  await groupByMachine(page);
   await choose(page, "Clone session");
   await expect(page.getByRole("heading", { name: "Flaky test (copy)" })).toBeVisible();
   await expect(sidebar(page).getByRole("region", { name: "buildbox" }).getByRole("link")).toHaveText([
@@ -229,6 +243,7 @@ test("an export is imported on another machine, as is an agent's own session, an
   await server.join(daemon);
   execFileSync(join(daemon.bin, "git"), ["init", "-qb", "checkout-fix", daemon.workspace], { env: {} });
   await open(sessionId);
+  await groupByMachine(page);
   let file = "";
   for (const [format, extension] of Object.entries({ Markdown: "md", HTML: "html", JSON: "json" })) {
     await choose(page, "Export");
@@ -264,7 +279,7 @@ test("an export is imported on another machine, as is an agent's own session, an
   await expect(reply(page, "replayed history")).toBeVisible();
 
   await button(page, "New session").click();
-  await dialog(page).getByRole("radio", { name: "laptop" }).check();
+  await choice(page, "Project").selectOption("shop on laptop");
   await expect(dialog(page)).toContainText("checkout-fix");
   await inspect(page, "reopen");
   await button(page, "Reopen its last session").click();

@@ -2,7 +2,20 @@ import { resolve } from "node:path";
 import type { Page } from "@playwright/test";
 import type { SavedHub } from "../src/native";
 import type { Daemon } from "./daemon";
-import { button, card, decide, expect, give, inspect, openSettings, png, reply, send, test } from "./fixtures";
+import {
+  button,
+  card,
+  decide,
+  expect,
+  give,
+  groupByMachine,
+  inspect,
+  openSettings,
+  png,
+  reply,
+  send,
+  test,
+} from "./fixtures";
 
 /** Opens the page at the window's origin, with bindings that lead straight to two daemons. */
 async function openWindow(page: Page, local: Daemon, remote: Daemon) {
@@ -50,7 +63,12 @@ test("two hubs are one inbox with each session once, and either works without th
   await inspect(page, "hubs");
 
   const sidebar = page.getByRole("navigation", { name: "Sessions" });
-  await expect(sidebar.getByRole("region")).toHaveText([/^laptopthis machineCheckout/, /^buildboxonlineOrders index/]);
+  await groupByMachine(page);
+  await expect(sidebar.getByRole("region")).toHaveText([
+    /Checkout.*Orders index/,
+    "laptopthis machine",
+    "buildboxonline",
+  ]);
   await page.getByRole("link", { name: "Inbox 2" }).click();
   const items = page.getByRole("list", { name: "Waiting for you" }).getByRole("button");
   await expect(items).toHaveText([/Checkout · laptop/, /Orders index · buildbox/]);
@@ -90,6 +108,6 @@ test("two hubs are one inbox with each session once, and either works without th
   await page.keyboard.press("ControlOrMeta+k");
   await page.getByRole("option", { name: "Remove the hub buildbox" }).click();
   await button(page.getByRole("dialog"), "Remove").click();
-  await expect(sidebar.getByRole("region")).toHaveCount(1);
+  await expect(sidebar.getByRole("region", { name: "buildbox" })).toHaveCount(0);
   await expect(page.getByText("Reconnecting")).toHaveCount(0);
 });

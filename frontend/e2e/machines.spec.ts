@@ -8,6 +8,7 @@ import {
   decide,
   expect,
   give,
+  groupByMachine,
   inspect,
   openSettings,
   png,
@@ -43,6 +44,7 @@ test("a machine is invited from the Machines page, runs a session, and is forgot
   await expect(machine).toContainText(/Online · only in ~\/shop · version .* · round trip/);
   await inspect(page, "machines");
 
+  await groupByMachine(page);
   await button(page.getByRole("navigation"), "New session").click();
   await dialog.getByRole("radio", { name: "buildbox" }).check();
   for (const name of ["Browse", "api"]) await button(dialog, name).click();
@@ -83,12 +85,9 @@ test("an offline machine is readable but not answerable, and a draft waits for i
   await server.stop("SIGKILL");
 
   await expect(page.getByRole("region", { name: "buildbox" })).toContainText("offline");
-  const group = page.getByRole("region", { name: "buildbox" });
-  await group.locator("summary").click();
-  await expect(group.locator("summary")).toContainText("1 waiting");
   await page.reload();
   await expect(reply(page, "So far")).toBeVisible();
-  await expect(group.getByRole("link")).toHaveCount(0);
+  await expect(page.getByRole("region", { name: "Needs you" })).toContainText("buildbox offline");
   await expect(card(page, "Run this command?")).toContainText("buildbox is offline");
   await expect(button(page, "Approve")).toBeDisabled();
   await composer(page).fill("still here");
@@ -171,6 +170,7 @@ test("this machine joins a hub by a pasted link, within some folders, leaves, an
   await expect(page.getByRole("region", { name: "Machines of desk" })).toBeVisible();
   await choose("Stop the daemon on desk");
   await button(page.getByRole("dialog"), "Stop").click();
+  await groupByMachine(page);
   await expect(page.getByRole("navigation").getByRole("region", { name: "desk" })).toContainText("unreachable");
 });
 
@@ -209,7 +209,7 @@ test("a hub with no machine of its own says what to do, keeps rules, and offers 
   await button(page, "New session").click();
   await page.getByRole("textbox", { name: "Folder" }).fill("~/shop");
   await button(page, "Start session").click();
-  await expect(page.getByRole("region", { name: "buildbox" }).getByRole("link")).toHaveCount(1);
+  await expect(page.getByRole("region", { name: "shop" }).getByRole("link")).toContainText("buildbox");
 });
 
 test("listening again offers the address that it had", async ({ page, daemon, open }) => {

@@ -1,4 +1,4 @@
-import { button, card, composer, decide, expect, inspect, openSettings, reply, send, test } from "./fixtures";
+import { button, card, choice, composer, decide, expect, inspect, openSettings, reply, send, test } from "./fixtures";
 
 const profiles = {
   reviewer: { max_mode: "ask", attachments: false, workspace: "~/shop", persona: "Reviewer", context: "Be strict." },
@@ -21,11 +21,11 @@ test("a profile is reloaded, and restricts a session, its plan and a single turn
 
   await button(page, "New session").click();
   await page.getByRole("textbox", { name: "Folder" }).fill("~/elsewhere");
-  await page.getByRole("radio", { name: "Yolo" }).check();
+  await choice(page, "Mode").selectOption("Yolo");
   await page.getByRole("combobox", { name: "Profile" }).selectOption("reviewer");
   await expect(page.getByRole("textbox", { name: "Folder" })).toHaveValue("~/shop");
-  await expect(page.getByRole("radio", { name: "Yolo" })).toBeDisabled();
-  await expect(page.getByRole("radio", { name: "Ask" })).toBeChecked();
+  await expect(choice(page, "Mode")).not.toContainText("Yolo");
+  await expect(choice(page, "Mode")).toHaveValue("ask");
   await inspect(page, "new-profile");
   await button(page, "Start session").click();
   await expect(page.locator("header")).toContainText("Reviewer");

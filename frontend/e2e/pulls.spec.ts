@@ -75,6 +75,7 @@ test("a session starts from an issue, with a prompt to read first", async ({ pag
   await open();
   await page.keyboard.press("n");
   await page.getByLabel("Folder", { exact: true }).fill("~/shop");
+  await page.getByText("More options").click();
   await page.getByLabel("From an issue or a pull request").fill("99");
   await button(page, "Start session").click();
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("gh did not find it");

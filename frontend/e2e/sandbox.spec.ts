@@ -1,4 +1,4 @@
-import { button, expect, inspect, openSettings, test } from "./fixtures";
+import { button, choice, expect, inspect, openSettings, test } from "./fixtures";
 
 test("a sandbox asks about a host and a command outside, and a rule settles the host", async ({
   page,
@@ -42,7 +42,7 @@ test("the first session asks for a default mode, with the sandbox preselected", 
   await expect(page.getByRole("radio", { name: /^Sandbox \(recommended\)/ })).toBeChecked();
   await inspect(page, "sandbox-first");
   await page.keyboard.press("Enter");
-  await expect(page.getByRole("radio", { name: "Sandbox", exact: true })).toBeChecked();
+  await expect(choice(page, "Mode")).toHaveValue("sandbox");
   expect(await daemon.call("agent/list", {})).toMatchObject({ defaultMode: "sandbox" });
   await inspect(page, "sandbox-new");
 

@@ -1,4 +1,18 @@
-import { button, card, composer, decide, expect, give, inspect, png, reply, send, test, transcript } from "./fixtures";
+import {
+  button,
+  card,
+  choice,
+  composer,
+  decide,
+  expect,
+  give,
+  inspect,
+  png,
+  reply,
+  send,
+  test,
+  transcript,
+} from "./fixtures";
 
 test("three agents run side by side, are answered from one inbox, and outlive the window", async ({
   page,
@@ -12,8 +26,11 @@ test("three agents run side by side, are answered from one inbox, and outlive th
   async function start(name: string, mode: string) {
     await button(page, "New session").click();
     const dialog = page.getByRole("dialog");
+    await choice(page, "Project").selectOption("Another folder…");
     await dialog.getByRole("textbox", { name: "Folder" }).fill("~/shop");
-    await dialog.getByRole("radio", { name: mode }).check();
+    await choice(page, "Mode").selectOption(mode);
+    await page.getByText("More options").click();
+
     await dialog.getByRole("textbox", { name: "Name" }).fill(name);
     await button(dialog, "Start session").click();
     await expect(page.getByRole("heading", { name, exact: true })).toBeVisible();

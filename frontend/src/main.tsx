@@ -6,6 +6,7 @@ import { queries, refreshOnFocus } from "./hub/queries";
 import { offerInvite } from "./machines/offerInvite";
 import { App } from "./shell/App";
 import { followLocation } from "./shell/navigation";
+import { followPanes } from "./shell/panes";
 import { complain } from "./ui/toasts";
 import { watchTyping } from "./ui/typing";
 import { migrateUnsent } from "./unsent/migrate";
@@ -19,6 +20,7 @@ offerInvite();
 followPurges();
 openSavedHubs().catch(complain);
 followLocation();
+followPanes();
 
 for (const wake of ["online", "focus", "visibilitychange"]) {
   addEventListener(wake, () => document.hidden || checkHubs());

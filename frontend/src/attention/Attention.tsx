@@ -2,6 +2,7 @@ import { useEffect } from "react";
 import { useOverview } from "../hub/hubs";
 import { native } from "../native";
 import { useNavigation } from "../shell/navigation";
+import { useBeside } from "../shell/panes";
 import { complain } from "../ui/toasts";
 import { useLooking } from "./looking";
 import { followNews } from "./news";
@@ -24,10 +25,11 @@ export function Attention() {
   useSilenceCheck();
 
   const shownId = useNavigation(({ route }) => route.page === "session" && route.id);
+  const besideId = useBeside();
   const unread = useOverview(({ hubs }) =>
     hubs
       .flatMap(({ state }) => (state.link.state === "open" ? state.reviews : []))
-      .find(({ sessionId }) => sessionId === shownId),
+      .find(({ sessionId }) => sessionId === shownId || sessionId === besideId),
   );
   useEffect(() => {
     // If this fails the turn stays unread, and is marked when the hub is back.

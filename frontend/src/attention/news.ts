@@ -6,6 +6,7 @@ import { endings, gistOf, wording } from "../inbox/wording";
 import { newsOf as pullNewsOf, rowOf } from "../pulls/news";
 import { newsGist, numberOf } from "../pulls/wording";
 import { go, useNavigation } from "../shell/navigation";
+import { beside } from "../shell/panes";
 import { fullName, isRun } from "../teams/membership";
 import { nameOf, plural } from "../ui/format";
 import { reveal } from "../ui/text";
@@ -82,7 +83,8 @@ const newsOf = (overview: Overview): News[] => [
 
 function inView({ sessionId }: News) {
   const { route } = useNavigation.getState();
-  return isLooking() && (route.page === "inbox" || (route.page === "session" && route.id === sessionId));
+  const isOpen = route.page === "session" && [route.id, beside()].includes(sessionId);
+  return isLooking() && (route.page === "inbox" || isOpen);
 }
 
 const line = (text: string) => reveal([...text].length > 120 ? `${[...text].slice(0, 120).join("")}…` : text);

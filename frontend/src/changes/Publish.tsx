@@ -2,10 +2,12 @@ import { useState } from "react";
 import { useDone } from "../history/useDone";
 import { useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
+import { useOverview } from "../hub/hubs";
 import { useCall } from "../hub/useCall";
 import { uuid } from "../hub/uuid";
 import type { MergeResult, Session } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
+import { archive } from "../sidebar/archive";
 import { Text } from "../tools/Lines";
 import { Dialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
@@ -67,7 +69,11 @@ export function Merge({ session }: { session: Session }) {
   async function merge() {
     const result = await hub.call("git/merge", { sessionId, base });
     if (result.prompt) return setRefused(result);
-    toast(result.upToDate ? `There was nothing to merge: ${base} has all these commits.` : `Merged into ${base}.`);
+    const told = result.upToDate
+      ? `There was nothing to merge: ${base} has all these commits.`
+      : `Merged into ${base}.`;
+    const listed = useOverview.getState().sessions.get(sessionId);
+    toast(told, listed && (() => archive([listed])), "Archive the session");
     done();
   }
   return (

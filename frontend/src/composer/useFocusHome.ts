@@ -1,4 +1,5 @@
 import { type RefObject, useEffect } from "react";
+import { useHasFocus } from "../ui/pane";
 import { catchText } from "../ui/typing";
 
 const floating = "[role=dialog], [role=menu]";
@@ -14,7 +15,9 @@ function isIdle() {
 
 /** Makes a field the place to which the focus returns after an action, and to which stray text goes. */
 export function useFocusHome(field: RefObject<HTMLTextAreaElement | null>) {
+  const hasFocus = useHasFocus();
   useEffect(() => {
+    if (!hasFocus) return;
     const stop = new AbortController();
     const options = { signal: stop.signal, capture: true };
     let byPointer = false;
@@ -45,7 +48,9 @@ export function useFocusHome(field: RefObject<HTMLTextAreaElement | null>) {
       if (event.target instanceof Element && !event.target.matches(":active")) onButton(event);
     }
 
-    if (mayTakeFocus() && focus())
+    // The focus may have come to this session by way of something else in it.
+    const isWithin = field.current?.closest("[data-pane]")?.matches(":focus-within");
+    if (!isWithin && mayTakeFocus() && focus())
       field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
     addEventListener("pointerdown", onPointerDown, options);
     addEventListener("keydown", onKeyDown, options);
@@ -60,5 +65,5 @@ export function useFocusHome(field: RefObject<HTMLTextAreaElement | null>) {
       stop.abort();
       stopCatching();
     };
-  }, [field]);
+  }, [field, hasFocus]);
 }

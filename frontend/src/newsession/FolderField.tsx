@@ -12,7 +12,7 @@ interface Props {
   value: string;
   /** Whether a profile allows no other folder. */
   fixed?: boolean;
-  recent: string[];
+  recent?: string[];
   home?: string;
   /** Whether the machine is this computer, whose folders a native picker can show. */
   here: boolean;
@@ -21,7 +21,7 @@ interface Props {
   children?: ReactNode;
 }
 
-export function FolderField({ value, fixed, recent, home, here, onChange, children }: Props) {
+export function FolderField({ value, fixed, recent = [], home, here, onChange, children }: Props) {
   const [browsing, setBrowsing] = useState(false);
   const choose = (path: string) => onChange(tilde(path, home));
   const bindings = here ? native() : undefined;

@@ -7,6 +7,7 @@ import { find, useNavigation } from "../shell/navigation";
 import type { Feed } from "../transcript/feed";
 import { IconButton } from "../ui/Button";
 import { modifier, useComposition } from "../ui/keys";
+import { useHasFocus } from "../ui/pane";
 import { anyOf } from "../ui/text";
 import { complain } from "../ui/toasts";
 import { useDebounced } from "../ui/useDebounced";
@@ -16,8 +17,10 @@ const hide = () => useNavigation.setState({ finding: undefined });
 /** Stands in for the browser's own find, which sees only the rows that are drawn. */
 export function Find({ feed }: { feed: Feed }) {
   const branch = useStore(feed.store, ({ other, transcript }) => other ?? transcript);
-  const asked = useNavigation(({ finding }) => finding);
+  const hasFocus = useHasFocus();
+  const asked = useNavigation(({ finding }) => (hasFocus ? finding : undefined));
   useEffect(() => {
+    if (!hasFocus) return;
     function onKey(event: KeyboardEvent) {
       if (event.key.toLowerCase() !== "f" || event.shiftKey || event.altKey) return;
       // On a Mac, Ctrl F moves the caret.
@@ -30,7 +33,7 @@ export function Find({ feed }: { feed: Feed }) {
       removeEventListener("keydown", onKey);
       hide();
     };
-  }, []);
+  }, [hasFocus]);
   return asked && branch && <Bar feed={feed} branch={branch} asked={asked} />;
 }
 

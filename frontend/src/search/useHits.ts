@@ -3,9 +3,20 @@ import { messageOf } from "../hub/errors";
 import { useOverview } from "../hub/hubs";
 import { openHubs } from "../hub/overview";
 import { useRead } from "../hub/useCall";
+import type { Hit } from "../protocol.gen";
 import { useDebounced } from "../ui/useDebounced";
 
-/** What every hub that answers finds, newest first, and once although two may mirror a session. */
+/** Keeps each hub's own order, which has whole words before those that only begin so, and then the newest. */
+function merge(lists: Hit[][], query: string) {
+  const words = query.toLowerCase().split(/[\s"]+/);
+  const isPartial = ({ matches }: Hit) => Number(!matches.some((match) => words.includes(match.toLowerCase())));
+  const hits = lists.flat();
+  if (lists.length > 1)
+    hits.sort((a, b) => isPartial(a) - isPartial(b) || Date.parse(b.createdAt) - Date.parse(a.createdAt));
+  return [...new Map(hits.map((hit) => [`${hit.sessionId} ${hit.entryId}`, hit])).values()];
+}
+
+/** What every hub that answers finds, whole words first, and once although two may mirror a session. */
 export function useHits(typed: string, limit: number, count = false) {
   const hubs = useOverview(useShallow(openHubs));
   const query = useDebounced(typed);
@@ -16,9 +27,10 @@ export function useHits(typed: string, limit: number, count = false) {
     const pages = answers.flatMap((answer) => (answer.status === "fulfilled" ? [answer.value] : []));
     const failure = answers.find((answer) => answer.status === "rejected");
     return {
-      hits: [
-        ...new Map(pages.flatMap(({ hits }) => hits).map((hit) => [`${hit.sessionId} ${hit.entryId}`, hit])).values(),
-      ].sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt)),
+      hits: merge(
+        pages.map(({ hits }) => hits),
+        query,
+      ),
       more: pages.some(({ nextCursor }) => nextCursor),
       total: pages.reduce((sum, { total = 0 }) => sum + total, 0),
       problem:

@@ -14,21 +14,27 @@ import {
 } from "lucide-react";
 import { historyActions } from "../history/actions";
 import { useAgent, useHub, useOnline, useReachable } from "../hub/context";
+import { useOverview } from "../hub/hubs";
 import { useAccess } from "../profiles/useAccess";
 import type { Session, Transcript } from "../protocol.gen";
 import { PullButton } from "../pulls/Marks";
 import { show, togglePanel, useNavigation } from "../shell/navigation";
+import { usePanes } from "../shell/panes";
+import { placingActions } from "../sidebar/actions";
 import { isRun } from "../teams/membership";
 import { toggleTerminal, useHasTerminals, useTerminalShown } from "../terminal/dock";
 import { Button, IconButton } from "../ui/Button";
 import { contextShare, cost } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
+import { useHasFocus } from "../ui/pane";
 import { complain } from "../ui/toasts";
 
 /** The open panel, if this session has such a one. */
 export function usePanel(session: Session) {
   const hasContext = useAgent(session.agent)?.capabilities.context;
-  const panel = useNavigation(({ panel }) => panel);
+  const open = useNavigation(({ panel }) => panel);
+  const beside = usePanes(({ other }) => other?.panel);
+  const panel = useHasFocus() ? open : beside;
   return (panel === "context" && !hasContext) || (isRun(session) && panel !== "details") ? undefined : panel;
 }
 
@@ -49,6 +55,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
     connected: useOnline(),
     reachable,
   });
+  const listed = useOverview(({ sessions }) => sessions.get(sessionId));
   const hasTerminals = useHasTerminals(session);
   const docked = useTerminalShown(sessionId);
   const share = contextShare(usage);
@@ -98,7 +105,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
             <GitPullRequest /> Watch a pull request…
           </MenuItem>
         )}
-        {history.map(({ name, icon: Icon, run }) => (
+        {[...placingActions(listed ? [listed] : []), ...history].map(({ name, icon: Icon, run }) => (
           <MenuItem key={name} onSelect={() => Promise.resolve(run()).catch(complain)}>
             {Icon && <Icon />} {name}
           </MenuItem>

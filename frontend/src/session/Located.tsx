@@ -18,7 +18,12 @@ export function Located({ id, children }: { id: string; children: ReactNode }) {
   if (listed && (listed.hub !== last?.hub || listed.machine.id !== last.machine.id)) setLast(listed);
   const kept = useOverview(({ hubs }) => hubs.some(({ hub, state }) => hub === last?.hub && state.loaded));
   const place = listed ?? (kept ? last : undefined);
-  if (!place) return <Search id={id} />;
+  if (!place)
+    return (
+      <SessionContext value={id}>
+        <Search id={id} />
+      </SessionContext>
+    );
   return (
     <Through hub={place.hub} machineId={place.machine.id}>
       <SessionContext value={id}>{children}</SessionContext>

@@ -146,7 +146,10 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
                 )}
                 {operator && reachable && <Continue transcript={transcript} />}
                 {session.status === "closed" && (
-                  <p className="text-dim">This session is closed. {operator && "A new message reopens it."}</p>
+                  <p className="text-dim">
+                    This session is {session.archivedAt ? "archived" : "closed"}.{" "}
+                    {operator && "A new message reopens it."}
+                  </p>
                 )}
               </div>
             )}

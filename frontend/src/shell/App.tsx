@@ -13,8 +13,7 @@ import { Listen } from "../machines/Listen";
 import { native } from "../native";
 import { NewSession } from "../newsession/NewSession";
 import { AccessReads } from "../profiles/AccessReads";
-import { Located } from "../session/Located";
-import { SessionPage } from "../session/SessionPage";
+import { Panes } from "../session/Panes";
 import { isSection } from "../settings/sections";
 import { Sidebar } from "../sidebar/Sidebar";
 import { modifier, useKeys } from "../ui/keys";
@@ -24,9 +23,10 @@ import { hold, leavingWait } from "../ui/typing";
 import { runNamed } from "./actions";
 import { Boundary } from "./Boundary";
 import { Confirm } from "./Confirm";
+import { onChord } from "./chords";
 import { Gate, Outages } from "./Gate";
 import { Help } from "./Help";
-import { dismiss, go, href, show, useNavigation } from "./navigation";
+import { go, href, type Route, show, useNavigation } from "./navigation";
 import { Palette } from "./Palette";
 import { RenameMachine, RenameSession } from "./Rename";
 import { Upgrade } from "./Upgrade";
@@ -62,7 +62,7 @@ export function App() {
 }
 
 function Shell() {
-  const { route, overlay } = useNavigation();
+  const { route, overlay, palette } = useNavigation();
   const canStart = useOverview((overview) => workplaces(overview).length > 0);
   const firstRun = useOverview(
     ({ hubs, places, sessions }) =>
@@ -81,8 +81,8 @@ function Shell() {
   });
   useEffect(() => window.runtime?.EventsOn("menu:chosen", runNamed), []);
   useEffect(() => {
-    addEventListener("keydown", togglePalette);
-    return () => removeEventListener("keydown", togglePalette);
+    addEventListener("keydown", onChord);
+    return () => removeEventListener("keydown", onChord);
   }, []);
   useEffect(() => {
     addEventListener("keydown", onWindowKey);
@@ -104,12 +104,9 @@ function Shell() {
       <main className="flex min-w-0 flex-1 flex-col">
         <Outages />
         <Upgrade />
-        {/* The library and the settings stay as their tabs change, and so keep the focus. */}
-        <Boundary key={isTab(route.page) ? "library" : isSection(route.page) ? "settings" : href(route)}>
+        <Boundary key={pageKey(route)}>
           {route.page === "session" ? (
-            <Located id={route.id}>
-              <SessionPage id={route.id} />
-            </Located>
+            <Panes id={route.id} />
           ) : isTab(route.page) ? (
             <LibraryPage tab={route.page} machineId={route.id} />
           ) : isSection(route.page) ? (
@@ -129,7 +126,6 @@ function Shell() {
           )}
         </Boundary>
       </main>
-      {overlay?.kind === "palette" && <Palette />}
       {overlay?.kind === "help" && <Help />}
       {overlay?.kind === "new" && <NewSession machineId={overlay.machineId} agent={overlay.agent} />}
       {overlay?.kind === "team" && <NewRun />}
@@ -149,8 +145,16 @@ function Shell() {
           {overlay.kind === "join" && <Join />}
         </Through>
       )}
+      {palette && <Palette />}
     </div>
   );
+}
+
+/** The library and the settings stay as their tabs change, and so keep the focus. So do two sessions as it passes between them. */
+function pageKey(route: Route) {
+  if (isTab(route.page)) return "library";
+  if (isSection(route.page)) return "settings";
+  return route.page === "session" ? "session" : href(route);
 }
 
 /** The desktop window's keys that a terminal needs too. A Mac's menu has them, under ⌘. */
@@ -158,11 +162,4 @@ function onWindowKey(event: KeyboardEvent) {
   if (!window.runtime || modifier === "⌘" || !event.ctrlKey || event.shiftKey || event.altKey) return;
   if (event.key.toLowerCase() === "n") runNamed("New session");
   if (event.key.toLowerCase() === "w") window.runtime.Quit();
-}
-
-function togglePalette(event: KeyboardEvent) {
-  if (event.key.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  if (useNavigation.getState().overlay?.kind === "palette") dismiss();
-  else show({ kind: "palette" });
 }

@@ -1,13 +1,18 @@
-import { Menu } from "lucide-react";
-import type { ReactNode } from "react";
+import { Menu, X } from "lucide-react";
+import { type ReactNode, useContext } from "react";
+import { SessionContext } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { IconButton } from "../ui/Button";
+import { PaneContext } from "../ui/pane";
 import { StatusMark } from "../ui/Status";
 import { useNavigation } from "./navigation";
+import { closePane } from "./panes";
 
 /** A page's title bar. In one column it also leads to the sidebar. */
 export function Header({ title, children }: { title: string; children?: ReactNode }) {
   const waiting = useOverview(({ pending }) => pending.length > 0);
+  const pane = useContext(PaneContext);
+  const sessionId = useContext(SessionContext);
   return (
     <header className="flex h-12 shrink-0 items-center gap-3 border-b pr-3 pl-5 max-md:gap-2 max-md:px-2">
       <span className="relative flex md:hidden">
@@ -19,6 +24,7 @@ export function Header({ title, children }: { title: string; children?: ReactNod
       {/* It stays the page’s heading while a panel hides the rest. */}
       <h1 className="visible truncate font-semibold">{title}</h1>
       {children}
+      {pane && sessionId && <IconButton icon={X} label={`Close ${title} here`} onClick={() => closePane(sessionId)} />}
     </header>
   );
 }

@@ -1,6 +1,6 @@
 import { Kbd } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { modifier } from "../ui/keys";
+import { alt, modifier } from "../ui/keys";
 import { dismiss } from "./navigation";
 
 const groups = {
@@ -8,7 +8,20 @@ const groups = {
     "Search messages, sessions and actions": `${modifier} K`,
     "New session": "N",
     "Go to the inbox": "I",
+    "Next or previous session": `${alt} ↓ ↑`,
+    "Next session that needs me": `${alt} Shift ↓`,
+    "Filter the sessions": `${modifier} E`,
     "This list": "?",
+  },
+  "List of sessions": {
+    "Choose a row": "↑ ↓",
+    "Select it, to change several together": "Space",
+    "Open it beside the open one": `${alt} Enter`,
+    "Its menu": "Shift F10",
+  },
+  "Two sessions": {
+    "Open the last one beside, or go across": `${modifier} \\`,
+    "Close the other": `${modifier} Shift \\`,
   },
   Inbox: {
     "Next request": "J",
@@ -42,6 +55,8 @@ const groups = {
     "Send, or queue while a turn runs": "Enter",
     "Steer the running turn": `${modifier} Enter`,
     "New line": "Shift Enter",
+    "Earlier prompts": "↑",
+    "Stop the turn": `${modifier} .`,
     "The agent’s commands": "/",
     "Workspace files": "@",
     "Run a shell command": "!",

@@ -15,9 +15,11 @@ import { complain } from "../ui/toasts";
 import { originOf } from "../worktrees/origin";
 import type { Action } from "./action";
 import { generalActions, machineActions, sessionActions } from "./actions";
-import { dismiss, go, useNavigation } from "./navigation";
+import { go, showPalette, useNavigation } from "./navigation";
 
 const item = "row cursor-pointer py-2 hover:bg-transparent data-[selected=true]:bg-sel";
+
+const hide = () => showPalette(false);
 
 const fewHits = 20;
 const mostHits = 200;
@@ -57,7 +59,7 @@ export function Palette() {
       value={name}
       className={`${item} justify-between`}
       onSelect={() => {
-        dismiss();
+        hide();
         Promise.resolve(run()).catch(complain);
       }}
     >
@@ -71,7 +73,7 @@ export function Palette() {
   );
 
   return (
-    <Dialog title="Search" bare onClose={dismiss}>
+    <Dialog title="Search" bare onClose={hide}>
       <Command label="Search messages, sessions and actions" shouldFilter={false} vimBindings={false} loop>
         <div className="flex items-center gap-2.5 border-b px-4">
           <Search className="text-dim" />

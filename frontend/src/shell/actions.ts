@@ -11,11 +11,17 @@ import { askToRemove } from "../machines/Connect";
 import { ownMachineActions } from "../machines/own";
 import { native } from "../native";
 import { mayPlan, modesFor } from "../session/modes";
+import { placingActions } from "../sidebar/actions";
+import { focusFilter, stepSession, stepToNeed } from "../sidebar/stepping";
+import { groupBy, useView } from "../sidebar/view";
 import { isRun, teamPlaces } from "../teams/membership";
 import { toggleTerminal } from "../terminal/dock";
+import { alt, modifier } from "../ui/keys";
 import { complain, toast } from "../ui/toasts";
 import type { Action } from "./action";
-import { go, show, togglePanel } from "./navigation";
+import { splitOrExplain } from "./chords";
+import { go, show, showPalette, togglePanel } from "./navigation";
+import { beside, closeOther, hasRoomForTwo, usePanes } from "./panes";
 
 /** What this device may do from anywhere. */
 export function generalActions(overview: Overview) {
@@ -42,6 +48,7 @@ export function generalActions(overview: Overview) {
     { name: "Go to the trash", also: "deleted restore", run: () => go({ page: "trash" }) },
     { name: "Keyboard shortcuts", key: "?", run: () => show({ kind: "help" }) },
   );
+  if (overview.sessions.size > 0) actions.push(...listActions());
   const { reviews } = overview;
   const interrupted = interruptedOf(reviews);
   if (reviews.some(mayMark)) actions.push({ name: "Mark all read", also: "review", run: dismissEvery });
@@ -56,6 +63,29 @@ export function generalActions(overview: Overview) {
       });
   }
   return actions;
+}
+
+function listActions(): Action[] {
+  const grouping = useView.getState().grouping === "project" ? "machine" : "project";
+  return [
+    { name: "Next session that needs me", key: `${alt} Shift ↓`, run: () => stepToNeed(1) },
+    { name: "Next session", key: `${alt} ↓`, run: () => stepSession(1) },
+    { name: "Previous session", key: `${alt} ↑`, run: () => stepSession(-1) },
+    // The palette has to give the focus up first.
+    { name: "Filter the sessions", key: `${modifier} E`, run: () => setTimeout(focusFilter) },
+    { name: `Group the sessions by ${grouping}`, also: "sidebar", run: () => groupBy(grouping) },
+  ];
+}
+
+function paneActions(): Action[] {
+  const key = `${modifier} \\`;
+  if (beside())
+    return [
+      { name: "Go to the session beside", key, run: splitOrExplain },
+      { name: "Close the session beside", also: "unsplit", key: `${modifier} Shift \\`, run: closeOther },
+    ];
+  if (!hasRoomForTwo() || !usePanes.getState().previousId) return [];
+  return [{ name: "Open the last session beside this", also: "split side by side", key, run: splitOrExplain }];
 }
 
 export function machineActions(overview: Overview) {
@@ -92,7 +122,7 @@ export function machineActions(overview: Overview) {
 
 /** Runs what was chosen in the window's menu, which names actions as the palette does. */
 export function runNamed(wanted: string) {
-  if (wanted === "Search") return show({ kind: "palette" });
+  if (wanted === "Search") return showPalette();
   const overview = useOverview.getState();
   const action = [...generalActions(overview), ...machineActions(overview)].find(({ name }) => name === wanted);
   if (action) Promise.resolve(action.run()).catch(complain);
@@ -109,6 +139,7 @@ export function sessionActions({ session, place }: Listed) {
     { name: "Show or hide details", run: () => togglePanel("details") },
     ...unlessRun({ name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") }),
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
+    ...paneActions(),
   ];
   if (session.pullRequest)
     panels.push({
@@ -124,6 +155,7 @@ export function sessionActions({ session, place }: Listed) {
   if (status === "working" || status === "waiting")
     actions.push({
       name: isRun(session) ? "Stop the run" : "Stop the turn",
+      key: `${modifier} .`,
       run: () => hub.call("turn/cancel", { sessionId }),
     });
   else if (agent?.capabilities.context)
@@ -134,6 +166,7 @@ export function sessionActions({ session, place }: Listed) {
     });
   actions.push({ name: "Rename session", run: () => show({ kind: "rename", hub, sessionId }) }, ...panels, ...history);
   if (status !== "closed") actions.push({ name: "Close session", run: () => hub.call("session/close", { sessionId }) });
+  actions.push(...placingActions([{ session, place }]));
   if (isRun(session)) return actions;
   if (!session.pullRequest)
     actions.push({ name: "Watch a pull request…", also: "github pr checks", run: () => togglePanel("pull") });

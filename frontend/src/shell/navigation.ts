@@ -44,16 +44,18 @@ export type HistoryDialog = { session: Session } & (
 export type Overlay =
   | (HistoryDialog & { hub: Hub })
   | { kind: "import"; machineId?: string }
-  | { kind: "palette" | "help" | "connect" | "team" }
+  | { kind: "help" | "connect" | "team" }
   | { kind: "new"; machineId?: string; agent?: string }
   | { kind: "allow"; hub: Hub; machineId?: string; interaction: Interaction }
   | { kind: "rename"; hub: Hub; sessionId: string }
   | { kind: "invite" | "listen" | "join" | "renameMachine"; hub: Hub }
   | { kind: "confirm"; question: Question };
 
-interface Navigation {
+export interface Navigation {
   route: Route;
   overlay?: Overlay;
+  /** It lies over any dialog, which keeps what was typed there. */
+  palette?: boolean;
   /** In one column: whether the sidebar is showing over the page. */
   sidebar: boolean;
   /** What shows beside a session. */
@@ -72,10 +74,11 @@ export const href = ({ page, id }: Route) => (id ? `#/${page}/${id}` : `#/${page
 
 export function go(route: Route) {
   location.hash = href(route);
-  useNavigation.setState({ route, sidebar: false, overlay: undefined });
+  useNavigation.setState({ route, sidebar: false, overlay: undefined, palette: false });
 }
 
-export const show = (overlay: Overlay) => useNavigation.setState({ overlay, sidebar: false });
+export const show = (overlay: Overlay) => useNavigation.setState({ overlay, sidebar: false, palette: false });
+export const showPalette = (palette = true) => useNavigation.setState({ palette, sidebar: false });
 export const ask = (question: Question) => show({ kind: "confirm", question });
 export const dismiss = () => useNavigation.setState({ overlay: undefined });
 export const hideSidebar = () => useNavigation.setState({ sidebar: false });

@@ -1,18 +1,19 @@
 import { Inbox, Keyboard, Library, Plus, Search, Settings, Trash2, Users, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { loadOlder, useOverview } from "../hub/hubs";
-import { hasOlder, workplaces } from "../hub/overview";
+import { useOverview } from "../hub/hubs";
+import { workplaces } from "../hub/overview";
 import { isTab } from "../library/tabs";
 import { DeviceProfiles } from "../profiles/Restricted";
 import { isSection } from "../settings/sections";
-import { hideSidebar, href, show, useNavigation } from "../shell/navigation";
+import { hideSidebar, href, show, showPalette, useNavigation } from "../shell/navigation";
 import { teamPlaces } from "../teams/membership";
 import { IconButton, Kbd } from "../ui/Button";
 import { Drawer } from "../ui/Dialog";
 import { modifier } from "../ui/keys";
-import { complain } from "../ui/toasts";
-import { MachineGroup } from "./MachineGroup";
+import { Selection } from "./RowMenu";
+import { SessionList } from "./SessionList";
 import { Today } from "./Today";
+import { Width } from "./Width";
 
 const foot = "relative w-auto gap-1 px-1.5";
 
@@ -20,9 +21,9 @@ export function Sidebar() {
   const drawer = useNavigation((state) => state.sidebar);
   return (
     <>
-      <div className="w-[252px] shrink-0 max-md:hidden">
+      <Width>
         <Sessions />
-      </div>
+      </Width>
       {drawer && (
         <Drawer title="Sessions" onClose={hideSidebar}>
           <Sessions />
@@ -34,11 +35,11 @@ export function Sidebar() {
 
 function Sessions() {
   const overview = useOverview();
-  const { places, pending, withNews } = overview;
+  const { pending, withNews } = overview;
   const waiting = pending.length + withNews.length;
   const noticed = overview.hubs.some(({ state }) => state.machines.some(({ notice }) => notice));
   return (
-    <nav aria-label="Sessions" className="flex h-full flex-col border-r bg-side">
+    <nav aria-label="Sessions" className="relative flex h-full flex-col border-r bg-side">
       <div className="flex h-12 shrink-0 items-center pr-2.5 pl-[18px]">
         <span className="mr-auto font-semibold">Switchboard</span>
         <IconButton
@@ -56,7 +57,7 @@ function Sessions() {
         <IconButton icon={X} label="Hide sessions" className="md:hidden" onClick={hideSidebar} />
       </div>
       <div className="px-2">
-        <button type="button" className="row text-dim" onClick={() => show({ kind: "palette" })}>
+        <button type="button" className="row text-dim" onClick={() => showPalette()}>
           <Search /> Search
           <span aria-hidden className="ml-auto flex max-md:hidden">
             <Kbd>{modifier} K</Kbd>
@@ -74,16 +75,7 @@ function Sessions() {
           <Library className="text-dim" /> Library
         </PageLink>
       </div>
-      <div className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
-        {places.map((place) => (
-          <MachineGroup key={place.machine.id} place={place} />
-        ))}
-        {hasOlder(overview) && (
-          <button type="button" className="row mt-1 text-xs text-dim" onClick={() => loadOlder().catch(complain)}>
-            Show older sessions
-          </button>
-        )}
-      </div>
+      <SessionList />
       <DeviceProfiles />
       <div className="flex items-center gap-2 border-t pt-1.5 pr-2 pl-3.5 text-xs text-dim">
         <Today />
@@ -103,6 +95,7 @@ function Sessions() {
           )}
         </PageLink>
       </div>
+      <Selection />
     </nav>
   );
 }

@@ -4,6 +4,7 @@ import { useCall } from "../hub/useCall";
 import { useAccess } from "../profiles/useAccess";
 import type { Session } from "../protocol.gen";
 import { later } from "../ui/later";
+import { useHasFocus } from "../ui/pane";
 import { isDockKey, toggleTerminal, useDock, useHasTerminals } from "./dock";
 
 const Dock = later(async () => (await import("./Dock")).Dock);
@@ -21,16 +22,17 @@ export function TerminalDock({ session }: { session: Session }) {
   const processes = useCall("process/list", { sessionId }, { enabled: drives, stage: session.status });
   const scripts = useCall("script/list", { sessionId }, { enabled: drives && access.byHand }).value?.scripts ?? [];
   const now = useNow();
+  const takesKey = useHasFocus() && hasTerminals;
 
   useEffect(() => {
     function onKey(event: KeyboardEvent) {
-      if (!hasTerminals || !isDockKey(event)) return;
+      if (!takesKey || !isDockKey(event)) return;
       event.preventDefault();
       toggleTerminal(sessionId);
     }
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
-  }, [hasTerminals, sessionId]);
+  }, [takesKey, sessionId]);
 
   const isGone = chosen?.kind === "script" && !scripts.some(({ name }) => name === chosen.name);
   const tab = isGone || (chosen?.kind === "terminal" && !hasTerminals) ? undefined : chosen;

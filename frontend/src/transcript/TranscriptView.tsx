@@ -15,6 +15,7 @@ import { useStore } from "zustand";
 import { useCan, useOnline } from "../hub/context";
 import type { Transcript } from "../protocol.gen";
 import { Button } from "../ui/Button";
+import { useHasFocus } from "../ui/pane";
 import { Busy, StatusMark } from "../ui/Status";
 import { complain } from "../ui/toasts";
 import { usePainted } from "../ui/usePainted";
@@ -43,6 +44,7 @@ interface Props {
 }
 
 export function TranscriptView({ feed, outline, siblings, ref, children }: Props) {
+  const hasFocus = useHasFocus();
   const { spot, other, transcript: active = outline } = useStore(feed.store);
   const { entries, interactions, hasMore, session } = other ?? active;
   const { view, content, following, handlers, keepAtEnd, jumpToEnd, leave } = useFollow();
@@ -118,7 +120,7 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
     <div className="relative min-h-0 flex-1">
       <section
         ref={view}
-        aria-label="Transcript"
+        aria-label={hasFocus ? "Transcript" : "Other transcript"}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
         className="h-full overflow-y-auto contain-strict -outline-offset-2 [overflow-anchor:none]"

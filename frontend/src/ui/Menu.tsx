@@ -3,7 +3,8 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { Button } from "./Button";
 
-const item =
+export const menuList = "floating max-w-80 min-w-44 overflow-y-auto p-1 text-text outline-none";
+export const menuItem =
   "flex cursor-pointer gap-2 rounded-md px-2.5 py-1.5 outline-none data-highlighted:bg-sel data-disabled:cursor-default data-disabled:text-dim";
 
 export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
@@ -14,7 +15,7 @@ export function Menu({ trigger, children }: { trigger: ReactNode; children: Reac
         align="start"
         sideOffset={4}
         collisionPadding={8}
-        className="floating max-h-[min(560px,var(--radix-dropdown-menu-content-available-height))] max-w-80 min-w-44 overflow-y-auto p-1 text-text outline-none"
+        className={`${menuList} max-h-[min(560px,var(--radix-dropdown-menu-content-available-height))]`}
       >
         {children}
       </DropdownMenu.Content>
@@ -23,7 +24,7 @@ export function Menu({ trigger, children }: { trigger: ReactNode; children: Reac
 }
 
 export function MenuItem(props: { onSelect(): void; children: ReactNode }) {
-  return <DropdownMenu.Item className={`${item} items-center`} {...props} />;
+  return <DropdownMenu.Item className={`${menuItem} items-center`} {...props} />;
 }
 
 interface PickerProps<T> {
@@ -52,7 +53,7 @@ export function Picker<T extends string>({ label, value, options, onChange, chil
             key={id}
             value={id}
             disabled={disabled}
-            className={item}
+            className={menuItem}
             onSelect={() => onChange(id)}
           >
             <Check className={`mt-0.5 ${id === value ? "" : "invisible"}`} />

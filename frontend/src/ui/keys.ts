@@ -1,17 +1,20 @@
 import { type KeyboardEvent as ReactKeyboardEvent, useEffect, useEffectEvent, useRef } from "react";
+import { useHasFocus } from "./pane";
 import { textFields } from "./typing";
 
 export const modifier = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
+export const alt = modifier === "⌘" ? "⌥" : "Alt";
 
 /**
  * Binds single keys. They never act in a text field, in a run of typing, under a dialog or with a modifier,
  * and only J and K repeat. An action that decides something must go through `hold`.
  */
 export function useKeys(actions: Record<string, (() => unknown) | undefined>) {
+  const hasFocus = useHasFocus();
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const key = event.key.toLowerCase();
     const action = actions[key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || !hasFocus || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat && key !== "j" && key !== "k") return;
     if (document.activeElement?.closest(textFields) || document.querySelector("[role=dialog]")) return;
     event.preventDefault();

@@ -4,11 +4,12 @@ import { messageOf } from "../hub/errors";
 import { Button, IconButton } from "./Button";
 import { Advice } from "./Problem";
 
-const useToast = create<{ text?: string; undo?(): Promise<unknown> }>(() => ({}));
+const useToast = create<{ text?: string; undo?(): Promise<unknown>; label?: string }>(() => ({}));
 let timer: number | undefined;
 
-export function toast(text?: string, undo?: () => Promise<unknown>) {
-  useToast.setState({ text, undo });
+/** With a label, its button offers a next step in place of a way back. */
+export function toast(text?: string, undo?: () => Promise<unknown>, label = "Undo") {
+  useToast.setState({ text, undo, label });
   clearTimeout(timer);
   if (text) timer = setTimeout(() => toast(), 8000);
 }
@@ -18,7 +19,7 @@ export const complain = (error: unknown) => toast(messageOf(error));
 
 /** They show over the foot of the sidebar, where they cover nothing of a page or a dialog. One column has no such place: `high` keeps them off a composer. */
 export function Toasts({ high }: { high: boolean }) {
-  const { text, undo } = useToast();
+  const { text, undo, label } = useToast();
   return (
     <div
       role="status"
@@ -38,7 +39,7 @@ export function Toasts({ high }: { high: boolean }) {
                 undo().catch(complain);
               }}
             >
-              Undo
+              {label}
             </Button>
           )}
           <IconButton icon={X} label="Dismiss" onClick={() => toast()} />
