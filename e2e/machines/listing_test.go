@@ -19,7 +19,7 @@ func TestASessionSaysItsRepositoryItsBranchAndTheSizeOfItsChanges(t *testing.T) 
 	want := sessions.Checkout{Remote: "git.test/acme/shop", Root: folder, Branch: s.Info().Worktree.Branch}
 	equal(t, "at first", *s.Info().Checkout, want)
 
-	s.Run("run git switch -qc other; seq 3 > a.txt; seq 2 > b.txt")
+	s.Run("run git switch -qc other; seq 3 > x.txt; seq 2 > y.txt")
 	want.Branch, want.Files, want.Additions = "other", 2, 5
 	equal(t, "after a turn", *s.Info().Checkout, want)
 
