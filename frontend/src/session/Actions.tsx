@@ -61,7 +61,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
   const share = contextShare(usage);
   return (
     <div className="flex shrink-0 items-center gap-1">
-      <span className="mr-2 text-xs text-dim max-md:hidden">
+      <span className="mr-2 text-xs text-dim in-data-pane:hidden max-md:hidden">
         {[share && `Context ${share}`, cost(usage)].filter(Boolean).join(" · ")}
       </span>
       {running && operator && (
@@ -125,7 +125,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
               icon={FolderOpen}
               label="Files"
               aria-pressed={panel === "files"}
-              className="max-md:hidden"
+              className="in-data-pane:hidden max-md:hidden"
               onClick={() => togglePanel("files")}
             />
           )}
@@ -134,7 +134,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
               icon={SquareTerminal}
               label="Terminal"
               aria-pressed={docked}
-              className="max-md:hidden"
+              className="in-data-pane:hidden max-md:hidden"
               onClick={() => toggleTerminal(sessionId)}
             />
           )}

@@ -77,13 +77,11 @@ function Sessions() {
       </div>
       <SessionList />
       <DeviceProfiles />
-      <div className="flex items-center gap-2 border-t pt-1.5 pr-2 pl-3.5 text-xs text-dim">
+      <div className="flex items-center gap-0.5 border-t py-1.5 pr-2 pl-[18px] text-xs text-dim">
         <Today />
         <PageLink page="trash" className={foot}>
-          <Trash2 /> Trash
+          <Trash2 /> <span className="sr-only">Trash</span>
         </PageLink>
-      </div>
-      <div className="flex items-center justify-between px-2 pb-2 text-xs text-dim">
         <PageLink page="settings" className={foot}>
           <Settings /> Settings
           {noticed && (
