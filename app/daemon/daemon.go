@@ -109,6 +109,9 @@ func lockHome(ctx context.Context, h homedir.Home) (unlock func(), _ error) {
 		return nil, fmt.Errorf("locking the home folder: %w", err)
 	}
 	_ = os.Remove(h.Path("hub.json"))
+	if err := store.RemoveCutRebuilds(string(h)); err != nil {
+		return nil, errors.Join(fmt.Errorf("removing what a rebuild has left in the home folder: %w", err), lock.Close())
+	}
 	return func() {
 		_ = os.Remove(h.Path("hub.json"))
 		_ = lock.Close()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"switchboard/internal/database"
 	"switchboard/internal/durable"
@@ -26,7 +27,7 @@ func readTables() []string {
 // Rebuild makes the read tables and the search index anew from the log, in a new file that then takes the place of the
 // database. Nobody may have that open. If it fails, nothing has changed.
 func Rebuild(ctx context.Context, path string) error {
-	dir, err := os.MkdirTemp(filepath.Dir(path), ".partial-")
+	dir, err := os.MkdirTemp(filepath.Dir(path), durable.PartialPrefix)
 	if err != nil {
 		return err
 	}
@@ -46,6 +47,19 @@ func Rebuild(ctx context.Context, path string) error {
 		return err
 	}
 	return durable.SyncDir(filepath.Dir(path))
+}
+
+// RemoveCutRebuilds removes what rebuilds that were killed have left beside a database, where no purge would reach it.
+// None may be running.
+func RemoveCutRebuilds(dir string) error {
+	files, err := os.ReadDir(dir)
+	for _, file := range files {
+		// A plain file with such a name may be one that a command is writing now.
+		if file.IsDir() && strings.HasPrefix(file.Name(), durable.PartialPrefix) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, file.Name())))
+		}
+	}
+	return err
 }
 
 // replay makes a database from the log of another, which is at rest, and from all in it that no log tells. It calls
