@@ -9,6 +9,7 @@ import (
 	"switchboard/internal/fault"
 	"switchboard/internal/line"
 	"switchboard/sessions"
+	"switchboard/sessions/store"
 )
 
 // ErrTurnRunning is the answer to what can be done only between turns.
@@ -59,12 +60,13 @@ func (m *Sessions) Create(
 			return err
 		}
 		return m.step(m.life, id, func(s *Session) error {
-			// This log may take the place of one that was purged, and a mirror must not take it for that one.
-			s.epoch = sessions.NewID()
+			s.epoch = store.NewCreationEpoch()
 			s.inBulk.Store(true)
 			defer s.inBulk.Store(false)
 			s.Emit(sessions.SessionCreated, sessions.Payload{Session: &created})
 			s.broken = cmp.Or(fill(s), s.broken)
+			// A mirror tells by the change of epoch where the creation ends.
+			s.epoch = sessions.NewID()
 			session = s.state.Session
 			return nil
 		})

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"fmt"
 	"log/slog"
 	"reflect"
 	"slices"
@@ -37,8 +38,8 @@ type Session struct {
 	after      []func()
 	// broken is a failure to record something, which counts as a failed commit.
 	broken error
-	// epoch is the machine's, unless this goroutine began the log.
-	epoch string
+	// machineEpoch names this run of the daemon, and epoch is what the next event is written under.
+	machineEpoch, epoch string
 	// unsettled is whether the committed log may show something as going on.
 	unsettled bool
 
@@ -51,7 +52,7 @@ type Session struct {
 func newSession(m *Sessions, box *mailbox, options *Options, epoch string) *Session {
 	s := &Session{
 		mailbox: box, machine: m, options: options, log: options.Log.With("session", box.id),
-		epoch: epoch, waiting: map[string]*waiter{},
+		machineEpoch: epoch, waiting: map[string]*waiter{},
 	}
 	s.Entries = entries.NewWriter(entries.Log{
 		State: &s.state, Emit: s.emit, Keep: s.keep, WentOn: s.agentWentOn, CallsEnded: s.toolsEnded,
@@ -128,6 +129,8 @@ func (s *Session) load() error {
 	if err != nil {
 		return err
 	}
+	// This log may have taken the place of one that was purged in this run, and a mirror must not take it for that one.
+	s.epoch = fmt.Sprint(s.machineEpoch, "/", s.writer.LogID())
 	s.Entries.Reopen(open)
 	s.interrupt("Switchboard stopped, had a fault, or could not write to its disk, during this turn.")
 	s.unsettled = len(s.batch) > 0

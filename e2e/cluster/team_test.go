@@ -16,8 +16,10 @@ import (
 	"switchboard/e2e/doubles/clustertest"
 	"switchboard/e2e/harness"
 	"switchboard/hub/client"
+	"switchboard/hub/invite"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/blobs"
 	"switchboard/sessions/protocol"
 )
 
@@ -113,6 +115,56 @@ func TestWhileTheDatabaseIsDownTheHubSaysSoAndAgentsCarryOn(t *testing.T) {
 	mirror := &harness.Session{Operator: c.operator(remote, ""), ID: s.ID}
 	mirror.Finish(turn.TurnID, sessions.Completed)
 	harness.Equal(t, "the mirror", mirror.Export("markdown"), s.Export("markdown"))
+}
+
+func TestAnImportIsListedOnlyWhenWholeThoughTheLinkDropsAndTheHubIsKilled(t *testing.T) {
+	c := newCluster(t).start()
+	active, standby := c.roles()
+	remote := admit(t, active.Connect(), "desk")
+	proxy := harness.NewProxy(t, c.front)
+	invitation := must(invite.Parse(link(active.Connect(), "machine")))
+	invitation.Origin = "https://" + proxy.Address
+	box := harness.NewMachine(t, "").Start("--name", "box").Connect()
+	harness.Get[struct{}](box, "link/join", harness.Params{"link": invitation.String()})
+	o := c.operator(remote, box.Workspace)
+	// The link carries two parts of a log at a time, and these have four.
+	const twoParts = 330_000
+	halfArrive := func(word string) *harness.Session {
+		proxy.Down(true)
+		s := box.ImportLong(480, word)
+		proxy.UpFor(twoParts)
+		harness.Eventually(t, "the link to drop", proxy.IsDown)
+		awaitOnline(o, 0)
+		harness.Refused(t, o.Try("session/get", s.With(), nil), fault.NotFound)
+		harness.Equal(t, "the hits", len(o.Search(word)), 0)
+		return s
+	}
+	awaitWhole := func(s *harness.Session) {
+		harness.Eventually(t, "it to be listed", func() bool { return o.Try("session/get", s.With(), nil) == nil })
+		harness.Equal(t, "the mirror", (&harness.Session{Operator: o, ID: s.ID}).Log(), s.Log())
+	}
+
+	resumed := halfArrive("resumed")
+	proxy.UpFor(twoParts)
+	awaitWhole(resumed)
+	output := must(o.Download(t.Context(), blobs.ID([]byte(harness.LongSessionOutput))))
+	harness.Equal(t, "its blob", string(output), harness.LongSessionOutput)
+
+	purged := halfArrive("purged")
+	purged.Do("session/delete")
+	purged.Do("session/purge")
+	proxy.Down(false)
+	// The machine tells of the purge before it sends anything new.
+	awaitWhole(box.Create("scripted"))
+	harness.Refused(t, o.Try("session/get", purged.With(), nil), fault.NotFound)
+
+	repeated := halfArrive("repeated")
+	active.Kill()
+	harness.Eventually(t, "the standby to take over", standby.answers)
+	o = c.operator(remote, box.Workspace)
+	harness.Refused(t, o.Try("session/get", repeated.With(), nil), fault.NotFound)
+	proxy.Down(false)
+	awaitWhole(repeated)
 }
 
 func TestAHubThatIsCutOffFromTheDatabaseStepsDown(t *testing.T) {

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -18,6 +19,8 @@ type Proxy struct {
 	links  map[*link]bool
 	budget func() int
 	down   bool
+	// ration is how many bytes a later connection carries to the target before the proxy goes down, or 0 for any number.
+	ration int
 }
 
 type link struct {
@@ -71,7 +74,7 @@ func (p *Proxy) serve(near *net.TCPConn) {
 	defer l.cut()
 	budget := -1
 	p.mu.Lock()
-	down := p.down
+	down, ration := p.down, cmp.Or(p.ration, -1)
 	if p.links[l] = true; p.budget != nil {
 		budget = p.budget()
 	}
@@ -79,7 +82,9 @@ func (p *Proxy) serve(near *net.TCPConn) {
 	if !down {
 		var both sync.WaitGroup
 		both.Go(func() { l.pass(l.near, l.far, budget) })
-		l.pass(l.far, l.near, -1)
+		if l.pass(l.far, l.near, ration) {
+			p.Down(true)
+		}
 		both.Wait()
 	}
 	p.mu.Lock()
@@ -88,7 +93,7 @@ func (p *Proxy) serve(near *net.TCPConn) {
 }
 
 // pass copies until the stream ends, or it has passed budget bytes, if that is not negative.
-func (l *link) pass(to, from *net.TCPConn, budget int) {
+func (l *link) pass(to, from *net.TCPConn, budget int) (spent bool) {
 	defer l.cut()
 	buffer := make([]byte, 32<<10)
 	for budget != 0 {
@@ -101,9 +106,10 @@ func (l *link) pass(to, from *net.TCPConn, budget int) {
 		_, failed := to.Write(buffer[:n])
 		l.held.RUnlock()
 		if err != nil || failed != nil && !l.halfClosed.Load() {
-			return
+			return false
 		}
 	}
+	return true
 }
 
 func (l *link) cut() { _, _ = l.near.Close(), l.far.Close() }
@@ -127,10 +133,26 @@ func (p *Proxy) CutAfter(budget func() int) {
 func (p *Proxy) Down(down bool) {
 	p.mu.Lock()
 	p.down = down
+	p.ration = 0
 	p.mu.Unlock()
 	if down {
 		p.each((*link).cut)
 	}
+}
+
+// UpFor takes connections again, and goes down once one of those has carried some bytes to the target.
+func (p *Proxy) UpFor(bytes int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.down = false
+	p.ration = bytes
+}
+
+// IsDown reports whether it refuses connections.
+func (p *Proxy) IsDown() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.down
 }
 
 // Retarget sends later connections elsewhere.

@@ -11,7 +11,6 @@ import (
 	"switchboard/e2e/doubles/slowlink"
 	"switchboard/e2e/harness"
 	"switchboard/hub/client"
-	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -111,22 +110,4 @@ func TestALongSessionIsForkedInSlicesAndEveryoneHearsAllOfIt(t *testing.T) {
 			equal(t, "the next event", []any{e.SessionID, e.Seq}, []any{s.ID, seq})
 		}
 	}
-}
-
-func TestNoCopyIsMadeOfASessionThatIsStillArriving(t *testing.T) {
-	h := startHub(t, false)
-	box := start(t, "box", false)
-	s := box.Create("scripted")
-	s.Run("long 3000000")
-	link := h.invite(sessions.Machine)
-	link.Origin = h.slowOrigin()
-	harness.Get[struct{}](box.Operator, "link/join", params{"link": link.String()})
-	harness.Eventually(t, "its first part", func() bool { return len(h.sessionIDs()) == 1 })
-	refused(t, h.Try("session/export", s.With(params{"format": "json"}), nil), fault.Busy, "only a part")
-	refused(t, h.Try("session/clone", s.With(params{"machine": "hub"}), nil), fault.Busy, "only a part")
-
-	must(t, h.Try("device/revoke", params{"deviceId": harness.Get[protocol.DevicesResult](h.Operator, "device/list", nil).Devices[0].ID}, nil))
-	h.join(box)
-	h.level(box, s)
-	must(t, h.Try("session/export", s.With(params{"format": "json"}), nil))
 }

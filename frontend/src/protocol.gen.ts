@@ -147,7 +147,7 @@ export interface AppendParams {
 export interface AppendResult {
   /** The sessions that the hub will not take from this machine, each with the reason. */
   refused?: Record<string, string>;
-  /** The blobs that the events refer to and the hub lacks. */
+  /** The blobs that the events refer to and the hub lacks. Those of a session that is arriving come with the part that lists it. */
   missing: string[];
 }
 
@@ -1515,7 +1515,7 @@ export interface LogPart {
   afterSeq: number;
   epoch: string;
   events: Event[];
-  /** In a log's first part, where the log ends, if that is further on. Until then the hub makes no fork or export of it. */
+  /** In a part of the events with which a session was made, such as an import's, the seq of the last of those. The hub lists the session only once it has that one. */
   wholeAt?: number;
 }
 
@@ -1841,8 +1841,9 @@ export interface OpenParams {
 
 /** OpenResult says what the hub has of a machine. */
 export interface OpenResult {
+  /** Also those of sessions that are still arriving, and so are not listed. */
   mirrors: Cursor[];
-  /** The blobs that those mirrors refer to and the hub lacks. */
+  /** The blobs that the listed mirrors refer to and the hub lacks. */
   missing: string[];
   /** The hub's rules for this machine. `link/rules` brings later versions. */
   rules: RuleSet;

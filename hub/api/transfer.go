@@ -12,6 +12,7 @@ import (
 	"switchboard/hub"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/blobs"
 	"switchboard/sessions/export"
 	"switchboard/sessions/protocol"
 )
@@ -79,13 +80,26 @@ func (s Services) copy(
 		a.Blob = s.blobs(ctx)
 	}
 	wanted.BlobID, err = s.putFile(a, sessions.Source.WriteJSON)
-	if err == nil {
-		made, err = hub.Call(ctx, s.Hub, actor, protocol.SessionImport, wanted)
+	if err != nil {
+		return made, err
+	}
+	made, err = hub.Call(ctx, s.Hub, actor, protocol.SessionImport, wanted)
+	// Unless the import may have been done, a purge that took its file away is the reason to give.
+	if err != nil && fault.KindOf(err) != fault.OutcomeUnknown && s.isGone(wanted.BlobID) {
+		return made, blobs.ErrPurged
 	}
 	if err == nil && made.Session.ParentID != p.SessionID {
 		err = fault.Invalid.Errorf("this newSessionId is taken: pick another")
 	}
 	return made, err
+}
+
+func (s Services) isGone(blobID string) bool {
+	file, err := s.Hub.Blobs.File(blobID)
+	if err == nil {
+		_ = file.Close()
+	}
+	return fault.KindOf(err) == fault.NotFound
 }
 
 var errHuge = fault.TooLarge.Errorf("with its images and outputs, the session is past the limit of 4 GiB for one file")

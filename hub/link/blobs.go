@@ -57,9 +57,7 @@ func (f *Fleet) ReceiveBlob(ctx context.Context, machineID, blobID string, body 
 		return err
 	}
 	f.hub.Blobs.Release(blobID)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.signalArrival()
+	f.noteArrival()
 	return nil
 }
 
@@ -72,6 +70,19 @@ func isBlob(wanted string) func(id string, size int64) error {
 	}
 }
 
+func (f *Fleet) nextArrival() <-chan struct{} {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.arrival
+}
+
+func (f *Fleet) noteArrival() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.signalArrival()
+}
+
+// signalArrival is noteArrival for a caller that holds f.mu.
 func (f *Fleet) signalArrival() {
 	close(f.arrival)
 	f.arrival = make(chan struct{})
@@ -82,9 +93,7 @@ func (f *Fleet) AwaitBlob(ctx context.Context, blobID string) error {
 	owners, err := f.hub.Store.Owners(ctx, blobID)
 	owners = slices.DeleteFunc(owners, func(s sessions.Session) bool { return s.MachineID == f.hub.MachineID })
 	for limit := time.After(blobTime); err == nil && len(owners) > 0; {
-		f.mu.Lock()
-		arrival := f.arrival
-		f.mu.Unlock()
+		arrival := f.nextArrival()
 		if !f.hub.Blobs.Lacks(blobID) {
 			break
 		}

@@ -46,7 +46,7 @@ type Fleet struct {
 	members map[string]*member
 	// lent counts the running calls that name a blob.
 	lent map[loan]int
-	// arrival is closed and replaced when a blob arrives or a machine goes.
+	// arrival is closed and replaced when a blob or a part of an unlisted log arrives, or such a log or a machine goes.
 	arrival chan struct{}
 }
 
@@ -55,14 +55,14 @@ type member struct {
 	// writing is held to append to the machine's mirrors, and exclusively to remove some or to change its details.
 	writing sync.RWMutex
 	// link is nil while it is offline. Changing it takes both writing and Fleet.mu.
-	link *downlink
+	link    *downlink
+	writers *writers
 }
 
 type downlink struct {
 	*hub.Caller
-	run     string
-	offset  time.Duration
-	writers writers
+	run    string
+	offset time.Duration
 }
 
 // NewFleet returns a hub's fleet. The caller must call Wait after closing the hub.
@@ -77,7 +77,7 @@ func (f *Fleet) member(id string) *member {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.members[id] == nil {
-		f.members[id] = &member{id: id}
+		f.members[id] = &member{id: id, writers: newWriters()}
 	}
 	return f.members[id]
 }
@@ -96,6 +96,7 @@ func (f *Fleet) setLink(m *member, link *downlink) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	m.link = link
+	m.writers.clear()
 	f.signalArrival()
 }
 
@@ -171,6 +172,7 @@ func (f *Fleet) Open(ctx context.Context, actor sessions.Actor, p protocol.OpenP
 	if err != nil {
 		return result, err
 	}
+	result.Mirrors = append(result.Mirrors, m.writers.arrivingEnds()...)
 	referred, err := f.hub.Store.Blobs(ctx, m.id)
 	if err != nil {
 		return result, err
@@ -251,6 +253,8 @@ func (f *Fleet) Forget(ctx context.Context, actor sessions.Actor, machine protoc
 	f.setLink(m, nil)
 	// Once begun, it is finished even if the caller goes.
 	ctx = context.WithoutCancel(ctx)
+	erase := f.dropArriving(m, m.writers.arrivingIDs())
+	erase()
 	mirrors, err := f.hub.Store.Cursors(ctx, m.id)
 	if err != nil {
 		return err

@@ -45,6 +45,13 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 	if upload != "" {
 		f.removeUpload(ctx, upload)
 	}
+	// A method that ran at a session's home found that session listed here.
+	isNew := call.Route != protocol.AtHome || done.SessionID != call.Target.SessionID
+	if isNew && done.Seq > 0 {
+		if err := f.awaitListing(ctx, f.member(machineID), link, done.SessionID); err != nil {
+			return nil, err
+		}
+	}
 	f.awaitMirror(ctx, link, done)
 	return done.Result, nil
 }

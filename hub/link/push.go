@@ -216,7 +216,17 @@ func (p *pusher) gather(ctx context.Context, l lane) (next batch, _ error) {
 		if err != nil {
 			return next, err
 		}
-		next.add(b, records, l)
+		if len(records) == 0 {
+			continue
+		}
+		wholeAt, err := p.hub.Store.CreationEnd(ctx, b.id, records[0])
+		if fault.KindOf(err) == fault.NotFound {
+			continue
+		}
+		if err != nil {
+			return next, err
+		}
+		next.add(b, records, wholeAt, l)
 	}
 	return next, nil
 }
@@ -235,8 +245,8 @@ func (p *pusher) following(ctx context.Context, b *backlog, most int) ([]store.R
 }
 
 // add takes as many of a session's events as there is room for. A large one has a call of the long lane to itself.
-func (next *batch) add(b *backlog, records []store.Record, l lane) {
-	part := protocol.LogPart{SessionID: b.id, AfterSeq: b.mirrored}
+func (next *batch) add(b *backlog, records []store.Record, wholeAt int64, l lane) {
+	part := protocol.LogPart{SessionID: b.id, AfterSeq: b.mirrored, WholeAt: wholeAt}
 	var end int64
 	for _, r := range records {
 		part.Epoch = cmp.Or(part.Epoch, r.Epoch)
@@ -253,9 +263,6 @@ func (next *batch) add(b *backlog, records []store.Record, l lane) {
 		if len(r.Data) >= heavyBytes {
 			next.bytes += limits[l].bytes
 		}
-	}
-	if part.AfterSeq == 0 && end < b.seq {
-		part.WholeAt = b.seq
 	}
 	if part.Events != nil {
 		next.Logs = append(next.Logs, part)

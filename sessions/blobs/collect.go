@@ -7,11 +7,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"io/fs"
 	"path"
 	"strings"
 	"time"
 
 	"switchboard/internal/durable"
+	"switchboard/internal/fault"
 )
 
 // briefFolder has a folder for each session of which copies have been made to hand out.
@@ -74,6 +76,9 @@ func (s *Store) older(file string, than time.Time) bool {
 	return err == nil && modified.Before(than)
 }
 
+// ErrPurged is the error for a copy of a session that a purge has taken away before it could be used.
+var ErrPurged = fault.NotFound.Errorf("a session was purged while it was being copied, so no copy was made")
+
 // PutBrief stores a copy of a session, such as an export, to which no event will refer.
 func (s *Store) PutBrief(sessionID string, write func(io.Writer) error) (id string, _ error) {
 	err := s.files.WriteIn(path.Join(briefFolder, sessionID), func(w io.Writer) (string, error) {
@@ -83,6 +88,9 @@ func (s *Store) PutBrief(sessionID string, write func(io.Writer) error) (id stri
 		id = hex.EncodeToString(sum.Sum(nil))
 		return id, err
 	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", ErrPurged
+	}
 	return id, err
 }
 

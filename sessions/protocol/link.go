@@ -116,8 +116,9 @@ type OpenParams struct {
 
 // OpenResult says what the hub has of a machine.
 type OpenResult struct {
+	// Also those of sessions that are still arriving, and so are not listed.
 	Mirrors []Cursor `json:"mirrors"`
-	// The blobs that those mirrors refer to and the hub lacks.
+	// The blobs that the listed mirrors refer to and the hub lacks.
 	Missing []string `json:"missing"`
 	// The hub's rules for this machine. `link/rules` brings later versions.
 	Rules RuleSet `json:"rules"`
@@ -142,7 +143,8 @@ type LogPart struct {
 	AfterSeq int64             `json:"afterSeq"`
 	Epoch    string            `json:"epoch"`
 	Events   []json.RawMessage `json:"events" wire:"Event"`
-	// In a log's first part, where the log ends, if that is further on. Until then the hub makes no fork or export of it.
+	// In a part of the events with which a session was made, such as an import's, the seq of the last of those. The hub
+	// lists the session only once it has that one.
 	WholeAt int64 `json:"wholeAt,omitempty"`
 }
 
@@ -150,7 +152,7 @@ type LogPart struct {
 type AppendResult struct {
 	// The sessions that the hub will not take from this machine, each with the reason.
 	Refused map[string]string `json:"refused,omitempty"`
-	// The blobs that the events refer to and the hub lacks.
+	// The blobs that the events refer to and the hub lacks. Those of a session that is arriving come with the part that lists it.
 	Missing []string `json:"missing"`
 }
 

@@ -46,7 +46,14 @@ func (t *tx) append(w *Writer, records []Record) error {
 		if err := t.insert(state, &r, w.Skew); err != nil {
 			return err
 		}
-		if err := cmp.Or(t.index(state.key, r, w.Skew), t.spend(state.key, e, state.head.Spent-before.Spent), t.review(state.key, r, before)); err != nil {
+		if err := cmp.Or(t.index(state.key, r, w.Skew), t.spend(state.key, e, state.head.Spent-before.Spent)); err != nil {
+			return err
+		}
+		// Reviews are read without their session's row, so a staged log must have none.
+		if state.unlisted {
+			continue
+		}
+		if err := t.review(state.key, r, before); err != nil {
 			return err
 		}
 	}

@@ -37,6 +37,8 @@ func conform(t *testing.T, open func(*testing.T) *Store) {
 		"NamesDifferInMoreThanCase":                  namesDifferInMoreThanCase,
 		"APurgeLeavesOnlyATombstone":                 aPurgeLeavesOnlyATombstone,
 		"AStagedLogIsSeenWholeOrNotAtAll":            aStagedLogIsSeenWholeOrNotAtAll,
+		"ACopyThatAPurgeOvertakesSaysSo":             aCopyThatAPurgeOvertakesSaysSo,
+		"ACreationEndsWithItsEpoch":                  aCreationEndsWithItsEpoch,
 		"ASourceEqualsTheArchive":                    aSourceEqualsTheArchive,
 		"OddTextIsKept":                              oddTextIsKept,
 		"AnOldSessionWithNewsIsInTheOverview":        anOldSessionWithNewsIsInTheOverview,

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -79,7 +80,7 @@ func (d *draftFile) finish(t *tx, name string) error {
 	}
 	var parts int
 	if err := t.scan(&parts, `SELECT count(*) FROM files WHERE name = ?`, d.name); err != nil || parts != d.parts {
-		return cmp.Or(err, errors.New("its folder was removed meanwhile"))
+		return cmp.Or(err, fmt.Errorf("its folder was removed meanwhile: %w", fs.ErrNotExist))
 	}
 	return cmp.Or(t.exec(`DELETE FROM files WHERE name = ?`, name), t.exec(`UPDATE files SET name = ? WHERE name = ?`, name, d.name))
 }

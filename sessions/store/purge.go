@@ -114,7 +114,7 @@ func (t *tx) purge(log doomed) error {
 	for _, table := range []string{"spending", "reviews"} {
 		err = errors.Join(err, t.exec(`DELETE FROM `+table+` WHERE session = ?`, log.key))
 	}
-	return errors.Join(err, t.exec(`DELETE FROM meta WHERE key = ?`, wholePrefix+log.SessionID), t.unlist(log.key))
+	return errors.Join(err, t.unlist(log.key))
 }
 
 // Collect removes those of some blobs to which no session refers.

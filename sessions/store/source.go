@@ -16,6 +16,8 @@ import (
 // sourceBatch is how many events a source reads at a time.
 const sourceBatch = 64
 
+var errPurgedMeanwhile = fault.NotFound.Errorf("the session was purged meanwhile")
+
 // Source returns a session as of one read, but for the content of its blobs. It keeps only where each item lies, and
 // reads those as they are needed, since an event never changes.
 func (s *Store) Source(ctx context.Context, sessionID string) (sessions.Source, error) {
@@ -61,9 +63,6 @@ func beginSource(ctx context.Context, q querier, sessionID string) (key int64, _
 	a := sessions.Archive{
 		Format: sessions.ArchiveFormat, Session: state.Session, Todos: append([]sessions.Todo{}, state.Todos...),
 		Usage: state.Usage, Team: state.Team,
-	}
-	if err == nil {
-		err = checkArrived(ctx, q, sessionID, state.Session.Seq)
 	}
 	if err == nil {
 		a.Session.Model, err = modelOf(ctx, q, state.Session)
@@ -123,7 +122,7 @@ func itemsAt[T any](ctx context.Context, s *Store, places []int64, pick func(ses
 			}
 			payload, isRead := batch[pos]
 			if err != nil || !isRead {
-				yield(*new(T), cmp.Or(err, fault.NotFound.Errorf("the session was purged meanwhile")))
+				yield(*new(T), cmp.Or(err, errPurgedMeanwhile))
 				return
 			}
 			if !yield(pick(payload), nil) {

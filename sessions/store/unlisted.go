@@ -20,7 +20,10 @@ func unlistedSetting(key int64) string { return fmt.Sprint(unlistedPrefix, key) 
 
 // unlist takes a session's row away, and leaves its log.
 func (t *tx) unlist(key int64) error {
-	return cmp.Or(t.exec(`INSERT INTO meta VALUES (?, '') ON CONFLICT DO NOTHING`, unlistedSetting(key)), t.exec(`DELETE FROM sessions WHERE key = ?`, key))
+	if err := t.exec(`INSERT INTO meta VALUES (?, '') ON CONFLICT DO NOTHING`, unlistedSetting(key)); err != nil {
+		return err
+	}
+	return t.exec(`DELETE FROM sessions WHERE key = ?`, key)
 }
 
 // Stage writes the next slice of a new log, which nobody sees until Append is called, and waits for it.
@@ -43,14 +46,18 @@ func (w *Writer) Stage(records []Record) error {
 	return nil
 }
 
+// Unlisted reports whether it has staged a log that nobody sees yet. It may not be called between an Append and a Sync.
+func (w *Writer) Unlisted() bool { return w.written.unlisted }
+
 // list gives a staged log its session.
 func (t *tx) list(w *Writer) error {
 	state := t.stateOf(w)
 	state.unlisted = false
 	s := state.head.Session
 	t.store.listedAt.Store(s.ID, t.pos+1)
-	err := t.exec(`INSERT INTO sessions (key, id, machine_id, workspace, created, status, changed, seq, head) VALUES (?, ?, ?, ?, ?, '', 0, 0, ?)`,
-		state.key, s.ID, s.MachineID, s.Origin(), s.CreatedAt.UnixMicro(), []byte(`{}`))
+	err := t.exec(`INSERT INTO sessions (key, id, machine_id, workspace, created, status, changed, seq, head)
+		VALUES (?, ?, ?, ?, ?, '', 0, 0, ?)`,
+		state.key, s.ID, s.MachineID, s.Origin(), s.CreatedAt.Add(w.Skew).UnixMicro(), []byte(`{}`))
 	return cmp.Or(err, t.exec(`DELETE FROM meta WHERE key = ?`, unlistedSetting(state.key)))
 }
 
@@ -72,7 +79,8 @@ func (w *Writer) Abandon() {
 
 // sliced names each table that can have many rows of one session, and the column that orders them.
 var sliced = [][2]string{
-	{"interactions", "id"}, {"turns", "id"}, {"entries", "id"}, {"deltas", "seq"}, {"events", "seq"}, {"blob_refs", "blob"}, {"agent_refs", "ref"},
+	{"interactions", "id"}, {"turns", "id"}, {"entries", "id"}, {"deltas", "seq"}, {"events", "seq"},
+	{"blob_refs", "blob"}, {"agent_refs", "ref"},
 }
 
 // drain removes an unlisted log, and asks for a scrub if that had a word in it.
@@ -105,7 +113,7 @@ func (s *Store) drain(ctx context.Context, key int64, hadText bool) error {
 		}
 	}
 	return s.write(func(t *tx) (err error) {
-		for _, table := range []string{"epochs", "latest", "rule_uses"} {
+		for _, table := range []string{"epochs", "latest", "rule_uses", "spending"} {
 			err = cmp.Or(err, t.exec(`DELETE FROM `+table+` WHERE session = ?`, key))
 		}
 		if hadText {

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"switchboard/e2e/doubles/loggen"
 	"switchboard/internal/database"
 	"switchboard/internal/durable"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/blobs"
 )
@@ -67,6 +69,34 @@ func aStagedLogIsSeenWholeOrNotAtAll(t *testing.T, s *Store) {
 	same(t, "while it is purged", allThatIsSeen(t, s), nothing)
 	check(t, finish())
 	wantNoRows(t, s)
+}
+
+func aCreationEndsWithItsEpoch(t *testing.T, s *Store) {
+	log, creation := loggen.Log(3, "s", 30), NewCreationEpoch()
+	w := must(s.Writer(t.Context(), "s"))
+	first, later := must(Encode(log[0], creation)), must(Encode(log[20], "later"))
+	for _, e := range log[:20] {
+		w.Append(must(Encode(e, creation)))
+	}
+	check(t, w.Sync())
+	same(t, "while nothing follows", must(s.CreationEnd(t.Context(), "s", first)), int64(20))
+	w.Append(later)
+	check(t, w.Sync())
+	same(t, "once something does", must(s.CreationEnd(t.Context(), "s", first)), int64(20))
+	same(t, "for a later event", must(s.CreationEnd(t.Context(), "s", later)), int64(0))
+	check(t, s.Purge(t.Context(), blobs.New(filesOf(t, s)), Removals(byAnn, "s")))
+	_, err := s.CreationEnd(t.Context(), "s", first)
+	same(t, "after a purge", fault.KindOf(err), fault.NotFound)
+}
+
+func aCopyThatAPurgeOvertakesSaysSo(t *testing.T, s *Store) {
+	files := blobs.New(filesOf(t, s))
+	say(t, s, "s", "Soon gone.")
+	_, err := files.PutBrief("s", func(w io.Writer) error {
+		must(w.Write(make([]byte, 2*filePart)))
+		return s.Purge(t.Context(), files, Removals(byAnn, "s"))
+	})
+	same(t, "the error", err, blobs.ErrPurged)
 }
 
 func collect[T any](items iter.Seq2[T, error]) []T {

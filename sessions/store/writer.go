@@ -10,6 +10,7 @@ import (
 
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/protocol"
 )
 
 // Record is an event together with its encoding, which is made once and shared by all readers.
@@ -73,6 +74,14 @@ func (s *Store) Writer(ctx context.Context, sessionID string) (*Writer, error) {
 
 // Session returns the session as it has been written. It may not be called between an Append and a Sync.
 func (w *Writer) Session() sessions.Session { return w.written.head.Session }
+
+// LogID returns the number that Tip gives for its log. It may not be called between an Append and a Sync.
+func (w *Writer) LogID() int64 { return w.written.key }
+
+// Cursor returns the end of what this writer has written. It may not be called between an Append and a Sync.
+func (w *Writer) Cursor() protocol.Cursor {
+	return protocol.Cursor{SessionID: w.id, Seq: w.Session().Seq, Epoch: w.written.epoch}
+}
 
 // Append queues records, which commit together or not at all. It blocks only while the queue is full.
 func (w *Writer) Append(records ...Record) {
