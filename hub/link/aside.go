@@ -2,13 +2,68 @@ package link
 
 import (
 	"bytes"
+	"context"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
 	"switchboard/internal/durable"
+	"switchboard/internal/fault"
 	"switchboard/sessions/blobs"
 )
+
+// setAside writes a mirror to a file, an event on each line, and its blobs beside that.
+func (f *Fleet) setAside(ctx context.Context, dir, sessionID string) error {
+	referred, err := f.hub.Store.BlobsOf(ctx, sessionID)
+	if err != nil {
+		return err
+	}
+	for _, id := range referred {
+		if err := f.setBlobAside(dir, id); err != nil {
+			return err
+		}
+	}
+	return f.files.WriteIn(dir, func(w io.Writer) (string, error) {
+		return sessionID + ".jsonl", f.writeLog(ctx, w, sessionID)
+	})
+}
+
+// setBlobAside passes over a blob that has not reached this hub.
+func (f *Fleet) setBlobAside(dir, blobID string) error {
+	file, err := f.hub.Blobs.File(blobID)
+	if fault.KindOf(err) == fault.NotFound {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return f.files.WriteIn(dir, func(w io.Writer) (string, error) {
+		_, err := io.Copy(w, file)
+		return blobID, err
+	})
+}
+
+func (f *Fleet) writeLog(ctx context.Context, to io.Writer, sessionID string) error {
+	for after, more := int64(0), true; more; {
+		records, follows, err := f.hub.Store.Events(ctx, sessionID, after, "", pageLength)
+		if err != nil {
+			return err
+		}
+		var lines bytes.Buffer
+		for _, r := range records {
+			lines.Write(r.Data)
+			lines.WriteByte('\n')
+			after = r.Event.Seq
+		}
+		if _, err := lines.WriteTo(to); err != nil {
+			return err
+		}
+		more = follows
+	}
+	return nil
+}
 
 // purgeAside removes the copies of some of a machine's sessions that were set aside earlier.
 func (f *Fleet) purgeAside(machineID string, sessionIDs []string) error {

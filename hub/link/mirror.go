@@ -1,9 +1,7 @@
 package link
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -63,32 +61,6 @@ func (f *Fleet) Discard(ctx context.Context, actor sessions.Actor, p protocol.Se
 	f.hub.Log.Warn(notice, "machine", actor.Device)
 	f.describe(m, func(d *protocol.Machine) { d.Notice = notice })
 	return none, nil
-}
-
-// setAside writes a mirror to a file, an event on each line, and its blobs beside that.
-func (f *Fleet) setAside(ctx context.Context, dir, sessionID string) error {
-	var lines bytes.Buffer
-	for after, more := int64(0), true; more; {
-		records, follows, err := f.hub.Store.Events(ctx, sessionID, after, "", pageLength)
-		if err != nil {
-			return err
-		}
-		for _, r := range records {
-			lines.Write(r.Data)
-			lines.WriteByte('\n')
-			after = r.Event.Seq
-		}
-		more = follows
-	}
-	referred, err := f.hub.Store.BlobsOf(ctx, sessionID)
-	for _, id := range referred {
-		if data, unread := f.hub.Blobs.Get(id); unread == nil {
-			err = errors.Join(err, f.files.Write(path.Join(dir, id), data))
-		} else if fault.KindOf(unread) != fault.NotFound {
-			return unread
-		}
-	}
-	return errors.Join(err, f.files.Write(path.Join(dir, sessionID+".jsonl"), lines.Bytes()))
 }
 
 // Purge removes the calling machine's mirrors of sessions that it has purged.
