@@ -1515,7 +1515,7 @@ export interface LogPart {
   afterSeq: number;
   epoch: string;
   events: Event[];
-  /** In a part of the events with which a session was made, such as an import's, the seq of the last of those. The hub lists the session only once it has that one. */
+  /** The seq of the last event with which the session was made, as by an import, if that is further on than this part. The hub lists the session only once it has that event. */
   wholeAt?: number;
 }
 

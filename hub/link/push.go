@@ -246,7 +246,7 @@ func (p *pusher) following(ctx context.Context, b *backlog, most int) ([]store.R
 
 // add takes as many of a session's events as there is room for. A large one has a call of the long lane to itself.
 func (next *batch) add(b *backlog, records []store.Record, wholeAt int64, l lane) {
-	part := protocol.LogPart{SessionID: b.id, AfterSeq: b.mirrored, WholeAt: wholeAt}
+	part := protocol.LogPart{SessionID: b.id, AfterSeq: b.mirrored}
 	var end int64
 	for _, r := range records {
 		part.Epoch = cmp.Or(part.Epoch, r.Epoch)
@@ -263,6 +263,9 @@ func (next *batch) add(b *backlog, records []store.Record, wholeAt int64, l lane
 		if len(r.Data) >= heavyBytes {
 			next.bytes += limits[l].bytes
 		}
+	}
+	if end < wholeAt {
+		part.WholeAt = wholeAt
 	}
 	if part.Events != nil {
 		next.Logs = append(next.Logs, part)

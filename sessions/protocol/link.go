@@ -143,8 +143,8 @@ type LogPart struct {
 	AfterSeq int64             `json:"afterSeq"`
 	Epoch    string            `json:"epoch"`
 	Events   []json.RawMessage `json:"events" wire:"Event"`
-	// In a part of the events with which a session was made, such as an import's, the seq of the last of those. The hub
-	// lists the session only once it has that one.
+	// The seq of the last event with which the session was made, as by an import, if that is further on than this part.
+	// The hub lists the session only once it has that event.
 	WholeAt int64 `json:"wholeAt,omitempty"`
 }
 
