@@ -32,7 +32,14 @@ function useItems(sessionId: string) {
   return useRead("changes/list", ["commit", sessionId], read);
 }
 
-export function Commit({ session }: { session: Session }) {
+interface Props {
+  session: Session;
+  /** Closes it, if a page shows it by itself and not as the window's overlay. */
+  onClose?(): void;
+  onCommitted?(): void;
+}
+
+export function Commit({ session, onClose, onCommitted }: Props) {
   const hub = useHub();
   const done = useDone();
   const agent = useAgentTitle(session.agent);
@@ -64,9 +71,10 @@ export function Commit({ session }: { session: Session }) {
       reload();
       throw refusal;
     }
-    done();
+    (onClose ?? done)();
     forget();
     forgetTicks();
+    onCommitted?.();
   }
   function tick(item: Item, ticked: boolean) {
     const theirs = !ticked && item.file.mixed ? { [keyOf({ ...item, scope: "others" })]: false } : {};
@@ -102,7 +110,7 @@ export function Commit({ session }: { session: Session }) {
     );
   const branch = status && ` on ${status.branch || "a detached head"}`;
   return (
-    <Dialog title="Commit" onClose={dismiss}>
+    <Dialog title="Commit" onClose={onClose ?? dismiss}>
       <Form
         long
         action="Commit"

@@ -17,7 +17,7 @@ import { useAnswer } from "./answers";
 import { Frame } from "./Frame";
 import { Note } from "./Note";
 import { Plan } from "./Plan";
-import { answersOf, choosing, QuestionForm } from "./Questions";
+import { answersOf, QuestionForm } from "./Questions";
 import { Unanswered } from "./Unanswered";
 import { useResolve } from "./useResolve";
 import { useSettled } from "./useSettled";
@@ -34,11 +34,19 @@ export interface Triage {
 /** Switchboard itself asks before a large summary, and only a person can allow one. */
 const isLargeSummary = ({ tool }: Interaction) => tool?.name === "summary" && tool.kind === "other";
 
+interface Props {
+  interaction: Interaction;
+  /** With this, single keys act on it. */
+  triage?: Triage;
+  /** Set if it has its view to itself, so that a long plan's buttons can stay at the foot of that. */
+  alone?: boolean;
+}
+
 /**
  * A request, and the means to answer it. It never takes the focus. Key it by the interaction's id,
- * so that nothing typed for one request is sent for another. With `triage`, single keys act on it.
+ * so that nothing typed for one request is sent for another.
  */
-export function Card({ interaction, triage }: { interaction: Interaction; triage?: Triage }) {
+export function Card({ interaction, triage, alone }: Props) {
   const hub = useHub();
   const reachable = useReachable();
   const operator = useCan("operator", interaction.sessionId);
@@ -93,15 +101,9 @@ export function Card({ interaction, triage }: { interaction: Interaction; triage
     endText();
     return canApprove && approve();
   });
-  const sole = triage && canAnswer && questions.length === 1 ? questions[0] : undefined;
-  const numbers = sole?.options.slice(0, 9).map(({ label }, at) => {
-    const choose = () => change({ replies: { [sole.id]: choosing(sole, label, replies[sole.id]) } });
-    return [at + 1, choose];
-  });
   const keys = {
     a: guard(() => canApprove && hold({ subject: id, run: approve, onDrop: triage?.back }) && triage?.next()),
     w: guard(() => canAnswer && mayMakeRule && hold({ subject: "rule", run: always })),
-    ...Object.fromEntries(numbers ?? []),
   };
   useKeys(triage ? { ...(noting ? {} : keys), r: noting ? () => setOpened(true) : reject } : {});
 
@@ -115,7 +117,7 @@ export function Card({ interaction, triage }: { interaction: Interaction; triage
         questions={questions}
         replies={replies}
         disabled={!operator || held}
-        numbered={Boolean(sole)}
+        keys={Boolean(triage) && canAnswer && !noting}
         onChange={(replies) => change({ replies })}
         onEnter={sendAnswer}
       />
@@ -179,7 +181,10 @@ export function Card({ interaction, triage }: { interaction: Interaction; triage
 
   return (
     <Frame interaction={interaction} ended={ended} loaded={loaded} body={body}>
-      <div ref={ref} className="flex flex-wrap items-center gap-2 px-3 py-2.5">
+      <div
+        ref={ref}
+        className={`flex flex-wrap items-center gap-2 px-3 py-2.5 ${alone && kind === "plan" ? "bottom-0 z-10 bg-raised shadow-[0_-1px_var(--color-line)] md:sticky" : ""}`}
+      >
         {!operator && !ended && <p className="text-dim">Waiting for an operator to answer.</p>}
         {(ended ? noting || note : operator && noting) && (
           <Note

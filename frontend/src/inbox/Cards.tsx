@@ -1,13 +1,15 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import { useCan, useHub, useHubState, useReachable } from "../hub/context";
 import { useRead } from "../hub/useCall";
 import type { Interaction, Verdict } from "../protocol.gen";
-import { Button } from "../ui/Button";
+import { Button, Kbd } from "../ui/Button";
+import { modifier } from "../ui/keys";
 import { complain, toast } from "../ui/toasts";
 import { onPress } from "../ui/typing";
 import { asEnded, useBegunRequests } from "./answers";
 import { Card } from "./Card";
+import { useCardFocus } from "./useCardFocus";
 import { useSettled } from "./useSettled";
 
 /** The cards of one session, and one answer for all the approvals among them. */
@@ -20,12 +22,29 @@ export function Cards({ sessionId, interactions }: { sessionId: string; interact
     // The hub's list may be a moment ahead of the transcript, or behind it.
     .map((begun) => pending.find(({ id }) => id === begun.id) ?? asEnded(begun, decided));
   const cards = [...interactions, ...unlisted].sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+  const root = useRef<HTMLDivElement>(null);
+  const { focusedId, triage } = useCardFocus(
+    root,
+    cards.map(({ id }) => id),
+  );
   if (cards.length === 0) return null;
   return (
-    <div className="space-y-3">
+    <div ref={root} className="space-y-3">
       {cards.map((interaction) => (
-        <Card key={interaction.id} interaction={interaction} />
+        <div
+          key={interaction.id}
+          data-card={interaction.id}
+          tabIndex={-1}
+          className={`scroll-my-3 rounded-lg ${interaction.id === focusedId ? "outline-2 outline-offset-2 outline-accent" : "outline-none"}`}
+        >
+          <Card interaction={interaction} triage={interaction.id === focusedId ? triage : undefined} />
+        </div>
       ))}
+      {operator && (
+        <p className="flex items-center gap-1.5 text-xs text-dim max-md:hidden pointer-coarse:hidden">
+          <Kbd>{focusedId ? "Esc" : `${modifier} J`}</Kbd> {focusedId ? "Leave the request" : "Answer by keyboard"}
+        </p>
+      )}
       {operator && approvals.length > 1 && <AnswerAll sessionId={sessionId} approvals={approvals} />}
     </div>
   );

@@ -1,5 +1,5 @@
 import { ArrowLeft, Bell, BellOff, CheckCheck } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useReducer, useState } from "react";
 import { Notices } from "../attention/Notices";
 import { switchNotifications, useNotifications } from "../attention/notifications";
 import { Through, useIsMe } from "../hub/context";
@@ -17,6 +17,7 @@ import { verdict } from "../tools/describe";
 import { Button, IconButton } from "../ui/Button";
 import { nameOf, plural } from "../ui/format";
 import { useKeys } from "../ui/keys";
+import { later } from "../ui/later";
 import { Empty } from "../ui/Problem";
 import { hold, leavingWait, useIsHeld } from "../ui/typing";
 import { Visible } from "../ui/Visible";
@@ -24,10 +25,13 @@ import { asEnded, useBegunRequests } from "./answers";
 import { Card } from "./Card";
 import { useCursor } from "./cursor";
 import { Item } from "./Item";
+import { Landing, land } from "./Landing";
 import { LeadingUp } from "./LeadingUp";
-import { ReviewCard, ReviewList } from "./Reviews";
+import { ReviewList } from "./Reviews";
 import { Together, useSharedNote } from "./Together";
 import { wording } from "./wording";
+
+const ReviewCard = later(async () => (await import("./ReviewCard")).ReviewCard);
 
 const idOf = ({ interaction }: Asked) => interaction.id;
 
@@ -50,8 +54,8 @@ function useRequests(): Asked[] {
   });
   const rows = [...pending];
   for (const one of ended) {
-    const later = rows.findIndex((row) => askedAt(row) > askedAt(one));
-    rows.splice(later < 0 ? rows.length : later, 0, one);
+    const next = rows.findIndex((row) => askedAt(row) > askedAt(one));
+    rows.splice(next < 0 ? rows.length : next, 0, one);
   }
   return rows;
 }
@@ -83,13 +87,18 @@ export function InboxPage() {
   const tick = (id: string) => setTicks(ticks.includes(id) ? ticks.filter((other) => other !== id) : [...ticks, id]);
   const siblings = pending.filter((one) => mayTick(one) && one.session.id === asked?.session.id);
 
+  /** Counts the times that a row was chosen. The focus follows once its card is drawn, as it does when the page opens. */
+  const [choices, countChoice] = useReducer((count: number) => count + 1, 0);
+  useEffect(land, [choices]);
   function step(by: number) {
     move(at + by);
     setReading(true);
+    countChoice();
   }
   function select(at: number) {
     move(at);
     read();
+    countChoice();
   }
   useKeys({ j: () => step(1), k: () => step(-1), x: asked && mayTick(asked) ? () => tick(idOf(asked)) : undefined });
 
@@ -145,7 +154,7 @@ export function InboxPage() {
               />
             ) : asked ? (
               <Detail {...asked} onBack={back}>
-                <Card interaction={asked.interaction} triage={triage} />
+                <Card interaction={asked.interaction} triage={triage} alone />
                 {mayTick(asked) && siblings.length > 1 && (
                   <p className="flex flex-wrap items-center gap-x-3 gap-y-1 text-dim">
                     This session has {siblings.length} approvals waiting.
@@ -254,7 +263,7 @@ function Detail({ session, place, onBack, children }: Listed & { onBack(): void;
         </Button>
       </div>
       <Through hub={place.hub} machineId={session.machineId}>
-        {children}
+        <Landing className="space-y-4">{children}</Landing>
       </Through>
     </div>
   );

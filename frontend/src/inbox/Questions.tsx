@@ -1,7 +1,7 @@
-import { useId } from "react";
+import { useId, useRef, useState } from "react";
 import type { Question } from "../protocol.gen";
 import { Kbd } from "../ui/Button";
-import { useComposition } from "../ui/keys";
+import { useComposition, useKeys } from "../ui/keys";
 import { Visible } from "../ui/Visible";
 
 export interface Reply {
@@ -31,7 +31,7 @@ export function answersOf(questions: Question[], replies: Replies) {
 const blank: Reply = { chosen: [], typed: "" };
 
 /** A reply once an option has been pressed. */
-export function choosing({ multiple }: Question, label: string, { chosen, typed } = blank): Reply {
+function choosing({ multiple }: Question, label: string, { chosen, typed } = blank): Reply {
   if (!multiple) return { chosen: [label], typed: "" };
   return { typed, chosen: chosen.includes(label) ? chosen.filter((other) => other !== label) : [...chosen, label] };
 }
@@ -41,14 +41,31 @@ interface FormProps {
   questions: Question[];
   replies: Replies;
   disabled: boolean;
-  numbered: boolean;
+  /** Whether the digits choose options. */
+  keys: boolean;
   onChange(replies: Replies): void;
   onEnter(): void;
 }
 
-export function QuestionForm({ title, questions, replies, disabled, numbered, onChange, onEnter }: FormProps) {
+export function QuestionForm({ title, questions, replies, disabled, keys, onChange, onEnter }: FormProps) {
+  const form = useRef<HTMLFieldSetElement>(null);
+  // The digits are for the question that has the focus, and pass to the next once its one choice is made.
+  const withOptions = questions.filter(({ options }) => options.length > 0);
+  const [numberedId, setNumberedId] = useState(withOptions[0]?.id);
+  const numbered = keys ? withOptions.find(({ id }) => id === numberedId) : undefined;
+
+  function choose(question: Question, label: string, at: number) {
+    onChange({ ...replies, [question.id]: choosing(question, label, replies[question.id]) });
+    // Tab then goes on from there.
+    form.current?.querySelectorAll("fieldset")[questions.indexOf(question)]?.querySelectorAll("input")[at]?.focus();
+    const next = withOptions[withOptions.indexOf(question) + 1];
+    if (next && !question.multiple) setNumberedId(next.id);
+  }
+  const digits = numbered?.options.slice(0, 9).map(({ label }, at) => [at + 1, () => choose(numbered, label, at)]);
+  useKeys(Object.fromEntries(digits ?? []));
+
   return (
-    <fieldset disabled={disabled} className="min-w-0 space-y-4 p-3.5">
+    <fieldset ref={form} disabled={disabled} className="min-w-0 space-y-4 p-3.5">
       {questions.length !== 1 && (
         <p className="verbatim">
           <Visible>{title}</Visible>
@@ -58,7 +75,8 @@ export function QuestionForm({ title, questions, replies, disabled, numbered, on
         <QuestionField
           key={question.id}
           question={question}
-          numbered={numbered}
+          numbered={question === numbered}
+          onFocus={() => question.options.length > 0 && setNumberedId(question.id)}
           optional={!question.required && questions.some(({ required }) => required)}
           reply={replies[question.id]}
           onChange={(reply) => onChange({ ...replies, [question.id]: reply })}
@@ -76,11 +94,12 @@ interface Props {
   /** Whether the digits choose its options. */
   numbered: boolean;
   reply?: Reply;
+  onFocus(): void;
   onChange(reply: Reply): void;
   onEnter(): void;
 }
 
-function QuestionField({ question, optional, numbered, reply = blank, onChange, onEnter }: Props) {
+function QuestionField({ question, optional, numbered, reply = blank, onFocus, onChange, onEnter }: Props) {
   const { text, options, multiple, freeText, format } = question;
   const { chosen, typed } = reply;
   const group = useId();
@@ -95,7 +114,7 @@ function QuestionField({ question, optional, numbered, reply = blank, onChange, 
       : "Your answer";
 
   return (
-    <fieldset className="min-w-0 space-y-1.5">
+    <fieldset className="min-w-0 space-y-1.5" onFocus={onFocus}>
       <legend className="verbatim mb-2 font-medium">
         <Visible>{text}</Visible>
         {optional && <span className="ml-2 text-xs font-normal text-dim">optional</span>}

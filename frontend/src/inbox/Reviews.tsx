@@ -1,18 +1,12 @@
 import { markRead } from "../attention/read";
-import { useAgentTitle, useFolder, useNow } from "../hub/context";
 import { loadReviews, useOverview } from "../hub/hubs";
 import { type Ended, unlistedReviews } from "../hub/overview";
 import { allows } from "../hub/roles";
-import { Away } from "../machines/Away";
-import { Markdown } from "../markdown/Markdown";
 import { isRun } from "../teams/membership";
 import { Button } from "../ui/Button";
-import { duration, plural } from "../ui/format";
-import { useKeys } from "../ui/keys";
-import { Problem } from "../ui/Problem";
+import { plural } from "../ui/format";
 import { complain, toast } from "../ui/toasts";
-import { hold, onPress, useIsHeld } from "../ui/typing";
-import type { Triage } from "./Card";
+import { onPress } from "../ui/typing";
 import { Item } from "./Item";
 import { endings, gistOf } from "./wording";
 
@@ -20,7 +14,7 @@ import { endings, gistOf } from "./wording";
 export const mayMark = ({ place: { hub, connected } }: Ended) =>
   connected && allows(hub.store.getState().role, "operator");
 
-const mayContinue = ({ review, place }: Ended) =>
+export const mayContinue = ({ review, place }: Ended) =>
   review.status !== "completed" && place.reachable && allows(place.role, "operator");
 
 export const dismissAll = (ended: Ended[]) => markRead(ended.map(({ review }) => review)).catch(complain);
@@ -48,7 +42,7 @@ export function continueAll(ended: Ended[]) {
   }, complain);
 }
 
-const lookOf = ({ review }: Ended) => (review.status === "completed" ? "text-text" : "text-bad");
+export const lookOf = ({ review }: Ended) => (review.status === "completed" ? "text-text" : "text-bad");
 
 export function ReviewList({ reviews, at, onSelect }: { reviews: Ended[]; at: number; onSelect(at: number): void }) {
   const interrupted = interruptedOf(reviews);
@@ -98,51 +92,5 @@ export function ReviewList({ reviews, at, onSelect }: { reviews: Ended[]; at: nu
         </div>
       )}
     </section>
-  );
-}
-
-/** The hub cuts a reply at this many bytes, less a part of a character. */
-const cutAt = 1996;
-
-export function ReviewCard({ ended, triage }: { ended: Ended; triage: Triage }) {
-  const { review, session, place } = ended;
-  const heading = `${endings[review.status]} ${duration(useNow() - Date.parse(review.finishedAt))} ago`;
-  const dismiss = mayMark(ended) ? () => dismissAll([ended]) : undefined;
-  const resume = mayContinue(ended) ? () => continueAll([ended]) : undefined;
-  const held = useIsHeld(session.id);
-  useKeys({ e: dismiss && (() => hold({ subject: session.id, run: dismiss, onDrop: triage.back }) && triage.next()) });
-  return (
-    <article aria-label={endings[review.status]} className="box divide-y">
-      <div className="space-y-0.5 px-4 py-2.5">
-        <h2 className={`text-[15px] font-semibold ${lookOf(ended)}`}>{heading}</h2>
-        <p className="text-xs text-dim wrap-anywhere">
-          {useAgentTitle(session.agent)} on {place.label} · {useFolder(session)}
-        </p>
-      </div>
-      <div className="space-y-3 px-4 py-3.5">
-        {review.reply ? (
-          <Markdown>{review.reply}</Markdown>
-        ) : (
-          <p className="text-dim">
-            {isRun(session) ? "Open the session to see what the team did." : "The agent wrote no reply."}
-          </p>
-        )}
-        {new Blob([review.reply]).size >= cutAt && <p className="text-xs text-dim">The rest is in the session.</p>}
-        {review.error && <Problem quiet message={review.error} />}
-      </div>
-      <Away className="bg-sunk px-4 py-2">Nothing can be continued until it is back.</Away>
-      <div className="flex gap-2 px-4 py-2.5 empty:hidden">
-        {resume && (
-          <Button look="main" disabled={held} onClick={onPress(session.id, resume)}>
-            Continue
-          </Button>
-        )}
-        {dismiss && (
-          <Button hint="E" disabled={held} onClick={onPress(session.id, dismiss)}>
-            Mark as read
-          </Button>
-        )}
-      </div>
-    </article>
   );
 }

@@ -10,6 +10,7 @@ import { toast } from "../ui/toasts";
 import { hold, onPress, useIsHeld } from "../ui/typing";
 import { useUnsent } from "../unsent/store";
 import { Frame } from "./Frame";
+import { Landing } from "./Landing";
 import { Note } from "./Note";
 import { useSettled } from "./useSettled";
 import { useWhole } from "./useWhole";
@@ -106,14 +107,14 @@ export function Together({ ticked, onClear }: { ticked: Asked[]; onClear(): void
           )}
         </div>
       </div>
-      <div className="mx-auto max-w-[860px] space-y-4 px-4 pt-4 pb-8 lg:px-8">
+      <Landing className="mx-auto max-w-[860px] space-y-4 px-4 pt-4 pb-8 lg:px-8">
         {ticked.map(({ interaction, session, place }, at) => (
           <Through key={interaction.id} hub={place.hub} machineId={session.machineId}>
             {session !== ticked[at - 1]?.session && <p className="mb-1.5 truncate font-medium">{nameOf(session)}</p>}
             <Shown interaction={interaction} report={report} />
           </Through>
         ))}
-      </div>
+      </Landing>
     </section>
   );
 }

@@ -24,7 +24,7 @@ import type { Feed, Spot } from "./feed";
 import { Row } from "./Row";
 import { SubagentRow } from "./SubagentRow";
 import { nestSubagents, subagentsAround } from "./subagents";
-import { useFollow } from "./useFollow";
+import { Following, useFollow } from "./useFollow";
 
 const topMargin = 28;
 const loadWithin = 1600;
@@ -178,7 +178,7 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
               </div>
             )}
           </Virtualizer>
-          {children}
+          <Following value={{ leave, jumpToEnd }}>{children}</Following>
         </div>
       </section>
       {!following && (

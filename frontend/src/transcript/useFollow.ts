@@ -1,5 +1,17 @@
-import { type KeyboardEvent, type MouseEvent, useCallback, useEffect, useRef, useState, type WheelEvent } from "react";
+import {
+  createContext,
+  type KeyboardEvent,
+  type MouseEvent,
+  useCallback,
+  useEffect,
+  useRef,
+  useState,
+  type WheelEvent,
+} from "react";
 import { atEnd } from "../ui/scrolling";
+
+/** For what is inside such a view, and moves it. */
+export const Following = createContext<{ leave(): void; jumpToEnd(): void } | undefined>(undefined);
 
 /** How long a list may take to measure its way to a row. */
 const settle = 600;

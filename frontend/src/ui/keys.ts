@@ -15,8 +15,12 @@ export function useKeys(actions: Record<string, (() => unknown) | undefined>) {
     const key = event.key.toLowerCase();
     const action = actions[key];
     if (!action || !hasFocus || event.ctrlKey || event.metaKey || event.altKey) return;
+    // A card that has just acted on this key may have handed the keys to the next.
+    if (event.defaultPrevented) return;
     if (event.repeat && key !== "j" && key !== "k") return;
     if (document.activeElement?.closest(textFields) || document.querySelector("[role=dialog]")) return;
+    // This same key may have closed the field or the dialog in which it was pressed.
+    if (event.target instanceof Element && event.target.closest(`${textFields}, [role=dialog]`)) return;
     event.preventDefault();
     action();
   });

@@ -159,6 +159,30 @@ export function catchText(take: (event: KeyboardEvent) => boolean) {
   };
 }
 
+let claims = 0;
+/** The last few letters that a claim kept from the field. They go there after all if they turn out to begin a text. */
+let withheld = { text: "", at: never };
+const justWithheld = () => (performance.now() - withheld.at < decisionWait ? withheld.text : "");
+
+/** Keeps command keys from that field, for a card that was given the focus, until the returned function is called. */
+export function claimCommands() {
+  claims++;
+  return () => void claims--;
+}
+
+/** A text that has begun goes to the field, whatever its letters. */
+const isClaimed = ({ key }: KeyboardEvent) => claims > 0 && commandKeys.test(key.toLowerCase()) && !inText();
+
+function passToField(event: KeyboardEvent) {
+  if (!isClaimed(event) && takeText?.(event)) {
+    if (justWithheld()) document.execCommand("insertText", false, justWithheld());
+    withheld = { text: "", at: never };
+    return true;
+  }
+  if (claims > 0 && event.key.length === 1) withheld = { text: justWithheld() + event.key, at: performance.now() };
+  return false;
+}
+
 function onKeyDown(event: KeyboardEvent) {
   if (event.key === "Escape" && useHeld.getState().held.length > 0) {
     dropHeld();
@@ -171,7 +195,7 @@ function onKeyDown(event: KeyboardEvent) {
     return;
   }
   if (!isTextKey(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (document.activeElement?.closest(textFields) || takeText?.(event)) {
+  if (document.activeElement?.closest(textFields) || passToField(event)) {
     noteText();
     // It may send the field, and lead to a button.
     if (event.key === "Enter") endText();

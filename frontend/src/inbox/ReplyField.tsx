@@ -1,0 +1,50 @@
+import { clearSent, editDraft, sealDraft, useDraft } from "../composer/drafts";
+import { useAgentTitle, useHub } from "../hub/context";
+import { bringImage } from "../hub/hubs";
+import type { Session } from "../protocol.gen";
+import { plural } from "../ui/format";
+import { Problem } from "../ui/Problem";
+import { useAction } from "../ui/useAction";
+import { Note } from "./Note";
+
+/** Sends a session its next prompt. The text is the composer's draft, so that it is still there if the card goes. */
+export function ReplyField({ session, onClose }: { session: Session; onClose(): void }) {
+  const hub = useHub();
+  const sessionId = session.id;
+  const { text, images, profile } = useDraft(sessionId);
+  const agent = useAgentTitle(session.agent);
+
+  const send = useAction(async () => {
+    const draft = sealDraft(sessionId);
+    // If an image cannot be brought, the hub says what is missing.
+    await Promise.allSettled(draft.images.map(({ blobId }) => bringImage(hub, blobId)));
+    await hub.insist("turn/start", {
+      sessionId,
+      turnId: draft.turnId,
+      text: draft.text,
+      attachments: draft.images.map((image) => ({ type: "image", ...image })),
+      options: draft.profile ? { profile: draft.profile } : undefined,
+    });
+    clearSent(sessionId, draft);
+    onClose();
+  });
+
+  return (
+    <div className="w-full space-y-2">
+      {images.length > 0 && <p className="text-xs text-dim">The draft has {plural(images.length, "attachment")}.</p>}
+      {profile && <p className="text-xs text-dim">The profile {profile} restricts its turn.</p>}
+      <Note
+        focused
+        action="Send"
+        label="Your reply"
+        placeholder={`Message ${agent}`}
+        disabled={send.busy || (!text.trim() && images.length === 0)}
+        value={text}
+        onChange={(text) => editDraft(sessionId, () => ({ text, asPrompt: true }))}
+        onSend={() => send.run()}
+        onCancel={onClose}
+      />
+      {send.error && <Problem message={send.error} />}
+    </div>
+  );
+}
