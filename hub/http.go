@@ -34,7 +34,8 @@ func (s Site) admits(r *http.Request) error {
 	if name, _, _ := net.SplitHostPort(host); s.Tunnels && invite.IsLoopback(name) {
 		origins = append(origins, "http://"+host, "https://"+host)
 	} else if !slices.Contains(s.Origins, "http://"+host) && !slices.Contains(s.Origins, "https://"+host) {
-		return fault.Forbidden.Errorf("this hub does not answer under the name %.100q: if it should, start it with --advertise", r.Host)
+		return fault.Forbidden.Errorf("this hub does not answer under the name %.100q: if it should, give that as its address for others, "+
+			"or start it with `switchboard serve --advertise`", r.Host)
 	}
 	if origin != "" && !slices.Contains(origins, origin) {
 		return fault.Forbidden.Errorf("this hub does not answer pages from %.100q", origin)

@@ -84,7 +84,7 @@ func needsAgents(spec protocol.Spec, target protocol.Target) error {
 		return fault.NotFound.Errorf("there is no session %.64q", target.SessionID)
 	case protocol.OnMachine:
 		return fault.Invalid.Errorf("a team hub runs no agents itself: " +
-			"name a machine that has joined it, with --machine or the param machine")
+			"choose a machine that has joined it (`--machine` on the command line)")
 	}
 	return NeedsAgents(spec)
 }

@@ -46,7 +46,7 @@ func (r Rule) checkHost() error {
 	case len(r.Command) > 0 || r.Path != "" || r.Tool != NetworkTool:
 		return fault.Invalid.Errorf("a rule with a host has no command, path or tool: make two rules")
 	case r.Scope.Workspace != "" && !absolute.MatchString(r.Scope.Workspace):
-		return fault.Invalid.Errorf("the scope's workspace must be an absolute path")
+		return fault.Invalid.Errorf(folderNotFound, r.Scope.Workspace)
 	}
 	return nil
 }

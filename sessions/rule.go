@@ -137,10 +137,13 @@ func (r Rule) Check() error {
 	case strings.TrimSpace(r.Path) != r.Path || strings.TrimSpace(r.Tool) != r.Tool:
 		return refuse("the path or tool begins or ends with a space: remove it")
 	case r.Scope.Workspace != "" && !absolute.MatchString(r.Scope.Workspace):
-		return refuse("the scope's workspace must be an absolute path")
+		return refuse(folderNotFound, r.Scope.Workspace)
 	}
 	return nil
 }
+
+// folderNotFound refuses a scope's folder that is still relative, or starts with ~, after its machine was asked for it.
+const folderNotFound = "the folder %.200q was not found on its machine: check the name, or write its whole path"
 
 // CheckNew is Check for a rule that is to be saved. It also refuses one that would not match what it seems to
 // because of an invisible character, which a stored rule may have.

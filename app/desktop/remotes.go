@@ -45,7 +45,7 @@ func (n *Native) ConnectHub(text string, options ConnectOptions) (remotes.Summar
 	hub, _, err := n.saved.Connect(n.window(), invitation, remotes.ConnectOptions{Insecure: options.Insecure})
 	if err == nil && options.Join && invitation.JoinCode != "" {
 		if err = n.join(protocol.JoinParams{Link: text, Insecure: options.Insecure}); err != nil {
-			err = fmt.Errorf("%s is saved, but joining it failed (`switchboard join` takes the same link): %w", hub.Name, err)
+			err = fmt.Errorf("%s is saved, but joining it failed (Join a hub takes the same link): %w", hub.Name, err)
 		}
 	}
 	return hub.Summary(), err

@@ -266,7 +266,7 @@ func (p *program) vendorCommand(words []string) (*exec.Cmd, error) {
 		return nil, fault.Invalid.Errorf("%s", nodeMissing)
 	}
 	if err != nil {
-		return nil, fault.Invalid.Errorf("%s is not installed: run `switchboard agents install %s`", p.Title, p.vendor)
+		return nil, fault.Invalid.Errorf("%s is not installed: install it on the Agents page, or run `switchboard agents install %s`", p.Title, p.vendor)
 	}
 	return p.cmd(path, words[1:]), nil
 }
@@ -284,7 +284,8 @@ func (c *conversation) loginAdvice() string {
 		return "log in with its own command on its machine, then try again"
 	}
 	if c.options.Sandbox != nil {
-		return "the sandbox has a login of its own, so run `switchboard agents login " + p.Name + " --sandbox` on its machine, then try again"
+		return "the sandbox has a login of its own, so log it in on the Agents page, or run `switchboard agents login " +
+			p.Name + " --sandbox` on its machine, then try again"
 	}
-	return "run `switchboard agents login " + p.Name + "` on its machine, then try again"
+	return "log it in on the Agents page, or run `switchboard agents login " + p.Name + "` on its machine, then try again"
 }

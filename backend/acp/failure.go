@@ -27,6 +27,7 @@ const (
 var (
 	saysLoggedOut = regexp.MustCompile(`(?i)(token|api.key|login) (has |is )?(expired|invalid|not valid|been revoked)|` +
 		`(invalid|incorrect) (x-)?api.key|token refresh failed`)
+	saysKey     = regexp.MustCompile(`(?i)api.key`)
 	saysLimited = regexp.MustCompile(`(?i)usage limit|hit your .{0,20}limit|quota (exceeded|exhausted)|exceeded your .{0,20}quota|` +
 		`exhausted your|insufficient_quota|credit balance|Add credit|\brate[ _]limit|too many requests`)
 )
@@ -64,7 +65,11 @@ func (c *conversation) failure(said string, hold sessions.HoldReason) error {
 	case hold == sessions.LoggedOut, saysLoggedOut.MatchString(said):
 		c.loginRefused.Store(true)
 		c.noteLogin(false)
-		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", title, c.loginAdvice(), said, quoted(c.stderr))
+		advice := c.loginAdvice()
+		if saysKey.MatchString(said) {
+			advice = "correct the key that it is given, or " + advice
+		}
+		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", title, advice, said, quoted(c.stderr))
 	}
 	return fault.Internal.Errorf("%s reported an error: %.2000s%s", title, said, quoted(c.stderr))
 }

@@ -50,7 +50,7 @@ func (c *Catalog) Install(name, version string, ledger proc.Ledger) (protocol.Ag
 		c.installs.Go(func() {
 			outcome := protocol.Installation{Progress: "Installed " + spec}
 			if err := p.install(c.ctx, spec, ledger); err != nil {
-				outcome = protocol.Installation{Progress: "Could not install " + spec, Error: err.Error()}
+				outcome = protocol.Installation{Progress: "Could not install " + spec, Error: fault.Text(err)}
 			}
 			p.report(outcome)
 		})

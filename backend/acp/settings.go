@@ -212,7 +212,7 @@ func (c *conversation) set(ctx context.Context, s *selector, value string, force
 // restrain puts an agent that may have left its cautious mode back in it, and ends one that refuses.
 func (c *conversation) restrain(ctx context.Context) {
 	if err := c.setPlanning(ctx, false, true); err != nil && ctx.Err() == nil {
-		c.host.Notice(c.program.Title + " was stopped, because it would not go back to asking before it acts: " + err.Error())
+		c.host.Notice(c.program.Title + " was stopped, because it would not go back to asking before it acts: " + fault.Text(err))
 		c.peer.Close()
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"switchboard/backend/builtin/history"
 	"switchboard/backend/builtin/model"
 	"switchboard/backend/images"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
 
@@ -83,7 +84,7 @@ func (c *conversation) respond(ctx context.Context) (response model.Response, cu
 			current = compacted
 		} else if !errors.Is(err, errNothingToCompact) && ctx.Err() == nil {
 			c.turn.compactionFailed = true
-			c.host.Notice("The context could not be compacted, and is unchanged: " + err.Error())
+			c.host.Notice("The context could not be compacted, and is unchanged: " + fault.Text(err))
 		}
 	}
 	response, err = c.send(ctx, request, current)

@@ -41,7 +41,7 @@ func (c *Checkouts) planRewind(ctx context.Context, t tracked, p protocol.Rewind
 	}
 	if t.Repo != nil && t.Repo.Unfinished() != "" {
 		return authorship.Move{}, fault.Busy.Errorf("a %[1]s is under way here, and its files are not the session's to take back: "+
-			"finish it, or run git %[1]s --abort", t.Repo.Unfinished())
+			"finish it, or run `git %[1]s --abort`", t.Repo.Unfinished())
 	}
 	now, err := t.Now(ctx)
 	if err != nil {

@@ -71,7 +71,7 @@ func (c *Confine) selfTest(ctx context.Context) error {
 // Status answers sandbox/status.
 func (c *Confine) Status(ctx context.Context, _ sessions.Actor, _ protocol.MachineParams) (protocol.SandboxState, error) {
 	if err := c.selfTest(ctx); err != nil {
-		return protocol.SandboxState{Problem: err.Error()}, ctx.Err()
+		return protocol.SandboxState{Problem: fault.Text(err)}, ctx.Err()
 	}
 	return protocol.SandboxState{Ready: true}, nil
 }

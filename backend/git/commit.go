@@ -105,7 +105,7 @@ func explainCommit(err error) error {
 		return err
 	case strings.Contains(f.said, "git config --global user.email"):
 		return fault.Invalid.Errorf("nothing was committed, because git does not know who you are on this machine: " +
-			"set user.name and user.email with git config --global")
+			"set user.name and user.email with `git config --global`")
 	}
 	return fault.Invalid.Errorf("nothing was committed, because git or one of its hooks refused. It said:\n%s", f.said)
 }

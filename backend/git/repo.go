@@ -82,7 +82,7 @@ func explainOpen(dir string, err error) error {
 		return fault.NotFound.Errorf("%s has no working tree: choose a checkout of the repository", dir)
 	case strings.Contains(f.said, "dubious ownership"):
 		return fault.Forbidden.Errorf("the repository at %s belongs to another user, so git will not work in it: "+
-			"if you trust it, run git config --global --add safe.directory with its path", dir)
+			"if you trust it, run `git config --global --add safe.directory` with its path", dir)
 	}
 	return fmt.Errorf("the repository at %s cannot be opened: %w", dir, err)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"switchboard/backend/agent"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
 
@@ -131,7 +132,7 @@ func (s *Session) outcomeOf(err error) outcome {
 	case s.machine.Stopping():
 		return outcome{status: sessions.Interrupted, reason: stoppedReason}
 	}
-	return outcome{status: sessions.Failed, reason: err.Error(), failure: err}
+	return outcome{status: sessions.Failed, reason: fault.Text(err), failure: err}
 }
 
 // endWork ends the running turn, if any, and all else that a stopped agent has left open.

@@ -18,6 +18,7 @@ import (
 	"switchboard/backend/plugins"
 	"switchboard/backend/skills"
 	"switchboard/backend/workspace"
+	"switchboard/internal/fault"
 	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -130,7 +131,7 @@ func (s *Steps) gather(ctx context.Context, session sessions.Session, p protocol
 	if status, err := s.Memory.Status(ctx); protocol.Allows(p.Memory) && (err != nil || status.Enabled) {
 		recalled, err := s.Memory.Recall(ctx, workspace.Repository(ctx, session.Origin()), prompt)
 		if err != nil {
-			g.problems = append(g.problems, "This turn has no memories: "+err.Error())
+			g.problems = append(g.problems, "This turn has no memories: "+fault.Text(err))
 		}
 		for _, r := range recalled.Memories {
 			g.recall = cmp.Or(g.recall, &sessions.Recall{CoreLeftOut: recalled.CoreLeftOut})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"switchboard/backend/github"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -129,7 +130,7 @@ func (p *Pulls) recordProblem(ctx context.Context, link string, problem error) e
 	for _, s := range sharing {
 		err = errors.Join(err, p.update(s.ID, link, func(known *sessions.Pull, _ sessions.Session) {
 			known.Checks = sessions.ChecksUnknown
-			known.Problem = sessions.Cut(problem.Error(), sessions.ExcerptLimit)
+			known.Problem = sessions.Cut(fault.Text(problem), sessions.ExcerptLimit)
 		}))
 	}
 	return err

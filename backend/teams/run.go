@@ -131,7 +131,7 @@ func (r *run) failedForGood(turns []sessions.Turn) error {
 	r.replaying = true
 	failure := r.follow()
 	if failure != nil && slices.ContainsFunc(turns, func(turn sessions.Turn) bool {
-		return turn.Error == sessions.Cut(failure.Error(), sessions.PreviewLimit)
+		return turn.Error == sessions.Cut(fault.Text(failure), sessions.PreviewLimit)
 	}) {
 		return failure
 	}
@@ -210,7 +210,7 @@ func (r *run) finish(failure error, stopped bool) {
 		status = sessions.Failed
 	}
 	if err := r.lookBack(ctx, status, failure); err != nil {
-		r.host.Notice("The retrospective was not written: " + err.Error())
+		r.host.Notice("The retrospective was not written: " + fault.Text(err))
 	}
 }
 

@@ -123,7 +123,8 @@ func (ts *Terminals) CheckIdle(sessionID string) error {
 
 func checkGiven(actor sessions.Actor) error {
 	if actor.NoTerminals {
-		return fault.Forbidden.Errorf("this machine gives this hub no terminals: its owner can run `switchboard terminals allow` there")
+		return fault.Forbidden.Errorf("this machine gives this hub no terminals: its owner can allow them " +
+			"on its Machines page, or with `switchboard terminals allow` there")
 	}
 	return nil
 }

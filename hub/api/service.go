@@ -38,7 +38,7 @@ func (s Services) serviceStatus(ctx context.Context, _ sessions.Actor, _ protoco
 		return state, nil
 	}
 	if problem := s.Service.Available(ctx); problem != nil {
-		state.Problem = problem.Error()
+		state.Problem = fault.Text(problem)
 	}
 	return state, nil
 }

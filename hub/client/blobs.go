@@ -84,11 +84,23 @@ func unreachable(err error) error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return known
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return silentError{}
+	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
 	return fmt.Errorf("cannot reach the hub: %w", err)
 }
+
+// silentError is a deadline that passed while the hub was being reached.
+type silentError struct{}
+
+func (silentError) Error() string {
+	return "cannot reach the hub: it did not answer in time. Check its address, the network, and any firewall between"
+}
+
+func (silentError) Unwrap() error { return context.DeadlineExceeded }
 
 func refusalIn(response *http.Response) error {
 	refusal := &jsonrpc.Error{}

@@ -36,12 +36,13 @@ func Redeem(ctx context.Context, link invite.Link, name, machineID string, insec
 	case err != nil:
 		return r, err
 	case r.Token == "" && machineID != "":
-		return r, fault.Invalid.Errorf("this link is for operating the hub: use `switchboard connect`, or ask for one made with --role machine")
+		return r, fault.Invalid.Errorf("this link is for operating the hub: use Connect to a hub (`switchboard connect`), " +
+			"or ask for a machine's invite")
 	case r.Token == "":
-		return r, fault.Invalid.Errorf("this link is for a machine to join the hub: use `switchboard join`")
+		return r, fault.Invalid.Errorf("this link is for a machine to join the hub: use Join a hub (`switchboard join`)")
 	case address.Scheme != "https" && !invite.IsLoopback(address.Hostname()) && !insecure:
 		return r, fault.Invalid.Errorf("this link has no TLS, so anyone on the way could read and change all that is sent: " +
-			"if you trust the network, add --insecure")
+			"if you trust the network, tick Use it without TLS, or add `--insecure` to the command")
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*dialTime)
 	defer cancel()

@@ -41,7 +41,7 @@ func Parse(text string) (Link, error) {
 	isOrigin := err == nil && address.Host != "" && address.Scheme+"://"+address.Host == origin
 	if !marked || !isOrigin || address.Scheme != "https" && address.Scheme != "http" {
 		return Link{}, fault.Invalid.Errorf("this is not an invite link: it looks like https://HOST:PORT/#invite=…, " +
-			"and `switchboard invite` on the hub prints one")
+			"and comes from Invite on the hub's Machines page, or from `switchboard invite` there")
 	}
 	parts := strings.Split(fragment, ".")
 	if len(parts) != 4 || parts[3] != checksum(strings.Join(parts[:3], ".")) {

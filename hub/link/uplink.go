@@ -94,11 +94,11 @@ func (l *uplink) keepUp(ctx context.Context) {
 		})
 		if fault.KindOf(err) == fault.Unauthorized {
 			l.dropRules()
-			l.report("the hub has revoked or forgotten this machine: join it again with a new link, or run `switchboard leave`")
+			l.report("the hub has revoked or forgotten this machine: join it again with a new link, or leave it (`switchboard leave`)")
 			return
 		}
 		if ctx.Err() == nil {
-			l.report(err.Error())
+			l.report(fault.Text(err))
 		}
 		// A copy that went on trying would take the original's place at its next restart.
 		if fault.KindOf(err) == fault.Invalid {

@@ -174,7 +174,7 @@ func (u *Uplinks) Join(ctx context.Context, _ sessions.Actor, p protocol.JoinPar
 	case <-ctx.Done():
 	}
 	return protocol.JoinedHub{}, fmt.Errorf("this machine has joined %s, but its link is not up (%s). "+
-		"`switchboard status` shows how it goes, and `switchboard leave` undoes it",
+		"The Machines page and `switchboard status` show how it goes, and Leave or `switchboard leave` undoes it",
 		added.Remote.Hub, added.describe().Problem)
 }
 

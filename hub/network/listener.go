@@ -87,7 +87,7 @@ func (l *Listener) Change(server *hub.Server, p protocol.ListenParams) (protocol
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.fixed.Listen != "" || l.closed {
-		return l.state, fault.Invalid.Errorf("where this hub listens is set by --listen or in config.yaml: " +
+		return l.state, fault.Invalid.Errorf("where this hub listens is set by `switchboard serve --listen` or in config.yaml: " +
 			"change it there, and restart the daemon")
 	}
 	if _, err := l.with(p).Check(); err != nil {

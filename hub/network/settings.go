@@ -56,7 +56,7 @@ func (s Settings) Check() (key string, _ error) {
 		return "no_tls", fault.Invalid.Errorf("a listener without TLS has no use for a certificate")
 	case s.NoTLS && s.Listen != "" && !invite.IsLoopback(host) && !s.Insecure:
 		return "no_tls", fault.Invalid.Errorf("without TLS on %s, anyone on the network could read tokens and run commands: "+
-			"listen on loopback or, if you trust the network, add --insecure (insecure: true)", s.Listen)
+			"listen on loopback or, if you trust the network, set `insecure: true` in config.yaml, or add `--insecure`", s.Listen)
 	}
 	return "", nil
 }

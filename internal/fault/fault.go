@@ -37,9 +37,15 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Errorf returns an error of this kind.
+// Errorf returns an error of this kind. An error among the args is worded as by Text.
 func (k Kind) Errorf(format string, args ...any) error {
-	return &Error{Kind: k, Message: fmt.Sprintf(format, args...)}
+	message := fmt.Sprintf(format, args...)
+	for _, arg := range args {
+		if cause, ok := arg.(error); ok {
+			message = reword(message, cause)
+		}
+	}
+	return &Error{Kind: k, Message: message}
 }
 
 // KindOf returns the kind of err: Internal if it has none, and "" for nil.

@@ -62,7 +62,7 @@ func ErrorOf(err error) *Error {
 	case fault.Internal:
 		code = CodeInternal
 	}
-	return NewError(code, kind, err.Error())
+	return NewError(code, kind, fault.Text(err))
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -94,7 +94,7 @@ func checkRequired(params reflect.Value) error {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		required := options == "" && field.Tag.Get("empty") == ""
 		if required && value.Kind() == reflect.String && value.IsZero() {
-			return fault.Invalid.Errorf("the param %s is missing", name)
+			return fault.Invalid.Errorf("the %s is missing", name)
 		}
 	}
 	return nil

@@ -52,7 +52,8 @@ func (s *Store) SpendInvite(hash string, asked protocol.Device, tokenHash string
 		case d.CreatedAt.Unix() >= expires:
 			return fault.Unauthorized.Errorf("this link has expired: ask for a new one")
 		case (d.Role == sessions.Machine) != (d.MachineID != ""):
-			return fault.Invalid.Errorf("this link is for the role %s: a machine's link is for `switchboard join`, any other for `switchboard connect`", d.Role)
+			return fault.Invalid.Errorf("this link is for the role %s: a machine's link is for Join a hub (`switchboard join`), "+
+				"and any other for Connect to a hub (`switchboard connect`)", d.Role)
 		case d.MachineID == "":
 			d.Name = cmp.Or(name, d.Name)
 		default:
@@ -74,7 +75,8 @@ func (t *tx) admitMachine(d protocol.Device) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return t.nameMachine(d.MachineID, d.Name)
 	}
-	return cmp.Or(err, fault.Invalid.Errorf("this machine has joined already, as %s: to join again, first run `switchboard revoke %[1]s` on the hub, or `switchboard leave` here while the hub can be reached. "+
+	return cmp.Or(err, fault.Invalid.Errorf("this machine has joined already, as %s: to join again, first revoke it on the hub "+
+		"(`switchboard revoke %[1]s`), or leave the hub from here while it can be reached (`switchboard leave`). The Machines page does either. "+
 		"If it is a copy of that machine, move its home folder aside instead", name))
 }
 

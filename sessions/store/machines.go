@@ -52,8 +52,9 @@ func (t *tx) nameMachine(id, name string) error {
 	var other string
 	switch err := t.scan(&other, `SELECT name FROM machines WHERE folded = ? AND id != ?`, strings.ToLower(name), id); {
 	case err == nil:
-		return fault.Invalid.Errorf("the hub has another machine named %s: choose a name with --name. If this one is that one, "+
-			"wiped or reinstalled, first run `switchboard machines forget %[1]s` on the hub", other)
+		return fault.Invalid.Errorf("the hub has another machine named %s: rename this one on its Machines page, "+
+			"or with `switchboard join --name`. If this one is that one, wiped or reinstalled, first forget it on the hub's "+
+			"Machines page, or with `switchboard machines forget %[1]s` there", other)
 	case !errors.Is(err, sql.ErrNoRows):
 		return err
 	}

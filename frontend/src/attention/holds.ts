@@ -33,7 +33,9 @@ export function holdsOf({ sessions }: Overview) {
 
 export function holdTitle({ place: { hub, machine, label }, agent, hold }: Held) {
   const title = hub.store.getState().catalogs[machine.id]?.agents.find(({ name }) => name === agent)?.title ?? agent;
-  return `${title} on ${label} ${hold.reason === "login" ? "needs to be logged in" : "has reached its usage limit"}`;
+  if (hold.reason === "usageLimit") return `${title} on ${label} has reached its usage limit`;
+  // The built-in agent has no login, and an outside one may use either.
+  return `${title} on ${label} needs a valid ${agent === "builtin" ? "key" : "login or key"}`;
 }
 
 /** It releases every session of the agent, which would reach past a profile. */
