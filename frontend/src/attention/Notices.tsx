@@ -26,7 +26,7 @@ export function Notices({ about }: { about?: Session }) {
   return (
     <div className="max-h-[35vh] shrink-0 overflow-y-auto">
       {held.map((one) => (
-        <HoldNotice key={one.key} held={one} />
+        <HoldNotice key={one.key} held={one} brief={Boolean(about?.hold?.turnId)} />
       ))}
       {silent.length > 0 && (
         <p className={`${bar} bg-sunk`}>
@@ -58,7 +58,8 @@ function SessionLink({ session }: { session: Session }) {
   );
 }
 
-function HoldNotice({ held }: { held: Held }) {
+/** A `brief` one leaves the error out, because the transcript below it ends in that. */
+function HoldNotice({ held, brief }: { held: Held; brief: boolean }) {
   const { place, hold, sessions } = held;
   const resume = useAction(() => resumeAll(held));
   return (
@@ -68,7 +69,7 @@ function HoldNotice({ held }: { held: Held }) {
         <p>
           <span className="font-medium">{holdTitle(held)}.</span> {hold.resets && `It resets ${hold.resets}.`}
         </p>
-        {!hold.resets && (
+        {!hold.resets && !brief && (
           <p className="text-xs">
             <Advice>{hold.message.split("\n")[0] ?? ""}</Advice>
           </p>

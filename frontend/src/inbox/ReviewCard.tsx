@@ -48,10 +48,12 @@ function LastReply({ ended: { review, session } }: { ended: Ended }) {
   const { value, error } = useCall("session/transcript", { sessionId: session.id, limit: 20 }, { enabled: isCut });
   const whole = value?.entries.findLast(({ kind, turnId }) => kind === "assistant" && turnId === review.turnId);
   const staysCut = isCut && !whole && Boolean(value ?? error);
+  // Some agents say an error as their reply, and then fail with it.
+  const repeatsError = review.error?.includes(review.reply.trim());
   const absent = isRun(session) ? "Open the session to see what the team did." : "The agent wrote no reply.";
   return (
     <div className="space-y-3 px-4 py-3.5">
-      {review.reply && <Reply key={whole?.id} text={whole?.text ?? review.reply} />}
+      {review.reply && !repeatsError && <Reply key={whole?.id} text={whole?.text ?? review.reply} />}
       {!review.reply && !review.error && <p className="text-dim">{absent}</p>}
       {staysCut && <p className="text-xs text-dim">The rest is in the session.</p>}
       {review.error && <Problem quiet message={review.error} />}

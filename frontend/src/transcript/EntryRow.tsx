@@ -151,19 +151,20 @@ function elapsed({ createdAt, completedAt }: Entry) {
   return time >= 1000 ? duration(time) : undefined;
 }
 
-function ToolRow({ tool, ...props }: Props & { tool: Tool }) {
-  const { entry, workspace } = props;
+/** A call in one line, for a flex row. With `times`, it stands for that many equal ones. */
+export function ToolLine({ entry, tool, workspace, times }: Omit<Props, "opened"> & { tool: Tool; times?: number }) {
   const { decision } = entry;
   const byMe = useIsMe(decision?.resolution.by);
   const reachable = useReachable();
   const { verb, subject, literal } = describe(tool, decision, workspace);
   const refused = decision && decision.status !== "approved";
-  const line = (
+  return (
     <>
       {verb && <span className="shrink-0">{verb}</span>}
       <span className={`truncate text-text ${literal ? "font-mono text-[12.5px]" : ""}`}>
         <Visible>{subject}</Visible>
       </span>
+      {times && <span className="shrink-0 rounded-full bg-sel px-2 text-xs text-text">{times} times</span>}
       {tool.diff && !tool.truncated?.diff && <DiffCount diff={tool.diff} />}
       {!entry.completedAt && <StatusMark status="working" stale={!reachable} />}
       {!refused && tool.status === "failed" && <span className="shrink-0 text-xs text-bad">failed</span>}
@@ -177,6 +178,12 @@ function ToolRow({ tool, ...props }: Props & { tool: Tool }) {
       )}
     </>
   );
+}
+
+function ToolRow({ tool, ...props }: Props & { tool: Tool }) {
+  const { entry, workspace } = props;
+  const { decision } = entry;
+  const line = <ToolLine entry={entry} tool={tool} workspace={workspace} />;
   return (
     <>
       <Fold {...props} line={line}>

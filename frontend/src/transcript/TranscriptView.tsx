@@ -13,7 +13,7 @@ import {
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useStore } from "zustand";
 import { useCan, useOnline } from "../hub/context";
-import type { Transcript } from "../protocol.gen";
+import type { Entry, Transcript } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { useHasFocus } from "../ui/pane";
 import { Busy, StatusMark } from "../ui/Status";
@@ -21,7 +21,9 @@ import { complain } from "../ui/toasts";
 import { usePainted } from "../ui/usePainted";
 import { isBlank } from "./EntryRow";
 import type { Feed, Spot } from "./feed";
+import { RepeatsRow } from "./RepeatsRow";
 import { Row } from "./Row";
+import { foldRepeats } from "./repeats";
 import { SubagentRow } from "./SubagentRow";
 import { nestSubagents, subagentsAround } from "./subagents";
 import { Following, useFollow } from "./useFollow";
@@ -31,6 +33,9 @@ const loadWithin = 1600;
 const batch = 24;
 /** What a row is taken to need until it has been measured. */
 const rowHeight = 120;
+
+/** Among what is unfolded, this names the run of repeats that an entry is in. */
+const runKey = (entryId: string) => `run of ${entryId}`;
 
 interface Props {
   feed: Feed;
@@ -59,10 +64,19 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
     if (!next.delete(entryId)) next.add(entryId);
     setUnfolded(next);
   }
+  function toggleRun(run: { entries: Entry[]; unfolded: boolean }) {
+    const next = new Set(unfolded);
+    for (const { id } of run.entries) {
+      if (run.unfolded) next.delete(runKey(id));
+      else next.add(runKey(id));
+      feed.opened.delete(id);
+    }
+    setUnfolded(next);
+  }
   const [revealed, setRevealed] = useState<Spot>();
   if (spot && spot !== revealed) {
     setRevealed(spot);
-    setUnfolded(new Set([...unfolded, ...subagentsAround(entries, spot.entryId)]));
+    setUnfolded(new Set([...unfolded, runKey(spot.entryId), ...subagentsAround(entries, spot.entryId)]));
   }
 
   const rows = useMemo(() => {
@@ -70,8 +84,13 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
     const shown = entries.filter(
       (entry) => !isBlank(entry) && !interactions.some(({ entryId }) => entryId === entry.id),
     );
-    return nestSubagents(shown, ({ id }) => unfolded.has(id));
-  }, [entries, interactions, unfolded]);
+    const nested = nestSubagents(shown, ({ id }) => unfolded.has(id));
+    return foldRepeats(nested, {
+      standsAlone: ({ id, label }) => Boolean(label) || siblings.has(id),
+      // A call that is being read does not fold away when its repeats arrive.
+      isUnfolded: ({ id }) => unfolded.has(runKey(id)) || feed.opened.has(id),
+    });
+  }, [entries, interactions, unfolded, siblings, feed]);
 
   const firstId = entries[0]?.id;
   const drawnFirstId = useRef(firstId);
@@ -147,14 +166,22 @@ export function TranscriptView({ feed, outline, siblings, ref, children }: Props
               loadIfNearTop();
             }}
           >
-            {({ entry, depth, calls }) => (
+            {({ entry, depth, calls, run }) => (
               <div
-                key={entry.id}
+                key={run ? runKey(entry.id) : entry.id}
                 className={depth > 0 ? "border-l pl-[15px]" : undefined}
                 style={{ marginLeft: depth && 22 * depth - 15 }}
               >
                 {!painted ? (
                   <div style={{ height: rowHeight }} />
+                ) : run ? (
+                  <RepeatsRow
+                    entry={entry}
+                    count={run.count}
+                    workspace={session.workspace}
+                    unfolded={run.unfolded}
+                    onToggle={() => toggleRun(run)}
+                  />
                 ) : entry.tool?.subagent ? (
                   <SubagentRow
                     tool={entry.tool}
