@@ -1,6 +1,9 @@
 package sessions
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	// TeamAgent is the agent of a session that is a team run.
@@ -123,8 +126,18 @@ type TeamRun struct {
 	Members map[string]string `json:"members"`
 	// In the order in which they began.
 	Attempts []Attempt `json:"attempts"`
-	// The agent of a mix whose result was applied to the workspace.
+	// The agent of a mix whose result was last applied to the workspace.
 	Applied string `json:"applied,omitempty"`
+	// The others whose results were applied before that, in order.
+	AppliedEarlier []string `json:"appliedEarlier,omitempty"`
 	// Set if it came in an imported file. It can be read, and never goes on.
 	Imported bool `json:"imported,omitempty"`
+}
+
+// AllApplied returns the agents whose results were applied, in order.
+func (r TeamRun) AllApplied() []string {
+	if r.Applied == "" {
+		return nil
+	}
+	return append(slices.Clone(r.AppliedEarlier), r.Applied)
 }

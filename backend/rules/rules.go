@@ -13,8 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
-
 	"switchboard/internal/fault"
 	"switchboard/internal/setting"
 	"switchboard/sessions"
@@ -43,6 +41,8 @@ type Received struct {
 type stored struct {
 	Own  protocol.RuleSet    `json:"own"`
 	Hubs map[string]Received `json:"hubs"`
+	// Removed are the last rules that were removed, oldest first.
+	Removed []removal `json:"removed,omitempty"`
 }
 
 // Book is safe for concurrent use.
@@ -112,7 +112,7 @@ func (b *Book) save(edit func(*stored) error) ([]func(), error) {
 	b.changing.Lock()
 	defer b.changing.Unlock()
 	was := b.current.Load()
-	next := stored{Own: was.Own, Hubs: maps.Clone(was.Hubs)}
+	next := stored{Own: was.Own, Hubs: maps.Clone(was.Hubs), Removed: slices.Clone(was.Removed)}
 	next.Own.Rules = slices.Clone(was.Own.Rules)
 	if err := edit(&next); err != nil || reflect.DeepEqual(&next, was) {
 		return nil, err
@@ -137,7 +137,7 @@ func (b *Book) Add(wanted []sessions.Rule) (added []sessions.Rule, _ error) {
 				return r.String() == rule.String() && r.Scope == rule.Scope && r.ExpiresAt.Equal(rule.ExpiresAt)
 			})
 			if i < 0 {
-				rule.ID, rule.CreatedAt = uuid.NewString(), now
+				rule.ID, rule.CreatedAt = s.idFor(rule), now
 				i, s.Own.Rules = len(s.Own.Rules), append(s.Own.Rules, rule)
 			}
 			added = append(added, s.Own.Rules[i])
@@ -159,6 +159,7 @@ func (b *Book) Remove(id string, may func(sessions.Rule) error) (removed session
 		}
 		removed = s.Own.Rules[i]
 		s.Own.Rules = slices.Delete(s.Own.Rules, i, i+1)
+		s.noteRemoved(removed)
 		return may(removed)
 	})
 	return removed, err

@@ -112,6 +112,7 @@ func (t *Teams) Apply(ctx context.Context, actor sessions.Actor, p protocol.Appl
 		}
 		return change(func(s *live.Session) error {
 			run := *s.State().Team
+			run.AppliedEarlier = slices.DeleteFunc(run.AllApplied(), func(name string) bool { return name == w.Name })
 			run.Applied = w.Name
 			s.Emit(sessions.TeamUpdated, sessions.Payload{Team: &run})
 			s.Add(sessions.Notice(actor.Device + " applied the result of " + w.Name + " to the workspace."))

@@ -37,6 +37,14 @@ func TestSavingARuleSettlesWhatItCovers(t *testing.T) {
 	equal(t, "the decision", []any{m.Exists("a/b"), s.Decider()}, []any{true, "rule: allow mkdir; allow touch"})
 	equal(t, "what one of the two decided", len(harness.Get[protocol.AuditResult](s.Operator, "audit/list", params{"decider": "allow touch"}).Records), 1)
 	equal(t, "its uses", harness.Get[protocol.ListRulesResult](s.Operator, "rule/list", nil).Rules[1].Uses, 1)
+	harness.Get[protocol.RuleResult](s.Operator, "rule/remove", params{"ruleId": rule.ID})
+	equal(t, "the rule once it is back", s.AddRule("allow", "touch", params{"scope": s.With()}).ID, rule.ID)
+	equal(t, "its uses then", harness.Get[protocol.ListRulesResult](s.Operator, "rule/list", nil).Rules[1].Uses, 1)
+	deciders := harness.Get[protocol.AuditResult](s.Operator, "audit/list", params{"outcome": "expired"}).Deciders
+	equal(t, "how many deciders there are, though none is listed", len(deciders), 3)
+	contains(t, strings.Join(deciders, ","), "allow mkdir,allow touch")
+	missing := params{"action": "allow", "command": []string{"ls"}, "scope": params{"workspace": "~/missing"}}
+	refused(t, s.Operator.Try("rule/add", missing, nil), fault.Invalid, `"~/missing" was not found`)
 
 	other := s.Create("scripted")
 	other.Send("run touch elsewhere")

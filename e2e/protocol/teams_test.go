@@ -154,6 +154,17 @@ func TestAMixIsComparedAndOneResultApplied(t *testing.T) {
 	equal(t, "the workspace", []string{filesIn(t, m.Workspace)["a.txt"], filesIn(t, m.Workspace)["new.bin"]}, []string{"one\ntwo\n", "\x00"})
 }
 
+func TestEveryAppliedResultOfAMixIsRemembered(t *testing.T) {
+	m := staffed(t, `{"name": "one", "purpose": "\nwrite one.txt 1"}, {"name": "two", "purpose": "\nwrite two.txt 2"}`,
+		twoLinesGate, "").StartHere("laptop")
+	r := startTeam(m, params{"mix": []string{"one", "two"}})
+	r.ends(sessions.Completed)
+	o := m.Connect()
+	harness.Get[protocol.TeamReport](o, "team/apply", r.With(params{"worker": "two"}))
+	run := harness.Get[protocol.TeamReport](o, "team/apply", r.With(params{"worker": "one"})).Run
+	equal(t, "what was applied", []any{run.Applied, run.AllApplied()}, []any{"one", []string{"two", "one"}})
+}
+
 func TestMembersNeverWaitForEachOtherForEver(t *testing.T) {
 	ask := func(peer, message string, timeout float64) string {
 		data, _ := json.Marshal(params{"peer": peer, "message": message, "timeout": timeout})

@@ -169,6 +169,11 @@ test("a webhook is set up, tested and removed", async ({ page, open }) => {
   await expect(row.getByRole("alert")).toContainText("403");
   expect(paths).toEqual(["/secret", "/secret"]);
   await inspect(page, "notifications");
+  await button(row, "Change").click();
+  await page.getByRole("textbox", { name: "Address" }).fill(`http://${host}/corrected`);
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(row.getByRole("alert")).toBeHidden();
   await button(row, "Remove").click();
   await button(page.getByRole("dialog"), "Remove").click();
   await expect(row).toContainText("No webhook");

@@ -202,7 +202,13 @@ test("always allow previews a rule, and the rules and the history show what it d
   await button(saved, "Remove").click();
   await expect(saved).toBeHidden();
   await button(page, "Undo").click();
-  await expect(saved).toBeVisible();
+  await expect(saved).toContainText("1 use");
+
+  await page.goBack();
+  await expect(page.getByLabel("Decider")).toHaveValue("rule");
+  await expect(rows).toHaveCount(1);
+  // The person who rejected is in none of the rows on show.
+  await expect(page.getByLabel("Decider")).toContainText("laptop");
 });
 
 test("rules are added, imported and taken from a set, and a viewer only reads them", async ({ page, daemon, open }) => {

@@ -241,3 +241,18 @@ test("a message that begins with ! runs as a command, unless it is meant as a pr
   await page.getByRole("option", { name: "Commit…" }).click();
   await expect(dialog(page).getByRole("alert")).toContainText("repository");
 });
+
+test("a failed push's error goes once the branch has been pushed another way", async ({ page, daemon, open }) => {
+  const { git, put } = repository(daemon);
+  git("commit", "-qm", "Second", "--allow-empty");
+  put(".git/hooks/pre-push", "#!/bin/sh\necho not today\nexit 1\n", 0o755);
+  await open(await daemon.session("Pusher"));
+  await button(page, "Changes").click();
+  const finish = page.getByRole("region", { name: "Finish" });
+  await button(finish, "Push").click();
+  await expect(finish.getByRole("alert")).toContainText("Nothing was pushed");
+  git("push", "-q", "--no-verify");
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(finish).toContainText("all pushed");
+  await expect(finish.getByRole("alert")).toBeHidden();
+});

@@ -346,3 +346,23 @@ test("the card of a large summary offers no rule", async ({ page, daemon, open }
   await expect(card.getByRole("button", { name: "Approve" })).toBeVisible();
   await expect(card.getByRole("button", { name: "Always allow…" })).toHaveCount(0);
 });
+
+test("closing Edit and resend during its summary sends nothing", async ({ page, daemon, provider, open }) => {
+  await daemon.call("provider/save", { name: "lab", baseUrl: provider.url, apiKey: provider.key });
+  const sessionId = await daemon.session("Redo", undefined, { agent: "builtin", model: "lab/acme/coder-1" });
+  provider.replies.push("First answer.");
+  await daemon.converse(sessionId, "first try");
+  await open(sessionId);
+  const release = provider.hold("What was tried.");
+  await page.getByRole("article", { name: "Your message" }).hover();
+  await button(page, "Edit and resend").click();
+  await page.getByRole("textbox", { name: "Edited message" }).fill("second try");
+  await page.getByRole("checkbox", { name: /Bring a summary along/ }).check();
+  await button(page, "Resend").click();
+  await expect.poll(() => provider.requests.length).toBe(2);
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  release();
+  await expect(composer(page)).toHaveValue("second try");
+  expect((await daemon.call("turn/list", { sessionId })).turns.map(({ text }) => text)).toEqual(["first try"]);
+});

@@ -121,3 +121,11 @@ test("a request that nobody answers expires", async ({ page, daemon, open }) => 
   await expect(transcript(page)).toContainText("expired unanswered");
   await expect(card(page, command)).toBeHidden();
 });
+
+test("a file with Windows line ends is approved without a mark on every line", async ({ page, daemon, open }) => {
+  const content = [{ type: "diff", path: "a.txt", oldText: "one\r\ntwo\r\n", newText: "one\r\nthree\r\n" }];
+  await daemon.session("Windows", `tool ${JSON.stringify({ kind: "edit", title: "Edit a.txt", content })}`);
+  await open();
+  await expect(card(page, "Apply this edit?")).toContainText("three");
+  await expect(card(page, "Apply this edit?")).not.toContainText("U+000D");
+});

@@ -280,6 +280,8 @@ export interface AuditResult {
   nextCursor?: string;
   /** How many match, on all pages. */
   total: number;
+  /** On the first page: the names of the devices, rules and modes that have decided any request, whatever the filter. If there are very many, they are those that decided last. */
+  deciders?: string[];
 }
 
 /** AuditSummaryResult counts approvals. Plans, questions and the commands that a person typed are left out. */
@@ -3004,8 +3006,10 @@ export interface TeamRun {
   members: Record<string, string>;
   /** In the order in which they began. */
   attempts: Attempt[];
-  /** The agent of a mix whose result was applied to the workspace. */
+  /** The agent of a mix whose result was last applied to the workspace. */
   applied?: string;
+  /** The others whose results were applied before that, in order. */
+  appliedEarlier?: string[];
   /** Set if it came in an imported file. It can be read, and never goes on. */
   imported?: boolean;
 }
@@ -3640,7 +3644,7 @@ export interface Methods {
   "rewind/preview": { params: RewindParams; result: ChangesResult };
   /** Puts the files back as they were before the last rewind. Doing it again undoes that. */
   "rewind/undo": { params: UndoParams; result: RewindResult };
-  /** Saves a rule for this machine and those that have joined it, and settles the pending requests that it covers. Adding one that is there already returns that. */
+  /** Saves a rule for this machine and those that have joined it, and settles the pending requests that it covers. Adding one that is there already returns that. One of the last 100 that were removed gets its id and its uses back. */
   "rule/add": { params: RuleParams; result: RuleResult };
   /** Saves several, all or none. */
   "rule/addAll": { params: RulesParams; result: RulesResult };

@@ -33,6 +33,12 @@ func (s Services) listAudit(ctx context.Context, _ sessions.Actor, p protocol.Au
 	if err != nil {
 		return result, err
 	}
+	if p.Cursor == "" {
+		result.Deciders, err = s.Hub.Store.Deciders(ctx)
+		if err != nil {
+			return result, err
+		}
+	}
 	result.Total, err = s.Hub.Store.CountAudit(ctx, filter)
 	return result, err
 }

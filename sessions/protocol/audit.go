@@ -47,6 +47,9 @@ type AuditResult struct {
 	NextCursor string `json:"nextCursor,omitempty"`
 	// How many match, on all pages.
 	Total int `json:"total"`
+	// On the first page: the names of the devices, rules and modes that have decided any request, whatever the filter.
+	// If there are very many, they are those that decided last.
+	Deciders []string `json:"deciders,omitempty"`
 }
 
 // AuditRecord is one request or purge, and where it was made.

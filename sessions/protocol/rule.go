@@ -12,7 +12,8 @@ var (
 	RuleAdd = define[RuleParams, RuleResult](Spec{
 		Name: "rule/add", Role: sessions.Operator, Route: Here,
 		Doc: "Saves a rule for this machine and those that have joined it, and settles the pending requests that it " +
-			"covers. Adding one that is there already returns that.",
+			"covers. Adding one that is there already returns that. One of the last 100 that were removed gets its id and " +
+			"its uses back.",
 	})
 	RuleAddAll = define[RulesParams, RulesResult](Spec{
 		Name: "rule/addAll", Role: sessions.Operator, Route: Here,

@@ -123,6 +123,27 @@ func (s *Store) CountAudit(ctx context.Context, f AuditFilter) (int, error) {
 	return asked + purged, err
 }
 
+// deciderLimit bounds the names that Deciders reads.
+const deciderLimit = 500
+
+// Deciders returns the names of the devices, rules and modes that have decided a request or a purge, sorted.
+func (s *Store) Deciders(ctx context.Context) ([]string, error) {
+	joined, err := list(ctx, s.db, func(rows *sql.Rows) (name string, err error) {
+		err = rows.Scan(&name)
+		return name, err
+	}, `SELECT by_name FROM (
+			SELECT by_kind, by_name, created FROM interactions t WHERE `+listed+`
+			UNION ALL SELECT by_kind, by_name, created FROM purges
+		) decided WHERE by_kind != 'system' AND by_name != '' GROUP BY by_name ORDER BY max(created) DESC LIMIT ?`, deciderLimit)
+	var names []string
+	for _, together := range joined {
+		// Rules that decide together have their names joined.
+		names = append(names, strings.Split(together, "; ")...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
 // Audit returns a page of requests and purges, newest first, and the cursor of the next page, or "" at the end.
 func (s *Store) Audit(ctx context.Context, f AuditFilter, cursor string, limit int) (_ []protocol.AuditRecord, next string, _ error) {
 	requests, purges, err := s.conditions(ctx, f)

@@ -41,7 +41,7 @@ func showRun(ctx context.Context, hub *connection.Hub, sessionID string, asJSON 
 	head.Field("status", status)
 	head.Field("task", terminal.Summary(report.Run.Task, 2*output.SummaryWidth))
 	head.Field("assets", m.AssetDir)
-	head.Field("applied", report.Run.Applied)
+	head.Field("applied", strings.Join(report.Run.AllApplied(), ", "))
 	if err := head.Print(); err != nil {
 		return err
 	}

@@ -25,11 +25,12 @@ export function WebhookRow({ label }: { label: string }) {
   const machine = addressOf(useMachine());
   const reachable = useReachable();
   const [editing, setEditing] = useState(false);
-  const { value, error } = useCall("webhook/get", { machine });
+  const { value, error, reload } = useCall("webhook/get", { machine });
   const test = useAction(async () => {
-    await hub.call("webhook/test", { machine });
+    // The machine keeps why a message did not arrive, until one does or the settings are saved.
+    await hub.call("webhook/test", { machine }).finally(reload);
     toast(`${label} sent a message to ${value?.host}.`);
-  });
+  }, value?.problem);
   const remove = () =>
     ask({
       title: `Remove the webhook of ${label}?`,

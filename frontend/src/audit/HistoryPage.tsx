@@ -1,5 +1,5 @@
 import { Download, History } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Through, useHub, useHubState } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { restingStage } from "../hub/overview";
@@ -14,6 +14,7 @@ import { Empty, Problem } from "../ui/Problem";
 import { Select } from "../ui/Select";
 import { Busy } from "../ui/Status";
 import { complain } from "../ui/toasts";
+import { useVisitState } from "../ui/useVisitState";
 import { RecordRow } from "./RecordRow";
 
 type Filter = Omit<AuditParams, "limit" | "cursor">;
@@ -35,7 +36,7 @@ const periods = { 0: "Any time", 1: "Last hour", 24: "Last day", 168: "Last week
 export function HistoryPage({ sessionId }: { sessionId?: string }) {
   const hubs = useOverview(({ hubs }) => hubs).flatMap(({ hub, state }) => (state.loaded ? hub : []));
   const home = useOverview(({ sessions }) => sessions.get(sessionId ?? "")?.place.hub);
-  const [chosen, setChosen] = useState(home?.name);
+  const [chosen, setChosen] = useVisitState("hub", home?.name);
   const hub = hubs.find(({ name }) => name === chosen) ?? hubs[0];
   if (!hub) return <Header title="History" />;
   return (
@@ -60,8 +61,8 @@ function Audit({ sessionId, children }: { sessionId?: string; children: ReactNod
   const hub = useHub();
   const machines = useHubState((state) => state.machines);
   const sessions = useHubState((state) => state.sessions);
-  const [filter, setFilter] = useState<Filter>({ sessionId });
-  const [hours, setHours] = useState("0");
+  const [filter, setFilter] = useVisitState<Filter>(`filter at ${hub.name}`, { sessionId });
+  const [hours, setHours] = useVisitState(`period at ${hub.name}`, "0");
   // A session is at rest while it asks, and no longer once it has its answer.
   const stage = useOverview(restingStage);
   const listed = usePages("audit/list", { ...filter, limit }, { stage });
@@ -70,9 +71,7 @@ function Audit({ sessionId, children }: { sessionId?: string; children: ReactNod
 
   const narrow = (field: keyof Filter) => (value: string) => setFilter({ ...filter, [field]: value || undefined });
   const filtered = Object.values(filter).some(Boolean);
-  const names = records.flatMap(({ interaction: { resolution: end } }) =>
-    end && end.by.kind !== "system" ? end.by.name : [],
-  );
+  const names = pages[0]?.deciders ?? [];
   const sessionNames = [
     ...(filter.sessionId ? [[filter.sessionId, "One session"]] : []),
     ...records

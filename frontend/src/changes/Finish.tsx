@@ -30,7 +30,8 @@ export function Finish({ session, stage, running }: { session: Session; stage: s
   const byHand = useByHand(session);
   const sessionId = session.id;
   const { value: status, error } = useCall("git/status", { sessionId }, { stage });
-  const push = useAction(() => hub.call("git/push", { sessionId }));
+  const branchState = JSON.stringify([stage, status?.commit, status?.ahead, status?.upstream, status?.remotes]);
+  const push = useAction(() => hub.call("git/push", { sessionId }), branchState);
   if (!status || error) return null;
 
   const { branch, commit, dirty, own, merging, ahead, upstream, remotes, gh } = status;

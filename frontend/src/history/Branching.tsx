@@ -13,7 +13,7 @@ import { toast } from "../ui/toasts";
 import { useUnsent } from "../unsent/store";
 import { navigate, resend } from "./actions";
 import { PromptField } from "./PromptField";
-import { useDone } from "./useDone";
+import { useDone, useIsOpen } from "./useDone";
 import { useLargeSummary } from "./useLargeSummary";
 
 interface Props<T = Target> {
@@ -92,12 +92,13 @@ export function GoThere(props: Props) {
 export function Resend(props: Props<Entry>) {
   const hub = useHub();
   const { params, fields, doing, done, waits, ask } = useMove(props);
+  const isOpen = useIsOpen();
   const { session, entry } = props;
   const original = { text: entry.text, attachments: entry.attachments ?? [] };
   const [edit, setEdit, forget] = useUnsent({ sessionId: session.id, name: `resend.${entry.id}` }, original);
   const { text, attachments } = edit;
   async function send() {
-    await resend(hub, params, { ...entry, ...edit });
+    await resend(hub, params, { ...entry, ...edit }, isOpen);
     forget(edit);
     done();
   }
@@ -138,13 +139,14 @@ export function Resend(props: Props<Entry>) {
 export function Retry(props: Props<Entry>) {
   const hub = useHub();
   const { params, fields, doing, done, waits, ask } = useMove(props);
+  const isOpen = useIsOpen();
   return (
     <Dialog title="Retry" onClose={dismiss}>
       <Form
         action="Send it again"
         doing={doing}
         disabled={waits}
-        onSubmit={() => resend(hub, params, props.entry).then(done, ask)}
+        onSubmit={() => resend(hub, params, props.entry, isOpen).then(done, ask)}
       >
         <p className="text-dim">Files have changed since this message was sent. {consequence}</p>
         {fields}

@@ -41,16 +41,25 @@ export async function navigate(hub: Hub, to: NavigateParams) {
   return result;
 }
 
-/** Goes back to before a user's message, and sends a prompt in its place, as restricted as that was. One that cannot be sent becomes a draft. */
+/**
+ * Goes back to before a user's message, and sends a prompt in its place, as restricted as that was.
+ * One that cannot be sent, or is no longer wanted once the move is made, becomes a draft.
+ */
 export async function resend(
   hub: Hub,
   to: NavigateParams,
   prompt: Pick<Entry, "text" | "attachments" | "turnId" | "context">,
+  isWanted = () => true,
 ) {
   const { sessionId } = to;
   const profile = await profileOf(hub, sessionId, prompt.turnId);
   const options = profile ? { profile } : undefined;
   await navigate(hub, to);
+  if (!isWanted()) {
+    restoreToDraft(sessionId, { ...prompt, options });
+    toast("The dialog was closed, so nothing was sent. The session has gone back, and the message is in the composer.");
+    return false;
+  }
   const attachments = prompt.attachments?.map(({ type, name, blobId }) => ({ type, name, blobId }));
   try {
     await hub.insist("turn/start", {

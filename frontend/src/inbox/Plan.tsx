@@ -5,7 +5,7 @@ import { Diff, DiffCount } from "../tools/Diff";
 import { Button, IconButton } from "../ui/Button";
 import { useKeys } from "../ui/keys";
 import { Select } from "../ui/Select";
-import { reveal } from "../ui/text";
+import { revealProse } from "../ui/text";
 import type { Answer } from "./answers";
 import { passages, rangeOf, selected } from "./comments";
 import { Note } from "./Note";
@@ -86,7 +86,7 @@ export function Plan({ plan, diff, review, keys }: Props) {
       )}
       <div className="relative">
         <div ref={root} className="px-4 py-3.5">
-          <Markdown>{reveal(plan)}</Markdown>
+          <Markdown>{revealProse(plan)}</Markdown>
         </div>
         {review && spot && !draft && (
           <Button {...button} className="absolute z-10 shadow-lg select-none" style={spot}>

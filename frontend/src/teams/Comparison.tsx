@@ -1,6 +1,6 @@
 import { Check } from "lucide-react";
 import { useAgentTitle, useCan, useFolder, useHub, useReachable } from "../hub/context";
-import type { Entry, Worker } from "../protocol.gen";
+import type { Entry, TeamRun, Worker } from "../protocol.gen";
 import { ask, href } from "../shell/navigation";
 import { Counts } from "../tools/Diff";
 import { Button } from "../ui/Button";
@@ -22,6 +22,8 @@ export function Comparison({ run, agents, entries }: { run: Run; agents: Worker[
   );
 }
 
+const appliedOf = ({ appliedEarlier = [], applied }: TeamRun) => (applied ? [...appliedEarlier, applied] : []);
+
 function whyNoChanges(known: boolean, reachable: boolean) {
   if (known) return "No changes to show.";
   return reachable ? "No changes yet." : "Its changes are on the machine.";
@@ -33,6 +35,7 @@ function Result({ run, agent: { name, agent, model }, entries }: { run: Run; age
   const attempt = latest(tried, name);
   const result = results?.find(({ worker }) => worker === name);
   const id = team.imported ? result?.sessionId : attempt?.sessionId;
+  const applied = appliedOf(team).includes(name);
   const gates = team.steps.filter(({ kind }) => kind === "gate");
   const took = attempt?.finishedAt && duration(Date.parse(attempt.finishedAt) - Date.parse(attempt.startedAt));
   const spent = result && cost(result.usage);
@@ -40,7 +43,7 @@ function Result({ run, agent: { name, agent, model }, entries }: { run: Run; age
   return (
     <article
       aria-label={name}
-      className={`box row-span-5 mb-4 grid grid-cols-1 grid-rows-subgrid divide-y *:border-line ${team.applied === name ? "border-ok" : ""}`}
+      className={`box row-span-5 mb-4 grid grid-cols-1 grid-rows-subgrid divide-y *:border-line ${applied ? "border-ok" : ""}`}
     >
       <div className="px-3 py-2.5">
         <div className="flex items-center justify-between gap-2">
@@ -98,7 +101,7 @@ function Result({ run, agent: { name, agent, model }, entries }: { run: Run; age
           </>
         )}
         <span className="ml-auto">
-          {team.applied === name ? (
+          {applied ? (
             <span className="flex items-center gap-1.5 pr-1 font-medium text-ok">
               <Check /> Applied
             </span>
@@ -130,7 +133,7 @@ function Apply({ run: { session, team, tried, going }, worker, files }: { run: R
     consequence: [
       `Its changes to ${plural(files, "file")} go into ${folder}, all or none, and are not committed.`,
       ...doubts,
-      team.applied ? `What ${team.applied} changed stays there.` : "",
+      team.applied ? `What ${appliedOf(team).join(" and ")} changed stays there.` : "",
     ].join(" "),
     action: "Apply",
     harmless: true,

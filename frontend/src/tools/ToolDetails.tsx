@@ -5,7 +5,7 @@ import { Markdown } from "../markdown/Markdown";
 import type { Tool } from "../protocol.gen";
 import { Button } from "../ui/Button";
 import { relative } from "../ui/format";
-import { reveal, stripEscapes } from "../ui/text";
+import { reveal, revealProse, stripEscapes } from "../ui/text";
 import { Diff } from "./Diff";
 import { Fields, isEmpty } from "./Fields";
 import { Text } from "./Lines";
@@ -18,7 +18,7 @@ export function ToolInput({ tool, plan, workspace }: Request & { workspace?: str
   if (plan) {
     return (
       <div className="px-4 py-3.5">
-        <Markdown>{reveal(plan)}</Markdown>
+        <Markdown>{revealProse(plan)}</Markdown>
       </div>
     );
   }

@@ -30,3 +30,10 @@ test("drops nothing that lies outside a hunk", () => {
     "something else",
   ]);
 });
+
+test("shows a carriage return only in a file whose lines end differently, or inside a line", () => {
+  const texts = (diff: string) => parseDiff(diff).map(({ text }) => text);
+  const windows = "--- w\n+++ w\n@@ -1,2 +1,2 @@\n a\r\n-b\r\n+c\rd\n\\ No newline at end of file\n";
+  const changed = "--- m\n+++ m\n@@ -1 +1 @@\n-a\n+a\r\n";
+  expect(texts(windows + changed)).toEqual(["w", "a", "b", "c\rd", "No newline at end of file", "m", "a", "a\r"]);
+});

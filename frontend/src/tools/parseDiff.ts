@@ -39,7 +39,22 @@ export function parseDiff(diff: string): DiffLine[] {
       lines.push({ kind: "note", text: line.replace(/^\\ /, "") });
     }
   }
-  return lines;
+  return withoutLineEnds(lines);
+}
+
+/** Leaves out the carriage returns of a file whose lines all end in one. Where the ends differ, that is part of the change. */
+function withoutLineEnds(lines: DiffLine[]) {
+  const files: DiffLine[][] = [[]];
+  for (const line of lines) {
+    if (line.kind === "file") files.push([]);
+    files.at(-1)?.push(line);
+  }
+  return files.flatMap((file) => {
+    const lacksEnd = (at: number) => file[at + 1]?.kind === "note" && file[at + 1]?.text.startsWith("No newline");
+    const hasEnd = ({ kind }: DiffLine, at: number) => ["add", "del", "same"].includes(kind) && !lacksEnd(at);
+    const mixed = file.some((line, at) => hasEnd(line, at) && !line.text.endsWith("\r"));
+    return file.map((line, at) => (!mixed && hasEnd(line, at) ? { ...line, text: line.text.slice(0, -1) } : line));
+  });
 }
 
 function fileName(...sides: [string, string]) {

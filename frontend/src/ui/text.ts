@@ -8,6 +8,9 @@ export const codePoint = (character: string) =>
 /** Spells out the characters that a reader could not see. */
 export const reveal = (text: string) => text.replace(unseen, (character) => `‹${codePoint(character)}›`);
 
+/** The same for prose, in which a line may end as it does on Windows. */
+export const revealProse = (text: string) => reveal(text.replaceAll("\r\n", "\n"));
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
 const escapes = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])/g;
 
