@@ -33,7 +33,7 @@ func (c *Checkouts) recordTurn(ctx context.Context, run *live.Run) (func(context
 	}
 	if err := c.mark(ctx, run, before(run.Turn.ID), true); err != nil {
 		if ctx.Err() == nil {
-			run.Host.Notice("The files were not recorded before this turn, so its changes cannot be listed or rewound: " + err.Error())
+			run.Host.Notice("The files were not recorded before this turn, so its changes cannot be listed or rewound: " + fault.Text(err))
 		}
 		return nil, nil
 	}
@@ -43,7 +43,7 @@ func (c *Checkouts) recordTurn(ctx context.Context, run *live.Run) (func(context
 		defer cancel()
 		if err := c.mark(ctx, run, after(run.Turn.ID), false); err != nil && ctx.Err() == nil {
 			run.Host.Notice("The files were not recorded after this turn, so a file that changes from now on " +
-				"will not count as its work: " + err.Error())
+				"will not count as its work: " + fault.Text(err))
 		}
 	}, nil
 }

@@ -33,7 +33,7 @@ func (l *Lifecycle) Create(ctx context.Context, actor sessions.Actor, p protocol
 		}
 	}
 	if p.Agent == "" {
-		return protocol.SessionResult{}, fault.Invalid.Errorf("the param agent is missing")
+		return protocol.SessionResult{}, fault.Invalid.Errorf("the agent is missing: choose one")
 	}
 	describe := func() (sessions.Session, error) { return l.Describe(ctx, actor, id, p) }
 	return l.Begin(ctx, actor, Beginning{ID: id, Describe: describe, Worktree: p.WorktreeParams, Topic: p.Topic})
@@ -45,7 +45,7 @@ func (l *Lifecycle) WorkspaceFor(actor sessions.Actor, p protocol.CreateParams) 
 	fixed, _ := l.Approvals.Limits(profilesOf(actor, p)...)
 	folder := cmp.Or(p.Workspace, fixed.Workspace)
 	if folder == "" {
-		return "", fault.Invalid.Errorf("the param workspace is missing")
+		return "", fault.Invalid.Errorf("the workspace is missing: choose a folder")
 	}
 	return folder, nil
 }

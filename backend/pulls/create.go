@@ -62,7 +62,7 @@ func (p *Pulls) draft(ctx context.Context, actor sessions.Actor, params protocol
 		return sessions.Session{}, fault.Invalid.Errorf("resumeLast does not go with from")
 	}
 	if params.Agent == "" {
-		return sessions.Session{}, fault.Invalid.Errorf("the param agent is missing")
+		return sessions.Session{}, fault.Invalid.Errorf("the agent is missing: choose one")
 	}
 	id, err := sessions.ChosenID("sessionId", params.SessionID)
 	if err != nil {
