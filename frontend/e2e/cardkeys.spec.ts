@@ -158,3 +158,24 @@ test("prose decides nothing on a card that has the keys, and goes on in the comp
     expect(await waiting(daemon), text).toBe(1);
   }
 });
+
+test("of two sessions side by side, only the one with the focus has its card answered", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  await daemon.session("Right", "run echo > right");
+  await open(await daemon.session("Left", "run echo > left"));
+  await page
+    .getByRole("navigation")
+    .getByRole("link", { name: /^Right/ })
+    .first()
+    .click({ modifiers: ["Alt"] });
+  await expect(button(page, "Approve")).toHaveCount(2);
+  await page.keyboard.press("ControlOrMeta+j");
+  await settled(page);
+  await page.keyboard.press("a");
+  await expect.poll(() => daemon.has("right")).toBe(true);
+  await expect(page.locator("[data-pane=focused]").getByRole("textbox", { name: "Message" })).toBeFocused();
+  expect([await waiting(daemon), daemon.has("left")]).toEqual([1, false]);
+});

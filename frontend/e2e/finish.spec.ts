@@ -5,7 +5,7 @@ import { repository } from "./repository";
 const rows = (page: Page) => page.getByRole("region", { name: "To review" }).getByRole("listitem");
 const finished = (page: Page) => card(page, "Finished");
 
-test("finished turns take a reply and a commit in the inbox, and the next one comes", async ({
+test("finished turns take a reply, a commit and an archive in the inbox, and the next one comes", async ({
   page,
   daemon,
   open,
@@ -47,6 +47,13 @@ test("finished turns take a reply and a commit in the inbox, and the next one co
   await expect(finished(page)).toContainText("Nothing to do.");
   expect(git("show", "--format=%s", "--name-only")).toBe("Describe totals\n\ntotals.md");
   await expect(rows(page)).toHaveCount(1);
+
+  await page.keyboard.press("d");
+  await expect(page.getByRole("heading", { name: "Nothing needs you" })).toBeVisible();
+  const isArchived = async () => Boolean((await daemon.call("session/get", { sessionId: last })).session.archivedAt);
+  expect(await isArchived()).toBe(true);
+  await button(page, "Undo").click();
+  await expect.poll(isArchived).toBe(false);
 });
 
 test("an unsent reply waits in the composer, and is no command", async ({ page, daemon, open }) => {

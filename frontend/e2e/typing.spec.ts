@@ -8,7 +8,7 @@ const waiting = (page: Page) => page.getByRole("list", { name: "Waiting for you"
 // Most of these begin with a letter that is a single key, or consist of such letters.
 const words = (
   "a a and add are an again alert all run rewrite read we wait when explain each ok open now no is it i in " +
-  "check can just keep x 1 2 42 fix the tests, please. why? A I Add"
+  "do did check can just keep x 1 2 42 fix the tests, please. why? A I Add"
 ).split(" ");
 
 /** The same seed gives the same text. It has two words or more, and may begin or end with Space or Enter. */

@@ -7,6 +7,7 @@ import { allows } from "../hub/roles";
 import { useCall } from "../hub/useCall";
 import { Away } from "../machines/Away";
 import { Reply } from "../markdown/Reply";
+import { archive } from "../sidebar/archive";
 import { isRun } from "../teams/membership";
 import { Button } from "../ui/Button";
 import { duration, plural } from "../ui/format";
@@ -66,7 +67,8 @@ function Steps({ ended, triage }: { ended: Ended; triage: Triage }) {
   const sessionId = session.id;
   const [doing, setDoing] = useState<"reply" | "commit">();
   const held = useIsHeld(sessionId);
-  const mayWork = place.reachable && allows(place.role, "operator") && !isRun(session);
+  const mayChange = place.reachable && allows(place.role, "operator");
+  const mayWork = mayChange && !isRun(session);
   const mayCommit = useByHand(session) && mayWork;
   const { value: status } = useCall("git/status", { sessionId }, { enabled: mayCommit });
 
@@ -74,6 +76,7 @@ function Steps({ ended, triage }: { ended: Ended; triage: Triage }) {
   const resume = mayContinue(ended) ? () => continueAll([ended]) : undefined;
   const reply = mayWork ? () => setDoing("reply") : undefined;
   const commit = status?.own ? () => setDoing("commit") : undefined;
+  const putAway = mayChange && !session.member ? () => archive([ended]) : undefined;
   const close = () => setDoing(undefined);
   const andNext = (run?: () => unknown) =>
     run && (() => hold({ subject: sessionId, run, onDrop: triage.back }) && triage.next());
@@ -81,6 +84,7 @@ function Steps({ ended, triage }: { ended: Ended; triage: Triage }) {
     r: held ? undefined : reply,
     c: commit && (() => hold({ subject: sessionId, run: commit })),
     e: andNext(dismiss),
+    d: andNext(putAway),
   });
 
   const foot = "sticky bottom-0 z-10 flex flex-wrap gap-2 rounded-b-lg bg-raised px-4 py-2.5 empty:hidden";
@@ -106,6 +110,11 @@ function Steps({ ended, triage }: { ended: Ended; triage: Triage }) {
       {dismiss && (
         <Button hint="E" disabled={held} onClick={onPress(sessionId, dismiss)}>
           Mark as read
+        </Button>
+      )}
+      {putAway && (
+        <Button hint="D" disabled={held} onClick={onPress(sessionId, putAway)}>
+          Archive
         </Button>
       )}
       {/* It comes last because it appears late, and must not move the others from under the pointer. */}

@@ -1,22 +1,17 @@
 import { type RefObject, useContext, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Following } from "../transcript/useFollow";
 import { useKeys } from "../ui/keys";
+import { useHasFocus } from "../ui/pane";
 import { topOf, viewOf } from "../ui/scrolling";
 import { claimCommands, endText, isHeld, textFields } from "../ui/typing";
 import type { Triage } from "./Card";
 
-const panes = "[data-conversation], main";
+const panes = "[data-pane], main";
 const floating = "[role=dialog], [role=menu]";
 
-/** The session that has the focus or, if none has, the first. */
-const paneInUse = () =>
-  document.activeElement?.closest("[data-conversation]") ??
-  document.querySelector("[data-conversation]") ??
-  document.querySelector("main");
-
-/** The card of that pane which comes after the one with the focus. A team run shows those of several sessions. */
-function nextCardId() {
-  const cards = [...(paneInUse()?.querySelectorAll<HTMLElement>("[data-card]") ?? [])];
+/** The card of a pane which comes after the one with the focus. A team run shows those of several sessions. */
+function nextCardId(pane?: Element | null) {
+  const cards = [...(pane?.querySelectorAll<HTMLElement>("[data-card]") ?? [])];
   const at = cards.findIndex((card) => card.contains(document.activeElement));
   return cards[(at + 1) % cards.length]?.dataset.card;
 }
@@ -27,6 +22,7 @@ function nextCardId() {
  */
 export function useCardFocus(root: RefObject<HTMLElement | null>, ids: string[]) {
   const following = useContext(Following);
+  const hasFocus = useHasFocus();
   const [focusedId, setFocusedId] = useState<string>();
   /** The pane, and the cards that were waiting, when a card was last given the focus. */
   const last = useRef<{ pane?: Element | null; ids: string[] }>({ ids: [] });
@@ -59,8 +55,8 @@ export function useCardFocus(root: RefObject<HTMLElement | null>, ids: string[])
 
   const onChord = useEffectEvent((event: KeyboardEvent) => {
     const isChord = event.key.toLowerCase() === "j" && (event.ctrlKey || event.metaKey);
-    if (!isChord || event.altKey || event.shiftKey || event.defaultPrevented) return;
-    const id = nextCardId();
+    if (!isChord || !hasFocus || event.altKey || event.shiftKey || event.defaultPrevented) return;
+    const id = nextCardId(root.current?.closest(panes));
     if (!cardOf(id) || document.querySelector(floating)) return;
     event.preventDefault();
     endText();

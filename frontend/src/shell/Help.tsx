@@ -37,7 +37,7 @@ const groups = {
     "Select it, to decide several together": "X",
     "Undo a key just pressed, or clear the selection": "Esc",
     "Mark a turn as read, or dismiss a pull request's news": "E",
-    "Reply to a finished turn, or commit its work": "R C",
+    "On a finished turn: reply, commit, archive": "R C D",
     "Hand that news to the agent": "H",
     "Open its session": "O",
   },

@@ -22,7 +22,7 @@ const deliberatePause = 300;
 /** Keys that follow each other faster than this are text, where one of them would decide. */
 const fastestCommands = 150;
 
-const commandKeys = /^[acehjkinorwx?1-9]$/;
+const commandKeys = /^[acdehjkinorwx?1-9]$/;
 const movingKeys = ["j", "k"];
 
 interface Held {
