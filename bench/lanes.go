@@ -88,12 +88,40 @@ func (b bench) lanes() []figure {
 	toMachine, slow := slowly(hub, "machine")
 	defer slow.Close()
 	call[struct{}](box.start("box"), "link/join", params{"link": toMachine.String()})
-	figures := b.beside("a machine's", hub.locate, hub, hub.begin(3, box))
+	figures := []figure{b.besideOutput(hub, box)}
+	figures = append(figures, b.beside("a machine's", hub.locate, hub, hub.begin(3, box))...)
 
 	toClient, slow := slowly(hub, "operator")
 	defer slow.Close()
 	remote := must(client.Redeem(context.Background(), toClient, "desk", "", false))
 	return append(figures, b.beside("a client's", remote.Locate, hub, hub.begin(3, hub))...)
+}
+
+// besideOutput measures a card while a tool's large output crosses a machine's link as a blob, and then waits for that.
+func (b bench) besideOutput(hub, box *machine) figure {
+	ids := hub.begin(2, box)
+	d := openDesk(hub.locate, ids[0])
+	defer d.Close()
+	idle, _ := d.trips(b.runs)
+
+	hub.send(ids[1], "output 3000000")
+	var blobID string
+	eventually(func() bool {
+		time.Sleep(50 * time.Millisecond)
+		for _, entry := range call[sessions.Transcript](hub, "session/transcript", params{"sessionId": ids[1]}).Entries {
+			if entry.Tool != nil {
+				blobID = entry.Tool.Truncated["output"]
+			}
+		}
+		return blobID != ""
+	})
+	busy, _ := d.trips(2 * b.runs)
+	must(hub.Download(context.Background(), blobID))
+	f := figure{Work: "The slowest card beside a tool's 3 MB output over a machine's link of 1 Mbit/s", Unit: "ms"}
+	f.add("idle", idle)
+	f.add("busy", busy)
+	f.add("ratio", busy/idle)
+	return f.against("idle + 500", busy <= idle+500)
 }
 
 func (b bench) beside(whose string, locate client.Locate, hub *machine, ids []string) []figure {

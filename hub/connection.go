@@ -202,9 +202,12 @@ func (c *connection) initialize(p protocol.InitializeParams) (none protocol.Init
 	c.deadline.Stop()
 	c.socket.SetReadLimit(protocol.MessageLimit)
 	c.socket.MeasureSoon()
-	if actor.Role.Includes(sessions.Operator) {
+	switch {
+	case actor.Role.Includes(sessions.Operator):
 		c.peer.AllowStreams(false, c.hub.serveStream)
-	} else {
+	case actor.Role == sessions.Machine:
+		c.peer.AllowStreams(false, c.serveBlobRoutes)
+	default:
 		c.peer.AllowStreams(false, nil)
 	}
 	return protocol.InitializeResult{

@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,8 +14,10 @@ import (
 	"switchboard/e2e/doubles/slowlink"
 	"switchboard/e2e/harness"
 	"switchboard/hub/client"
+	"switchboard/internal/durable"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
+	"switchboard/sessions/blobs"
 	"switchboard/sessions/protocol"
 )
 
@@ -27,10 +32,8 @@ func (n *node) slowOrigin() string {
 func TestAnApprovalPassesALongReplyAndSlowCallsOnALink(t *testing.T) {
 	h := startHub(t, false)
 	box := start(t, "box", false)
-	link := h.invite(sessions.Machine)
-	link.Origin = h.slowOrigin()
-	harness.Get[struct{}](box.Operator, "link/join", params{"link": link.String()})
-	talker, asker := h.createOn(box), h.createOn(box)
+	asker := h.slowly(box)
+	talker := h.createOn(box)
 	box.at(talker).Run("long 3000000")
 	for range 70 {
 		go func() {
@@ -38,10 +41,58 @@ func TestAnApprovalPassesALongReplyAndSlowCallsOnALink(t *testing.T) {
 		}()
 	}
 
+	approveOnce(asker)
+	equal(t, "whether the long reply came first", talker.Info().LastTurn == sessions.Completed, false)
+}
+
+// slowly joins a machine over the slow link, and returns a session there whose agent is awake.
+func (n *node) slowly(box *node) (asker *harness.Session) {
+	link := n.invite(sessions.Machine)
+	link.Origin = n.slowOrigin()
+	harness.Get[struct{}](box.Operator, "link/join", params{"link": link.String()})
+	asker = n.createOn(box)
+	asker.Do("session/wake")
+	return asker
+}
+
+func approveOnce(asker *harness.Session) {
 	turn := asker.Send("run touch approved").TurnID
 	asker.Answer("approve")
 	asker.Finish(turn, sessions.Completed)
-	equal(t, "whether the long reply came first", talker.Info().LastTurn == sessions.Completed, false)
+}
+
+// isReceivingBlob reports whether a part of a blob, but not all of it, has been written.
+func (n *node) isReceivingBlob() bool {
+	files, err := filepath.Glob(filepath.Join(string(n.Home), blobs.Folder, durable.PartialPrefix+"*"))
+	must(n.t, err)
+	return slices.ContainsFunc(files, func(file string) bool {
+		info, err := os.Stat(file)
+		return err == nil && info.Size() > 0
+	})
+}
+
+func TestAnApprovalPassesALargeOutputOnALink(t *testing.T) {
+	h := startHub(t, false)
+	box := start(t, "box", false)
+	asker := h.slowly(box)
+	box.at(h.createOn(box)).Run("output 3000000")
+	harness.Eventually(t, "the output to be on its way", h.isReceivingBlob)
+	approveOnce(asker)
+	equal(t, "whether the output is still on its way", h.isReceivingBlob(), true)
+}
+
+func TestAnApprovalPassesAHandOffOnALink(t *testing.T) {
+	h := startHub(t, false)
+	box := start(t, "box", false)
+	asker := h.slowly(box)
+	long := h.Create("scripted")
+	long.Run("long 3000000")
+	go func() {
+		_ = h.Call(t.Context(), "session/clone", long.With(params{"machine": "box", "workspace": box.Machine.Workspace}), nil)
+	}()
+	harness.Eventually(t, "the archive to be on its way", box.isReceivingBlob)
+	approveOnce(asker)
+	equal(t, "whether the archive is still on its way", box.isReceivingBlob(), true)
 }
 
 func TestACardPassesALongReplyOnTheWayToAClient(t *testing.T) {

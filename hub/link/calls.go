@@ -6,9 +6,10 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
+	"sync/atomic"
 
 	"switchboard/hub"
+	"switchboard/hub/client"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/line"
@@ -20,6 +21,8 @@ import (
 type callee struct {
 	*uplink
 	takeRules func(protocol.RuleSet) error
+	// routes has the hub's blobs. It is set before the link is opened.
+	routes atomic.Pointer[client.Endpoint]
 	// lines is owned by the connection's reader.
 	lines line.Lines
 }
@@ -101,25 +104,13 @@ func (c *callee) limit(actor sessions.Actor) sessions.Actor {
 }
 
 func (c *callee) fetch(ctx context.Context, blobID string) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stalled := time.AfterFunc(blobTime, cancel)
-	defer stalled.Stop()
-	body, err := c.Remote.Endpoint().Open(ctx, http.MethodGet, "/blobs/"+blobID, "", nil)
+	body, err := c.routes.Load().Open(ctx, http.MethodGet, "/blobs/"+blobID, "", nil)
 	if err == nil {
 		defer func() { _ = body.Close() }()
-		_, err = c.hub.Blobs.PutFrom(io.TeeReader(io.LimitReader(body, sessions.ArchiveLimit), postponing{stalled}), isBlob(blobID))
+		_, err = c.hub.Blobs.PutFrom(io.LimitReader(body, sessions.ArchiveLimit), isBlob(blobID))
 	}
 	if err != nil {
 		return fault.Busy.Errorf("a file did not reach %s, so nothing was done: send it again (%v)", c.hub.Self().Name, err)
 	}
 	return nil
-}
-
-// postponing starts a timer again whenever something is written to it.
-type postponing struct{ timer *time.Timer }
-
-func (p postponing) Write(data []byte) (int, error) {
-	p.timer.Reset(blobTime)
-	return len(data), nil
 }

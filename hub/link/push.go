@@ -45,8 +45,9 @@ type pusher struct {
 }
 
 func newPusher(l *uplink, conn *client.Connection, commits *tail) *pusher {
+	uploads := &uploader{uplink: l, routes: blobRoutes(conn), wake: make(chan struct{}, 1)}
 	return &pusher{
-		uplink: l, conn: conn, uploads: &uploader{uplink: l, wake: make(chan struct{}, 1)}, tail: commits, ended: make(chan func() error),
+		uplink: l, conn: conn, uploads: uploads, tail: commits, ended: make(chan func() error),
 		logs: map[string]*backlog{}, behind: map[string]*backlog{}, purged: map[string]*backlog{},
 	}
 }

@@ -121,6 +121,7 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	defer conn.Close()
 	defer context.AfterFunc(ctx, conn.Peer.Close)()
 	conn.AllowStreams(true, l.hub.ServeOwnStream)
+	answering.routes.Store(new(blobRoutes(conn)))
 	self := l.hub.Self()
 	mirrored, err := client.Call(ctx, conn, protocol.LinkOpen, protocol.OpenParams{
 		Name: self.Name, Version: self.Version, HomeDir: self.HomeDir, Run: l.run,

@@ -2,28 +2,20 @@ package link
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"switchboard/hub/client"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
 
-const (
-	// An upload may take uploadTime, and a second more for each slowestRate bytes.
-	uploadTime  = 20 * time.Second
-	slowestRate = 50 << 10
-)
-
 // uploader sends a hub the blobs that it lacks, the last asked for first.
 type uploader struct {
 	*uplink
-	wake chan struct{}
+	routes client.Endpoint
+	wake   chan struct{}
 
 	stack  sync.Mutex
 	wanted []string
@@ -92,12 +84,6 @@ func (u *uploader) upload(ctx context.Context, id string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	size, err := file.Seek(0, io.SeekEnd)
-	if _, rewound := file.Seek(0, io.SeekStart); err != nil || rewound != nil {
-		return errors.Join(err, rewound)
-	}
-	ctx, cancel := context.WithTimeout(ctx, uploadTime+time.Duration(size/slowestRate)*time.Second)
-	defer cancel()
-	_, err = u.Remote.Endpoint().Request(ctx, http.MethodPut, "/blobs/"+id, "", file)
+	_, err = u.routes.Request(ctx, http.MethodPut, "/blobs/"+id, "", file)
 	return err
 }
