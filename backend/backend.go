@@ -12,6 +12,7 @@ import (
 	"switchboard/backend/agents"
 	"switchboard/backend/approvals"
 	"switchboard/backend/aside"
+	"switchboard/backend/attachments"
 	"switchboard/backend/checkouts"
 	"switchboard/backend/config"
 	"switchboard/backend/confine"
@@ -19,6 +20,7 @@ import (
 	"switchboard/backend/images"
 	"switchboard/backend/lifecycle"
 	"switchboard/backend/live"
+	"switchboard/backend/pictures"
 	"switchboard/backend/ports"
 	"switchboard/backend/processes"
 	"switchboard/backend/prompts"
@@ -73,6 +75,8 @@ type Backend struct {
 	Scripts   *scripts.Scripts
 	Processes *processes.Processes
 
+	Attachments *attachments.Store
+
 	options Options
 	images  *images.Store
 	titles  *titles.Titles
@@ -84,11 +88,15 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
+	imageStore := images.NewStore(o.Blobs)
+	attached, err := attachments.NewStore(o.Home, o.Blobs, imageStore)
+	if err != nil {
+		return nil, err
+	}
 	folders, err := checkouts.Open(ctx, o.Home, o.Store, o.MachineID, o.Log)
 	if err != nil {
 		return nil, err
 	}
-	pictures := images.NewStore(o.Blobs)
 	environment := o.Agents.Builtin.Environment
 	machine := live.New()
 	confiner := confine.New(confine.Options{
@@ -106,7 +114,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		return nil, err
 	}
 	queue := turns.New(turns.Options{
-		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Images: pictures, Config: o.Config, Agents: o.Agents, Prompts: steps,
+		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Attachments: attached, Config: o.Config, Agents: o.Agents, Prompts: steps,
 	})
 	shells := terminals.New(terminals.Options{
 		Home: o.Home, Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Ports: blocks.Variables, Log: o.Log,
@@ -127,6 +135,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	life := &lifecycle.Lifecycle{
 		MachineID: o.MachineID, MachineName: o.MachineName, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Config: o.Config,
 		Agents: o.Agents, Approvals: approver, Checkouts: folders, Memories: steps.Memory, Summaries: asker, Log: o.Log,
+		Attachments: attached,
 	}
 	published, err := pulls.Open(ctx, pulls.Options{
 		Home: o.Home, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config,
@@ -138,7 +147,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	}
 	return &Backend{
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
-		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: pictures,
+		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: imageStore,
 		Shell:     &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment, Ports: blocks.Variables},
 		Terminals: shells, Ports: blocks, Scripts: runs,
 		Processes: &processes.Processes{MachineID: o.MachineID, Store: o.Store, Terminals: shells, MayDrive: approver.MayDrive},
@@ -146,9 +155,10 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 			Config: o.Config, Agents: o.Agents, Change: machine.Change, Answer: asker.Answer, NameBranch: commands.NameBranch, Log: o.Log,
 		},
 		History: &history.History{
-			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: pictures, Agents: o.Agents,
-			Approvals: approver, Aside: asker, Checkouts: commands, Lifecycle: life, Turns: queue, Log: o.Log,
+			MachineID: o.MachineID, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Images: imageStore, Agents: o.Agents,
+			Approvals: approver, Aside: asker, Checkouts: commands, Lifecycle: life, Turns: queue, Attachments: attached, Log: o.Log,
 		},
+		Attachments: attached,
 		Teams: teams.New(teams.Options{
 			Access: o.Members, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents,
 			Checkouts: folders, Lifecycle: life, Turns: queue, Sandboxes: confiner, Env: environment, Log: o.Log,
@@ -163,9 +173,12 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	if err := endLeftovers(ctx, o.Store, o.Log); err != nil {
 		return nil, err
 	}
+	if err := b.Attachments.RemoveLeftovers(ctx, o.Store); err != nil {
+		o.Log.Warn("the attached files of a session that is gone were not removed", "error", err)
+	}
 	stopSessions, err := live.Start(ctx, b.Sessions, live.Options{
 		MachineID: o.MachineID, Store: o.Store, Blobs: o.Blobs, Images: b.images, Agents: o.Agents, Log: o.Log,
-		Decide: b.Approvals.Decide, Hooks: b.hooks(ctx),
+		Decide: b.Approvals.Decide, Hooks: b.hooks(ctx), PlaceFiles: b.Attachments.Place,
 		IdleTimeout: func() time.Duration { return o.Config.Get().IdleTimeout },
 	})
 	if err != nil {
@@ -201,10 +214,12 @@ func (b *Backend) hooks(ctx context.Context) []live.Hooks {
 		b.Turns.Hooks(),
 		b.Shell.Hooks(),
 		b.History.Hooks(),
+		b.Attachments.Hooks(),
 		b.Teams.Hooks(),
 		b.Pulls.Hooks(),
 		b.Ports.Hooks(),
 		b.Confine.Hooks(),
+		pictures.Pictures{Images: b.images, ReadsUnasked: b.Approvals.ReadsUnasked}.Hooks(),
 		b.Terminals.Hooks(),
 		b.titles.Hooks(context.WithoutCancel(ctx)),
 		b.Prompts.Hooks(),

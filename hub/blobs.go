@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	uploadLimit = 10 << 20
+	imageLimit = 10 << 20
 	// mirroredLimit is above any output or diff that one message of an agent can hold.
 	mirroredLimit = 256 << 20
 )
@@ -49,24 +49,29 @@ func (s *Server) receiveBlob(w http.ResponseWriter, r *http.Request) (string, er
 			return nil
 		}
 		// Many clients read no answer until they have sent everything.
-		_, _ = io.CopyN(io.Discard, r.Body, 5*uploadLimit)
+		_, _ = io.CopyN(io.Discard, r.Body, 2*sessions.FileLimit)
 		return fault.TooLarge.Errorf("the file is past the limit of %d MiB: make it smaller", limit>>20)
 	}
-	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
-		if err := checkSize(r.ContentLength, sessions.ArchiveLimit); err != nil {
+	store := func(limit int64) (string, error) {
+		if err := checkSize(r.ContentLength, limit); err != nil {
 			return "", err
 		}
-		id, err := s.Blobs.PutFrom(io.LimitReader(r.Body, sessions.ArchiveLimit+1), func(_ string, size int64) error {
-			return checkSize(size, sessions.ArchiveLimit)
-		})
+		return s.Blobs.PutFrom(io.LimitReader(r.Body, limit+1), func(_ string, size int64) error { return checkSize(size, limit) })
+	}
+	contentType := r.Header.Get("Content-Type")
+	if strings.HasPrefix(contentType, "application/json") {
+		id, err := store(sessions.ArchiveLimit)
 		if err != nil {
 			return "", err
 		}
 		return id, s.Store.MarkLoose(id)
 	}
-	data, err := io.ReadAll(io.LimitReader(r.Body, uploadLimit+1))
-	err = cmp.Or(err, checkSize(int64(len(data)), uploadLimit))
-	if err == nil && strings.HasPrefix(r.Header.Get("Content-Type"), "image/") {
+	if !strings.HasPrefix(contentType, "image/") {
+		return store(sessions.FileLimit)
+	}
+	data, err := io.ReadAll(io.LimitReader(r.Body, imageLimit+1))
+	err = cmp.Or(err, checkSize(int64(len(data)), imageLimit))
+	if err == nil {
 		err = s.CheckImage(data)
 	}
 	if err != nil {

@@ -25,8 +25,10 @@ const (
 	MarkLimit = 400
 	// ExcerptLimit bounds a text that a session keeps only the start of, such as its first prompt.
 	ExcerptLimit = 500
-	// ImageLimit counts the images of one prompt.
-	ImageLimit = 20
+	// AttachmentLimit counts the images and files of one prompt, reply or tool call.
+	AttachmentLimit = 20
+	// FileLimit bounds an attached file.
+	FileLimit = 50 << 20
 )
 
 // Fits reports whether a value is within ValueLimit when encoded.

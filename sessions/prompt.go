@@ -2,7 +2,7 @@ package sessions
 
 import "encoding/json"
 
-// Extras is what a prompt has beside its text and images.
+// Extras is what a prompt has beside its text and attachments.
 type Extras struct {
 	// Set on `/clear`, after which an outside agent knows nothing of what came before.
 	Clears bool `json:"clears,omitempty"`

@@ -28,7 +28,7 @@ func Retell(entries []Entry) string {
 		switch {
 		case e.Local:
 		case e.Kind == UserEntry:
-			write("operator", cmp.Or(e.Sent, e.Text)+strings.Repeat(" [an image]", len(e.Attachments)))
+			write("operator", WithFiles(cmp.Or(e.Sent, e.Text)+imageMarks(e.Attachments), e.Attachments))
 		case e.Kind == AssistantEntry:
 			write("agent", e.Text)
 		case e.Kind == BranchSummaryEntry:
@@ -45,7 +45,7 @@ func Retell(entries []Entry) string {
 				}
 				write("operator's decision", strings.TrimSpace(strings.Join(said, "\n")))
 			}
-			write("result", short(t.Output))
+			write("result", short(t.Output)+imageMarks(e.Attachments))
 		}
 	}
 	return out.String()

@@ -119,34 +119,6 @@ func (b Behavior) Check() error {
 	return nil
 }
 
-// Attachment is an image that came with a prompt.
-type Attachment struct {
-	// Always "image".
-	Type string `json:"type"`
-	Name string `json:"name,omitempty"`
-	// The image as it was given.
-	BlobID   string `json:"blobId"`
-	MimeType string `json:"mimeType"`
-	// Its size in pixels when upright.
-	Width  int `json:"width"`
-	Height int `json:"height"`
-	// The upright, smaller copy that the model gets, where the original would not do.
-	ModelBlobID string `json:"modelBlobId,omitempty"`
-	// Overlapping slices of a very tall or wide image, from the top or the left. The model gets them instead of that copy.
-	SliceBlobIDs []string `json:"sliceBlobIds,omitempty"`
-}
-
-// ModelBlobs returns the pictures that a model is given for the image.
-func (a Attachment) ModelBlobs() []string {
-	switch {
-	case len(a.SliceBlobIDs) > 0:
-		return a.SliceBlobIDs
-	case a.ModelBlobID != "":
-		return []string{a.ModelBlobID}
-	}
-	return []string{a.BlobID}
-}
-
 // RunGoesOn reports whether a team run takes up its interrupted turn after a restart. It does not for a shell
 // command that was cut short, or if it was being canceled.
 func (t Turn) RunGoesOn() bool { return !t.Local && !t.CancelRequested }

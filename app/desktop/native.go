@@ -6,9 +6,7 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
-	"sync/atomic"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
@@ -24,8 +22,8 @@ type Native struct {
 	saved    remotes.Saved
 	relay    *remotes.Relay
 	previews previews
-	// The name of the saved hub that images go to, if any.
-	uploadHub atomic.Value
+	// The path of each picked or dropped file that is not uploaded yet, by its id.
+	offered sync.Map
 
 	notifying sync.Mutex
 	canNotify bool
@@ -41,13 +39,6 @@ type Native struct {
 type Hub struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
-}
-
-// File is a picked or dropped image: the blob that now holds it, or why there is none.
-type File struct {
-	Name   string `json:"name"`
-	BlobID string `json:"blobId,omitempty"`
-	Error  string `json:"error,omitempty"`
 }
 
 // Hub starts the daemon if it is not running, unless it is a demo's.
@@ -69,21 +60,6 @@ func (n *Native) PickFolder(start string) (string, error) {
 	})
 }
 
-// PickImages uploads the images that the user chooses.
-func (n *Native) PickImages() ([]File, error) {
-	paths, err := runtime.OpenMultipleFilesDialog(n.window(), runtime.OpenDialogOptions{
-		Title: "Attach images",
-		Filters: []runtime.FileFilter{{
-			DisplayName: "Images",
-			Pattern:     "*.png;*.jpg;*.jpeg;*.gif;*.webp;*.PNG;*.JPG;*.JPEG;*.GIF;*.WEBP",
-		}},
-	})
-	if err != nil {
-		return nil, err
-	}
-	return n.upload(paths), nil
-}
-
 // OpenLink opens an http or https link in the user's browser.
 func (n *Native) OpenLink(link string) error { return launch.Browser(link) }
 
@@ -95,37 +71,4 @@ func (n *Native) OpenInEditor(path string) error {
 func (n *Native) window() context.Context {
 	<-n.started
 	return n.ctx
-}
-
-func (n *Native) upload(paths []string) []File {
-	files := []File{}
-	hubName, _ := n.uploadHub.Load().(string)
-	for _, path := range paths {
-		// Dropping a link gives an empty path.
-		if path == "" {
-			continue
-		}
-		file := File{Name: filepath.Base(path)}
-		var err error
-		if file.BlobID, err = n.uploadImage(hubName, path); err != nil {
-			file.Error = err.Error()
-		}
-		files = append(files, file)
-	}
-	return files
-}
-
-func (n *Native) uploadImage(hubName, path string) (string, error) {
-	hub, err := n.dial(hubName)
-	if err != nil {
-		return "", err
-	}
-	defer hub.Close()
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	// The hub tells the type from the bytes, and refuses what is no image.
-	return hub.Upload(n.window(), "image/*", file)
 }

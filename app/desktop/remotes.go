@@ -57,9 +57,6 @@ func (n *Native) RemoveHub(name string) error {
 	return err
 }
 
-// SetUploadHub names the saved hub that dropped and picked images go to from now on; "" is the local one.
-func (n *Native) SetUploadHub(name string) { n.uploadHub.Store(name) }
-
 func (n *Native) join(params protocol.JoinParams) error {
 	local, err := n.dial("")
 	if err != nil {

@@ -20,7 +20,7 @@ func (n *Native) SaveBlob(hubName, blobID, fileName string) (string, error) {
 	}
 	defer hub.Close()
 	path, err := runtime.SaveFileDialog(n.window(), runtime.SaveDialogOptions{
-		Title:                "Export",
+		Title:                "Save",
 		DefaultFilename:      filepath.Base(fileName),
 		CanCreateDirectories: true,
 	})
@@ -33,7 +33,7 @@ func (n *Native) SaveBlob(hubName, blobID, fileName string) (string, error) {
 	}
 	defer func() { _ = file.Close() }()
 	if err := durable.CopyTo(path, file); err != nil {
-		return "", fmt.Errorf("the export was not saved, so choose another place: %w", err)
+		return "", fmt.Errorf("the file was not saved, so choose another place: %w", err)
 	}
 	return path, nil
 }

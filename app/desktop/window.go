@@ -56,7 +56,7 @@ func open(home homedir.Home, find func(context.Context) (homedir.Address, error)
 			native.ctx = ctx
 			close(native.started)
 			runtime.OnFileDrop(ctx, func(_, _ int, paths []string) {
-				runtime.EventsEmit(ctx, "files:dropped", native.upload(paths))
+				runtime.EventsEmit(ctx, "files:offered", native.offer(paths))
 			})
 		},
 	}

@@ -13,6 +13,7 @@ import (
 	"switchboard/backend/agent"
 	"switchboard/backend/agents/presets"
 	"switchboard/internal/jsonrpc"
+	"switchboard/internal/proc"
 	"switchboard/sessions"
 )
 
@@ -34,7 +35,7 @@ type wire struct {
 func newWire(t *testing.T) *wire {
 	w := &wire{t: t}
 	w.c = &conversation{
-		program: &program{Preset: presets.Preset{Title: "Test"}}, host: w, opened: true,
+		program: &program{Preset: presets.Preset{Title: "Test"}}, host: w, opened: true, process: &proc.Process{},
 		options:   agent.Options{Workspace: t.TempDir(), Shows: func(string) bool { return true }, Log: slog.New(slog.DiscardHandler)},
 		subagents: map[string]*subagent{}, children: map[string]*child{},
 		calls: map[string]*call{}, requests: map[string]context.CancelFunc{},

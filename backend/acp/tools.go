@@ -27,6 +27,8 @@ type call struct {
 	// described is the text that came before it ran, which is no output.
 	described string
 	terminal  strings.Builder
+	// images are those of its result, in base64.
+	images []string
 }
 
 // toolUpdate merges a patch and reports the call, which a child session makes if one is named. The caller holds mu.
@@ -48,6 +50,9 @@ func (c *conversation) toolUpdate(u sdk.ToolCallUpdate, begins bool, childID str
 
 // report tells the host of a call, and keeps no more than the status of one that has finished.
 func (c *conversation) report(id string, t *call) {
+	if t.Finished() {
+		c.showImages(id, t)
+	}
 	c.host.Tool(id, t.Tool)
 	c.todosOf(t)
 	if t.Finished() {
@@ -103,15 +108,22 @@ func valueOf[T any](patch sdk.Patch[T]) T {
 
 func (t *call) readContent(content []sdk.ToolCallContent) {
 	var (
-		texts []string
-		diffs []sdk.ToolCallContentDiff
+		texts  []string
+		diffs  []sdk.ToolCallContentDiff
+		images []string
 	)
 	for _, item := range content {
-		if item.Diff != nil {
+		switch {
+		case item.Diff != nil:
 			diffs = append(diffs, *item.Diff)
-		} else if item.Content != nil {
+		case item.Content != nil && item.Content.Content.Image != nil:
+			images = append(images, item.Content.Content.Image.Data)
+		case item.Content != nil:
 			texts = append(texts, textOf(item.Content.Content))
 		}
+	}
+	if images != nil {
+		t.images = images
 	}
 	// What an agent says of an edit once it is made is no better than what was found on disk before.
 	if diffs != nil && (!t.placed || t.Status == sessions.ToolPending) {
@@ -134,8 +146,14 @@ func (t *call) readOutput(raw json.RawMessage, meta sdk.Meta) {
 			t.terminal.WriteString(piece.Data)
 		}
 	}
+	if images, rest := imagesInResult(raw); images != nil {
+		t.images = images
+		t.Output = rest
+	}
 	var plain string
 	switch {
+	case t.images != nil:
+		// The raw result has them too.
 	case t.terminal.Len() > 0:
 		t.Output = t.terminal.String()
 	case json.Unmarshal(raw, &plain) == nil:

@@ -122,7 +122,7 @@ func (c *conversation) said(r *jsonrpc.Request, kind sessions.EntryKind, u chunk
 	if kind == sessions.AssistantEntry {
 		c.lastReply = u.MessageID
 	}
-	c.host.Text(kind, cmp.Or(u.MessageID, strconv.Itoa(c.prompts)), text)
+	c.say(kind, cmp.Or(u.MessageID, strconv.Itoa(c.prompts)), u.Content)
 }
 
 func textOf(block sdk.ContentBlock) string {

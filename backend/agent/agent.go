@@ -41,6 +41,8 @@ type Options struct {
 	Rules func() []sessions.Rule
 	// Journal is nil unless it works for a session.
 	Journal Journal
+	// Gallery is nil unless there is a transcript.
+	Gallery Gallery
 	// Past is nil for a probe and for an aside.
 	Past Past
 	// Skills returns those that the session has now. It is nil unless it works for a session.
@@ -114,6 +116,14 @@ type Image struct {
 	Data     []byte
 	// Caption is what the model has to be told just before it.
 	Caption string
+}
+
+// Gallery puts the images that an agent returns in the transcript. Its errors say why one was left out.
+type Gallery interface {
+	// ShowInCall adds one to a call that has been reported, and has not finished.
+	ShowInCall(callID string, data []byte) error
+	// ShowInReply adds one to the reply that is streaming.
+	ShowInReply(data []byte) error
 }
 
 // Host is the session, as its agent sees it. Its methods are safe for concurrent use, and block while

@@ -53,6 +53,23 @@ func (a *Approvals) Decide(
 	return sessions.Pending, sessions.Decider{}
 }
 
+// ReadsUnasked reports whether a session's agent has a tool to read a file of its workspace with, and would need nobody's leave in any mode.
+func (a *Approvals) ReadsUnasked(s sessions.Session, path string) bool {
+	const name = "read"
+	if !a.limitsNow(s).HasTool(name) || s.Tools != nil && !slices.Contains(s.Tools, name) {
+		return false
+	}
+	// Agents have many names for reading, so a rule about the path counts whichever tool it names.
+	var limits []sessions.Rule
+	for _, rule := range a.options.Rules.For(s) {
+		if rule.Action != sessions.RuleAllow {
+			limits = append(limits, policy.AsAboutReading(rule))
+		}
+	}
+	read := sessions.Tool{Name: name, Kind: sessions.ToolRead, Paths: []string{path}}
+	return a.options.Config.Get().Policy.Decide(sessions.ModeAsk, policy.FolderOf(s), read, limits).Verdict == policy.Allow
+}
+
 func isJudged(request agent.Request) bool {
 	return request.Kind == sessions.ApprovalKind && request.Tool != nil
 }

@@ -60,7 +60,7 @@ func (a *Approvals) checkTurn(s sessions.Session, turn sessions.Turn) (protocol.
 	case limits.LimitsTools() && !takesTools:
 		err = fault.Unsupported.Errorf("%s, some tools are forbidden, and %s cannot be held to that: use builtin", under, s.Agent)
 	case len(turn.Attachments) > 0 && !protocol.Allows(limits.Attachments):
-		err = fault.Forbidden.Errorf("%s, a prompt cannot have images", under)
+		err = fault.Forbidden.Errorf("%s, a prompt cannot have images or files", under)
 	case turn.Shell != nil && !allowsByHand(limits):
 		err = fault.Forbidden.Errorf("%s, no command can be run and no file changed by hand", under)
 	case turn.Shell == nil && turn.Local && !protocol.Allows(limits.PluginCommands):
@@ -94,7 +94,7 @@ func (a *Approvals) CheckImages(s sessions.Session, entries []sessions.Entry) er
 	limits, _ := a.Limits(s.Profiles...)
 	hasImages := func(e sessions.Entry) bool { return e.Kind == sessions.UserEntry && len(e.Attachments) > 0 }
 	if !protocol.Allows(limits.Attachments) && slices.ContainsFunc(entries, hasImages) {
-		return fault.Forbidden.Errorf("this conversation has images, which the profile %s forbids", strings.Join(s.Profiles, " and "))
+		return fault.Forbidden.Errorf("this conversation has images or files, which the profile %s forbids", strings.Join(s.Profiles, " and "))
 	}
 	return nil
 }

@@ -55,6 +55,9 @@ func (a *Agent) Start(ctx context.Context, options agent.Options, host agent.Hos
 		return nil, err
 	}
 	c.box = &tools.Box{Workspace: options.Workspace, Home: filepath.Dir(a.contextDir), Env: a.Environment(), Ledger: options.Ledger, Blob: c.journal.Blob, Todos: host.Todos}
+	if home, ok := workspace.RealPath(options.Workspace, c.box.Home); ok {
+		c.box.Attached = workspace.Attached(home, c.session.ID)
+	}
 	if c.session.Worktree != nil {
 		c.box.Worktree = c.session.Worktree.Path
 	}

@@ -59,8 +59,10 @@ func takeSteers(steers <-chan *agent.Steer) (taken bool) {
 		select {
 		case steer := <-steers:
 			if steer.Claim() {
-				steer.Done(true)
-				taken = true
+				// Loading it puts its files in place. One that cannot be loaded stays queued, and fails as a turn of its own.
+				_, err := steer.Prompt()
+				steer.Done(err == nil)
+				taken = taken || err == nil
 			}
 		default:
 			return taken

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"switchboard/backend/sandbox"
+	"switchboard/backend/workspace"
 )
 
 // homeFiles are the toolchains and the shared instructions that can be read in the user's home.
@@ -51,6 +52,12 @@ func (c *cell) mounts() ([]sandbox.Mount, error) {
 			all = append(all, sandbox.Mount{Target: secret, Access: sandbox.Hidden})
 		}
 	}
+	// It is there from the start, so that a file which is attached later appears in it.
+	attached := workspace.Attached(c.home, c.session.ID)
+	if err := os.MkdirAll(attached, 0o700); err != nil {
+		return nil, err
+	}
+	all = append(all, sandbox.Mount{Source: attached, Target: attached, Access: sandbox.ReadOnly})
 	if c.gitDir != nil {
 		all = append(all, c.gitDir.mounts()...)
 	} else if c.repo != nil {

@@ -85,7 +85,8 @@ func (h *History) Adopt(ctx context.Context, actor sessions.Actor, p protocol.Ad
 	}
 	replay := newRecorder(h.Images)
 	conversation, err := keeper.Start(ctx, agent.Options{
-		Workspace: created.Workspace, Ref: p.Ref, Replay: true, Past: replay, Shows: agent.ShowsNothing, Ledger: h.Store, Log: h.Log,
+		Workspace: created.Workspace, Ref: p.Ref, Replay: true, Past: replay, Gallery: replay,
+		Shows: agent.ShowsNothing, Ledger: h.Store, Log: h.Log,
 	}, replay)
 	if err != nil {
 		return protocol.SessionResult{}, err

@@ -4,22 +4,26 @@ import (
 	"cmp"
 	"strings"
 
+	"switchboard/backend/attachments"
 	"switchboard/backend/live"
 	"switchboard/sessions"
 )
 
 // writeArchive writes an archive, whose long lists visit goes through, into a new log. What was going on ends as after a crash,
 // and nothing starts by itself.
-func writeArchive(s *live.Session, a sessions.Archive, visit func(sessions.Visitor) error) error {
+func (h *History) writeArchive(s *live.Session, a sessions.Archive, visit func(sessions.Visitor) error) error {
 	here := s.State().Session
 	entries := entryWriter{
-		session: s, relocation: relocationOf(a.Session, here),
+		session: s, attachments: h.Attachments, relocation: relocationOf(a.Session, here),
 		moved: here.MachineID != a.Session.MachineID || here.Agent != a.Session.Agent || here.Workspace != a.Session.Workspace,
 	}
 	err := visit(sessions.Visitor{
 		Entry: entries.write,
 		Turn: func(turn sessions.Turn) error {
 			turn.SessionID = here.ID
+			if err := h.Attachments.Adopt(here.ID, turn.Attachments); err != nil {
+				return err
+			}
 			writeTurn(s, turn)
 			return nil
 		},
@@ -49,8 +53,9 @@ func writeArchive(s *live.Session, a sessions.Archive, visit func(sessions.Visit
 }
 
 type entryWriter struct {
-	session    *live.Session
-	relocation *relocation
+	session     *live.Session
+	attachments *attachments.Store
+	relocation  *relocation
 	// An agent's mark means nothing once it has moved to another agent, or another place.
 	moved, relocated bool
 }
@@ -58,6 +63,9 @@ type entryWriter struct {
 func (w *entryWriter) write(stored sessions.Entry) error {
 	entry, changed := w.relocation.apply(stored)
 	w.relocated = w.relocated || changed
+	if err := w.attachments.Move(w.session.State().Session.ID, entry.Attachments); err != nil {
+		return err
+	}
 	if isMarked(entry) && w.moved {
 		entry.Opaque = nil
 	}

@@ -9,6 +9,7 @@ import (
 	"switchboard/backend/agents"
 	"switchboard/backend/approvals"
 	"switchboard/backend/aside"
+	"switchboard/backend/attachments"
 	"switchboard/backend/checkouts"
 	"switchboard/backend/images"
 	"switchboard/backend/lifecycle"
@@ -38,4 +39,6 @@ type History struct {
 	Lifecycle *lifecycle.Lifecycle
 	Turns     *turns.Turns
 	Log       *slog.Logger
+
+	Attachments *attachments.Store
 }

@@ -52,7 +52,7 @@ func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.I
 		ID: id, Worktree: p.WorktreeParams, Files: p.Files,
 		Describe: func() (sessions.Session, error) { return made.session, refusal },
 		Load: func(s *live.Session) error {
-			return writeArchive(s, made.archive, func(v sessions.Visitor) error { return scan(file, v) })
+			return h.writeArchive(s, made.archive, func(v sessions.Visitor) error { return scan(file, v) })
 		},
 	})
 	if fault.KindOf(err) == fault.TooLarge {
@@ -216,7 +216,7 @@ func (h *History) addMembers(ctx context.Context, actor sessions.Actor, members 
 		_, err := h.Lifecycle.Begin(ctx, actor, lifecycle.Beginning{
 			ID:       member.session.ID,
 			Describe: func() (sessions.Session, error) { return member.session, nil },
-			Load:     func(s *live.Session) error { return writeArchive(s, member.archive, member.archive.Visit) },
+			Load:     func(s *live.Session) error { return h.writeArchive(s, member.archive, member.archive.Visit) },
 		})
 		if err != nil {
 			return err

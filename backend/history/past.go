@@ -119,5 +119,6 @@ func lastImages(entries []sessions.Entry) []sessions.Attachment {
 			images = append(images, entry.Attachments...)
 		}
 	}
+	images = slices.DeleteFunc(images, sessions.Attachment.IsFile)
 	return images[max(0, len(images)-retoldImages):]
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"strings"
 	"sync"
 
@@ -75,11 +76,35 @@ func (r *recorder) Image(messageID string, data []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	message := r.messageFor(sessions.UserEntry, messageID)
-	if err != nil || len(message.entry.Attachments) >= sessions.ImageLimit {
+	if err != nil || len(message.entry.Attachments) >= sessions.AttachmentLimit {
 		message.text.WriteString("[an image]")
 		return
 	}
 	message.entry.Attachments = append(message.entry.Attachments, image)
+}
+
+func (r *recorder) ShowInCall(callID string, data []byte) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.show(r.calls[callID], data)
+}
+
+func (r *recorder) ShowInReply(data []byte) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.show(r.message, data)
+}
+
+func (r *recorder) show(in *recorded, data []byte) error {
+	if in == nil || len(in.entry.Attachments) >= sessions.AttachmentLimit {
+		return errors.New("there is no room for it")
+	}
+	image, err := r.images.Put("", data)
+	if err != nil {
+		return err
+	}
+	in.entry.Attachments = append(in.entry.Attachments, image)
+	return nil
 }
 
 func (r *recorder) Tool(callID string, tool sessions.Tool) {

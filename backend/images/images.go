@@ -18,6 +18,8 @@ const ByteLimit = 10 << 20
 
 const pixelLimit = 50_000_000
 
+var errTooLarge = fault.TooLarge.Errorf("the image is past the limit of 10 MiB: make it smaller")
+
 // Image is a picture within the limits.
 type Image struct {
 	MimeType string
@@ -39,7 +41,7 @@ func MimeType(data []byte) string {
 // Inspect checks data against the limits without decoding its pixels.
 func Inspect(data []byte) (Image, error) {
 	if len(data) > ByteLimit {
-		return Image{}, fault.TooLarge.Errorf("the image is past the limit of 10 MiB: make it smaller")
+		return Image{}, errTooLarge
 	}
 	img := Image{MimeType: MimeType(data), Data: data, orientation: 1}
 	if img.MimeType == "" {

@@ -7,6 +7,7 @@ import (
 
 	"switchboard/backend/agents"
 	"switchboard/backend/approvals"
+	"switchboard/backend/attachments"
 	"switchboard/backend/checkouts"
 	"switchboard/backend/config"
 	"switchboard/backend/live"
@@ -49,6 +50,7 @@ type Lifecycle struct {
 	Checkouts   *checkouts.Checkouts
 	Memories    Memories
 	Summaries   Summaries
+	Attachments *attachments.Store
 	Log         *slog.Logger
 }
 

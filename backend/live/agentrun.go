@@ -168,8 +168,12 @@ func (r *agentRun) send(turn *turnRun) error {
 
 // prompt loads what the agent is told for a turn.
 func (o *Options) prompt(turn sessions.Turn) (agent.Prompt, error) {
+	if err := o.PlaceFiles(turn.SessionID, turn.Attachments); err != nil {
+		return agent.Prompt{}, err
+	}
 	pictures, err := o.Images.Load(turn.Attachments)
-	return agent.Prompt{Text: cmp.Or(turn.Sent, turn.Text), Images: pictures}, err
+	text := sessions.WithFiles(cmp.Or(turn.Sent, turn.Text), turn.Attachments)
+	return agent.Prompt{Text: text, Images: pictures}, err
 }
 
 // ready reports whether the agent has finished starting.

@@ -38,7 +38,7 @@ type Run struct {
 
 	// Begin may narrow the tools in Settings, and set PlanOnly there.
 	Settings agent.Settings
-	// NoImages, if Begin sets it, keeps a prompt with images from being steered into the turn.
+	// NoImages, if Begin sets it, keeps a prompt with images or files from being steered into the turn.
 	NoImages bool
 	// Work, if Begin sets it, does the turn in the agent's place.
 	Work func(context.Context, *Run) error

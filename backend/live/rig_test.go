@@ -52,7 +52,8 @@ func run(t *testing.T, test func(*rig), hooks ...Hooks) {
 		r.Sessions = New()
 		r.Close, err = Start(t.Context(), r.Sessions, Options{
 			MachineID: "machine", Store: logs, Blobs: files, Images: images.NewStore(files), Agents: r,
-			Log: slog.New(slog.DiscardHandler), IdleTimeout: func() time.Duration { return time.Hour },
+			PlaceFiles: func(string, []sessions.Attachment) error { return nil },
+			Log:        slog.New(slog.DiscardHandler), IdleTimeout: func() time.Duration { return time.Hour },
 			Decide: askAPerson, Hooks: hooks,
 		})
 		must(t, err)

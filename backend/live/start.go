@@ -12,6 +12,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/images"
+	"switchboard/sessions"
 	"switchboard/sessions/blobs"
 	"switchboard/sessions/store"
 )
@@ -27,9 +28,11 @@ type Options struct {
 	Store     *store.Store
 	Blobs     *blobs.Store
 	Images    *images.Store
-	Agents    Agents
-	Log       *slog.Logger
-	Decide    Decide
+	// PlaceFiles puts the files among a prompt's attachments at their paths.
+	PlaceFiles func(sessionID string, attachments []sessions.Attachment) error
+	Agents     Agents
+	Log        *slog.Logger
+	Decide     Decide
 	// Hooks are called in their order.
 	Hooks []Hooks
 	// IdleTimeout returns how long an idle agent's process is kept.

@@ -18,10 +18,14 @@ type Folder struct {
 	Dir string
 	// Origin is the folder that a workspace in a worktree stands for. For any other it is empty, or Dir.
 	Origin string
+	// SessionID, unless empty, says whose attached files may be read.
+	SessionID string
 }
 
 // FolderOf returns a session's.
-func FolderOf(s sessions.Session) Folder { return Folder{Dir: s.Workspace, Origin: s.Origin()} }
+func FolderOf(s sessions.Session) Folder {
+	return Folder{Dir: s.Workspace, Origin: s.Origin(), SessionID: s.ID}
+}
 
 // checkouts returns the top folders of a worktree and of the checkout that it was made from, or none.
 // They are what is left once the workspace's way down is taken off both, since their own names differ.

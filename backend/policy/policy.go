@@ -49,6 +49,9 @@ type Policy struct {
 // Decide judges an approval by the whole of its tool call. The rules are those that apply to the session.
 func (p Policy) Decide(mode sessions.Mode, folder Folder, tool sessions.Tool, rules []sessions.Rule) Decision {
 	d, verdict := p.onDisk(folder).judge(tool, rules).Decision, p.byMode(mode, folder.Dir, tool)
+	if p.readsAttached(folder, tool) {
+		verdict = Allow
+	}
 	if mode == sessions.ModePlan && AsksInPlan(tool) {
 		if d.Verdict == Allow || d.Verdict == Ask && verdict == Deny {
 			d.Rules = nil

@@ -39,6 +39,15 @@ func kindOf(rule sessions.Rule) sessions.ToolKind {
 	return ""
 }
 
+// AsAboutReading widens a rule about a path and a tool that it knows only by name, which may be one that reads.
+func AsAboutReading(rule sessions.Rule) sessions.Rule {
+	changes := listed(" write multiedit notebookedit write_file replace apply_patch ", strings.ToLower(rule.Tool))
+	if rule.Path != "" && kindOf(rule) == "" && !changes {
+		rule.Tool = string(sessions.ToolRead)
+	}
+	return rule
+}
+
 func (s *suspect) match(rule sessions.Rule) match {
 	tool, kind := s.tool, kindOf(rule)
 	// The operator's shell is bash too, as it is to a profile.

@@ -25,6 +25,8 @@ type site struct {
 	home, agentHomes, configs, repository []string
 	worktree                              bool
 	program                               string
+	// attached is the folder in home that has the session's attached files, which rules do reach. It may be empty.
+	attached string
 }
 
 func (p Policy) onDisk(folder Folder) site {
@@ -40,6 +42,9 @@ func (p Policy) onDisk(folder Folder) site {
 		dir: filepath.ToSlash(dir), userHome: userHomeFrom(dir), disk: true, windows: runtime.GOOS == "windows",
 		home: places(p.Home), agentHomes: places(p.AgentHomes...), configs: places(append(agentConfigs, p.Program)...),
 		repository: places(".git", ".switchboard"), worktree: p.isWorktree(dir), program: p.Program,
+	}
+	if attached, known := p.attachedTo(folder); known {
+		s.attached = strings.ToLower(filepath.ToSlash(attached))
 	}
 	s.tops = s.checkouts(folder.Origin)
 	return s
@@ -160,6 +165,8 @@ func (s site) guarded(place string, changes, below bool) string {
 	}
 	steps := strings.Split(named, "/")
 	switch {
+	case s.attached != "" && place != s.attached && under(s.attached, place):
+		return ""
 	case among(s.home, below) && (!s.worktree || !inside), (changes || !inside) && slices.Contains(steps, ".switchboard"):
 		return "it touches Switchboard's own files"
 	case among(s.agentHomes, below), among(s.configs, false), IsAgentConfig(named):

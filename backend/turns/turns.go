@@ -10,8 +10,8 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/agents"
+	"switchboard/backend/attachments"
 	"switchboard/backend/config"
-	"switchboard/backend/images"
 	"switchboard/backend/live"
 	"switchboard/backend/prompts"
 	"switchboard/internal/fault"
@@ -35,13 +35,13 @@ type Expander interface {
 
 // Options configures turns.
 type Options struct {
-	MachineID string
-	Sessions  Sessions
-	Store     *store.Store
-	Images    *images.Store
-	Config    *config.Current
-	Agents    agents.Finder
-	Prompts   Expander
+	MachineID   string
+	Sessions    Sessions
+	Store       *store.Store
+	Attachments *attachments.Store
+	Config      *config.Current
+	Agents      agents.Finder
+	Prompts     Expander
 }
 
 // Turns is safe for concurrent use.
@@ -126,15 +126,15 @@ func (t *Turns) newTurn(p protocol.StartTurnParams) (sessions.Turn, error) {
 		return turn, err
 	}
 	turn.ID = id
-	turn.Attachments, err = t.options.Images.Attach(p.Attachments)
+	turn.Attachments, err = t.options.Attachments.Attach(p.SessionID, p.Attachments)
 	return turn, err
 }
 
-func checkPrompt(text string, images int) error {
+func checkPrompt(text string, attached int) error {
 	if len(text) > sessions.PromptLimit {
 		return fault.TooLarge.Errorf("the prompt is past the limit of 1 MiB: put the text in a file, and name that")
 	}
-	if strings.TrimSpace(text) == "" && images == 0 {
+	if strings.TrimSpace(text) == "" && attached == 0 {
 		return fault.Invalid.Errorf("the prompt is empty")
 	}
 	return nil
@@ -148,7 +148,7 @@ func (t *Turns) expand(s sessions.Session, turn *sessions.Turn, editor *sessions
 	}
 	turn.Extras = extras
 	if turn.Local && len(turn.Attachments) > 0 {
-		return fault.Invalid.Errorf("this command goes to no model, and takes no images")
+		return fault.Invalid.Errorf("this command goes to no model, and takes no images or files")
 	}
 	if data, _ := jsonrpc.Marshal(turn); len(data) > sessions.TextLimit-sessions.ValueLimit {
 		return fault.TooLarge.Errorf("with what it stands for, the prompt is past the limit of 7 MiB when encoded")

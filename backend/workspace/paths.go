@@ -38,3 +38,6 @@ func follow(path string) (string, bool) {
 	resolved, ok := follow(dir)
 	return filepath.Join(resolved, name), ok
 }
+
+// Attached returns the folder in Switchboard's home that has the files attached to a session's prompts.
+func Attached(home, sessionID string) string { return filepath.Join(home, "attachments", sessionID) }

@@ -215,3 +215,20 @@ func TestItsFileToolsReachItsOwnWorktreeAndNoOther(t *testing.T) {
 	contains(t, r.heard(), "a.txt:1", "belongs to Switchboard")
 	equal(t, "what it wrote", r.machine.Git(s.Info().Workspace, "status", "--short"), "?? new.txt")
 }
+
+func TestAFileThatIsSteeredInIsReadAndSearchedButNotChanged(t *testing.T) {
+	r := begin(t, 100_000, "")
+	r.will(calls(bash("true")))
+	turn := r.Send("go").TurnID
+	r.Pending(1)
+	file := params{"type": "file", "name": "app.log", "data": base64.StdEncoding.EncodeToString([]byte("the kestrel fell"))}
+	steer := r.Send("see this", params{"behavior": "steer", "attachments": []params{file}}).TurnID
+	path := r.Turn(steer).Attachments[0].Path
+	r.will(calls(
+		call("read", params{"path": path}), call("grep", params{"pattern": "kestrel", "path": filepath.Dir(path)}),
+		call("write", params{"path": path, "content": "changed"}),
+	))
+	r.Answer("approve")
+	r.Finish(turn, sessions.Completed)
+	contains(t, r.heard(), path+" (16 bytes)", "1\tthe kestrel fell", "app.log:1:the kestrel fell", "can only be read")
+}

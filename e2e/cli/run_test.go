@@ -5,10 +5,12 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
+	"switchboard/e2e/harness"
 	"switchboard/sessions"
 )
 
@@ -118,4 +120,18 @@ func TestNothingUntrustedReachesTheTerminalRaw(t *testing.T) {
 		}
 	}
 	wantContains(t, shown["show "+request.ID], `$ echo 'a\x1b]0;title\x07\x1b[2J\u009b1m\u202eb\u200b'`)
+}
+
+func TestRunAttachesAnyFileAndRefusesALargeOneBeforeItMakesASession(t *testing.T) {
+	u := newUser(t)
+	notes := filepath.Join(u.UserHome, "notes.json")
+	harness.Must(t, os.WriteFile(notes, []byte("{}"), 0o600))
+	harness.Contains(t, u.ok("run", "--attach", notes, "snap"), "notes.json (2 bytes)")
+	_, history := u.start("attach", u.sessions()[0].ID, "--no-follow").exits(0)
+	harness.Contains(t, history, "[file notes.json]", "[image image/png]")
+
+	harness.Must(t, os.Truncate(notes, sessions.FileLimit+1))
+	harness.Contains(t, u.fails(1, "run", "--attach", notes, "look"), "notes.json", "50 MiB")
+	harness.Contains(t, u.fails(2, "run", "--attach", u.UserHome, "look"), "folder")
+	harness.Equal(t, "the sessions", len(u.sessions()), 1)
 }

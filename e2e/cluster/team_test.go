@@ -37,7 +37,13 @@ func TestATeamHubRunsNoAgentsAndItsSuccessorHasAllThatItHad(t *testing.T) {
 	o.AddRule("deny", "rm")
 	s := o.Create("scripted", harness.Params{"machine": "box"})
 	s.Run("say the quick zebra\noutput 40000")
+	log := strings.Repeat("a line\n", sessions.FileLimit/7)
+	blobID := must(o.Upload(t.Context(), "application/octet-stream", strings.NewReader(log)))
+	s.Run("snap", harness.Params{"attachments": []harness.Params{{"type": "file", "name": "app.log", "blobId": blobID}}})
+	placed := must(os.ReadFile(s.Entries(sessions.UserEntry)[1].Attachments[0].Path))
+	harness.Equal(t, "whether the machine has the attached file", string(placed) == log, true)
 	exported := s.Export("markdown")
+	harness.Contains(t, string(exported), "Attached file: app.log", "data:image/png")
 
 	t.Log("No method finds a part missing.")
 	for _, m := range harness.Methods() {

@@ -59,7 +59,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list sandbox/status " +
 		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log "
 	operator := viewer + "agent/check workspace/browse workspace/files session/create session/update session/wake session/close " +
-		"turn/start turn/cancel turn/pause turn/edit turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +
+		"attachment/send turn/start turn/cancel turn/pause turn/edit turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +
 		"session/navigate session/label session/ask session/fork session/clone session/import agent/sessions agent/import " +
 		"session/delete session/restore session/purge trash/empty " +
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers rule/project rule/propose audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +

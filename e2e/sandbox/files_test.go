@@ -194,3 +194,15 @@ func TestAfterACrashAPlanningAgentIsStillInsideAndNothingIsLeft(t *testing.T) {
 	s.Answer("approve")
 	harness.Equal(t, "where it is", finish(s, id), "x1")
 }
+
+func TestAFileAttachedLaterAppearsInsideForItsOwnSessionAlone(t *testing.T) {
+	r := start(t, "")
+	s, other := r.o.Create("scripted"), r.o.Create("scripted")
+	agent := s.Run("settings")
+	s.Run("", params{"attachments": []params{{"type": "file", "name": "app.log", "data": "aGVsbG8="}}})
+	path := s.Entries(sessions.UserEntry)[1].Attachments[0].Path
+	harness.Equal(t, "what is read", run(s, "cat "+path), "hello")
+	harness.Equal(t, "the agent", s.Run("settings"), agent)
+	harness.Contains(t, run(s, "echo changed > "+path), "Read-only")
+	harness.Contains(t, run(other, "cat "+path), "No such file")
+}

@@ -21,7 +21,7 @@ import (
 
 const (
 	composer   = `textarea[aria-label="Message"]`
-	thumbnails = `[aria-label="Attached images"] img`
+	thumbnails = `[aria-label="Attachments"] img`
 	transcript = `[aria-label="Transcript"]`
 	sidebar    = `nav[aria-label="Sessions"] a`
 	approve    = `article button:enabled:not([aria-disabled="true"])`

@@ -78,15 +78,15 @@ test("commands and files complete, and settings reach the session", async ({ pag
   }
 });
 
-test("images come by paste and picker, and what is no image is refused", async ({ page, daemon, open }) => {
+test("images come by paste and picker, and what is no image is a file", async ({ page, daemon, open }) => {
   await open(await daemon.session("Images"));
-  const thumbnails = page.getByRole("list", { name: "Attached images" }).locator("img");
+  const thumbnails = page.getByRole("list", { name: "Attachments" }).locator("img");
   const pick = async (name: string, buffer: Buffer) => {
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Attach images").click()]);
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Attach files").click()]);
     await chooser.setFiles({ name, mimeType: "image/png", buffer });
   };
   await pick("notes.png", Buffer.from("not an image"));
-  await expect(page.getByRole("alert")).toContainText("notes.png was not attached");
+  await expect(page.getByRole("list", { name: "Attachments" })).toHaveText("notes.png12 bytes");
   await pick("large.png", Buffer.from(await png(page, 4000, 1000), "base64"));
   await give(page, "paste", "pasted.png", await png(page, 40, 30));
   await expect(thumbnails).toHaveCount(2);

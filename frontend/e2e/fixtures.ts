@@ -116,18 +116,23 @@ export const png = (page: Page, width: number, height: number) =>
     { width, height },
   );
 
-/** Drops or pastes a PNG on the composer. */
-export async function give(page: Page, how: "drop" | "paste", name: string, data: string) {
-  await composer(page).evaluate(
-    (field, { how, name, data }) => {
+/** Drops or pastes a file, whose data is in base64. */
+export async function give(
+  page: Page,
+  how: "drop" | "paste",
+  name: string,
+  data: string,
+  type = "image/png",
+  on = composer(page),
+) {
+  await on.evaluate(
+    (field, { how, name, data, type }) => {
       const transfer = new DataTransfer();
-      transfer.items.add(
-        new File([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))], name, { type: "image/png" }),
-      );
+      transfer.items.add(new File([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))], name, { type }));
       const init = { bubbles: true, cancelable: true, dataTransfer: transfer, clipboardData: transfer };
       field.dispatchEvent(how === "drop" ? new DragEvent(how, init) : new ClipboardEvent(how, init));
     },
-    { how, name, data },
+    { how, name, data, type },
   );
 }
 

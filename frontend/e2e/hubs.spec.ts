@@ -19,7 +19,7 @@ import {
 
 /** Opens the page at the window's origin, with bindings that lead straight to two daemons. */
 async function openWindow(page: Page, local: Daemon, remote: Daemon) {
-  const go = { saved: [] as SavedHub[], uploadHub: "", count: 0 };
+  const go = { saved: [] as SavedHub[], count: 0 };
   const hub = { name: remote.name, id: remote.name, address: "buildbox.example:7433" };
   const bindings = {
     Hub: () => local.endpoint(),
@@ -32,7 +32,6 @@ async function openWindow(page: Page, local: Daemon, remote: Daemon) {
     },
     ShowCount: (count: number) => Object.assign(go, { count }),
     RemoveHub: () => Object.assign(go, { saved: [] }),
-    SetUploadHub: (uploadHub: string) => Object.assign(go, { uploadHub }),
   };
   for (const [name, binding] of Object.entries(bindings)) await page.exposeFunction(name, binding);
   await page.addInitScript("window.go = { desktop: { Native: window } }");
@@ -87,17 +86,19 @@ test("two hubs are one inbox with each session once, and either works without th
   await expect(button(page, "Remove pasted.png")).toBeVisible();
   await send(page, "look");
   await expect(reply(page, "image image/png 40x30")).toBeVisible();
-  expect(go.uploadHub).toBe("buildbox");
 
-  // This image goes to buildbox, and has to follow the session back to its own hub.
+  // These go to buildbox, and have to follow the session back to its own hub.
   await sidebar.getByRole("link", { name: /^Checkout/ }).click();
   await expect(card(page, "Run this command?")).toContainText("laptop is offline");
   await give(page, "paste", "early.png", await png(page, 50, 20));
   await expect(button(page, "Remove early.png")).toBeVisible();
+  await give(page, "paste", "early.log", btoa("a line"), "text/plain");
+  await expect(button(page, "Remove early.log")).toBeVisible();
   await daemon.start();
-  await expect.poll(() => go.uploadHub).toBe("");
+  await expect(page.getByText("The daemon is not running")).toBeHidden();
   await send(page, "look");
   await expect(reply(page, "image image/png 50x20")).toBeVisible();
+  await expect(reply(page, "early.log (6 bytes)")).toBeVisible();
 
   await server.stop();
   await expect(page.getByText("Reconnecting to buildbox…")).toBeVisible();

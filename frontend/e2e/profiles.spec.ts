@@ -29,7 +29,7 @@ test("a profile is reloaded, and restricts a session, its plan and a single turn
   await inspect(page, "new-profile");
   await button(page, "Start session").click();
   await expect(page.locator("header")).toContainText("Reviewer");
-  await expect(button(page, "Attach images")).toHaveCount(0);
+  await expect(button(page, "Attach files")).toHaveCount(0);
   await button(page, "Mode: Ask").click();
   await expect(page.getByRole("menuitemradio", { name: /^Auto/ })).toBeDisabled();
   await page.getByRole("menuitemradio", { name: /^Plan/ }).click();
@@ -112,9 +112,9 @@ test("an open session follows a reload that was made elsewhere", async ({ page, 
   daemon.configure({ profiles });
   await daemon.call("config/reload", {});
   await open(await daemon.session("Held", undefined, { profile: "careful" }));
-  await expect(button(page, "Attach images")).toBeVisible();
+  await expect(button(page, "Attach files")).toBeVisible();
   daemon.configure({ profiles: { careful: { max_mode: "plan", attachments: false } } });
   await daemon.call("config/reload", {});
   await expect(button(page, "Mode: Plan")).toBeVisible({ timeout: 20_000 });
-  await expect(button(page, "Attach images")).toHaveCount(0);
+  await expect(button(page, "Attach files")).toHaveCount(0);
 });

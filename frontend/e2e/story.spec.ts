@@ -40,7 +40,7 @@ test("three agents run side by side, are answered from one inbox, and outlive th
   await start("Checkout", "Ask");
   await give(page, "drop", "overflow.png", await png(page, 800, 600));
   await expect(
-    page.getByRole("list", { name: "Attached images" }).getByRole("img", { name: "overflow.png" }),
+    page.getByRole("list", { name: "Attachments" }).getByRole("img", { name: "overflow.png" }),
   ).toBeVisible();
   await send(page, "stream 20 5\nrun echo done > approved.txt\nwait\nsay Carried on");
   await expect(reply(page, "image image/png 800x600")).toBeVisible();

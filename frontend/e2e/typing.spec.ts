@@ -94,7 +94,7 @@ test("text goes to the composer after any action in a session", async ({ page, d
   const actions = {
     async "the picker"() {
       const chooser = page.waitForEvent("filechooser");
-      await button(page, "Attach images").click();
+      await button(page, "Attach files").click();
       await (await chooser).setFiles({ name: "alert.png", mimeType: "image/png", buffer });
     },
     "a click on Remove": () => button(page, "Remove alert.png").click(),

@@ -1,6 +1,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { listenForDrops } from "./attachments/drops";
 import { checkHubs, openOwnHub, openSavedHubs } from "./hub/hubs";
 import { queries, refreshOnFocus } from "./hub/queries";
 import { offerInvite } from "./machines/offerInvite";
@@ -32,6 +33,7 @@ addEventListener("focus", refreshOnFocus);
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
 // Windows reports dropped files to Go only once the page has registered a handler.
 window.runtime?.OnFileDrop(() => {}, false);
+listenForDrops();
 
 const root = document.getElementById("root");
 if (root) {

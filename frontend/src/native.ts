@@ -1,8 +1,8 @@
-/** An image that the window's Go side has read and uploaded, or failed to. */
+/** A file that the user picked or dropped, which only the window's Go side can read. */
 export interface NativeFile {
+  id: string;
   name: string;
-  blobId?: string;
-  error?: string;
+  size: number;
 }
 
 /** A remote hub whose credential the window's Go side keeps. */
@@ -20,10 +20,10 @@ interface Bindings {
   RemoteHub(name: string): Promise<{ url: string; token: string }>;
   ConnectHub(link: string, options: { join: boolean; insecure: boolean }): Promise<SavedHub>;
   RemoveHub(name: string): Promise<void>;
-  /** Names the hub that dropped and picked images go to: "" is the local one. */
-  SetUploadHub(name: string): Promise<void>;
   PickFolder(start: string): Promise<string>;
-  PickImages(): Promise<NativeFile[] | null>;
+  PickFiles(): Promise<NativeFile[]>;
+  /** Returns the id of the blob. The name of the local hub is "". */
+  UploadFile(hubName: string, fileId: string, type: "image" | "file"): Promise<string>;
   /** Asks where to save a blob of a hub, and returns the path, or "" if the user cancels. */
   SaveBlob(hubName: string, blobId: string, fileName: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
@@ -43,7 +43,7 @@ declare global {
   interface Window {
     go?: { desktop: { Native: Bindings } };
     runtime?: {
-      EventsOn(name: "files:dropped", listener: (files: NativeFile[]) => void): () => void;
+      EventsOn(name: "files:offered" | "files:dropped", listener: (files: NativeFile[]) => void): () => void;
       EventsOn(name: "notification:clicked", listener: (id: string) => void): () => void;
       EventsOn(name: "menu:chosen", listener: (action: string) => void): () => void;
       Quit(): void;

@@ -16,7 +16,7 @@ export interface Access {
   byHand: boolean;
   /** Whether its role and those profiles let the caller have terminals there. A joined machine may still refuse them. */
   terminals: boolean;
-  /** Whether the caller may attach images to a prompt there. */
+  /** Whether the caller may attach images and files to a prompt there. */
   images: boolean;
   /** Whether the caller may change what reaches many sessions: memories, skills and trust. */
   teach: boolean;
@@ -175,27 +175,33 @@ export interface AskResult {
   answer: string;
 }
 
-/** Attachment is an image that came with a prompt. */
+/** Attachment is an image or a file that came with a prompt, or an image that a tool returned or a reply named. */
 export interface Attachment {
-  /** Always "image". */
+  /** "image" or "file". Only a prompt has files. */
   type: string;
   name?: string;
-  /** The image as it was given. */
+  /** Its content as it was given. */
   blobId: string;
+  /** A file's is "application/octet-stream". A reply's image may be "image/svg+xml", which must be shown only where no script can run. */
   mimeType: string;
-  /** Its size in pixels when upright. */
+  /** An image's size in pixels when upright. Zero for a file, and for an SVG image that states none. */
   width: number;
   height: number;
+  /** A file's size. */
+  bytes?: number;
+  /** For a file, where the agent finds it on the session's machine. For a reply's image, the path by which the reply names it. */
+  path?: string;
   /** The upright, smaller copy that the model gets, where the original would not do. */
   modelBlobId?: string;
   /** Overlapping slices of a very tall or wide image, from the top or the left. The model gets them instead of that copy. */
   sliceBlobIds?: string[];
 }
 
-/** AttachmentInput is an image for a prompt: either a blob, or the data itself. Its bytes decide its type. */
+/** AttachmentInput is an image or a file for a prompt: either a blob, or the data itself. */
 export interface AttachmentInput {
-  /** Always "image". */
+  /** "image" for one that the model is shown, whose bytes decide its format. "file" for anything of up to 50 MiB, which is put on the session's machine for the agent to read. */
   type: string;
+  /** A file must have one. */
   name?: string;
   blobId?: string;
   mimeType?: string;
@@ -2606,6 +2612,12 @@ export interface Selection {
   endLine?: number;
 }
 
+/** SendAttachmentParams names a blob that a prompt is going to have. */
+export interface SendAttachmentParams {
+  sessionId: string;
+  blobId: string;
+}
+
 /** ServiceResult says what follows from installing the service. */
 export interface ServiceResult {
   /** What keeps it from outliving a logout, if anything does. */
@@ -2851,7 +2863,7 @@ export interface StartTeamResult {
 /** StartTurnParams is a prompt. */
 export interface StartTurnParams {
   sessionId: string;
-  /** At most 1 MiB. It may be empty if there is an image. */
+  /** At most 1 MiB. It may be empty if there is an attachment. */
   text: string;
   /** A UUID. Repeating it does nothing, and reports on the turn that the first call made. */
   turnId?: string;
@@ -3460,6 +3472,8 @@ export interface Methods {
   "agent/resume": { params: ResumeParams; result: CountResult };
   /** Lists the sessions that an outside agent has, as from its own command line. */
   "agent/sessions": { params: KeptParams; result: KeptResult };
+  /** Brings an uploaded blob to the session's machine, and holds up no other command meanwhile. `turn/start` does that too, but the caller's later commands for the session then wait for it, so call this first for a large file. */
+  "attachment/send": { params: SendAttachmentParams; result: None };
   /** Writes them to a blob, with their whole input. The CSV is safe to open in a spreadsheet. */
   "audit/export": { params: AuditExportParams; result: ExportResult };
   /** Lists every approval, plan and question, however it was decided, and every purge. */

@@ -48,6 +48,7 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.SessionPurge, m.Lifecycle.Purge),
 
 		hub.Handle(protocol.TurnStart, m.Turns.Start),
+		hub.Handle(protocol.AttachmentSend, m.Attachments.Send),
 		hub.Handle(protocol.TurnCancel, m.Turns.Cancel),
 		hub.Handle(protocol.TurnPause, m.Turns.Pause),
 		hub.Handle(protocol.TurnEdit, m.Turns.Edit),

@@ -9,10 +9,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
+	"switchboard/sessions"
 )
 
 // Upload stores a blob and returns its id. With an image's content type, the hub checks that it is one.
@@ -24,6 +26,29 @@ func (c *Client) Upload(ctx context.Context, contentType string, body io.Reader)
 	var result struct{ BlobID string }
 	err = json.Unmarshal(data, &result)
 	return result.BlobID, err
+}
+
+// UploadFile stores the file at a path for an attachment of some type. One that is too large is refused before any of it is sent.
+func (c *Client) UploadFile(ctx context.Context, attachmentType, path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", fault.Invalid.Errorf("%v", err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	if info.IsDir() {
+		return "", fault.Invalid.Errorf("this is a folder: attach the files in it, or an archive of it")
+	}
+	if attachmentType == sessions.ImageAttachment {
+		return c.Upload(ctx, "image/*", file)
+	}
+	if err := sessions.CheckFileSize(info.Size()); err != nil {
+		return "", err
+	}
+	return c.Upload(ctx, "application/octet-stream", file)
 }
 
 // Download returns a blob.

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"time"
 
@@ -129,7 +130,7 @@ func (f *Fleet) offline(ctx context.Context, machineID, consequence string) erro
 }
 
 // addBlobs lists the blobs that a call names, and returns the one that it uses up, if any. The data of its
-// images moves into blobs too, since it would hold up the link.
+// attachments moves into blobs too, since it would hold up the link.
 func (f *Fleet) addBlobs(request *forwardedCall, call protocol.Call) (upload string, _ error) {
 	if call.Blobs == nil {
 		return "", nil
@@ -142,36 +143,48 @@ func (f *Fleet) addBlobs(request *forwardedCall, call protocol.Call) (upload str
 	if named.Upload != "" {
 		request.Blobs = append(request.Blobs, named.Upload)
 	}
-	for i := range named.Images {
-		image := &named.Images[i]
-		if err := f.storeImage(image); err != nil {
+	for i := range named.Attachments {
+		attached := &named.Attachments[i]
+		if err := f.storeAttachment(attached); err != nil {
 			return "", err
 		}
-		if image.BlobID != "" {
-			request.Blobs = append(request.Blobs, image.BlobID)
+		if attached.BlobID != "" {
+			request.Blobs = append(request.Blobs, attached.BlobID)
 		}
 	}
 	request.Params, err = jsonrpc.Marshal(params)
 	return named.Upload, err
 }
 
-// storeImage makes sure that an image is a blob of this hub's. What it cannot read it leaves for the method to refuse.
-func (f *Fleet) storeImage(image *protocol.AttachmentInput) error {
-	if image.BlobID != "" {
-		file, err := f.hub.Blobs.File(image.BlobID)
-		if err != nil {
-			return err
-		}
-		return file.Close()
+// storeAttachment makes sure that one is a blob of this hub's. What it cannot read it leaves for the method to refuse.
+func (f *Fleet) storeAttachment(attached *protocol.AttachmentInput) error {
+	if attached.BlobID != "" {
+		return f.checkAttached(attached.BlobID)
 	}
-	data, err := base64.StdEncoding.DecodeString(image.Data)
+	data, err := base64.StdEncoding.DecodeString(attached.Data)
 	if readable := err == nil && len(data) > 0; !readable {
 		return nil
 	}
-	if err := f.hub.CheckImage(data); err != nil {
+	if attached.Type == sessions.ImageAttachment {
+		if err := f.hub.CheckImage(data); err != nil {
+			return err
+		}
+	}
+	attached.Data = ""
+	attached.BlobID, err = f.hub.Blobs.Put(data)
+	return err
+}
+
+// checkAttached refuses a blob that is missing or too large, before it crosses the link.
+func (f *Fleet) checkAttached(blobID string) error {
+	file, err := f.hub.Blobs.File(blobID)
+	if err != nil {
 		return err
 	}
-	image.Data = ""
-	image.BlobID, err = f.hub.Blobs.Put(data)
-	return err
+	defer func() { _ = file.Close() }()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	return sessions.CheckFileSize(size)
 }

@@ -61,7 +61,10 @@ func heading(s sessions.Session) (title, facts string) {
 func eachSection(a sessions.Source, write func(section) error) error {
 	for entry, err := range a.EachEntry {
 		blobs := map[string][]byte{}
-		for _, id := range (sessions.Payload{Entry: &entry}).Blobs() {
+		// A file is only named.
+		shown := entry
+		shown.Attachments = slices.DeleteFunc(slices.Clone(entry.Attachments), sessions.Attachment.IsFile)
+		for _, id := range (sessions.Payload{Entry: &shown}).Blobs() {
 			if err == nil {
 				blobs[id], err = readBlob(a, id)
 			}
@@ -85,6 +88,9 @@ func readBlob(a sessions.Source, id string) ([]byte, error) {
 	return io.ReadAll(blob)
 }
 
+// imageTypes can be the source of an img element, in which an SVG image runs no script and loads nothing.
+var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp", sessions.SVGType}
+
 func describe(e sessions.Entry, blobs map[string][]byte) section {
 	s := section{Kind: e.Kind, Label: line(e.Label), Failed: e.Error}
 	body := prose
@@ -101,20 +107,27 @@ func describe(e sessions.Entry, blobs map[string][]byte) section {
 		s.Heading = "Summary of a branch that was left"
 	case sessions.ToolEntry:
 		s.addTool(e, blobs)
+		s.addAttachments(e, blobs)
 		return s
 	default:
 		s.Heading, body = "Notice", plain
 	}
 	s.add(body, e.Text)
+	s.addAttachments(e, blobs)
+	return s
+}
+
+func (s *section) addAttachments(e sessions.Entry, blobs map[string][]byte) {
 	for _, attached := range e.Attachments {
 		name := line(cmp.Or(attached.Name, "image"))
-		if data := blobs[attached.BlobID]; len(data) > 0 && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, attached.MimeType) {
+		if attached.IsFile() {
+			s.add(note, fmt.Sprintf("Attached file: %s (%d bytes)", name, attached.Bytes))
+		} else if data := blobs[attached.BlobID]; len(data) > 0 && slices.Contains(imageTypes, attached.MimeType) {
 			s.Parts = append(s.Parts, part{image, name, "data:" + attached.MimeType + ";base64," + base64.StdEncoding.EncodeToString(data)})
 		} else {
 			s.add(note, "Left out: "+name)
 		}
 	}
-	return s
 }
 
 func (s *section) addTool(e sessions.Entry, blobs map[string][]byte) {

@@ -34,7 +34,7 @@ type Access struct {
 	ByHand bool `json:"byHand"`
 	// Whether its role and those profiles let the caller have terminals there. A joined machine may still refuse them.
 	Terminals bool `json:"terminals"`
-	// Whether the caller may attach images to a prompt there.
+	// Whether the caller may attach images and files to a prompt there.
 	Images bool `json:"images"`
 	// Whether the caller may change what reaches many sessions: memories, skills and trust.
 	Teach bool `json:"teach"`

@@ -79,8 +79,8 @@ const (
 
 // Blobs is what a call's params refer to.
 type Blobs struct {
-	// Images shares its elements with the params, so that data can be replaced by the id of a blob.
-	Images []AttachmentInput
+	// Attachments shares its elements with the params, so that data can be replaced by the id of a blob.
+	Attachments []AttachmentInput
 	// Upload is a blob that the method uses up. No hub on the way keeps it afterwards.
 	Upload string
 }

@@ -15,8 +15,16 @@ var (
 	})
 	TurnStart = define[StartTurnParams, StartTurnResult](Spec{
 		Name: "turn/start", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
-		Blobs: blobsOf(func(p StartTurnParams) Blobs { return Blobs{Images: p.Attachments} }),
+		Blobs: blobsOf(func(p StartTurnParams) Blobs { return Blobs{Attachments: p.Attachments} }),
 		Doc:   "Sends a prompt. It is on disk when this returns.",
+	})
+	AttachmentSend = define[SendAttachmentParams, None](Spec{
+		Name: "attachment/send", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
+		Blobs: blobsOf(func(p SendAttachmentParams) Blobs {
+			return Blobs{Attachments: []AttachmentInput{{Type: sessions.FileAttachment, BlobID: p.BlobID}}}
+		}),
+		Doc: "Brings an uploaded blob to the session's machine, and holds up no other command meanwhile. `turn/start` does that " +
+			"too, but the caller's later commands for the session then wait for it, so call this first for a large file.",
 	})
 	TurnCancel = define[CancelParams, TurnResult](Spec{
 		Name: "turn/cancel", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
@@ -81,7 +89,7 @@ type TurnResult struct {
 // StartTurnParams is a prompt.
 type StartTurnParams struct {
 	SessionID string `json:"sessionId"`
-	// At most 1 MiB. It may be empty if there is an image.
+	// At most 1 MiB. It may be empty if there is an attachment.
 	Text string `json:"text" empty:"ok"`
 	// A UUID. Repeating it does nothing, and reports on the turn that the first call made.
 	TurnID      string            `json:"turnId,omitempty"`
@@ -96,10 +104,18 @@ type StartTurnParams struct {
 	ExpectedTurnID string `json:"expectedTurnId,omitempty"`
 }
 
-// AttachmentInput is an image for a prompt: either a blob, or the data itself. Its bytes decide its type.
+// SendAttachmentParams names a blob that a prompt is going to have.
+type SendAttachmentParams struct {
+	SessionID string `json:"sessionId"`
+	BlobID    string `json:"blobId"`
+}
+
+// AttachmentInput is an image or a file for a prompt: either a blob, or the data itself.
 type AttachmentInput struct {
-	// Always "image".
-	Type     string `json:"type"`
+	// "image" for one that the model is shown, whose bytes decide its format.
+	// "file" for anything of up to 50 MiB, which is put on the session's machine for the agent to read.
+	Type string `json:"type"`
+	// A file must have one.
 	Name     string `json:"name,omitempty"`
 	BlobID   string `json:"blobId,omitempty"`
 	MimeType string `json:"mimeType,omitempty"`

@@ -13,6 +13,7 @@ import (
 	"switchboard/hub/client"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
+	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
 
@@ -58,6 +59,15 @@ func OutOfReach(err error) bool {
 
 // StartTurn sends a prompt, and repeats the call if its outcome is unknown. A stale prompt is an error.
 func (h *Hub) StartTurn(ctx context.Context, turn protocol.StartTurnParams) (protocol.StartTurnResult, error) {
+	for _, attached := range turn.Attachments {
+		if attached.Type != sessions.FileAttachment {
+			continue
+		}
+		file := protocol.SendAttachmentParams{SessionID: turn.SessionID, BlobID: attached.BlobID}
+		if _, err := CallRepeatable(ctx, h, protocol.AttachmentSend, file); err != nil {
+			return protocol.StartTurnResult{}, err
+		}
+	}
 	result, err := CallRepeatable(ctx, h, protocol.TurnStart, turn)
 	if err != nil {
 		return result, err

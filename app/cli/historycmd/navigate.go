@@ -71,7 +71,7 @@ changes is shown first, and you are asked.`,
 			output.Remark("%s The files stay as they are.", moved)
 		}
 		if len(result.Attachments) > 0 {
-			output.Remark("The prompt had images: attach them again with --image.")
+			output.Remark("The prompt had images or files: attach them again with --image or --attach.")
 		}
 		if result.Text != nil {
 			fmt.Println(terminal.Prose(*result.Text))

@@ -63,7 +63,7 @@ func restrictions(p protocol.Profile) (all []string) {
 	add(len(p.AllowedTools) > 0, "only "+strings.Join(p.AllowedTools, ", "))
 	add(p.AllowedTools != nil && len(p.AllowedTools) == 0, "no tools")
 	add(len(p.DisabledTools) > 0, "no "+strings.Join(p.DisabledTools, ", "))
-	add(!protocol.Allows(p.Attachments), "no images")
+	add(!protocol.Allows(p.Attachments), "no images or files")
 	add(!protocol.Allows(p.PluginCommands), "no plugin commands")
 	add(!protocol.Allows(p.Memory), "no memory")
 	add(p.Workspace != "", "only in "+p.Workspace)

@@ -99,12 +99,21 @@ func (p *Printer) Entry(entry sessions.Entry) {
 		p.Note(output.Indent("! ", terminal.Prose(entry.Text)))
 	case entry.Kind == sessions.UserEntry && p.prompts:
 		text := entry.Text + editorBrief(entry.Context)
-		for _, image := range entry.Attachments {
-			text += fmt.Sprintf("\n[image %s]", cmp.Or(image.Name, image.MimeType))
+		for _, attached := range entry.Attachments {
+			text += "\n" + attachmentBrief(attached)
 		}
 		p.Note("\n" + output.Indent("> ", terminal.Prose(text)))
 	}
+	if entry.Kind != sessions.UserEntry {
+		for _, image := range entry.Attachments {
+			p.Note("  " + attachmentBrief(image))
+		}
+	}
 	p.added(entry)
+}
+
+func attachmentBrief(a sessions.Attachment) string {
+	return terminal.Line(fmt.Sprintf("[%s %s]", a.Type, cmp.Or(a.Name, a.MimeType)))
 }
 
 func (p *Printer) text(id string, shown *shownEntry, text string) {

@@ -62,6 +62,6 @@ func showSent(ctx context.Context, hub *connection.Hub, sessionID string) error 
 	if prompt.ID == "" {
 		return fault.NotFound.Errorf("no prompt has gone to this session's agent yet")
 	}
-	fmt.Println(terminal.Text(added.Text + cmp.Or(prompt.Sent, prompt.Text)))
+	fmt.Println(terminal.Text(added.Text + sessions.WithFiles(cmp.Or(prompt.Sent, prompt.Text), prompt.Attachments)))
 	return nil
 }

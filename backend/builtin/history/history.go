@@ -85,7 +85,8 @@ func Derive(entries []sessions.Entry, blob func(id string) ([]byte, error)) (c C
 			}
 			c.Messages, reply = slices.Insert(c.Messages, at, Message{model.Message{Role: model.User, Text: entry.Text}, entry.ID, BySystem}), -1
 		case entry.Kind == sessions.UserEntry && !agent.IsCompact(entry.Text):
-			prompt := model.Message{Role: model.User, Text: cmp.Or(entry.Sent, entry.Text) + sliceNotes(entry), Images: imagesOf(entry)}
+			text := sessions.WithFiles(cmp.Or(entry.Sent, entry.Text), entry.Attachments)
+			prompt := model.Message{Role: model.User, Text: text + sliceNotes(entry), Images: imagesOf(entry)}
 			c.Messages, reply = append(c.Messages, Message{Message: prompt, EntryID: entry.ID}), -1
 		case entry.Kind == sessions.NoticeEntry && string(entry.Opaque) == ForModel:
 			c.Messages, reply = append(c.Messages, Message{model.Message{Role: model.User, Text: entry.Text}, entry.ID, BySystem}), -1

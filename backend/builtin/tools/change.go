@@ -100,6 +100,9 @@ func (b *Box) change(verb, path string, next func(old string, exists bool) (stri
 	if err != nil {
 		return Step{}, err
 	}
+	if b.isAttached(file.path) {
+		return Step{}, errors.New("an attached file can only be read: copy it into the workspace to change it")
+	}
 	old, err := file.read()
 	exists := err == nil
 	switch hash, seen := b.seen[file.path]; {

@@ -11,9 +11,10 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/workspace"
+	"switchboard/sessions"
 )
 
-const fileLimit = 32 << 20
+const fileLimit = sessions.FileLimit
 
 // place is a path inside one of the folders that are open to the tools.
 type place struct {
@@ -31,6 +32,10 @@ func (b *Box) locate(path string) (place, error) {
 	if b.private(real) {
 		return place{}, fmt.Errorf("%.500s is outside the workspace: it belongs to Switchboard", path)
 	}
+	if ok && b.isAttached(real) {
+		name, err := filepath.Rel(b.Attached, real)
+		return place{path: real, root: b.Attached, name: name}, err
+	}
 	roots := append([]string{b.Workspace}, b.ExtraDirs...)
 	for _, root := range roots {
 		if name, err := filepath.Rel(root, real); ok && err == nil && filepath.IsLocal(name) {
@@ -40,7 +45,15 @@ func (b *Box) locate(path string) (place, error) {
 	return place{}, fmt.Errorf("%.500s is, or leads, outside the workspace: the file tools reach only %s", path, strings.Join(roots, ", "))
 }
 
+func (b *Box) isAttached(path string) bool {
+	name, err := filepath.Rel(b.Attached, path)
+	return b.Attached != "" && err == nil && filepath.IsLocal(name)
+}
+
 func (b *Box) private(path string) bool {
+	if b.isAttached(path) {
+		return false
+	}
 	// Some file systems ignore case.
 	within := func(dir, path string) bool {
 		name, err := filepath.Rel(strings.ToLower(dir), strings.ToLower(path))
@@ -85,7 +98,7 @@ func readRegular(root *os.Root, name string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file: list a folder with glob", name)
 	case info.Size() > fileLimit:
-		return nil, fmt.Errorf("%s is past the limit of 32 MiB: use bash to take a part of it", name)
+		return nil, fmt.Errorf("%s is past the limit of 50 MiB: use bash to take a part of it", name)
 	}
 	file, err := root.Open(name)
 	if err != nil {

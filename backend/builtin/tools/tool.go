@@ -50,8 +50,9 @@ type Box struct {
 	Workspace string
 	// ExtraDirs are open to the file tools too. Like Workspace, they are real paths.
 	ExtraDirs []string
-	// Home is Switchboard's, which holds keys and tokens. Of it, they reach only the context file and the session's worktree.
-	Home, Worktree string
+	// Home is Switchboard's, which holds keys and tokens. Of it, they reach only the context file, the session's worktree,
+	// and for reading the folder of its attached files.
+	Home, Worktree, Attached string
 	// ContextFile, if set, can be read and changed unasked.
 	ContextFile string
 	// ResultBytes is how much of a result the model is given.

@@ -1,7 +1,10 @@
 // An MCP server with one tool, standing in for one that a user has configured.
 // It creates the file that its argument names once it has listed that tool.
-import { writeFileSync } from "node:fs";
+// A second argument names a PNG file, which the tool then returns too.
+import { readFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+
+const images = process.argv.slice(3).map((path) => ({ type: "image", mimeType: "image/png", data: readFileSync(path, "base64") }));
 
 const results = {
   initialize: ({ protocolVersion }) => ({
@@ -12,7 +15,7 @@ const results = {
   "tools/list": () => ({
     tools: [{ name: "look_up", description: "Looks up the note", inputSchema: { type: "object", properties: {} } }],
   }),
-  "tools/call": () => ({ content: [{ type: "text", text: "The note says tangerine." }] }),
+  "tools/call": () => ({ content: [{ type: "text", text: "The note says tangerine." }, ...images] }),
 };
 
 for await (const line of createInterface({ input: process.stdin })) {

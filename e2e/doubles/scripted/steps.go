@@ -63,6 +63,14 @@ func (t *turn) step(line string) {
 	case "read":
 		path, _ := filepath.Abs(rest)
 		t.tool(object{"kind": "read", "title": "Read " + rest, "rawInput": object{"path": path}}, func() ([]byte, error) { return os.ReadFile(path) })
+	case "snap": // a tool that returns an image
+		image := object{"type": "image", "mimeType": "image/png", "data": dot()}
+		t.update("tool_call", object{
+			"toolCallId": t.next(&t.calls), "title": "Take a screenshot", "status": "completed", "rawOutput": []object{image},
+			"content": []object{{"type": "content", "content": image}},
+		})
+	case "draw": // an image in a reply
+		t.update("agent_message_chunk", object{"content": object{"type": "image", "mimeType": "image/png", "data": dot()}})
 	case "tool": // JSON of any call
 		var call object
 		_ = json.Unmarshal([]byte(rest), &call)

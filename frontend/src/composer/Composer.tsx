@@ -1,31 +1,32 @@
-import { ImagePlus, X } from "lucide-react";
+import { Paperclip } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { AttachedList } from "../attachments/AttachedList";
+import type { Attached } from "../attachments/attached";
+import { Picker } from "../attachments/Picker";
+import { deliver } from "../attachments/upload";
+import { useIntake } from "../attachments/useIntake";
 import { useByHand } from "../changes/useByHand";
 import { CommandNote } from "../command/CommandNote";
 import { looksLikeCommand } from "../command/commands";
 import { useAgent, useAgentTitle, useCatalog, useHub, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
-import { bringImage } from "../hub/hubs";
-import { native } from "../native";
 import { useAccess } from "../profiles/useAccess";
 import type { AgentState, Behavior, Session, Turn } from "../protocol.gen";
 import { mayPlan } from "../session/modes";
-import { BlobImage } from "../ui/BlobImage";
 import { Button, IconButton } from "../ui/Button";
 import { modifier, useComposition } from "../ui/keys";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
-import { complain, toast } from "../ui/toasts";
+import { toast } from "../ui/toasts";
 import { CommandNotes, hasNotes } from "./CommandNotes";
-import { clearSent, editDraft, sealDraft, useDraft } from "./drafts";
+import { clearSent, draftOf, editDraft, sealDraft, useDraft } from "./drafts";
 import { Settings } from "./Settings";
 import { Suggestions } from "./Suggestions";
 import { copyReply, isCopy } from "./useCommands";
 import { type Suggestion, useCompletion } from "./useCompletion";
 import { useDraftMark } from "./useDraftMark";
 import { useFocusHome } from "./useFocusHome";
-import { imageTypes, useImages } from "./useImages";
 
 interface Props {
   session: Session;
@@ -43,28 +44,32 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
   const can = agent.capabilities ?? preset?.capabilities;
   const prefersSteer = useCatalog()?.defaultBehavior === "steer";
 
-  const { text, images, profile, asPrompt } = useDraft(sessionId);
+  const { text, attachments, profile, asPrompt } = useDraft(sessionId);
   const byHand = useByHand(session);
   const bang = looksLikeCommand(text);
   const runs = bang && byHand && !asPrompt;
   const field = useRef<HTMLTextAreaElement>(null);
-  const picker = useRef<HTMLInputElement>(null);
   const listId = useId();
   const [caret, setCaret] = useState(0);
   const [sending, setSending] = useState(false);
   const [problem, setProblem] = useState<string>();
   const access = useAccess(session.profiles);
   let refusal: string | undefined;
-  if (!access.limits) refusal = "It is not known whether this session’s profile allows images.";
-  else if (!access.images) refusal = "This session’s profile allows no images.";
-  else if (agent.capabilities?.images === false) refusal = `${title} does not take images.`;
-  const intake = useImages(sessionId, refusal, setProblem);
+  if (!access.limits) refusal = "It is not known whether this session’s profile allows attachments.";
+  else if (!access.images) refusal = "This session’s profile allows no images or files.";
+  const setAttachments = (attachments: Attached[]) => editDraft(sessionId, () => ({ attachments }));
+  const intake = useIntake({
+    read: () => draftOf(sessionId).attachments,
+    write: setAttachments,
+    refusal,
+    report: setProblem,
+  });
   const completion = useCompletion(sessionId, runs ? "" : text.slice(0, caret), agent);
   const noted = completion.commands && hasNotes(completion.commands) ? completion.commands : undefined;
   const { isComposing, onCompositionEnd } = useComposition();
 
   useFocusHome(field);
-  useDraftMark(session, text !== "" || images.length > 0);
+  useDraftMark(session, text !== "" || attachments.length > 0);
 
   // What was said about a send that could not get through is out of date once it could.
   const reachable = useReachable();
@@ -73,7 +78,8 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
     if (reachable && undelivered.current) setProblem(undefined);
   }, [reachable]);
 
-  const canSend = !sending && (text.trim() !== "" || images.length > 0 || intake.uploading > 0);
+  const canSend = !sending && (text.trim() !== "" || attachments.length > 0 || intake.uploading > 0);
+  const hasFile = attachments.some(({ type }) => type === "file");
   // A running turn cannot be put under another profile.
   const canSteer = Boolean(running && can?.steer && !profile && !running.shell && !runs);
   const enterSteers = canSteer && prefersSteer;
@@ -85,25 +91,24 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
     setProblem(undefined);
     field.current?.focus();
     try {
-      // If an image could not be attached, the message waits, and the problem says why.
+      // If a file could not be attached, the message waits, and the problem says why.
       if (intake.uploading > 0 && !(await intake.finish())) return;
       const draft = sealDraft(sessionId);
       if (runs) {
         await hub.insist("shell/run", { sessionId, turnId: draft.turnId, command: draft.text.slice(1) });
-        clearSent(sessionId, { text: draft.text, images: [] });
+        clearSent(sessionId, { text: draft.text, attachments: [] });
         return onSent();
       }
       if (isCopy(draft.text)) {
         await copyReply(hub, sessionId, lastReply);
-        return clearSent(sessionId, { text: draft.text, images: [] });
+        return clearSent(sessionId, { text: draft.text, attachments: [] });
       }
-      // If an image cannot be brought, the hub says what is missing.
-      await Promise.allSettled(draft.images.map(({ blobId }) => bringImage(hub, blobId)));
+      const inputs = await deliver(hub, sessionId, draft.attachments, agent.capabilities?.images);
       const { status } = await hub.insist("turn/start", {
         sessionId,
         turnId: draft.turnId,
         text: draft.text,
-        attachments: draft.images.map((image) => ({ type: "image", ...image })),
+        attachments: inputs,
         behavior,
         options: draft.profile ? { profile: draft.profile } : undefined,
         expectedTurnId: steer ? running?.id : undefined,
@@ -146,11 +151,9 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
     event.preventDefault();
   }
 
-  function pick() {
-    const bindings = native();
+  function openPicker(pick: () => void) {
     if (!matchMedia("(pointer: coarse)").matches) field.current?.focus();
-    if (bindings) bindings.PickImages().then((files) => intake.attach(files ?? []), complain);
-    else picker.current?.click();
+    pick();
   }
 
   return (
@@ -165,25 +168,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
           </Suggestions>
         )}
         {bang && <CommandNote id={`${listId}-note`} session={session} runs={runs} allowed={byHand} />}
-        {images.length > 0 && (
-          <ul aria-label="Attached images" className="flex flex-wrap gap-2.5 px-3.5 pt-3.5">
-            {images.map(({ blobId, name = "image" }) => (
-              <li key={blobId} className="relative">
-                <BlobImage blobId={blobId} name={name} height={64} ratio={1.3} draft />
-                <button
-                  type="button"
-                  aria-label={`Remove ${name}`}
-                  className="absolute -top-2 -right-2 grid size-6 place-items-center rounded-full border bg-raised text-dim hover:text-text"
-                  onClick={() =>
-                    editDraft(sessionId, () => ({ images: images.filter((image) => image.blobId !== blobId) }))
-                  }
-                >
-                  <X className="size-3" />
-                </button>
-              </li>
-            ))}
-          </ul>
-        )}
+        <AttachedList attachments={attachments} className="px-3.5 pt-3.5" onChange={setAttachments} />
         {/* The hidden copy gives the field its height: WebKitGTK has no `field-sizing`. */}
         <div className={`relative ${runs ? "font-mono text-[12.5px]" : ""}`}>
           <div aria-hidden className="verbatim invisible max-h-[40vh] min-h-[60px] overflow-hidden px-3.5 pt-3 pb-1">
@@ -199,7 +184,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
             placeholder={
               intake.dragging
                 ? "Drop to attach"
-                : `Message ${title}. ${refusal ? "" : "Drop an image, "}/ for commands, @ for files${byHand ? ", ! for the shell" : ""}`
+                : `Message ${title}. ${refusal ? "" : "Drop a file, "}/ for commands, @ for files${byHand ? ", ! for the shell" : ""}`
             }
             className="absolute inset-0 size-full resize-none px-3.5 pt-3 pb-1 outline-none"
             value={text}
@@ -214,21 +199,15 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
           />
         </div>
         <div className="flex flex-wrap items-center gap-x-0.5 gap-y-1 px-2 pb-2">
-          {!refusal && <IconButton icon={ImagePlus} label="Attach images" onClick={pick} />}
-          <input
-            ref={picker}
-            type="file"
-            hidden
-            multiple
-            accept={imageTypes.join()}
-            onChange={({ target }) => {
-              void intake.upload([...(target.files ?? [])]);
-              target.value = "";
-            }}
-          />
+          {!refusal && (
+            <Picker onPick={intake.take}>
+              {(pick) => <IconButton icon={Paperclip} label="Attach files" onClick={() => openPicker(pick)} />}
+            </Picker>
+          )}
           <Settings session={session} agent={agent} canPlan={agent.capabilities?.plan ?? mayPlan(preset)} />
           <div className="ml-auto flex items-center gap-2">
             {intake.uploading > 0 && <Busy>{sending ? "Uploading, then sending…" : "Uploading…"}</Busy>}
+            {sending && intake.uploading === 0 && hasFile && <Busy>Sending…</Busy>}
             {canSteer && (
               <Button
                 small

@@ -69,7 +69,7 @@ export function Queue({ sessionId, turns }: { sessionId: string; turns: Turn[] }
                 {gone ? "Removed" : labelOf(turn)}
               </span>
               <span className={`truncate ${gone ? "text-dim line-through" : ""}`}>{text.slice(0, 300)}</span>
-              {attachments && <span className="shrink-0 text-dim">{plural(attachments.length, "image")}</span>}
+              {attachments && <span className="shrink-0 text-dim">{plural(attachments.length, "attachment")}</span>}
               {options?.profile && <span className="shrink-0 text-dim">under {options.profile}</span>}
               {operator && (
                 <span className="ml-auto flex">

@@ -1,15 +1,11 @@
+import { type Attached, joined, without } from "../attachments/attached";
 import { uuid } from "../hub/uuid";
 import type { Shell, TurnOptions } from "../protocol.gen";
 import { readUnsent, useUnsent, writeUnsent } from "../unsent/store";
 
-export interface DraftImage {
-  name?: string;
-  blobId: string;
-}
-
 export interface Draft {
   text: string;
-  images: DraftImage[];
+  attachments: Attached[];
   /** A profile that restricts this message's turn alone. */
   profile?: string;
   /** Set if a text that begins with `!` is meant for the agent. */
@@ -18,7 +14,7 @@ export interface Draft {
   turnId?: string;
 }
 
-const empty: Draft = { text: "", images: [] };
+const empty: Draft = { text: "", attachments: [] };
 const slotOf = (sessionId: string) => ({ sessionId, name: "composer" });
 
 export const draftOf = (sessionId: string) => readUnsent<Draft>(slotOf(sessionId)) ?? empty;
@@ -26,7 +22,7 @@ export const draftOf = (sessionId: string) => readUnsent<Draft>(slotOf(sessionId
 export const useDraft = (sessionId: string) => useUnsent(slotOf(sessionId), empty)[0];
 
 function save(sessionId: string, draft: Draft) {
-  const blank = !draft.text && draft.images.length === 0 && !draft.profile;
+  const blank = !draft.text && draft.attachments.length === 0 && !draft.profile;
   writeUnsent(slotOf(sessionId), blank ? undefined : draft);
 }
 
@@ -39,17 +35,13 @@ export function editDraft(sessionId: string, change: (draft: Draft) => Partial<D
 /** Puts an earlier prompt back in the composer, above whatever is there. Only a command, and only alone, would run as one. */
 export function restoreToDraft(
   sessionId: string,
-  prompt: { text?: string; attachments?: DraftImage[]; options?: TurnOptions; shell?: Shell },
+  prompt: { text?: string; attachments?: Attached[]; options?: TurnOptions; shell?: Shell },
 ) {
-  editDraft(sessionId, ({ text, images, profile }) => ({
+  editDraft(sessionId, ({ text, attachments, profile }) => ({
     ...(prompt.text && { asPrompt: !prompt.shell || Boolean(text) }),
     profile: prompt.options?.profile ?? profile,
     text: [prompt.text, text].filter(Boolean).join("\n\n"),
-    images: [
-      ...new Map(
-        [...(prompt.attachments ?? []), ...images].map(({ name, blobId }) => [blobId, { name, blobId }]),
-      ).values(),
-    ],
+    attachments: joined(prompt.attachments ?? [], attachments),
   }));
 }
 
@@ -63,9 +55,9 @@ export function sealDraft(sessionId: string) {
 
 /** Removes what was sent, and keeps what has been added since. */
 export function clearSent(sessionId: string, sent: Draft) {
-  editDraft(sessionId, ({ text, images, profile }) => ({
+  editDraft(sessionId, ({ text, attachments, profile }) => ({
     profile: profile === sent.profile ? undefined : profile,
     text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
-    images: images.filter((image) => !sent.images.some(({ blobId }) => blobId === image.blobId)),
+    attachments: without(attachments, sent.attachments),
   }));
 }

@@ -1,12 +1,11 @@
-import { X } from "lucide-react";
 import { useState } from "react";
+import { AttachedList } from "../attachments/AttachedList";
 import { useFilesBack } from "../changes/Rewind";
 import { draftOf, restoreToDraft } from "../composer/drafts";
 import { useHub } from "../hub/context";
 import type { Entry, NavigateParams, Session } from "../protocol.gen";
 import { dismiss, type Target } from "../shell/navigation";
-import { BlobImage } from "../ui/BlobImage";
-import { Button, IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Form } from "../ui/Form";
 import { toast } from "../ui/toasts";
@@ -117,18 +116,7 @@ export function Resend(props: Props<Entry>) {
         onSubmit={() => send().catch(ask)}
       >
         <PromptField label="Edited message" rows={6} value={text} onChange={(text) => setEdit({ text, attachments })} />
-        <ul aria-label="Attached images" className="flex flex-wrap gap-2 empty:hidden">
-          {attachments.map((image, at) => (
-            <li key={at} className="flex">
-              <BlobImage blobId={image.blobId} name={image.name} height={64} ratio={1.3} />
-              <IconButton
-                icon={X}
-                label={`Remove ${image.name ?? "image"}`}
-                onClick={() => setEdit({ text, attachments: attachments.toSpliced(at, 1) })}
-              />
-            </li>
-          ))}
-        </ul>
+        <AttachedList attachments={attachments} onChange={(attachments) => setEdit({ text, attachments })} />
         {fields}
         <p className="text-dim">{consequence}</p>
       </Form>

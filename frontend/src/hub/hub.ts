@@ -168,6 +168,7 @@ export class Hub {
       | "session/fork"
       | "team/start"
       | "turn/start"
+      | "attachment/send"
       | "shell/run"
       | "changes/comment",
   >(method: M, params: Params<M>): Promise<Result<M>> {

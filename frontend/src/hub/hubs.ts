@@ -62,16 +62,21 @@ export const loadOlder = () =>
       .hubs.map(({ hub, state }) => state.hasOlder && state.link.state === "open" && hub.loadOlder()),
   );
 
-/** A draft's image, copied to this hub if it was attached while its session was reached through another. */
+/** Copies a draft's blob to a hub that lacks it, as happens if its session was reached through another hub before. */
+export async function bringBlob(to: Hub, blobId: string, ifNowhere: unknown) {
+  const copies = hubs.filter((hub) => hub !== to).map((hub) => hub.blobs.read(blobId));
+  const blob = await Promise.any(copies).catch(() => Promise.reject(ifNowhere));
+  await to.blobs.upload(new Blob([blob], { type: "application/octet-stream" }));
+  return blob;
+}
+
+/** A draft's image, from whichever hub has it. */
 export async function bringImage(to: Hub, blobId: string) {
   try {
     return await to.blobs.get(blobId);
   } catch (error) {
     if (kindOf(error) !== "not_found") throw error;
-    const copies = hubs.filter((hub) => hub !== to).map((hub) => hub.blobs.get(blobId));
-    const image = await Promise.any(copies).catch(() => Promise.reject(error));
-    await to.blobs.upload(image);
-    return image;
+    return bringBlob(to, blobId, error);
   }
 }
 

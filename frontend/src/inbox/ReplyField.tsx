@@ -1,6 +1,6 @@
+import { deliver } from "../attachments/upload";
 import { clearSent, editDraft, sealDraft, useDraft } from "../composer/drafts";
 import { useAgentTitle, useHub } from "../hub/context";
-import { bringImage } from "../hub/hubs";
 import type { Session } from "../protocol.gen";
 import { plural } from "../ui/format";
 import { Problem } from "../ui/Problem";
@@ -11,18 +11,16 @@ import { Note } from "./Note";
 export function ReplyField({ session, onClose }: { session: Session; onClose(): void }) {
   const hub = useHub();
   const sessionId = session.id;
-  const { text, images, profile } = useDraft(sessionId);
+  const { text, attachments, profile } = useDraft(sessionId);
   const agent = useAgentTitle(session.agent);
 
   const send = useAction(async () => {
     const draft = sealDraft(sessionId);
-    // If an image cannot be brought, the hub says what is missing.
-    await Promise.allSettled(draft.images.map(({ blobId }) => bringImage(hub, blobId)));
     await hub.insist("turn/start", {
       sessionId,
       turnId: draft.turnId,
       text: draft.text,
-      attachments: draft.images.map((image) => ({ type: "image", ...image })),
+      attachments: await deliver(hub, sessionId, draft.attachments),
       options: draft.profile ? { profile: draft.profile } : undefined,
     });
     clearSent(sessionId, draft);
@@ -31,14 +29,16 @@ export function ReplyField({ session, onClose }: { session: Session; onClose(): 
 
   return (
     <div className="w-full space-y-2">
-      {images.length > 0 && <p className="text-xs text-dim">The draft has {plural(images.length, "attachment")}.</p>}
+      {attachments.length > 0 && (
+        <p className="text-xs text-dim">The draft has {plural(attachments.length, "attachment")}.</p>
+      )}
       {profile && <p className="text-xs text-dim">The profile {profile} restricts its turn.</p>}
       <Note
         focused
         action="Send"
         label="Your reply"
         placeholder={`Message ${agent}`}
-        disabled={send.busy || (!text.trim() && images.length === 0)}
+        disabled={send.busy || (!text.trim() && attachments.length === 0)}
         value={text}
         onChange={(text) => editDraft(sessionId, () => ({ text, asPrompt: true }))}
         onSend={() => send.run()}

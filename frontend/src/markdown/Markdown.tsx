@@ -1,6 +1,8 @@
 import { createContext, type MouseEvent, memo, type ReactNode, useContext, useRef } from "react";
-import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
+import ReactMarkdown, { type Components, defaultUrlTransform, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { pathOf, ReplyPictures } from "../attachments/embedded";
+import { Picture } from "../attachments/Shown";
 import { FileLink, placeIn } from "../files/FileLink";
 import { native } from "../native";
 import { complain } from "../ui/toasts";
@@ -42,6 +44,17 @@ function InlineCode({ children }: { children?: ReactNode }) {
   return place ? <FileLink {...place}>{code}</FileLink> : code;
 }
 
+/** An address is never loaded, since that would tell its host what the model put in it. */
+function Embedded({ src = "", alt }: { src?: string; alt?: string }) {
+  const inLink = useContext(InLink);
+  const image = useContext(ReplyPictures)?.find(({ path }) => path === pathOf(src));
+  if (image && !inLink) return <Picture image={image} name={alt || undefined} />;
+  return <Link href={src}>Image: {alt || src}</Link>;
+}
+
+/** An image keeps its address, which may be a `file:` one, since it is only looked up. */
+const urlTransform = (url: string, key: string) => (key === "src" ? url : defaultUrlTransform(url));
+
 const InLink = createContext(false);
 
 const components: Components = {
@@ -51,8 +64,7 @@ const components: Components = {
     </InLink>
   ),
   code: InlineCode,
-  // Loading an image would tell its host what the model put in the address.
-  img: ({ src, alt }) => <Link href={src}>Image: {alt || src}</Link>,
+  img: Embedded,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,
   pre({ node }) {
     const code = node?.children[0];
@@ -91,7 +103,8 @@ const parsed = new WeakMap<Cut, ReactNode>();
 export function parse(cut: Cut) {
   if (cut.text.length > longestParsed) return <pre className="verbatim">{cut.text}</pre>;
   // This component is a plain function with no hooks.
-  if (!parsed.has(cut)) parsed.set(cut, ReactMarkdown({ remarkPlugins: plugins, components, children: cut.text }));
+  if (!parsed.has(cut))
+    parsed.set(cut, ReactMarkdown({ remarkPlugins: plugins, components, urlTransform, children: cut.text }));
   return parsed.get(cut);
 }
 

@@ -1,5 +1,6 @@
 import { type KeyboardEvent, useRef, useState } from "react";
 import { useAgents } from "../agents/useAgents";
+import { without } from "../attachments/attached";
 import { modeWithin } from "../hub/access";
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
@@ -23,6 +24,7 @@ import { Busy } from "../ui/Status";
 import { readUnsent, useUnsent, writeUnsent } from "../unsent/store";
 import { useWanted, WorktreeField } from "../worktrees/WorktreeField";
 import { BuiltinFields, type BuiltinSettings } from "./BuiltinFields";
+import { FirstAttachments, useFirstAttachments } from "./FirstAttachments";
 import { FolderField } from "./FolderField";
 import { FolderState } from "./FolderState";
 import { MoreFields } from "./MoreFields";
@@ -116,12 +118,14 @@ export function SessionForm(props: FormProps) {
   const wanted = modeWithin(access, habits.mode ?? catalog?.defaultMode ?? "ask");
   const mode = modes.find(({ id }) => id === wanted) ?? modes.find(({ disabled }) => !disabled);
   const [{ worktree, base }, setWorktree] = useWanted(folder);
+  const first = useFirstAttachments(access.images, setError);
   const ready = agent && !creating && !awaited;
 
   async function start(stay: boolean) {
     if (!ready || (stay && !prompt.trim())) return;
     if (!folder.trim()) return setError("Choose a folder.");
     if (needsModel && !form.builtin.model) return setError("Choose a model.");
+    if (first.refusal && first.attachments.length > 0) return setError(first.refusal);
     const from = form.from.trim();
     const params = {
       machine: addressOf(machine),
@@ -138,8 +142,13 @@ export function SessionForm(props: FormProps) {
     setCreating(true);
     setError(undefined);
     try {
-      const session = await create(hub, { ...params, sessionId: ids.idFor([params, from]) }, from, prompt);
+      // If a file could not be attached, the session waits, and the error says why.
+      if (!(await first.finish())) return;
+      const attachments = first.read();
+      const sessionId = ids.idFor([params, from]);
+      const session = await create(hub, { ...params, sessionId }, from, prompt, attachments);
       ids.forget();
+      first.write(without(first.read(), attachments));
       // What has been typed meanwhile is the next one's.
       const typed = readUnsent<string>(promptSlot) ?? "";
       writeUnsent(promptSlot, (typed.startsWith(prompt) ? typed.slice(prompt.length) : typed) || undefined);
@@ -201,17 +210,21 @@ export function SessionForm(props: FormProps) {
         void start(false);
       }}
     >
-      <textarea
-        ref={field}
-        // biome-ignore lint/a11y/noAutofocus: The dialog is opened to type here, and this may come after another step.
-        autoFocus
-        aria-label="First prompt"
-        placeholder="What should be done?"
-        rows={Math.min(Math.max(prompt.split("\n").length, 4), 12)}
-        className="field block resize-none px-3 py-2.5"
-        value={prompt}
-        onChange={({ target }) => setPrompt(target.value)}
-      />
+      <div>
+        <textarea
+          ref={field}
+          // biome-ignore lint/a11y/noAutofocus: The dialog is opened to type here, and this may come after another step.
+          autoFocus
+          aria-label="First prompt"
+          placeholder={first.dragging ? "Drop to attach" : "What should be done?"}
+          rows={Math.min(Math.max(prompt.split("\n").length, 4), 12)}
+          className={`field block resize-none px-3 py-2.5 ${first.dragging ? "border-dashed border-accent" : ""}`}
+          value={prompt}
+          onChange={({ target }) => setPrompt(target.value)}
+          onPaste={first.onPaste}
+        />
+        <FirstAttachments first={first} />
+      </div>
       <div className="space-y-2">
         <div className="grid grid-cols-2 gap-3 *:first:max-md:col-span-2 md:grid-cols-[4fr_3fr_2fr]">
           <ProjectField known={known} target={fixedFolder ? { ...target, typed: true } : target} onTarget={move} />

@@ -1,3 +1,5 @@
+import { type Attached, joined } from "../attachments/attached";
+import { deliver } from "../attachments/upload";
 import { looksLikeCommand } from "../command/commands";
 import { clearSent, editDraft, sealDraft } from "../composer/drafts";
 import { messageOf } from "../hub/errors";
@@ -10,11 +12,12 @@ import { toast } from "../ui/toasts";
 const topicLength = 200;
 
 /** Makes a session, and moves the prompt to its composer, where nothing that fails later can lose it. */
-export async function create(hub: Hub, params: CreateParams, from: string, prompt: string) {
+export async function create(hub: Hub, params: CreateParams, from: string, prompt: string, attachments: Attached[]) {
   const topic = [...prompt.trim()].slice(0, topicLength).join("") || undefined;
   const { session } = await (from ? createFrom(hub, params, from) : hub.insist("session/create", { ...params, topic }));
   hub.learn({ sessions: [session] });
   if (prompt.trim()) editDraft(session.id, ({ text }) => ({ text: [text, prompt].filter(Boolean).join("\n\n") }));
+  editDraft(session.id, (draft) => ({ attachments: joined(draft.attachments, attachments) }));
   return session;
 }
 
@@ -29,7 +32,8 @@ export async function begin(hub: Hub, session: Session, from: string, prompt: st
   const draft = sealDraft(sessionId);
   try {
     const behavior = session.status === "idle" ? "newTurn" : "followUp";
-    await hub.insist("turn/start", { sessionId, turnId: draft.turnId, text: draft.text, behavior });
+    const attachments = await deliver(hub, sessionId, draft.attachments);
+    await hub.insist("turn/start", { sessionId, turnId: draft.turnId, text: draft.text, attachments, behavior });
     clearSent(sessionId, draft);
     return true;
   } catch (error) {

@@ -12,7 +12,7 @@ export function restrictions(profile: Profile) {
     allowedTools && (allowedTools.length > 0 ? `Only the tools ${allowedTools.join(", ")}` : "No tools"),
     disabledTools?.length && `Never ${disabledTools.join(", ")}`,
     workspace && `Only in ${workspace}`,
-    profile.attachments === false && "No images",
+    profile.attachments === false && "No images or files",
     profile.pluginCommands === false && "No plugin commands",
     profile.memory === false && "No memory",
   ].filter((phrase) => typeof phrase === "string");

@@ -1,5 +1,7 @@
 import { ChevronRight, Puzzle } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
+import { notEmbedded, ReplyPictures } from "../attachments/embedded";
+import { Pictures, SentAttachments } from "../attachments/Shown";
 import { isShell } from "../command/commands";
 import { ShellRow } from "../command/ShellRow";
 import { change } from "../context/wording";
@@ -11,7 +13,6 @@ import type { Decision, Entry, Snapshot, Tool } from "../protocol.gen";
 import { DiffCount } from "../tools/Diff";
 import { describe, verdict } from "../tools/describe";
 import { ToolDetails } from "../tools/ToolDetails";
-import { BlobImage } from "../ui/BlobImage";
 import { duration } from "../ui/format";
 import { Advice, Problem } from "../ui/Problem";
 import { StatusMark } from "../ui/Status";
@@ -40,7 +41,7 @@ export const EntryRow = memo((props: Props) => {
       return (
         <div className="py-2.5">
           <article aria-label="Your message" className="space-y-2.5 rounded-lg bg-sel/60 px-3.5 py-3">
-            <Images entry={entry} />
+            <SentAttachments attachments={entry.attachments} />
             {entry.text && <Prompt {...props} />}
             {entry.context && <EditorChips context={entry.context} workspace={props.workspace} />}
             {entry.sent && <Sent {...props} text={entry.sent} />}
@@ -90,22 +91,14 @@ export const EntryRow = memo((props: Props) => {
     default:
       return (
         <div className="py-2">
-          <Reply text={entry.text} />
+          <ReplyPictures value={entry.attachments}>
+            <Reply text={entry.text} />
+          </ReplyPictures>
+          <Pictures images={notEmbedded(entry.text, entry.attachments)} className="pt-2.5" />
         </div>
       );
   }
 });
-
-function Images({ entry: { attachments }, className = "" }: { entry: Entry; className?: string }) {
-  if (!attachments?.length) return null;
-  return (
-    <div className={`flex flex-wrap gap-2 ${className}`}>
-      {attachments.map((image, at) => (
-        <BlobImage key={at} blobId={image.blobId} name={image.name} height={96} ratio={image.width / image.height} />
-      ))}
-    </div>
-  );
-}
 
 /** Marks where the model's context was replaced. A compaction opens to its summary. */
 function Divider({ snapshot, ...props }: Props & { snapshot: Snapshot }) {
@@ -189,7 +182,7 @@ function ToolRow({ tool, ...props }: Props & { tool: Tool }) {
       <Fold {...props} line={line}>
         <ToolDetails tool={tool} plan={entry.text} workspace={workspace} />
       </Fold>
-      <Images entry={entry} className="pt-1 pb-2 pl-[22px]" />
+      <Pictures images={entry.attachments} className="pt-1 pb-2 pl-[22px]" />
       {decision && <Said decision={decision} />}
     </>
   );

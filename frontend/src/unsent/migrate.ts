@@ -1,5 +1,6 @@
 // Version 0.1 kept each kind of unsent text under a key of its own. These functions move it into the store.
 
+import type { Attached } from "../attachments/attached";
 import { recall, remember } from "../storage";
 import { readUnsent, storedKeys, writeUnsent } from "./store";
 
@@ -21,6 +22,12 @@ function oldEntries() {
   });
 }
 
+/** A draft of that version has only images. */
+function withAttachments(value: unknown) {
+  const { images = [], ...draft } = (value ?? {}) as { images?: Omit<Attached, "type">[] };
+  return { text: "", ...draft, attachments: images.map((image) => ({ ...image, type: "image" })) };
+}
+
 /** Moves all but the comments on plans, whose keys name a request and not its session. */
 export function migrateUnsent() {
   for (const { key, id, name, value } of oldEntries()) {
@@ -28,7 +35,7 @@ export function migrateUnsent() {
     const slot = { sessionId: id, name };
     // A tab that still runs the old version may have written since. Its text waits until the slot is free.
     if (readUnsent(slot) !== undefined) continue;
-    if (writeUnsent(slot, value)) remember(key, undefined);
+    if (writeUnsent(slot, name === "composer" ? withAttachments(value) : value)) remember(key, undefined);
   }
 }
 
