@@ -90,6 +90,7 @@ func answers(t *testing.T, s *Store) map[string]any {
 	check(t, err)
 	note("Audit")(s.Audit(ctx, AuditFilter{MachineID: "m1", Since: time.Unix(1, 0)}, next, 20))
 	note("Audit by")(s.Audit(ctx, AuditFilter{Decider: "Person"}, "", 20))
+	note("Deciders")(s.Deciders(ctx))
 	for _, session := range overview.Sessions {
 		id := session.ID
 		note("Archive " + id)(s.Archive(ctx, id))
