@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"switchboard/e2e/harness"
@@ -67,7 +68,7 @@ func TestWhatAnAgentLooksAtAndNamesIsShown(t *testing.T) {
 			for _, image := range entry.Attachments {
 				widths = append(widths, image.Width)
 			}
-			if entry.Tool != nil && len(entry.Tool.Output) > 100 {
+			if entry.Tool != nil && strings.Contains(entry.Tool.Output, base64.StdEncoding.EncodeToString(shot.Bytes()[:6])) {
 				t.Errorf("an image is in the output: %s", entry.Tool.Output)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,7 @@ func (p *promptFlags) prepare(ctx context.Context, hub *connection.Hub, words []
 		return turn, err
 	}
 	files, err := uploadAll(ctx, hub, sessions.FileAttachment, p.files)
-	turn.Attachments = append(images, files...)
+	turn.Attachments = slices.Concat(images, files)
 	return turn, err
 }
 
