@@ -121,12 +121,14 @@ func (s *screen) copyImage(path string) {
 }
 
 // screenshot saves the screen under build/cache.
-func (s *screen) screenshot(name string) {
+func (s *screen) screenshot(name string) { s.capture("root", name) }
+
+func (s *screen) capture(windowID, name string) {
 	folder := filepath.Join("..", "..", "build", "cache")
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		s.t.Error(err)
 	}
-	if output, err := s.command("import", "-window", "root", filepath.Join(folder, name)).CombinedOutput(); err != nil {
+	if output, err := s.command("import", "-window", windowID, filepath.Join(folder, name)).CombinedOutput(); err != nil {
 		s.t.Errorf("taking a screenshot: %v: %s", err, output)
 	}
 }

@@ -1,0 +1,65 @@
+//go:build window || agents
+
+package window
+
+import (
+	"fmt"
+	"testing"
+
+	"switchboard/e2e/harness"
+)
+
+// Keyboard is a window that is never clicked.
+type Keyboard struct{ *window }
+
+// OpenKeyboard opens a machine's window.
+func OpenKeyboard(t *testing.T, machine *harness.Machine) Keyboard {
+	w := newScreen(t, machine.Env).open(desktopProgram(t))
+	w.xdotool("windowsize --sync %s 1440 900 windowmove %[1]s 0 0 windowactivate --sync %[1]s mousemove 1599 999", w.id)
+	return Keyboard{w}
+}
+
+// Press presses keys, by xdotool's names for them.
+func (k Keyboard) Press(keys string) { k.xdotool("key %s", keys) }
+
+// See waits for a text in an element.
+func (k Keyboard) See(selector, text string) {
+	k.t.Helper()
+	k.see(selector, text)
+}
+
+// Count waits until so many elements match.
+func (k Keyboard) Count(selector string, count int) {
+	k.t.Helper()
+	k.await(fmt.Sprintf("document.querySelectorAll(%q).length == %d", selector, count))
+}
+
+// Enter types a line once a field has the focus.
+func (k Keyboard) Enter(field, line string) {
+	k.t.Helper()
+	k.await(fmt.Sprintf("document.activeElement.matches(%q)", field))
+	k.typeText(line)
+	k.Press("Return")
+}
+
+// Do runs an action of the palette.
+func (k Keyboard) Do(action string) {
+	k.t.Helper()
+	k.Press("ctrl+k")
+	k.await(`document.activeElement.matches("[cmdk-input]")`)
+	k.typeText(action)
+	k.see(`[cmdk-item][aria-selected="true"]`, action)
+	k.Press("Return")
+}
+
+// Approve answers the request that the inbox shows first.
+func (k Keyboard) Approve(text string) {
+	k.t.Helper()
+	k.Press("ctrl+1")
+	k.see("article", text)
+	k.see(approve, "Approve")
+	k.Press("Escape a")
+}
+
+// Picture saves the window alone under build/cache.
+func (k Keyboard) Picture(name string) { k.capture(k.id, name) }
