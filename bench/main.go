@@ -53,7 +53,7 @@ type bench struct {
 func main() {
 	var b bench
 	asJSON := flag.Bool("json", false, "print JSON")
-	parts := flag.String("parts", "lanes,terminal,bulk,deliveries,events,delay,path,team,growth,memory,snapshots,asks,sandbox", "what to measure; there are also tenfold and soak")
+	parts := flag.String("parts", "lanes,terminal,preview,bulk,deliveries,events,delay,path,team,growth,memory,snapshots,asks,sandbox", "what to measure; there are also tenfold and soak")
 	profile := flag.String("profile", "", "write a CPU profile to this file, and leave the peers out")
 	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is of")
 	flag.StringVar(&b.program, "program", "../build/bin/switchboard-headless", "the headless program")
@@ -68,7 +68,7 @@ func main() {
 	all := map[string]func() []figure{
 		"deliveries": b.deliveries, "events": b.events, "delay": b.delay, "path": b.path, "team": b.team,
 		"growth": b.growth, "memory": b.memory, "snapshots": b.snapshots, "asks": b.asks, "sandbox": b.sandbox, "soak": b.soak,
-		"lanes": b.lanes, "terminal": b.terminal, "bulk": b.bulk, "tenfold": b.tenfold,
+		"lanes": b.lanes, "terminal": b.terminal, "preview": b.preview, "bulk": b.bulk, "tenfold": b.tenfold,
 	}
 	var figures []figure
 	for part := range strings.SplitSeq(*parts, ",") {
