@@ -116,5 +116,13 @@ func TestTwoAgentsBuildOneAppOnAJoinedMachineAndBothArePreviewed(t *testing.T) {
 
 		laptop.StageAcrossAClosing("Blue")
 		harness.Equal(t, "what was staged", r.Git(r.s.Info().Workspace, "status", "--porcelain"), "M  app.js")
+
+		log := filepath.Join(t.TempDir(), "crash.log")
+		harness.Must(t, os.WriteFile(log, []byte("TypeError in the kestrel\n"), 0o600))
+		r.model.script(reply{from: func(string) reply { return r.glance(r.s.Entries(sessions.UserEntry)[1].Attachments[0].Path) }})
+		laptop.Drop("Blue", log)
+		laptop.Prompt("Blue", "Why does it crash?")
+		r.s.Finish(r.s.Entries(sessions.UserEntry)[1].TurnID, sessions.Completed)
+		r.model.wantHeard("TypeError in the kestrel")
 	}, "claude")
 }

@@ -98,3 +98,12 @@ test("images come by paste and picker, and what is no image is a file", async ({
   await expect(reply(page, /image image\/\w+ 2000x500/)).toBeVisible();
   await expect(transcript(page).getByRole("img", { name: "large.png" })).toHaveJSProperty("naturalWidth", 4000);
 });
+
+test("text that is dragged to the composer lands in it", async ({ page, daemon, open }) => {
+  await open(await daemon.session("Cart", "say Overflowing"));
+  const word = page.locator(".prose p");
+  const position = { x: 20, y: 10 };
+  await word.dblclick({ position });
+  await word.dragTo(composer(page), { sourcePosition: position, steps: 5 });
+  await expect(composer(page)).toHaveValue(/^Overflowing/);
+});

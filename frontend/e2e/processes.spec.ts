@@ -76,6 +76,11 @@ test("a server that the agent started has a log, a port and Stop", async ({ page
   await expect(button(page, "Processes 1")).toBeVisible();
   await inspect(page, "dock-closed");
   await expect((await preview(page)).locator("body")).toContainText(`served from ${daemon.workspace}`);
+  const port = (await page.getByRole("button", { name: /^Preview :/ }).innerText()).replace(/\D/g, "");
+  await send(page, `say It is [served](http://localhost:${port}/cart).`);
+  const followed = page.context().waitForEvent("page");
+  await page.getByRole("link", { name: "served", exact: true }).click();
+  await expect(await followed).toHaveURL(/\w\.localhost:\d+\/cart$/);
   await button(page, "Processes 1").click();
   await button(page, "Log").click();
   await expect(dock(page).getByRole("log")).toContainText("listening on 127.0.0.1");

@@ -29,8 +29,6 @@ for (const wake of ["online", "focus", "visibilitychange"]) {
 addEventListener("focus", () => openSavedHubs().catch(complain));
 addEventListener("focus", refreshOnFocus);
 
-// An unprevented drop replaces the page with what was dropped.
-for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
 // Windows reports dropped files to Go only once the page has registered a handler.
 window.runtime?.OnFileDrop(() => {}, false);
 listenForDrops();

@@ -27,10 +27,14 @@ function onDrop(event: DragEvent) {
   give(files);
 }
 
+/** The desktop window gives files as a list of links. */
+const hasFiles = (dragged: DataTransfer | null) =>
+  dragged?.types.some((type) => type === "Files" || (native() && type === "text/uri-list"));
+
 let dragTimer: number | undefined;
 
 function onDragOver({ dataTransfer }: DragEvent) {
-  if (!dataTransfer?.types.some((type) => type === "Files" || type === "text/uri-list")) return;
+  if (!hasFiles(dataTransfer)) return;
   targets.at(-1)?.setDragging(true);
   // No event reliably says that a drag has left the window.
   clearTimeout(dragTimer);
@@ -39,7 +43,16 @@ function onDragOver({ dataTransfer }: DragEvent) {
   }, 400);
 }
 
+/** An unprevented drop replaces the page with what was dropped, unless it is text and lands in a field. */
+function keepPage(event: DragEvent) {
+  const { target, dataTransfer } = event;
+  const isField = target instanceof Element && target.matches(":is(input, textarea):read-write");
+  if (!isField || hasFiles(dataTransfer)) event.preventDefault();
+}
+
 export function listenForDrops() {
+  addEventListener("dragover", keepPage);
+  addEventListener("drop", keepPage);
   addEventListener("dragover", onDragOver);
   addEventListener("drop", onDrop, { capture: true });
   window.runtime?.EventsOn("files:offered", give);

@@ -17,6 +17,7 @@ import { mayPlan } from "../session/modes";
 import { Button, IconButton } from "../ui/Button";
 import { modifier, useComposition } from "../ui/keys";
 import { Problem } from "../ui/Problem";
+import { useHasFocus } from "../ui/pane";
 import { Busy } from "../ui/Status";
 import { toast } from "../ui/toasts";
 import { CommandNotes, hasNotes } from "./CommandNotes";
@@ -27,16 +28,19 @@ import { copyReply, isCopy } from "./useCommands";
 import { type Suggestion, useCompletion } from "./useCompletion";
 import { useDraftMark } from "./useDraftMark";
 import { useFocusHome } from "./useFocusHome";
+import { useRecall } from "./useRecall";
 
 interface Props {
   session: Session;
   agent: AgentState;
   running?: Turn;
   lastReply?: string;
+  /** The prompts of the transcript, oldest first. */
+  earlier(): string[];
   onSent(): void;
 }
 
-export function Composer({ session, agent, running, lastReply, onSent }: Props) {
+export function Composer({ session, agent, running, lastReply, earlier, onSent }: Props) {
   const hub = useHub();
   const sessionId = session.id;
   const title = useAgentTitle(session.agent);
@@ -67,6 +71,9 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
   const completion = useCompletion(sessionId, runs ? "" : text.slice(0, caret), agent);
   const noted = completion.commands && hasNotes(completion.commands) ? completion.commands : undefined;
   const { isComposing, onCompositionEnd } = useComposition();
+
+  const recall = useRecall(sessionId, earlier);
+  const hasFocus = useHasFocus();
 
   useFocusHome(field);
   useDraftMark(session, text !== "" || attachments.length > 0);
@@ -138,7 +145,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
   }
 
   const suggestion = completion.suggestions[completion.at];
-  function onKeyDown(event: KeyboardEvent) {
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
     if (isComposing(event) || event.shiftKey) return;
     const { key } = event;
     // A command that is typed in full and hints at no arguments has nothing left to complete.
@@ -147,7 +154,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
     else if (suggestion && (key === "ArrowDown" || key === "ArrowUp")) completion.move(key === "ArrowUp" ? -1 : 1);
     else if (key === "Escape") suggestion || noted ? completion.dismiss() : field.current?.blur();
     else if (key === "Enter") void send(canSteer && enterSteers !== (event.ctrlKey || event.metaKey));
-    else return;
+    else if (!recall(event)) return;
     event.preventDefault();
   }
 
@@ -176,7 +183,7 @@ export function Composer({ session, agent, running, lastReply, onSent }: Props) 
           </div>
           <textarea
             ref={field}
-            id="composer"
+            id={hasFocus ? "composer" : undefined}
             aria-label="Message"
             aria-describedby={bang ? `${listId}-note` : undefined}
             aria-controls={suggestion && listId}

@@ -4,19 +4,23 @@ import remarkGfm from "remark-gfm";
 import { pathOf, ReplyPictures } from "../attachments/embedded";
 import { Picture } from "../attachments/Shown";
 import { FileLink, placeIn } from "../files/FileLink";
-import { native } from "../native";
+import { SessionContext, useHub } from "../hub/context";
+import { native, openLink } from "../native";
+import { isOnLoopback, openLinkOf } from "../processes/links";
 import { complain } from "../ui/toasts";
 import { CodeBlock } from "./CodeBlock";
 import { type Cut, chunks } from "./chunks";
 
 /** A web address opens in the user's browser. Anything else is only text. */
 export function Link({ href, children }: { href?: string; children?: ReactNode }) {
+  const hub = useHub();
+  const sessionId = useContext(SessionContext);
   if (!href || !/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>;
   const open = (event: MouseEvent) => {
-    const bindings = native();
-    if (!bindings || event.button > 1) return;
+    const mayBeOwn = sessionId && isOnLoopback(href);
+    if (!(native() || mayBeOwn) || event.button > 1) return;
     event.preventDefault();
-    bindings.OpenLink(href).catch(complain);
+    (mayBeOwn ? openLinkOf(hub, sessionId, href) : openLink(href)).catch(complain);
   };
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer noopener" onClick={open} onAuxClick={open}>

@@ -15,6 +15,8 @@ export async function openPreview(hub: Hub, sessionId: string, port: number, res
 
 const onLoopback = /^http:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d{1,5})(?:\/(.*))?$/i;
 
+export const isOnLoopback = (address: string) => onLoopback.test(address);
+
 /** Opens a link that a session has shown. Its own server's would otherwise lead to this computer, and not to its machine or sandbox. */
 export async function openLinkOf(hub: Hub, sessionId: string, address: string) {
   const [, digits, rest] = onLoopback.exec(address) ?? [];
