@@ -161,6 +161,8 @@ func (m *model) next(path string, body []byte) (next reply, id string) {
 		Model string
 		Tools []json.RawMessage
 		Text  struct{ Format json.RawMessage }
+
+		OutputConfig struct{ Format json.RawMessage } `json:"output_config"`
 	}
 	err := json.Unmarshal(body, &request)
 	if strings.Contains(string(body), "Summarise this conversation between") {
@@ -170,6 +172,12 @@ func (m *model) next(path string, body []byte) (next reply, id string) {
 	if strings.Contains(string(body), "Write the git commit message") {
 		m.summaries = append(m.summaries, string(body))
 		return reply{text: commitMessage, model: request.Model}, id
+	}
+	if strings.Contains(string(body), "Write a title for this task") {
+		return reply{text: "A title", model: request.Model}, id
+	}
+	if strings.Contains(string(request.OutputConfig.Format)+string(request.Text.Format), `"title"`) {
+		return reply{text: `{"title": "A title"}`, model: request.Model}, id
 	}
 	// A request with no tools, or for a formatted answer, is a side call, such as for a title.
 	if err != nil || len(request.Tools) == 0 || request.Text.Format != nil {

@@ -93,7 +93,7 @@ func TestTwoAgentsBuildOneAppOnAJoinedMachineAndBothArePreviewed(t *testing.T) {
 		r.InitRepository()
 		r.put("project/index.html", `<script type="module" src="/app.js"></script>`)
 		r.put("project/app.js", "document.title = 'Cart'\n")
-		r.Shell(r.Workspace, "git add -A; git commit -qm App")
+		r.Shell(r.Workspace, "echo .vite >> .gitignore; git add -A; git commit -qm App")
 		r.logIn(r, nil)
 		o := r.Start("--name", "worker").Connect()
 		laptop := window.OpenLaptop(t, r.Machine)

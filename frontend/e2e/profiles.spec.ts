@@ -20,6 +20,7 @@ test("a profile is reloaded, and restricts a session, its plan and a single turn
   await inspect(page, "profiles");
 
   await button(page, "New session").click();
+  await choice(page, "Project").selectOption("Another folder…");
   await page.getByRole("textbox", { name: "Folder" }).fill("~/elsewhere");
   await choice(page, "Mode").selectOption("Yolo");
   await page.getByRole("combobox", { name: "Profile" }).selectOption("reviewer");

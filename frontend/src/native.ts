@@ -43,7 +43,7 @@ declare global {
   interface Window {
     go?: { desktop: { Native: Bindings } };
     runtime?: {
-      EventsOn(name: "files:offered" | "files:dropped", listener: (files: NativeFile[]) => void): () => void;
+      EventsOn(name: "files:offered", listener: (files: NativeFile[]) => void): () => void;
       EventsOn(name: "notification:clicked", listener: (id: string) => void): () => void;
       EventsOn(name: "menu:chosen", listener: (action: string) => void): () => void;
       Quit(): void;

@@ -18,7 +18,7 @@ import { isSection } from "../settings/sections";
 import { Sidebar } from "../sidebar/Sidebar";
 import { modifier, useKeys } from "../ui/keys";
 import { later } from "../ui/later";
-import { Toasts, toast } from "../ui/toasts";
+import { Toasts } from "../ui/toasts";
 import { hold, leavingWait } from "../ui/typing";
 import { runNamed } from "./actions";
 import { Boundary } from "./Boundary";
@@ -88,15 +88,6 @@ function Shell() {
     addEventListener("keydown", onWindowKey);
     return () => removeEventListener("keydown", onWindowKey);
   }, []);
-
-  useEffect(() => {
-    if (route.page === "session") return;
-    const explain = () => toast("Open a session, then drop the image there.");
-    if (native()) return window.runtime?.EventsOn("files:dropped", explain);
-    const onDrop = ({ dataTransfer }: DragEvent) => dataTransfer?.files.length && explain();
-    addEventListener("drop", onDrop);
-    return () => removeEventListener("drop", onDrop);
-  }, [route.page]);
 
   return (
     <div className="flex h-full">

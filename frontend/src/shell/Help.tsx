@@ -9,7 +9,7 @@ const groups = {
     "New session": "N",
     "Go to the inbox": "I",
     "Next or previous session": `${alt} ↓ ↑`,
-    "Next session that needs me": `${alt} Shift ↓`,
+    "Next session that needs me": `${modifier} J`,
     "Filter the sessions": `${modifier} E`,
     "This list": "?",
   },

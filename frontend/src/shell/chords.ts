@@ -20,10 +20,11 @@ export function splitOrExplain() {
 }
 
 function actionOf({ key, code, ctrlKey, metaKey, altKey, shiftKey, repeat }: KeyboardEvent) {
-  if (altKey && !ctrlKey && !metaKey && (key === "ArrowDown" || key === "ArrowUp"))
-    return () => (shiftKey ? stepToNeed : stepSession)(key === "ArrowDown" ? 1 : -1);
+  if (altKey && !ctrlKey && !metaKey && !shiftKey && (key === "ArrowDown" || key === "ArrowUp"))
+    return () => stepSession(key === "ArrowDown" ? 1 : -1);
   if (altKey || repeat || !(modifier === "⌘" ? metaKey : ctrlKey)) return undefined;
   if (key === ".") return stopOpenSession;
+  if (key.toLowerCase() === "j" && !shiftKey) return stepToNeed;
   if (key.toLowerCase() === "e" && !shiftKey) return focusFilter;
   // Some layouts have no key of its own for a backslash.
   if (key === "\\" || key === "|" || code === "Backslash") return shiftKey ? closeOther : splitOrExplain;

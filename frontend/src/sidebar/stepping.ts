@@ -19,13 +19,13 @@ export const stepSession = (by: 1 | -1) =>
   openNext(visibleRows(arrange(useOverview.getState(), useView.getState())).map(idOf), by);
 
 /** Goes through those that need the operator or, with no other of those, through the unread. */
-export function stepToNeed(by: 1 | -1) {
+export function stepToNeed() {
   const overview = useOverview.getState();
   const needing = [...needsOf(overview).keys()];
   const hasOther = needing.some((id) => id !== useNavigation.getState().route.id);
   const ids = hasOther ? needing : [...needing, ...overview.reviews.map(idOf)];
   if (ids.length === 0) toast("Nothing needs you.");
-  openNext([...new Set(ids)], by);
+  openNext([...new Set(ids)], 1);
 }
 
 export function focusFilter() {
