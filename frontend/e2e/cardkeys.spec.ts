@@ -77,7 +77,7 @@ test("digits go from one question of a form to the next", async ({ page, daemon,
   await open();
   await expect(button(page, "Decline with a note")).toBeEnabled();
   await page.keyboard.press("Tab");
-  await expect(page.getByRole("textbox").first()).toBeFocused();
+  await expect(page.getByRole("article").getByRole("textbox").first()).toBeFocused();
   await page.keyboard.type("shop 1");
   await page.keyboard.press("Tab");
   await page.keyboard.press("3");
@@ -88,7 +88,7 @@ test("digits go from one question of a form to the next", async ({ page, daemon,
   await page.keyboard.press("2");
   await expect(page.getByRole("radio").nth(1)).toBeChecked();
   await expect(page.getByRole("checkbox", { name: "macOS" })).not.toBeChecked();
-  await expect(page.getByRole("textbox").first()).toHaveValue("shop 1");
+  await expect(page.getByRole("article").getByRole("textbox").first()).toHaveValue("shop 1");
 });
 
 test("Ctrl J gives a session's cards the keys, and the composer gets them back", async ({ page, daemon, open }) => {

@@ -83,3 +83,11 @@ test("what led up to a request begins with its prompt, however long the turn", a
   await expect(leadUp).toContainText("Earlier steps are in the session.");
   await inspect(page, "leading-up");
 });
+
+test("a last reply shows its pictures", async ({ page, daemon, open }) => {
+  await daemon.converse(await daemon.session("Painter"), "draw");
+  await open();
+  await rows(page).click();
+  await expect(finished(page).locator("img")).toBeVisible();
+  await expect(finished(page)).not.toContainText("wrote no reply");
+});

@@ -1,4 +1,6 @@
 import { useState } from "react";
+import { notEmbedded, ReplyPictures } from "../attachments/embedded";
+import { Pictures } from "../attachments/Shown";
 import { Commit } from "../changes/Commit";
 import { useByHand } from "../changes/useByHand";
 import { useAgentTitle, useFolder, useNow } from "../hub/context";
@@ -41,21 +43,27 @@ export function ReviewCard({ ended, triage }: { ended: Ended; triage: Triage }) 
   );
 }
 
-/** The hub's list cuts a reply at this many bytes, less a part of a character. */
+/** The hub's list has none of a reply's pictures, and cuts it at this many bytes, less a part of a character. */
 const cutAt = 1996;
 
 function LastReply({ ended: { review, session } }: { ended: Ended }) {
   const isCut = new Blob([review.reply]).size >= cutAt;
-  const { value, error } = useCall("session/transcript", { sessionId: session.id, limit: 20 }, { enabled: isCut });
+  const { value, error } = useCall("session/transcript", { sessionId: session.id, limit: 20 });
   const whole = value?.entries.findLast(({ kind, turnId }) => kind === "assistant" && turnId === review.turnId);
+  const text = whole?.text ?? review.reply;
   const staysCut = isCut && !whole && Boolean(value ?? error);
   // Some agents say an error as their reply, and then fail with it.
   const repeatsError = review.error?.includes(review.reply.trim());
   const absent = isRun(session) ? "Open the session to see what the team did." : "The agent wrote no reply.";
   return (
     <div className="space-y-3 px-4 py-3.5">
-      {review.reply && !repeatsError && <Reply key={whole?.id} text={whole?.text ?? review.reply} />}
-      {!review.reply && !review.error && <p className="text-dim">{absent}</p>}
+      {text && !repeatsError && (
+        <ReplyPictures value={whole?.attachments}>
+          <Reply key={text.length} text={text} />
+        </ReplyPictures>
+      )}
+      <Pictures images={notEmbedded(text, whole?.attachments)} className="" />
+      {!text && !whole?.attachments && !review.error && <p className="text-dim">{absent}</p>}
       {staysCut && <p className="text-xs text-dim">The rest is in the session.</p>}
       {review.error && <Problem quiet message={review.error} />}
     </div>
