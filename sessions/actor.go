@@ -20,6 +20,8 @@ type Actor struct {
 	MachineID string `json:"-"`
 	// Remote is set if it is on another machine.
 	Remote bool `json:"-"`
+	// ThroughHub is set if it comes through a hub that this machine has joined.
+	ThroughHub bool `json:"-"`
 	// NoTerminals is set if it comes through a hub to which this machine gives none.
 	NoTerminals bool `json:"-"`
 	// MemberOf is set for the credential of a team's member, to its session.

@@ -49,21 +49,34 @@ type Config struct {
 
 // LoadConfig reads a home's config.yaml. A fault in it is of the kind Invalid, and names its line.
 func LoadConfig(home homedir.Home) (Config, error) {
-	var config Config
+	config, _, err := readConfig(home)
+	return config, err
+}
+
+// readConfig is LoadConfig, and also returns the text that it read.
+func readConfig(home homedir.Home) (Config, []byte, error) {
 	data, err := os.ReadFile(home.ConfigFile())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return config, fault.Invalid.Errorf("%v", err)
+		return Config{}, nil, fault.Invalid.Errorf("%v", err)
 	}
-	refuse := func(why string) error { return fault.Invalid.Errorf("%s, %s", home.ConfigFile(), why) }
+	config, err := parseConfig(data)
+	if err != nil {
+		return config, nil, fault.Invalid.Errorf("%s, %v", home.ConfigFile(), err)
+	}
+	return config, data, nil
+}
+
+func parseConfig(data []byte) (Config, error) {
+	var config Config
 	if err := yamlfile.Decode(data, &config); err != nil {
-		return config, refuse(err.Error())
+		return config, err
 	}
 	keys, err := checkFilled(data)
 	if err == nil {
 		keys, err = config.check()
 	}
 	if err != nil {
-		return config, refuse(fmt.Sprintf("line %d: %s: %v", lineOf(data, keys), strings.Join(keys, "."), err))
+		return config, fmt.Errorf("line %d: %s: %w", lineOf(data, keys), strings.Join(keys, "."), err)
 	}
 	return config, nil
 }

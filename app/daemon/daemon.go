@@ -61,11 +61,11 @@ func Serve(ctx context.Context, home homedir.Home, options Options) (err error) 
 	if options.Demo == nil {
 		options.Demo = api.NoDemo
 	}
-	config, err := LoadConfig(home)
+	config, text, err := readConfig(home)
 	if err != nil {
 		return err
 	}
-	d := &daemon{Options: options, home: home, config: config}
+	d := &daemon{Options: options, home: home, config: config, configText: text}
 	if url := cmp.Or(options.Store, config.StoreURL()); url != "" {
 		d.postgres, err = store.NewPostgres(url)
 		if err != nil {
@@ -120,9 +120,11 @@ func lockHome(ctx context.Context, h homedir.Home) (unlock func(), _ error) {
 
 type daemon struct {
 	Options
-	home   homedir.Home
-	config Config
-	store  *store.Store
+	home homedir.Home
+	// config is what the daemon started with, and configText the file that said it.
+	config     Config
+	configText []byte
+	store      *store.Store
 	// postgres is set for a team hub.
 	postgres  *store.Postgres
 	machineID string

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"os"
 	"reflect"
 	"sync"
@@ -8,30 +9,39 @@ import (
 	"switchboard/backend/agents"
 	"switchboard/backend/config"
 	"switchboard/backend/policy"
+	"switchboard/backend/settings"
 )
 
-// reloader returns what puts config.yaml in force again, and says which changes need a restart.
-// A file with a fault changes nothing.
-func (d *daemon) reloader(registry *agents.Registry, current *config.Current) func() ([]string, error) {
-	var mu sync.Mutex
-	return func() ([]string, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		next, err := LoadConfig(d.home)
-		if err != nil {
-			return nil, err
+// watchSettings keeps config.yaml in force until stop is called.
+func (d *daemon) watchSettings(ctx context.Context, registry *agents.Registry, current *config.Current) (_ *settings.File, stop func()) {
+	parse := func(data []byte) (func() []string, error) {
+		next, err := parseConfig(data)
+		apply := func() []string {
+			registry.Configure(next.agents())
+			current.Set(d.sessionConfig(next))
+			return d.needsRestart(next)
 		}
-		registry.Configure(next.agents())
-		current.Set(d.sessionConfig(next))
-		afterRestart := []string{}
-		if !reflect.DeepEqual(next.Network, d.config.Network) {
-			afterRestart = append(afterRestart, "the listener for other machines")
-		}
-		if next.Store != d.config.Store {
-			afterRestart = append(afterRestart, "the store")
-		}
-		return afterRestart, nil
+		return apply, err
 	}
+	file := settings.New(d.home.ConfigFile(), d.configText, parse, d.Log)
+	ctx, cancel := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() { file.Watch(ctx) })
+	return file, func() {
+		cancel()
+		watching.Wait()
+	}
+}
+
+func (d *daemon) needsRestart(next Config) []string {
+	changed := []string{}
+	if !reflect.DeepEqual(next.Network, d.config.Network) {
+		changed = append(changed, "the listener for other machines")
+	}
+	if next.Store != d.config.Store {
+		changed = append(changed, "the store")
+	}
+	return changed
 }
 
 func (c Config) agents() agents.Config { return agents.Config{Outside: c.Agents, Builtin: c.Builtin} }

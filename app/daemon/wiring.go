@@ -43,7 +43,9 @@ func (d *daemon) serve(ctx context.Context) error {
 	defer parts.Close()
 	restarter, endRestarts := d.offerRestart(ctx, parts, stop)
 	defer endRestarts()
-	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Reload: d.reloader(registry, parts.Config), Save: d.saver()}
+	settings, stopWatching := d.watchSettings(ctx, registry, parts.Config)
+	defer stopWatching()
+	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Settings: settings}
 	checkProfile := func(name string) error {
 		_, err := parts.Approvals.Limits(name)
 		return err

@@ -164,7 +164,7 @@ func (c *Catalog) find(name string) (*program, error) {
 		names = append(names, p.Name)
 	}
 	return nil, fault.Invalid.Errorf("there is no agent %.64q: use one of %s, builtin, "+
-		"or add it to config.yaml and run `switchboard reload`", name, strings.Join(names, ", "))
+		"or add it under Agents in Settings", name, strings.Join(names, ", "))
 }
 
 // LoginCommand returns the vendor's own login, to be run on a terminal.
@@ -242,7 +242,7 @@ func (p *program) agentCommand() (*exec.Cmd, error) {
 		path, err = filepath.Abs(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the command of %s cannot be run (%w): install it, or correct agents.%s.command in config.yaml",
+		return nil, fmt.Errorf("the command of %s cannot be run (%w): install it, or correct it under Agents in Settings (agents.%s.command in config.yaml)",
 			p.Title, err, p.Name)
 	}
 	return p.cmd(path, words[1:]), nil

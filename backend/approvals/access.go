@@ -30,7 +30,7 @@ func (a *Approvals) Access(actor sessions.Actor, names []string) (protocol.Acces
 	access.BuiltinOnly = limits.LimitsTools()
 	access.Memory = protocol.Allows(limits.Memory)
 	access.ByHand = access.Drive && mayCall(protocol.ShellRun.Spec) && allowsByHand(limits)
-	access.Terminals = access.ByHand && !limits.Sandbox
+	access.Terminals = access.ByHand && !limits.Sandbox && !actor.NoTerminals
 	access.Images = access.Drive && protocol.Allows(limits.Attachments)
 	for _, mode := range []sessions.Mode{sessions.ModePlan, sessions.ModeAsk, sessions.ModeAuto, sessions.ModeSandbox, sessions.ModeYolo} {
 		if checkMode(limits, mode) == nil {

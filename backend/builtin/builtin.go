@@ -63,7 +63,7 @@ func capabilities() sessions.Capabilities {
 func (a *Agent) Info() protocol.AgentInfo {
 	info := protocol.AgentInfo{Name: Name, Title: "Built-in", Capabilities: capabilities()}
 	if info.Available = len(a.Models.Providers()) > 0 || a.Models.Default() != ""; !info.Available {
-		info.Problem = "The built-in agent has no model yet: add a provider in the window's settings, with `switchboard providers add`, or in config.yaml"
+		info.Problem = "The built-in agent has no model yet: add a provider under Models in Settings, with `switchboard providers add`, or in config.yaml"
 	}
 	return info
 }

@@ -51,7 +51,7 @@ func enter(args []string) error {
 	}
 	unix.CloseOnExec(socket)
 	err = unix.Exec(args[2], args[3:], os.Environ())
-	return fmt.Errorf("%s cannot be run in the sandbox (%w): add what it needs to sandbox.readable in config.yaml", args[2], err)
+	return fmt.Errorf("%s cannot be run in the sandbox (%w): add what it needs under Sandbox in Settings, or to sandbox.readable in config.yaml", args[2], err)
 }
 
 func handOut(socket int, port string) error {

@@ -37,21 +37,26 @@ type document struct {
 }
 
 func readText(files fs.FS, name string) (string, error) {
-	if info, err := fs.Stat(files, name); err != nil {
-		return "", err
-	} else if !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
-	}
-	file, err := files.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, fileLimit+1))
+	data, err := readBytes(files, name)
 	if err != nil {
 		return "", err
 	}
 	return decode(string(data))
+}
+
+// readBytes stops one byte past the limit.
+func readBytes(files fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(files, name); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, fileLimit+1))
 }
 
 // decode gives a file as Windows saves it the form that it has elsewhere.

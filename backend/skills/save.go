@@ -58,7 +58,7 @@ func (l Library) Save(name, content, workspace string, overwrite bool) (Skill, e
 	entries, _ := in(folder, list)
 	name, _ = spelling(entries, own)
 	folder = folder.join(name)
-	if err := folder.write(text, overwrite); errors.Is(err, ErrExists) {
+	if _, err := folder.write(skillFile, text, overwrite); errors.Is(err, ErrExists) {
 		return Skill{}, err
 	} else if err != nil {
 		return Skill{}, fault.Invalid.Errorf("the skill cannot be saved in %s: %s", folder, explain(err))
@@ -78,28 +78,37 @@ func (p place) create() error {
 	return root.MkdirAll(p.path, 0o755)
 }
 
-// write puts the whole text in the folder's SKILL.md, or changes nothing.
-func (p place) write(text string, overwrite bool) error {
+// write puts a text in the folder's file of a name, in whatever letter case that has.
+func (p place) write(name, text string, overwrite bool) (file place, _ error) {
 	if err := p.create(); err != nil {
-		return err
+		return file, err
 	}
 	root, err := p.open()
 	if err != nil {
-		return err
+		return file, err
 	}
 	defer root.Close()
 	entries, err := list(root.FS(), ".")
 	if err != nil {
-		return err
+		return file, err
 	}
-	name, _ := spelling(entries, skillFile)
+	name, _ = spelling(entries, name)
+	return p.join(name), writeWhole(root, name, []byte(text), overwrite)
+}
+
+// writeWhole writes all of a file, or changes nothing. One that is replaced keeps its permissions.
+func writeWhole(root *os.Root, name string, data []byte, overwrite bool) error {
+	mode := fs.FileMode(0o644)
+	if info, err := root.Stat(name); err == nil {
+		mode = info.Mode().Perm()
+	}
 	partial := ".partial-" + rand.Text()
-	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Remove(partial) }()
-	_, err = file.WriteString(text)
+	_, err = file.Write(data)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}

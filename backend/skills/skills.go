@@ -62,12 +62,17 @@ func loadSkill(folder place) (Skill, error) {
 	if err != nil {
 		return s, err
 	}
+	d, err := parseSkill(text)
+	s.Description, s.body = shorten(d.Description, descriptionLength), d.body
+	return s, err
+}
+
+func parseSkill(text string) (document, error) {
 	d, err := parse(text, false)
 	if err == nil && d.Description == "" {
 		err = errNoDescription
 	}
-	s.Description, s.body = shorten(d.Description, descriptionLength), d.body
-	return s, err
+	return d, err
 }
 
 var errNoDescription = errors.New("it has no description: begin it with front matter, between lines of ---, that gives name and description")

@@ -46,14 +46,19 @@ func loadTemplate(file place) (Template, error) {
 	if err != nil {
 		return t, err
 	}
-	d, err := parse(text, false)
-	if err == nil && d.body == "" {
-		err = errors.New("it is empty: write the prompt in it")
-	}
+	d, err := parseTemplate(text)
 	firstLine, _, _ := strings.Cut(d.body, "\n")
 	t.Description = shorten(cmp.Or(d.Description, oneLine(strings.TrimLeft(firstLine, "#"))), 200)
 	t.ArgumentHint, t.body = shorten(oneLine(d.ArgumentHint), 200), d.body
 	return t, err
+}
+
+func parseTemplate(text string) (document, error) {
+	d, err := parse(text, false)
+	if err == nil && d.body == "" {
+		err = errors.New("it is empty: write the prompt in it")
+	}
+	return d, err
 }
 
 // Expand returns the prompt that "/NAME args" stands for. A template with no $ARGUMENTS is followed by them.

@@ -56,7 +56,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/subscribe session/unsubscribe turn/get turn/list interaction/list model/list provider/list context/get " +
 		"session/tree session/locate session/search session/export session/stats cost/get workspace/state " +
 		"rule/list rule/preview audit/list audit/summary audit/export review/list " +
-		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list sandbox/status " +
+		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list config/get sandbox/status " +
 		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log "
 	operator := viewer + "agent/check workspace/browse workspace/files session/create session/update session/wake session/close " +
 		"attachment/send turn/start turn/cancel turn/pause turn/edit turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +
@@ -64,13 +64,13 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/delete session/restore session/purge trash/empty " +
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers rule/project rule/propose audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +
 		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
-		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save workspace/trust command/run " +
+		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save template/save library/read library/edit workspace/trust command/run " +
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply " +
 		"terminal/list terminal/open terminal/attach terminal/resize terminal/close " +
 		"process/list process/listAll process/log process/stop port/connect preview/open script/list script/start script/stop worktree/config worktree/init "
-	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install agent/login ticket/create invite/create device/list device/revoke " +
+	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install agent/login ticket/create invite/create invite/list invite/cancel device/list device/revoke " +
 		"machine/rename machine/dismiss machine/forget link/join link/leave link/setTerminals provider/save provider/remove model/setDefault model/setWindow demo/start " +
-		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/reload config/setDefaultMode"
+		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/set config/read config/write config/reload config/setDefaultMode"
 	for role, allowed := range map[sessions.Role]string{
 		sessions.Viewer: viewer, sessions.Operator: operator, sessions.Admin: admin, sessions.Machine: "link/open link/append link/discard link/purge link/subscribed link/close",
 	} {

@@ -18,7 +18,8 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 	h.join(box, params{"allowDirs": []string{box.UserHome + "/shared"}})
 
 	// Spelled out here, so that a slip in the table cannot pass by agreeing with itself.
-	closed := "agent/addAccount agent/install agent/login config/reload config/setDefaultMode memory/configure memory/relax model/setDefault model/setWindow plugin/list plugin/reload " +
+	closed := "agent/addAccount agent/install agent/login config/get config/read config/reload config/set config/setDefaultMode config/write " +
+		"memory/configure memory/relax model/setDefault model/setWindow plugin/list plugin/reload " +
 		"provider/list provider/remove provider/save webhook/configure webhook/get webhook/test"
 	// These are open, and keep to the folders: each is tried below with one that the hub may not see.
 	inFolder := map[string]params{
@@ -26,7 +27,8 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 		"workspace/state": {}, "workspace/trust": {}, "team/list": {}, "team/init": {}, "team/start": {"workflow": "w", "task": "t"},
 		"rule/project": {}, "worktree/config": {}, "worktree/init": {"text": "setup: x"},
 		"session/createFrom": {"agent": "scripted", "from": "1"},
-		"skill/list":         {}, "skill/save": {"content": "c"}, "memory/add": {"text": "t", "layer": "core"}, "memory/list": {},
+		"template/save":      {"name": "n", "content": "c"}, "library/read": {"file": "f"}, "library/edit": {"file": "f", "content": "c", "version": "v"},
+		"skill/list": {}, "skill/save": {"content": "c"}, "memory/add": {"text": "t", "layer": "core"}, "memory/list": {},
 	}
 	// These are open, and leave out what it may not see, or tell only what a new session needs.
 	filtered := "access/get agent/check agent/list agent/resume memory/forget memory/get memory/promote memory/status " +

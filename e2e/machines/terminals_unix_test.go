@@ -224,6 +224,7 @@ func TestAMachineAndAProfileCanRefuseTerminals(t *testing.T) {
 		t.Helper()
 		refused(t, h.Try("terminal/open", s.With(size), nil), fault.Forbidden, "switchboard terminals allow")
 		refused(t, h.Try("terminal/attach", own, nil), fault.Forbidden)
+		equal(t, "whether terminals are offered", h.access().Terminals, false)
 		refused(t, h.Try("terminal/close", own, nil), fault.Forbidden)
 	}
 	set := func(allowed bool) {

@@ -14,7 +14,7 @@ export interface Access {
   drive: boolean;
   /** Whether the caller may run commands there, and change files or branches, in the agent's place. */
   byHand: boolean;
-  /** Whether its role and those profiles let the caller have terminals there. A joined machine may still refuse them. */
+  /** Whether the caller may have terminals there. */
   terminals: boolean;
   /** Whether the caller may attach images and files to a prompt there. */
   images: boolean;
@@ -363,6 +363,11 @@ export interface Caller {
   task: string;
 }
 
+/** CancelInviteParams names a link. */
+export interface CancelInviteParams {
+  inviteId: string;
+}
+
 /** CancelParams names a turn to cancel. */
 export interface CancelParams {
   sessionId: string;
@@ -591,6 +596,19 @@ export interface Compaction {
   reason: string;
   /** Set if it failed, and so changed nothing. */
   error?: string;
+}
+
+/** ConfigResult describes a machine's settings. */
+export interface ConfigResult {
+  /** The path of its config.yaml. */
+  file: string;
+  settings: Setting[];
+  /** What is wrong with the file. Until that is mended, the last good settings stay in force. Only an admin is told the details. */
+  problem?: string;
+  /** What has changed, and takes effect only at the daemon's next start. */
+  needsRestart: string[];
+  /** Whether the caller may use `config/read` and `config/write`. */
+  mayWrite: boolean;
 }
 
 /** ConfigureMemoryParams sets the switches that it names. */
@@ -858,6 +876,15 @@ export interface EditContextParams {
   content: string;
 }
 
+/** EditLibraryParams is a new text for a skill or a prompt template. */
+export interface EditLibraryParams {
+  machine?: string;
+  workspace?: string;
+  file: string;
+  content: string;
+  version: string;
+}
+
 /** EditParams is a new text for a queued turn. */
 export interface EditParams {
   sessionId: string;
@@ -930,7 +957,7 @@ export interface EntryParams {
 }
 
 /** ErrorKind is the class of an error, sent as data.kind. */
-export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "already_exists" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "needs_consent" | "session_config_invalid" | "internal";
+export type ErrorKind = "invalid" | "not_found" | "unauthorized" | "forbidden" | "already_resolved" | "already_exists" | "busy" | "unsupported" | "too_large" | "machine_offline" | "outcome_unknown" | "changed" | "needs_consent" | "session_config_invalid" | "internal";
 
 /** Event is one fact in a session's log. */
 export type Event = {
@@ -1021,6 +1048,13 @@ export interface FilePatch {
 export interface FileProblem {
   file: string;
   fault: string;
+}
+
+/** FileText is a file that a person edits, with no BOM and with LF at the end of each line. Saving it brings back the file's own. */
+export interface FileText {
+  content: string;
+  /** Pass it back with an edit, which fails with `changed` if the file is another by then. */
+  version: string;
 }
 
 /** FilesParams is a search among a session's files. */
@@ -1230,12 +1264,22 @@ export interface InteractionsResult {
   total: number;
 }
 
+/** Invite is a link that has not been used. */
+export interface Invite {
+  id: string;
+  role: Role;
+  join?: boolean;
+  name?: string;
+  profile?: string;
+  expiresAt: string;
+}
+
 /** InviteParams says whom a link lets in. */
 export interface InviteParams {
   role: Role;
   /** With another role than machine: the link also lets its holder's machine join. */
   join?: boolean;
-  /** The name that the device's decisions will carry. Without it, the device names itself. A machine always does. */
+  /** The name that the device's decisions will carry. Without it, the device names itself. A machine always does. A name that another device has gets a number. */
   name?: string;
   /** An execution profile that restricts the device. Each machine that it is to work on must define it. */
   profile?: string;
@@ -1243,8 +1287,15 @@ export interface InviteParams {
 
 /** InviteResult carries a link that works once. */
 export interface InviteResult {
+  /** For `invite/cancel`. */
+  id: string;
   link: string;
   expiresAt: string;
+}
+
+/** InvitesResult carries unused links, the first to expire first. */
+export interface InvitesResult {
+  invites: Invite[];
 }
 
 /** JoinParams lends this machine to a hub. */
@@ -1345,6 +1396,15 @@ export interface LeaveResult {
   hub: string;
   /** Whether the hub has given up this machine's credential. If not, revoke it there. */
   told: boolean;
+}
+
+/** LibraryFileParams names the file of a skill or a prompt template. */
+export interface LibraryFileParams {
+  machine?: string;
+  /** The workspace for which it was listed. */
+  workspace?: string;
+  /** As `skill/list` gives it. */
+  file: string;
 }
 
 /** LineComment is a remark on a line, or without one on a file. */
@@ -2553,6 +2613,18 @@ export interface SaveSkillParams {
   overwrite?: boolean;
 }
 
+/** SaveTemplateParams is a prompt template to save. */
+export interface SaveTemplateParams {
+  machine?: string;
+  /** What follows the slash. */
+  name: string;
+  content: string;
+  /** Save it in this workspace's `.switchboard/prompts`, and not in the home folder. */
+  workspace?: string;
+  /** Replace one of the same name. */
+  overwrite?: boolean;
+}
+
 /** Script is such a command as it would run now. */
 export interface Script {
   name: string;
@@ -2735,12 +2807,38 @@ export interface SessionsResult {
   total: number;
 }
 
+/** SetConfigParams is a new value for one setting. */
+export interface SetConfigParams {
+  machine?: string;
+  /** One that `config/get` lists. For `agents`, `mcp_servers` and `profiles`, add a dot and the name of one entry. */
+  key: string;
+  /** At most 16 KiB. If it is null or left out, the key is removed. */
+  value?: unknown;
+  /** The value that this one replaces, or null for none. If the file has another by now, the call fails with `changed`. */
+  was?: unknown;
+}
+
 /** SetTerminalsParams names a hub that this machine has joined. */
 export interface SetTerminalsParams {
   /** Its name or id. It may be left out if there is only one. */
   hub?: string;
   allowed: boolean;
 }
+
+/** Setting is one key of config.yaml. */
+export interface Setting {
+  /** With a dot between a key and one under it, as in `sandbox.readable`. */
+  key: string;
+  /** As the file gives it. It is absent if the file gives none, and for `agents`, `mcp_servers` and `profiles` unless the caller may change them. */
+  value?: unknown;
+  /** What holds while there is no value. */
+  default: unknown;
+  /** What the caller may do with it. */
+  change: SettingChange;
+}
+
+/** SettingChange says how far a caller may change a setting. */
+export type SettingChange = "freely" | "byRemoving" | "never";
 
 /** Shell is a command line that no agent asked for. The turn's text is "!" and that line. */
 export interface Shell {
@@ -3045,6 +3143,11 @@ export interface Template {
   file: string;
   /** Whether it is the workspace's own. */
   inWorkspace: boolean;
+}
+
+/** TemplateResult carries a prompt template. */
+export interface TemplateResult {
+  template: Template;
 }
 
 /** Terminal is a shell that is running. */
@@ -3453,8 +3556,15 @@ export interface WorktreesResult {
   worktrees: ListedWorktree[];
 }
 
+/** WriteConfigParams is a new text for config.yaml, of at most 256 KiB. */
+export interface WriteConfigParams {
+  machine?: string;
+  content: string;
+  version: string;
+}
+
 export interface Methods {
-  /** Says what the caller may do on a machine, and in its sessions that are under some profiles. The answer holds until that machine reloads its config.yaml or joins again. */
+  /** Says what the caller may do on a machine, and in its sessions that are under some profiles. The answer holds until that machine joins again, or its config.yaml changes. */
   "access/get": { params: AccessParams; result: Access };
   /** Adds an agent that is a preset with a login of its own, and reloads `config.yaml`. It has yet to be logged in. */
   "agent/addAccount": { params: AccountParams; result: AgentResult };
@@ -3498,10 +3608,18 @@ export interface Methods {
   "command/list": { params: SessionParams; result: CommandsResult };
   /** Runs a plugin's command at once, outside the transcript. `copy` gives the last reply. */
   "command/run": { params: RunCommandParams; result: OutputResult };
-  /** Reads config.yaml again, and applies it to live sessions from their next turn. A file with a fault changes nothing. */
+  /** Lists the settings that are in force on a machine, and says whether its config.yaml has a fault. */
+  "config/get": { params: MachineParams; result: ConfigResult };
+  /** Returns the text of config.yaml, which may hold secrets. A machine refuses this to a hub that it has joined. */
+  "config/read": { params: MachineParams; result: FileText };
+  /** Reads config.yaml at once, which the daemon otherwise does within two seconds of a change. Live sessions follow it from their next turn. A file with a fault changes nothing. */
   "config/reload": { params: MachineParams; result: ReloadResult };
+  /** Saves one setting in config.yaml, whose comments and other lines stay as they are, and puts it in force. If the file would then have a fault, nothing is written. */
+  "config/set": { params: SetConfigParams; result: ConfigResult };
   /** Saves `default_mode` in a machine's config.yaml, whose other lines stay as they are, and reloads that. */
   "config/setDefaultMode": { params: DefaultModeParams; result: None };
+  /** Replaces the text of config.yaml, unless the new one has a fault, and puts it in force. A machine refuses this to a hub that it has joined. */
+  "config/write": { params: WriteConfigParams; result: FileText };
   /** Replaces that, between turns, by the rules of the context file. */
   "context/edit": { params: EditContextParams; result: LiveContext };
   /** Returns what the built-in agent would send its model next. */
@@ -3550,8 +3668,16 @@ export interface Methods {
   "interaction/resolve": { params: ResolveParams; result: InteractionResult };
   /** Answers a session's pending approvals, but none of its plans or questions. */
   "interaction/resolveAll": { params: ResolveAllParams; result: CountResult };
+  /** Makes a link stop working. One that has been used is `not_found`. */
+  "invite/cancel": { params: CancelInviteParams; result: None };
   /** Makes a link for another machine or device, which lasts 15 minutes. */
   "invite/create": { params: InviteParams; result: InviteResult };
+  /** Lists the links that can still be used, those of `ticket/create` too, without their codes. */
+  "invite/list": { params: None; result: InvitesResult };
+  /** Replaces the text of a skill or a prompt template where it is, unless the new one would not load. */
+  "library/edit": { params: EditLibraryParams; result: FileText };
+  /** Returns the text of a skill or a prompt template, even of one that does not load. */
+  "library/read": { params: LibraryFileParams; result: FileText };
   /** Adds events to the machine's mirrors. */
   "link/append": { params: AppendParams; result: AppendResult };
   /** Gives up the machine's credential, which ends the connection. */
@@ -3762,6 +3888,8 @@ export interface Methods {
   "team/list": { params: SurveyParams; result: TeamSurvey };
   /** Starts a run, which is a session with the agent `team`. `turn/cancel` stops it and every member, and any prompt takes a stopped one up again. */
   "team/start": { params: StartTeamParams; result: StartTeamResult };
+  /** Checks a prompt template and saves it. Replacing one without `overwrite` is `already_exists`. */
+  "template/save": { params: SaveTemplateParams; result: TemplateResult };
   /** Offers a byte stream, which takes keys. It gives what draws the scrollback and the screen on an empty terminal of the same size, and then the output. A reader that falls 256 KiB behind is sent a reset and the screen instead. */
   "terminal/attach": { params: TerminalParams; result: StreamResult };
   /** Hangs a terminal up, which ends its shell and that shell's jobs. */

@@ -38,7 +38,7 @@ func (m Machine) addAccount(_ context.Context, _ sessions.Actor, p protocol.Acco
 	if err := m.Agents.AddAccount(p.Preset, p.Name); err != nil {
 		return protocol.AgentResult{}, err
 	}
-	if _, err := m.Reload(); err != nil {
+	if _, err := m.Settings.Reload(); err != nil {
 		return protocol.AgentResult{}, err
 	}
 	added, err := m.Agents.Agent(p.Name)

@@ -107,6 +107,8 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.MachineForget, s.forgetMachine),
 		hub.Handle(protocol.TicketCreate, s.ticket),
 		hub.Handle(protocol.InviteCreate, s.invite),
+		hub.Handle(protocol.InviteList, s.listInvites),
+		hub.Handle(protocol.InviteCancel, s.cancelInvite),
 		hub.Handle(protocol.DeviceList, s.listDevices),
 		hub.Handle(protocol.DeviceRevoke, s.revoke),
 

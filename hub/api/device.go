@@ -4,10 +4,12 @@ import (
 	"context"
 	"time"
 
+	"switchboard/hub/auth"
 	"switchboard/hub/invite"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
+	"switchboard/sessions/store"
 )
 
 const (
@@ -32,19 +34,31 @@ func (s Services) invite(_ context.Context, actor sessions.Actor, p protocol.Inv
 		err = s.CheckProfile(p.Profile)
 	}
 	link := invite.Link{Origin: listener.URL, Fingerprint: listener.Fingerprint}
+	result.ID = auth.NewLinkID()
 	result.ExpiresAt = time.Now().Add(inviteLifetime).UTC().Truncate(time.Second)
 	if err == nil && p.Role != sessions.Machine {
-		link.Code, err = s.Hub.Auth.Invite(actor, p.Role, p.Name, p.Profile, result.ExpiresAt)
+		link.Code, err = s.Hub.Auth.Invite(actor, store.Invite{
+			LinkID: result.ID, Role: p.Role, Name: p.Name, Profile: p.Profile, Expires: result.ExpiresAt,
+		})
 	}
 	if err == nil && (p.Role == sessions.Machine || p.Join) {
-		link.JoinCode, err = s.Hub.Auth.Invite(actor, sessions.Machine, "", "", result.ExpiresAt)
+		link.JoinCode, err = s.Hub.Auth.Invite(actor, store.Invite{LinkID: result.ID, Role: sessions.Machine, Expires: result.ExpiresAt})
 	}
 	result.Link = link.String()
 	return result, err
 }
 
+func (s Services) listInvites(ctx context.Context, _ sessions.Actor, _ protocol.None) (protocol.InvitesResult, error) {
+	invites, err := s.Hub.Store.OpenInvites(ctx)
+	return protocol.InvitesResult{Invites: invites}, err
+}
+
+func (s Services) cancelInvite(_ context.Context, _ sessions.Actor, p protocol.CancelInviteParams) (protocol.None, error) {
+	return protocol.None{}, s.Hub.Store.CancelInvite(p.InviteID)
+}
+
 func (s Services) ticket(_ context.Context, actor sessions.Actor, _ protocol.None) (protocol.TicketResult, error) {
-	code, err := s.Hub.Auth.Invite(actor, sessions.Admin, "", "", time.Now().Add(ticketLifetime))
+	code, err := s.Hub.Auth.Invite(actor, store.Invite{LinkID: auth.NewLinkID(), Role: sessions.Admin, Expires: time.Now().Add(ticketLifetime)})
 	return protocol.TicketResult{URL: "http://" + s.Address + "/#ticket=" + code}, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"switchboard/backend"
+	"switchboard/backend/settings"
 	"switchboard/backend/webhook"
 	"switchboard/hub"
 	"switchboard/sessions"
@@ -14,11 +15,8 @@ import (
 type Machine struct {
 	Local
 	*backend.Backend
-	Webhook *webhook.Sender
-	// Reload reads config.yaml again, and returns what has changed that needs a restart.
-	Reload func() ([]string, error)
-	// Save sets one key at the top of config.yaml.
-	Save func(key, value string) error
+	Webhook  *webhook.Sender
+	Settings *settings.File
 }
 
 // Handlers returns those of every router, and those that need agents.
@@ -154,6 +152,9 @@ func (m Machine) ownHandlers() []hub.Handler {
 
 		hub.Handle(protocol.SkillList, m.listSkills),
 		hub.Handle(protocol.SkillDraft, m.Prompts.DraftSkill),
+		hub.Handle(protocol.LibraryRead, m.readLibraryFile),
+		hub.Handle(protocol.LibraryEdit, m.editLibraryFile),
+		hub.Handle(protocol.TemplateSave, m.saveTemplate),
 		hub.Handle(protocol.SkillSave, m.saveSkill),
 		hub.Handle(protocol.CommandList, m.listCommands),
 		hub.Handle(protocol.CommandRun, m.runCommand),
@@ -164,6 +165,10 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.ProfileList, m.listProfiles),
 		hub.Handle(protocol.SandboxStatus, m.Confine.Status),
 		hub.Handle(protocol.AccessGet, m.getAccess),
+		hub.Handle(protocol.ConfigGet, m.Settings.Get),
+		hub.Handle(protocol.ConfigSet, m.setConfig),
+		hub.Handle(protocol.ConfigRead, m.Settings.Read),
+		hub.Handle(protocol.ConfigWrite, m.Settings.Write),
 		hub.Handle(protocol.ConfigReload, m.reload),
 		hub.Handle(protocol.ConfigSetDefaultMode, m.setDefaultMode),
 		hub.Handle(protocol.WebhookGet, m.getWebhook),

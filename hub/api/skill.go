@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"switchboard/backend/skills"
 	"switchboard/backend/workspace"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -44,6 +45,43 @@ func (m Machine) saveSkill(_ context.Context, actor sessions.Actor, p protocol.S
 	}
 	saved, err := m.Prompts.Library.Save("", p.Content, dir, p.Overwrite)
 	return protocol.SkillResult{Skill: saved.Skill}, err
+}
+
+func (m Machine) saveTemplate(_ context.Context, actor sessions.Actor, p protocol.SaveTemplateParams) (protocol.TemplateResult, error) {
+	dir, err := skillFolder(actor, p.Workspace)
+	if err != nil {
+		return protocol.TemplateResult{}, err
+	}
+	saved, err := m.Prompts.Library.SaveTemplate(p.Name, p.Content, dir, p.Overwrite)
+	return protocol.TemplateResult{Template: saved.Template}, err
+}
+
+func (m Machine) readLibraryFile(_ context.Context, actor sessions.Actor, p protocol.LibraryFileParams) (protocol.FileText, error) {
+	source, err := m.libraryFile(actor, p)
+	if err != nil {
+		return protocol.FileText{}, err
+	}
+	return source.Read()
+}
+
+func (m Machine) editLibraryFile(_ context.Context, actor sessions.Actor, p protocol.EditLibraryParams) (protocol.FileText, error) {
+	source, err := m.libraryFile(actor, p.LibraryFileParams)
+	if err != nil {
+		return protocol.FileText{}, err
+	}
+	return source.Edit(p.FileText)
+}
+
+func (m Machine) libraryFile(actor sessions.Actor, p protocol.LibraryFileParams) (skills.Source, error) {
+	dir, err := skillFolder(actor, p.Workspace)
+	if err != nil {
+		return skills.Source{}, err
+	}
+	source, err := m.Prompts.Library.Find(dir, p.File)
+	if err != nil || source.InWorkspace() {
+		return source, err
+	}
+	return source, actor.CheckWholeMachine()
 }
 
 // skillFolder returns the workspace to save a skill in, or "" for the home folder, whose skills every session has.

@@ -73,12 +73,14 @@ func (a *Authority) Authenticate(ctx context.Context, token, from string) (sessi
 	return sessions.Actor{}, fault.Unauthorized.Errorf("this hub does not know the token: it is missing, wrong or revoked. Get a new link")
 }
 
-// Invite returns a code that can be redeemed once, until it expires, for a token with this role.
-func (a *Authority) Invite(by sessions.Actor, role sessions.Role, name, profile string, expires time.Time) (string, error) {
+// NewLinkID returns an id for a link, which is no secret.
+func NewLinkID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// Invite returns a code that can be redeemed once, until it expires, for what the invite grants.
+func (a *Authority) Invite(by sessions.Actor, grant store.Invite) (string, error) {
 	code := NewSecret()
-	return code, a.store.AddInvite(store.Invite{
-		Hash: hash(code), Role: role, Name: name, Profile: profile, InviterID: by.DeviceID, Expires: expires,
-	})
+	grant.Hash, grant.InviterID = hash(code), by.DeviceID
+	return code, a.store.AddInvite(grant)
 }
 
 // Redeem spends a code that came from a network address, and returns a new device and its token.

@@ -19,11 +19,11 @@ func TestAnExpiredCodeSaysSo(t *testing.T) {
 	}
 	defer func() { _ = s.Close() }()
 	a := New(s, NewSecret(), nil, nil)
-	code, _ := a.Invite(sessions.Actor{}, sessions.Admin, "", "", time.Now())
+	code, _ := a.Invite(sessions.Actor{}, store.Invite{Role: sessions.Admin, Expires: time.Now()})
 	if _, _, err := a.Redeem(code, "late", "", "127.0.0.1:1"); err == nil || !strings.Contains(err.Error(), "has expired") {
 		t.Errorf("got %v", err)
 	}
-	code, _ = a.Invite(sessions.Actor{}, sessions.Viewer, "phone", "", time.Now().Add(time.Hour))
+	code, _ = a.Invite(sessions.Actor{}, store.Invite{Role: sessions.Viewer, Name: "phone", Expires: time.Now().Add(time.Hour)})
 	if _, device, err := a.Redeem(code, "boss", "", "127.0.0.1:1"); err != nil || device.Name != "phone" || device.Role != sessions.Viewer {
 		t.Errorf("the invite's name and role gave %+v, %v", device, err)
 	}

@@ -99,6 +99,7 @@ func (c *callee) limit(actor sessions.Actor) sessions.Actor {
 	actor.Dirs = c.AllowDirs
 	actor.Profiles = append(actor.Profiles, strings.Fields(c.Profile)...)
 	actor.Remote = true
+	actor.ThroughHub = true
 	actor.NoTerminals = !c.Terminals
 	return actor
 }

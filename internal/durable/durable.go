@@ -14,6 +14,15 @@ import (
 // WriteFile replaces the file at path with one that only its owner can read. It is on disk on return.
 func WriteFile(path string, data []byte) error { return CopyTo(path, bytes.NewReader(data)) }
 
+// WriteFileIf is WriteFile, unless check fails. That runs once the new content is on disk, just before it takes the file's place.
+func WriteFileIf(path string, data []byte, check func() error) error {
+	fill := func(w io.Writer) (string, error) {
+		_, err := w.Write(data)
+		return filepath.Base(path), err
+	}
+	return writeIn(filepath.Dir(path), fill, check)
+}
+
 // CopyTo is WriteFile for all that a reader has.
 func CopyTo(path string, content io.Reader) error {
 	return WriteIn(filepath.Dir(path), func(w io.Writer) (string, error) {
@@ -27,12 +36,19 @@ const PartialPrefix = ".partial-"
 
 // WriteIn is WriteFile for all that fill writes, under the name in a folder that fill then returns.
 func WriteIn(dir string, fill func(io.Writer) (name string, _ error)) error {
+	return writeIn(dir, fill, func() error { return nil })
+}
+
+func writeIn(dir string, fill func(io.Writer) (name string, _ error), check func() error) error {
 	temp, err := os.CreateTemp(dir, PartialPrefix+"*")
 	if err != nil {
 		return err
 	}
 	name, err := fill(&steady{file: temp})
 	if err = cmp.Or(err, errors.Join(temp.Sync(), temp.Close())); err == nil {
+		err = check()
+	}
+	if err == nil {
 		err = os.Rename(temp.Name(), filepath.Join(dir, name))
 	}
 	if err != nil {

@@ -22,6 +22,8 @@ const (
 	TooLarge        Kind = "too_large"
 	MachineOffline  Kind = "machine_offline"
 	OutcomeUnknown  Kind = "outcome_unknown"
+	// Changed refuses an edit of something that is no longer as it was read.
+	Changed Kind = "changed"
 	// NeedsConsent says what a call would take. It is done if it is repeated with the param that allows that.
 	NeedsConsent Kind = "needs_consent"
 	// ConfigInvalid is a fault in a team's roster or workflow.

@@ -1,53 +1,101 @@
 package yamlfile
 
 import (
-	"bytes"
 	"errors"
+	"maps"
 	"reflect"
-	"regexp"
 	"slices"
-
-	"go.yaml.in/yaml/v3"
+	"unicode/utf8"
 )
 
-// Set gives a key at the top of a file a value that is one plain word. It edits the text, so that comments, blank lines
-// and line endings stay, and refuses if the result would say anything else.
-func Set(data []byte, key, word string) ([]byte, error) {
-	want := map[string]any{}
-	if err := yaml.Unmarshal(data, &want); err != nil {
-		return nil, Explain(err)
+var errLayout = errors.New("it is written in a way that cannot be changed safely, as with an anchor or a comment inside brackets")
+
+// Set gives a value to the key that a path of keys leads to, or removes that key if the value is nil. It edits only
+// the text of what differs, so that comments, blank lines and line endings stay, and refuses if the result would say
+// anything else. The comments inside a mapping that is removed go with it.
+func Set(data []byte, path []string, value any) ([]byte, error) {
+	if !utf8.Valid(data) {
+		return nil, errors.New("it is not UTF-8: save it as that")
 	}
-	if want == nil {
-		want = map[string]any{}
+	want, err := Values(data)
+	if err != nil {
+		return nil, err
 	}
-	want[key] = word
-	for _, edited := range edits(data, key, word) {
-		var got map[string]any
-		if yaml.Unmarshal(edited, &got) == nil && reflect.DeepEqual(got, want) {
-			return edited, nil
-		}
+	value, err = asRead(value)
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.New("it is not laid out as one key to a line, in UTF-8")
+	f := newFile(data)
+	if value == nil {
+		err = f.remove(path)
+	} else {
+		err = f.change(path, Lookup(want, path), value)
+	}
+	if err != nil {
+		return nil, err
+	}
+	put(want, path, value)
+	got, err := Values(f.bytes())
+	if err != nil || !reflect.DeepEqual(got, want) {
+		return nil, errLayout
+	}
+	return f.bytes(), nil
 }
 
-// edits returns the ways to write the setting: over each that looks like it, at the end, and first in a pair of braces.
-func edits(data []byte, key, word string) (all [][]byte) {
-	present := regexp.MustCompile(`["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*:([ \t]*[^\s#,}]+|)`)
-	for _, at := range present.FindAllSubmatchIndex(data, -1) {
-		value := " " + word
-		if data[at[0]] == '"' {
-			value = ` "` + word + `"`
+// asRead gives a value the types that it has when it is read from a file.
+func asRead(value any) (any, error) {
+	text, err := inline(value)
+	if err != nil {
+		return nil, err
+	}
+	return Value(text)
+}
+
+func put(values map[string]any, path []string, value any) {
+	key := path[0]
+	inner, isMapping := values[key].(map[string]any)
+	switch {
+	case len(path) == 1 && value == nil:
+		delete(values, key)
+	case len(path) == 1:
+		values[key] = value
+	case isMapping:
+		put(inner, path[1:], value)
+	case value != nil:
+		values[key] = nest(path[1:], value)
+	}
+}
+
+// nest returns a value inside a mapping for each key of a path.
+func nest(path []string, value any) any {
+	for _, key := range slices.Backward(path) {
+		value = map[string]any{key: value}
+	}
+	return value
+}
+
+// change goes key by key where one mapping takes the place of another.
+func (f *file) change(path []string, old, value any) error {
+	if old != nil && reflect.DeepEqual(old, value) {
+		return nil
+	}
+	before, wasMapping := old.(map[string]any)
+	after, isMapping := value.(map[string]any)
+	if !wasMapping || !isMapping {
+		return f.write(path, value)
+	}
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		if err := f.change(append(slices.Clip(path), key), before[key], after[key]); err != nil {
+			return err
 		}
-		all = append(all, slices.Concat(data[:at[2]], []byte(value), data[at[3]:]))
 	}
-	ending := "\n"
-	if bytes.Contains(data, []byte("\r\n")) {
-		ending = "\r\n"
+	for key := range before {
+		if _, stays := after[key]; stays {
+			continue
+		}
+		if err := f.remove(append(slices.Clip(path), key)); err != nil {
+			return err
+		}
 	}
-	line := key + ": " + word + ending
-	if len(data) > 0 && !bytes.HasSuffix(data, []byte("\n")) {
-		line = ending + line
-	}
-	all = append(all, slices.Concat(data, []byte(line)))
-	return append(all, bytes.Replace(data, []byte("{"), []byte(`{"`+key+`": "`+word+`", `), 1))
+	return nil
 }

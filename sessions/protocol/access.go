@@ -6,7 +6,7 @@ import "switchboard/sessions"
 var AccessGet = define[AccessParams, Access](Spec{
 	Name: "access/get", Role: sessions.Viewer, Route: OnMachine, Folders: OwnFolders,
 	Doc: "Says what the caller may do on a machine, and in its sessions that are under some profiles. " +
-		"The answer holds until that machine reloads its config.yaml or joins again.",
+		"The answer holds until that machine joins again, or its config.yaml changes.",
 })
 
 // AccessParams names a machine and some of its profiles.
@@ -32,7 +32,7 @@ type Access struct {
 	Drive bool `json:"drive"`
 	// Whether the caller may run commands there, and change files or branches, in the agent's place.
 	ByHand bool `json:"byHand"`
-	// Whether its role and those profiles let the caller have terminals there. A joined machine may still refuse them.
+	// Whether the caller may have terminals there.
 	Terminals bool `json:"terminals"`
 	// Whether the caller may attach images and files to a prompt there.
 	Images bool `json:"images"`

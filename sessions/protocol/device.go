@@ -16,6 +16,14 @@ var (
 		Name: "invite/create", Role: sessions.Admin, Route: Here,
 		Doc: "Makes a link for another machine or device, which lasts 15 minutes.",
 	})
+	InviteList = define[None, InvitesResult](Spec{
+		Name: "invite/list", Role: sessions.Admin, Route: Here,
+		Doc: "Lists the links that can still be used, those of `ticket/create` too, without their codes.",
+	})
+	InviteCancel = define[CancelInviteParams, None](Spec{
+		Name: "invite/cancel", Role: sessions.Admin, Route: Here,
+		Doc: "Makes a link stop working. One that has been used is `not_found`.",
+	})
 	DeviceList = define[None, DevicesResult](Spec{
 		Name: "device/list", Role: sessions.Admin, Route: Here,
 		Doc: "Lists the devices and machines that hold a credential.",
@@ -37,6 +45,7 @@ type InviteParams struct {
 	// With another role than machine: the link also lets its holder's machine join.
 	Join bool `json:"join,omitempty"`
 	// The name that the device's decisions will carry. Without it, the device names itself. A machine always does.
+	// A name that another device has gets a number.
 	Name string `json:"name,omitempty"`
 	// An execution profile that restricts the device. Each machine that it is to work on must define it.
 	Profile string `json:"profile,omitempty"`
@@ -44,8 +53,27 @@ type InviteParams struct {
 
 // InviteResult carries a link that works once.
 type InviteResult struct {
+	// For `invite/cancel`.
+	ID        string    `json:"id"`
 	Link      string    `json:"link"`
 	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// InvitesResult carries unused links, the first to expire first.
+type InvitesResult struct {
+	Invites []Invite `json:"invites"`
+}
+
+// Invite is a link that has not been used.
+type Invite struct {
+	ID string `json:"id"`
+	InviteParams
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// CancelInviteParams names a link.
+type CancelInviteParams struct {
+	InviteID string `json:"inviteId"`
 }
 
 // DevicesResult carries the holders of credentials, oldest first. The owner's token is not among them.

@@ -16,8 +16,8 @@ var (
 	})
 	ConfigReload = define[MachineParams, ReloadResult](Spec{
 		Name: "config/reload", Role: sessions.Admin, Route: OnMachine,
-		Doc: "Reads config.yaml again, and applies it to live sessions from their next turn. A file with a fault " +
-			"changes nothing.",
+		Doc: "Reads config.yaml at once, which the daemon otherwise does within two seconds of a change. Live sessions follow " +
+			"it from their next turn. A file with a fault changes nothing.",
 	})
 	ConfigSetDefaultMode = define[DefaultModeParams, None](Spec{
 		Name: "config/setDefaultMode", Role: sessions.Admin, Route: OnMachine,

@@ -18,6 +18,18 @@ var (
 		Name: "skill/save", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
 		Doc: "Checks a skill and saves it. Replacing one without `overwrite` is `already_exists`.",
 	})
+	TemplateSave = define[SaveTemplateParams, TemplateResult](Spec{
+		Name: "template/save", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
+		Doc: "Checks a prompt template and saves it. Replacing one without `overwrite` is `already_exists`.",
+	})
+	LibraryRead = define[LibraryFileParams, FileText](Spec{
+		Name: "library/read", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders, Passive: true,
+		Doc: "Returns the text of a skill or a prompt template, even of one that does not load.",
+	})
+	LibraryEdit = define[EditLibraryParams, FileText](Spec{
+		Name: "library/edit", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
+		Doc: "Replaces the text of a skill or a prompt template where it is, unless the new one would not load.",
+	})
 	WorkspaceTrust = define[TrustParams, Trust](Spec{
 		Name: "workspace/trust", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
 		Doc: "Lets a workspace's own skills and templates be used.",
@@ -96,6 +108,38 @@ type SaveSkillParams struct {
 // SkillResult carries a skill.
 type SkillResult struct {
 	Skill Skill `json:"skill"`
+}
+
+// SaveTemplateParams is a prompt template to save.
+type SaveTemplateParams struct {
+	Machine string `json:"machine,omitempty"`
+	// What follows the slash.
+	Name    string `json:"name"`
+	Content string `json:"content"`
+	// Save it in this workspace's `.switchboard/prompts`, and not in the home folder.
+	Workspace string `json:"workspace,omitempty"`
+	// Replace one of the same name.
+	Overwrite bool `json:"overwrite,omitempty"`
+}
+
+// TemplateResult carries a prompt template.
+type TemplateResult struct {
+	Template Template `json:"template"`
+}
+
+// LibraryFileParams names the file of a skill or a prompt template.
+type LibraryFileParams struct {
+	Machine string `json:"machine,omitempty"`
+	// The workspace for which it was listed.
+	Workspace string `json:"workspace,omitempty"`
+	// As `skill/list` gives it.
+	File string `json:"file"`
+}
+
+// EditLibraryParams is a new text for a skill or a prompt template.
+type EditLibraryParams struct {
+	LibraryFileParams
+	FileText
 }
 
 // TrustParams trusts a workspace, or takes that back.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	"switchboard/internal/fault"
@@ -15,7 +16,9 @@ import (
 // Invite is what a one-time code is good for.
 type Invite struct {
 	Hash string
-	Role sessions.Role
+	// LinkID is the same for the codes of one link.
+	LinkID string
+	Role   sessions.Role
 	// Name, if set, is given to the device in place of the one that it asks for.
 	Name      string
 	Profile   string
@@ -28,7 +31,39 @@ func (s *Store) AddInvite(i Invite) error {
 	return s.write(func(t *tx) error {
 		return errors.Join(
 			t.exec(`DELETE FROM invites WHERE expires < ?`, time.Now().AddDate(0, 0, -7).Unix()),
-			t.exec(`INSERT INTO invites VALUES (?, ?, ?, ?, ?, false, ?)`, i.Hash, string(i.Role), i.Name, i.InviterID, i.Expires.Unix(), i.Profile))
+			t.exec(`INSERT INTO invites VALUES (?, ?, ?, ?, ?, false, ?, ?)`,
+				i.Hash, string(i.Role), i.Name, i.InviterID, i.Expires.Unix(), i.Profile, i.LinkID))
+	})
+}
+
+// OpenInvites returns the links that can still be used, the first to expire first.
+func (s *Store) OpenInvites(ctx context.Context) ([]protocol.Invite, error) {
+	codes, err := list(ctx, s.db, func(rows *sql.Rows) (i protocol.Invite, err error) {
+		var expires int64
+		err = rows.Scan(&i.ID, &i.Role, &i.Name, &i.Profile, &expires)
+		i.ExpiresAt = time.Unix(expires, 0).UTC()
+		return i, err
+	}, `SELECT link, role, name, profile, expires FROM invites WHERE NOT spent AND expires > ?
+		ORDER BY expires, link, role = 'machine'`, time.Now().Unix())
+	links := []protocol.Invite{}
+	for _, code := range codes {
+		if last := len(links) - 1; last >= 0 && links[last].ID == code.ID {
+			links[last].Join = true
+		} else {
+			links = append(links, code)
+		}
+	}
+	return links, err
+}
+
+// CancelInvite drops a link's unspent codes.
+func (s *Store) CancelInvite(linkID string) error {
+	return s.write(func(t *tx) error {
+		err := t.scan(new(string), `SELECT link FROM invites WHERE link = ? AND NOT spent`, linkID)
+		if errors.Is(err, sql.ErrNoRows) {
+			return fault.NotFound.Errorf("no unused link has the id %.64q: if it has been used, revoke the device that it let in", linkID)
+		}
+		return cmp.Or(err, t.exec(`DELETE FROM invites WHERE link = ? AND NOT spent`, linkID))
 	})
 }
 
@@ -44,7 +79,7 @@ func (s *Store) SpendInvite(hash string, asked protocol.Device, tokenHash string
 		d = asked
 		switch err := t.scanRow([]any{&d.Role, &name, &expires, &spent, &d.Profile}, `SELECT role, name, expires, spent, profile FROM invites WHERE hash = ?`, hash); {
 		case errors.Is(err, sql.ErrNoRows):
-			return fault.Unauthorized.Errorf("this hub does not know this link: check that it was copied whole, or ask for a new one")
+			return fault.Unauthorized.Errorf("this hub does not know this link: it was cancelled, or not copied whole. Ask for a new one")
 		case err != nil:
 			return err
 		case spent:
@@ -55,7 +90,10 @@ func (s *Store) SpendInvite(hash string, asked protocol.Device, tokenHash string
 			return fault.Invalid.Errorf("this link is for the role %s: a machine's link is for Join a hub (`switchboard join`), "+
 				"and any other for Connect to a hub (`switchboard connect`)", d.Role)
 		case d.MachineID == "":
-			d.Name = cmp.Or(name, d.Name)
+			d.Name, err = t.freeDeviceName(cmp.Or(name, d.Name))
+			if err != nil {
+				return err
+			}
 		default:
 			if err := t.admitMachine(d); err != nil {
 				return err
@@ -66,6 +104,22 @@ func (s *Store) SpendInvite(hash string, asked protocol.Device, tokenHash string
 			t.exec(`INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?, ?)`, d.ID, tokenHash, d.Name, string(d.Role), nullable(d.MachineID), d.CreatedAt.Unix(), d.Profile))
 	})
 	return d, err
+}
+
+// freeDeviceName numbers a name that another device has, since decisions are shown by name.
+func (t *tx) freeDeviceName(wanted string) (string, error) {
+	name := wanted
+	for number := 2; ; number++ {
+		err := t.scan(new(string), `SELECT id FROM devices WHERE machine_id IS NULL AND lower(name) = lower(?)`, name)
+		if errors.Is(err, sql.ErrNoRows) {
+			return name, nil
+		}
+		if err != nil {
+			return "", err
+		}
+		// A name has at most 64 characters.
+		name = fmt.Sprintf("%.58s-%d", wanted, number)
+	}
 }
 
 // admitMachine refuses the id of a machine that has a credential, or an invite would be enough to take over its sessions.

@@ -17,6 +17,7 @@ func Commands(completeAgents cobra.CompletionFunc, login *cobra.Command) []*cobr
 		devicesCommand(),
 		revokeCommand(),
 		profilesCommand(),
+		configCommand(),
 		reloadCommand(),
 		callCommand(),
 	}

@@ -46,6 +46,7 @@ func inviteCommand() *cobra.Command {
 			}
 			fmt.Println(terminal.Line(result.Link))
 			adviseOn(link)
+			output.Remark("To take it back, run `switchboard invite cancel %s`.", terminal.Line(result.ID))
 			if withQR {
 				return printQR(result.Link)
 			}
@@ -61,6 +62,7 @@ func inviteCommand() *cobra.Command {
 	flags.BoolVar(&withQR, "qr", false, "also show the link as a QR code, for a phone's browser")
 	_ = cmd.MarkFlagRequired("role")
 	cmdflag.OfferRoles(cmd, "role", sessions.Machine)
+	cmd.AddCommand(listInvitesCommand(), cancelInviteCommand())
 	return cmd
 }
 

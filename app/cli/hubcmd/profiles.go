@@ -3,7 +3,6 @@ package hubcmd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"switchboard/app/cli/connection"
 	"switchboard/app/cli/output"
 	"switchboard/app/cli/terminal"
-	"switchboard/hub/client"
 	"switchboard/sessions/protocol"
 )
 
@@ -37,7 +35,7 @@ func profilesCommand() *cobra.Command {
 			return output.JSON(list)
 		}
 		if len(list.Profiles) == 0 {
-			output.Remark("No profiles. Define one under profiles in config.yaml, and run `switchboard reload`.")
+			output.Remark("No profiles. Define one in the Library, or under profiles in config.yaml.")
 			return nil
 		}
 		rows := output.Table{{"NAME", "PERSONA", "RESTRICTS"}}
@@ -69,27 +67,4 @@ func restrictions(p protocol.Profile) (all []string) {
 	add(p.Workspace != "", "only in "+p.Workspace)
 	add(p.Context != "", "says: "+terminal.Summary(p.Context, output.SummaryWidth))
 	return all
-}
-
-func reloadCommand() *cobra.Command {
-	var params protocol.MachineParams
-	cmd := &cobra.Command{
-		Use:   "reload",
-		Short: "Read config.yaml again; live sessions follow it from their next turn",
-		Args:  cobra.NoArgs,
-	}
-	cmd.RunE = connection.Run(func(ctx context.Context, hub *connection.Hub, _ []string) error {
-		result, err := client.Call(ctx, hub, protocol.ConfigReload, params)
-		if err != nil {
-			return err
-		}
-		fmt.Println("reloaded")
-		for _, what := range result.NeedsRestart {
-			output.Remark("The change to %s takes effect at the daemon's next start: see `switchboard stop`.",
-				terminal.Line(what))
-		}
-		return nil
-	})
-	cmdflag.Machine(cmd, &params.Machine, "the `NAME` of the machine whose config.yaml is meant (default: the hub's)")
-	return cmd
 }

@@ -127,8 +127,8 @@ func (p *provider) hideHeaders(text string, shortest int, replacement string) st
 
 func (p *provider) headerAdvice(name string) string {
 	if p.source == protocol.FromConfig {
-		return "Set " + name + " under its headers in config.yaml, and run `switchboard reload`."
+		return "Set " + name + " under its headers in config.yaml."
 	}
-	return "Give it the header " + name + " on the Models page, or with `switchboard providers add " +
+	return "Give it the header " + name + " under Models in Settings, or with `switchboard providers add " +
 		p.name + " --header " + name + "`."
 }

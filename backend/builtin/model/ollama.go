@@ -176,7 +176,7 @@ func (m *remote) windowWarning() string {
 			m.name, window, ollamaAdvice)
 	case window < ollamaTight && set == 0:
 		return fmt.Sprintf("Ollama does not tell the window of %s, so %d tokens are assumed. "+
-			"If it has more, set its window on the Models page.", m.name, window)
+			"If it has more, set its window under Models in Settings.", m.name, window)
 	}
 	return ""
 }

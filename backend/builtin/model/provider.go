@@ -89,9 +89,9 @@ func (p *provider) listProblem() error {
 func (p *provider) keyAdvice() string {
 	switch {
 	case p.source == protocol.FromSettings:
-		return "Enter a valid key on the Models page, or with `switchboard providers add " + p.name + "`."
+		return "Enter a valid key under Models in Settings, or with `switchboard providers add " + p.name + "`."
 	case p.keyVariable == "":
-		return "Name the variable that holds its key with api_key_env in config.yaml, and run `switchboard reload`."
+		return "Name the variable that holds its key with api_key_env in config.yaml."
 	default:
 		return "Set " + p.keyVariable + " to a valid key, and restart Switchboard."
 	}

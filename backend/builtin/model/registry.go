@@ -229,8 +229,8 @@ func (r *Registry) find(id string) (*provider, string, error) {
 	case p == nil && r.unreadable != nil:
 		return nil, "", r.unreadable
 	case len(r.providers) == 0:
-		return nil, "", fault.Invalid.Errorf("no model provider is set up: add one in Settings or under providers in " +
-			"config.yaml (then run `switchboard reload`), or set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY and restart Switchboard")
+		return nil, "", fault.Invalid.Errorf("no model provider is set up: add one under Models in Settings or under providers in " +
+			"config.yaml, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY and restart Switchboard")
 	case id == "":
 		return nil, "", r.whyNoDefault()
 	case name == "":
@@ -243,7 +243,7 @@ func (r *Registry) find(id string) (*provider, string, error) {
 // whyNoDefault explains why no model could be picked. The caller holds r.mu.
 func (r *Registry) whyNoDefault() error {
 	text := "no model is chosen: pick one for this session, run `switchboard models default ID`, " +
-		"or set a default on the Models page or with default_model in config.yaml"
+		"or set a default under Models in Settings or with default_model in config.yaml"
 	var problems []error
 	anyListed := false
 	for _, name := range slices.Sorted(maps.Keys(r.providers)) {

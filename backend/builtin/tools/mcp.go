@@ -94,7 +94,7 @@ func (s *Server) connect(ctx context.Context, limit time.Duration) error {
 	}
 	s.Close()
 	return errors.New(strings.TrimSpace(fmt.Sprintf(
-		"The MCP server %s could not be used (%v): check mcp_servers in config.yaml.\n%s", s.name, withoutURL(err), stderr)))
+		"The MCP server %s could not be used (%v): check it under Agents in Settings, or mcp_servers in config.yaml.\n%s", s.name, withoutURL(err), stderr)))
 }
 
 func (s *Server) open(ctx context.Context, stderr io.Writer) error {

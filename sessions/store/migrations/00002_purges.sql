@@ -27,3 +27,7 @@ CREATE INDEX unread_reviews ON reviews (failed, pos) WHERE NOT read;
 
 -- The index would merge thousands of pages in one commit. The store merges it in small steps instead.
 INSERT INTO search (search, rank) VALUES ('automerge', 0), ('deletemerge', 0);
+
+-- The id of the link that carries a code. A link that also lets a machine join carries two.
+ALTER TABLE invites ADD COLUMN link TEXT NOT NULL DEFAULT '';
+UPDATE invites SET link = substr(hash, 1, 12);

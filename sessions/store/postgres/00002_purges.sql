@@ -21,3 +21,7 @@ UPDATE reviews SET failed = true
     WHERE EXISTS (SELECT FROM events e WHERE e.pos = reviews.pos AND instr(e.data, '"status":"completed"'::bytea) = 0);
 DROP INDEX unread_reviews;
 CREATE INDEX unread_reviews ON reviews (failed, pos) WHERE NOT read;
+
+-- The id of the link that carries a code. A link that also lets a machine join carries two.
+ALTER TABLE invites ADD COLUMN link TEXT COLLATE "C" NOT NULL DEFAULT '';
+UPDATE invites SET link = substr(hash, 1, 12);
