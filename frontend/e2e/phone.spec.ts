@@ -61,6 +61,7 @@ test("a viewer's phone reads everything and is offered nothing else", async ({ p
     /^Go to the inbox/,
     "Go to rules",
     "Go to history",
+    "Go to settings",
     "Go to notifications",
     "Go to agents",
     "Go to models",

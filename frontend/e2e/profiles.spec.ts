@@ -6,16 +6,16 @@ const profiles = {
   reader: { allowed_tools: ["read", "grep"], memory: false },
 };
 
-test("a profile is reloaded, and restricts a session, its plan and a single turn", async ({ page, daemon, open }) => {
+test("a new profile is noticed, and restricts a session, its plan and a single turn", async ({
+  page,
+  daemon,
+  open,
+}) => {
   const free = await daemon.session("Free", undefined, { mode: "yolo" });
   await open(free);
   await page.getByRole("link", { name: "Library" }).click();
   await page.getByRole("link", { name: "Profiles" }).click();
-  daemon.configure({ profiles: { reviewer: { max_mode: "nonsense" } } });
-  await button(page, "Reload config.yaml").click();
-  await expect(page.getByRole("alert")).toContainText("max_mode");
   daemon.configure({ profiles });
-  await button(page, "Reload config.yaml").click();
   await expect(page.getByRole("listitem", { name: "reviewer" })).toContainText("Ask mode at most");
   await inspect(page, "profiles");
 
@@ -81,7 +81,7 @@ test("a restricted device is told so, and is offered only what its profile allow
   await guest.goto(command.split("'")[1] ?? "");
   await guest.getByRole("link", { name: "This device is under the profile careful" }).click();
   await expect(guest.getByRole("listitem", { name: "careful" })).toContainText("restricts this device");
-  await expect(button(guest, "Reload config.yaml")).toHaveCount(0);
+  await expect(button(guest, "Add a profile")).toHaveCount(0);
   await guest.getByRole("link", { name: "Memory" }).click();
   await expect(guest.getByText("Nothing is remembered yet")).toBeVisible();
   await expect(button(guest, "Add a memory")).toHaveCount(0);

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useCan, useHub, useMachine } from "../hub/context";
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
+import { useAccess } from "../profiles/useAccess";
 import type { AgentInfo } from "../protocol.gen";
 import { go, show } from "../shell/navigation";
 import { Button } from "../ui/Button";
@@ -22,6 +23,8 @@ export function AgentRow({ agent, compact }: { agent: AgentInfo; compact?: boole
   const hub = useHub();
   const machine = useMachine();
   const [operator, admin] = [useCan("operator"), useCan("admin")];
+  // A login runs on a terminal, which a machine may refuse its hub.
+  const { terminals } = useAccess();
   const { name, title, available, problem, version, install, loggedIn } = agent;
   const builtin = agent.capabilities.context;
   const { run, busy, error } = useAction(async () => {
@@ -32,9 +35,13 @@ export function AgentRow({ agent, compact }: { agent: AgentInfo; compact?: boole
   const failure = error ?? (install?.running ? undefined : install?.error);
   return (
     <li aria-label={title} className={`space-y-2.5 px-4 ${compact ? "py-1" : "py-3"}`}>
-      <div className="flex min-h-7 items-center gap-2">
-        <div className={`min-w-0 flex-1 ${compact ? "items-baseline gap-3 md:flex" : "space-y-0.5"}`}>
-          <p className={`flex shrink-0 items-baseline gap-2 ${compact ? "md:min-w-28" : "font-medium"}`}>
+      <div className="flex min-h-7 flex-wrap items-center justify-end gap-2">
+        <div
+          className={`min-w-0 flex-1 ${compact ? "basis-24 items-baseline gap-3 md:flex" : "basis-32 space-y-0.5 md:basis-48"}`}
+        >
+          <p
+            className={`flex shrink-0 flex-wrap items-baseline gap-x-2 wrap-anywhere ${compact ? "md:min-w-28" : "font-medium"}`}
+          >
             {title}
             {name !== title && !title.endsWith(`(${name})`) && !compact && (
               <code className="text-xs font-normal text-dim">{name}</code>
@@ -75,11 +82,11 @@ export function AgentRow({ agent, compact }: { agent: AgentInfo; compact?: boole
           </Button>
         )}
         {available && admin && !compact && agent.preset === name && (
-          <Button look="quiet" className="max-md:hidden" onClick={() => setAdding(true)}>
+          <Button look="quiet" onClick={() => setAdding(true)}>
             Add an account
           </Button>
         )}
-        {available && admin && agent.preset && (!compact || loggedIn === false) && (
+        {available && admin && terminals && agent.preset && (!compact || loggedIn === false) && (
           <LogIn agent={agent} small={compact} onEnd={run} />
         )}
         {available && operator && !builtin && (

@@ -1,4 +1,5 @@
 import { RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
 import { useCan, useHub, useMachine, useReachable } from "../hub/context";
 import type { Place } from "../hub/overview";
 import { Away } from "../machines/Away";
@@ -13,15 +14,22 @@ import { AgentRow } from "./AgentRow";
 import { Demo } from "./Demo";
 import { useAgents } from "./useAgents";
 
+interface Props {
+  machineId?: string;
+  firstRun?: boolean;
+  /** What follows the list. */
+  more?: ReactNode;
+}
+
 /** A machine's agents. Before there is any session it is also the welcome. */
-export function AgentsPage({ machineId, firstRun }: { machineId?: string; firstRun?: boolean }) {
+export function AgentsPage({ machineId, firstRun, more }: Props) {
   return (
     <MachinePage
       title={firstRun ? "Welcome" : "Agents"}
       route={{ page: "agents", id: machineId }}
       actions={<CheckAgain />}
     >
-      {(place) => <Agents key={place.machine.id} place={place} firstRun={firstRun} />}
+      {(place) => <Agents key={place.machine.id} place={place} firstRun={firstRun} more={more} />}
     </MachinePage>
   );
 }
@@ -37,12 +45,12 @@ function CheckAgain() {
       disabled={!useReachable()}
       onClick={() => machine && hub.refreshAgents(machine.id).catch(complain)}
     >
-      <RefreshCw className="size-3.5" /> Check again
+      <RefreshCw className="size-3.5" /> <span className="max-md:sr-only">Check again</span>
     </Button>
   );
 }
 
-function Agents({ place: { here, label, machine }, firstRun }: { place: Place; firstRun?: boolean }) {
+function Agents({ place: { here, label, machine }, firstRun, more }: Props & { place: Place }) {
   const admin = useCan("admin");
   const { catalog, error } = useAgents();
   const agents = catalog?.agents;
@@ -50,7 +58,7 @@ function Agents({ place: { here, label, machine }, firstRun }: { place: Place; f
     <div className="overflow-y-auto">
       <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
         <div className="space-y-1.5">
-          <h2 className="text-xl font-semibold tracking-tight">
+          <h2 className="text-xl font-semibold tracking-tight wrap-anywhere">
             {firstRun ? "All your coding agents, one inbox" : `Agents on ${here ? "this machine" : label}`}
           </h2>
           <p className="text-dim">
@@ -77,6 +85,7 @@ function Agents({ place: { here, label, machine }, firstRun }: { place: Place; f
         ) : (
           <Busy>Looking for agents…</Busy>
         )}
+        {more}
         <div className="grid gap-5 text-dim md:grid-cols-2">
           <div className="space-y-1">
             <h3 className="font-medium text-text">Not logged in?</h3>
@@ -84,12 +93,14 @@ function Agents({ place: { here, label, machine }, firstRun }: { place: Place; f
               <Advice>Log in starts the agent’s own login, and so does `switchboard agents login NAME`.</Advice>
             </p>
           </div>
-          <div className="space-y-1">
-            <h3 className="font-medium text-text">Another agent?</h3>
-            <p>
-              <Advice>Any program that speaks ACP can be added under `agents` in Switchboard’s `config.yaml`.</Advice>
-            </p>
-          </div>
+          {!more && (
+            <div className="space-y-1">
+              <h3 className="font-medium text-text">Another agent?</h3>
+              <p>
+                <Advice>Any program that speaks ACP can be added under Agents in Settings.</Advice>
+              </p>
+            </div>
+          )}
           <div className="space-y-1">
             <h3 className="font-medium text-text">Other machines?</h3>
             <p>

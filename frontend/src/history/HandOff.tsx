@@ -9,7 +9,7 @@ import { Away } from "../machines/Away";
 import { FolderField } from "../newsession/FolderField";
 import { machineOptions } from "../newsession/options";
 import type { Machine, Session } from "../protocol.gen";
-import { dismiss, type Target } from "../shell/navigation";
+import { dismiss, href, type Target } from "../shell/navigation";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Choices, Form } from "../ui/Form";
 import { tilde } from "../ui/format";
@@ -117,7 +117,15 @@ function Destination({
         onChange={(agent) => setForm({ ...form, agent })}
       >
         {catalog
-          ? !agent && <p className="text-dim">No agent is ready on {machine.name}. Install one on the Machines page.</p>
+          ? !agent && (
+              <p className="text-dim">
+                No agent is ready on {machine.name}. Install one under{" "}
+                <a href={href({ page: "agents", id: machine.id })} className="text-accent underline" onClick={dismiss}>
+                  Agents in Settings
+                </a>
+                .
+              </p>
+            )
           : machine.online && (error ? <Problem message={error} /> : <Busy>Looking for agents…</Busy>)}
       </Choices>
       <FolderField

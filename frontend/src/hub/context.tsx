@@ -6,10 +6,10 @@ import { originOf } from "../worktrees/origin";
 import { accessOf } from "./access";
 import type { Hub, HubState } from "./hub";
 import { useOverview } from "./hubs";
+import { MachineContext } from "./machineContext";
 import { allows, roleOn } from "./roles";
 
 const HubContext = createContext<Hub | undefined>(undefined);
-const MachineContext = createContext<string | undefined>(undefined);
 /** The session that everything beneath is about. */
 export const SessionContext = createContext<string | undefined>(undefined);
 

@@ -18,6 +18,7 @@ const memoryChanges: (keyof Methods)[] = [
   "memory/relax",
   "memory/summarize",
 ];
+const configChanges: (keyof Methods)[] = ["config/reload", "config/set", "config/setDefaultMode", "config/write"];
 const modelChanges: (keyof Methods)[] = [
   "provider/save",
   "provider/remove",
@@ -25,26 +26,30 @@ const modelChanges: (keyof Methods)[] = [
   "model/setDefault",
   "model/setWindow",
 ];
-const skillChanges: (keyof Methods)[] = ["skill/save", "workspace/trust"];
+const skillChanges: (keyof Methods)[] = ["skill/save", "template/save", "library/edit", "workspace/trust"];
 
 /**
  * The answers that change with no word from the hub. Each is read again when the window gets the focus, and when
  * its hub or a machine comes back. Whatever is not listed is read once, which a draft or a preview relies on.
  */
 export const freshness: Partial<Record<Source, Freshness>> = {
-  "access/get": { every: 10_000, after: ["config/reload"] },
-  "agent/list": { every: 5000, after: modelChanges },
+  "access/get": { every: 10_000, after: configChanges },
+  "agent/list": { every: 5000, after: [...modelChanges, ...configChanges] },
   "audit/list": { every: 10_000 },
+  "config/get": { every: 3000, after: configChanges },
+  "config/read": { every: 3000, after: configChanges },
   "cost/get": { every: 60_000 },
   "device/list": { every: 3000, after: ["device/revoke", "machine/forget"] },
   "hub/status": { every: 3000, after: ["hub/listen"] },
+  "invite/list": { every: 3000, after: ["invite/create", "invite/cancel", "device/revoke"] },
+  "library/read": { every: 3000 },
   "link/list": { every: 3000, after: ["link/join", "link/leave", "link/setTerminals"] },
   "machine/list": { every: 3000 },
   "memory/list": { every: 10_000, after: memoryChanges },
   "plugin/list": { every: 10_000, after: ["plugin/reload"] },
   "process/list": { every: 3000, after: ["process/stop", "script/start", "script/stop", "terminal/close"] },
   "process/log": { every: 2000 },
-  "profile/list": { every: 10_000, after: ["config/reload"] },
+  "profile/list": { every: 5000, after: configChanges },
   // Asking for its models is what finds a provider's problem.
   "provider/list": { every: 5000, after: [...modelChanges, "model/list"] },
   // The session's home asks GitHub once a minute at most.
@@ -52,7 +57,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "sandbox/status": { every: 60_000 },
   "rule/list": { every: 5000, after: ["rule/add", "rule/addAll", "rule/remove"] },
   "script/list": { every: 3000, after: ["process/stop", "script/start", "script/stop", "worktree/init"] },
-  "skill/list": { every: 10_000, after: skillChanges },
+  "skill/list": { every: 5000, after: skillChanges },
   "terminal/list": { every: 2000, after: ["terminal/open", "terminal/close"] },
   "webhook/get": { every: 10_000, after: ["webhook/configure", "webhook/test"] },
 
@@ -63,7 +68,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "changes/diff": { after: ["changes/list"] },
   "command/list": { after: [...skillChanges, "plugin/reload"] },
   "git/status": { after: ["git/commit", "git/push", "git/merge"] },
-  "model/list": { after: [...modelChanges, "config/reload"] },
+  "model/list": { after: [...modelChanges, ...configChanges] },
   "plugin/footer": { after: ["plugin/reload"] },
   "service/status": { after: ["service/install", "service/uninstall"] },
   "session/list": {},

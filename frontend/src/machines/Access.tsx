@@ -13,7 +13,7 @@ export function Section({ title, action, children }: { title: string; action?: R
   return (
     <section aria-label={title} className="space-y-2">
       <div className="flex min-h-7 items-center justify-between gap-3">
-        <h2 className="font-semibold">{title}</h2>
+        <h2 className="min-w-0 font-semibold wrap-anywhere">{title}</h2>
         {action}
       </div>
       {children}
@@ -66,7 +66,7 @@ export function Listening({ network: { url, listen, fingerprint, fixed, problem 
   );
 }
 
-function Holder({ name, action, children }: { name: string; action: ReactNode; children: ReactNode }) {
+export function Holder({ name, action, children }: { name: string; action: ReactNode; children: ReactNode }) {
   return (
     <li aria-label={name} className="flex items-center gap-3 px-4 py-2.5">
       <div className="min-w-0 flex-1 wrap-anywhere">

@@ -10,7 +10,7 @@ export function Away({ className = "", children }: { className?: string; childre
   return (
     <p role="status" className={`flex gap-2 text-dim ${className}`}>
       <CloudOff className="mt-[3px]" />
-      <span>
+      <span className="min-w-0 wrap-anywhere">
         <span className="text-text">
           {machine.name} {absence(machine, now)}.
         </span>{" "}

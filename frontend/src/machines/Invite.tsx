@@ -8,6 +8,7 @@ import { CopyButton } from "../ui/CopyButton";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Field, Form } from "../ui/Form";
 import { duration } from "../ui/format";
+import { complain } from "../ui/toasts";
 import { ListenForm, useNetwork } from "./Listen";
 
 const QRCode = lazy(() => import("./QRCode"));
@@ -70,7 +71,9 @@ export function Invite() {
   );
 }
 
-function Made({ role, join, link, expiresAt, onAgain }: InviteParams & InviteResult & { onAgain(): void }) {
+function Made({ id, role, join, link, expiresAt, onAgain }: InviteParams & InviteResult & { onAgain(): void }) {
+  const hub = useHub();
+  const cancel = () => hub.call("invite/cancel", { inviteId: id }).then(onAgain, complain);
   const left = Date.parse(expiresAt) - useHubNow(1000);
   const command = `switchboard ${role === "machine" ? "join" : join ? "connect --join" : "connect"} '${link}'`;
   return (
@@ -102,7 +105,7 @@ function Made({ role, join, link, expiresAt, onAgain }: InviteParams & InviteRes
                 <p className="font-medium">On a phone, scan this</p>
                 <p className="text-dim">
                   If the hub made its own certificate, the browser warns about it. Compare its SHA-256 with the
-                  fingerprint on the Machines page before you go on.
+                  fingerprint under Machines in Settings before you go on.
                 </p>
               </div>
             </div>
@@ -115,11 +118,11 @@ function Made({ role, join, link, expiresAt, onAgain }: InviteParams & InviteRes
           change where the hub listens.
         </p>
       )}
-      <div className="flex items-center gap-3">
-        <p className="mr-auto text-dim">
+      <div className="flex flex-wrap items-center justify-end gap-2">
+        <p className="flex-1 basis-48 text-dim">
           {left > 0 ? `Works once, for anyone who has it. Expires in ${duration(left)}.` : "This link has expired."}
         </p>
-        {left <= 0 && <Button onClick={onAgain}>Make another</Button>}
+        {left > 0 ? <Button onClick={cancel}>Cancel the link</Button> : <Button onClick={onAgain}>Make another</Button>}
         <Button look="main" onClick={dismiss}>
           Done
         </Button>

@@ -34,14 +34,17 @@ export function MachinePage({ title, route: { page, id }, actions, children }: P
     <Through hub={place.hub} machineId={place.machine.id}>
       <Header title={title}>
         {places.length > 1 && (
-          <Picker
-            label="Machine"
-            value={place.machine.id}
-            options={places.map(({ machine, label }) => ({ id: machine.id, name: label }))}
-            onChange={(id) => go({ page, id })}
-          >
-            On {place.label}
-          </Picker>
+          // A long name gives way to the title and the actions.
+          <div className="flex min-w-0 flex-1 *:[button]:min-w-0 *:[button]:shrink">
+            <Picker
+              label="Machine"
+              value={place.machine.id}
+              options={places.map(({ machine, label }) => ({ id: machine.id, name: label }))}
+              onChange={(id) => go({ page, id })}
+            >
+              On {place.label}
+            </Picker>
+          </div>
         )}
         {actions}
       </Header>

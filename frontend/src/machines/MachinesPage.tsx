@@ -10,6 +10,7 @@ import { Blank } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { Devices, JoinedHubs, Listening, Section } from "./Access";
 import { askToRemove } from "./Connect";
+import { Invites } from "./Invites";
 import { MachineCard } from "./MachineCard";
 import { Service } from "./Service";
 
@@ -100,6 +101,7 @@ function HubPage() {
           <>
             <Listening network={facts.network} />
             {facts.devices && <Devices devices={facts.devices} />}
+            {admin && <Invites />}
             {machines.some(({ local }) => local) && <JoinedHubs joined={facts.joined} />}
             {admin && <Service />}
           </>

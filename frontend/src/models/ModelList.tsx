@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Result } from "../hub/connection";
 import { useCan, useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
+import { useSetting } from "../settings/useConfig";
 import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
 import { Problem } from "../ui/Problem";
@@ -16,6 +17,7 @@ export function ModelList({ models, defaultModel }: Result<"model/list">) {
   const hub = useHub();
   const machine = addressOf(useMachine());
   const [operator, admin] = [useCan("operator"), useCan("admin")];
+  const fixed = Boolean(useSetting("default_model")?.value);
   const [search, setSearch] = useState("");
   const [shown, setShown] = useState(page);
   const refresh = useAction(() => hub.call("model/refresh", { machine }));
@@ -59,7 +61,7 @@ export function ModelList({ models, defaultModel }: Result<"model/list">) {
       ) : (
         <ul className="box divide-y">
           {found.slice(0, shown).map((model) => (
-            <ModelRow key={model.id} model={model} isDefault={model.id === defaultModel} />
+            <ModelRow key={model.id} model={model} defaultIsFixed={fixed} isDefault={model.id === defaultModel} />
           ))}
         </ul>
       )}

@@ -8,7 +8,14 @@ import { Problem } from "../ui/Problem";
 import { complain } from "../ui/toasts";
 import { WindowDialog } from "./WindowDialog";
 
-export function ModelRow({ model, isDefault }: { model: ModelInfo; isDefault: boolean }) {
+interface Props {
+  model: ModelInfo;
+  isDefault: boolean;
+  /** Set if config.yaml names the default. */
+  defaultIsFixed: boolean;
+}
+
+export function ModelRow({ model, isDefault, defaultIsFixed }: Props) {
   const hub = useHub();
   const machine = addressOf(useMachine());
   const admin = useCan("admin");
@@ -35,7 +42,7 @@ export function ModelRow({ model, isDefault }: { model: ModelInfo; isDefault: bo
         )}
         <div className="flex w-[104px] shrink-0 justify-end">
           {isDefault && <span className="px-2 font-medium text-ok">Default</span>}
-          {admin && !isDefault && (
+          {admin && !isDefault && !defaultIsFixed && (
             <Button look="quiet" small onClick={makeDefault}>
               Make default
             </Button>

@@ -6,11 +6,13 @@ import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useCall } from "../hub/useCall";
 import { Away } from "../machines/Away";
+import { Confined } from "../machines/Confined";
 import { MachinePage } from "../machines/MachinePage";
 import type { ProviderInfo } from "../protocol.gen";
+import { BuiltinSettings } from "../settings/BuiltinSettings";
 import { ask, show } from "../shell/navigation";
 import { Button } from "../ui/Button";
-import { Blank, Part } from "../ui/Part";
+import { Blank, Loading, Part } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 import { ModelList } from "./ModelList";
@@ -27,10 +29,13 @@ export function ModelsPage({ machineId }: { machineId?: string }) {
   return (
     <MachinePage title="Models" route={{ page: "models", id: machineId }} actions={<Start />}>
       {({ machine }) => (
-        <div key={machine.id} className="overflow-y-auto">
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it, and a viewer has no controls in it
+        <div key={machine.id} tabIndex={0} className="relative overflow-y-auto -outline-offset-2">
           <div className="column max-w-[800px] space-y-7 py-6 md:py-8">
             <Away>Its models can be seen and changed once it is back.</Away>
+            <Confined what="providers" />
             {machine.online && <Settings />}
+            <BuiltinSettings />
           </div>
         </div>
       )}
@@ -56,11 +61,13 @@ function Settings() {
   const admin = useCan("admin");
   const [dialog, setDialog] = useState<{ provider?: ProviderInfo }>();
   const models = useCall("model/list", { machine });
-  const listed = useCall("provider/list", { machine });
+  const listed = useCall("provider/list", { machine }, { enabled: !at?.allowDirs });
   // Whether the built-in agent is available depends on its providers.
   useAgents();
   const providers = listed.value?.providers;
   const error = listed.error ?? models.error;
+
+  if (at?.allowDirs) return models.value ? <ModelList {...models.value} /> : <Loading of={models} />;
 
   const remove = ({ name }: ProviderInfo) =>
     ask({
@@ -95,8 +102,8 @@ function Settings() {
               const { name, api, baseUrl, source, hasKey, headers, problem } = provider;
               return (
                 <li key={name} aria-label={name} className="space-y-2.5 px-4 py-3">
-                  <div className="flex items-center gap-1">
-                    <div className="min-w-0 flex-1 space-y-0.5 wrap-anywhere">
+                  <div className="flex flex-wrap items-center justify-end gap-1">
+                    <div className="min-w-0 flex-1 basis-56 space-y-0.5 wrap-anywhere">
                       <p className="font-medium">
                         {name} <span className="ml-1 text-xs font-normal text-dim">{sources[source]}</span>
                       </p>

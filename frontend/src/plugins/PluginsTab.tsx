@@ -3,6 +3,7 @@ import { useCan, useHub, useMachine, useNow, useReachable } from "../hub/context
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useCall } from "../hub/useCall";
+import { Confined } from "../machines/Confined";
 import { ago } from "../machines/presence";
 import type { Plugin } from "../protocol.gen";
 import { Button } from "../ui/Button";
@@ -18,11 +19,12 @@ export function PluginsTab() {
   const at = useMachine();
   const machine = addressOf(at);
   const canReload = [useCan("admin"), useReachable()].every(Boolean);
-  const listed = useCall("plugin/list", { machine });
+  const listed = useCall("plugin/list", { machine }, { enabled: !at?.allowDirs });
   const reload = useAction(async () => {
     await hub.call("plugin/reload", { machine });
     toast("Reloaded, for live sessions too.");
   });
+  if (at?.allowDirs) return <Confined what="plugins" />;
   const plugins = listed.value?.plugins;
   return (
     <Part

@@ -18,7 +18,8 @@ export function ProfileField({ value, hint, onChange }: Props) {
   const defined = useMachine()
     ? own
     : Object.fromEntries(Object.values(all).flatMap((each) => Object.entries(each ?? {})));
-  const names = Object.keys(defined);
+  // A chosen one that the machine lacks stays in view, so that it can be taken off.
+  const names = [...new Set([...Object.keys(defined), value])].filter(Boolean);
   if (names.length === 0) return null;
   const options: Record<string, string> = { "": "None", ...Object.fromEntries(names.map((name) => [name, name])) };
   return (

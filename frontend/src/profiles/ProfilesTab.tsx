@@ -1,54 +1,38 @@
-import { RefreshCw } from "lucide-react";
-import { useState } from "react";
-import { useHub, useMachine, useReachable } from "../hub/context";
+import { useMachine } from "../hub/context";
 import type { Profile } from "../protocol.gen";
-import { Button } from "../ui/Button";
+import { AddEntry, ChangeEntry } from "../settings/EntryButtons";
+import { useConfig } from "../settings/useConfig";
 import { Chip } from "../ui/Chip";
 import { Blank, Loading, Part } from "../ui/Part";
 import { Problem } from "../ui/Problem";
-import { useAction } from "../ui/useAction";
-import { reloadConfig } from "./reload";
-import { useAccess, useBuiltinOnly } from "./useAccess";
+import { profileKind } from "./profileKind";
+import { useBuiltinOnly } from "./useAccess";
 import { useProfileList, useUnder } from "./useProfiles";
-import { restrictions } from "./wording";
-
-const example = `profiles:
-  reviewer:
-    max_mode: ask
-    allowed_tools: [read, grep]
-    persona: Reviewer`;
+import { restrictions, theProfiles } from "./wording";
 
 export function ProfilesTab() {
-  const hub = useHub();
   const machine = useMachine();
   const under = useUnder();
-  const canReload = [useAccess().configure, useReachable()].every(Boolean);
   const listed = useProfileList();
-  const [outcome, setOutcome] = useState<string>();
-  const reload = useAction(async () => {
-    setOutcome(undefined);
-    setOutcome(await reloadConfig(hub, machine));
-  });
+  const mayWrite = useConfig().value?.mayWrite;
   const profiles = listed.value && Object.entries(listed.value);
+  const lacking = under.filter((name) => listed.value && !Object.hasOwn(listed.value, name));
   const builtinOnly = useBuiltinOnly(Object.keys(listed.value ?? {}));
+  const whereChanged = mayWrite ? "" : " Only an admin on the machine itself can change them.";
   return (
     <Part
       title="Profiles"
-      about="Named restrictions for a session, a turn, a device or a hub."
-      action={
-        canReload && (
-          <Button disabled={reload.busy} onClick={reload.run}>
-            <RefreshCw /> Reload config.yaml
-          </Button>
-        )
-      }
+      about={`Named restrictions for a session, a turn, a device or a hub.${whereChanged}`}
+      action={<AddEntry kind={profileKind} />}
     >
-      {reload.error && <Problem message={reload.error} />}
-      <p role="status" className="rounded-lg bg-sunk px-4 py-2.5 empty:hidden">
-        {outcome}
-      </p>
       <Loading of={listed} />
-      {profiles?.length === 0 && <Blank example={example}>There is none yet. Add one to `config.yaml`:</Blank>}
+      {lacking.length > 0 && (
+        <Problem
+          quiet
+          message={`This device is under ${theProfiles(lacking)}, which ${machine?.name} does not define. It can start no turn there.`}
+        />
+      )}
+      {profiles?.length === 0 && <Blank>There is none yet.</Blank>}
       <ul className="box divide-y empty:hidden">
         {profiles?.map(([name, profile]) => (
           <ProfileRow
@@ -80,9 +64,12 @@ function ProfileRow({ name, profile, own, builtinOnly }: RowProps) {
   ];
   return (
     <li aria-label={name} className="space-y-2 px-4 py-3 wrap-anywhere">
-      <p className="font-medium">
-        {name} <span className="ml-1 text-xs font-normal text-dim">{facts.filter(Boolean).join(" · ")}</span>
-      </p>
+      <div className="flex flex-wrap items-center justify-end gap-x-3 gap-y-1">
+        <p className="min-w-0 flex-1 basis-48 font-medium">
+          {name} <span className="ml-1 text-xs font-normal text-dim">{facts.filter(Boolean).join(" · ")}</span>
+        </p>
+        <ChangeEntry kind={profileKind} name={name} />
+      </div>
       <div className="flex flex-wrap gap-1.5 text-xs text-dim">
         {phrases.length === 0 ? "Restricts nothing" : phrases.map((phrase) => <Chip key={phrase}>{phrase}</Chip>)}
       </div>

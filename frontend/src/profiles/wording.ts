@@ -19,7 +19,7 @@ export function restrictions(profile: Profile) {
 }
 
 export function summary(profile?: Profile) {
-  if (!profile) return "Its limits are not known";
+  if (!profile) return "The machine does not define it or cannot use it, so no turn starts under it";
   const phrases = restrictions(profile);
   if (profile.context) phrases.push("Adds context");
   return phrases.join(" · ") || "Restricts nothing";

@@ -2,7 +2,10 @@ import { AgentsPage } from "../agents/AgentsPage";
 import { NotificationsPage } from "../attention/NotificationsPage";
 import { MachinesPage } from "../machines/MachinesPage";
 import { ModelsPage } from "../models/ModelsPage";
+import { FilePage } from "./FilePage";
 import { GeneralPage } from "./GeneralPage";
+import { Programs } from "./Programs";
+import { SandboxPage } from "./SandboxPage";
 import { SectionLinks } from "./SectionLinks";
 import type { Section } from "./sections";
 
@@ -16,7 +19,9 @@ interface Props {
 export function SettingsPage({ section, id, firstRun }: Props) {
   const pages = {
     settings: <GeneralPage machineId={id} />,
-    agents: <AgentsPage machineId={id} firstRun={firstRun} />,
+    agents: <AgentsPage machineId={id} firstRun={firstRun} more={<Programs />} />,
+    sandbox: <SandboxPage machineId={id} />,
+    config: <FilePage machineId={id} />,
     models: <ModelsPage machineId={id} />,
     machines: <MachinesPage hubName={id} />,
     notifications: <NotificationsPage />,

@@ -2,8 +2,10 @@ export const sections = {
   settings: "General",
   agents: "Agents",
   models: "Models",
+  sandbox: "Sandbox",
   machines: "Machines",
   notifications: "Notifications",
+  config: "config.yaml",
 };
 
 export type Section = keyof typeof sections;

@@ -14,6 +14,7 @@ import { native } from "../native";
 import { NewSession } from "../newsession/NewSession";
 import { AccessReads } from "../profiles/AccessReads";
 import { Panes } from "../session/Panes";
+import { ConfigFaults } from "../settings/ConfigFaults";
 import { isSection } from "../settings/sections";
 import { Sidebar } from "../sidebar/Sidebar";
 import { modifier, useKeys } from "../ui/keys";
@@ -95,6 +96,7 @@ function Shell() {
       <main className="flex min-w-0 flex-1 flex-col">
         <Outages />
         <Upgrade />
+        <ConfigFaults />
         <Boundary key={pageKey(route)}>
           {route.page === "session" ? (
             <Panes id={route.id} />

@@ -27,7 +27,7 @@ export function Gate() {
             <Advice>
               {besideOwnHub()
                 ? "Run `switchboard open` on the hub’s machine for a new one."
-                : "An admin of this hub makes one with Invite, on the Machines page."}
+                : "An admin of this hub makes one with Invite, among the machines in its settings."}
             </Advice>
           </p>
         </Empty>

@@ -1,5 +1,5 @@
-import { GraduationCap, ShieldCheck, ShieldQuestion } from "lucide-react";
-import { useState } from "react";
+import { GraduationCap, Plus, ShieldCheck, ShieldQuestion } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { useHub, useMachine, useReachable } from "../hub/context";
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
@@ -14,6 +14,8 @@ import { Blank, Loading, Part } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { useAction } from "../ui/useAction";
 import { useDebounced } from "../ui/useDebounced";
+import { EditFile } from "./EditFile";
+import { NewFile } from "./NewFile";
 import { PickSession } from "./PickSession";
 
 export function SkillsTab() {
@@ -26,6 +28,7 @@ export function SkillsTab() {
   const chosen = useShownWorkspace((shown) => shown[machineId]) ?? lastUsed;
   const workspace = useDebounced(chosen.trim());
   const [picking, setPicking] = useState(false);
+  const [making, setMaking] = useState<"skill" | "template">();
   // The last list shows while another is read, so each says which workspace it is of.
   async function read() {
     const skills = await hub.call("skill/list", { machine, workspace: workspace || undefined });
@@ -33,6 +36,11 @@ export function SkillsTab() {
   }
   const listed = useRead("skill/list", ["with workspace", machine, workspace], read, { keepLast: true });
   const found = listed.error ? undefined : listed.value;
+  // A machine that shows this hub only some folders keeps its own files to itself.
+  const mayMake = mayChange && Boolean(found?.workspace || !at?.allowDirs);
+  const editor = (name: string, file: string, inWorkspace: boolean) =>
+    mayChange &&
+    (inWorkspace || !at?.allowDirs) && <EditFile name={name} file={file} workspace={found?.workspace ?? ""} />;
   return (
     <>
       <div className="space-y-3">
@@ -50,7 +58,9 @@ export function SkillsTab() {
           {found.problems.length > 0 && (
             <Part title="Not in use" about="The others still load. A change to a file needs no reload.">
               {found.problems.map(({ file, fault }) => (
-                <Problem key={file} quiet message={`\`${tilde(file, at?.homeDir)}\` ${messageOf(fault)}`} />
+                <Problem key={file} quiet message={`\`${tilde(file, at?.homeDir)}\` ${messageOf(fault)}`}>
+                  {/\.md$/i.test(file) && editor(tilde(file, at?.homeDir), file, false)}
+                </Problem>
               ))}
             </Part>
           )}
@@ -58,24 +68,49 @@ export function SkillsTab() {
             title="Skills"
             about="Instructions for one kind of task. `/skill:NAME` gives one to any agent."
             action={
-              mayChange && (
-                <Button onClick={() => setPicking(true)}>
-                  <GraduationCap /> Capture from a session
+              <div className="flex flex-wrap gap-2 empty:hidden">
+                {mayChange && (
+                  <Button onClick={() => setPicking(true)}>
+                    <GraduationCap /> Capture from a session
+                  </Button>
+                )}
+                {mayMake && (
+                  <Button onClick={() => setMaking("skill")}>
+                    <Plus /> New skill
+                  </Button>
+                )}
+              </div>
+            }
+          >
+            <Files prefix="/skill:" files={found.skills} editor={editor}>
+              There is none yet. A skill is `skills/NAME/SKILL.md`, in Switchboard’s home folder or in `~/.agents`.
+            </Files>
+          </Part>
+          <Part
+            title="Prompt templates"
+            about="Saved prompts. `/NAME args` sends one, with `$ARGUMENTS` filled in."
+            action={
+              mayMake && (
+                <Button onClick={() => setMaking("template")}>
+                  <Plus /> New template
                 </Button>
               )
             }
           >
-            <Files prefix="/skill:" files={found.skills}>
-              There is none yet. A skill is `skills/NAME/SKILL.md`, in Switchboard’s home folder or in `~/.agents`.
-            </Files>
-          </Part>
-          <Part title="Prompt templates" about="Saved prompts. `/NAME args` sends one, with `$ARGUMENTS` filled in.">
-            <Files prefix="/" files={found.templates}>
+            <Files prefix="/" files={found.templates} editor={editor}>
               There is none yet. A template is `prompts/NAME.md`, in Switchboard’s home folder or a workspace’s
               `.switchboard`.
             </Files>
           </Part>
         </>
+      )}
+      {found && making && (
+        <NewFile
+          kind={making}
+          workspace={found.workspace}
+          trusted={found.trusted}
+          onClose={() => setMaking(undefined)}
+        />
       )}
       {picking && <PickSession onClose={() => setPicking(false)} />}
     </>
@@ -110,22 +145,32 @@ function Trusting(props: Trust & { workspace: string; mayChange: boolean }) {
   );
 }
 
-/** A list of skills or templates. Its child is what to say if there is none. */
-function Files({ prefix, files, children }: { prefix: string; files: Template[]; children: string }) {
+interface FilesProps {
+  prefix: string;
+  files: Template[];
+  editor(name: string, file: string, inWorkspace: boolean): ReactNode;
+  /** What to say if there is none. */
+  children: string;
+}
+
+function Files({ prefix, files, editor, children }: FilesProps) {
   const home = useMachine()?.homeDir;
   if (files.length === 0) return <Blank>{children}</Blank>;
   return (
     <ul className="box divide-y">
       {files.map(({ name, description, argumentHint, file, inWorkspace }) => (
-        <li key={name} aria-label={name} className="space-y-0.5 px-4 py-2.5 wrap-anywhere">
-          <code className="block font-medium">
-            {prefix + name} <span className="font-normal text-dim">{argumentHint}</span>
-          </code>
-          <p>{description}</p>
-          <p className="text-xs text-dim">
-            {inWorkspace && "The workspace’s own · "}
-            {tilde(file, home)}
-          </p>
+        <li key={name} aria-label={name} className="flex items-center gap-3 px-4 py-2.5">
+          <div className="min-w-0 flex-1 space-y-0.5 wrap-anywhere">
+            <code className="block font-medium">
+              {prefix + name} <span className="font-normal text-dim">{argumentHint}</span>
+            </code>
+            <p>{description}</p>
+            <p className="text-xs text-dim">
+              {inWorkspace && "The workspace’s own · "}
+              {tilde(file, home)}
+            </p>
+          </div>
+          {editor(prefix + name, file, inWorkspace)}
         </li>
       ))}
     </ul>

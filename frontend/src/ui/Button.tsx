@@ -16,7 +16,7 @@ interface Props extends ComponentProps<"button"> {
 }
 
 export function Button({ look = "plain", small, hint, className = "", children, ...rest }: Props) {
-  const size = small ? "h-7 px-2" : "h-[34px] px-3 max-md:h-10";
+  const size = small ? "h-7 px-2 max-md:h-10 max-md:min-w-10" : "h-[34px] px-3 max-md:h-10";
   return (
     <button
       type="button"
@@ -40,14 +40,7 @@ export function IconButton({
   ...rest
 }: Props & { icon: LucideIcon; label: string }) {
   return (
-    <Button
-      look="quiet"
-      small
-      aria-label={label}
-      title={label}
-      className={`w-7 px-0! max-md:size-9 ${className}`}
-      {...rest}
-    >
+    <Button look="quiet" small aria-label={label} title={label} className={`w-7 px-0! ${className}`} {...rest}>
       <Icon />
     </Button>
   );

@@ -3,9 +3,10 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { Button } from "./Button";
 
-export const menuList = "floating max-w-80 min-w-44 overflow-y-auto p-1 text-text outline-none";
+export const menuList =
+  "floating max-w-[min(320px,100vw-16px)] min-w-44 wrap-anywhere overflow-y-auto p-1 text-text outline-none";
 export const menuItem =
-  "flex cursor-pointer gap-2 rounded-md px-2.5 py-1.5 outline-none data-highlighted:bg-sel data-disabled:cursor-default data-disabled:text-dim";
+  "flex cursor-pointer gap-2 rounded-md px-2.5 py-1.5 max-md:py-2.5 outline-none data-highlighted:bg-sel data-disabled:cursor-default data-disabled:text-dim";
 
 export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
   return (

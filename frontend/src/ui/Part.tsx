@@ -7,7 +7,7 @@ export function Part(props: { title: string; about: string; action?: ReactNode; 
   return (
     <section aria-label={title} className="flex flex-col gap-3">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <div className="min-w-0 flex-1 basis-64">
+        <div className="min-w-0 flex-1 basis-64 wrap-anywhere">
           <h2 className="text-base font-semibold">{title}</h2>
           <p className="text-dim">
             <Advice>{about}</Advice>

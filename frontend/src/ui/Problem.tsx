@@ -1,5 +1,6 @@
 import { CircleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { LinkedText } from "../settings/LinkedText";
 import { Button } from "./Button";
 import { stripEscapes } from "./text";
 
@@ -11,7 +12,7 @@ export function Advice({ children }: { children: string }) {
         {part[1]}
       </code>
     ) : (
-      part[0]
+      <LinkedText key={part.index}>{part[0]}</LinkedText>
     ),
   );
 }

@@ -14,7 +14,7 @@ export function Select<T extends string>({ label, bare, value, options, onChange
   return (
     <label className="relative block min-w-0">
       <span className={bare ? "sr-only" : "mb-2 block font-medium"}>{label}</span>
-      <ChevronDown className="pointer-events-none absolute right-2.5 bottom-2.5 text-dim" />
+      <ChevronDown className="pointer-events-none absolute right-2.5 bottom-2.5 text-dim max-md:bottom-3" />
       <select
         className="field h-[34px] appearance-none truncate pr-7"
         value={value}
