@@ -83,7 +83,7 @@ func TestFortySessionsOnThreeMachinesAreWorkedThroughByKeyboard(t *testing.T) {
 	k.Count("[data-session]", 39)
 	k.Count("[data-group]", len(backlog))
 	k.Count(`[aria-label="Needs you"] a`, 2)
-	k.Press("ctrl+j")
+	k.Press("ctrl+g")
 	k.See("h1", "Add coupon codes")
 	k.Do("Show or hide changes")
 	k.See(`[aria-label="Changes"]`, "discount")

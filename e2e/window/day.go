@@ -50,6 +50,7 @@ func (k Keyboard) Do(action string) {
 	k.typeText(action)
 	k.see(`[cmdk-item][aria-selected="true"]`, action)
 	k.Press("Return")
+	k.Count("[cmdk-input]", 0)
 }
 
 // Approve answers the request that the inbox shows first.
@@ -62,4 +63,8 @@ func (k Keyboard) Approve(text string) {
 }
 
 // Picture saves the window alone under build/cache.
-func (k Keyboard) Picture(name string) { k.capture(k.id, name) }
+func (k Keyboard) Picture(name string) {
+	// Nothing tells when the page has been painted.
+	k.xdotool("sleep 1")
+	k.capture(k.id, name)
+}

@@ -212,7 +212,7 @@ test("the demo opens beside the first run, says that its model is scripted, and 
   await expect(button(page, "Set up a model")).toBeVisible();
   await inspect(page, "first-run-demo");
   const [demo] = await Promise.all([context.waitForEvent("page"), button(page, "Try the demo").click()]);
-  const sessions = demo.getByRole("region", { name: "demo" });
+  const sessions = demo.getByRole("navigation", { name: "Sessions" });
   await expect(sessions.getByRole("link", { name: "Add a way to whisper" })).toBeVisible();
   await sessions.getByRole("link", { name: "Fix the failing test" }).click();
   await expect(demo.getByText("The model is scripted")).toBeVisible();

@@ -113,7 +113,7 @@ test("keys go from session to session, stop a turn and bring earlier prompts bac
   await composer(page).fill("Unsent");
   await page.keyboard.press("Alt+ArrowDown");
   await expect(heading(page)).toHaveText("Older");
-  await page.keyboard.press("ControlOrMeta+j");
+  await page.keyboard.press("ControlOrMeta+g");
   await expect(heading(page)).toHaveText("Asking");
   await page.keyboard.press("Alt+ArrowDown");
   await expect(heading(page)).toHaveText("Newer");

@@ -61,7 +61,9 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
   const share = contextShare(usage);
   return (
     <div className="flex shrink-0 items-center gap-1">
-      <span className="mr-2 text-xs text-dim in-data-pane:hidden max-md:hidden">
+      <span
+        className={`mr-2 text-xs text-dim in-data-pane:hidden max-md:hidden ${panel === "changes" || panel === "files" ? "hidden" : ""}`}
+      >
         {[share && `Context ${share}`, cost(usage)].filter(Boolean).join(" · ")}
       </span>
       {running && operator && (

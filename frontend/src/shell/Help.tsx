@@ -9,7 +9,7 @@ const groups = {
     "New session": "N",
     "Go to the inbox": "I",
     "Next or previous session": `${alt} ↓ ↑`,
-    "Next session that needs me": `${modifier} J`,
+    "Next session that needs me": `${modifier} G`,
     "Filter the sessions": `${modifier} E`,
     "This list": "?",
   },

@@ -68,7 +68,7 @@ export function generalActions(overview: Overview) {
 function listActions(): Action[] {
   const grouping = useView.getState().grouping === "project" ? "machine" : "project";
   return [
-    { name: "Next session that needs me", key: `${modifier} J`, run: stepToNeed },
+    { name: "Next session that needs me", key: `${modifier} G`, run: stepToNeed },
     { name: "Next session", key: `${alt} ↓`, run: () => stepSession(1) },
     { name: "Previous session", key: `${alt} ↑`, run: () => stepSession(-1) },
     // The palette has to give the focus up first.

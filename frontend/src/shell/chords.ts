@@ -24,7 +24,7 @@ function actionOf({ key, code, ctrlKey, metaKey, altKey, shiftKey, repeat }: Key
     return () => stepSession(key === "ArrowDown" ? 1 : -1);
   if (altKey || repeat || !(modifier === "⌘" ? metaKey : ctrlKey)) return undefined;
   if (key === ".") return stopOpenSession;
-  if (key.toLowerCase() === "j" && !shiftKey) return stepToNeed;
+  if (key.toLowerCase() === "g" && !shiftKey) return stepToNeed;
   if (key.toLowerCase() === "e" && !shiftKey) return focusFilter;
   // Some layouts have no key of its own for a backslash.
   if (key === "\\" || key === "|" || code === "Backslash") return shiftKey ? closeOther : splitOrExplain;
