@@ -80,17 +80,17 @@ test("a provider gets a header that is never shown again, and a model gets a win
   await page.getByPlaceholder("Search 300 models").fill("coder-299");
   const model = page.getByRole("listitem", { name: "lab/acme/coder-299" });
   await button(model, "Set window").click();
-  await page.getByLabel("Tokens").fill("lots");
+  await page.getByRole("dialog").getByLabel("Tokens").fill("lots");
   await button(page, "Save").click();
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("a number of tokens");
-  await page.getByLabel("Tokens").fill("20,000");
+  await page.getByRole("dialog").getByLabel("Tokens").fill("20,000");
   await inspect(page, "model-window");
   await button(page, "Save").click();
   await expect(model).toContainText("20K context · set here");
   await page.setViewportSize(phone);
   await inspect(page, "model-window-narrow");
   await button(model, "Set window").click();
-  await page.getByLabel("Tokens").fill("");
+  await page.getByRole("dialog").getByLabel("Tokens").fill("");
   await button(page, "Save").click();
   await expect(model).toContainText("32K context");
 

@@ -190,6 +190,18 @@ test("an unused link is cancelled, from its dialog or from the list", async ({ p
   expect((await daemon.call("invite/list", {})).invites).toEqual([]);
 });
 
+/** What reaches past the screen's edge, and the controls that are too low for a finger. */
+const misfits = (page: Page) =>
+  page.locator("body").evaluate((body) => {
+    const tooWide = [...body.querySelectorAll("main *")].filter(
+      (one) => one.getBoundingClientRect().right > innerWidth + 1,
+    );
+    const tooSmall = [...body.querySelectorAll("button, select, summary, nav a, header a, .field")].filter(
+      (one) => one.checkVisibility() && one.getBoundingClientRect().height < 40,
+    );
+    return [...tooWide, ...tooSmall].map(({ outerHTML }) => outerHTML.slice(0, 200));
+  });
+
 test("every section fits the narrowest phone, with targets for a finger", async ({
   page,
   daemon,
@@ -225,16 +237,32 @@ test("every section fits the narrowest phone, with targets for a finger", async 
   for (const [route, text] of Object.entries(shown)) {
     await visit(page, route);
     await expect(page.getByText(text).first()).toBeAttached();
-    const faults = await page.locator("main").evaluate((main) => {
-      const tooWide = [...main.querySelectorAll("*")].filter(
-        (one) => one.getBoundingClientRect().right > innerWidth + 1,
-      );
-      const tooSmall = [...main.querySelectorAll("button, select, summary, nav a, .field")].filter(
-        (one) => one.checkVisibility() && one.getBoundingClientRect().height < 40,
-      );
-      return [...tooWide, ...tooSmall].map(({ outerHTML }) => outerHTML.slice(0, 200));
-    });
-    expect.soft(faults, route).toEqual([]);
+    expect.soft(await misfits(page), route).toEqual([]);
     await inspect(page, `phone-${route.replace(/\/.*/, "-joined")}`);
   }
+});
+
+test("the inbox, a session and the sidebar fit that phone too", async ({ page, daemon, open }) => {
+  const id = await daemon.session("Orders index", "think First.\nsay I will run it.\nrun make migrate");
+  await page.setViewportSize({ width: 320, height: 700 });
+  await open();
+  await expect(page.getByRole("button", { name: /make migrate/ })).toBeVisible();
+  expect.soft(await misfits(page), "inbox").toEqual([]);
+  await inspect(page, "phone-inbox");
+  await open(id);
+  await expect(button(page, "Approve")).toBeEnabled();
+  expect.soft(await misfits(page), "session").toEqual([]);
+  await inspect(page, "phone-session");
+  await button(page, "Show sessions").click();
+  expect.soft(await misfits(page), "sidebar").toEqual([]);
+  await inspect(page, "phone-sidebar");
+});
+
+test("a profile that the machine no longer defines is not said to restrict nothing", async ({ page, daemon, open }) => {
+  await daemon.call("config/set", { key: "profiles.careful", value: { max_mode: "ask" } });
+  const id = await daemon.session("Held", undefined, { profile: "careful" });
+  await daemon.call("config/set", { key: "profiles.careful" });
+  await open();
+  await visit(page, `session/${id}`);
+  await expect(page.getByTitle("Under the profile careful: The machine does not define it")).toBeVisible();
 });

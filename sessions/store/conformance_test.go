@@ -210,6 +210,20 @@ func anInviteIsSpentOnceOrNotAtAll(t *testing.T, s *Store) {
 		[]fault.Kind{fault.Unauthorized, fault.Invalid, "", fault.Unauthorized})
 	same(t, "the holder", must(s.Holder(t.Context(), "token of server")).MachineID, "id of server")
 	same(t, "the devices", len(must(s.Devices(t.Context()))), 1)
+
+	soon := time.Now().Add(time.Hour).UTC().Truncate(time.Second)
+	for _, invite := range []Invite{
+		{Hash: "join", LinkID: "both", Role: sessions.Machine, Expires: soon},
+		{Hash: "view", LinkID: "both", Role: sessions.Viewer, Expires: soon},
+		{Hash: "late", LinkID: "expired", Role: sessions.Viewer, Expires: time.Now()},
+	} {
+		check(t, s.AddInvite(invite))
+	}
+	both := protocol.Invite{ID: "both", InviteParams: protocol.InviteParams{Role: sessions.Viewer, Join: true}, ExpiresAt: soon}
+	same(t, "the open links", must(s.OpenInvites(t.Context())), []protocol.Invite{both})
+	must(s.SpendInvite("view", protocol.Device{ID: "phone", Name: "phone", CreatedAt: time.Now()}, "token of phone"))
+	check(t, s.CancelInvite("both"))
+	same(t, "the rest of a cancelled link", spend("join", "b"), fault.Unauthorized)
 	check(t, s.RemoveDevice("server"))
 	same(t, "removing it again", fault.KindOf(s.RemoveDevice("server")), fault.NotFound)
 	same(t, "the holder then", must(s.Holder(t.Context(), "token of server")), nil)

@@ -14,7 +14,7 @@ export function Header({ title, children }: { title: string; children?: ReactNod
   const pane = useContext(PaneContext);
   const sessionId = useContext(SessionContext);
   return (
-    <header className="flex h-12 shrink-0 items-center gap-3 border-b pr-3 pl-5 max-md:gap-2 max-md:px-2">
+    <header className="flex h-12 shrink-0 items-center gap-3 border-b pr-3 pl-5 max-md:gap-0.5 max-md:px-1">
       <span className="relative flex md:hidden">
         <IconButton icon={Menu} label="Show sessions" onClick={() => useNavigation.setState({ sidebar: true })} />
         <span className="pointer-events-none absolute top-1 right-0.5">
@@ -22,7 +22,7 @@ export function Header({ title, children }: { title: string; children?: ReactNod
         </span>
       </span>
       {/* It stays the page’s heading while a panel hides the rest. */}
-      <h1 className="visible truncate font-semibold">{title}</h1>
+      <h1 className="visible truncate font-semibold max-md:mr-1.5">{title}</h1>
       {children}
       {pane && sessionId && <IconButton icon={X} label={`Close ${title} here`} onClick={() => closePane(sessionId)} />}
     </header>
