@@ -17,7 +17,8 @@ func (r *rig) changeDefault() *modeltest.Server {
 	config, err := os.ReadFile(file)
 	must(r.t, err)
 	changed := strings.Replace(string(config), "default_model: anthropic/m", "default_model: other/m", 1)
-	must(r.t, os.WriteFile(file, []byte(changed+other.Config("other", "openai")), 0o600))
+	changed = strings.Replace(changed, "providers:\n", "providers:\n"+other.Config("other", "openai"), 1)
+	must(r.t, os.WriteFile(file, []byte(changed), 0o600))
 	harness.Get[any](r.Operator, "config/reload", params{})
 	return other
 }

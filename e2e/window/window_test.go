@@ -117,7 +117,7 @@ func TestOneLinkInTheWindowConnectsAndJoins(t *testing.T) {
 	laptop := harness.NewMachine(t, "").Start("--name", "laptop")
 	w := newScreen(t, laptop.Env).open(desktopProgram(t))
 	w.click("a", "Settings")
-	w.click("a", "Machines")
+	w.click(`nav[aria-label="Settings"] a`, "Machines")
 	w.click("header button", "Connect to a hub")
 	w.click(dialog+" label", "Invite link")
 	w.typeText(strings.TrimSpace(run(t, hub, "invite", "--role", "admin", "--join")))
