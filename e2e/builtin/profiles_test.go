@@ -131,6 +131,9 @@ func TestARestrictedDeviceDrivesOnlyRestrictedSessions(t *testing.T) {
 	equal(t, "what it can purge", harness.Get[protocol.EmptyTrashResult](guest, "trash/empty", nil).Count, 0)
 	r.Do("session/restore")
 	open := strings.Fields("session/create session/createFrom session/import session/fork session/clone trash/empty review/continue review/read workspace/browse agent/check model/refresh tool/list")
+	// These two keep to the sessions that it may drive.
+	open = append(open, "preview/open", "process/listAll")
+	refused(t, guest.Try("preview/open", r.With(params{"port": 80}), nil), fault.Forbidden)
 	for _, m := range harness.Methods() {
 		// No method takes this param, so one that is let through does nothing.
 		if kind := fault.KindOf(guest.Try(m.Name, r.With(params{"?": 1}), nil)); m.Role != sessions.Viewer && kind != fault.Forbidden {

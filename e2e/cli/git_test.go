@@ -97,7 +97,8 @@ func TestMergingAndRemovingWorktrees(t *testing.T) {
 	wantContains(t, u.fails(2, "worktrees", "remove", rival), "1 commit neither merged nor pushed", "--force")
 	u.answers("uncommitted changes", "n", 1, "worktrees", "remove", folder)
 	u.answers("uncommitted changes", "y", 0, "worktrees", "remove", folder)
-	harness.Equal(t, "what is left", []string{u.ok("worktrees"), u.Git(u.Workspace, "show", "switchboard/"+rival+":a.txt")}, []string{"", "theirs"})
+	branch := u.Git(u.Workspace, "branch", "--format=%(refname)", "--list", "switchboard/write-*-"+rival)
+	harness.Equal(t, "what is left", []string{u.ok("worktrees"), u.Git(u.Workspace, "show", branch+":a.txt")}, []string{"", "theirs"})
 }
 
 func TestRewindingAndForkingWithFiles(t *testing.T) {

@@ -155,6 +155,10 @@ test("of two sessions side by side, only the one with the focus takes keys", asy
   await field("Right").click();
   await expect(pane("Left").getByRole("region", { name: "Details" })).toBeVisible();
   await expect(page.getByRole("region", { name: "Details" })).toHaveCount(1);
+  await page.keyboard.press("ControlOrMeta+\\");
+  await expect(pane("Left")).toBeFocused();
+  await inspect(page, "side-by-side-panel");
+  await page.keyboard.press("ControlOrMeta+\\");
 
   await row(page, "Third").click();
   await page.reload();
