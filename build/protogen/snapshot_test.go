@@ -67,6 +67,7 @@ func schemaNow(t *testing.T) schema {
 		}
 	}
 	slices.Sort(s.Routes)
+	s.Routes = slices.Compact(s.Routes)
 	return s
 }
 

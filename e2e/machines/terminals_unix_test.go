@@ -196,9 +196,9 @@ func TestATicketWorksOnceAndARevokedDeviceLosesItsStreams(t *testing.T) {
 		terminal := openTerminal(s)
 		desk, _ := h.device(sessions.Operator, "desk-"+s.ID[30:])
 		offered := harness.Get[protocol.StreamResult](desk, "terminal/attach", terminal)
-		for _, other := range []*harness.Operator{h.impostor("m" + s.ID[30:]).Operator, viewerOf(h, s)} {
-			equal(t, "what a role without streams gets", redeem(t, other, offered).ends(), "")
-		}
+		equal(t, "what a viewer gets", redeem(t, viewerOf(h, s), offered).ends(), "")
+		// A machine's streams are for blobs alone.
+		contains(t, redeem(t, h.impostor("m"+s.ID[30:]).Operator, offered).ends(), "400 Bad Request")
 		attached := redeem(t, desk, offered)
 		equal(t, "the first use", attached.value("1"), "1")
 		equal(t, "the second use", redeem(t, desk, offered).ends(), "")
