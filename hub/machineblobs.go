@@ -18,8 +18,6 @@ func (c *connection) serveBlobRoutes(ctx context.Context, stream net.Conn) {
 	listener := &oneStream{stream: stream, ended: make(chan struct{})}
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			// A write to a stream that the machine has closed would wait for ever.
-			defer context.AfterFunc(r.Context(), func() { _ = stream.Close() })()
 			r.RemoteAddr = c.remote
 			routes.ServeHTTP(w, r)
 		}),

@@ -176,6 +176,25 @@ func TestAFloodInATerminalHoldsUpNothingAndIsSkipped(t *testing.T) {
 	equal(t, "the shell after that", stalled.value("$i"), "30000")
 }
 
+func TestAViewerThatLeavesInAFloodIsLetGo(t *testing.T) {
+	h := startHub(t, false)
+	box := h.admit("box")
+	stalled := attach(t, h.Operator, openTerminal(h.createOn(box)))
+	made := func(name string) func() bool {
+		return func() bool {
+			_, err := os.Stat(filepath.Join(box.Machine.Workspace, name))
+			return err == nil
+		}
+	}
+	flood := `x=$(printf '%090d' 0); i=0; while [ $i -lt 12000 ]; do echo $x; i=$((i+1)); done; : > flooded; `
+	// The daemon says where the cursor is only while it has no viewer.
+	ask := `/bin/stty -icanon min 0 time 1; until [ -n "$(printf '\033[6n' >&2; /bin/cat)" ]; do :; done; : > answered`
+	stalled.send(flood + ask + "\n")
+	harness.Eventually(t, "the flood to end, with nobody reading", made("flooded"))
+	must(t, stalled.stream.Close())
+	harness.Eventually(t, "the daemon to answer in the viewer's place", made("answered"))
+}
+
 func TestAPasteLargerThanEveryWindowArrivesWhole(t *testing.T) {
 	h := startHub(t, false)
 	box := h.admit("box")

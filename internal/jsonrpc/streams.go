@@ -37,6 +37,7 @@ type streams struct {
 
 // AllowStreams lets both sides open byte streams. serve is called on a goroutine of its own with each that the other side opens,
 // and need not close it. If serve is nil, those are refused. Closing a stream ends both of its directions.
+// A writer learns of that only while the stream is also read.
 func (p *Peer) AllowStreams(isDialer bool, serve func(context.Context, net.Conn)) {
 	p.streams.Store(&streams{serve: serve, isDialer: isDialer})
 }
@@ -51,7 +52,26 @@ func (p *Peer) OpenStream() (net.Conn, error) {
 	if session.NumStreams() >= StreamsAtOnce {
 		return nil, fault.Busy.Errorf("%d streams are open on this connection, which is the limit", StreamsAtOnce)
 	}
-	return session.OpenStream()
+	stream, err := session.OpenStream()
+	if err != nil {
+		return nil, err
+	}
+	return byteStream{Conn: stream, closeWrite: stream.CloseWrite}, nil
+}
+
+// byteStream fails its writes once a read has met the end. smux takes the other side's close for that of one direction,
+// and would keep a writer waiting for a reader that is gone.
+type byteStream struct {
+	net.Conn
+	closeWrite func() error
+}
+
+func (s byteStream) Read(into []byte) (int, error) {
+	length, err := s.Conn.Read(into)
+	if errors.Is(err, io.EOF) {
+		_ = s.closeWrite()
+	}
+	return length, err
 }
 
 func (p *Peer) sessionOf(s *streams) *smux.Session {
@@ -92,7 +112,7 @@ func (p *Peer) acceptStreams(s *streams) {
 		}
 		go fault.Guard(p.options.Log, func() {
 			defer func() { _ = stream.Close() }()
-			s.serve(p.ctx, stream)
+			s.serve(p.ctx, byteStream{Conn: stream, closeWrite: stream.CloseWrite})
 		})()
 	}
 }
