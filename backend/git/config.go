@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"switchboard/internal/fault"
+	"switchboard/internal/yamlfile"
 	"switchboard/sessions/protocol"
 )
 
@@ -41,7 +42,7 @@ func CheckWorktreeConfig(text string) error {
 		return fault.TooLarge.Errorf("worktree.yaml can have %d KiB at most", maxConfig>>10)
 	}
 	if err := new(WorktreeConfig).parse([]byte(text)); err != nil {
-		return fault.Invalid.Errorf("worktree.yaml, %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		return fault.Invalid.Errorf("worktree.yaml, %v", err)
 	}
 	return nil
 }
@@ -63,7 +64,7 @@ func ReadWorktreeConfig(workspace string) (WorktreeConfig, error) {
 		err = config.parse(data)
 	}
 	if err != nil {
-		return WorktreeConfig{}, fault.Invalid.Errorf("%s, %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+		return WorktreeConfig{}, fault.Invalid.Errorf("%s, %v", path, err)
 	}
 	return config, nil
 }
@@ -93,10 +94,10 @@ func (c *WorktreeConfig) parse(data []byte) error {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
-		return err
+		return yamlfile.Explain(err)
 	}
 	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
-		return err
+		return yamlfile.Explain(err)
 	} else if err == nil && second.Content[0].Tag != "!!null" {
 		return refuse(&second, "a second document begins: remove the --- line")
 	}

@@ -183,6 +183,8 @@ func TestReadWorktreeConfig(t *testing.T) {
 		"setup: a\n---\nsetup: b":  "line 2: a second document",
 		"- a":                      "line 1: write the keys",
 		"copy:\n- *.pem":           "line 2",
+		"run:\n\tdev: a":           "line 2: indent with spaces",
+		"setup: echo caf\xe9 x":    "save it as UTF-8",
 	} {
 		refused(t, errorOf(read(text)), fault.Invalid, want)
 	}
