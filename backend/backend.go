@@ -178,7 +178,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	}
 	stopSessions, err := live.Start(ctx, b.Sessions, live.Options{
 		MachineID: o.MachineID, Store: o.Store, Blobs: o.Blobs, Images: b.images, Agents: o.Agents, Log: o.Log,
-		Decide: b.Approvals.Decide, Hooks: b.hooks(ctx), PlaceFiles: b.Attachments.Place,
+		Decide: b.Approvals.Decide, Hooks: b.hooks(ctx), PlaceFiles: b.Attachments.Place, PlaceImages: b.Attachments.PlaceImages,
 		IdleTimeout: func() time.Duration { return o.Config.Get().IdleTimeout },
 	})
 	if err != nil {

@@ -20,8 +20,9 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 	c.mu.Lock()
 	can := c.capabilities
 	c.mu.Unlock()
-	if len(prompt.Images) > 0 && !can.Images {
-		return fault.Unsupported.Errorf("%s does not take images: send the prompt without them", c.program.Title)
+	prompt, err := c.fit(prompt)
+	if err != nil {
+		return err
 	}
 	if err := c.checkCommand(prompt.Text); err != nil {
 		return err
@@ -39,6 +40,21 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 		steers = nil
 	}
 	return c.promptAll(ctx, c.together(earlier, prompt), steers)
+}
+
+// fit gives a prompt's images as files if the agent takes none.
+func (c *conversation) fit(prompt agent.Prompt) (agent.Prompt, error) {
+	c.mu.Lock()
+	takesImages := c.capabilities.Images
+	c.mu.Unlock()
+	if takesImages || len(prompt.Images) == 0 {
+		return prompt, nil
+	}
+	if prompt.PlaceImages == nil {
+		return prompt, fault.Unsupported.Errorf("%s does not take images: send the prompt without them", c.program.Title)
+	}
+	text, err := prompt.PlaceImages()
+	return agent.Prompt{Context: prompt.Context, Text: text}, err
 }
 
 // beginTurn is called with mu held.
@@ -197,6 +213,9 @@ func (c *conversation) steer(offer *agent.Steer, done chan<- struct{}) {
 		done <- struct{}{}
 	}
 	prompt, err := offer.Prompt()
+	if err == nil {
+		prompt, err = c.fit(prompt)
+	}
 	// One that is refused stays queued, and fails as a turn of its own.
 	if err := cmp.Or(err, c.checkCommand(prompt.Text)); err != nil {
 		settle(nil, err)

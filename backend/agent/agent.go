@@ -108,6 +108,8 @@ type Prompt struct {
 	Context string
 	Text    string
 	Images  []Image
+	// PlaceImages, if set, is for an agent that takes no images. It puts them in files, and returns a Text that names those.
+	PlaceImages func() (text string, err error)
 }
 
 // Image is a picture that is fit for a model.

@@ -1,12 +1,15 @@
 package attachments
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"switchboard/backend/workspace"
@@ -30,6 +33,27 @@ func (s *Store) Place(sessionID string, attachments []sessions.Attachment) error
 		}
 	}
 	return nil
+}
+
+// PlaceImages gives an agent that takes no images a copy of each, and returns all the attachments as files.
+func (s *Store) PlaceImages(sessionID string, attachments []sessions.Attachment) ([]sessions.Attachment, error) {
+	files := slices.Clone(attachments)
+	for i, image := range attachments {
+		if image.IsFile() {
+			continue
+		}
+		size, err := s.sizeOf(image.BlobID)
+		if err != nil {
+			return nil, err
+		}
+		name := cmp.Or(image.Name, "image."+path.Base(image.MimeType))
+		files[i] = sessions.Attachment{Type: sessions.FileAttachment, Name: name, BlobID: image.BlobID, Bytes: size}
+		files[i].Path = s.pathOf(sessionID, files[i])
+		if err := s.Place(sessionID, files[i:i+1]); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 func (s *Store) place(sessionID string, file sessions.Attachment) error {

@@ -172,8 +172,15 @@ func (o *Options) prompt(turn sessions.Turn) (agent.Prompt, error) {
 		return agent.Prompt{}, err
 	}
 	pictures, err := o.Images.Load(turn.Attachments)
-	text := sessions.WithFiles(cmp.Or(turn.Sent, turn.Text), turn.Attachments)
-	return agent.Prompt{Text: text, Images: pictures}, err
+	text := cmp.Or(turn.Sent, turn.Text)
+	prompt := agent.Prompt{Text: sessions.WithFiles(text, turn.Attachments), Images: pictures}
+	if len(pictures) > 0 {
+		prompt.PlaceImages = func() (string, error) {
+			files, err := o.PlaceImages(turn.SessionID, turn.Attachments)
+			return sessions.WithFiles(text, files), err
+		}
+	}
+	return prompt, err
 }
 
 // ready reports whether the agent has finished starting.

@@ -30,9 +30,11 @@ type Options struct {
 	Images    *images.Store
 	// PlaceFiles puts the files among a prompt's attachments at their paths.
 	PlaceFiles func(sessionID string, attachments []sessions.Attachment) error
-	Agents     Agents
-	Log        *slog.Logger
-	Decide     Decide
+	// PlaceImages does so with the images among them, and returns all of them as files.
+	PlaceImages func(sessionID string, attachments []sessions.Attachment) ([]sessions.Attachment, error)
+	Agents      Agents
+	Log         *slog.Logger
+	Decide      Decide
 	// Hooks are called in their order.
 	Hooks []Hooks
 	// IdleTimeout returns how long an idle agent's process is kept.

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"image"
 	"image/png"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,9 +63,21 @@ func TestImagesReachTheAgentScaledAndAreKeptWhole(t *testing.T) {
 	equal(t, "what the agent got", said, "image image/png 2000x10\nimage image/png 8x6")
 	attachments := s.Entries(sessions.UserEntry)[0].Attachments
 	equal(t, "the original", []any{download(t, s, attachments[0].BlobID), attachments[0].Width, attachments[1].ModelBlobID}, []any{string(wide), 4000, ""})
+}
 
+func TestAnAgentThatTakesNoImagesGetsThemAsFiles(t *testing.T) {
+	m, s := begin(t)
 	bare := s.Create("bare")
-	contains(t, bare.Finish(bare.Send("look", params{"attachments": []params{inline}}).TurnID, sessions.Failed).Error, "does not take images")
+	shot := picture(8, 6)
+	image := params{"type": "image", "data": base64.StdEncoding.EncodeToString(shot)}
+	log := params{"type": "file", "name": "app.log", "data": "aGVsbG8="}
+	said := bare.Run("say look", params{"attachments": []params{image, log}})
+	attached := bare.Entries(sessions.UserEntry)[0].Attachments
+	path := filepath.Join(string(m.Home), "attachments", bare.ID, attached[0].BlobID[:16], "image.png")
+	contains(t, said, "look", path, attached[1].Path)
+	copied, err := os.ReadFile(path)
+	harness.Must(t, err)
+	equal(t, "the copy", copied, shot)
 }
 
 func TestBadAttachmentsAreRefused(t *testing.T) {
