@@ -53,7 +53,7 @@ test("a viewer's phone reads everything and is offered nothing else", async ({ p
   await expect(composer(page)).toHaveCount(0);
   await expect(page.getByRole("button", { name: /Approve|Reject|Stop|Edit|Retry|Fork|label/ })).toHaveCount(0);
   await button(page, "Session actions").click();
-  await expect(page.getByRole("menuitem")).toHaveText(["Find in this session", "Export…"]);
+  await expect(page.getByRole("menuitem")).toHaveText(["Tree", "Details", "Find in this session", "Export…"]);
   await page.keyboard.press("Escape");
   await inspect(page, "viewer");
   await page.keyboard.press("ControlOrMeta+k");

@@ -19,13 +19,16 @@ test("a repository is one project on every machine, and its rows say what each h
   daemon.put("notes/a.txt", "");
   await daemon.session("Tidy the notes", undefined, { workspace: "~/notes" });
   await daemon.session("Here");
-  await server.session("Far away", "write a.txt one", { worktree: true, mode: "yolo" });
+  const far = await server.session("Far away", "write a.txt one", { worktree: true, mode: "yolo" });
   await open();
   await expect(group(page, "store").getByRole("link")).toHaveText([
     /^Far away.*scripted · buildbox · far-away\+1$/,
     /^Here.*scripted · main/,
   ]);
   await expect(group(page, "notes")).toContainText("Tidy the notes");
+  const { session: copy } = await server.call("session/clone", { sessionId: far });
+  await expect(row(page, "Far away \\(copy")).toContainText(/buildbox · far-away(?!-)/);
+  await server.call("session/delete", { sessionId: copy.id });
   await groupByMachine(page);
   await page.reload();
   await expect(group(page, "buildbox").getByRole("link")).toHaveText([/store · scripted · far-away/]);
@@ -204,6 +207,60 @@ test("New session starts from its prompt, stays for the next, and remembers each
   await expect(choice(page, "Mode")).toHaveValue("auto");
   await choice(page, "Project").selectOption("notes");
   await expect(choice(page, "Mode")).toHaveValue("ask");
+});
+
+test("New session waits for a machine that is offline, and keeps the prompt", async ({
+  page,
+  daemon,
+  server,
+  open,
+}) => {
+  await server.join(daemon);
+  await server.session("Far away");
+  await open();
+  await expect(row(page, "Far away")).toBeVisible();
+  await page.keyboard.press("n");
+  await page.getByRole("textbox", { name: "First prompt" }).fill("say at last");
+  await server.stop();
+  await expect(page.getByRole("dialog")).toContainText("once it is back");
+  await expect(button(page, "Start session")).toBeDisabled();
+  await server.start();
+  await button(page, "Start session").click();
+  await expect(reply(page, "at last")).toBeVisible();
+});
+
+test("a team's member that is listed apart from its run says which that is", async ({ page, daemon, open }) => {
+  repository(daemon);
+  const agents = [
+    { agent: "scripted", name: "calm" },
+    { agent: "scripted", name: "hasty", purpose: "\nwrite notes.md Gone" },
+  ];
+  daemon.put("shop/.switchboard/agents.json", JSON.stringify({ agents }));
+  await daemon.call("team/start", { workspace: daemon.workspace, task: "Finish the note", mix: ["calm", "hasty"] });
+  await open();
+  await expect(group(page, "Needs you").getByRole("link")).toHaveText([/^hasty in Finish the note/]);
+  await expect(group(page, "shop").getByRole("link")).toHaveText([/^Finish the note/, /^calm(?! in)/]);
+});
+
+test("the narrowest title bar has room for a running session's title", async ({ page, daemon, open }) => {
+  await page.setViewportSize({ width: 320, height: 640 });
+  await open(await daemon.session("Fix the failing CI job on main", "wait"));
+  await expect(button(page, "Stop")).toBeVisible();
+  expect((await heading(page).boundingBox())?.width).toBeGreaterThan(120);
+  await inspect(page, "running-narrow");
+  await button(page, "Session actions").click();
+  await page.getByRole("menuitem", { name: "Details" }).click();
+  await expect(page.getByRole("region", { name: "Details" })).toBeVisible();
+});
+
+test("of two sessions with a request, only the one that has the keys offers them", async ({ page, daemon, open }) => {
+  await daemon.session("Right", "run touch right");
+  await open(await daemon.session("Left", "run touch left"));
+  await expect(group(page, "Needs you").getByRole("link")).toHaveCount(2);
+  await row(page, "Right").click({ modifiers: ["Alt"] });
+  await expect(button(page, "Approve")).toHaveCount(2);
+  await expect(page.locator("[data-pane=focused]").getByText("Answer by keyboard")).toBeVisible();
+  await expect(page.locator("[data-pane=other]").getByText("Answer by keyboard")).toBeHidden();
 });
 
 test("the palette puts a whole word before a newer one that only begins so", async ({ page, daemon, open }) => {

@@ -41,7 +41,7 @@ export function Cards({ sessionId, interactions }: { sessionId: string; interact
         </div>
       ))}
       {operator && (
-        <p className="flex items-center gap-1.5 text-xs text-dim max-md:hidden pointer-coarse:hidden">
+        <p className="flex items-center gap-1.5 text-xs text-dim in-data-[pane=other]:invisible max-md:hidden pointer-coarse:hidden">
           <Kbd>{focusedId ? "Esc" : `${modifier} J`}</Kbd> {focusedId ? "Leave the request" : "Answer by keyboard"}
         </p>
       )}

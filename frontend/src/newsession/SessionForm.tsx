@@ -119,7 +119,7 @@ export function SessionForm(props: FormProps) {
   const mode = modes.find(({ id }) => id === wanted) ?? modes.find(({ disabled }) => !disabled);
   const [{ worktree, base }, setWorktree] = useWanted(folder);
   const first = useFirstAttachments(access.images, setError);
-  const ready = agent && !creating && !awaited;
+  const ready = agent && place.reachable && !creating && !awaited;
 
   async function start(stay: boolean) {
     if (!ready || (stay && !prompt.trim())) return;

@@ -29,6 +29,13 @@ import { Menu, MenuItem } from "../ui/Menu";
 import { useHasFocus } from "../ui/pane";
 import { complain } from "../ui/toasts";
 
+/** In one column these are in the menu, which leaves room for the title. */
+const panels = [
+  { id: "tree", name: "Tree", icon: GitFork },
+  { id: "context", name: "Context", icon: Layers },
+  { id: "details", name: "Details", icon: PanelRight },
+] as const;
+
 /** The open panel, if this session has such a one. */
 export function usePanel(session: Session) {
   const hasContext = useAgent(session.agent)?.capabilities.context;
@@ -59,6 +66,8 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
   const hasTerminals = useHasTerminals(session);
   const docked = useTerminalShown(sessionId);
   const share = contextShare(usage);
+  const has = { tree: !isRun(session), context: hasContext, details: true };
+  const lesserPanels = panels.filter(({ id }) => has[id]);
   return (
     <div className="flex shrink-0 items-center gap-1">
       <span
@@ -73,10 +82,17 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
           disabled={!reachable || running.cancelRequested}
           onClick={() => hub.call("turn/cancel", { sessionId, turnId: running.id }).catch(complain)}
         >
-          <Square className="size-2.5 fill-current" /> Stop
+          <Square className="size-2.5 fill-current" /> <span className="max-md:sr-only">Stop</span>
         </Button>
       )}
       <Menu trigger={<IconButton icon={Ellipsis} label="Session actions" />}>
+        <div className="md:hidden">
+          {lesserPanels.map(({ id, name, icon: Icon }) => (
+            <MenuItem key={id} onSelect={() => togglePanel(id)}>
+              <Icon /> {name}
+            </MenuItem>
+          ))}
+        </div>
         {changeable && (
           <MenuItem onSelect={() => show({ kind: "rename", hub, sessionId })}>
             <Pencil /> Rename…
@@ -140,23 +156,18 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
               onClick={() => toggleTerminal(sessionId)}
             />
           )}
-          <IconButton icon={GitFork} label="Tree" aria-pressed={panel === "tree"} onClick={() => togglePanel("tree")} />
         </>
       )}
-      {hasContext && (
+      {lesserPanels.map(({ id, name, icon }) => (
         <IconButton
-          icon={Layers}
-          label="Context"
-          aria-pressed={panel === "context"}
-          onClick={() => togglePanel("context")}
+          key={id}
+          icon={icon}
+          label={name}
+          aria-pressed={panel === id}
+          className="max-md:hidden"
+          onClick={() => togglePanel(id)}
         />
-      )}
-      <IconButton
-        icon={PanelRight}
-        label="Details"
-        aria-pressed={panel === "details"}
-        onClick={() => togglePanel("details")}
-      />
+      ))}
     </div>
   );
 }

@@ -24,7 +24,9 @@ export function Header({ title, children }: { title: string; children?: ReactNod
       {/* It stays the page’s heading while a panel hides the rest. */}
       <h1 className="visible truncate font-semibold max-md:mr-1.5">{title}</h1>
       {children}
-      {pane && sessionId && <IconButton icon={X} label={`Close ${title} here`} onClick={() => closePane(sessionId)} />}
+      {pane && sessionId && (
+        <IconButton icon={X} className="ml-auto" label={`Close ${title} here`} onClick={() => closePane(sessionId)} />
+      )}
     </header>
   );
 }

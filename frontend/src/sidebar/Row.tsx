@@ -4,12 +4,13 @@ import type { Session } from "../protocol.gen";
 import { PullMark } from "../pulls/Marks";
 import { href } from "../shell/navigation";
 import { isRun } from "../teams/membership";
-import { nameOf, plural } from "../ui/format";
+import { plural } from "../ui/format";
 import { conditionOf, StatusMark, statusWords } from "../ui/Status";
 import { reveal } from "../ui/text";
 
 interface Props {
   session: Session;
+  name: string;
   depth: number;
   /** The second line. */
   about: string;
@@ -44,7 +45,7 @@ function DiffSize({ session }: { session: Session }) {
 }
 
 export const Row = memo((props: Props) => {
-  const { session, depth, about, age, shown, selected, tabbed, unread, silent, stale, needs, onArchive } = props;
+  const { session, name, depth, about, age, shown, selected, tabbed, unread, silent, stale, needs, onArchive } = props;
   const status = conditionOf(session);
   const resting = !shown && !unread && !needs && (stale || status === "idle" || status === "closed");
   const chosen = selected ? "bg-accent/10 ring-1 ring-accent/50 ring-inset" : "aria-[current]:bg-sel";
@@ -56,7 +57,7 @@ export const Row = memo((props: Props) => {
         tabIndex={tabbed ? 0 : -1}
         draggable={false}
         aria-current={shown}
-        title={`${nameOf(session)} · ${statusWords[status]}${session.handedOff ? " · Handed off" : ""}\n${reveal(about)}`}
+        title={`${name} · ${statusWords[status]}${session.handedOff ? " · Handed off" : ""}\n${reveal(about)}`}
         className={`row relative items-start gap-2 py-[5px] select-none ${rowHeight} ${chosen} ${resting ? "text-dim" : ""}`}
       >
         {depth > 0 && (
@@ -71,7 +72,7 @@ export const Row = memo((props: Props) => {
         </span>
         <span className="min-w-0 flex-1">
           <span className="flex items-center gap-1.5">
-            <span className={`truncate ${unread ? "font-medium" : ""}`}>{nameOf(session)}</span>
+            <span className={`truncate ${unread ? "font-medium" : ""}`}>{name}</span>
             {isRun(session) && <Users role="img" aria-label="team run" className="size-3 text-dim" />}
             {session.handedOff && <ArrowRightLeft role="img" aria-label="handed off" className="size-3 text-dim" />}
             {silent && <Hourglass role="img" aria-label="silent" className="size-3 text-need" />}
@@ -96,7 +97,7 @@ export const Row = memo((props: Props) => {
         <button
           type="button"
           tabIndex={-1}
-          aria-label={`Archive ${nameOf(session)}`}
+          aria-label={`Archive ${name}`}
           className="absolute right-1 bottom-0.5 h-6 rounded px-1.5 text-xs text-accent hover:underline"
           onClick={() => onArchive(session.id)}
         >

@@ -4,7 +4,8 @@ import { useOverview } from "../hub/hubs";
 import type { Listed } from "../hub/overview";
 import { useNavigation } from "../shell/navigation";
 import { useBeside } from "../shell/panes";
-import { age } from "../ui/format";
+import { fullName } from "../teams/membership";
+import { age, nameOf } from "../ui/format";
 import { isBusy, mayChange } from "./actions";
 import { archive } from "./archive";
 import { agentTitleOf, branchOf, type Placed } from "./arrange";
@@ -25,12 +26,12 @@ interface Props extends Surroundings {
   under?: "project" | "machine";
 }
 
-/** The branch without what every worktree's has. */
-const shortBranch = (listed: Listed) =>
-  branchOf(listed)?.replace(
-    new RegExp(`^switchboard[/-](.+)-${listed.session.id.slice(-8).replace(/\W/g, ".")}$`),
-    "$1",
-  );
+/** The branch without what every worktree's has. Its folder ends in the same id, which a fork does not. */
+function shortBranch(listed: Listed) {
+  const tag = listed.session.worktree?.path.slice(-8).replace(/\W/g, ".");
+  const branch = branchOf(listed);
+  return tag ? branch?.replace(new RegExp(`^switchboard[/-](.+)-${tag}$`), "$1") : branch;
+}
 
 function archiveOne(id: string) {
   const listed = useOverview.getState().sessions.get(id);
@@ -39,7 +40,8 @@ function archiveOne(id: string) {
 
 /** Draws rows in the places that they were given, with what is true of them now. */
 export function Rows({ rows, under, needs, projects, tabbedId }: Props) {
-  const { sessions, reviews, places } = useOverview();
+  const overview = useOverview();
+  const { sessions, reviews, places } = overview;
   const currentId = useNavigation(({ route }) => route.page === "session" && route.id);
   const besideId = useBeside();
   const selected = useView((view) => view.selected);
@@ -67,6 +69,7 @@ export function Rows({ rows, under, needs, projects, tabbedId }: Props) {
       <Row
         key={id}
         session={session}
+        name={depth > 0 ? nameOf(session) : fullName(session, overview)}
         depth={depth}
         about={about(listed)}
         age={age(session.updatedAt, now - place.skew)}
