@@ -11,6 +11,7 @@ import (
 	"switchboard/backend/git"
 	"switchboard/backend/live"
 	"switchboard/backend/snapshots"
+	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
@@ -32,7 +33,8 @@ func (c *Checkouts) recordTurn(ctx context.Context, run *live.Run) (func(context
 		return c.Apart(ctx, run.Session), nil
 	}
 	if err := c.mark(ctx, run, before(run.Turn.ID), true); err != nil {
-		if ctx.Err() == nil {
+		// A turn whose folder is gone fails, and says that itself.
+		if ctx.Err() == nil && workspace.CheckPresent(run.Session) == nil {
 			run.Host.Notice("The files were not recorded before this turn, so its changes cannot be listed or rewound: " + fault.Text(err))
 		}
 		return nil, nil

@@ -232,6 +232,7 @@ func TestASessionWhoseFolderIsGoneSaysSo(t *testing.T) {
 	s.Run("say hello")
 	must(t, os.Rename(m.Workspace, m.Workspace+"-old"))
 	contains(t, s.Finish(s.Send("write b.txt b").TurnID, sessions.Failed).Error, "folder is gone")
+	equal(t, "how often it is said", len(s.Entries(sessions.NoticeEntry)), 1)
 	refused(t, o.Try("changes/list", apart.With(), nil), fault.Invalid, "git worktree repair")
 	m.Git(m.UserHome, "clone", "-q", m.Workspace+"-old", m.Workspace)
 	s.Run("run echo c > c.txt")
