@@ -209,6 +209,21 @@ test("New session starts from its prompt, stays for the next, and remembers each
   await expect(choice(page, "Mode")).toHaveValue("ask");
 });
 
+test("New session does not remember a mode that a profile held back", async ({ page, daemon, open }) => {
+  daemon.configure({ profiles: { careful: { max_mode: "ask" } } });
+  await daemon.call("config/reload", {});
+  await daemon.session("Cart");
+  await open();
+  await button(page, "New session").click();
+  await choice(page, "Mode").selectOption("yolo");
+  await page.getByRole("combobox", { name: "Profile" }).selectOption("careful");
+  await page.getByRole("textbox", { name: "First prompt" }).fill("say held back");
+  await button(page, "Start session").click();
+  await expect(reply(page, "held back")).toBeVisible();
+  await button(page, "New session").click();
+  await expect(choice(page, "Mode")).toHaveValue("ask");
+});
+
 test("New session waits for a machine that is offline, and keeps the prompt", async ({
   page,
   daemon,

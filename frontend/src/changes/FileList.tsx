@@ -101,7 +101,7 @@ export function FileList({ changes: { files, alsoEditedBy }, chosen, isViewed, o
       aria-label="Changed files"
       aria-activedescendant={chosen && id + at}
       tabIndex={0}
-      className="min-h-0 -outline-offset-2"
+      className={`group/files min-h-0 -outline-offset-2 ${chosen ? "outline-none" : ""}`}
       style={{ height: files.length * rowHeight }}
       itemSize={rowHeight}
       data={files}
@@ -117,7 +117,7 @@ export function FileList({ changes: { files, alsoEditedBy }, chosen, isViewed, o
           aria-selected={file === chosen}
           aria-posinset={index + 1}
           aria-setsize={files.length}
-          className="mx-2 flex cursor-pointer items-center gap-2 rounded-md px-2 hover:bg-sel/60 aria-selected:bg-sel"
+          className="mx-2 flex cursor-pointer items-center gap-2 rounded-md px-2 -outline-offset-2 outline-accent hover:bg-sel/60 aria-selected:bg-sel group-focus-visible/files:aria-selected:outline-2"
           style={{ height: rowHeight }}
           onClick={() => onChoose(file === chosen ? undefined : file.path)}
         >

@@ -113,14 +113,14 @@ function Settings() {
                       {headers && <p className="text-xs text-dim">Headers: {headers.join(", ")}</p>}
                     </div>
                     {admin && source === "settings" && (
-                      <>
+                      <div className="flex gap-1">
                         <Button look="quiet" small onClick={() => remove(provider)}>
                           Remove
                         </Button>
                         <Button small onClick={() => setDialog({ provider })}>
                           Change
                         </Button>
-                      </>
+                      </div>
                     )}
                   </div>
                   {problem && <Problem quiet message={messageOf(problem)} />}

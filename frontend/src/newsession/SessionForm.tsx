@@ -153,7 +153,8 @@ export function SessionForm(props: FormProps) {
       const typed = readUnsent<string>(promptSlot) ?? "";
       writeUnsent(promptSlot, (typed.startsWith(prompt) ? typed.slice(prompt.length) : typed) || undefined);
       if (builtin) forgetSystemPrompt();
-      keepHabits({ ...target, folder }, habits);
+      // The profile is not remembered, and a mode that was chosen along with it may be too loose without it.
+      if (!form.profile) keepHabits({ ...target, folder }, habits);
       const sent = await begin(hub, session, from, prompt);
       if (!stay || !sent) return go({ page: "session", id: session.id });
       setStarted(session.id);
