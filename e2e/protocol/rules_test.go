@@ -44,7 +44,7 @@ func TestSavingARuleSettlesWhatItCovers(t *testing.T) {
 	equal(t, "how many deciders there are, though none is listed", len(deciders), 3)
 	contains(t, strings.Join(deciders, ","), "allow mkdir,allow touch")
 	missing := params{"action": "allow", "command": []string{"ls"}, "scope": params{"workspace": "~/missing"}}
-	refused(t, s.Operator.Try("rule/add", missing, nil), fault.Invalid, `"~/missing" was not found`)
+	refused(t, s.Try("rule/add", missing, nil), fault.Invalid, `"~/missing" was not found`)
 
 	other := s.Create("scripted")
 	other.Send("run touch elsewhere")
