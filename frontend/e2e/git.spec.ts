@@ -105,7 +105,7 @@ test("work in a worktree is reviewed, committed, pushed and merged", async ({ pa
 
   await page.keyboard.press("Escape");
   await page.keyboard.press("n");
-  await expect(page.getByLabel("Folder", { exact: true })).toHaveValue("~/shop");
+  await expect(choice(page, "Project").locator(":checked")).toHaveText("shop");
   await expect(page.getByRole("checkbox", { name: "In its own worktree" })).toBeChecked();
 });
 

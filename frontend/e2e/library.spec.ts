@@ -110,7 +110,7 @@ test("a skill is captured and reviewed, replaces another only after a yes, and i
   const sessionId = await builtin(daemon, provider, "Release 1.2");
   provider.replies.push("Released.", skill("Tag first."));
   await daemon.converse(sessionId, "Tag, then push");
-  await open(await daemon.session("Next"));
+  await open(await daemon.session("Afterwards"));
   await act(page, "Go to skills");
   await expect(page.getByRole("region", { name: "Not in use" })).toContainText("broken/SKILL.md");
   await inspect(page, "skills");
@@ -133,7 +133,7 @@ test("a skill is captured and reviewed, replaces another only after a yes, and i
   await button(page, "Replace it").click();
   await expect(page.getByRole("listitem", { name: "release" })).toContainText("Cuts a release");
 
-  await act(page, "Next");
+  await act(page, "Afterwards");
   await send(page, "/skill:release v2");
   await expect(transcript(page)).toContainText("Tag first, push second.");
 });

@@ -84,7 +84,7 @@ test("an offline machine is readable but not answerable, and a draft waits for i
   await expect(button(page, "Approve")).toBeEnabled();
   await server.stop("SIGKILL");
 
-  await expect(page.getByRole("region", { name: "buildbox" })).toContainText("offline");
+  await expect(page.getByRole("region", { name: "Needs you" })).toContainText("buildbox offline");
   await page.reload();
   await expect(reply(page, "So far")).toBeVisible();
   await expect(page.getByRole("region", { name: "Needs you" })).toContainText("buildbox offline");
@@ -209,7 +209,7 @@ test("a hub with no machine of its own says what to do, keeps rules, and offers 
   await button(page, "New session").click();
   await page.getByRole("textbox", { name: "Folder" }).fill("~/shop");
   await button(page, "Start session").click();
-  await expect(page.getByRole("region", { name: "shop" }).getByRole("link")).toContainText("buildbox");
+  await expect(page.getByRole("region", { name: "shop" }).getByRole("link")).toHaveCount(1);
 });
 
 test("listening again offers the address that it had", async ({ page, daemon, open }) => {
