@@ -74,7 +74,7 @@ func (c Config) CheckTools(names []string) error {
 		}
 		served := slices.ContainsFunc(slices.Collect(maps.Keys(c.Servers)), func(server string) bool { return strings.HasPrefix(name, tools.Prefix(server)) })
 		if i >= most || len(name) > 64 || !served && !slices.Contains(known, name) {
-			return fault.Invalid.Errorf("there is no tool %.64q: use %s, or one of an MCP server as `tool/list` names it", name, strings.Join(known, ", "))
+			return fault.Invalid.Errorf("there is no tool %.64q: use %s, or one of an MCP server as `mcp__SERVER__TOOL`", name, strings.Join(known, ", "))
 		}
 	}
 	return nil

@@ -70,7 +70,7 @@ test("an agent and a profile are added, changed and removed", async ({ page, dae
   await page.getByRole("combobox", { name: "Loosest mode" }).selectOption("ask");
   await field(page, "Only these tools").fill("teleport");
   await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("teleport");
+  await expect(page.getByRole("alert")).toContainText(/teleport.*mcp__SERVER__TOOL/);
   await field(page, "Only these tools").fill("read\ngrep");
   await inspect(page, "settings-add-profile");
   await button(page, "Save").click();
@@ -161,6 +161,7 @@ test("a template and a skill are made and edited in the Library", async ({ page,
   await field(page, "~/.switchboard/prompts/greet.md").fill("say Goodbye $ARGUMENTS");
   await page.keyboard.press("Escape");
   await button(page, "Edit /greet").click();
+  await expect(field(page, "~/.switchboard/prompts/greet.md")).toBeFocused();
   await inspect(page, "library-edit");
   await button(page, "Save").click();
   await expect(page.getByRole("listitem", { name: "greet" })).toContainText("Goodbye");

@@ -72,49 +72,51 @@ export function AgentRow({ agent, compact }: { agent: AgentInfo; compact?: boole
             )}
           </div>
         </div>
-        {builtin && (
-          <Button
-            look={available ? "quiet" : "plain"}
-            small={compact}
-            onClick={() => go({ page: "models", id: machine?.id })}
-          >
-            {available || !admin ? "Models" : "Set up a model"}
-          </Button>
-        )}
-        {available && admin && !compact && agent.preset === name && (
-          <Button look="quiet" onClick={() => setAdding(true)}>
-            Add an account
-          </Button>
-        )}
-        {available && admin && terminals && agent.preset && (!compact || loggedIn === false) && (
-          <LogIn agent={agent} small={compact} onEnd={run} />
-        )}
-        {available && operator && !builtin && (
-          <Button
-            look="quiet"
-            small={compact}
-            disabled={busy}
-            title="Starts the agent, to see whether it is logged in"
-            onClick={run}
-          >
-            {busy ? "Checking…" : "Check"}
-          </Button>
-        )}
-        {available && operator && !compact && (
-          <Button look="main" onClick={() => show({ kind: "new", machineId: machine?.id, agent: name })}>
-            Start a session
-          </Button>
-        )}
-        {!available && admin && agent.package && (
-          <Button
-            small={compact}
-            disabled={busy || install?.running}
-            title={`Installs ${agent.package} in Switchboard’s home folder on ${machine?.name}`}
-            onClick={run}
-          >
-            <Download /> {install?.running ? "Installing" : "Install"}
-          </Button>
-        )}
+        <div className="flex flex-wrap justify-end gap-[inherit] empty:hidden">
+          {builtin && (
+            <Button
+              look={available ? "quiet" : "plain"}
+              small={compact}
+              onClick={() => go({ page: "models", id: machine?.id })}
+            >
+              {available || !admin ? "Models" : "Set up a model"}
+            </Button>
+          )}
+          {available && admin && !compact && agent.preset === name && (
+            <Button look="quiet" onClick={() => setAdding(true)}>
+              Add an account
+            </Button>
+          )}
+          {available && admin && terminals && agent.preset && (!compact || loggedIn === false) && (
+            <LogIn agent={agent} small={compact} onEnd={run} />
+          )}
+          {available && operator && !builtin && (
+            <Button
+              look="quiet"
+              small={compact}
+              disabled={busy}
+              title="Starts the agent, to see whether it is logged in"
+              onClick={run}
+            >
+              {busy ? "Checking…" : "Check"}
+            </Button>
+          )}
+          {available && operator && !compact && (
+            <Button look="main" onClick={() => show({ kind: "new", machineId: machine?.id, agent: name })}>
+              Start a session
+            </Button>
+          )}
+          {!available && admin && agent.package && (
+            <Button
+              small={compact}
+              disabled={busy || install?.running}
+              title={`Installs ${agent.package} in Switchboard’s home folder on ${machine?.name}`}
+              onClick={run}
+            >
+              <Download /> {install?.running ? "Installing" : "Install"}
+            </Button>
+          )}
+        </div>
       </div>
       {!compact && <QuotaLeft quota={agent.quota} />}
       {!compact && agent.warning && <p className="text-xs text-need">{agent.warning}</p>}

@@ -79,7 +79,7 @@ export function Help() {
               {Object.entries(keys).map(([action, key]) => (
                 <div key={action} className="flex justify-between py-0.5">
                   <dt>{action}</dt>
-                  <dd>
+                  <dd className="shrink-0 pl-2">
                     <Kbd>{key}</Kbd>
                   </dd>
                 </div>

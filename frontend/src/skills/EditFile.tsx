@@ -38,6 +38,7 @@ function Editor({ name, file, workspace, onClose }: Props & { onClose(): void })
         <FileEditor
           label={tilde(file, at?.homeDir)}
           rows={16}
+          autoFocus
           slot={{ name: `file ${at?.id} ${file}` }}
           file={text}
           onSave={(edit) => hub.call("library/edit", { ...params, ...edit }).then(onClose)}

@@ -11,6 +11,7 @@ interface Props {
   label: string;
   hint?: string;
   rows: number;
+  autoFocus?: boolean;
   /** Where an edit is kept until it is saved or discarded. */
   slot: Slot;
   file: Read<FileText>;
@@ -19,7 +20,7 @@ interface Props {
 }
 
 /** Edits a file that others may change meanwhile. Neither their text nor this one is dropped without a choice. */
-export function FileEditor({ label, hint, rows, slot, file, onSave }: Props) {
+export function FileEditor({ label, hint, rows, autoFocus, slot, file, onSave }: Props) {
   const [draft, setDraft, forget] = useUnsent<FileText | undefined>(slot, undefined);
   const onDisk = file.value;
   if (!onDisk) return <Loading of={file} />;
@@ -46,6 +47,7 @@ export function FileEditor({ label, hint, rows, slot, file, onSave }: Props) {
         label={label}
         hint={hint}
         rows={rows}
+        autoFocus={autoFocus}
         value={shown.content}
         onChange={(content) =>
           setDraft(

@@ -38,7 +38,7 @@ export function Form({ action, onSubmit, aside, doing, disabled, long, children 
   );
 }
 
-interface FieldProps extends Pick<ComponentProps<"input">, "required" | "placeholder" | "type"> {
+interface FieldProps extends Pick<ComponentProps<"input">, "required" | "placeholder" | "type" | "autoFocus"> {
   label: string;
   hint?: string;
   /** Makes it a field of several lines. */
