@@ -99,6 +99,7 @@ func TestFortySessionsOnThreeMachinesAreWorkedThroughByKeyboard(t *testing.T) {
 	k.See("h1", "Reconcile refunds")
 	k.Press("ctrl+backslash")
 	k.See(`[data-pane="focused"] h1`, "Add coupon codes")
+	k.Count(`[data-pane="focused"] textarea:focus`, 1)
 	k.Picture("window-day-two.png")
 	k.Do("Archive")
 	k.See(`[aria-label="Archived"]`, "1")

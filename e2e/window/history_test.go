@@ -29,7 +29,7 @@ func TestTheWindowSavesAnExportAndImportsIt(t *testing.T) {
 	w.click(`[role="dialog"] label`, "JSON")
 	w.click(`[role="dialog"] button`, "Save")
 	path := filepath.Join(t.TempDir(), "saved.json")
-	w.xdotool("windowactivate --sync %s key ctrl+a", w.findWindow("^Export$"))
+	w.xdotool("windowactivate --sync %s key ctrl+a", w.findWindow("^Save$"))
 	w.typeText(path)
 	w.xdotool("key Return")
 	w.see("body", "Saved as "+path)

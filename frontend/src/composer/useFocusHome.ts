@@ -49,7 +49,7 @@ export function useFocusHome(field: RefObject<HTMLTextAreaElement | null>) {
     }
 
     // The focus may have come to this session by way of something else in it.
-    const isWithin = field.current?.closest("[data-pane]")?.matches(":focus-within");
+    const isWithin = field.current?.closest("[data-pane]")?.querySelector(":focus");
     if (!isWithin && mayTakeFocus() && focus())
       field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
     addEventListener("pointerdown", onPointerDown, options);
