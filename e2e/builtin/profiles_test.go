@@ -130,7 +130,7 @@ func TestARestrictedDeviceDrivesOnlyRestrictedSessions(t *testing.T) {
 	r.Do("session/delete")
 	equal(t, "what it can purge", harness.Get[protocol.EmptyTrashResult](guest, "trash/empty", nil).Count, 0)
 	r.Do("session/restore")
-	open := strings.Fields("session/create session/createFrom session/import session/fork session/clone trash/empty review/continue review/read workspace/browse agent/check model/refresh tool/list")
+	open := strings.Fields("session/create session/createFrom session/import session/fork session/clone trash/empty review/continue review/read workspace/browse worktree/config agent/check model/refresh tool/list")
 	// These two keep to the sessions that it may drive.
 	open = append(open, "preview/open", "process/listAll")
 	refused(t, guest.Try("preview/open", r.With(params{"port": 80}), nil), fault.Forbidden)
