@@ -25,6 +25,9 @@ const connectionsAtOnce = 32
 
 var quiet = log.New(io.Discard, "", 0)
 
+// browserKey finds a request's connection in its context.
+type browserKey struct{}
+
 // Dial connects to the port that is previewed.
 type Dial func(context.Context) (net.Conn, error)
 
@@ -71,6 +74,9 @@ func (s *Server) listen() error {
 	s.hosts = map[string]string{}
 	s.sites = map[string]http.Handler{}
 	s.server = &http.Server{Handler: http.HandlerFunc(s.serve), ErrorLog: quiet, ReadHeaderTimeout: time.Minute}
+	s.server.ConnContext = func(ctx context.Context, browser net.Conn) context.Context {
+		return context.WithValue(ctx, browserKey{}, browser)
+	}
 	for _, listener := range listeners {
 		go func() { _ = s.server.Serve(listener) }()
 	}
@@ -147,7 +153,11 @@ func newSite(life context.Context, dial Dial) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
-		defer context.AfterFunc(life, cancel)()
+		defer context.AfterFunc(life, func() {
+			cancel()
+			// The proxy closes only one half of a WebSocket, and would wait for the browser to close the other.
+			_ = ctx.Value(browserKey{}).(net.Conn).Close()
+		})()
 		proxy.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
