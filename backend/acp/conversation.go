@@ -133,6 +133,9 @@ func (c *conversation) launch(ctx context.Context) error {
 	if c.options.Sandbox != nil && c.program.Sandbox.Relax != nil {
 		c.program.Sandbox.Relax(cmd)
 	}
+	if c.options.Attached != "" && c.program.LetRead != nil {
+		c.program.LetRead(cmd, c.options.Attached)
+	}
 	if c.options.Equipment != nil && c.program.Equip != nil {
 		c.program.Equip(cmd, c.options.Equipment)
 	}

@@ -47,6 +47,8 @@ type Options struct {
 	Past Past
 	// Skills returns those that the session has now. It is nil unless it works for a session.
 	Skills func() []skills.Skill
+	// Attached is the folder in which the session's attached files appear. It is empty unless it works for a session.
+	Attached string
 	// Titled is told each title that the agent gives the conversation. It is nil unless it works for a session.
 	Titled func(title string)
 	// Equipment is set for a team's member.

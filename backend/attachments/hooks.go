@@ -32,7 +32,18 @@ func (s *Store) Move(sessionID string, attachments []sessions.Attachment) error 
 }
 
 // Hooks refuses files that no agent would get, and tells the agent of a copied session where its files are.
-func (s *Store) Hooks() live.Hooks { return live.Hooks{Admit: admit, Prepare: s.tellOfMove} }
+func (s *Store) Hooks() live.Hooks {
+	return live.Hooks{Admit: admit, Launch: s.launch, Prepare: s.tellOfMove}
+}
+
+// launch makes the folder ahead of any file, since some agents take only folders that exist as they start.
+func (s *Store) launch(session sessions.Session, _ live.Host, launch *live.Launch) {
+	folder := s.folderOf(session.ID)
+	// If this fails, so does attaching a file, which says why.
+	if os.MkdirAll(folder, 0o700) == nil {
+		launch.Options.Attached = folder
+	}
+}
 
 func admit(session sessions.Session, turn *sessions.Turn) error {
 	if session.Agent == sessions.TeamAgent && slices.ContainsFunc(turn.Attachments, sessions.Attachment.IsFile) {

@@ -20,7 +20,7 @@ func gemini() Preset {
 		Command: []string{"gemini", "--acp"}, Called: []string{"gemini-cli"},
 		Homes: []string{".gemini"}, AccountVariable: "GEMINI_CLI_HOME", Login: []string{"gemini"},
 		Replaced:     map[string]string{"restore": useHistory},
-		CautiousMode: "default", RemoveTools: removeGeminiTools, MissesPlanNotes: true,
+		CautiousMode: "default", RemoveTools: removeGeminiTools, MissesPlanNotes: true, LetRead: letGeminiRead,
 		Sandbox: Sandbox{
 			State: ".gemini", BelowAccount: ".gemini", Login: "oauth_creds.json",
 			Settings:  "settings.json trustedFolders.json GEMINI.md commands extensions skills policies",
@@ -66,6 +66,10 @@ func removeGeminiTools(_ context.Context, cmd *exec.Cmd, _ Query) error {
 	cmd.Args = append(cmd.Args, "--admin-policy", path, "--policy", path,
 		"--allowed-mcp-server-names", "none", "--extensions", "none")
 	return os.WriteFile(path, []byte(geminiNoTools), 0o600)
+}
+
+func letGeminiRead(cmd *exec.Cmd, folder string) {
+	cmd.Args = append(cmd.Args, "--include-directories", folder)
 }
 
 // geminiPlanFile goes by the title, which alone tells a plan from an approval.

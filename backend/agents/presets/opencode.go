@@ -35,7 +35,7 @@ func opencode() Preset {
 		AccountVariable: "XDG_DATA_HOME",
 		Login:           []string{"opencode", "auth", "login"}, HasLogin: opencodeHasLogin,
 		CautiousMode: "build", Rules: RuleTranslator{Entries: opencodeEntries, Env: opencodeAsking},
-		RemoveTools: removeOpencodeTools,
+		RemoveTools: removeOpencodeTools, LetRead: letOpencodeRead,
 		Sandbox: Sandbox{
 			State: ".local/share/opencode", BelowAccount: "opencode", Login: "auth.json",
 			Ignores:      ".opencode/.gitignore",
@@ -88,6 +88,18 @@ func relaxOpencode(cmd *exec.Cmd) {
 	for i, setting := range cmd.Env {
 		if start, ok := strings.CutSuffix(setting, `"}`); ok && strings.HasPrefix(setting, opencodePermission+"={") {
 			cmd.Env[i] = start + `","external_directory":"allow"}`
+		}
+	}
+}
+
+// letOpencodeRead spares that request for one folder. An edit or a command there still asks.
+func letOpencodeRead(cmd *exec.Cmd, folder string) {
+	// A text can always be encoded.
+	allowed, _ := json.Marshal(map[string]string{filepath.Join(folder, "*"): "allow"})
+	for i, setting := range cmd.Env {
+		start, ok := strings.CutSuffix(setting, `"}`)
+		if ok && strings.HasPrefix(setting, opencodePermission+"={") && !strings.Contains(setting, `"external_directory"`) {
+			cmd.Env[i] = start + `","external_directory":` + string(allowed) + "}"
 		}
 	}
 }

@@ -64,6 +64,8 @@ type Preset struct {
 	// AsideMeta or RemoveTools leaves it with no tools, for a side question. The command's folder is a temporary one.
 	AsideMeta   Object
 	RemoveTools func(context.Context, *exec.Cmd, Query) error
+	// LetRead is set if it refuses or asks to read outside its workspace. It makes an exception of a folder, which exists.
+	LetRead func(cmd *exec.Cmd, folder string)
 	// GivesTitles is set if it sends a title for each conversation.
 	GivesTitles bool
 	// Naming is set if it shows the first prompt of an unnamed session to a model that has tools, to get a title.
