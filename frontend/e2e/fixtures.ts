@@ -166,6 +166,11 @@ export async function inspect(page: Page, name: string) {
   if (await page.evaluate(() => !window.axe)) await page.evaluate(`${axeSource};0`);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
+    // A terminal hears of the theme in one frame, and is drawn in the next.
+    await page.evaluate(async () => {
+      for (let frame = 0; frame < 3 && document.querySelector(".xterm"); frame++)
+        await new Promise(requestAnimationFrame);
+    });
     if (process.env.SCREENSHOTS)
       await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}.png` });
     const violations = await page.evaluate(
