@@ -49,7 +49,15 @@ type Titles struct {
 // Hooks listens for an agent's title, and asks for one where none will come. What they start ends with the sessions.
 func (t *Titles) Hooks(ctx context.Context) live.Hooks {
 	return live.Hooks{
-		Launch:  listen,
+		Launch: listen,
+		// By now the agent is up. Two of its processes that set up a new home at once can get in each other's way.
+		Prepare: func(_ context.Context, run *live.Run) (func(context.Context), error) {
+			s, turn := run.Session, run.Turn
+			if t.needsAsking(s, turn) {
+				t.start(s.ID, "a session got no title", func() error { return t.ask(ctx, s, turn.Text) })
+			}
+			return nil, nil
+		},
 		Observe: func(s *live.Session, e sessions.Event) { t.observe(ctx, s.State(), e) },
 	}
 }
@@ -66,9 +74,6 @@ func listen(_ sessions.Session, host live.Host, launch *live.Launch) {
 
 func (t *Titles) observe(ctx context.Context, state sessions.State, e sessions.Event) {
 	s := state.Session
-	if e.Type == sessions.TurnStarted && t.needsAsking(s, *e.Payload.Turn) {
-		t.start(s.ID, "a session got no title", func() error { return t.ask(ctx, s, e.Payload.Turn.Text) })
-	}
 	mayRename := e.Type == sessions.TurnFinished || e.Type == sessions.SessionUpdated
 	hasTitle := s.Name != "" && s.NamedFrom != sessions.NameFromPrompt
 	if mayRename && hasTitle && s.Status == sessions.Idle && s.Worktree != nil && s.Worktree.Provisional {
