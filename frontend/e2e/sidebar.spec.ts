@@ -209,6 +209,23 @@ test("New session starts from its prompt, stays for the next, and remembers each
   await expect(choice(page, "Mode")).toHaveValue("ask");
 });
 
+test("Escape closes what was opened last, however soon it follows", async ({ page, daemon, open }) => {
+  await daemon.session("Cart");
+  await open();
+  await page.keyboard.press("n");
+  const prompt = page.getByRole("textbox", { name: "First prompt" });
+  await expect(prompt).toBeFocused();
+  // Both keys come before the page has a task of its own, as they may on a busy machine.
+  await page.evaluate(async () => {
+    for (const key of [{ key: "k", ctrlKey: true }, { key: "Escape" }]) {
+      document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true }));
+      await Promise.resolve();
+    }
+  });
+  await expect(prompt).toBeFocused();
+  await expect(page.getByRole("dialog")).toHaveCount(1);
+});
+
 test("New session does not remember a mode that a profile held back", async ({ page, daemon, open }) => {
   daemon.configure({ profiles: { careful: { max_mode: "ask" } } });
   await daemon.call("config/reload", {});

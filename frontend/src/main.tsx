@@ -8,6 +8,7 @@ import { offerInvite } from "./machines/offerInvite";
 import { App } from "./shell/App";
 import { followLocation } from "./shell/navigation";
 import { followPanes } from "./shell/panes";
+import { keepEscapeOnTop } from "./ui/layers";
 import { complain } from "./ui/toasts";
 import { watchTyping } from "./ui/typing";
 import { migrateUnsent } from "./unsent/migrate";
@@ -16,6 +17,7 @@ import "./styles.css";
 
 migrateUnsent();
 watchTyping();
+keepEscapeOnTop();
 openOwnHub();
 offerInvite();
 followPurges();
