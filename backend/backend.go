@@ -13,14 +13,18 @@ import (
 	"switchboard/backend/approvals"
 	"switchboard/backend/aside"
 	"switchboard/backend/attachments"
+	"switchboard/backend/budgets"
 	"switchboard/backend/checkouts"
 	"switchboard/backend/config"
 	"switchboard/backend/confine"
+	"switchboard/backend/halts"
 	"switchboard/backend/history"
 	"switchboard/backend/images"
 	"switchboard/backend/lifecycle"
 	"switchboard/backend/live"
+	"switchboard/backend/loops"
 	"switchboard/backend/pictures"
+	"switchboard/backend/places"
 	"switchboard/backend/ports"
 	"switchboard/backend/processes"
 	"switchboard/backend/prompts"
@@ -74,12 +78,15 @@ type Backend struct {
 	Ports     *ports.Blocks
 	Scripts   *scripts.Scripts
 	Processes *processes.Processes
+	Budgets   *budgets.Budgets
 
 	Attachments *attachments.Store
 
 	options Options
 	images  *images.Store
 	titles  *titles.Titles
+	places  *places.Places
+	halts   *halts.Halts
 }
 
 // New makes each part from those before it. The caller must call Close.
@@ -102,10 +109,20 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	confiner := confine.New(confine.Options{
 		Home: o.Home, DaemonURL: o.Members.URL, Config: o.Config, Rules: o.Rules, Agents: o.Agents, Env: environment, Log: o.Log,
 	})
-	approver := approvals.New(approvals.Options{
-		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents, CheckSandbox: confiner.Check,
+	halter := &halts.Halts{}
+	limits, err := budgets.Open(ctx, budgets.Options{
+		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents, Halts: halter, Log: o.Log,
 	})
-	asker := aside.New(machine, o.Agents, confiner, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
+	if err != nil {
+		folders.Close()
+		return nil, err
+	}
+	room := places.New(o.Config, machine.Change)
+	approver := approvals.New(approvals.Options{
+		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents,
+		CheckSandbox: confiner.Check, CheckHalt: limits.CheckAnswer,
+	})
+	asker := aside.New(machine, o.Agents, confiner, limits, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
 	steps, err := prompts.Open(ctx, prompts.Options{
 		Home: o.Home, Store: o.Store, Env: environment(), Aside: asker, Profiles: approver, Log: o.Log,
 	})
@@ -115,6 +132,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	}
 	queue := turns.New(turns.Options{
 		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Attachments: attached, Config: o.Config, Agents: o.Agents, Prompts: steps,
+		Log: o.Log,
 	})
 	shells := terminals.New(terminals.Options{
 		Home: o.Home, Sessions: machine, Store: o.Store, Check: approver.CheckTerminal, Env: environment, Ports: blocks.Variables, Log: o.Log,
@@ -149,7 +167,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Config: o.Config, Agents: o.Agents, Sessions: machine, Approvals: approver, Aside: asker, Prompts: steps,
 		Turns: queue, Checkouts: commands, Lifecycle: life, Pulls: published, Confine: confiner, options: o, images: imageStore,
 		Shell:     &shell.Shell{Sessions: machine, Store: o.Store, Setups: folders, Sandboxes: confiner, Env: environment, Ports: blocks.Variables},
-		Terminals: shells, Ports: blocks, Scripts: runs,
+		Terminals: shells, Ports: blocks, Scripts: runs, Budgets: limits, places: room, halts: halter,
 		Processes: &processes.Processes{MachineID: o.MachineID, Store: o.Store, Terminals: shells, MayDrive: approver.MayDrive},
 		titles: &titles.Titles{
 			Config: o.Config, Agents: o.Agents, Change: machine.Change, Answer: asker.Answer, NameBranch: commands.NameBranch, Log: o.Log,
@@ -161,7 +179,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Attachments: attached,
 		Teams: teams.New(teams.Options{
 			Access: o.Members, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents,
-			Checkouts: folders, Lifecycle: life, Turns: queue, Sandboxes: confiner, Env: environment, Log: o.Log,
+			Checkouts: folders, Lifecycle: life, Turns: queue, Sandboxes: confiner, Urge: room.Urge, Env: environment, Log: o.Log,
 		}),
 	}, nil
 }
@@ -194,6 +212,9 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	})
 	housekeeping.Go(func() { b.Checkouts.MigrateAll(ctx) })
 	housekeeping.Go(func() { b.Pulls.Follow(ctx) })
+	housekeeping.Go(func() { b.Budgets.Run(ctx) })
+	housekeeping.Go(func() { b.places.Run(ctx) })
+	housekeeping.Go(func() { b.Turns.ResumeAtResets(ctx) })
 	return func() {
 		cancel()
 		b.Terminals.Stop()
@@ -201,6 +222,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 		b.Turns.Wait()
 		b.titles.Wait()
 		housekeeping.Wait()
+		b.Budgets.Close()
 	}, nil
 }
 
@@ -212,6 +234,10 @@ func (b *Backend) hooks(ctx context.Context) []live.Hooks {
 		b.Agents.Hooks(b.options.Store),
 		b.Checkouts.Hooks(),
 		b.Turns.Hooks(),
+		b.Budgets.Hooks(),
+		(&loops.Loops{Config: b.Config, Halts: b.halts}).Hooks(),
+		b.halts.Hooks(b.Turns, b.options.Log),
+		b.places.Hooks(),
 		b.Shell.Hooks(),
 		b.History.Hooks(),
 		b.Attachments.Hooks(),

@@ -32,7 +32,7 @@ func (b bench) newMachine() *machine {
 	dir := must(os.MkdirTemp("", "switchboard-bench-"))
 	m := &machine{program: must(filepath.Abs(b.program)), dir: dir, home: homedir.Home(filepath.Join(dir, ".switchboard"))}
 	check(os.Mkdir(string(m.home), 0o700))
-	check(os.WriteFile(m.home.ConfigFile(), fmt.Appendf(nil, "agents: {scripted: {command: [%q]}}\nauto_titles: false\n", must(filepath.Abs(b.agent))), 0o600))
+	check(os.WriteFile(m.home.ConfigFile(), fmt.Appendf(nil, "agents: {scripted: {command: [%q]}}\nauto_titles: false\nmax_agents: 1000\nloop_limit: 0\n", must(filepath.Abs(b.agent))), 0o600))
 	return m
 }
 

@@ -22,6 +22,8 @@ type Actor struct {
 	Remote bool `json:"-"`
 	// ThroughHub is set if it comes through a hub that this machine has joined.
 	ThroughHub bool `json:"-"`
+	// HubID is that hub's.
+	HubID string `json:"-"`
 	// NoTerminals is set if it comes through a hub to which this machine gives none.
 	NoTerminals bool `json:"-"`
 	// MemberOf is set for the credential of a team's member, to its session.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"switchboard/internal/clock"
 	"switchboard/internal/fault"
 )
 
@@ -29,4 +30,4 @@ func DerivedID(names ...string) string {
 }
 
 // Now returns the time as a log keeps it.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+func Now() time.Time { return clock.Now().UTC().Truncate(time.Microsecond) }

@@ -19,6 +19,8 @@ type Interaction struct {
 	// A unified diff from the session's last plan, if that was not approved.
 	PlanDiff  string     `json:"planDiff,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	// Set if the question is Switchboard's own, about a budget or a loop.
+	Halt *Halt `json:"halt,omitempty"`
 	// For a command: which of its parts rules cover.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// The rules that put it to a person, whatever the mode.

@@ -52,6 +52,16 @@ type Session struct {
 	LastTurn TurnStatus `json:"lastTurn,omitempty"`
 	// Set while its prompts are held because its agent cannot work, until a turn starts or they are released.
 	Hold *Hold `json:"hold,omitempty"`
+	// Its own budget. `budget/get` has the one in force, with the machine's default and its profiles'.
+	Budget Budget `json:"budget,omitzero"`
+	// What a person has raised its profiles' budget to. A fork does not take this along.
+	Raised Amounts `json:"raised,omitzero"`
+	// What counts against its budget beside its usage: the time that it has worked under one, and what its original had spent.
+	Counted Amounts `json:"counted,omitzero"`
+	// Set while its agent waits to start, because the machine runs as many as `max_agents` allows.
+	InLineSince time.Time `json:"inLineSince,omitzero"`
+	// Set if a schedule began it.
+	Scheduled *Scheduled `json:"scheduled,omitempty"`
 	// The timers that its agent has set, and the commands that it has left running. They keep the agent from being ended
 	// as idle, and a restart waits for them.
 	Background []Background `json:"background,omitempty"`
@@ -75,6 +85,14 @@ type Session struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 	// Set while it is in the trash.
 	TrashedAt time.Time `json:"trashedAt,omitzero"`
+}
+
+// Scheduled says which run of a schedule a session is.
+type Scheduled struct {
+	ScheduleID string    `json:"scheduleId"`
+	DueAt      time.Time `json:"dueAt"`
+	// Set if the run was missed or could not start. The session then only tells of that.
+	NotRun bool `json:"notRun,omitempty"`
 }
 
 // SessionWorktree is a checkout made for a session, which its forks may share.
@@ -170,8 +188,12 @@ type Hold struct {
 	// The error, as the turn failed with it.
 	Message string `json:"message"`
 	// When the limit ends, in the agent's own words, if it said.
-	Resets string    `json:"resets,omitempty"`
-	At     time.Time `json:"at"`
+	Resets string `json:"resets,omitempty"`
+	// The time at which its work can go on, if that could be told.
+	ResetsAt time.Time `json:"resetsAt,omitzero"`
+	// Set if its work goes on by itself at that time.
+	Resumes bool      `json:"resumes,omitempty"`
+	At      time.Time `json:"at"`
 	// The turn of this session that failed, if it was one of this session's.
 	TurnID string `json:"turnId,omitempty"`
 }
@@ -297,6 +319,8 @@ type Usage struct {
 	ImportedCost float64 `json:"importedCost,omitempty"`
 	// The part of the cost that is Switchboard's estimate, for requests whose cost the agent has not reported yet.
 	EstimatedCost float64 `json:"estimatedCost,omitempty"`
+	// By how many tokens the context has grown beyond those that the agent reported. A budget counts them too.
+	UnreportedTokens int64 `json:"unreportedTokens,omitempty"`
 	// The part of the tokens and the cost that went to side questions and summaries.
 	Side Spending `json:"side,omitzero"`
 }

@@ -27,6 +27,8 @@ type Turn struct {
 	Options     *TurnOptions `json:"options,omitempty"`
 	// A held turn stays queued until it is released or canceled.
 	Held bool `json:"held,omitempty"`
+	// Set if a usage limit, a budget or a loop holds it, so that it is released when that work goes on.
+	HeldWithWork bool `json:"heldWithWork,omitempty"`
 	// Set while a queued turn is being edited. It does not start, nor does any behind it but a `newTurn` sent since.
 	PausedAt        time.Time `json:"pausedAt,omitzero"`
 	CancelRequested bool      `json:"cancelRequested,omitempty"`
@@ -80,6 +82,7 @@ func (t Turn) Ended(status TurnStatus) Turn {
 	t.Status = status
 	t.FinishedAt = Now()
 	t.Held = false
+	t.HeldWithWork = false
 	t.PausedAt = time.Time{}
 	return t
 }

@@ -21,6 +21,7 @@ import (
 	"switchboard/app/cli/processcmd"
 	"switchboard/app/cli/pullcmd"
 	"switchboard/app/cli/requestcmd"
+	"switchboard/app/cli/schedulecmd"
 	"switchboard/app/cli/sessioncmd"
 	"switchboard/app/cli/teamcmd"
 	"switchboard/app/cli/terminal"
@@ -82,7 +83,7 @@ An id may be shortened to any part of it that is unique.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Sessions", append(sessioncmd.Commands(localcmd.CompleteAgents), teamcmd.Command())...)
+	group("Sessions", append(sessioncmd.Commands(localcmd.CompleteAgents), teamcmd.Command(), schedulecmd.Command(localcmd.CompleteAgents))...)
 	group("What sessions run", append(processcmd.Commands(), terminalcmd.Command())...)
 	group("Git", pullcmd.AddTo(gitcmd.Commands())...)
 	group("History", historycmd.Commands(localcmd.CompleteAgents)...)

@@ -37,6 +37,11 @@ type Config struct {
 	EmptySessionTime string                `yaml:"empty_session_time"`
 	PullInterval     string                `yaml:"pull_request_interval"`
 	AutoTitles       *bool                 `yaml:"auto_titles"`
+	Budget           sessions.Budget       `yaml:"budget"`
+	DailyBudget      sessions.Budget       `yaml:"daily_budget"`
+	LoopLimit        *int                  `yaml:"loop_limit"`
+	ResumeAfterLimit *bool                 `yaml:"resume_after_limit"`
+	MaxAgents        *int                  `yaml:"max_agents"`
 	Profiles         profile.Set           `yaml:"profiles"`
 	Sandbox          config.Sandbox        `yaml:"sandbox"`
 	Store            string                `yaml:"store"`
@@ -132,6 +137,9 @@ func (c *Config) check() (keys []string, err error) {
 		}
 		c.Profiles[name] = p
 	}
+	if keys, err := c.checkLimits(); err != nil {
+		return keys, err
+	}
 	if keys, err := c.Builtin.Check(); err != nil {
 		return keys, err
 	}
@@ -157,6 +165,25 @@ func (c *Config) check() (keys []string, err error) {
 	}
 	c.idle, err = sessions.ParseTimeout(c.IdleTimeout)
 	return []string{"idle_timeout"}, err
+}
+
+// checkLimits is check for what bounds the work that nobody watches.
+func (c *Config) checkLimits() (keys []string, _ error) {
+	if part, err := c.Budget.Check(); err != nil {
+		return []string{"budget", string(part)}, err
+	}
+	if part, err := c.DailyBudget.Check(); err != nil {
+		return []string{"daily_budget", string(part)}, err
+	}
+	switch {
+	case c.DailyBudget.Time != "":
+		return []string{"daily_budget", "time"}, errors.New("a day's budget has only cost and tokens")
+	case c.LoopLimit != nil && *c.LoopLimit != 0 && *c.LoopLimit < 3:
+		return []string{"loop_limit"}, errors.New("give a number from 3 up, or 0 to stop no loop")
+	case c.MaxAgents != nil && *c.MaxAgents < 1:
+		return []string{"max_agents"}, errors.New("give a number from 1 up, or remove the key to go by the machine's memory")
+	}
+	return nil, nil
 }
 
 // lineOf returns the line of the key that a path of keys leads to, in a file that has been decoded once.

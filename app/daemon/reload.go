@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"reflect"
@@ -56,6 +57,8 @@ func (d *daemon) sessionConfig(c Config) config.Config {
 		Profiles: c.Profiles, DefaultAgent: c.DefaultAgent, DefaultMode: c.mode, DefaultBehavior: c.DefaultBehavior,
 		ApprovalTimeout: c.ApprovalTimeout, IdleTimeout: c.idle, TrashTime: c.trash, EmptyTime: c.empty,
 		PullInterval: c.pulls, Sandbox: c.Sandbox, ModeUnchosen: c.DefaultMode == "",
-		AutoTitles: c.AutoTitles == nil || *c.AutoTitles,
+		AutoTitles: c.AutoTitles == nil || *c.AutoTitles, Budget: c.Budget, DailyBudget: c.DailyBudget,
+		LoopLimit: *cmp.Or(c.LoopLimit, new(config.UsualLoopLimit)), MaxAgents: *cmp.Or(c.MaxAgents, new(0)),
+		ResumeAfterLimit: c.ResumeAfterLimit == nil || *c.ResumeAfterLimit,
 	}
 }

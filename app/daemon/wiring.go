@@ -7,9 +7,11 @@ import (
 	"switchboard/backend"
 	"switchboard/backend/agents"
 	"switchboard/backend/config"
+	"switchboard/backend/schedules"
 	"switchboard/backend/teams"
 	"switchboard/backend/webhook"
 	"switchboard/hub/api"
+	"switchboard/hub/link"
 	"switchboard/internal/durable"
 )
 
@@ -41,11 +43,18 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer parts.Close()
+	planned, err := schedules.Open(ctx, schedules.Options{
+		Store: d.store, Lifecycle: parts.Lifecycle, Turns: parts.Turns, Teams: parts.Teams, Budgets: parts.Budgets,
+		Authority: link.Authority{Hub: base.hub}, Stopping: parts.Sessions.Stopping, Log: d.Log,
+	})
+	if err != nil {
+		return err
+	}
 	restarter, endRestarts := d.offerRestart(ctx, parts, stop)
 	defer endRestarts()
 	settings, stopWatching := d.watchSettings(ctx, registry, parts.Config)
 	defer stopWatching()
-	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Settings: settings}
+	machine := api.Machine{Local: d.local(base), Backend: parts, Webhook: sender, Settings: settings, Schedules: planned}
 	checkProfile := func(name string) error {
 		_, err := parts.Approvals.Limits(name)
 		return err
@@ -72,7 +81,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := d.announce(front); err != nil {
 		return err
 	}
-	<-ctx.Done()
+	planned.Run(ctx)
 	return nil
 }
 

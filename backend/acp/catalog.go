@@ -74,6 +74,8 @@ type learned struct {
 	lastLogin    login
 	recognised   *presets.Preset
 	quota        []protocol.Quota
+	// gaveCost is set once it has reported one.
+	gaveCost bool
 	// rates holds what a unit of a request's weight has cost, for each model.
 	rates map[string]float64
 }
@@ -204,11 +206,13 @@ func (p *program) Info() protocol.AgentInfo {
 	if p.Package != "" || p.isAccount() {
 		info.Version = p.manifest().Version
 	}
+	vendor, _ := presetWhere(func(other presets.Preset) bool { return other.Name == p.vendor })
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	info.Capabilities = p.capabilities
 	info.Install = p.installation
 	info.Quota = currentQuota(p.quota)
+	info.NoCost = !vendor.GivesCost && !p.gaveCost
 	info.LoggedIn, info.Login, info.Keys = p.lastLogin.loggedIn, p.lastLogin.label, p.lastLogin.keys
 	return info
 }

@@ -80,6 +80,10 @@ type conversation struct {
 	uncounted float64
 	// estimated holds the ids of the requests that the estimate of the cost has counted.
 	estimated map[string]bool
+	// costHeard is set once this run of the agent has reported its total.
+	costHeard bool
+	// grown is the part of the usage's unreported tokens that the present turn has added.
+	grown int64
 	// totalInput and totalOutput are its last report, if it reports totals.
 	totalInput, totalOutput int64
 	// prompts counts those answered, to keep their replies apart.

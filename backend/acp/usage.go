@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"maps"
+	"math"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -12,6 +13,9 @@ import (
 // The functions of this file are called with the conversation's mu held.
 
 func (c *conversation) addTokens(input, output int64) {
+	covered := min(c.grown, input+output)
+	c.grown -= covered
+	c.usage.UnreportedTokens -= covered
 	c.usage.InputTokens += input
 	c.usage.OutputTokens += output
 	c.host.Usage(c.usage)
@@ -29,6 +33,11 @@ func (c *conversation) countAnswer(input, output int64) {
 }
 
 func (c *conversation) used(u sdk.SessionUsageUpdate) {
+	// Agents report their tokens only as a turn ends, which is too late for a budget.
+	if growth := u.Used - c.usage.ContextUsed; growth > 0 && c.activity.inTurn {
+		c.grown += growth
+		c.usage.UnreportedTokens += growth
+	}
 	c.usage.ContextUsed = u.Used
 	c.usage.ContextSize = u.Size
 	if u.Cost != nil {
@@ -36,10 +45,18 @@ func (c *conversation) used(u sdk.SessionUsageUpdate) {
 		// Never letting the cost fall is wrong by one report at most, where adding could double it.
 		reported := c.usage.Cost - c.usage.EstimatedCost
 		c.uncounted = max(c.uncounted, reported-u.Cost.Amount)
+		// Where there is an estimate, it shows which of the two is nearer the truth.
+		if !c.costHeard && c.usage.EstimatedCost > 0 && math.Abs(u.Cost.Amount-c.usage.EstimatedCost) < math.Abs(u.Cost.Amount-c.usage.Cost) {
+			c.uncounted = reported
+		}
+		c.costHeard = true
 		c.usage.Cost = c.uncounted + u.Cost.Amount
 		c.usage.EstimatedCost = 0
 		c.usage.Currency = u.Cost.Currency
 		clear(c.estimated)
+		c.program.mu.Lock()
+		c.program.gaveCost = true
+		c.program.mu.Unlock()
 	}
 	c.host.Usage(c.usage)
 }

@@ -98,6 +98,12 @@ type Titler interface {
 	GivesTitles() bool
 }
 
+// Priced is an agent whose cost is known only for some models.
+type Priced interface {
+	// KnowsPrice takes "" for the default model.
+	KnowsPrice(model string) bool
+}
+
 // Perishable is a conversation that may have to be started again before a turn.
 type Perishable interface {
 	// Outdated may be called at any time.

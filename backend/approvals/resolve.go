@@ -82,6 +82,11 @@ func (a *Approvals) Resolve(_ context.Context, actor sessions.Actor, p protocol.
 		if err := a.checkWayOut(actor, i, given.status); err != nil {
 			return err
 		}
+		if i.Halt != nil && given.status == sessions.Approved {
+			if err := a.options.CheckHalt(actor, s.State(), i, given.resolution.Answers); err != nil {
+				return err
+			}
+		}
 		resolution := given.resolution
 		if i.Kind == sessions.PlanKind && given.status == sessions.Approved {
 			resolution.Mode = cmp.Or(given.mode, a.modeAfterPlan(session))

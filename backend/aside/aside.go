@@ -40,11 +40,17 @@ type Sandboxes interface {
 	ForAside(sessions.Session, agent.Agent) agent.Agent
 }
 
+// Budgets refuses a side question for a session that may spend no more.
+type Budgets interface {
+	CheckAside(ctx context.Context, sessionID string) error
+}
+
 // Asker is safe for concurrent use.
 type Asker struct {
 	sessions  Sessions
 	agents    agents.Finder
 	sandboxes Sandboxes
+	budgets   Budgets
 	store     *store.Store
 	log       *slog.Logger
 	// slots holds a token for each side question that is being answered.
@@ -53,9 +59,11 @@ type Asker struct {
 }
 
 // New returns an asker, which keeps summaries in a folder.
-func New(machine Sessions, registry agents.Finder, sandboxes Sandboxes, logs *store.Store, folder string, log *slog.Logger) *Asker {
+func New(
+	machine Sessions, registry agents.Finder, sandboxes Sandboxes, budgets Budgets, logs *store.Store, folder string, log *slog.Logger,
+) *Asker {
 	return &Asker{
-		sessions: machine, agents: registry, sandboxes: sandboxes, store: logs, log: log,
+		sessions: machine, agents: registry, sandboxes: sandboxes, budgets: budgets, store: logs, log: log,
 		slots: make(chan struct{}, atOnce), kept: keptSummaries(folder),
 	}
 }
@@ -63,6 +71,9 @@ func New(machine Sessions, registry agents.Finder, sandboxes Sandboxes, logs *st
 // Answer asks a session's agent one question, with no tools, in an empty folder and apart from its
 // conversation. The agent knows only what the question says, and the log learns only what it has cost.
 func (a *Asker) Answer(ctx context.Context, s sessions.Session, question string) (string, error) {
+	if err := a.budgets.CheckAside(ctx, s.ID); err != nil {
+		return "", err
+	}
 	var answer string
 	err := a.sessions.Occupy(ctx, func(ctx context.Context) (err error) {
 		select {

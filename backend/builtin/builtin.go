@@ -71,6 +71,9 @@ func (a *Agent) Info() protocol.AgentInfo {
 // DefaultModel returns the model of a new session, or "" if none is known yet.
 func (a *Agent) DefaultModel() string { return a.Models.Default() }
 
+// KnowsPrice implements agent.Priced.
+func (a *Agent) KnowsPrice(model string) bool { return a.Models.KnowsPrice(model) }
+
 // TakesEverySteer marks it as an agent.SteerTaker.
 func (a *Agent) TakesEverySteer() {}
 

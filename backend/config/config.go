@@ -36,7 +36,24 @@ type Config struct {
 	// AutoTitles is set if an agent that gives no title is asked for one.
 	AutoTitles bool
 	Sandbox    Sandbox
+	// Budget is the default of each session and team run, and DailyBudget limits all of them together.
+	Budget, DailyBudget sessions.Budget
+	// LoopLimit is how often a call may have the same result before its session is stopped. Zero means any number of times.
+	LoopLimit int
+	// ResumeAfterLimit is set if work that a usage limit holds goes on at the reset.
+	ResumeAfterLimit bool
+	// MaxAgents is how many outside agents may work at once. Zero means as many as the machine's memory suits.
+	MaxAgents int
+
+	// outdated is closed once another version is in force.
+	outdated chan struct{}
 }
+
+// UsualLoopLimit is LoopLimit where config.yaml gives none.
+const UsualLoopLimit = 25
+
+// Outdated returns a channel that is closed once another version is in force.
+func (c *Config) Outdated() <-chan struct{} { return c.outdated }
 
 // Current holds the version that is in force. It is safe for concurrent use.
 type Current struct{ config atomic.Pointer[Config] }
@@ -59,5 +76,9 @@ func (c *Current) Set(next Config) {
 	next.TrashTime = cmp.Or(next.TrashTime, 30*24*time.Hour)
 	next.EmptyTime = cmp.Or(next.EmptyTime, time.Hour)
 	next.PullInterval = cmp.Or(next.PullInterval, time.Minute)
-	c.config.Store(&next)
+	next.MaxAgents = cmp.Or(next.MaxAgents, UsualMaxAgents())
+	next.outdated = make(chan struct{})
+	if last := c.config.Swap(&next); last != nil {
+		close(last.outdated)
+	}
 }

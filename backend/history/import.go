@@ -122,6 +122,8 @@ func (h *History) describe(ctx context.Context, actor sessions.Actor, id string,
 	if err != nil {
 		return s, err
 	}
+	// Its tokens come along in its usage, and its cost counts as imported there.
+	s.Counted = was.Counted.Plus(sessions.Amounts{Cost: a.Usage.Cost - a.Usage.ImportedCost}).Bounded()
 	// With neither named, it is imported even if this machine lacks them, and can be read and forked.
 	forReading := p.Agent == "" && p.Workspace == ""
 	s.Workspace, s.Worktree, err = h.locate(actor, p, was)
@@ -147,6 +149,7 @@ func (h *History) describe(ctx context.Context, actor sessions.Actor, id string,
 func (h *History) draft(id string, p protocol.ImportParams, was sessions.Session) (sessions.Session, error) {
 	wanted := protocol.CreateParams{
 		Agent: cmp.Or(p.Agent, was.Agent), Name: was.Name, Mode: string(was.Mode), ApprovalTimeout: was.ApprovalTimeout,
+		Budget: was.Budget,
 	}
 	if wanted.Agent == was.Agent {
 		wanted.Model = was.Model

@@ -96,11 +96,12 @@ func (l *Lifecycle) Begin(ctx context.Context, actor sessions.Actor, b Beginning
 				return err
 			}
 		}
-		if b.Fill != nil {
-			b.Fill(s)
-		}
+		// A prompt that Fill queues needs the worktree to have been set up.
 		if setup != "" {
 			s.Queue(shell.SetupTurn(setup))
+		}
+		if b.Fill != nil {
+			b.Fill(s)
 		}
 		return nil
 	})
@@ -177,7 +178,10 @@ func (l *Lifecycle) Draft(id string, p protocol.CreateParams) (sessions.Session,
 		ID: id, Machine: l.MachineName(), MachineID: l.MachineID, Status: sessions.Idle, CreatedAt: sessions.Now(),
 		Agent: sessions.Cut(p.Agent, sessions.NameLimit), Name: strings.TrimSpace(p.Name),
 		Model: p.Model, ReasoningEffort: p.ReasoningEffort, Tools: p.Tools, SystemPrompt: p.SystemPrompt,
-		ApprovalTimeout: cmp.Or(p.ApprovalTimeout, defaults.ApprovalTimeout),
+		ApprovalTimeout: cmp.Or(p.ApprovalTimeout, defaults.ApprovalTimeout), Budget: p.Budget, Scheduled: p.Scheduled,
+	}
+	if _, err := p.Budget.Check(); err != nil {
+		return s, err
 	}
 	mode, err := sessions.ParseMode(cmp.Or(p.Mode, string(defaults.DefaultMode)))
 	if err != nil {

@@ -68,15 +68,17 @@ func (s *Session) EndAgent(reason string) {
 	}
 }
 
-func (s *Session) stopIdleAgent() {
-	if s.agent == nil || s.turn != nil || len(s.state.Interactions) > 0 {
-		return
+// StopIdleAgent ends the agent unless that would end any work, and reports whether the session is now without one.
+func (s *Session) StopIdleAgent() bool {
+	if s.agent == nil {
+		return true
 	}
-	if s.ownWork != nil || len(s.state.Session.Background) > 0 {
-		return
+	if s.turn != nil || len(s.waiting) > 0 || s.ownWork != nil || len(s.state.Session.Background) > 0 {
+		return false
 	}
 	s.stopAgent()
-	s.Entries.CloseAll()
+	s.endWork(outcome{})
+	return true
 }
 
 // stopOutdatedAgent ends an idle agent that has to start again to learn of new rules, configuration or a new login.
@@ -84,8 +86,7 @@ func (s *Session) stopOutdatedAgent() {
 	if s.agent == nil || !s.agent.ready() || !s.agent.isOutdated() {
 		return
 	}
-	s.stopIdleAgent()
-	if s.agent != nil {
+	if !s.StopIdleAgent() {
 		s.notice("The agent has work in the background, so it was not restarted for a changed rule, setting or login. "+
 			"Until it is, a new rule does not reach what it does unasked. Closing the session restarts it.", false)
 	}

@@ -28,6 +28,9 @@ type agentRun struct {
 	conversation agent.Conversation
 	outdated     func() bool
 	startErr     error
+
+	// leave gives back what the agent waited for before it started.
+	leave func()
 }
 
 // job is a change of settings, and then a turn if there is one.
@@ -44,6 +47,9 @@ func (r *agentRun) run() {
 		close(r.started)
 	} else {
 		err = cmp.Or(fault.Catch(r.agentOptions.Log, r.conversation.Close), err)
+	}
+	if r.leave != nil {
+		r.leave()
 	}
 	r.host.post(func() { r.host.session.agentEnded(err) })
 }
@@ -123,6 +129,12 @@ func (r *agentRun) launch() error {
 	for _, hooks := range r.options.Hooks {
 		if hooks.Launch != nil {
 			hooks.Launch(r.session, r.host, &launch)
+		}
+	}
+	if launch.Wait != nil {
+		r.leave, err = launch.Wait(r.ctx)
+		if err != nil {
+			return err
 		}
 	}
 	conversation, err := launch.Agent.Start(r.ctx, launch.Options, r.host)

@@ -17,6 +17,8 @@ type Decide func(sessions.Session, *sessions.Interaction, agent.Request) (sessio
 type Hooks struct {
 	// Admit may refuse or mark a prompt as it is sent, and again if its text is edited.
 	Admit func(sessions.Session, *sessions.Turn) error
+	// Ready is asked before a queued turn starts. If it says no, it must have held that turn.
+	Ready func(*Session, sessions.Turn) bool
 	// Begin is called as a turn is about to start. If it returns an error, the turn starts only to fail with that.
 	Begin func(*Session, *Run) error
 	// Launch is called before an agent is started.
@@ -55,6 +57,8 @@ type Launch struct {
 	Options agent.Options
 	// Outdated, if set, reports whether it has to be started again before its next turn.
 	Outdated func() bool
+	// Wait, if set, keeps it from starting until that returns. done is called once it has ended, or failed to start.
+	Wait func(context.Context) (done func(), _ error)
 }
 
 // Host is a session as it is seen from its agent's goroutine. It does nothing once that agent has ended.
@@ -78,6 +82,15 @@ func (s *Session) admit(turn *sessions.Turn) error {
 	return nil
 }
 
+func (s *Session) ready(turn sessions.Turn) bool {
+	for _, hooks := range s.options.Hooks {
+		if hooks.Ready != nil && !hooks.Ready(s, turn) {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *Session) begin(run *Run) error {
 	for _, hooks := range s.options.Hooks {
 		if hooks.Begin == nil {
@@ -98,7 +111,7 @@ func (s *Session) finish(turn sessions.Turn, failure error) {
 	}
 }
 
-// observe shows the step's events to the hooks, and then those that the hooks have added.
+// observe shows the step's events to the hooks, and then those that the hooks have added. A turn that they have released starts.
 func (s *Session) observe() {
 	for i := 0; i < len(s.batch); i++ {
 		event := s.batch[i].Event
@@ -106,6 +119,9 @@ func (s *Session) observe() {
 			if hooks.Observe != nil && event.Type != sessions.EntryDelta {
 				hooks.Observe(s, event)
 			}
+		}
+		if i == len(s.batch)-1 {
+			s.advance()
 		}
 	}
 }

@@ -96,6 +96,9 @@ func (s *Session) watch(ctx context.Context, i *sessions.Interaction, w *waiter)
 // Request returns a pending interaction, and the agent's request with nothing cut. For any other, the error says how it ended.
 func (s *Session) Request(id string) (sessions.Interaction, agent.Request, error) {
 	i, pending := s.state.PendingInteraction(id)
+	if pending && i.Halt != nil {
+		return i, agent.Request{}, nil
+	}
 	w := s.waiting[id]
 	if !pending || w == nil {
 		return i, agent.Request{}, s.whyNotPending(id)

@@ -147,7 +147,7 @@ func (s *Session) serve() error {
 		case step := <-s.mail:
 			step(s)
 		case <-idle.C:
-			s.stopIdleAgent()
+			s.StopIdleAgent()
 		case <-s.writer.Failed():
 			return s.writer.Err()
 		case <-m.life.Done():

@@ -52,6 +52,9 @@ func (s *Session) advance() {
 		s.beginOwnTurn()
 		return
 	}
+	if !s.ready(turn) {
+		return
+	}
 	run := newRun(turn)
 	if refusal := s.begin(&run.Run); refusal != nil {
 		run.Work = func(context.Context, *Run) error { return refusal }
@@ -137,10 +140,11 @@ func (s *Session) outcomeOf(err error) outcome {
 
 // endWork ends the running turn, if any, and all else that a stopped agent has left open.
 func (s *Session) endWork(how outcome) {
-	s.withdraw("the agent stopped", func(sessions.Interaction) bool { return true })
+	s.withdraw("the agent stopped", func(i sessions.Interaction) bool { return i.Halt == nil })
 	s.Entries.CloseAll()
 	s.finishTurn(how)
 	s.endBackground()
+	s.Update(func(session *sessions.Session) { session.InLineSince = time.Time{} })
 }
 
 // finishTurn ends the running turn, if there is one, with all that belongs to it.

@@ -37,6 +37,9 @@ func Check(p *protocol.Profile, checkTools func([]string) error) (key string, er
 	if full, err := userpath.Expand(p.Workspace); p.Workspace != "" && (err != nil || !filepath.IsAbs(full)) {
 		return "workspace", errors.New("a folder must be an absolute path, or start with ~")
 	}
+	if _, err := p.Budget.Check(); err != nil {
+		return "budget", err
+	}
 	if len(p.Persona) > 100 {
 		return "persona", errors.New("it is past the limit of 100 bytes")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"switchboard/backend/config"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -31,6 +32,14 @@ func keys() []key {
 		{"trash_time", "720h", protocol.ChangeFreely},
 		{"empty_session_time", "1h", protocol.ChangeFreely},
 		{"pull_request_interval", "1m", protocol.ChangeFreely},
+		{"budget.cost", 0, protocol.ChangeFreely},
+		{"budget.tokens", 0, protocol.ChangeFreely},
+		{"budget.time", "", protocol.ChangeFreely},
+		{"daily_budget.cost", 0, protocol.ChangeFreely},
+		{"daily_budget.tokens", 0, protocol.ChangeFreely},
+		{"loop_limit", config.UsualLoopLimit, protocol.ChangeFreely},
+		{"resume_after_limit", true, protocol.ChangeFreely},
+		{"max_agents", config.UsualMaxAgents(), protocol.ChangeFreely},
 		{"default_model", "", protocol.ChangeFreely},
 		{"auto_compact", true, protocol.ChangeFreely},
 		{"compact_reserve", 0, protocol.ChangeFreely},

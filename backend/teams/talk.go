@@ -165,6 +165,8 @@ func (r *run) askPeer(ctx context.Context, from sessions.Head, name, message str
 		return "", err
 	}
 	defer end()
+	// The asker keeps its place on the machine while it waits, and may have the last one.
+	defer r.Urge(peer)()
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	defer context.AfterFunc(r.ctx, cancel)()

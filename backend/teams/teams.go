@@ -66,6 +66,8 @@ type Options struct {
 	Lifecycle *lifecycle.Lifecycle
 	Turns     *turns.Turns
 	Sandboxes Sandboxes
+	// Urge lets a session's agent start however many are running, until done is called.
+	Urge func(sessionID string) (done func())
 	// Env returns the environment of the gates.
 	Env func() []string
 	Log *slog.Logger
@@ -126,7 +128,7 @@ func (t *Teams) Begin(ctx context.Context, actor sessions.Actor, p protocol.Star
 		return result, err
 	}
 	result = protocol.StartTeamResult{Manifest: plan.Manifest, Warnings: t.unrunnable(ctx, dir, plan.Manifest.Workers)}
-	id := sessions.DerivedID(t.MachineID, dir, plan.Manifest.ID)
+	id := t.RunID(dir, plan.Manifest.ID)
 	earlier, _, err := t.Store.State(ctx, id)
 	isRepeat := err == nil && earlier.Team != nil && earlier.Team.Task == plan.Task && sameSteps(earlier.Team.Steps, plan.Steps)
 	if isRepeat && !p.DryRun {
@@ -145,19 +147,26 @@ func (t *Teams) Begin(ctx context.Context, actor sessions.Actor, p protocol.Star
 			plan.Members[w.Name] = sessions.DerivedID(id, plan.Manifest.CreatedAt.String(), w.Name)
 		}
 	}
-	begun, err := t.create(ctx, actor, id, dir, plan)
+	begun, err := t.create(ctx, actor, id, dir, plan, p)
 	result.Session = &begun.Session
 	return result, err
 }
+
+// RunID returns the id of the session of a run, given its workspace's real path and the run's own id.
+func (t *Teams) RunID(dir, name string) string { return sessions.DerivedID(t.MachineID, dir, name) }
 
 func sameSteps(a, b []sessions.Step) bool {
 	return slices.EqualFunc(a, b, func(a, b sessions.Step) bool { return a.Name == b.Name && a.Kind == b.Kind })
 }
 
 // create makes a run's session, with its manifest, and starts its turn.
-func (t *Teams) create(ctx context.Context, actor sessions.Actor, id, dir string, plan sessions.TeamRun) (protocol.SessionResult, error) {
+func (t *Teams) create(
+	ctx context.Context, actor sessions.Actor, id, dir string, plan sessions.TeamRun, p protocol.StartTeamParams,
+) (protocol.SessionResult, error) {
 	describe := func() (sessions.Session, error) {
-		s, err := t.Lifecycle.Draft(id, protocol.CreateParams{Agent: sessions.TeamAgent, Mode: string(sessions.ModeAsk)})
+		s, err := t.Lifecycle.Draft(id, protocol.CreateParams{
+			Agent: sessions.TeamAgent, Mode: string(sessions.ModeAsk), Budget: p.Budget, Scheduled: p.Scheduled,
+		})
 		if err != nil {
 			return s, err
 		}
@@ -167,10 +176,13 @@ func (t *Teams) create(ctx context.Context, actor sessions.Actor, id, dir string
 		}
 		return s, writeManifest(dir, plan.Manifest)
 	}
-	return t.Lifecycle.Begin(ctx, actor, lifecycle.Beginning{ID: id, Describe: describe, Fill: func(s *live.Session) {
+	fill := func(s *live.Session) {
 		s.Emit(sessions.TeamUpdated, sessions.Payload{Team: &plan})
 		s.Queue(sessions.Turn{ID: sessions.NewID(), Text: plan.Task})
-	}})
+	}
+	return t.Lifecycle.Begin(ctx, actor, lifecycle.Beginning{
+		ID: id, Describe: describe, Fill: fill, Worktree: protocol.WorktreeParams{Worktree: p.Worktree}, Topic: plan.Task,
+	})
 }
 
 func plan(dir string, p protocol.StartTeamParams, remote bool) (r sessions.TeamRun, _ error) {
@@ -190,6 +202,11 @@ func plan(dir string, p protocol.StartTeamParams, remote bool) (r sessions.TeamR
 		return r, fault.TooLarge.Errorf("the task is past the limit of 32 KiB: put it in a file, and name that")
 	case strings.TrimSpace(p.Task) == "":
 		return r, fault.Invalid.Errorf("the task is empty")
+	case p.Worktree && p.Workflow == "":
+		return r, fault.Invalid.Errorf("only a workflow takes a worktree: each agent of a mix has one anyway")
+	}
+	if _, err := p.Budget.Check(); err != nil {
+		return r, err
 	}
 	all, err := readRoster(dir)
 	if err != nil {

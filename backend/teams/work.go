@@ -92,7 +92,8 @@ func (r *run) converse(
 		if halted := cmp.Or(ctx.Err(), r.checkGoing()); err != nil || halted != nil {
 			return "The member's session is gone.", true, halted
 		}
-		switch head, _ := r.Store.Head(ctx, member); {
+		head, _ := r.Store.Head(ctx, member)
+		switch {
 		case turn.Status == sessions.Completed:
 			return r.lastReply(ctx, member, turnID), false, nil
 		case turn.Status == sessions.Interrupted:
@@ -102,11 +103,16 @@ func (r *run) converse(
 			}
 			turnID = r.Turns.ContinuingID(turnID)
 			continue
+		case turn.Finished() && willGoOn(head, turn):
+		case turn.Finished() && r.wasTakenUp(ctx, turn):
+			turnID = r.Turns.ContinuingID(turnID)
+			running(turnID)
+			continue
 		case turn.Status == sessions.Canceled && turn.FinishedAt.Before(r.began):
 			return r.converse(ctx, member, sessions.DerivedID(turnID, "again"), prompt, running)
 		case turn.Finished():
 			return cmp.Or(turn.Error, "Its turn was canceled."), true, nil
-		case turn.Held && head.Session.Hold == nil:
+		case turn.Held && head.Session.Hold == nil && head.Pending == 0:
 			if _, err := r.Turns.Release(ctx, sessions.System(), protocol.SessionParams{SessionID: member}); err != nil {
 				return "", true, err
 			}
@@ -117,6 +123,20 @@ func (r *run) converse(
 			return "", true, ctx.Err()
 		}
 	}
+}
+
+// willGoOn reports whether a member's turn that has ended may yet be continued: after a usage limit, or once a person
+// has answered a halt.
+func willGoOn(member sessions.Head, turn sessions.Turn) bool {
+	if hold := member.Session.Hold; hold != nil && hold.Resumes && hold.TurnID == turn.ID {
+		return true
+	}
+	return turn.Status == sessions.Canceled && member.Pending > 0 && member.RunningTurnID == ""
+}
+
+func (r *run) wasTakenUp(ctx context.Context, turn sessions.Turn) bool {
+	_, err := r.Store.Turn(ctx, turn.SessionID, r.Turns.ContinuingID(turn.ID))
+	return err == nil
 }
 
 // checkGoing waits out a daemon that is stopping, so that what befalls the members then is no step's result.

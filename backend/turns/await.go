@@ -9,12 +9,22 @@ import (
 
 func (t *Turns) noteEnds(records []store.Record) {
 	for i := range records {
-		turn := records[i].Event.Payload.Turn
-		if records[i].Own && turn != nil && (turn.Finished() || turn.Held) {
+		if records[i].Own && endsWait(records[i].Event.Payload) {
 			t.signalEnd()
 			return
 		}
 	}
+}
+
+// endsWait reports whether an event ends or holds a turn, or may decide whether one that was stopped goes on.
+func endsWait(p sessions.Payload) bool {
+	switch {
+	case p.Turn != nil:
+		return p.Turn.Finished() || p.Turn.Held
+	case p.Interaction != nil:
+		return p.Interaction.Halt != nil
+	}
+	return p.Session != nil && p.Session.Member != nil
 }
 
 func (t *Turns) signalEnd() {
@@ -24,7 +34,7 @@ func (t *Turns) signalEnd() {
 	t.ended = make(chan struct{})
 }
 
-// NextEnd returns a channel that is closed once any further turn of the machine has ended or is held.
+// NextEnd returns a channel that is closed once any further turn of the machine has ended or is held, and at times sooner.
 func (t *Turns) NextEnd() <-chan struct{} {
 	t.mu.Lock()
 	defer t.mu.Unlock()

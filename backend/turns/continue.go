@@ -78,14 +78,45 @@ func (t *Turns) takeUp(ctx context.Context, s *live.Session, turnID string) erro
 	if stopped.Status != sessions.Failed && stopped.Status != sessions.Interrupted {
 		return fault.Invalid.Errorf("this turn is %s: only one that failed or was interrupted can be continued", stopped.Status)
 	}
+	return t.queueSequel(ctx, s, stopped)
+}
+
+// GoOn takes up a turn that Switchboard has stopped, if one is named, and releases the prompts that were held with it.
+// words, unless empty, are what the agent is told.
+func (t *Turns) GoOn(s *live.Session, turnID, words string) error {
+	defer releaseWhere(s, func(turn sessions.Turn) bool { return turn.HeldWithWork })
+	if turnID == "" {
+		return nil
+	}
+	id := t.ContinuingID(turnID)
+	if _, err := s.Turn(id); fault.KindOf(err) != fault.NotFound {
+		return err
+	}
+	stopped, err := s.Turn(turnID)
+	if err != nil {
+		return err
+	}
+	if words == "" {
+		return t.queueSequel(context.Background(), s, stopped)
+	}
+	next := sessions.Turn{ID: id, Continues: turnID, Options: stopped.Options, Text: words}
+	next.Unremembered = true
+	s.Queue(next)
+	return nil
+}
+
+func (t *Turns) queueSequel(ctx context.Context, s *live.Session, stopped sessions.Turn) error {
 	if stopped.Shell != nil {
 		return fault.Invalid.Errorf("a shell command is not run again by itself: send it again")
+	}
+	if stopped.Text == "" && len(stopped.Attachments) == 0 && !stopped.ByAgent {
+		return fault.Invalid.Errorf("this turn never began, so there is nothing to continue")
 	}
 	begun, err := t.gotUnderWay(ctx, stopped)
 	if err != nil {
 		return err
 	}
-	next := sessions.Turn{ID: id, Continues: turnID, Options: stopped.Options}
+	next := sessions.Turn{ID: t.ContinuingID(stopped.ID), Continues: stopped.ID, Options: stopped.Options}
 	if begun {
 		next.Text = continuePrompt
 		next.Unremembered = true

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +15,6 @@ import (
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
-
-var saysReset = regexp.MustCompile(`(?i)\b(?:resets?|try again) ((?:at |in |on |after )?\w{0,9} ?\d.{0,50}?)(?:\.\s|\.?$|\n)`)
 
 // holdIn returns why an agent cannot work, if the error that ends one of its turns would end every other too.
 func holdIn(failure error) (sessions.Hold, bool) {
@@ -36,12 +33,20 @@ func holdIn(failure error) (sessions.Hold, bool) {
 
 // holdIfBarred holds a session's queue if its agent cannot work, and those of the others that wait for the same account.
 func (t *Turns) holdIfBarred(s *live.Session, turn sessions.Turn, failure error) {
-	if failure == nil || turn.Local {
+	if turn.Local {
+		return
+	}
+	if failure == nil {
+		t.limitsMet.Delete(turn.SessionID)
 		return
 	}
 	hold, barred := holdIn(failure)
 	if !barred {
 		return
+	}
+	if hold.Reason == sessions.UsageLimit {
+		hold.ResetsAt = t.resetTime(s.State().Session, hold)
+		hold.Resumes = t.resumes(hold)
 	}
 	own := hold
 	own.TurnID = turn.ID
@@ -54,6 +59,7 @@ func (t *Turns) holdIfBarred(s *live.Session, turn sessions.Turn, failure error)
 				holdQueue(other, hold)
 			}
 		})
+		t.holdsChanged.Ring()
 	})
 }
 
@@ -76,11 +82,20 @@ func (t *Turns) accountOf(state sessions.State) string {
 
 func holdQueue(s *live.Session, hold sessions.Hold) {
 	s.Update(func(session *sessions.Session) { session.Hold = &hold })
+	HoldWithWork(s)
+}
+
+// HoldWithWork holds a session's queued prompts until GoOn, or a person, releases them.
+func HoldWithWork(s *live.Session) {
 	for _, turn := range s.State().Turns {
-		if turn.Status == sessions.Queued && !turn.Held {
-			// A steer that the agent is just taking cannot be held.
-			_, _ = s.Edit(turn.ID, func(turn *sessions.Turn) { turn.Held = true })
+		if turn.Status != sessions.Queued || turn.Held {
+			continue
 		}
+		// A steer that the agent is just taking cannot be held.
+		_, _ = s.Edit(turn.ID, func(turn *sessions.Turn) {
+			turn.Held = true
+			turn.HeldWithWork = true
+		})
 	}
 }
 
@@ -105,17 +120,22 @@ func (t *Turns) Release(_ context.Context, _ sessions.Actor, p protocol.SessionP
 }
 
 func release(s *live.Session) []sessions.Turn {
+	return releaseWhere(s, func(turn sessions.Turn) bool { return turn.Held || turn.Paused() })
+}
+
+func releaseWhere(s *live.Session, matches func(sessions.Turn) bool) []sessions.Turn {
 	s.Update(func(session *sessions.Session) { session.Hold = nil })
 	released := []sessions.Turn{}
 	shorten := sessions.TurnLister()
 	for _, turn := range s.State().Turns {
-		if !turn.Held && !turn.Paused() {
+		if !matches(turn) {
 			continue
 		}
 		s.Update(func(session *sessions.Session) { session.Prompted("") })
 		// The agent has not been offered one that is held or paused, so this cannot fail.
 		turn, _ = s.Edit(turn.ID, func(turn *sessions.Turn) {
 			turn.Held = false
+			turn.HeldWithWork = false
 			turn.PausedAt = time.Time{}
 		})
 		released = append(released, shorten(turn))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"strings"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 	"switchboard/backend/config"
 	"switchboard/backend/live"
 	"switchboard/backend/prompts"
+	"switchboard/internal/clock"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
@@ -42,12 +44,17 @@ type Options struct {
 	Config      *config.Current
 	Agents      agents.Finder
 	Prompts     Expander
+	Log         *slog.Logger
 }
 
 // Turns is safe for concurrent use.
 type Turns struct {
 	options Options
 	workers sync.WaitGroup
+	// holdsChanged is rung once a new hold is durable.
+	holdsChanged clock.Bell
+	// limitsMet counts, by session id, the turns in a row that a usage limit has ended.
+	limitsMet sync.Map
 
 	mu sync.Mutex
 	// ended is closed and replaced when any of the machine's turns ends or is held.
@@ -56,7 +63,7 @@ type Turns struct {
 
 // New returns turns. The caller must call Wait once the sessions are closed.
 func New(options Options) *Turns {
-	t := &Turns{options: options, ended: make(chan struct{})}
+	t := &Turns{options: options, ended: make(chan struct{}), holdsChanged: clock.NewBell()}
 	options.Store.Listen(t.noteEnds)
 	return t
 }
@@ -170,10 +177,19 @@ func (t *Turns) Tell(ctx context.Context, sessionID, turnID, text string) error 
 }
 
 // Cancel ends a queued turn, or begins to stop the running one. A finished turn stays as it is.
-func (t *Turns) Cancel(_ context.Context, _ sessions.Actor, p protocol.CancelParams) (protocol.TurnResult, error) {
+func (t *Turns) Cancel(_ context.Context, actor sessions.Actor, p protocol.CancelParams) (protocol.TurnResult, error) {
 	var result protocol.TurnResult
 	err := t.options.Sessions.Change(p.SessionID, func(s *live.Session) error {
-		id := cmp.Or(p.TurnID, s.State().RunningTurnID)
+		state := s.State()
+		id := cmp.Or(p.TurnID, state.RunningTurnID)
+		// To stop a session that Switchboard has halted is to leave it stopped.
+		if halt, waits := state.Halted(); waits && id == "" {
+			s.Settle(halt.ID, sessions.Rejected, sessions.Resolution{By: actor.Decider()})
+			id = halt.Halt.TurnID
+			if id == "" && len(state.Turns) > 0 {
+				id = state.Turns[0].ID
+			}
+		}
 		if id == "" {
 			return protocol.ErrNoRunningTurn
 		}

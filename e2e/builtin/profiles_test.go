@@ -133,6 +133,8 @@ func TestARestrictedDeviceDrivesOnlyRestrictedSessions(t *testing.T) {
 	open := strings.Fields("session/create session/createFrom session/import session/fork session/clone trash/empty review/continue review/read workspace/browse worktree/config agent/check model/refresh tool/list")
 	// These two keep to the sessions that it may drive.
 	open = append(open, "preview/open", "process/listAll")
+	// These keep to its own schedules, which run under its profile.
+	open = append(open, "schedule/add", "schedule/update", "schedule/run", "schedule/remove")
 	refused(t, guest.Try("preview/open", r.With(params{"port": 80}), nil), fault.Forbidden)
 	for _, m := range harness.Methods() {
 		// No method takes this param, so one that is let through does nothing.

@@ -71,7 +71,8 @@ func (i isolated) Run() int {
 
 func build(dir string) error {
 	for name, pkg := range map[string]string{"switchboard": "switchboard", "scripted-agent": "switchboard/e2e/doubles/scripted/cmd"} {
-		if out, err := exec.Command("go", "build", "-ldflags=-s -w -X switchboard/internal/version.Current="+Version, "-o", filepath.Join(dir, name), pkg).CombinedOutput(); err != nil {
+		flags := "-ldflags=-s -w -X switchboard/internal/version.Current=" + Version + " -X switchboard/internal/clock.aheadVariable=" + clockVariable
+		if out, err := exec.Command("go", "build", flags, "-o", filepath.Join(dir, name), pkg).CombinedOutput(); err != nil {
 			return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
 		}
 	}

@@ -64,6 +64,10 @@ func (m *Machine) Configure(more string) {
 	if !strings.Contains(more, "auto_titles") {
 		more += "\nauto_titles: false\n"
 	}
+	// The usual limit depends on the machine that runs the tests.
+	if !strings.Contains(more, "max_agents") {
+		more += "\nmax_agents: 1000\n"
+	}
 	config := fmt.Sprintf("agents:\n  scripted: {command: [%[1]q]}\n  bare: {command: [%[1]q], env: {SCRIPTED_BARE: \"1\"}}\n%s", ScriptedAgent(), more)
 	Must(m.T, os.WriteFile(m.Home.ConfigFile(), []byte(config), 0o600))
 }

@@ -57,7 +57,8 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/tree session/locate session/search session/export session/stats cost/get workspace/state " +
 		"rule/list rule/preview audit/list audit/summary audit/export review/list " +
 		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list config/get sandbox/status " +
-		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log "
+		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log " +
+		"budget/get budget/today schedule/list "
 	operator := viewer + "agent/check workspace/browse workspace/files session/create session/update session/wake session/close " +
 		"attachment/send turn/start turn/cancel turn/pause turn/edit turn/release interaction/resolve interaction/resolveAll session/compact context/edit tool/list model/refresh " +
 		"session/navigate session/label session/ask session/fork session/clone session/import agent/sessions agent/import " +
@@ -66,6 +67,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save template/save library/read library/edit workspace/trust command/run " +
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply " +
+		"budget/set schedule/add schedule/update schedule/run schedule/remove " +
 		"terminal/list terminal/open terminal/attach terminal/resize terminal/close " +
 		"process/list process/listAll process/log process/stop port/connect preview/open script/list script/start script/stop worktree/config worktree/init "
 	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install agent/login ticket/create invite/create invite/list invite/cancel device/list device/revoke " +

@@ -18,7 +18,7 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 	h.join(box, params{"allowDirs": []string{box.UserHome + "/shared"}})
 
 	// Spelled out here, so that a slip in the table cannot pass by agreeing with itself.
-	closed := "agent/addAccount agent/install agent/login config/get config/read config/reload config/set config/setDefaultMode config/write " +
+	closed := "agent/addAccount agent/install agent/login budget/today config/get config/read config/reload config/set config/setDefaultMode config/write " +
 		"memory/configure memory/relax model/setDefault model/setWindow plugin/list plugin/reload " +
 		"provider/list provider/remove provider/save webhook/configure webhook/get webhook/test"
 	// These are open, and keep to the folders: each is tried below with one that the hub may not see.
@@ -26,14 +26,15 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 		"session/create": {"agent": "scripted"}, "agent/sessions": {"agent": "scripted"}, "agent/import": {"agent": "scripted", "ref": "r"},
 		"workspace/state": {}, "workspace/trust": {}, "team/list": {}, "team/init": {}, "team/start": {"workflow": "w", "task": "t"},
 		"rule/project": {}, "worktree/config": {}, "worktree/init": {"text": "setup: x"},
+		"schedule/add":       {"agent": "scripted", "prompt": "p", "cron": "@daily"},
 		"session/createFrom": {"agent": "scripted", "from": "1"},
 		"template/save":      {"name": "n", "content": "c"}, "library/read": {"file": "f"}, "library/edit": {"file": "f", "content": "c", "version": "v"},
 		"skill/list": {}, "skill/save": {"content": "c"}, "memory/add": {"text": "t", "layer": "core"}, "memory/list": {},
 	}
 	// These are open, and leave out what it may not see, or tell only what a new session needs.
 	filtered := "access/get agent/check agent/list agent/resume memory/forget memory/get memory/promote memory/status " +
-		"model/list model/refresh process/listAll profile/list rule/list rule/offers sandbox/status session/import tool/list " +
-		"workspace/browse worktree/list worktree/remove"
+		"model/list model/refresh process/listAll profile/list rule/list rule/offers sandbox/status " +
+		"schedule/list schedule/remove schedule/run schedule/update session/import tool/list workspace/browse worktree/list worktree/remove"
 
 	var refusedWhole, open []string
 	for _, m := range harness.Methods() {

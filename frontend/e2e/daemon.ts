@@ -48,7 +48,14 @@ export class Daemon {
   configure(more: object) {
     const command = [scriptedAgent];
     const agents = { scripted: { command }, stranger: { command, env: { SCRIPTED_LOGGED_OUT: "1" } } };
-    const config = { agents, default_agent: "scripted", default_mode: "ask", auto_titles: false, ...more };
+    const config = {
+      agents,
+      default_agent: "scripted",
+      default_mode: "ask",
+      auto_titles: false,
+      max_agents: 1000,
+      ...more,
+    };
     writeFileSync(join(this.#state, "config.yaml"), JSON.stringify(config));
   }
 

@@ -51,6 +51,29 @@ export interface AddMemoryParams {
   tags?: string[];
 }
 
+/** AddScheduleParams describes a new schedule. */
+export interface AddScheduleParams {
+  machine?: string;
+  /** A UUID. Repeating it returns the schedule that the first call made. */
+  scheduleId?: string;
+  name?: string;
+  cron?: string;
+  at?: string;
+  timeZone?: string;
+  skipMissed?: boolean;
+  prompt: string;
+  workspace: string;
+  workflow?: string;
+  agent?: string;
+  mode?: string;
+  model?: string;
+  profile?: string;
+  worktree?: boolean;
+  budget?: Budget;
+  /** Check everything and work out the next times, but keep nothing. */
+  dryRun?: boolean;
+}
+
 /** AdoptParams names one of them, as it was listed. */
 export interface AdoptParams {
   machine?: string;
@@ -72,6 +95,8 @@ export interface AgentInfo {
   problem?: string;
   /** Something that may make it fail, such as a Node.js that is older than its package declares. */
   warning?: string;
+  /** Set for an outside agent that is not known to report a cost, so that no budget of cost can stop it. */
+  noCost?: boolean;
   /** Its account's limits, as it last reported them since the daemon started. */
   quota?: Quota[];
   /** For an agent from config.yaml, all false until it has been started once. */
@@ -136,6 +161,13 @@ export interface AgentsResult {
   modeUnchosen?: boolean;
   /** How long a deleted session stays in its trash. */
   trashSeconds?: number;
+}
+
+/** Amounts is what has been spent, or else limits, of which zero is none. */
+export interface Amounts {
+  cost?: number;
+  tokens?: number;
+  seconds?: number;
 }
 
 /** AppendParams carries the next events of some logs. */
@@ -355,6 +387,26 @@ export interface BrowseParams {
   /** If left out: the user's home, or the first folder that the machine allows. */
   path?: string;
   cursor?: string;
+}
+
+/** Budget limits what a session may spend. A part that is left out is the machine's default, and zero is no limit. */
+export interface Budget {
+  /** In the currency that the agent reports, which is US dollars for every preset. */
+  cost?: number;
+  /** Input and output together. */
+  tokens?: number;
+  /** How long its agent may work, such as "2h". Waiting for a person or for a free place does not count. */
+  time?: string;
+}
+
+/** BudgetResult is a budget in force. */
+export interface BudgetResult {
+  /** One that is absent is no limit. */
+  limits: Amounts;
+  /** For a team run or one of its members, the cost and the tokens are those of all members. */
+  spent: Amounts;
+  /** Why a limit may not hold, as for an agent that reports no cost. */
+  warnings: string[];
 }
 
 /** Caller is the subagent that makes a call. */
@@ -696,6 +748,7 @@ export interface CreateFromParams {
   model?: string;
   reasoningEffort?: string;
   approvalTimeout?: string;
+  budget?: Budget;
   tools?: string[];
   systemPrompt?: string;
   worktree?: boolean;
@@ -731,6 +784,8 @@ export interface CreateParams {
   reasoningEffort?: string;
   /** Such as "300s" or "1h". "0s" turns the machine's default off. */
   approvalTimeout?: string;
+  /** What it may spend before it is stopped. */
+  budget?: Budget;
   /** For the built-in agent: the only tools that it has. An empty list means none. */
   tools?: string[];
   /** For the built-in agent: replaces its usual instructions. At most 64 KiB. */
@@ -1090,6 +1145,18 @@ export interface ForkParams {
   entryId: string;
 }
 
+/** Halt marks a question that Switchboard asks when it has stopped a session. No mode, rule or timeout answers it, and it outlasts a restart. Approving it continues the work, and rejecting it leaves the session stopped. */
+export interface Halt {
+  reason: HaltReason;
+  /** For a budget, the part that was reached. */
+  measure?: Measure;
+  /** The turn that was stopped, if one was running. */
+  turnId?: string;
+}
+
+/** HaltReason is why Switchboard has stopped a session. */
+export type HaltReason = "budget" | "dailyBudget" | "loop";
+
 /** HandParams picks what the agent is to be given. */
 export interface HandParams {
   sessionId: string;
@@ -1127,6 +1194,10 @@ export interface Hold {
   message: string;
   /** When the limit ends, in the agent's own words, if it said. */
   resets?: string;
+  /** The time at which its work can go on, if that could be told. */
+  resetsAt?: string;
+  /** Set if its work goes on by itself at that time. */
+  resumes?: boolean;
   at: string;
   /** The turn of this session that failed, if it was one of this session's. */
   turnId?: string;
@@ -1229,6 +1300,8 @@ export interface Interaction {
   /** A unified diff from the session's last plan, if that was not approved. */
   planDiff?: string;
   questions?: Question[];
+  /** Set if the question is Switchboard's own, about a budget or a loop. */
+  halt?: Halt;
   /** For a command: which of its parts rules cover. */
   coverage?: Coverage;
   /** The rules that put it to a person, whatever the mode. */
@@ -1657,6 +1730,9 @@ export interface Manifest {
   assetDir: string;
 }
 
+/** Measure is one part of a budget. */
+export type Measure = "cost" | "tokens" | "time";
+
 /** Member is a session's place in a team. */
 export interface Member {
   /** Its name in the roster. */
@@ -1915,6 +1991,8 @@ export interface OpenResult {
   missing: string[];
   /** The hub's rules for this machine. `link/rules` brings later versions. */
   rules: RuleSet;
+  /** The ids of the devices that the hub has revoked, whose schedules end. `link/revoked` brings later ones. */
+  revokedDevices?: string[];
 }
 
 /** OpenTerminalParams asks for a new terminal. */
@@ -2106,6 +2184,8 @@ export interface Profile {
   attachments?: boolean;
   pluginCommands?: boolean;
   memory?: boolean;
+  /** The most that each of its sessions may spend, whatever that session's own budget. */
+  budget?: Budget;
   /** The only folder to work in. */
   workspace?: string;
   /** What the agent is told with each prompt. */
@@ -2581,6 +2661,17 @@ export interface RunCommandParams {
   args?: string;
 }
 
+/** RunOutcome is what became of a time at which a schedule was due. */
+export type RunOutcome = "started" | "skipped" | "missed" | "failed";
+
+/** RunScheduleParams asks for a run. */
+export interface RunScheduleParams {
+  machine?: string;
+  scheduleId: string;
+  /** A UUID. Repeating it starts no second run. */
+  runId?: string;
+}
+
 /** SandboxState is the result of that test. */
 export interface SandboxState {
   ready: boolean;
@@ -2623,6 +2714,89 @@ export interface SaveTemplateParams {
   workspace?: string;
   /** Replace one of the same name. */
   overwrite?: boolean;
+}
+
+/** Schedule is a plan, with who made it and how it has gone. */
+export interface Schedule {
+  id: string;
+  plan: SchedulePlan;
+  /** The device that made or last replaced the plan, and the profiles that restrict it. */
+  device: string;
+  deviceId: string;
+  profiles?: string[];
+  paused?: boolean;
+  /** Why it runs no more, such as that its device was revoked. A new plan starts it again. */
+  ended?: string;
+  /** Its next times, up to three. */
+  next: string[];
+  /** Its last 20 runs, the latest first. */
+  runs: ScheduleRun[];
+  createdAt: string;
+}
+
+/** ScheduleParams names a schedule. */
+export interface ScheduleParams {
+  machine?: string;
+  scheduleId: string;
+}
+
+/** SchedulePlan says what a schedule runs, and when. */
+export interface SchedulePlan {
+  /** The name of each of its sessions. Without it they are named after the prompt. */
+  name?: string;
+  /** Either five fields as in a crontab, or @hourly, @daily, @weekly or @monthly. */
+  cron?: string;
+  /** Or else the one time at which to run. */
+  at?: string;
+  /** The zone of the cron line, such as "Europe/Berlin". The machine's own, if left out. */
+  timeZone?: string;
+  /** Report a run that the machine has missed, in place of running it late. */
+  skipMissed?: boolean;
+  /** At most 32 KiB. For a workflow it is the task. */
+  prompt: string;
+  workspace: string;
+  /** A workflow takes its agents and their modes from the roster. */
+  workflow?: string;
+  /** These are as in `session/create`. The mode is the machine's default at the time of each run, if left out. */
+  agent?: string;
+  mode?: string;
+  model?: string;
+  profile?: string;
+  worktree?: boolean;
+  budget?: Budget;
+}
+
+/** ScheduleResult carries a schedule. */
+export interface ScheduleResult {
+  schedule: Schedule;
+  /** What may keep its runs from going as planned. */
+  warnings: string[];
+}
+
+/** ScheduleRun is one time at which a schedule was due. */
+export interface ScheduleRun {
+  dueAt: string;
+  at: string;
+  outcome: RunOutcome;
+  /** Why it did not start. */
+  problem?: string;
+  /** The session that it began, or that tells why it did not. */
+  sessionId?: string;
+  /** How that session stands now: "working", "waiting", "held", how its last turn ended, or "gone". */
+  state?: string;
+}
+
+/** Scheduled says which run of a schedule a session is. */
+export interface Scheduled {
+  scheduleId: string;
+  dueAt: string;
+  /** Set if the run was missed or could not start. The session then only tells of that. */
+  notRun?: boolean;
+}
+
+/** SchedulesResult carries a machine's schedules, oldest first. */
+export interface SchedulesResult {
+  schedules: Schedule[];
 }
 
 /** Script is such a command as it would run now. */
@@ -2748,6 +2922,16 @@ export interface Session {
   lastTurn?: TurnStatus;
   /** Set while its prompts are held because its agent cannot work, until a turn starts or they are released. */
   hold?: Hold;
+  /** Its own budget. `budget/get` has the one in force, with the machine's default and its profiles'. */
+  budget?: Budget;
+  /** What a person has raised its profiles' budget to. A fork does not take this along. */
+  raised?: Amounts;
+  /** What counts against its budget beside its usage: the time that it has worked under one, and what its original had spent. */
+  counted?: Amounts;
+  /** Set while its agent waits to start, because the machine runs as many as `max_agents` allows. */
+  inLineSince?: string;
+  /** Set if a schedule began it. */
+  scheduled?: Scheduled;
   /** The timers that its agent has set, and the commands that it has left running. They keep the agent from being ended as idle, and a restart waits for them. */
   background?: Background[];
   /** Those that were ended with the agent's process, until the agent has been told so. */
@@ -2805,6 +2989,12 @@ export interface SessionsResult {
   sessions: Session[];
   nextCursor?: string;
   total: number;
+}
+
+/** SetBudgetParams is a new budget for a session or a team run. */
+export interface SetBudgetParams {
+  sessionId: string;
+  budget: Budget;
 }
 
 /** SetConfigParams is a new value for one setting. */
@@ -2945,6 +3135,10 @@ export interface StartTeamParams {
   workflow?: string;
   /** The name of its folder. Repeating a call with it returns the run that the first one started. */
   id?: string;
+  /** What all of its members may spend together. The time is how long the run may go on. */
+  budget?: Budget;
+  /** For a workflow: work in a new git worktree. Each agent of a mix has one anyway. */
+  worktree?: boolean;
   /** Check everything, and write nothing. */
   dryRun?: boolean;
 }
@@ -3324,6 +3518,8 @@ export interface Turn {
   options?: TurnOptions;
   /** A held turn stays queued until it is released or canceled. */
   held?: boolean;
+  /** Set if a usage limit, a budget or a loop holds it, so that it is released when that work goes on. */
+  heldWithWork?: boolean;
   /** Set while a queued turn is being edited. It does not start, nor does any behind it but a `newTurn` sent since. */
   pausedAt?: string;
   cancelRequested?: boolean;
@@ -3401,6 +3597,16 @@ export interface UpdateParams {
   archived?: boolean;
 }
 
+/** UpdateScheduleParams changes what it names. */
+export interface UpdateScheduleParams {
+  machine?: string;
+  scheduleId: string;
+  /** The times that pass while it is paused are not made up for. */
+  paused?: boolean;
+  /** From now on it acts as the caller. */
+  plan?: SchedulePlan;
+}
+
 /** Usage is what a session has consumed so far, where its agent reports it. */
 export interface Usage {
   /** Tokens in the context now, and how many fit. */
@@ -3416,6 +3622,8 @@ export interface Usage {
   importedCost?: number;
   /** The part of the cost that is Switchboard's estimate, for requests whose cost the agent has not reported yet. */
   estimatedCost?: number;
+  /** By how many tokens the context has grown beyond those that the agent reported. A budget counts them too. */
+  unreportedTokens?: number;
   /** The part of the tokens and the cost that went to side questions and summaries. */
   side?: Spending;
 }
@@ -3592,6 +3800,12 @@ export interface Methods {
   "audit/report": { params: AttemptParams; result: None };
   /** Counts how many of the agents' last 5,000 approvals were put to a person. */
   "audit/summary": { params: SummaryParams; result: AuditSummaryResult };
+  /** Returns the budget in force for a session or a team run, and what counts against it. */
+  "budget/get": { params: SessionParams; result: BudgetResult };
+  /** Replaces a session's own budget, also during a turn. If the old one has stopped the session and the new one leaves room, its work goes on. */
+  "budget/set": { params: SetBudgetParams; result: BudgetResult };
+  /** Returns a machine's daily budget, and what its sessions have spent since its midnight. */
+  "budget/today": { params: MachineParams; result: BudgetResult };
   /** Sends comments on lines as the next prompt. */
   "changes/comment": { params: CommentParams; result: StartTurnResult };
   /** Returns the diff of one of them, as of the last list. A viewer gets none of an ignored file, or in the scope `others`. */
@@ -3690,7 +3904,7 @@ export interface Methods {
   "link/leave": { params: LeaveParams; result: LeaveResult };
   /** Lists the hubs that this machine has joined. */
   "link/list": { params: None; result: JoinedHubsResult };
-  /** Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules` and `link/ping`. */
+  /** Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules`, `link/revoked` and `link/ping`. */
   "link/open": { params: OpenParams; result: OpenResult };
   /** Removes mirrors of sessions that the machine has purged. */
   "link/purge": { params: LinkPurgeParams; result: None };
@@ -3804,6 +4018,16 @@ export interface Methods {
   "rule/suggest": { params: InteractionParams; result: SuggestResult };
   /** Says whether a machine's sandbox passes its self-test. One that has not passed yet is tested again. */
   "sandbox/status": { params: MachineParams; result: SandboxState };
+  /** Has a machine run a prompt or a workflow on a cron line, or once. Each run acts under the caller's role and profile, and the schedule ends when the caller's device is revoked. */
+  "schedule/add": { params: AddScheduleParams; result: ScheduleResult };
+  /** Lists a machine's schedules, each with its next and its past runs. */
+  "schedule/list": { params: MachineParams; result: SchedulesResult };
+  /** Removes a schedule. The sessions that it began stay. */
+  "schedule/remove": { params: ScheduleParams; result: None };
+  /** Runs a schedule now, beside its times. It is `busy` while its last run goes on. */
+  "schedule/run": { params: RunScheduleParams; result: ScheduleResult };
+  /** Pauses a schedule, lets it go on, or replaces its plan. A caller under a profile can change only its own. */
+  "schedule/update": { params: UpdateScheduleParams; result: ScheduleResult };
   /** Lists the run commands in the `worktree.yaml` of a session's origin, and any other that still has a terminal. */
   "script/list": { params: SessionParams; result: ScriptsResult };
   /** Starts one in a terminal of its own, unless it is running. It holds up no turn. It is `forbidden` if it needs an approval that the call does not give, or if a rule denies it. */

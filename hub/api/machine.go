@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"switchboard/backend"
+	"switchboard/backend/schedules"
 	"switchboard/backend/settings"
 	"switchboard/backend/webhook"
 	"switchboard/hub"
@@ -15,8 +16,9 @@ import (
 type Machine struct {
 	Local
 	*backend.Backend
-	Webhook  *webhook.Sender
-	Settings *settings.File
+	Webhook   *webhook.Sender
+	Settings  *settings.File
+	Schedules *schedules.Schedules
 }
 
 // Handlers returns those of every router, and those that need agents.
@@ -54,6 +56,15 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.TurnContinue, m.Turns.Continue),
 		hub.Handle(protocol.AgentResume, m.Turns.Resume),
 		hub.Handle(protocol.ShellRun, m.Shell.Run),
+
+		hub.Handle(protocol.BudgetGet, m.Budgets.Get),
+		hub.Handle(protocol.BudgetSet, m.Budgets.Set),
+		hub.Handle(protocol.BudgetToday, m.Budgets.Today),
+		hub.Handle(protocol.ScheduleAdd, m.Schedules.Add),
+		hub.Handle(protocol.ScheduleList, m.Schedules.List),
+		hub.Handle(protocol.ScheduleUpdate, m.Schedules.Update),
+		hub.Handle(protocol.ScheduleRunNow, m.Schedules.RunNow),
+		hub.Handle(protocol.ScheduleRemove, m.Schedules.Remove),
 
 		hub.Handle(protocol.TerminalList, m.Terminals.List),
 		hub.Handle(protocol.TerminalOpen, m.Terminals.Open),

@@ -59,6 +59,7 @@ func (s Services) copy(
 	if p.Agent == "" || p.Agent == a.Session.Agent {
 		usage.ContextSize = a.Usage.ContextSize
 	}
+	a.Session.Counted = sessions.SpentBy(a.Session, a.Usage)
 	a.Usage = usage
 	if a.Session.Name != "" && len(a.Session.Name) < 180 {
 		a.Session.Name = strings.TrimSuffix(a.Session.Name, suffix) + suffix

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -33,6 +34,8 @@ func (c *callee) handle(r *jsonrpc.Request) {
 		r.Reply(protocol.None{}, nil)
 	case methodRules:
 		r.Go(func(context.Context) { r.Reply(protocol.None{}, c.receiveRules(r.Params)) })
+	case methodRevoked:
+		r.Go(func(context.Context) { r.Reply(protocol.None{}, c.receiveRevoked(r.Params)) })
 	case methodCall:
 		c.begin(r)
 	default:
@@ -92,15 +95,18 @@ func (c *callee) serve(ctx context.Context, actor sessions.Actor, call protocol.
 }
 
 // limit leaves a caller of the hub's no more rights than this machine granted when it joined.
-func (c *callee) limit(actor sessions.Actor) sessions.Actor {
-	if actor.Role.Includes(c.MaxRole) {
-		actor.Role = c.MaxRole
+func (l membership) limit(actor sessions.Actor) sessions.Actor {
+	if actor.Role.Includes(l.MaxRole) {
+		actor.Role = l.MaxRole
 	}
-	actor.Dirs = c.AllowDirs
-	actor.Profiles = append(actor.Profiles, strings.Fields(c.Profile)...)
+	actor.Dirs = l.AllowDirs
+	if l.Profile != "" && !slices.Contains(actor.Profiles, l.Profile) {
+		actor.Profiles = slices.Concat(actor.Profiles, strings.Fields(l.Profile))
+	}
 	actor.Remote = true
 	actor.ThroughHub = true
-	actor.NoTerminals = !c.Terminals
+	actor.HubID = l.Remote.HubID
+	actor.NoTerminals = !l.Terminals
 	return actor
 }
 

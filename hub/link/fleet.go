@@ -41,6 +41,8 @@ type Fleet struct {
 	rules   *rules.Book
 	files   durable.Files
 	workers sync.WaitGroup
+	// revoking guards the stored list of revoked devices.
+	revoking sync.Mutex
 
 	mu      sync.Mutex
 	members map[string]*member
@@ -180,6 +182,11 @@ func (f *Fleet) Open(ctx context.Context, actor sessions.Actor, p protocol.OpenP
 	result.Missing = f.lacking(referred)
 	f.setLink(m, link)
 	result.Rules = f.rules.Own().For(m.id)
+	result.RevokedDevices, err = f.revoked(ctx)
+	if err != nil {
+		f.setLink(m, nil)
+		return result, err
+	}
 	f.describe(m, func(d *protocol.Machine) {
 		d.Version, d.HomeDir, d.ClockOffsetMs = sessions.Cut(p.Version, 100), sessions.Cut(p.HomeDir, 1000), link.offset.Milliseconds()
 		d.MaxRole, d.AllowDirs, d.Profile = p.MaxRole, p.AllowDirs, sessions.Cut(p.Profile, 100)
@@ -219,11 +226,16 @@ func (f *Fleet) Leave(ctx context.Context, actor sessions.Actor, p protocol.Clos
 
 // Revoke takes a device's credential away and ends its connections.
 func (f *Fleet) Revoke(deviceID string) error {
+	ctx := context.Background()
+	if err := f.noteRevoked(ctx, deviceID); err != nil {
+		return err
+	}
 	if err := f.hub.Store.RemoveDevice(deviceID); err != nil {
 		return err
 	}
 	f.hub.Disconnect(deviceID)
 	f.hub.MachinesChanged()
+	f.tellRevoked(ctx, deviceID)
 	return nil
 }
 

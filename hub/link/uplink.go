@@ -26,6 +26,8 @@ type uplink struct {
 	markOpened   func()
 	// acknowledged holds the seq at which each mirror was last known to end, by session id.
 	acknowledged sync.Map
+	// hearing lets one change be made at a time to what the hub has said of revocations.
+	hearing sync.Mutex
 
 	mu sync.Mutex
 	// problem is "" while it is online.
@@ -94,6 +96,9 @@ func (l *uplink) keepUp(ctx context.Context) {
 		})
 		if fault.KindOf(err) == fault.Unauthorized {
 			l.dropRules()
+			if err := l.changeStanding(func(heard *standing) { heard.MachineRevoked = true }); err != nil {
+				l.hub.Log.Error("it was not recorded that a hub has revoked this machine", "hub", l.Remote.Hub, "error", err)
+			}
 			l.report("the hub has revoked or forgotten this machine: join it again with a new link, or leave it (`switchboard leave`)")
 			return
 		}
@@ -131,6 +136,9 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 		return err
 	}
 	if err := answering.takeRules(mirrored.Rules); err != nil {
+		return err
+	}
+	if err := l.takeRevoked(mirrored.RevokedDevices); err != nil {
 		return err
 	}
 	commits, leave := l.tails.follow()

@@ -13,9 +13,10 @@ import (
 
 // The calls that a hub makes to a machine.
 const (
-	methodCall  = "link/call"
-	methodPing  = "link/ping"
-	methodRules = "link/rules"
+	methodCall    = "link/call"
+	methodPing    = "link/ping"
+	methodRules   = "link/rules"
+	methodRevoked = "link/revoked"
 )
 
 // forwardedCall is a method for a machine to run.

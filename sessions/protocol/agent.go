@@ -54,6 +54,8 @@ type AgentInfo struct {
 	Problem   string `json:"problem,omitempty"`
 	// Something that may make it fail, such as a Node.js that is older than its package declares.
 	Warning string `json:"warning,omitempty"`
+	// Set for an outside agent that is not known to report a cost, so that no budget of cost can stop it.
+	NoCost bool `json:"noCost,omitempty"`
 	// Its account's limits, as it last reported them since the daemon started.
 	Quota []Quota `json:"quota,omitempty"`
 	// For an agent from config.yaml, all false until it has been started once.

@@ -23,7 +23,7 @@ var (
 	})
 	LinkOpen = define[OpenParams, OpenResult](Spec{
 		Name: "link/open", Role: sessions.Machine, Route: Here,
-		Doc: "Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules` and " +
+		Doc: "Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules`, `link/revoked` and " +
 			"`link/ping`.",
 	})
 	LinkAppend = define[AppendParams, AppendResult](Spec{
@@ -122,6 +122,8 @@ type OpenResult struct {
 	Missing []string `json:"missing"`
 	// The hub's rules for this machine. `link/rules` brings later versions.
 	Rules RuleSet `json:"rules"`
+	// The ids of the devices that the hub has revoked, whose schedules end. `link/revoked` brings later ones.
+	RevokedDevices []string `json:"revokedDevices,omitempty"`
 }
 
 // Cursor is how far a copy of a log goes, and which run of its home wrote its last event.

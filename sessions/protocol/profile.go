@@ -43,6 +43,8 @@ type Profile struct {
 	Attachments    *bool `json:"attachments,omitempty" yaml:"attachments"`
 	PluginCommands *bool `json:"pluginCommands,omitempty" yaml:"plugin_commands"`
 	Memory         *bool `json:"memory,omitempty" yaml:"memory"`
+	// The most that each of its sessions may spend, whatever that session's own budget.
+	Budget sessions.Budget `json:"budget,omitzero" yaml:"budget"`
 	// The only folder to work in.
 	Workspace string `json:"workspace,omitempty" yaml:"workspace"`
 	// What the agent is told with each prompt.
@@ -77,6 +79,7 @@ func (p Profile) With(other Profile) Profile {
 	both := Profile{
 		AllowedTools: other.AllowedTools, DisabledTools: slices.Concat(p.DisabledTools, other.DisabledTools), MaxMode: p.Cap(other.MaxMode),
 		Sandbox:        p.Sandbox || other.Sandbox,
+		Budget:         p.Budget.Limits().Tighter(other.Budget.Limits()).Budget(),
 		Attachments:    new(Allows(p.Attachments) && Allows(other.Attachments)),
 		PluginCommands: new(Allows(p.PluginCommands) && Allows(other.PluginCommands)),
 		Memory:         new(Allows(p.Memory) && Allows(other.Memory)),
@@ -93,7 +96,8 @@ func (p Profile) Within(other Profile) bool {
 	regained := func(name string) bool { return p.HasTool(name) && !other.HasTool(name) }
 	keeps := func(own, theirs *bool) bool { return !Allows(own) || Allows(theirs) }
 	loosest := p.Cap(sessions.ModeYolo)
-	if other.Sandbox && !p.Sandbox {
+	limits := p.Budget.Limits()
+	if other.Sandbox && !p.Sandbox || limits.Tighter(other.Budget.Limits()) != limits {
 		return false
 	}
 	return (other.AllowedTools == nil || p.AllowedTools != nil) && !slices.ContainsFunc(slices.Concat(p.AllowedTools, other.DisabledTools), regained) &&

@@ -62,6 +62,8 @@ type CreateParams struct {
 	ReasoningEffort string `json:"reasoningEffort,omitempty"`
 	// Such as "300s" or "1h". "0s" turns the machine's default off.
 	ApprovalTimeout string `json:"approvalTimeout,omitempty"`
+	// What it may spend before it is stopped.
+	Budget sessions.Budget `json:"budget,omitzero"`
 	// For the built-in agent: the only tools that it has. An empty list means none.
 	Tools []string `json:"tools,omitzero"`
 	// For the built-in agent: replaces its usual instructions. At most 64 KiB.
@@ -74,6 +76,8 @@ type CreateParams struct {
 	Profile string `json:"profile,omitempty"`
 	// Reopen the workspace's last session with this agent, as it is. One is made only if there is none.
 	ResumeLast bool `json:"resumeLast,omitempty"`
+	// Scheduled is set only by a schedule.
+	Scheduled *sessions.Scheduled `json:"-"`
 }
 
 // ListSessionsParams picks a page of sessions.

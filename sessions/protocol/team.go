@@ -70,8 +70,14 @@ type StartTeamParams struct {
 	Workflow string   `json:"workflow,omitempty"`
 	// The name of its folder. Repeating a call with it returns the run that the first one started.
 	ID string `json:"id,omitempty"`
+	// What all of its members may spend together. The time is how long the run may go on.
+	Budget sessions.Budget `json:"budget,omitzero"`
+	// For a workflow: work in a new git worktree. Each agent of a mix has one anyway.
+	Worktree bool `json:"worktree,omitempty"`
 	// Check everything, and write nothing.
 	DryRun bool `json:"dryRun,omitempty"`
+	// Scheduled is set only by a schedule.
+	Scheduled *sessions.Scheduled `json:"-"`
 }
 
 // StartTeamResult is a run that has begun, or would.

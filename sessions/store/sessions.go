@@ -197,3 +197,8 @@ func (s *Store) Unsettled(ctx context.Context, machineID string) ([]string, erro
 		SELECT session FROM turns WHERE open UNION SELECT session FROM entries WHERE open
 		UNION SELECT session FROM interactions WHERE open)`, machineID)
 }
+
+// Waiting returns the ids of a machine's sessions that have a pending interaction.
+func (s *Store) Waiting(ctx context.Context, machineID string) ([]string, error) {
+	return list(ctx, s.db, scanValue[string], `SELECT id FROM sessions WHERE status = 'waiting' AND machine_id = ?`, machineID)
+}

@@ -226,6 +226,9 @@ func (f *Follower) apply(e sessions.Event) *sessions.Turn {
 		resolved := func(i sessions.Interaction) bool { return i.ID == p.Interaction.ID }
 		f.unshown = slices.DeleteFunc(f.unshown, resolved)
 		f.postponed = slices.DeleteFunc(f.postponed, resolved)
+	case p.Session != nil && p.Session.InLineSince.After(f.session.InLineSince):
+		f.session.InLineSince = p.Session.InLineSince
+		f.Printer.Note("The machine runs as many agents as max_agents allows, so this one waits for a free place.")
 	case f.awaitsTurn && e.Type == sessions.TurnQueued:
 		f.turnID = p.Turn.ID
 		f.awaitsTurn = false
@@ -238,6 +241,8 @@ func (f *Follower) apply(e sessions.Event) *sessions.Turn {
 		f.turnID = p.Turn.SteeredInto
 	case p.Turn.Finished():
 		return p.Turn
+	case p.Turn.HeldWithWork:
+		f.Printer.Note("The prompt is held until the session's work goes on: see `switchboard inbox`.")
 	case p.Turn.Held:
 		f.Printer.Note(fmt.Sprintf("The prompt is held until `switchboard release %s`.", output.ShortID(f.session.ID)))
 	}

@@ -25,6 +25,9 @@ func Card(request sessions.Interaction, session sessions.Session, fleet connecti
 		for _, question := range request.Questions {
 			body.WriteString(questionText(question))
 		}
+		if request.Halt != nil {
+			body.WriteString("  (to leave it stopped, reject this)\n")
+		}
 	case tool != nil:
 		folder = cmp.Or(tool.Cwd, folder)
 		body.WriteString(callDetails(*tool))

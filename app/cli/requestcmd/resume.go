@@ -86,12 +86,19 @@ func holds(list []sessions.Session) (groups [][]sessions.Session) {
 	return groups
 }
 
+func resetText(fleet connection.Fleet, s sessions.Session) string {
+	if s.Hold.Resumes {
+		return s.Hold.Resets + " (goes on by itself at " + output.Minute(fleet.Clock(s, s.Hold.ResetsAt)) + ")"
+	}
+	return cmp.Or(s.Hold.Resets, "-")
+}
+
 func printHolds(fleet connection.Fleet, groups [][]sessions.Session) error {
 	rows := output.Table{{"HELD", "MACHINE", "SESSIONS", "SINCE", "RESETS", "WHY"}}
 	for _, group := range groups {
 		s := group[0]
 		rows.Add(s.Agent, fleet.Label(s), fmt.Sprint(len(group)), output.Age(fleet.Clock(s, s.Hold.At)),
-			cmp.Or(s.Hold.Resets, "-"), terminal.Summary(s.Hold.Message, 2*output.SummaryWidth))
+			resetText(fleet, s), terminal.Summary(s.Hold.Message, 2*output.SummaryWidth))
 	}
 	advice := "switchboard resume AGENT"
 	if len(fleet.Machines) > 1 {

@@ -18,6 +18,7 @@ func Commands(completeAgents cobra.CompletionFunc) []*cobra.Command {
 		requeueCommand(),
 		releaseCommand(),
 		setCommand(),
+		budgetCommand(),
 		defaultModeCommand(),
 		compactCommand(),
 		contextCommand(),

@@ -149,7 +149,9 @@ func condition(s sessions.Session, updated time.Time, unread bool) string {
 	if s.Status == sessions.Idle && (s.LastTurn == sessions.Failed || s.LastTurn == sessions.Interrupted) {
 		notes = append(notes, string(s.LastTurn))
 	}
-	if s.Status == sessions.Working && time.Since(updated) >= longSilence {
+	if !s.InLineSince.IsZero() {
+		notes = append(notes, "in line")
+	} else if s.Status == sessions.Working && time.Since(updated) >= longSilence {
 		notes = append(notes, "silent")
 	}
 	for _, kind := range []sessions.BackgroundKind{sessions.BackgroundCommand, sessions.BackgroundTimer} {

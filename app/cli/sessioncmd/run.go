@@ -3,7 +3,6 @@ package sessioncmd
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,6 +70,7 @@ With --from, the first prompt quotes that issue or pull request, and PROMPT may 
 			}
 			turn.SessionID = session.ID
 			if detach {
+				warnOfBudget(ctx, hub, session)
 				if _, err := hub.StartTurn(ctx, turn); err != nil {
 					return err
 				}
@@ -106,11 +106,12 @@ With --from, the first prompt quotes that issue or pull request, and PROMPT may 
 	flags.BoolVar(&create.ResumeLast, "resume-last", false,
 		"send it to the folder's last session, or its last with --agent; start one only if there is none")
 	cmdflag.Worktree(cmd, &create.WorktreeParams)
+	cmdflag.Budget(cmd, &create.Budget)
 	flags.Var(cmdflag.NonEmpty(&from), "from", "start from the issue or pull request with this number or `LINK`")
 	cmd.MarkFlagsMutuallyExclusive("resume-last", "from")
 	// A session that is resumed keeps its settings, and one that was asked for must not be dropped.
 	settings := []string{"name", "mode", "model", "effort", "approval-timeout", "system-prompt", "tools", "worktree", "base"}
-	for _, setting := range settings {
+	for _, setting := range append(settings, cmdflag.BudgetNames()...) {
 		cmd.MarkFlagsMutuallyExclusive("resume-last", setting)
 	}
 	prompt.register(cmd)
@@ -128,7 +129,7 @@ func openSession(ctx context.Context, hub *connection.Hub, create protocol.Creat
 		}
 	}
 	if create.Agent == "" {
-		create.Agent, err = defaultAgent(ctx, hub, create.Machine)
+		create.Agent, err = hub.DefaultAgent(ctx, create.Machine)
 		if err != nil {
 			return sessions.Session{}, err
 		}
@@ -143,7 +144,7 @@ func openFrom(
 ) (_ sessions.Session, prompt string, err error) {
 	create.SessionID = connection.NewID()
 	if create.Agent == "" {
-		create.Agent, err = defaultAgent(ctx, hub, create.Machine)
+		create.Agent, err = hub.DefaultAgent(ctx, create.Machine)
 		if err != nil {
 			return sessions.Session{}, "", err
 		}
@@ -158,20 +159,6 @@ func openFrom(
 		return created.Session, created.Prompt, nil
 	}
 	return created.Session, created.Prompt + "\n\nThat is the end of what is quoted. These are my own words:\n\n" + typed, nil
-}
-
-func defaultAgent(ctx context.Context, hub *connection.Hub, machine string) (string, error) {
-	list, err := hub.Agents(ctx, machine)
-	if err != nil || list.DefaultAgent != "" {
-		return list.DefaultAgent, err
-	}
-	for _, agent := range list.Agents {
-		if agent.Available {
-			return agent.Name, nil
-		}
-	}
-	return "", errors.New("no agent is installed, and the built-in one has no model: " +
-		"see `switchboard agents`, or run `switchboard providers add`")
 }
 
 // workspaceFor is Hub.Folder for a new session. Its default is the folder that a profile fixes, which the machine fills in.

@@ -74,6 +74,8 @@ each request of the run and of its members. Ctrl-C cancels it. The exit code is 
 	flags.Var(cmdflag.NonEmpty(&params.ID), "id", "the run's `ID`, which names its folder (default: from the time)")
 	flags.BoolVar(&params.DryRun, "dry-run", false, "check everything, print the manifest as JSON, and write nothing")
 	flags.BoolVarP(&detach, "detach", "d", false, "print the id of the run's session and leave it running")
+	flags.BoolVar(&params.Worktree, "worktree", false, "follow the workflow in a new git worktree, on a branch of its own")
+	cmdflag.Budget(cmd, &params.Budget)
 	cmdflag.Verbose(cmd, &verbose)
 	teamFlags(cmd, &params.Machine, &params.Workspace, &asJSON)
 	cmd.MarkFlagsOneRequired("mix", "workflow")

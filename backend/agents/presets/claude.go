@@ -53,7 +53,7 @@ func claude() Preset {
 		Replaced: map[string]string{
 			"model": useModel, "effort": useEffort, "rename": useName, "resume": useHistory, "remote-control": useOwn,
 		},
-		GivesTitles: true,
+		GivesTitles: true, GivesCost: true,
 		Dialect: Dialect{
 			ToolName: claudeToolName, Hold: claudeHold, Signal: claudeSignal, Call: claudeCall, ListedRate: claudeRate,
 			BeginsPlanning: "EnterPlanMode", OwnWordsSuffix: "_custom",

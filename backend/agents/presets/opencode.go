@@ -22,7 +22,7 @@ func opencode() Preset {
 	return Preset{
 		Name: "opencode", Title: "opencode",
 		Package: "opencode-ai", Version: "1.19.5",
-		Command: []string{"opencode", "acp"}, Called: []string{"opencode"},
+		Command: []string{"opencode", "acp"}, Called: []string{"opencode"}, GivesCost: true,
 		// The baseline build runs on every x86-64 processor.
 		Native: []string{"opencode-*-baseline/bin", "opencode-*-*/bin"},
 		// None of its modes asks, so this is laid over the user's own configuration. An MCP tool is named

@@ -66,6 +66,8 @@ type Preset struct {
 	RemoveTools func(context.Context, *exec.Cmd, Query) error
 	// LetRead is set if it refuses or asks to read outside its workspace. It makes an exception of a folder, which exists.
 	LetRead func(cmd *exec.Cmd, folder string)
+	// GivesCost is set if it reports what a conversation has cost.
+	GivesCost bool
 	// GivesTitles is set if it sends a title for each conversation.
 	GivesTitles bool
 	// Naming is set if it shows the first prompt of an unnamed session to a model that has tools, to get a title.

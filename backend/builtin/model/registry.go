@@ -218,6 +218,15 @@ func (r *Registry) Resolve(ctx context.Context, id string) (Model, error) {
 	return p.model(name, r.savedWindows(p.name)[name]), nil
 }
 
+// KnowsPrice reports whether requests to a model will have a cost. It uses no network.
+func (r *Registry) KnowsPrice(id string) bool {
+	id = cmp.Or(id, r.Default())
+	r.mu.Lock()
+	p, name, err := r.find(id)
+	r.mu.Unlock()
+	return err == nil && (p.is("openrouter") || p.model(name, 0).limits.Price != Price{})
+}
+
 // find splits a model's id. The caller holds r.mu.
 func (r *Registry) find(id string) (*provider, string, error) {
 	providerName, name, _ := strings.Cut(id, "/")

@@ -104,6 +104,10 @@ func (t *turn) step(line string) {
 		}})
 	case "usage":
 		t.update("usage_update", object{"used": 31000, "size": 100000, "cost": object{"amount": 0.18, "currency": "USD"}})
+	case "spent": // DOLLARS [TOKENS in the context]
+		dollars, _ := strconv.ParseFloat(first, 64)
+		tokens, _ := strconv.Atoi(second)
+		t.update("usage_update", object{"used": tokens, "size": 100000, "cost": object{"amount": dollars, "currency": "USD"}})
 	case "sleep": // MS
 		t.sleep(n)
 	case "wait": // until steered or canceled

@@ -61,6 +61,7 @@ function SessionLink({ session }: { session: Session }) {
 /** A `brief` one leaves the error out, because the transcript below it ends in that. */
 function HoldNotice({ held, brief }: { held: Held; brief: boolean }) {
   const { place, hold, sessions } = held;
+  const now = usePageNow();
   const resume = useAction(() => resumeAll(held));
   return (
     <section aria-label={holdTitle(held)} className={`${bar} bg-need-bg`}>
@@ -68,6 +69,9 @@ function HoldNotice({ held, brief }: { held: Held; brief: boolean }) {
       <div className="min-w-0 flex-1 wrap-anywhere">
         <p>
           <span className="font-medium">{holdTitle(held)}.</span> {hold.resets && `It resets ${hold.resets}.`}
+          {hold.resumes &&
+            hold.resetsAt &&
+            ` The work goes on by itself in ${duration(Date.parse(hold.resetsAt) + place.skew - now)}.`}
         </p>
         {!hold.resets && !brief && (
           <p className="text-xs">

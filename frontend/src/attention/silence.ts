@@ -13,7 +13,8 @@ type Silence = Partial<Record<string, number>>;
 export const useSilence = create<Silence>(() => ({}));
 
 // A team run has nothing to show while its members work, or wait for a person.
-const isWorking = ({ session, place }: Listed) => session.status === "working" && place.reachable && !isRun(session);
+const isWorking = ({ session, place }: Listed) =>
+  session.status === "working" && place.reachable && !isRun(session) && !session.inLineSince;
 
 export const quietFor = ({ session, place }: Listed, now: number) => now - Date.parse(session.updatedAt) - place.skew;
 

@@ -50,7 +50,7 @@ export function Card({ interaction, triage, alone }: Props) {
   const hub = useHub();
   const reachable = useReachable();
   const operator = useCan("operator", interaction.sessionId);
-  const { id, sessionId, kind, title, planDiff, questions = [] } = interaction;
+  const { id, sessionId, kind, title, planDiff, halt, questions = [] } = interaction;
   const session = useHubState((state) => state.sessions[sessionId]);
   const loaded = useWhole(interaction);
   const { whole } = loaded;
@@ -96,6 +96,9 @@ export function Card({ interaction, triage, alone }: Props) {
 
   const approve = () => decide("approve");
   const reject = guard(() => canAnswer && openNote("reject"));
+  // A halted agent has ended, and there is nobody to read a note.
+  const leave = () => decide("reject");
+  const stop = guard(() => canAnswer && hold({ subject: id, run: leave, onDrop: triage?.back }) && triage?.next());
   const always = () => show({ kind: "allow", hub, machineId: session?.machineId, interaction });
   const sendAnswer = guard(() => {
     endText();
@@ -105,7 +108,7 @@ export function Card({ interaction, triage, alone }: Props) {
     a: guard(() => canApprove && hold({ subject: id, run: approve, onDrop: triage?.back }) && triage?.next()),
     w: guard(() => canAnswer && mayMakeRule && hold({ subject: "rule", run: always })),
   };
-  useKeys(triage ? { ...(noting ? {} : keys), r: noting ? () => setOpened(true) : reject } : {});
+  useKeys(triage ? { ...(noting ? {} : keys), r: noting ? () => setOpened(true) : halt ? stop : reject } : {});
 
   const rejection = kind === "question" ? "Decline" : "Reject";
   const commented = comments.length > 0 ? `with ${plural(comments.length, "comment")}` : undefined;
@@ -117,6 +120,7 @@ export function Card({ interaction, triage, alone }: Props) {
         questions={questions}
         replies={replies}
         disabled={!operator || held}
+        halt={halt}
         keys={Boolean(triage) && canAnswer && !noting}
         onChange={(replies) => change({ replies })}
         onEnter={sendAnswer}
@@ -143,10 +147,10 @@ export function Card({ interaction, triage, alone }: Props) {
         aria-disabled={!settled}
         onClick={guard(onPress(id, approve))}
       >
-        {kind === "question" ? "Send answer" : commented ? `Approve ${commented}` : "Approve"}
+        {halt ? "Continue" : kind === "question" ? "Send answer" : commented ? `Approve ${commented}` : "Approve"}
       </Button>
-      <Button hint={hint("R")} disabled={!canAnswer} aria-disabled={!settled} onClick={reject}>
-        {rejection} {commented ?? (note ? "with your note" : "with a note")}
+      <Button hint={hint("R")} disabled={!canAnswer} aria-disabled={!settled} onClick={halt ? guard(onPress(id, leave)) : reject}>
+        {halt ? "Leave it stopped" : `${rejection} ${commented ?? (note ? "with your note" : "with a note")}`}
       </Button>
       {mayMakeRule && (
         <Button
@@ -173,7 +177,7 @@ export function Card({ interaction, triage, alone }: Props) {
       )}
       {held && !sending && (
         <p role="status" className="text-xs text-dim">
-          Approving… Esc undoes it.
+          {halt ? "Answering" : "Approving"}… Esc undoes it.
         </p>
       )}
     </>

@@ -1,5 +1,5 @@
 import { useId, useRef, useState } from "react";
-import type { Question } from "../protocol.gen";
+import type { Halt, Question } from "../protocol.gen";
 import { Kbd } from "../ui/Button";
 import { useComposition, useKeys } from "../ui/keys";
 import { Visible } from "../ui/Visible";
@@ -41,13 +41,15 @@ interface FormProps {
   questions: Question[];
   replies: Replies;
   disabled: boolean;
+  /** Set if Switchboard asks it, having stopped the session. */
+  halt?: Halt;
   /** Whether the digits choose options. */
   keys: boolean;
   onChange(replies: Replies): void;
   onEnter(): void;
 }
 
-export function QuestionForm({ title, questions, replies, disabled, keys, onChange, onEnter }: FormProps) {
+export function QuestionForm({ title, questions, replies, disabled, halt, keys, onChange, onEnter }: FormProps) {
   const form = useRef<HTMLFieldSetElement>(null);
   // The digits are for the question that has the focus, and pass to the next once its one choice is made.
   const withOptions = questions.filter(({ options }) => options.length > 0);
@@ -66,7 +68,7 @@ export function QuestionForm({ title, questions, replies, disabled, keys, onChan
 
   return (
     <fieldset ref={form} disabled={disabled} className="min-w-0 space-y-4 p-3.5">
-      {questions.length !== 1 && (
+      {(questions.length !== 1 || halt) && (
         <p className="verbatim">
           <Visible>{title}</Visible>
         </p>
@@ -75,6 +77,7 @@ export function QuestionForm({ title, questions, replies, disabled, keys, onChan
         <QuestionField
           key={question.id}
           question={question}
+          ownWords={halt && (halt.reason === "loop" ? "Or tell it what to do instead" : "Or another amount")}
           numbered={question === numbered}
           onFocus={() => question.options.length > 0 && setNumberedId(question.id)}
           optional={!question.required && questions.some(({ required }) => required)}
@@ -89,6 +92,8 @@ export function QuestionForm({ title, questions, replies, disabled, keys, onChan
 
 interface Props {
   question: Question;
+  /** What the field beside its options is for, if not an answer in the person's own words. */
+  ownWords?: string;
   /** Whether to say that it may be left out. */
   optional: boolean;
   /** Whether the digits choose its options. */
@@ -99,7 +104,7 @@ interface Props {
   onEnter(): void;
 }
 
-function QuestionField({ question, optional, numbered, reply = blank, onFocus, onChange, onEnter }: Props) {
+function QuestionField({ question, ownWords, optional, numbered, reply = blank, onFocus, onChange, onEnter }: Props) {
   const { text, options, multiple, freeText, format } = question;
   const { chosen, typed } = reply;
   const group = useId();
@@ -110,7 +115,7 @@ function QuestionField({ question, optional, numbered, reply = blank, onFocus, o
       ? "A whole number"
       : "A number"
     : options.length > 0
-      ? "Or in your own words"
+      ? (ownWords ?? "Or in your own words")
       : "Your answer";
 
   return (

@@ -1,6 +1,7 @@
 import { markRead } from "../attention/read";
 import { loadReviews, useOverview } from "../hub/hubs";
 import { type Ended, unlistedReviews } from "../hub/overview";
+import { onlyReports } from "../schedules/reports";
 import { allows } from "../hub/roles";
 import { isRun } from "../teams/membership";
 import { Button } from "../ui/Button";
@@ -14,8 +15,8 @@ import { endings, gistOf } from "./wording";
 export const mayMark = ({ place: { hub, connected } }: Ended) =>
   connected && allows(hub.store.getState().role, "operator");
 
-export const mayContinue = ({ review, place }: Ended) =>
-  review.status !== "completed" && place.reachable && allows(place.role, "operator");
+export const mayContinue = ({ review, session, place }: Ended) =>
+  review.status !== "completed" && !onlyReports(session) && place.reachable && allows(place.role, "operator");
 
 export const dismissAll = (ended: Ended[]) => markRead(ended.map(({ review }) => review)).catch(complain);
 

@@ -13,12 +13,19 @@ const approvals: Partial<Record<ToolKind, [label: string, heading: string]>> = {
 };
 
 /** What a request is called in a list, what its card asks, and its gist in one line. A team run words its own. */
-export function wording({ kind, tool, title, plan, questions }: Interaction, workspace?: string, ofRun?: boolean) {
+export function wording(
+  { kind, tool, title, plan, questions, halt }: Interaction,
+  workspace?: string,
+  ofRun?: boolean,
+) {
   if (kind === "purge") return { label: "Purge", heading: title, gist: title };
   if (kind === "plan") {
     const firstLine = /[^\s#].*/.exec(plan ?? "")?.[0];
     return { label: "Plan", heading: "Go ahead with this plan?", gist: oneLine(firstLine ?? title) };
   }
+  if (halt?.reason === "loop")
+    return { label: "Loop", heading: "Let it go on repeating itself?", gist: oneLine(title) };
+  if (halt) return { label: "Budget", heading: "Raise the budget and continue?", gist: oneLine(title) };
   if (kind === "question") {
     const heading = (questions?.length ?? 0) > 1 ? "Answer these questions" : "Answer this question";
     return { label: "Question", heading, gist: oneLine(questions?.[0]?.text ?? title) };

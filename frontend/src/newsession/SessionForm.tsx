@@ -1,6 +1,8 @@
 import { type KeyboardEvent, useRef, useState } from "react";
 import { useAgents } from "../agents/useAgents";
 import { without } from "../attachments/attached";
+import { budgetOf, typedOf } from "../budgets/amounts";
+import { BudgetFields } from "../budgets/BudgetFields";
 import { modeWithin } from "../hub/access";
 import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
@@ -81,6 +83,7 @@ export function SessionForm(props: FormProps) {
     name: "",
     from: "",
     approvalTimeout: "",
+    budget: typedOf(),
     builtin: { systemPrompt } as BuiltinSettings,
   });
   const [creating, setCreating] = useState(false);
@@ -145,8 +148,9 @@ export function SessionForm(props: FormProps) {
       // If a file could not be attached, the session waits, and the error says why.
       if (!(await first.finish())) return;
       const attachments = first.read();
-      const sessionId = ids.idFor([params, from]);
-      const session = await create(hub, { ...params, sessionId }, from, prompt, attachments);
+      const budget = budgetOf(form.budget);
+      const sessionId = ids.idFor([params, budget, from]);
+      const session = await create(hub, { ...params, budget, sessionId }, from, prompt, attachments);
       ids.forget();
       first.write(without(first.read(), attachments));
       // What has been typed meanwhile is the next one's.
@@ -278,6 +282,7 @@ export function SessionForm(props: FormProps) {
       {needsModel && builtinFields}
       <MoreFields value={form} onChange={edit}>
         {!needsModel && builtinFields}
+        <BudgetFields value={form.budget} agent={agent} onChange={(budget) => edit({ budget })} />
         <Button look="quiet" className="-ml-3" onClick={manageAgents}>
           More agents…
         </Button>

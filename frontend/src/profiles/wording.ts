@@ -1,3 +1,4 @@
+import { limitsOf } from "../budgets/amounts";
 import type { Profile } from "../protocol.gen";
 import { modeName } from "../session/modes";
 
@@ -11,11 +12,12 @@ export function restrictions(profile: Profile) {
     profile.sandbox && "Only in a sandbox",
     allowedTools && (allowedTools.length > 0 ? `Only the tools ${allowedTools.join(", ")}` : "No tools"),
     disabledTools?.length && `Never ${disabledTools.join(", ")}`,
+    limitsOf(profile.budget) && `At most ${limitsOf(profile.budget)} a session`,
     workspace && `Only in ${workspace}`,
     profile.attachments === false && "No images or files",
     profile.pluginCommands === false && "No plugin commands",
     profile.memory === false && "No memory",
-  ].filter((phrase) => typeof phrase === "string");
+  ].filter((phrase): phrase is string => Boolean(phrase));
 }
 
 export function summary(profile?: Profile) {

@@ -1,6 +1,7 @@
 import { Play } from "lucide-react";
 import { useHub } from "../hub/context";
 import type { Transcript } from "../protocol.gen";
+import { onlyReports } from "../schedules/reports";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Problem";
 import { conditionOf } from "../ui/Status";
@@ -13,6 +14,7 @@ export function Continue({ transcript: { session, entries } }: { transcript: Tra
   const { turnId = "", local } = entries.at(-1) ?? {};
   const { run, busy, error } = useAction(() => hub.call("turn/continue", { sessionId: session.id, turnId }));
   const condition = conditionOf(session);
+  if (onlyReports(session)) return null;
   if (session.hold && !session.member) return <OtherAccounts session={session} />;
   if ((condition !== "failed" && condition !== "interrupted") || !turnId || local || session.member) return null;
   return (

@@ -1,3 +1,4 @@
+import { SessionBudget } from "../budgets/SessionBudget";
 import { modeWithin } from "../hub/access";
 import { useAgentTitle, useFolder, useHub, useMachine } from "../hub/context";
 import { useOverview } from "../hub/hubs";
@@ -55,6 +56,11 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
         {parent ? nameOf(parent) : "An earlier session"}
       </a>
     ),
+    Scheduled: session.scheduled && (
+      <a href={href({ page: "schedules" })} className="text-accent underline">
+        For {moment(session.scheduled.dueAt)}
+      </a>
+    ),
     "Handed off": session.handedOff && "The agent was given the earlier conversation as text",
     Started: moment(session.createdAt),
     Messages: stats && `${count(stats.userMessages)} yours, ${count(stats.assistantMessages)} the agent’s`,
@@ -71,6 +77,7 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
       <div className="space-y-4 overflow-y-auto p-4">
         <Facts of={facts} className="space-y-2" />
         {error && <Problem quiet message={error} />}
+        <SessionBudget session={session} usage={usage} />
         <div className="flex items-center justify-between border-t pt-3 text-dim">
           Follow it in a terminal
           <CopyButton

@@ -4,6 +4,7 @@ import { MachinesPage } from "../machines/MachinesPage";
 import { ModelsPage } from "../models/ModelsPage";
 import { FilePage } from "./FilePage";
 import { GeneralPage } from "./GeneralPage";
+import { LimitsPage } from "./LimitsPage";
 import { Programs } from "./Programs";
 import { SandboxPage } from "./SandboxPage";
 import { SectionLinks } from "./SectionLinks";
@@ -21,6 +22,7 @@ export function SettingsPage({ section, id, firstRun }: Props) {
     settings: <GeneralPage machineId={id} />,
     agents: <AgentsPage machineId={id} firstRun={firstRun} more={<Programs />} />,
     sandbox: <SandboxPage machineId={id} />,
+    limits: <LimitsPage machineId={id} />,
     config: <FilePage machineId={id} />,
     models: <ModelsPage machineId={id} />,
     machines: <MachinesPage hubName={id} />,

@@ -4,7 +4,7 @@ import { isOn } from "./useConfig";
 export type Entry = Record<string, unknown>;
 
 export type EntryField = { key: string; label: string; hint?: string } & (
-  | { kind: "text" | "prose" | "lines" | "pairs"; example?: string }
+  | { kind: "text" | "prose" | "lines" | "pairs"; example?: string; numbers?: boolean }
   | { kind: "choice"; options: Record<string, string> }
   | { kind: "switch"; usual: boolean }
 );
@@ -31,10 +31,12 @@ function read(field: EntryField, typed: string) {
   return Object.fromEntries(lines.map((line) => pairOf(field, line)));
 }
 
-function pairOf({ label }: EntryField, line: string) {
+function pairOf(field: EntryField, line: string) {
   const at = line.indexOf("=");
-  if (at < 1) throw new Error(`${label}: write each line as NAME=value.`);
-  return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
+  if (at < 1) throw new Error(`${field.label}: write each line as NAME=value.`);
+  const value = line.slice(at + 1).trim();
+  const isNumber = "numbers" in field && field.numbers && /^\d+(\.\d+)?$/.test(value);
+  return [line.slice(0, at).trim(), isNumber ? Number(value) : value];
 }
 
 /** An entry with what was typed in its fields. The rest of it stays exactly as it was. */

@@ -123,7 +123,7 @@ export function TextRow({ name, label, none, children }: Props & { none?: string
   async function submit() {
     const text = draft?.text.trim();
     if (!draft || text === saved) return discard();
-    const value = text && isNumber && /^\d+$/.test(text) ? Number(text) : text || undefined;
+    const value = text && isNumber && /^\d+(\.\d+)?$/.test(text) ? Number(text) : text || undefined;
     const worked = await save(value, draft.was);
     // Having been told of a change from elsewhere, the person may save over it.
     setDraft((now) => (worked && now?.text === draft.text ? undefined : now && { text: now.text }));

@@ -3,6 +3,7 @@ export const sections = {
   agents: "Agents",
   models: "Models",
   sandbox: "Sandbox",
+  limits: "Limits",
   machines: "Machines",
   notifications: "Notifications",
   config: "config.yaml",

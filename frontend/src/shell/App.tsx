@@ -37,6 +37,7 @@ const LibraryPage = later(async () => (await import("../library/LibraryPage")).L
 const NewRun = later(async () => (await import("../teams/NewRun")).NewRun);
 const Import = later(async () => (await import("../history/Import")).Import);
 const WorktreesPage = later(async () => (await import("../worktrees/WorktreesPage")).WorktreesPage);
+const SchedulesPage = later(async () => (await import("../schedules/SchedulesPage")).SchedulesPage);
 const TrashPage = later(async () => (await import("../history/TrashPage")).TrashPage);
 const AlwaysAllow = later(async () => (await import("../rules/AlwaysAllow")).AlwaysAllow);
 const RulesPage = later(async () => (await import("../rules/RulesPage")).RulesPage);
@@ -106,6 +107,8 @@ function Shell() {
             <SettingsPage section={route.page} id={route.id} firstRun={firstRun} />
           ) : route.page === "worktrees" ? (
             <WorktreesPage />
+          ) : route.page === "schedules" ? (
+            <SchedulesPage />
           ) : route.page === "trash" ? (
             <TrashPage />
           ) : route.page === "rules" ? (

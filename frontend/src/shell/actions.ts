@@ -45,6 +45,8 @@ export function generalActions(overview: Overview) {
     { name: "Go to machines", also: "manage devices hubs revoke forget leave", run: () => go({ page: "machines" }) },
     ...libraryPages,
     { name: "Go to worktrees", also: "git branches remove", run: () => go({ page: "worktrees" }) },
+    { name: "Go to schedules", also: "cron nightly timer", run: () => go({ page: "schedules" }) },
+    { name: "Go to limits", also: "budget cost loop max agents", run: () => go({ page: "limits" }) },
     { name: "Go to the trash", also: "deleted restore", run: () => go({ page: "trash" }) },
     { name: "Keyboard shortcuts", key: "?", run: () => show({ kind: "help" }) },
   );
@@ -136,7 +138,7 @@ export function sessionActions({ session, place }: Listed) {
   const unlessRun = (action: Action) => (isRun(session) ? [] : [action]);
   const panels: Action[] = [
     ...unlessRun({ name: "Show or hide changes", also: "diff git review", run: () => togglePanel("changes") }),
-    { name: "Show or hide details", run: () => togglePanel("details") },
+    { name: "Show or hide details", also: "budget cost", run: () => togglePanel("details") },
     ...unlessRun({ name: "Show or hide the tree", also: "branches", run: () => togglePanel("tree") }),
     { name: "Show its decisions", also: "audit history", run: () => go({ page: "history", id: sessionId }) },
     ...paneActions(),

@@ -11,7 +11,7 @@ export type MachineRoute = { page: Tab | Exclude<Section, "machines"> | "rules";
 
 export type Route =
   | MachineRoute
-  | { page: "inbox" | "trash" | "worktrees"; id?: undefined }
+  | { page: "inbox" | "trash" | "worktrees" | "schedules"; id?: undefined }
   | { page: "session"; id: string }
   /** The id is a saved hub's name. */
   | { page: "machines"; id?: string }
@@ -94,6 +94,7 @@ function routeOf(page: string, id?: string): Route {
     case "history":
     case "rules":
       return { page, id };
+    case "schedules":
     case "trash":
     case "worktrees":
       return { page };

@@ -89,7 +89,9 @@ export const Row = memo((props: Props) => {
           <span className={`flex items-center gap-1.5 text-xs text-dim ${onArchive ? "pr-14" : ""}`}>
             <span className="mr-auto truncate">{reveal(about)}</span>
             <PullMark session={session} />
-            {!onArchive && (session.checkout?.files && !needs ? <DiffSize session={session} /> : age)}
+            {status === "inLine"
+              ? "in line"
+              : !onArchive && (session.checkout?.files && !needs ? <DiffSize session={session} /> : age)}
           </span>
         </span>
       </a>

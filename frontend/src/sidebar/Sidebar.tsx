@@ -1,4 +1,4 @@
-import { Inbox, Keyboard, Library, Plus, Search, Settings, Trash2, Users, X } from "lucide-react";
+import { CalendarClock, Inbox, Keyboard, Library, Plus, Search, Settings, Trash2, Users, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOverview } from "../hub/hubs";
 import { workplaces } from "../hub/overview";
@@ -79,6 +79,9 @@ function Sessions() {
       <DeviceProfiles />
       <div className="flex items-center gap-0.5 border-t py-1.5 pr-2 pl-[18px] text-xs text-dim">
         <Today />
+        <PageLink page="schedules" className={foot}>
+          <CalendarClock /> <span className="sr-only">Schedules</span>
+        </PageLink>
         <PageLink page="trash" className={foot}>
           <Trash2 /> <span className="sr-only">Trash</span>
         </PageLink>
@@ -99,7 +102,7 @@ function Sessions() {
 }
 
 interface LinkProps {
-  page: "inbox" | "memory" | "trash" | "settings";
+  page: "inbox" | "memory" | "schedules" | "trash" | "settings";
   className?: string;
   children: ReactNode;
 }

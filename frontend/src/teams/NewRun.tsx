@@ -1,4 +1,6 @@
 import { useId, useState } from "react";
+import { budgetOf, typedOf } from "../budgets/amounts";
+import { BudgetFields } from "../budgets/BudgetFields";
 import { openSession } from "../history/actions";
 import { Through } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
@@ -14,7 +16,7 @@ import type { TeamSurvey } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { Choices, Form } from "../ui/Form";
+import { Choice, Choices, Form } from "../ui/Form";
 import { tilde } from "../ui/format";
 import { Problem } from "../ui/Problem";
 import { Busy } from "../ui/Status";
@@ -81,9 +83,13 @@ function RunForm({ place: { hub, machine: owner, here, reachable } }: { place: P
   const [ticked, setTicked] = useState<string[]>([]);
   const mix = survey?.workers.map(({ name }) => name).filter((name) => ticked.includes(name)) ?? [];
 
+  const [budget, setBudget] = useState(typedOf());
+  const [worktree, setWorktree] = useState(false);
+
   async function start() {
-    const lineup = workflow ? { workflow: workflow.name } : { mix };
-    const { session } = await hub.insist("team/start", { machine, workspace, task, id, ...lineup });
+    const lineup = workflow ? { workflow: workflow.name, worktree: worktree || undefined } : { mix };
+    const params = { machine, workspace, task, id, budget: budgetOf(budget), ...lineup };
+    const { session } = await hub.insist("team/start", params);
     forget(task);
     if (session) openSession(hub, session);
   }
@@ -137,6 +143,12 @@ function RunForm({ place: { hub, machine: owner, here, reachable } }: { place: P
                 out.
               </p>
             )}
+          {workflow && (
+            <Choice label="In its own worktree" checked={worktree} onChange={setWorktree}>
+              The team works on a branch of its own, apart from your files.
+            </Choice>
+          )}
+          <BudgetFields value={budget} onChange={setBudget} />
         </>
       ) : (
         <div className="space-y-2.5 rounded-lg bg-sunk p-3.5">

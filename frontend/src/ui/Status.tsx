@@ -1,14 +1,17 @@
 import type { Session, Status } from "../protocol.gen";
 
-/** A status, or that an idle session's last turn did not get to its end. */
-type Condition = Status | "failed" | "interrupted";
+/** A status, that an idle session's last turn did not get to its end, or that its agent waits for a place on its machine. */
+type Condition = Status | "failed" | "interrupted" | "inLine";
 
-export const conditionOf = ({ status, lastTurn }: Session): Condition =>
-  status === "idle" && (lastTurn === "failed" || lastTurn === "interrupted") ? lastTurn : status;
+export function conditionOf({ status, lastTurn, inLineSince }: Session): Condition {
+  if (status === "working" && inLineSince) return "inLine";
+  return status === "idle" && (lastTurn === "failed" || lastTurn === "interrupted") ? lastTurn : status;
+}
 
 export const statusWords: Record<Condition, string> = {
   failed: "Failed",
   interrupted: "Interrupted",
+  inLine: "In line",
   idle: "Idle",
   working: "Working",
   waiting: "Needs you",
@@ -18,6 +21,7 @@ export const statusWords: Record<Condition, string> = {
 const shapes: Record<Condition, string> = {
   failed: "size-2 rounded-[1px] bg-bad",
   interrupted: "size-2 rounded-[1px] border-[1.5px] border-bad",
+  inLine: "size-2.5 rounded-full border-2 border-dotted border-accent",
   idle: "size-2 rounded-full border-[1.5px] border-dim",
   working: "size-2.5 rounded-full border-2 border-accent border-r-transparent",
   waiting: "size-2 rotate-45 rounded-[1px] bg-need",

@@ -1,0 +1,72 @@
+package protocol
+
+import (
+	"testing"
+
+	"switchboard/e2e/harness"
+	"switchboard/sessions"
+)
+
+func awaitLine(s *harness.Session) {
+	s.T.Helper()
+	harness.Eventually(s.T, "the session to be in line", func() bool { return !s.Info().InLineSince.IsZero() })
+}
+
+func TestTurnsWaitInOrderForAPlaceAndIdleAgentsGiveWay(t *testing.T) {
+	m, o := configured(t, "max_agents: 2")
+	idle := o.Create("scripted")
+	idleAgent := pidIn(idle.Run("settings"))
+	var all []*harness.Session
+	var turns []string
+	for i := range 6 {
+		s := o.Create("scripted")
+		all, turns = append(all, s), append(turns, s.Send("say begun\nwait").TurnID)
+		if i < 2 {
+			awaitText(s, turns[i], "begun")
+		} else {
+			awaitLine(s)
+		}
+	}
+	equal(t, "the idle agent is alive", alive(idleAgent), false)
+
+	all[2].Do("turn/cancel")
+	all[2].Finish(turns[2], sessions.Canceled)
+	equal(t, "a stopped session has left the line", all[2].Info().InLineSince.IsZero(), true)
+	all[0].Send("say done", params{"behavior": "steer"})
+	awaitText(all[3], turns[3], "begun")
+	equal(t, "who still waits", []bool{all[3].Info().InLineSince.IsZero(), all[4].Info().InLineSince.IsZero()}, []bool{true, false})
+
+	m.Configure("max_agents: 3")
+	must(t, o.Try("config/reload", nil, nil))
+	awaitText(all[4], turns[4], "begun")
+	m.Stop()
+	all[5].Operator = m.StartHere("laptop").Connect()
+	equal(t, "the last after a restart", []any{all[5].Info().InLineSince.IsZero(), all[5].Info().LastTurn}, []any{true, sessions.Interrupted})
+}
+
+func TestAnAgentThatWaitsForAPersonKeepsNobodyWaiting(t *testing.T) {
+	_, o := configured(t, "max_agents: 1")
+	asking := o.Create("scripted")
+	turn := asking.Send("run touch a").TurnID
+	asking.Pending(1)
+	equal(t, "another's answer", o.Create("scripted").Run("say hello"), "hello")
+	asking.Answer("approve")
+	asking.Finish(turn, sessions.Completed)
+}
+
+func TestMembersWhoAskEachOtherGetByWithOnePlace(t *testing.T) {
+	m := staffed(t, `{"name": "writer"}, {"name": "reviewer"}`, "",
+		`  - {name: write, worker: writer, prompt: "mcp ask_peer {\"peer\": \"reviewer\", \"message\": \"say because\"}"}
+  - {name: review, worker: reviewer, prompt: "mcp ask_peer {\"peer\": \"writer\", \"message\": \"say thanks\"}"}
+`)
+	m.Configure("default_mode: yolo\nmax_agents: 1")
+	run := startTeam(m.Start(), params{"workflow": "flow"})
+	equal(t, "the attempts", run.ends(sessions.Completed), "write:done review:done")
+	var replies []string
+	for _, entry := range run.Entries(sessions.ToolEntry) {
+		if entry.Tool.Name == "message" {
+			replies = append(replies, entry.Tool.Output)
+		}
+	}
+	equal(t, "the peers' replies", replies, []string{"because", "thanks"})
+}

@@ -1,0 +1,34 @@
+package sessions
+
+// Halt marks a question that Switchboard asks when it has stopped a session. No mode, rule or timeout answers it, and
+// it outlasts a restart. Approving it continues the work, and rejecting it leaves the session stopped.
+type Halt struct {
+	Reason HaltReason `json:"reason"`
+	// For a budget, the part that was reached.
+	Measure Measure `json:"measure,omitempty"`
+	// The turn that was stopped, if one was running.
+	TurnID string `json:"turnId,omitempty"`
+}
+
+// HaltReason is why Switchboard has stopped a session.
+type HaltReason string
+
+// The reasons for a halt.
+const (
+	BudgetHalt HaltReason = "budget"
+	DailyHalt  HaltReason = "dailyBudget"
+	LoopHalt   HaltReason = "loop"
+)
+
+// HaltQuestion is the id of a halt's one question.
+const HaltQuestion = "next"
+
+// Halted returns the halt that a session waits on, if there is one.
+func (s *State) Halted() (Interaction, bool) {
+	for _, i := range s.Interactions {
+		if i.Halt != nil {
+			return i, true
+		}
+	}
+	return Interaction{}, false
+}
