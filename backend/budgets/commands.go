@@ -95,7 +95,10 @@ func (b *Budgets) CostWarning(name, model string) string {
 	if priced, hasPrices := found.(agent.Priced); hasPrices && !priced.KnowsPrice(model) {
 		return "No price is known for the built-in agent's model" + advice
 	}
-	if info := found.Info(); info.NoCost {
+	switch info := found.Info(); {
+	case info.NoCost && info.Preset == "":
+		return info.Title + " has reported no cost so far. Until it does, only a budget of tokens or time stops it."
+	case info.NoCost:
 		return info.Title + " reports no cost" + advice
 	}
 	return ""

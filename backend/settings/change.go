@@ -48,7 +48,7 @@ func (f *File) Set(_ context.Context, actor sessions.Actor, p protocol.SetConfig
 	if err != nil {
 		return none, f.faultIn(err)
 	}
-	old, value := yamlfile.Lookup(values, path), decode(p.Value)
+	old, value := yamlfile.Lookup(values, path), k.asNumber(decode(p.Value))
 	if err := k.checkChange(actor, old, value); err != nil {
 		return none, err
 	}

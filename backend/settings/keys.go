@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -58,6 +59,17 @@ func keys() []key {
 func (k key) hasEntries() bool {
 	_, is := k.usual.(map[string]any)
 	return is
+}
+
+// asNumber reads a text such as 7.50 as the number that it is, for a setting that takes one.
+func (k key) asNumber(value any) any {
+	_, takesNumber := k.usual.(int)
+	text, isText := value.(string)
+	var number float64
+	if takesNumber && isText && json.Unmarshal([]byte(text), &number) == nil {
+		return number
+	}
+	return value
 }
 
 // findKey returns the setting that a caller names, and the path to it in the file. An entry's name may hold dots.

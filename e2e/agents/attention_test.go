@@ -92,6 +92,7 @@ func (r *rig) holdsAndResumes(answer *atomic.Pointer[refusal], no refusal, reaso
 	}
 	if r.name == "codex" && reason == sessions.UsageLimit {
 		r.wantText("the time of the reset", hold.Resets, "2100")
+		harness.Equal(r.t, "when it goes on by itself", []any{hold.Resumes, hold.ResetsAt.Unix()}, []any{true, int64(4115491200 + 60)})
 	}
 	answer.Store(nil)
 	asked := len(r.model.heard())

@@ -136,9 +136,9 @@ func TestTheDailyBudgetStopsEverySessionAndOneAnswerContinuesThem(t *testing.T) 
 func TestAnAgentThatReportsNoCostIsNamedWhenACostIsLimited(t *testing.T) {
 	_, o := configured(t, "")
 	s := o.Create("bare", params{"budget": params{"cost": 5}})
-	contains(t, strings.Join(budgetOf(s).Warnings, " "), "bare reports no cost")
+	contains(t, strings.Join(budgetOf(s).Warnings, " "), "bare has reported no cost")
 	s.Run("say hello")
-	contains(t, s.Entries(sessions.NoticeEntry)[0].Text, "bare reports no cost")
+	contains(t, s.Entries(sessions.NoticeEntry)[0].Text, "bare has reported no cost")
 	set := harness.Get[protocol.BudgetResult](o, "budget/set", s.With(params{"budget": params{"time": "1h"}}))
 	equal(t, "the warnings for a budget of time", set.Warnings, []string{})
 }

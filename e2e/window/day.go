@@ -62,6 +62,14 @@ func (k Keyboard) Approve(text string) {
 	k.Press("Escape a")
 }
 
+// Choose answers the question that the inbox shows with the option of this number.
+func (k Keyboard) Choose(number string) {
+	k.t.Helper()
+	k.Press("Escape " + number)
+	k.see(approve, "")
+	k.Press("a")
+}
+
 // Picture saves the window alone under build/cache.
 func (k Keyboard) Picture(name string) {
 	// Nothing tells when the page has been painted.

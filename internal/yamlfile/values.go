@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var exact = regexp.MustCompile(`^(true|false|0|-?[1-9]\d{0,14})$`)
+var exact = regexp.MustCompile(`^(true|false|0|-?[1-9]\d{0,14}|(0|[1-9]\d{0,8})\.\d{0,3}[1-9])$`)
 
 // Values returns all that a file says, in types that JSON has. A number or a date that would come back written in
 // another way, such as 1.10 or 0755, is a text.

@@ -148,7 +148,9 @@ export const workplaces = ({ places }: Overview) => places.filter(({ role }) => 
 
 /** How many sessions are known to be working. */
 export const countWorking = ({ sessions }: Overview) =>
-  [...sessions.values()].filter(({ session, place }) => place.reachable && session.status === "working" && !session.inLineSince).length;
+  [...sessions.values()].filter(
+    ({ session, place }) => place.reachable && session.status === "working" && !session.inLineSince,
+  ).length;
 
 /** A number that changes whenever a session comes to rest, and not while it works. */
 export const restingStage = ({ sessions }: Overview) =>

@@ -149,7 +149,12 @@ export function Card({ interaction, triage, alone }: Props) {
       >
         {halt ? "Continue" : kind === "question" ? "Send answer" : commented ? `Approve ${commented}` : "Approve"}
       </Button>
-      <Button hint={hint("R")} disabled={!canAnswer} aria-disabled={!settled} onClick={halt ? guard(onPress(id, leave)) : reject}>
+      <Button
+        hint={hint("R")}
+        disabled={!canAnswer}
+        aria-disabled={!settled}
+        onClick={halt ? guard(onPress(id, leave)) : reject}
+      >
         {halt ? "Leave it stopped" : `${rejection} ${commented ?? (note ? "with your note" : "with a note")}`}
       </Button>
       {mayMakeRule && (

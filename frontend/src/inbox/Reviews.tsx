@@ -1,8 +1,8 @@
 import { markRead } from "../attention/read";
 import { loadReviews, useOverview } from "../hub/hubs";
 import { type Ended, unlistedReviews } from "../hub/overview";
-import { onlyReports } from "../schedules/reports";
 import { allows } from "../hub/roles";
+import { onlyReports } from "../schedules/reports";
 import { isRun } from "../teams/membership";
 import { Button } from "../ui/Button";
 import { plural } from "../ui/format";

@@ -49,6 +49,7 @@ export const ownZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 export const moment = (time: string) =>
   new Date(time).toLocaleString("en", {
     weekday: "short",
+    year: new Date(time).getFullYear() === new Date().getFullYear() ? undefined : "numeric",
     month: "short",
     day: "numeric",
     hour: "2-digit",

@@ -22,7 +22,9 @@ export function GroupSection({ group, ...surroundings }: Surroundings & { group:
   const place = places.find(({ machine }) => machine.id === group.place?.machine.id);
   const working = rows
     .map(({ session }) => sessions.get(session.id))
-    .filter((listed) => listed?.place.reachable && listed.session.status === "working" && !listed.session.inLineSince).length;
+    .filter(
+      (listed) => listed?.place.reachable && listed.session.status === "working" && !listed.session.inLineSince,
+    ).length;
   const count = working > 0 ? `${working} working` : !open && rows.length;
   return (
     <section aria-label={name} className="pt-2.5">
