@@ -30,6 +30,8 @@ func keysOf(t reflect.Type, prefix string) (keys []string) {
 
 func TestEveryKeyIsASettingOrIsLeftToTheFilesText(t *testing.T) {
 	offered := strings.Fields("store listen advertise tls_cert tls_key no_tls insecure providers")
+	// A day's budget has the type of any other, and refuses this part.
+	offered = append(offered, "daily_budget.time")
 	described, err := settings.New("", nil, nil, slog.Default()).Get(t.Context(), sessions.System(), protocol.MachineParams{})
 	if err != nil {
 		t.Fatal(err)

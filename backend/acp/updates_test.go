@@ -32,6 +32,15 @@ func TestCostIsNeitherCountedTwiceNorLost(t *testing.T) {
 	}
 }
 
+func TestAnEstimateShowsWhetherAResumedAgentHasLostItsTotal(t *testing.T) {
+	for _, reported := range []float64{2, 12} {
+		w := newWire(t)
+		w.c.usage = sessions.Usage{Cost: 11.8, EstimatedCost: 1.8}
+		w.update(fmt.Sprintf(`{"sessionUpdate":"usage_update","used":1,"size":2,"cost":{"amount":%v,"currency":"USD"}}`, reported))
+		equal(t, w.c.usage.Cost, 12.0)
+	}
+}
+
 func TestTokensInAChunkAreCounted(t *testing.T) {
 	w := newWire(t)
 	counted := say("", `,"_meta":{"usage":{"inputTokens":5,"outputTokens":1}}`)

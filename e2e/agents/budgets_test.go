@@ -42,7 +42,7 @@ func TestABudgetOfCostStopsClaudeCodeInMidTurnAndIsRaisedInTheWindow(t *testing.
 		k.Press("ctrl+1")
 		k.See("article", "has reached its budget")
 		k.Picture("window-budget.png")
-		k.Choose("3")
+		k.Choose("3", "Continue")
 		s.Sequel(turn, sessions.Completed)
 		r.model.wantHeard("Work all night.", "cut short")
 		// An agent that is started again must not make the cost of its earlier run, or of this turn, go missing.

@@ -62,12 +62,14 @@ func (k Keyboard) Approve(text string) {
 	k.Press("Escape a")
 }
 
-// Choose answers the question that the inbox shows with the option of this number.
-func (k Keyboard) Choose(number string) {
+// Choose answers the question that the inbox shows with the option of this number, once the button that sends it is ready.
+func (k Keyboard) Choose(number, button string) {
 	k.t.Helper()
-	k.Press("Escape " + number)
 	k.see(approve, "")
-	k.Press("a")
+	k.Press("Escape " + number)
+	k.Count("article input:checked", 1)
+	k.see(approve, button)
+	k.Press("Escape a")
 }
 
 // Picture saves the window alone under build/cache.

@@ -229,6 +229,9 @@ func claudeRequest(m claudeMessage) *Request {
 // listedPrice matches the prices in a model's description, as in "$4/$20 per Mtok".
 var listedPrice = regexp.MustCompile(`\$([\d.]+)/\$[\d.]+ per Mtok`)
 
+// usualPrice stands in where none is listed, as on a subscription, so that a budget holds in the first turn too.
+const usualPrice = 3
+
 func claudeRate(model string, descriptions map[string]string) float64 {
 	for _, family := range slices.Sorted(maps.Keys(descriptions)) {
 		found := listedPrice.FindStringSubmatch(descriptions[family])
@@ -238,7 +241,7 @@ func claudeRate(model string, descriptions map[string]string) float64 {
 			return price / 1e6
 		}
 	}
-	return 0
+	return usualPrice / 1e6
 }
 
 func claudeSignal(method string, params json.RawMessage) Signal {
