@@ -35,8 +35,7 @@ type wire struct {
 func newWire(t *testing.T) *wire {
 	w := &wire{t: t}
 	w.c = &conversation{
-		program: &program{},
-		program: &program{Preset: presets.Preset{Title: "Test"}}, host: w, opened: true, process: &proc.Process{},
+		program: &program{Preset: presets.Preset{Title: "Test"}, learned: &learned{}}, host: w, opened: true, process: &proc.Process{},
 		options:   agent.Options{Workspace: t.TempDir(), Shows: func(string) bool { return true }, Log: slog.New(slog.DiscardHandler)},
 		subagents: map[string]*subagent{}, children: map[string]*child{},
 		calls: map[string]*call{}, requests: map[string]context.CancelFunc{},
