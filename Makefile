@@ -4,7 +4,7 @@ VERSION := $(or $(VERSION),$(shell build/version.sh))
 LDFLAGS := -s -w -X switchboard/internal/version.Current=$(VERSION)
 DESKTOP_TAGS := desktop,production,webkit2_41
 TEST_TAGS := agents,cluster,faults,fixture,packages,window
-GENERATED := frontend/src/protocol.gen.ts docs/protocol.md
+GENERATED := frontend/src/protocol.gen.ts docs/protocol.md docs/cli.md docs/config.md
 
 # Tools stay out of go.mod. The linter takes minutes to compile, so every clone shares one copy.
 WAILS := go run github.com/wailsapp/wails/v2/cmd/wails@v2.17.1
@@ -84,7 +84,7 @@ dev: $(UI) ## Open the window with live reload, on a home of its own
 	export SWITCHBOARD_HOME="$${SWITCHBOARD_HOME:-$(CURDIR)/build/cache/dev-home}"; \
 		trap 'go run . stop' EXIT; trap exit INT; $(WAILS) dev -m -nosyncgomod
 
-generate: ## Write the TypeScript types and the protocol reference from sessions/protocol
+generate: ## Write the TypeScript types, and the references of the protocol, the command line and config.yaml
 	go run ./build/protogen
 
 snapshot: ## Record what was added to the protocol and the command line, which later versions must then keep

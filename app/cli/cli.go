@@ -42,7 +42,7 @@ func Main() int {
 	// Otherwise a double click on Windows gets a notice in place of the window.
 	cobra.MousetrapHelpText = ""
 
-	root := newRoot()
+	root := Root()
 	started := false
 	noteStart(root, &started)
 	cmd, err := root.ExecuteC()
@@ -63,7 +63,8 @@ func Main() int {
 	return exitFailure
 }
 
-func newRoot() *cobra.Command {
+// Root returns the tree of all commands.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "switchboard",
 		Short: "Run many coding agents, and answer them in one inbox",

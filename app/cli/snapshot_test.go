@@ -59,11 +59,11 @@ func brokenUsages(was, now map[string]usage) (broken []string) {
 }
 
 func TestTheSnapshotOfCommandsIsOnlyAddedTo(t *testing.T) {
-	snapshot.Check(t, "testdata/commands.json", usages(newRoot(), map[string]usage{}), brokenUsages)
+	snapshot.Check(t, "testdata/commands.json", usages(Root(), map[string]usage{}), brokenUsages)
 }
 
 func TestWhichChangesBreakACommand(t *testing.T) {
-	was := usages(newRoot(), map[string]usage{})
+	was := usages(Root(), map[string]usage{})
 	for want, change := range map[string]func(*cobra.Command){
 		"": func(status *cobra.Command) {
 			status.Flags().Bool("new", false, "")
@@ -79,7 +79,7 @@ func TestWhichChangesBreakACommand(t *testing.T) {
 		},
 		"switchboard status now requires --json": func(status *cobra.Command) { _ = status.MarkFlagRequired("json") },
 	} {
-		root := newRoot()
+		root := Root()
 		status, _, _ := root.Find([]string{"status"})
 		change(status)
 		if got := fmt.Sprint(brokenUsages(was, usages(root, map[string]usage{}))); got != "["+want+"]" {

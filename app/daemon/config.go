@@ -27,26 +27,44 @@ import (
 
 // Config is config.yaml. Every key is optional.
 type Config struct {
-	Agents           map[string]acp.Config `yaml:"agents"`
-	DefaultAgent     string                `yaml:"default_agent"`
-	DefaultMode      string                `yaml:"default_mode"`
-	DefaultBehavior  sessions.Behavior     `yaml:"default_behavior"`
-	ApprovalTimeout  string                `yaml:"approval_timeout"`
-	IdleTimeout      string                `yaml:"idle_timeout"`
-	TrashTime        string                `yaml:"trash_time"`
-	EmptySessionTime string                `yaml:"empty_session_time"`
-	PullInterval     string                `yaml:"pull_request_interval"`
-	AutoTitles       *bool                 `yaml:"auto_titles"`
-	Budget           sessions.Budget       `yaml:"budget"`
-	DailyBudget      sessions.Budget       `yaml:"daily_budget"`
-	LoopLimit        *int                  `yaml:"loop_limit"`
-	ResumeAfterLimit *bool                 `yaml:"resume_after_limit"`
-	MaxAgents        *int                  `yaml:"max_agents"`
-	Profiles         profile.Set           `yaml:"profiles"`
-	Sandbox          config.Sandbox        `yaml:"sandbox"`
-	Store            string                `yaml:"store"`
-	Network          network.Settings      `yaml:",inline"`
-	Builtin          builtin.Config        `yaml:",inline"`
+	// An agent of your own, a further account, or what to change about the preset of this name.
+	Agents map[string]acp.Config `yaml:"agents"`
+	// The agent of a new session that names none. Without it, that is the first one available.
+	DefaultAgent string `yaml:"default_agent"`
+	// The mode of a new session: ask, auto, sandbox, yolo or plan. Without it you are asked once, and scripts get ask.
+	DefaultMode string `yaml:"default_mode"`
+	// What a prompt does during a turn: newTurn (the default), followUp or steer.
+	DefaultBehavior sessions.Behavior `yaml:"default_behavior"`
+	// How long a new session's requests wait for an answer before they are refused. Without it, they wait for ever.
+	ApprovalTimeout string `yaml:"approval_timeout"`
+	// How long an idle agent's process is kept. The default is 15m.
+	IdleTimeout string `yaml:"idle_timeout"`
+	// How long a deleted session stays in the trash. The default is 720h, which is 30 days.
+	TrashTime string `yaml:"trash_time"`
+	// How long a session is kept that has no name and never had a prompt. The default is 1h.
+	EmptySessionTime string `yaml:"empty_session_time"`
+	// How often GitHub is asked about a pull request that is active. The default is 1m.
+	PullInterval string `yaml:"pull_request_interval"`
+	// Whether an agent that gives no title is asked for one, which takes a short request. The default is true.
+	AutoTitles *bool `yaml:"auto_titles"`
+	// What each session and team run may spend, unless it has a budget of its own. Without it there is no limit.
+	Budget sessions.Budget `yaml:"budget"`
+	// What all sessions of the machine may spend in a day. It has only cost and tokens.
+	DailyBudget sessions.Budget `yaml:"daily_budget"`
+	// How often in a row a call may have the same result before its session is stopped. The default is 25, and 0 stops none.
+	LoopLimit *int `yaml:"loop_limit"`
+	// Whether work that a usage limit holds goes on when the limit resets. The default is true.
+	ResumeAfterLimit *bool `yaml:"resume_after_limit"`
+	// How many outside agents may work at once. By default they may fill half of the memory, at 570 MB each.
+	MaxAgents *int `yaml:"max_agents"`
+	// An execution profile, which restricts a session, a device or a hub. What it leaves out is not restricted.
+	Profiles profile.Set `yaml:"profiles"`
+	// What an agent in the sandbox gets beyond the usual.
+	Sandbox config.Sandbox `yaml:"sandbox"`
+	// The URL of a PostgreSQL database, which makes this daemon a team hub. SWITCHBOARD_STORE comes before it.
+	Store   string           `yaml:"store"`
+	Network network.Settings `yaml:",inline"`
+	Builtin builtin.Config   `yaml:",inline"`
 
 	mode                      sessions.Mode
 	idle, trash, empty, pulls time.Duration

@@ -31,12 +31,13 @@ const nodeMissing = "Node.js is not on the daemon's PATH: install version 20 or 
 
 // Config is an agent's part of config.yaml.
 type Config struct {
-	// Preset makes it a further account of that preset.
+	// The preset of which it is a further account, with a login of its own.
 	Preset string `yaml:"preset"`
-	// Command may be empty under a preset's name or with Preset.
-	Command []string          `yaml:"command"`
-	Env     map[string]string `yaml:"env"`
-	// Mode is the agent's own mode in which it asks before it acts, where its name does not tell.
+	// The program that speaks ACP, with its arguments. It may be left out for a preset or an account.
+	Command []string `yaml:"command"`
+	// More variables for its environment. The value $NAME hands over one of the daemon's, such as a provider's key.
+	Env map[string]string `yaml:"env"`
+	// The agent's own mode in which it asks before it acts, if that has none of the usual names.
 	Mode string `yaml:"mode"`
 }
 

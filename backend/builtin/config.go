@@ -16,16 +16,19 @@ import (
 
 // Config is the built-in agent's part of config.yaml.
 type Config struct {
-	Providers    map[string]model.Config       `yaml:"providers"`
-	DefaultModel string                        `yaml:"default_model"`
-	Servers      map[string]tools.ServerConfig `yaml:"mcp_servers"`
-	// ExtraDirs are open to the file tools, beside a session's workspace.
+	// A provider of models for the built-in agent.
+	Providers map[string]model.Config `yaml:"providers"`
+	// The model of a new session of the built-in agent, as provider/model.
+	DefaultModel string `yaml:"default_model"`
+	// An MCP server of the built-in agent. It has either a command or a url.
+	Servers map[string]tools.ServerConfig `yaml:"mcp_servers"`
+	// Folders beside the workspace that the built-in agent's file tools can reach.
 	ExtraDirs []string `yaml:"extra_dirs"`
-	// ContextFile lets the model edit its own context.
+	// Whether the built-in agent's model may edit its own context. The default is false.
 	ContextFile bool `yaml:"context_file"`
-	// AutoCompact is on if nil.
+	// Whether the built-in agent summarises its earlier messages when its window is nearly full. The default is true.
 	AutoCompact *bool `yaml:"auto_compact"`
-	// CompactReserve is how many tokens of the window are kept free. Zero scales it to the window.
+	// How many tokens of the window are kept free. By default that goes by the window's size.
 	CompactReserve int64 `yaml:"compact_reserve"`
 }
 

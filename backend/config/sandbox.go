@@ -11,10 +11,11 @@ import (
 
 // Sandbox is what config.yaml adds to every sandbox.
 type Sandbox struct {
-	// Readable and Writable are files or folders.
+	// Files or folders that it can read.
 	Readable []string `yaml:"readable"`
+	// Files or folders that it can write.
 	Writable []string `yaml:"writable"`
-	// Env names variables of the daemon's.
+	// The names of variables that it gets from the daemon's environment.
 	Env []string `yaml:"env"`
 }
 

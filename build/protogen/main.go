@@ -1,4 +1,4 @@
-// Protogen writes the protocol's TypeScript types and its reference from sessions/protocol.
+// Protogen writes the protocol's TypeScript types, and the references of the protocol, the command line and config.yaml.
 // It is run from the root of the repository.
 package main
 
@@ -45,6 +45,8 @@ func main() {
 	if err := errors.Join(
 		os.WriteFile("frontend/src/protocol.gen.ts", p.typescript(), 0o644),
 		os.WriteFile("docs/protocol.md", p.markdown(), 0o644),
+		os.WriteFile("docs/cli.md", commandReference(), 0o644),
+		os.WriteFile("docs/config.md", p.settingReference(), 0o644),
 	); err != nil {
 		log.Fatal(err)
 	}

@@ -2173,16 +2173,19 @@ export interface ProcessesResult {
 
 /** Profile is a restriction in config.yaml. What it leaves out is not restricted. */
 export interface Profile {
-  /** The only tools of the built-in agent's, and those that it never has. No outside agent can be held to either. */
+  /** The only tools that the built-in agent has. No outside agent can be held to this. */
   allowedTools?: string[];
+  /** The tools that the built-in agent never has. No outside agent can be held to this. */
   disabledTools?: string[];
   /** The loosest mode, of plan, ask, auto, sandbox and yolo. */
   maxMode?: Mode;
   /** Whether its agents and commands run in a sandbox in every mode. That rules out yolo. */
   sandbox?: boolean;
-  /** Each is allowed unless it is false. */
+  /** Whether a prompt may have images and files. It may unless this is false. */
   attachments?: boolean;
+  /** Whether plugins' commands may be run. They may unless this is false. */
   pluginCommands?: boolean;
+  /** Whether its turns are given memories, and have some drawn from them. They are unless this is false. */
   memory?: boolean;
   /** The most that each of its sessions may spend, whatever that session's own budget. */
   budget?: Budget;

@@ -14,16 +14,18 @@ import (
 
 // Settings says how a hub listens for other machines. With no Listen, it does not.
 type Settings struct {
-	// Listen is HOST:PORT. Port 0 is a free one, which is taken again after a restart if it can be.
+	// Where to listen for other machines, as HOST:PORT. Port 0 is a free one, which is taken again after a restart if it can be.
 	Listen string `yaml:"listen"`
-	// Advertise is how others reach it: HOST:PORT, with its certificate pinned; or https://HOST[:PORT],
-	// with whatever certificate answers there checked by the system's authorities.
+	// How others reach it. With HOST:PORT its certificate is pinned. With https://HOST[:PORT], the system's authorities
+	// check whatever certificate answers there.
 	Advertise string `yaml:"advertise"`
-	// CertFile and KeyFile replace the certificate that the hub makes itself.
+	// The file of a certificate of your own, in place of the one that the hub makes.
 	CertFile string `yaml:"tls_cert"`
-	KeyFile  string `yaml:"tls_key"`
-	// NoTLS is for a proxy or a tunnel that encrypts. Off loopback it also needs Insecure.
-	NoTLS    bool `yaml:"no_tls"`
+	// The file of that certificate's key.
+	KeyFile string `yaml:"tls_key"`
+	// Whether to listen without TLS, behind a proxy or a tunnel that encrypts.
+	NoTLS bool `yaml:"no_tls"`
+	// Whether no_tls is allowed on an address other than loopback.
 	Insecure bool `yaml:"insecure"`
 }
 

@@ -32,17 +32,20 @@ type ProfilesResult struct {
 
 // Profile is a restriction in config.yaml. What it leaves out is not restricted.
 type Profile struct {
-	// The only tools of the built-in agent's, and those that it never has. No outside agent can be held to either.
-	AllowedTools  []string `json:"allowedTools,omitzero" yaml:"allowed_tools"`
+	// The only tools that the built-in agent has. No outside agent can be held to this.
+	AllowedTools []string `json:"allowedTools,omitzero" yaml:"allowed_tools"`
+	// The tools that the built-in agent never has. No outside agent can be held to this.
 	DisabledTools []string `json:"disabledTools,omitempty" yaml:"disabled_tools"`
 	// The loosest mode, of plan, ask, auto, sandbox and yolo.
 	MaxMode sessions.Mode `json:"maxMode,omitempty" yaml:"max_mode"`
 	// Whether its agents and commands run in a sandbox in every mode. That rules out yolo.
 	Sandbox bool `json:"sandbox,omitempty" yaml:"sandbox"`
-	// Each is allowed unless it is false.
-	Attachments    *bool `json:"attachments,omitempty" yaml:"attachments"`
+	// Whether a prompt may have images and files. It may unless this is false.
+	Attachments *bool `json:"attachments,omitempty" yaml:"attachments"`
+	// Whether plugins' commands may be run. They may unless this is false.
 	PluginCommands *bool `json:"pluginCommands,omitempty" yaml:"plugin_commands"`
-	Memory         *bool `json:"memory,omitempty" yaml:"memory"`
+	// Whether its turns are given memories, and have some drawn from them. They are unless this is false.
+	Memory *bool `json:"memory,omitempty" yaml:"memory"`
 	// The most that each of its sessions may spend, whatever that session's own budget.
 	Budget sessions.Budget `json:"budget,omitzero" yaml:"budget"`
 	// The only folder to work in.

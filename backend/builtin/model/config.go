@@ -22,31 +22,39 @@ const (
 
 // Config is one provider of config.yaml.
 type Config struct {
-	// API is anthropic, openai (Chat Completions) or openai-responses.
+	// Its API: anthropic, openai (Chat Completions) or openai-responses.
 	API string `yaml:"api"`
-	// BaseURL may be left out for the API's maker, or under a well-known name such as ollama.
+	// Its address. It may be left out for the API's maker, or under a well-known name such as ollama.
 	BaseURL string `yaml:"base_url"`
-	// APIKeyEnv names the environment variable that holds the key, if one is needed.
+	// The environment variable that holds its key, if it needs one.
 	APIKeyEnv string `yaml:"api_key_env"`
-	// Headers go with every request. HeadersEnv has more, each with the environment variable that holds its value.
-	Headers    map[string]string `yaml:"headers"`
+	// Headers for each request.
+	Headers map[string]string `yaml:"headers"`
+	// More headers, each with the environment variable that holds its value.
 	HeadersEnv map[string]string `yaml:"headers_env"`
-	// Models adds to the provider's own list, and overrides it.
+	// A model to add to the provider's own list, or what to change about one.
 	Models map[string]Limits `yaml:"models"`
 }
 
 // Limits is what config.yaml says of a model. What is zero comes from the provider, or stays unknown.
 type Limits struct {
+	// How many tokens its context holds.
 	ContextWindow int64 `yaml:"context_window"`
-	MaxOutput     int64 `yaml:"max_output"`
-	Price         Price `yaml:"price"`
+	// The most tokens in one answer.
+	MaxOutput int64 `yaml:"max_output"`
+	// What a million tokens cost, in US dollars. Without it, a session has no cost.
+	Price Price `yaml:"price"`
 }
 
 // Price is in US dollars for a million tokens. Cached tokens without a price cost as much as input.
 type Price struct {
-	Input      float64 `yaml:"input"`
-	Output     float64 `yaml:"output"`
-	CacheRead  float64 `yaml:"cache_read"`
+	// The price of input.
+	Input float64 `yaml:"input"`
+	// The price of output.
+	Output float64 `yaml:"output"`
+	// The price of input that is read from the cache. The default is that of input.
+	CacheRead float64 `yaml:"cache_read"`
+	// The price of input that is written to the cache. The default is that of input.
 	CacheWrite float64 `yaml:"cache_write"`
 }
 

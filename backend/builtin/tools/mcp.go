@@ -26,9 +26,13 @@ const (
 
 // ServerConfig is an MCP server's part of config.yaml. It has a command or a URL.
 type ServerConfig struct {
-	Command []string          `yaml:"command"`
-	Env     map[string]string `yaml:"env"`
-	URL     string            `yaml:"url"`
+	// The program, with its arguments. It starts in your home folder, once for each running session.
+	Command []string `yaml:"command"`
+	// More variables for its environment.
+	Env map[string]string `yaml:"env"`
+	// The address of a server that speaks HTTP.
+	URL string `yaml:"url"`
+	// Headers for each request to that address.
 	Headers map[string]string `yaml:"headers"`
 }
 
