@@ -4,11 +4,13 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -23,7 +25,13 @@ type running struct {
 	startTime          time.Time
 }
 
-type group struct{}
+// group is the process group of a program that this process started. Unlike the marker, it is known of a process
+// whose environment cannot be read, as that of Apple's own programs on macOS.
+type group struct {
+	id int
+	// emptied is set once it was seen to have no process, after which a stranger may be given its id.
+	emptied *atomic.Bool
+}
 
 // startGroup also takes the terminal away, so that the program cannot type into it or stop on reading it.
 // A command that has been given a session of its own keeps that, with its terminal.
@@ -31,10 +39,31 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 	if cmd.SysProcAttr == nil || !cmd.SysProcAttr.Setsid {
 		Detach(cmd)
 	}
-	return group{}, cmd.Start()
+	if err := cmd.Start(); err != nil {
+		return group{}, err
+	}
+	return group{id: cmd.Process.Pid, emptied: new(atomic.Bool)}, nil
 }
 
-func (group) terminate(id Identity) { terminate(id.members()) }
+// exists reports whether the group still has a process. No other is given its id until it has none.
+func (g group) exists() bool {
+	if errors.Is(syscall.Kill(-g.id, 0), syscall.ESRCH) {
+		g.emptied.Store(true)
+	}
+	return !g.emptied.Load()
+}
+
+// noteExit is called once the program itself has ended, which is when most groups do.
+func (g group) noteExit() { g.exists() }
+
+// members is those of an identity, with all that is in the group though its leader has gone.
+func (g group) members(id Identity) []running {
+	leader, isRunning := lookUp(g.id)
+	isStrangers := isRunning && leader.started != id.Started
+	return id.members(g.exists() && !isStrangers)
+}
+
+func (g group) terminate(id Identity) { terminate(g.members(id)) }
 
 func terminate(members []running) {
 	for _, r := range members {
@@ -45,13 +74,15 @@ func terminate(members []running) {
 	}
 }
 
-func (group) lives(id Identity) bool { return len(id.members()) > 0 }
+func (g group) lives(id Identity) bool { return len(g.members(id)) > 0 }
 
-func (group) kill(id Identity) { Kill(id) }
+func (g group) kill(id Identity) {
+	killAll(func() []running { return g.members(id) })
+}
 
 // laterThan returns the members that began after t, and those among them whose parent did not.
-func (id Identity) laterThan(t time.Time) (all, tops []running) {
-	all = id.laterAmong(id.members(), t)
+func (g group) laterThan(id Identity, t time.Time) (all, tops []running) {
+	all = id.laterAmong(g.members(id), t)
 	return all, topsOf(all)
 }
 
@@ -71,8 +102,8 @@ func topsOf(all []running) (tops []running) {
 	return tops
 }
 
-func (group) startedSince(id Identity, t time.Time, wrappers []string) []string {
-	all, tops := id.laterThan(t)
+func (g group) startedSince(id Identity, t time.Time, wrappers []string) []string {
+	all, tops := g.laterThan(id, t)
 	var lines []string
 	for _, r := range tops {
 		lines = append(lines, commandsIn(r, all, slices.Concat(usualWrappers, wrappers))...)
@@ -80,10 +111,10 @@ func (group) startedSince(id Identity, t time.Time, wrappers []string) []string 
 	return lines
 }
 
-func (group) killStartedSince(id Identity, first, t time.Time) {
+func (g group) killStartedSince(id Identity, first, t time.Time) {
 	// A shell may start its next command while it is being killed.
 	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		all, tops := id.laterThan(first)
+		all, tops := g.laterThan(id, first)
 		tops = slices.DeleteFunc(tops, func(r running) bool { return !r.startTime.After(t) })
 		if len(tops) == 0 {
 			return
@@ -132,8 +163,12 @@ func commandsIn(r running, all []running, wrappers []string) []string {
 
 // Kill ends a process and its descendants, and waits a moment for them to be gone.
 func Kill(id Identity) {
+	killAll(func() []running { return id.members(false) })
+}
+
+func killAll(list func() []running) {
 	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		members := id.members()
+		members := list()
 		if len(members) == 0 {
 			return
 		}
@@ -144,8 +179,8 @@ func Kill(id Identity) {
 }
 
 // members lists the process itself, all that carries its marker, and their children and groups,
-// which covers a child that cleared its environment.
-func (id Identity) members() []running {
+// which covers a child that cleared its environment. If the group with its pid is known to be its own, that counts too.
+func (id Identity) members(ownsGroup bool) []running {
 	marker := []byte(MarkerVariable + "=" + id.Marker + "\x00")
 	others := slices.DeleteFunc(table(), func(r running) bool { return r.pid == os.Getpid() })
 	ours := map[int]bool{}
@@ -162,7 +197,8 @@ func (id Identity) members() []running {
 		return len(members) > before
 	}
 	more := take(func(r running) bool {
-		return r.pid == id.PID && r.started == id.Started || bytes.Contains(environment(r.pid), marker)
+		isLeader := r.pid == id.PID && r.started == id.Started
+		return isLeader || ownsGroup && r.group == id.PID || bytes.Contains(environment(r.pid), marker)
 	})
 	// With its leader gone, the group is still ours if a marked process is in it.
 	if id.PID != 0 && slices.ContainsFunc(members, func(r running) bool { return r.group == id.PID }) {

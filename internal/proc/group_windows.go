@@ -52,6 +52,9 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 	return g, err
 }
 
+// noteExit has nothing to note, since a job is held by its handle.
+func (group) noteExit() {}
+
 // terminate has no signal to send. A program learns that it should end from its closed input.
 func (group) terminate(Identity) {}
 

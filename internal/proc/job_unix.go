@@ -47,6 +47,7 @@ func bySource(shells map[int]string) map[string][]running {
 		rows[r.pid] = r
 	}
 	delete(rows, os.Getpid())
+	groups := startedGroups()
 	sources := map[int]string{}
 	var sourceOf func(pid int) string
 	sourceOf = func(pid int) string {
@@ -59,7 +60,7 @@ func bySource(shells map[int]string) map[string][]running {
 		// A process can change its environment, but not its parent.
 		sources[pid] = cmp.Or(shells[pid], sourceOf(r.parent))
 		if sources[pid] == "" {
-			sources[pid] = cmp.Or(sourceIn(environment(pid)), sourceOf(r.group))
+			sources[pid] = cmp.Or(sourceIn(environment(pid)), groups[r.group], sourceOf(r.group))
 		}
 		return sources[pid]
 	}
@@ -70,6 +71,17 @@ func bySource(shells map[int]string) map[string][]running {
 		}
 	}
 	return all
+}
+
+// startedGroups returns the marker of each program that has not been stopped, by the id of its process group.
+func startedGroups() map[int]string {
+	markers := map[int]string{}
+	for _, value := range started.Range {
+		if p := value.(*Process); p.group.exists() {
+			markers[p.group.id] = p.id.Marker
+		}
+	}
+	return markers
 }
 
 func sourceIn(environment []byte) string {

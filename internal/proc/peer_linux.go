@@ -20,7 +20,7 @@ func MarkerOfPeer(local, remote netip.AddrPort, recorded []Identity) (string, er
 	// A far end that is not found is on another machine, or has hung up.
 	if far, err := findSocket(remote, local); err == nil && far.inode != 0 {
 		for _, id := range append(unrecorded(recorded), recorded...) {
-			if slices.ContainsFunc(id.members(), func(r running) bool { return holdsSocket(r.pid, far.inode) }) {
+			if slices.ContainsFunc(id.members(false), func(r running) bool { return holdsSocket(r.pid, far.inode) }) {
 				return id.Marker, nil
 			}
 		}

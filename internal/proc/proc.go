@@ -74,6 +74,7 @@ func start(cmd *exec.Cmd, ledger Ledger, helping *Helping) (*Process, error) {
 	started.Store(p.id.Marker, p)
 	go func() {
 		p.err = cmd.Wait()
+		p.group.noteExit()
 		close(p.exited)
 	}()
 	if err := ledger.RecordProcess(p.id); err != nil {

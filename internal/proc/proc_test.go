@@ -4,6 +4,7 @@ package proc
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -96,5 +97,52 @@ func TestStopLetsAChildFinishAfterItsParentHasGone(t *testing.T) {
 	p.Stop(time.Minute)
 	if _, err := os.Stat(saved); err != nil {
 		t.Error(err)
+	}
+}
+
+// withoutMarker starts a script whose processes show no marker, as Apple's programs do not on macOS. The script prints a pid.
+func withoutMarker(t *testing.T, script string) (*Process, []int) {
+	cmd := exec.Command("env", "-i", "PATH="+os.Getenv("PATH"), "sh", "-c", script)
+	out, in, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	cmd.Stdout = in
+	p, err := Start(cmd, ledger{})
+	in.Close()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { p.Stop(0) })
+	var pid int
+	if _, err := fmt.Fscan(out, &pid); err != nil {
+		t.Fatal(err)
+	}
+	return p, []int{pid}
+}
+
+func TestStopEndsAnOrphanThatShowsNoMarker(t *testing.T) {
+	for _, grace := range []time.Duration{0, 10 * time.Millisecond} {
+		p, orphan := withoutMarker(t, `trap "" TERM; sleep 600 & echo $!`)
+		<-p.Exited()
+		if alive(orphan) != 1 {
+			t.Fatal("it did not outlive its parent")
+		}
+		p.Stop(grace)
+		if alive(orphan) != 0 {
+			t.Errorf("it survived a stop with a grace of %v", grace)
+		}
+	}
+}
+
+func TestAProgramThatShowsNoMarkerIsAJob(t *testing.T) {
+	p, child := withoutMarker(t, `sleep 600 & echo $!; wait`)
+	jobs, err := Jobs(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(jobs, func(j Job) bool { return j.Marker == p.id.Marker && slices.Contains(j.pids, child[0]) }) {
+		t.Errorf("it is not among %+v", jobs)
 	}
 }

@@ -46,7 +46,11 @@ func bashTool() Tool {
 
 // Run runs a command line for at most some seconds, and then ends whatever it has left running.
 func (b *Box) Run(ctx context.Context, command string, seconds float64, progress func(string)) (string, error) {
-	return b.Exec(ctx, []string{"bash", "-c", command}, seconds, progress)
+	bash, err := proc.Bash()
+	if err != nil {
+		return "", err
+	}
+	return b.Exec(ctx, []string{bash, "-c", command}, seconds, progress)
 }
 
 // Exec is Run for a list of words, with no shell.
