@@ -85,18 +85,9 @@ app() {
 		echo "The .app can be built only on a Mac." >&2
 		exit 1
 	fi
-	contents=$work/Switchboard.app/Contents icons=$work/switchboard.iconset
-	mkdir -p "$contents/MacOS" "$contents/Resources" "$icons"
 	export MACOSX_DEPLOYMENT_TARGET=12.0
-	build_desktop "$contents/MacOS/switchboard"
-	sed "s/@RELEASE@/$release/" build/darwin/Info.plist >"$contents/Info.plist"
-	for size in 16 32 128 256 512; do
-		cp build/icons/$size.png "$icons/icon_${size}x$size.png"
-		[ $size = 512 ] || cp "build/icons/$((size * 2)).png" "$icons/icon_${size}x$size@2x.png"
-	done
-	iconutil --convert icns --output "$contents/Resources/switchboard.icns" "$icons"
-	# With no identity, which is enough for it to run where it was built.
-	codesign --force --sign - "$work/Switchboard.app"
+	build_desktop "$work/switchboard"
+	build/bundle.sh "$work/switchboard" "$work/Switchboard.app"
 	ditto -c -k --keepParent "$work/Switchboard.app" "$dist/switchboard_${VERSION}_darwin_$(go env GOARCH).zip"
 }
 

@@ -15,6 +15,12 @@ esac
 PREFIX=${PREFIX%/}
 root=${DESTDIR:-}$PREFIX
 program=$root/bin/switchboard
+# On a Mac, the usual prefixes have the folders in which Finder looks for applications.
+case $PREFIX in
+/usr/local) app=/Applications/Switchboard.app ;;
+"${HOME:-}/.local") app=$HOME/Applications/Switchboard.app ;;
+*) app=$PREFIX/Applications/Switchboard.app ;;
+esac
 
 completion() {
 	case $1 in
@@ -48,15 +54,25 @@ put_entry() {
 	done
 }
 
+# The command is a script, because a program that is started through a link does not find its bundle.
+put_app() {
+	"$build/bundle.sh" "$1" "${DESTDIR:-}$app"
+	quoted=$(printf %s "$app/Contents/MacOS/switchboard" | sed 's/["`$\\]/\\&/g')
+	printf '#!/bin/sh\nexec "%s" "$@"\n' "$quoted" | put bin/switchboard
+}
+
+remove_app() { [ "$(uname)" != Darwin ] || rm -rf "${DESTDIR:-}$app"; }
+
 case ${1:-} in
 desktop | headless)
-	put bin/switchboard <"$2"
+	if [ "$(uname):$1" = Darwin:desktop ]; then put_app "$2"; else put bin/switchboard <"$2"; fi
 	for shell in bash fish zsh; do
 		env -i "$2" completion $shell | put "$(completion $shell)"
 	done
 	if [ "$(uname):$1" = Linux:desktop ]; then put_entry; else remove_entry; fi
 	[ -z "${DESTDIR:-}" ] || exit 0
 	printf 'Installed %s (%s).\n' "$program" "$1"
+	[ "$(uname):$1" != Darwin:desktop ] || printf 'The application is %s.\n' "$app"
 	case $(command -v switchboard || true) in
 	"$program") ;;
 	"") printf 'Add %s to your PATH, in the profile of your shell.\n' "$PREFIX/bin" ;;
@@ -70,6 +86,7 @@ remove)
 	fi
 	rm -f "$program" "$root/$(completion bash)" "$root/$(completion fish)" "$root/$(completion zsh)"
 	remove_entry
+	remove_app
 	printf 'Removed %s. Your sessions and settings stay in ~/.switchboard.\n' "$program"
 	;;
 *)

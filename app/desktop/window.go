@@ -9,6 +9,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
 	"github.com/wailsapp/wails/v2/pkg/options/linux"
+	"github.com/wailsapp/wails/v2/pkg/options/mac"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"switchboard/app/homedir"
@@ -17,6 +18,7 @@ import (
 	"switchboard/build"
 	"switchboard/frontend"
 	"switchboard/internal/jsonrpc"
+	"switchboard/internal/version"
 )
 
 // Open shows the window until it is closed, which stops no agent. It must run on the main goroutine.
@@ -51,6 +53,14 @@ func open(home homedir.Home, find func(context.Context) (homedir.Address, error)
 			ProgramName: "switchboard",
 			// Wails' own default, for want of which some drivers draw a blank window.
 			WebviewGpuPolicy: linux.WebviewGpuPolicyNever,
+		},
+		// Without these options, Wails disables the zoom button.
+		Mac: &mac.Options{
+			// Otherwise Tab passes over buttons and links.
+			Preferences: &mac.Preferences{TabFocusesLinks: mac.Enabled},
+			// The page closes its dialogs with Escape, and a terminal needs the key too.
+			DisableEscapeExitsFullscreen: true,
+			About:                        &mac.AboutInfo{Title: "Switchboard", Message: "Version " + version.Current, Icon: build.Icon},
 		},
 		OnStartup: func(ctx context.Context) {
 			native.ctx = ctx
