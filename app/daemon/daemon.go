@@ -22,6 +22,7 @@ import (
 	"switchboard/hub/auth"
 	"switchboard/hub/invite"
 	"switchboard/hub/network"
+	"switchboard/hub/restart"
 	"switchboard/internal/durable"
 	"switchboard/internal/fault"
 	"switchboard/sessions/store"
@@ -48,6 +49,10 @@ type Options struct {
 	Ready func(homedir.Address)
 	// Restart, if set, lets clients ask for one. It is told which program is to take over once Serve has returned.
 	Restart func(program string)
+	// Program is the one that this process runs. Restart needs it.
+	Program restart.Program
+	// Trial ends the daemon once its databases are migrated and its parts are made. It has then answered nobody and started no session.
+	Trial bool
 	// Service, if set, lets clients install and remove the home's service.
 	Service api.SystemService
 }
@@ -77,8 +82,14 @@ func Serve(ctx context.Context, home homedir.Home, options Options) (err error) 
 		return err
 	}
 	defer unlock()
+	if d.postgres != nil && d.Trial {
+		return d.postgres.TryUpgrade(ctx)
+	}
 	if d.postgres != nil {
 		return d.serveTeam(ctx)
+	}
+	if err := home.OnLocalDisk(); err != nil {
+		return err
 	}
 	d.store, err = store.Open(ctx, home.Path(logsFile))
 	if err != nil {
@@ -99,6 +110,11 @@ func lockHome(ctx context.Context, h homedir.Home) (unlock func(), _ error) {
 	if err := errors.Join(os.MkdirAll(string(h), 0o700), os.Chmod(string(h), 0o700)); err != nil {
 		return nil, fmt.Errorf("making the home folder: %w", err)
 	}
+	return takeLock(ctx, h)
+}
+
+// takeLock is lockHome for a home that exists, and may be full.
+func takeLock(ctx context.Context, h homedir.Home) (unlock func(), _ error) {
 	// A client that only looks whether a daemon is running holds the lock for an instant.
 	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()

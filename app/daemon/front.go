@@ -142,7 +142,7 @@ func (d *daemon) offerRestart(ctx context.Context, work restart.Work, stop func(
 		_, err := LoadConfig(d.home)
 		return err
 	}
-	scheduler := restart.Start(version.Current, work, d.Log, checkConfig, func(program string) {
+	scheduler := restart.Start(d.Program, work, d.Log, checkConfig, func(program string) {
 		// A daemon that is being stopped is idle too, and is to stay stopped.
 		if ctx.Err() == nil {
 			d.Restart(program)

@@ -62,6 +62,9 @@ func (d *daemon) serve(ctx context.Context) error {
 	front := d.newFront(base, frontOptions{
 		handlers: machine.Handlers(), restarter: restarter, stop: stop, checkProfile: checkProfile,
 	})
+	if d.Trial {
+		return nil
+	}
 
 	stopSessions, err := parts.Start(ctx, front.uplinks.InUse)
 	if err != nil {

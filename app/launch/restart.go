@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,22 +17,30 @@ const claimTime = 30 * time.Second
 
 func claimFile(home homedir.Home) string { return filepath.Join(string(home), "restart.lock") }
 
-// Claim keeps a window from starting a daemon, perhaps an older one, in the gap between this one and its successor.
+// claim keeps a window from starting a daemon, perhaps an older one, in the gap between this one and its successor.
 // Without it a restart only risks losing that race.
-func Claim(home homedir.Home) { _ = os.WriteFile(claimFile(home), []byte("restarting\n"), 0o600) }
+func claim(home homedir.Home) { _ = os.WriteFile(claimFile(home), []byte("restarting\n"), 0o600) }
 
 // Unclaim is for a daemon that is ready.
 func Unclaim(home homedir.Home) { _ = os.Remove(claimFile(home)) }
 
 func claimed(home homedir.Home) bool {
+	// A reservation ends only after the claim is made.
+	if reserved(home) {
+		return true
+	}
 	info, err := os.Stat(claimFile(home))
 	return err == nil && time.Since(info.ModTime()).Abs() < claimTime
 }
 
 // Succeed puts program in the place of this process, whose daemon has stopped, with the same flags and
 // environment. Where the home has a service, it is that which runs program, from now on.
+// If it fails, the service is left with this program.
 func Succeed(ctx context.Context, home homedir.Home, program string) error {
-	if s, err := service.For(home); err == nil && s.Installed() {
+	claim(home)
+	s, err := service.For(home)
+	hasService := err == nil && s.Installed()
+	if hasService {
 		err := s.Use(ctx, program)
 		if err == nil && !service.Inside() {
 			if err = s.Start(ctx); err == nil {
@@ -42,9 +51,13 @@ func Succeed(ctx context.Context, home homedir.Home, program string) error {
 			fmt.Fprintf(os.Stderr, "The service could not be given %s: %v\n", program, err)
 		}
 	}
-	if err := become(program, os.Args[1:], os.Environ()); err != nil {
-		Unclaim(home)
-		return fmt.Errorf("restarting as %s: %w", program, err)
+	err = become(program, os.Args[1:], os.Environ())
+	if err == nil {
+		return nil
 	}
-	return nil
+	Unclaim(home)
+	if own, unknown := os.Executable(); hasService && unknown == nil {
+		err = errors.Join(err, s.Use(ctx, own))
+	}
+	return err
 }

@@ -19,7 +19,7 @@ func AsService(ctx context.Context, home homedir.Home) error {
 	if err != nil {
 		return err
 	}
-	for home.Running() {
+	for home.Running() || reserved(home) {
 		select {
 		case <-time.After(500 * time.Millisecond):
 		case <-ctx.Done():

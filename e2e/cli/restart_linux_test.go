@@ -24,6 +24,11 @@ func (u *user) release(path, major string) release {
 	u.t.Helper()
 	data, err := os.ReadFile(harness.Program())
 	harness.Must(u.t, err)
+	return u.releaseOf(data, path, major)
+}
+
+func (u *user) releaseOf(data []byte, path, major string) release {
+	u.t.Helper()
 	r := release{u, filepath.Join(u.UserHome, path), major + harness.Version[1:]}
 	harness.Must(u.t, os.MkdirAll(filepath.Dir(r.path), 0o700))
 	// A file that this process had open for writing might be held by another test's fork, and then not run.

@@ -2515,6 +2515,8 @@ export interface RestartState {
   atWork: number;
   /** For each session with background work: its name, and its agent's timers and running commands. Then each such terminal. */
   background?: string[];
+  /** Set if the last restart came back to this daemon's program: which program did not start, and why. */
+  failure?: string;
 }
 
 /** ResumeParams names an agent. */
@@ -3869,7 +3871,7 @@ export interface Methods {
   "hub/listen": { params: ListenParams; result: Network };
   /** A heartbeat for clients that cannot see WebSocket pings. */
   "hub/ping": { params: None; result: PingResult };
-  /** Has the daemon restart once it is idle, with the same flags and environment. It returns at once, and refuses a program that is older than the daemon. */
+  /** Has the daemon restart once it is idle, with the same flags and environment. It returns at once, and refuses a program that is older than the daemon. If the program does not start, the daemon goes on as the old one. */
   "hub/restart": { params: RestartParams; result: RestartState };
   /** Describes the daemon. */
   "hub/status": { params: None; result: StatusResult };

@@ -34,18 +34,31 @@ type NoWork struct{}
 func (NoWork) AtWork() (int, []string) { return 0, nil }
 func (NoWork) StopIfIdle() bool        { return true }
 
+// Program is what a daemon knows of the program that it runs.
+type Program struct {
+	version, path string
+	// file is as it was when the process began. An upgrade puts another at its path.
+	file os.FileInfo
+	// Failure says why the last restart came back to this program, if it did.
+	Failure string
+}
+
+// Running describes the program of this process, which has only just begun.
+func Running() Program {
+	path, _ := os.Executable()
+	file, _ := os.Stat(path)
+	return Program{version: version.Current, path: path, file: file}
+}
+
 // Scheduler is safe for concurrent use.
 type Scheduler struct {
-	version string
-	work    Work
-	log     *slog.Logger
+	own  Program
+	work Work
+	log  *slog.Logger
 	// checkConfig says why a new daemon would refuse to start, if it would.
 	checkConfig func() error
 	// giveWay is called at most once.
 	giveWay func(program string)
-	// The daemon's own program, and that file as it was at the start.
-	program string
-	started os.FileInfo
 	asked   chan struct{}
 	closed  chan struct{}
 	running sync.WaitGroup
@@ -54,12 +67,10 @@ type Scheduler struct {
 	next *protocol.RestartParams
 }
 
-// Start returns the scheduler of a daemon of this version. The caller must call Close.
-func Start(version string, work Work, log *slog.Logger, checkConfig func() error, giveWay func(program string)) *Scheduler {
-	s := &Scheduler{version: version, work: work, log: log, checkConfig: checkConfig, giveWay: giveWay}
+// Start returns the scheduler of a daemon that runs a program. The caller must call Close.
+func Start(own Program, work Work, log *slog.Logger, checkConfig func() error, giveWay func(program string)) *Scheduler {
+	s := &Scheduler{own: own, work: work, log: log, checkConfig: checkConfig, giveWay: giveWay}
 	s.asked, s.closed = make(chan struct{}, 1), make(chan struct{})
-	s.program, _ = os.Executable()
-	s.started, _ = os.Stat(s.program)
 	s.running.Go(s.run)
 	return s
 }
@@ -134,24 +145,24 @@ func (s *Scheduler) pending() *protocol.RestartParams {
 
 // Check changes nothing.
 func (s *Scheduler) Check(ctx context.Context, program string) (protocol.RestartState, error) {
-	next, err := s.versionOf(ctx, cmp.Or(program, s.program))
+	next, err := s.versionOf(ctx, cmp.Or(program, s.own.path))
 	atWork, background := s.work.AtWork()
 	return protocol.RestartState{
-		Version: next, Newer: version.Older(s.version, next), Pending: s.pending() != nil,
-		AtWork: atWork, Background: background,
+		Version: next, Newer: version.Older(s.own.version, next), Pending: s.pending() != nil,
+		AtWork: atWork, Background: background, Failure: s.own.Failure,
 	}, err
 }
 
 // Ask takes the place of an earlier request. It refuses a program that is older than the daemon, or would not start.
 func (s *Scheduler) Ask(ctx context.Context, p protocol.RestartParams) (protocol.RestartState, error) {
-	p.Program = cmp.Or(p.Program, s.program)
+	p.Program = cmp.Or(p.Program, s.own.path)
 	state, err := s.Check(ctx, p.Program)
 	if err != nil {
 		return protocol.RestartState{}, err
 	}
-	if version.Older(state.Version, s.version) {
+	if version.Older(state.Version, s.own.version) {
 		return protocol.RestartState{}, fault.Invalid.Errorf("%s is version %s, which is older than the daemon's %s "+
-			"and may not read its data: upgrade that program", p.Program, state.Version, s.version)
+			"and may not read its data: upgrade that program", p.Program, state.Version, s.own.version)
 	}
 	if err := s.startable(p.Program); err != nil {
 		return protocol.RestartState{}, err
@@ -178,8 +189,8 @@ func (s *Scheduler) versionOf(ctx context.Context, program string) (string, erro
 	if !filepath.IsAbs(program) {
 		return "", fault.Invalid.Errorf("program must be an absolute path")
 	}
-	if now, err := os.Stat(program); err == nil && os.SameFile(now, s.started) && now.ModTime().Equal(s.started.ModTime()) {
-		return s.version, nil
+	if now, err := os.Stat(program); err == nil && os.SameFile(now, s.own.file) && now.ModTime().Equal(s.own.file.ModTime()) {
+		return s.own.version, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, versionLimit)
 	defer cancel()

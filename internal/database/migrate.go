@@ -33,7 +33,7 @@ func Migrate(ctx context.Context, db *sql.DB, path string, migrations fs.FS) (ba
 		return "", err
 	}
 	if format > 0 {
-		backup = fmt.Sprintf("%s.format-%d", path, format)
+		backup = CopyPath(path, format)
 		if err := backUp(ctx, db, backup); err != nil {
 			return "", fmt.Errorf("it has to be upgraded, and could not be backed up first, so nothing was changed: %w", err)
 		}
@@ -41,6 +41,9 @@ func Migrate(ctx context.Context, db *sql.DB, path string, migrations fs.FS) (ba
 	_, err = provider.Up(ctx)
 	return backup, err
 }
+
+// CopyPath names the copy that Migrate makes of a database in some format. Earlier versions look for it there, so it may not change.
+func CopyPath(path string, format int64) string { return fmt.Sprintf("%s.format-%d", path, format) }
 
 // EarlierCopies returns the paths of the copies that Migrate has made of a database.
 func EarlierCopies(path string) ([]string, error) {

@@ -13,7 +13,7 @@ var (
 	HubRestart = define[RestartParams, RestartState](Spec{
 		Name: "hub/restart", Role: sessions.Admin, Route: Here,
 		Doc: "Has the daemon restart once it is idle, with the same flags and environment. It returns at once, and " +
-			"refuses a program that is older than the daemon.",
+			"refuses a program that is older than the daemon. If the program does not start, the daemon goes on as the old one.",
 	})
 	HubCancelRestart = define[None, None](Spec{
 		Name: "hub/cancelRestart", Role: sessions.Admin, Route: Here,
@@ -41,6 +41,8 @@ type RestartState struct {
 	AtWork int `json:"atWork"`
 	// For each session with background work: its name, and its agent's timers and running commands. Then each such terminal.
 	Background []string `json:"background,omitempty"`
+	// Set if the last restart came back to this daemon's program: which program did not start, and why.
+	Failure string `json:"failure,omitempty"`
 }
 
 // RestartParams asks for a restart.

@@ -241,7 +241,7 @@ func migratePostgres(ctx context.Context, only *sql.DB) error {
 	}
 	format, latest, err := provider.GetVersions(ctx)
 	if err == nil && format > latest {
-		return fault.Invalid.Errorf("a newer Switchboard wrote the database (format %d; this one reads up to %d), and nothing was changed: upgrade this one", format, latest)
+		return errNewerFormat(format, latest)
 	}
 	if err == nil {
 		_, err = provider.Up(ctx)

@@ -2,6 +2,7 @@ package connection
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"switchboard/app/cli/input"
 	"switchboard/app/cli/output"
 	"switchboard/app/cli/terminal"
+	"switchboard/app/homedir"
 	"switchboard/hub/client"
 	"switchboard/internal/proc"
 	"switchboard/internal/version"
@@ -54,13 +56,37 @@ func RestartDaemon(ctx context.Context, hub *Hub, now bool) error {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		after, err := os.Stat(hub.Home.AddressFile())
 		if err == nil && !after.ModTime().Equal(before.ModTime()) && hub.Home.Running() {
-			output.Remark("The daemon has restarted as version %s.", next)
-			return nil
+			return reportRestart(ctx, hub.Home, params.Program)
 		}
 	}
 	return fmt.Errorf("the daemon has not restarted after %s: "+
 		"`switchboard status` says if new work holds it up, and %s if it failed",
 		patience, hub.Home.LogFile())
+}
+
+// reportRestart asks the daemon that has come up whether it is the program, or the old one again.
+func reportRestart(ctx context.Context, home homedir.Home, program string) error {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	if _, err := home.Address(); errors.Is(err, homedir.ErrWaiting) {
+		output.Remark("The daemon has restarted, and %s.", terminal.Line(err.Error()))
+		return nil
+	}
+	daemon, err := client.Dial(ctx, localLocator(home, giveUp))
+	if err != nil {
+		return err
+	}
+	defer daemon.Close()
+	state, err := client.Call(ctx, daemon, protocol.HubCheckRestart, protocol.ProgramParams{Program: program})
+	if err != nil {
+		return err
+	}
+	running := terminal.Line(daemon.Hello().Version)
+	if state.Failure != "" {
+		return fmt.Errorf("the daemon goes on as version %s, with nothing lost, because %s", running, state.Failure)
+	}
+	output.Remark("The daemon has restarted as version %s.", running)
+	return nil
 }
 
 // noteOlderDaemon says so if this machine's daemon is older than this program. What it returns is for after the
@@ -72,7 +98,12 @@ func noteOlderDaemon(ctx context.Context, hub *Hub) (offer func()) {
 	if hub.Remote || isAgent || !version.Older(running, version.Current) {
 		return func() {}
 	}
-	if state, _ := client.Call(ctx, hub, protocol.HubCheckRestart, protocol.ProgramParams{}); state.Pending {
+	state, _ := client.Call(ctx, hub, protocol.HubCheckRestart, protocol.ProgramParams{})
+	if state.Pending {
+		return func() {}
+	}
+	if state.Failure != "" {
+		output.Remark("The daemon is still version %s, because %s", running, terminal.Line(state.Failure))
 		return func() {}
 	}
 	output.Remark("The daemon is version %s, and this program is the newer %s. "+

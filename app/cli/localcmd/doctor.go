@@ -25,6 +25,7 @@ import (
 	"switchboard/app/homedir"
 	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
+	"switchboard/internal/proc"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 	"switchboard/sessions/store"
@@ -75,7 +76,7 @@ func doctorCommand() *cobra.Command {
 			findings = append(findings, checkMemory(ctx, home)...)
 			findings = append(findings, checkDaemon(cmd, home)...)
 			findings = append(findings, checkSavedHubs(cmd.Context())...)
-			findings = append(findings, checkWindow(), checkSandbox(ctx, config))
+			findings = append(findings, checkWindow(), checkSandbox(ctx, config), checkBash())
 			findings = append(findings, checkProgram(cmd.Context(), "node", needsNode))
 			findings = append(findings, checkProgram(cmd.Context(), "npm", needsNode))
 			findings = append(findings, checkAgents(agents)...)
@@ -110,6 +111,9 @@ func printFindings(findings []finding, asJSON bool) error {
 }
 
 func checkHome(home homedir.Home) finding {
+	if err := home.OnLocalDisk(); err != nil && daemon.TeamDatabase(home) == "" {
+		return finding{"home", broken, err.Error()}
+	}
 	switch info, err := os.Stat(string(home)); {
 	case errors.Is(err, fs.ErrNotExist):
 		return finding{"home", fine, string(home) + " will be made on first use"}
@@ -191,6 +195,17 @@ func checkSandbox(ctx context.Context, config daemon.Config) finding {
 		return finding{"sandbox", broken, err.Error()}
 	}
 	return finding{"sandbox", noted, err.Error()}
+}
+
+func checkBash() finding {
+	path, err := proc.Bash()
+	if err == nil {
+		path, err = exec.LookPath(path)
+	}
+	if err != nil {
+		return finding{"bash", noted, fmt.Sprintf("%v. The built-in agent's commands and your own need it", err)}
+	}
+	return finding{"bash", fine, path}
 }
 
 func checkProgram(ctx context.Context, name string, needed bool) finding {

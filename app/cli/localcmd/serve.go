@@ -1,6 +1,7 @@
 package localcmd
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -8,11 +9,9 @@ import (
 
 	"switchboard/app/cli/input"
 	"switchboard/app/daemon"
-	"switchboard/app/demo"
 	"switchboard/app/homedir"
 	"switchboard/app/launch"
 	"switchboard/hub/network"
-	"switchboard/internal/version"
 )
 
 const advertiseUsage = "the `ADDRESS` to put in invites: HOST:PORT, or https://HOST behind a proxy"
@@ -39,31 +38,21 @@ func serveCommand() *cobra.Command {
 			}
 			ctx, stop := input.UntilSignal(cmd.Context())
 			defer stop()
-			var demos demo.Keeper
-			options.Demo = demos.Link
 			options.Log = daemon.NewLog(home, os.Stderr)
-			options.Ready = func(address homedir.Address) {
-				launch.Unclaim(home)
-				options.Log.Info("ready", "version", version.Current, "url", address.URL, "home", home, "pid", address.PID)
-			}
 			flagged := options.Network != network.Settings{} || options.Store != "" || os.Getenv("SWITCHBOARD_STORE") != ""
 			options.Service = launch.Offer{
 				Home:        home,
 				Flagged:     flagged,
 				CheckConfig: func() error { return checkConfigFile(home) },
 			}
-			var successor string
-			options.Restart = func(program string) {
-				successor = program
-				options.Log.Info("restarting", "program", program)
-				launch.Claim(home)
+			if !options.Trial {
+				return serveUntilReplaced(ctx, home, options)
 			}
-			err = daemon.Serve(ctx, home, options)
-			demos.Close()
-			if err != nil || successor == "" || ctx.Err() != nil {
+			if err := daemon.Serve(ctx, home, options); err != nil {
 				return err
 			}
-			return launch.Succeed(ctx, home, successor)
+			fmt.Println(launch.TrialPassed)
+			return nil
 		},
 	}
 	flags := cmd.Flags()
@@ -78,6 +67,8 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&listener.KeyFile, "tls-key", "", "the PEM `FILE` with that certificate's key")
 	flags.BoolVar(&listener.NoTLS, "no-tls", false, "listen without TLS, behind a proxy or a tunnel that encrypts")
 	flags.BoolVar(&listener.Insecure, "insecure", false, "allow --no-tls on an address that is not loopback")
+	flags.BoolVar(&options.Trial, launch.TrialFlag, false,
+		"only see whether the daemon would start, as a restart does first; this upgrades the home's databases")
 	return cmd
 }
 

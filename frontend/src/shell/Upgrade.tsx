@@ -36,6 +36,7 @@ export function Upgrade() {
   const restart = () =>
     hub.call("hub/restart", { program }).then((state) => setOffer({ ...offer, ...state }), complain);
   const waitsFor = (offer.background ?? []).map((work) => ` It waits for ${work}.`).join("");
+  const failure = offer.failure ? ` The last restart was undone, with nothing lost, because ${offer.failure}` : "";
   const cancel = () => hub.call("hub/cancelRestart", {}).then(() => setOffer({ ...offer, pending: false }), complain);
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1 border-b bg-sel py-1.5 pr-3 pl-5 max-md:pl-4">
@@ -43,7 +44,7 @@ export function Upgrade() {
         <CircleArrowUp className="mt-[3px] shrink-0 text-dim" />
         {pending
           ? `The daemon restarts as version ${version} once no turn is running and nothing waits for you.${waitsFor}`
-          : `Version ${version} is installed, and the daemon is still ${hello.version}.`}
+          : `Version ${version} is installed, and the daemon is still ${hello.version}.${failure}`}
       </p>
       <span className="ml-auto flex gap-2">
         {!pending && (
