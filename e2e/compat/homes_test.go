@@ -1,7 +1,8 @@
 //go:build unix
 
 // Package compat opens the home folders that earlier versions wrote. Each folder of testdata has those of a
-// hub and of a machine that joined it, and what that version answered about them.
+// hub and of a machine that joined it, and what that version answered about them. It also has a
+// dump of a team hub's database, into which that version copied the hub.
 package compat
 
 import (
@@ -55,12 +56,18 @@ func awaitHubAddress(t *testing.T) {
 	})
 }
 
-// open starts a daemon on a copy of a home.
-func open(t *testing.T, fixture, name string) (*harness.Machine, *harness.Operator) {
+// unpack returns a machine with a copy of a home.
+func unpack(t *testing.T, fixture, name string) *harness.Machine {
 	m := harness.NewMachine(t, "")
 	if said, err := exec.Command("tar", "-xzf", filepath.Join(fixture, name+".tar.gz"), "-C", string(m.Home)).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, said)
 	}
+	return m
+}
+
+// open starts a daemon on a copy of a home.
+func open(t *testing.T, fixture, name string) (*harness.Machine, *harness.Operator) {
+	m := unpack(t, fixture, name)
 	return m, m.Start().Connect()
 }
 
@@ -104,12 +111,14 @@ func putFailuresFirst(result any) {
 	slices.SortStableFunc(reviews, func(a, b any) int { return rank(a) - rank(b) })
 }
 
-func openWhole(t *testing.T, fixture, name string) (*harness.Machine, *harness.Operator) {
+func readExpectation(t *testing.T, fixture, name string) (want expectation) {
 	data, err := os.ReadFile(filepath.Join(fixture, name+".json"))
 	must(t, err)
-	var want expectation
 	must(t, json.Unmarshal(data, &want))
-	m, o := open(t, fixture, name)
+	return want
+}
+
+func wantWhole(t *testing.T, m *harness.Machine, o *harness.Operator, name string, want expectation) {
 	for _, was := range want.Answers {
 		if was.Method == "review/list" {
 			putFailuresFirst(was.Result)
@@ -130,18 +139,27 @@ func openWhole(t *testing.T, fixture, name string) (*harness.Machine, *harness.O
 			return endpoint, err
 		}, "").Hello().Device, device)
 	}
+}
+
+func openWhole(t *testing.T, fixture, name string) (*harness.Machine, *harness.Operator) {
+	m, o := open(t, fixture, name)
+	wantWhole(t, m, o, name, readExpectation(t, fixture, name))
 	report, err := daemon.CheckLogs(t.Context(), m.Home)
 	must(t, err)
 	equal(t, "what a replay of the log finds wrong", fmt.Sprint(report.Stale, report.Own, report.Mirrored), "[] [] []")
 	return m, o
 }
 
-func TestEveryEarlierHomeOpensWholeAndCarriesOn(t *testing.T) {
-	fixtures, _ := filepath.Glob("testdata/*")
-	if fixtures == nil {
+func fixtures(t *testing.T) []string {
+	found, _ := filepath.Glob("testdata/*")
+	if found == nil {
 		t.Fatal("there is no fixture")
 	}
-	for _, fixture := range fixtures {
+	return found
+}
+
+func TestEveryEarlierHomeOpensWholeAndCarriesOn(t *testing.T) {
+	for _, fixture := range fixtures(t) {
 		t.Run(filepath.Base(fixture), func(t *testing.T) {
 			awaitHubAddress(t)
 			_, hub := openWhole(t, fixture, "hub")

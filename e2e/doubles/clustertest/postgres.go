@@ -11,7 +11,10 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -133,4 +136,18 @@ func (p *Postgres) Exec(database, statement string) error {
 func (p *Postgres) NewDatabase() (string, error) {
 	name := fmt.Sprint("hub", p.databases.Add(1))
 	return "postgres://hub:" + Password + "@" + p.Address + "/" + name + "?sslmode=disable", p.Exec("postgres", `CREATE DATABASE `+name+` OWNER hub`)
+}
+
+// NameIn returns the name of the database in a URL that NewDatabase gave.
+func NameIn(url string) string {
+	name, _, _ := strings.Cut(path.Base(url), "?")
+	return name
+}
+
+// Dump returns the statements with which Exec makes a database's tables again.
+func (p *Postgres) Dump(database string) ([]byte, error) {
+	_, port, _ := net.SplitHostPort(p.Address)
+	dump, err := p.command("pg_dump", "--inserts", "-h", p.dir, "-p", port, "-U", "admin", database).Output()
+	// These lines are commands of psql's own.
+	return regexp.MustCompile(`(?m)^\\(un)?restrict .*$`).ReplaceAll(dump, nil), err
 }
