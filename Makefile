@@ -3,7 +3,9 @@
 VERSION := $(or $(VERSION),$(shell build/version.sh))
 LDFLAGS := -s -w -X switchboard/internal/version.Current=$(VERSION)
 DESKTOP_TAGS := desktop,production,webkit2_41
-TEST_TAGS := agents,cluster,faults,fixture,packages,window
+TEST_TAGS := agents,cluster,faults,fixture,packages,platforms,window
+MAC_APP := $(if $(filter Darwin,$(shell uname)),build/bin/Switchboard.app)
+WINDOW := $(if $(MAC_APP),$(MAC_APP)/Contents/MacOS,build/bin)/switchboard
 GENERATED := frontend/src/protocol.gen.ts docs/protocol.md docs/cli.md docs/config.md
 
 # Tools stay out of go.mod. The linter takes minutes to compile, so every clone shares one copy.
@@ -31,7 +33,7 @@ define program
 endef
 
 .PHONY: help run build desktop headless libraries dev generate test test-go test-frontend test-window test-agents test-faults test-cluster bench bench-window \
-	install uninstall dist icons test-packages fixture snapshot lint lint-go lint-frontend lint-generated lint-workflows clean
+	install uninstall dist icons test-packages test-platforms fixture snapshot lint lint-go lint-frontend lint-generated lint-workflows clean
 # Two package managers cannot run at once, and the tests measure time.
 ifndef OVERLAP
 .NOTPARALLEL:
@@ -42,7 +44,7 @@ help: ## List these targets
 
 run: ## Open the window; with no display or no WebKitGTK, serve the UI and print its link
 	@if build/has-display.sh && build/install.sh window; then \
-		$(MAKE) --no-print-directory desktop && echo "Opening the window." && exec build/bin/switchboard; \
+		$(MAKE) --no-print-directory desktop && echo "Opening the window." && exec $(WINDOW); \
 	else \
 		echo "No window can open here, so the UI is served to a browser."; \
 		$(MAKE) --no-print-directory headless && exec build/bin/switchboard-headless; \
@@ -53,6 +55,7 @@ build: headless desktop ## Build both programs into build/bin
 desktop: ## Build build/bin/switchboard, with the window
 	@build/install.sh window
 	$(call program,CGO_ENABLED=1 GO_TAGS=$(DESKTOP_TAGS),build/bin/switchboard)
+	@[ -z "$(MAC_APP)" ] || build/bundle.sh build/bin/switchboard $(MAC_APP)
 
 headless: ## Build build/bin/switchboard-headless, which is static
 	$(call program,CGO_ENABLED=0 GO_TAGS=,build/bin/switchboard-headless)
@@ -91,8 +94,9 @@ snapshot: ## Record what was added to the protocol and the command line, which l
 	SWITCHBOARD_RECORD_SNAPSHOT=1 go test -count 1 -run TestTheSnapshot ./build/protogen ./app/cli
 
 fixture: ## Write the home folders that later versions must open; RELEASE=1.2.0 names them
-	go test -tags fixture -count 1 -run TestWriteFixture ./e2e/compat -release '$(RELEASE)'
-	go test -count 1 ./e2e/compat
+	@build/install.sh cluster
+	go test -tags fixture -count 1 -run 'TestWrite(Team)?Fixture' ./e2e/compat -release '$(RELEASE)'
+	go test -tags cluster -count 1 ./e2e/compat
 
 test: test-go test-frontend test-window ## Run every test that needs no real agent
 
@@ -125,6 +129,12 @@ test-packages: dist ## Install the .deb, an archive and a fresh clone of HEAD, a
 	@build/install.sh package-checks
 	go test -tags packages -count 1 -timeout 30m ./e2e/packages -version '$(VERSION)'
 
+test-platforms: $(UI) ## Run the linux/arm64 program under QEMU and the Windows one under Wine, and vet for macOS and Windows (Debian)
+	@build/install.sh emulators
+	go test -tags platforms -count 1 -timeout 30m ./e2e/platforms -run 'UnderQEMU|UnderWine'
+	GOOS=darwin GOARCH=arm64 build/core.sh vet
+	GOOS=windows GOARCH=amd64 build/core.sh vet
+
 test-agents: desktop ## Install the real agents and drive them against a scripted model, one from the real window
 	@build/install.sh virtual-display
 	@build/install.sh sandbox
@@ -154,6 +164,7 @@ ROUNDS ?= 2
 test-cluster: ## Test the store on a real PostgreSQL, and kill and freeze team hubs under load (Linux); ROUNDS=20 for a long run
 	@build/install.sh cluster
 	go test -tags cluster -race -count 1 ./sessions/store -run Postgres
+	go test -tags cluster -count 1 ./e2e/compat -run TeamHub
 	go test -tags cluster -count 1 -v -parallel 4 -timeout $(FAULTS_TIME) ./e2e/cluster -rounds $(ROUNDS)
 
 lint: lint-generated lint-workflows lint-go lint-frontend ## Run every static check

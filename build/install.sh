@@ -56,6 +56,12 @@ find_missing() {
 		need xclip command -v xclip
 		need imagemagick command -v import
 		;;
+	*:emulators)
+		need qemu-user command -v qemu-aarch64
+		need wine command -v wine
+		need wine64 dpkg -s wine64
+		need binutils-mingw-w64-x86-64 command -v x86_64-w64-mingw32-ld
+		;;
 	*:archives)
 		need zip command -v zip
 		;;
@@ -74,7 +80,7 @@ find_missing() {
 		need imagemagick command -v convert
 		;;
 	*)
-		echo "usage: $0 compiler | window | git-extensions | sandbox | browser | virtual-display | tracer | cluster | archives | deb | package-checks | icons" >&2
+		echo "usage: $0 compiler | window | git-extensions | sandbox | browser | virtual-display | tracer | cluster | emulators | archives | deb | package-checks | icons" >&2
 		exit 2
 		;;
 	esac

@@ -13,7 +13,7 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  # The same targets as .ci/run, side by side.
+  # The same targets as .ci/run, side by side, and the emulators.
   linux:
     name: make ${{ matrix.target }}
     runs-on: ubuntu-24.04
@@ -25,7 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, test-packages, test-faults, test-cluster, test-agents]
+        target: [lint, test, test-packages, test-faults, test-cluster, test-agents, test-platforms]
     steps:
       - uses: actions/checkout@v5
         with:
@@ -35,6 +35,22 @@ jobs:
         with:
           go-version-file: go.mod
       - run: make ${{ matrix.target }}
+
+  core:
+    name: The core tests on ${{ matrix.system }}
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-15, windows-2025]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: build/core.sh test
+        shell: bash
 
   macos:
     name: make dist PARTS=app
@@ -51,3 +67,5 @@ jobs:
         with:
           node-version: 20
       - run: make dist PARTS=app
+      - run: make install PREFIX="$RUNNER_TEMP/prefix"
+      - run: '"$RUNNER_TEMP/prefix/bin/switchboard" --version'
