@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"switchboard/backend/agent"
 	"switchboard/backend/agents"
@@ -14,32 +15,50 @@ import (
 )
 
 // Update renames, pins or archives a session, or changes its settings. The mode governs requests from now on,
-// and the agent learns of a change once it is between turns.
+// and the agent learns of a change once it is between turns. A team run's members are archived and come back with it.
 func (l *Lifecycle) Update(ctx context.Context, _ sessions.Actor, p protocol.UpdateParams) (protocol.SessionResult, error) {
 	mode, err := l.modeAskedFor(ctx, p)
 	if err != nil {
 		return protocol.SessionResult{}, err
 	}
-	return l.change(p.SessionID, func(s *live.Session) error {
+	var archivedAt time.Time
+	result, err := l.change(p.SessionID, func(s *live.Session) error {
 		next, err := l.updated(s.State(), p, mode)
 		if err != nil {
 			return err
 		}
 		s.Update(func(session *sessions.Session) { *session = next })
+		archivedAt = cmp.Or(next.ArchivedAt, sessions.Now())
 		if p.Archived != nil {
-			setArchived(s, *p.Archived)
+			setArchived(s, *p.Archived, archivedAt)
+		}
+		return nil
+	})
+	if err != nil || p.Archived == nil {
+		return result, err
+	}
+	return result, l.changeMembers(ctx, p.SessionID, func(s *live.Session) error {
+		member := s.State().Session
+		goes := *p.Archived && !isAtWork(member)
+		comesBack := !*p.Archived && member.ArchivedAt.Equal(archivedAt)
+		if goes || comesBack {
+			setArchived(s, *p.Archived, archivedAt)
 		}
 		return nil
 	})
 }
 
-func setArchived(s *live.Session, archived bool) {
+func isAtWork(session sessions.Session) bool {
+	return session.Status == sessions.Working || session.Status == sessions.Waiting
+}
+
+func setArchived(s *live.Session, archived bool, at time.Time) {
 	if archived {
 		s.Close()
 	}
 	s.Update(func(session *sessions.Session) {
 		if archived {
-			session.ArchivedAt = cmp.Or(session.ArchivedAt, sessions.Now())
+			session.ArchivedAt = cmp.Or(session.ArchivedAt, at)
 		} else if !session.ArchivedAt.IsZero() && session.TrashedAt.IsZero() {
 			session.Prompted("")
 		}
@@ -74,8 +93,7 @@ func (l *Lifecycle) updated(state sessions.State, p protocol.UpdateParams, mode 
 	if p.Pinned != nil {
 		next.Pinned = *p.Pinned
 	}
-	isAtWork := next.Status == sessions.Working || next.Status == sessions.Waiting
-	if p.Archived != nil && *p.Archived && isAtWork {
+	if p.Archived != nil && *p.Archived && isAtWork(next) {
 		return next, fault.Busy.Errorf("a session cannot be archived while it works or waits: stop it first")
 	}
 	if p.Name != nil {

@@ -336,6 +336,26 @@ func TestMembersGoToTheTrashWithTheirRun(t *testing.T) {
 	listed("once purged", 0, 0)
 }
 
+func TestMembersAreArchivedWithTheirRun(t *testing.T) {
+	team := staffed(t, `{"name": "a"}, {"name": "b"}`, "", "  - {name: a}\n  - {name: b}\n")
+	r := startTeam(team.StartHere("laptop"), params{"workflow": "flow"})
+	r.ends(sessions.Completed)
+	archived := func() int {
+		return harness.Get[protocol.SessionsResult](r.Operator, "session/list", params{"archived": true}).Total
+	}
+	r.Do("session/update", params{"archived": true})
+	equal(t, "the archive", archived(), 3)
+	r.Do("session/update", params{"archived": false})
+	equal(t, "the archive, once the run is back", archived(), 0)
+
+	busy := r.member("b")
+	busy.Send("wait")
+	harness.Eventually(t, "the member to work", func() bool { return busy.Info().Status == sessions.Working })
+	r.Do("session/update", params{"archived": true})
+	equal(t, "the archive, without the member at work", archived(), 2)
+	equal(t, "that member", busy.Info().Status, sessions.Working)
+}
+
 func TestAGatesNameIsNotTakenForAUsageLimit(t *testing.T) {
 	m := staffed(t, "", `{"name": "rate-limit-tests", "artifacts": ["made.txt"]}`, "  - {name: rate-limit-tests}\n").StartHere("laptop")
 	r := startTeam(m, params{"workflow": "flow"})

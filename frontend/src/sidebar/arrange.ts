@@ -75,7 +75,7 @@ export function arrange(overview: Overview, view: Pick<View, "grouping" | "filte
 
   function groupOf({ session }: Listed) {
     const run = sessions.get(runOf(session) ?? "")?.session;
-    if (session.archivedAt || (run?.archivedAt && session.status !== "working")) return "archived";
+    if (session.archivedAt) return "archived";
     if (session.pinned || run?.pinned) return "pinned";
     return view.grouping === "machine" ? `machine ${session.machineId}` : `project ${projects.get(session.id)?.id}`;
   }
