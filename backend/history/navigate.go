@@ -48,6 +48,10 @@ func (h *History) navigate(ctx context.Context, actor sessions.Actor, p protocol
 	if err != nil {
 		return result, err
 	}
+	if p.Prepare {
+		result.Session = head.Session
+		return result, nil
+	}
 	if p.Files {
 		result.Kept, err = h.Checkouts.Rewind(ctx, actor, protocol.RewindParams{SessionID: p.SessionID, EntryID: p.EntryID})
 		if err != nil {

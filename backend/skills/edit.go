@@ -16,9 +16,10 @@ import (
 
 // Source is the file of a skill or a template, whether or not that loads.
 type Source struct {
-	folder place
-	name   string
-	check  func(text string) (document, error)
+	folder  place
+	name    string
+	check   func(text string) (document, error)
+	isSkill bool
 }
 
 // InWorkspace reports whether it is a workspace's own. Any other reaches every session of the machine.
@@ -30,12 +31,12 @@ func (l Library) Find(workspace, file string) (Source, error) {
 	dir = filepath.Clean(dir)
 	for _, folder := range l.templateFolders(workspace, true) {
 		if dir == folder.String() && strings.EqualFold(path.Ext(name), ".md") {
-			return Source{folder, name, parseTemplate}, nil
+			return Source{folder: folder, name: name, check: parseTemplate}, nil
 		}
 	}
 	for _, folder := range l.skillFolders(workspace, true) {
 		if filepath.Dir(dir) == folder.String() && strings.EqualFold(name, skillFile) {
-			return Source{folder.join(filepath.Base(dir)), name, parseSkill}, nil
+			return Source{folder: folder.join(filepath.Base(dir)), name: name, check: parseSkill, isSkill: true}, nil
 		}
 	}
 	return Source{}, fault.NotFound.Errorf("%.200q is not the file of a skill or a template: give one that is listed", file)
@@ -107,6 +108,27 @@ func (s Source) Edit(edit protocol.FileText) (none protocol.FileText, _ error) {
 		return none, s.refuse(err)
 	}
 	return protocol.FileText{Content: text, Version: textfile.Version(after)}, nil
+}
+
+// Delete erases a template, or a skill's whole folder. If that is a link, what it leads to stays.
+func (s Source) Delete() error {
+	// A folder without the file is no skill.
+	if _, err := in(s.folder.join(s.name), fs.Lstat); err != nil {
+		return s.refuse(err)
+	}
+	parent, name, remove := s.folder, s.name, (*os.Root).Remove
+	if s.isSkill {
+		parent.path, name, remove = path.Dir(s.folder.path), path.Base(s.folder.path), (*os.Root).RemoveAll
+	}
+	root, err := parent.open()
+	if err != nil {
+		return s.refuse(err)
+	}
+	defer root.Close()
+	if err := remove(root, name); err != nil {
+		return s.refuse(err)
+	}
+	return nil
 }
 
 // checked returns a text as it is saved, if it would load.

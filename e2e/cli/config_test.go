@@ -24,7 +24,7 @@ func TestSettingsAreListedAndChanged(t *testing.T) {
 	wantContains(t, listed, "mcp_servers notes config.yaml")
 }
 
-func TestATemplateIsSaved(t *testing.T) {
+func TestATemplateIsSavedAndDeleted(t *testing.T) {
 	u := newUser(t)
 	u.write(u.Workspace+"/draft.md", "Review $ARGUMENTS")
 	u.ok("skills", "save-template", "review", "draft.md")
@@ -32,6 +32,10 @@ func TestATemplateIsSaved(t *testing.T) {
 	saved, err := os.ReadFile(u.Home.Path("prompts") + "/review.md")
 	harness.Must(t, err)
 	harness.Equal(t, "the template", string(saved), "Review $ARGUMENTS\n")
+
+	wantContains(t, u.fails(2, "skills", "delete", "review"), "--yes")
+	wantContains(t, u.ok("skills", "delete", "/Review", "--yes"), "review.md")
+	wantContains(t, u.fails(1, "skills", "delete", "review", "--yes"), "no skill or template")
 }
 
 func TestAnInviteIsCancelled(t *testing.T) {

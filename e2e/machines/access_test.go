@@ -65,7 +65,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/delete session/restore session/purge trash/empty " +
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers rule/project rule/propose audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +
 		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
-		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save template/save library/read library/edit workspace/trust command/run " +
+		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save template/save library/read library/edit library/delete workspace/trust command/run " +
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply " +
 		"budget/set schedule/add schedule/update schedule/run schedule/remove " +
 		"terminal/list terminal/open terminal/attach terminal/resize terminal/close " +

@@ -29,7 +29,8 @@ func TestAHubThatSeesSomeFoldersIsRefusedAllThatConcernsTheMachine(t *testing.T)
 		"schedule/add":       {"agent": "scripted", "prompt": "p", "cron": "@daily"},
 		"session/createFrom": {"agent": "scripted", "from": "1"},
 		"template/save":      {"name": "n", "content": "c"}, "library/read": {"file": "f"}, "library/edit": {"file": "f", "content": "c", "version": "v"},
-		"skill/list": {}, "skill/save": {"content": "c"}, "memory/add": {"text": "t", "layer": "core"}, "memory/list": {},
+		"library/delete": {"file": "f"},
+		"skill/list":     {}, "skill/save": {"content": "c"}, "memory/add": {"text": "t", "layer": "core"}, "memory/list": {},
 	}
 	// These are open, and leave out what it may not see, or tell only what a new session needs.
 	filtered := "access/get agent/check agent/list agent/resume memory/forget memory/get memory/promote memory/status " +

@@ -49,6 +49,30 @@ func TestTemplatesAndSkillsAreMadeAndEditedThroughAHub(t *testing.T) {
 	}
 }
 
+func TestDeletingTakesASkillsFolderButNothingBehindALink(t *testing.T) {
+	h := startHub(t, false)
+	box := h.admit("box")
+	const skill = "---\ndescription: Notes\n---\nWrite notes.\n"
+	own := harness.Get[protocol.SkillResult](h.Operator, "skill/save",
+		params{"machine": "box", "content": "---\nname: own\ndescription: Notes\n---\nWrite notes.\n"}).Skill.File
+	must(t, os.WriteFile(filepath.Join(filepath.Dir(own), "script.sh"), nil, 0o600))
+	folder := box.Home.Path("skills")
+	box.Put("dotfiles/notes/SKILL.md", skill)
+	must(t, os.Symlink(filepath.Join(box.UserHome, "dotfiles", "notes"), filepath.Join(folder, "linked")))
+	must(t, os.Mkdir(filepath.Join(folder, ".git"), 0o700))
+	remove := func(file string) error { return h.Try("library/delete", params{"machine": "box", "file": file}, nil) }
+
+	must(t, remove(own))
+	must(t, remove(filepath.Join(folder, "linked", "SKILL.md")))
+	for _, other := range []string{own, filepath.Join(folder, ".git", "SKILL.md"), box.Home.Path("token")} {
+		refused(t, remove(other), fault.NotFound)
+	}
+	left, err := filepath.Glob(filepath.Join(folder, "*"))
+	must(t, err)
+	equal(t, "what is left", left, []string{filepath.Join(folder, ".git")})
+	equal(t, "the file behind the link", fileText(t, filepath.Join(box.UserHome, "dotfiles", "notes", "SKILL.md")), skill)
+}
+
 func TestAHubThatSeesOneFolderEditsOnlyThatFoldersLibrary(t *testing.T) {
 	h := startHub(t, false)
 	box := start(t, "box", false)
@@ -64,6 +88,8 @@ func TestAHubThatSeesOneFolderEditsOnlyThatFoldersLibrary(t *testing.T) {
 	}
 	must(t, read(own))
 	refused(t, read(ofMachine), fault.Forbidden)
+	deletion := params{"machine": "box", "workspace": box.Machine.Workspace, "file": ofMachine}
+	refused(t, h.Try("library/delete", deletion, nil), fault.Forbidden)
 	link := filepath.Join(filepath.Dir(own), "link.md")
 	must(t, os.Symlink(ofMachine, link))
 	refused(t, read(link), fault.Invalid, "leads outside")

@@ -347,7 +347,7 @@ test("the card of a large summary offers no rule", async ({ page, daemon, open }
   await expect(card.getByRole("button", { name: "Always allow…" })).toHaveCount(0);
 });
 
-test("closing Edit and resend during its summary sends nothing", async ({ page, daemon, provider, open }) => {
+test("closing Edit and resend during its summary changes nothing", async ({ page, daemon, provider, open }) => {
   await daemon.call("provider/save", { name: "lab", baseUrl: provider.url, apiKey: provider.key });
   const sessionId = await daemon.session("Redo", undefined, { agent: "builtin", model: "lab/acme/coder-1" });
   provider.replies.push("First answer.");
@@ -363,6 +363,15 @@ test("closing Edit and resend during its summary sends nothing", async ({ page, 
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toBeHidden();
   release();
-  await expect(composer(page)).toHaveValue("second try");
-  expect((await daemon.call("turn/list", { sessionId })).turns.map(({ text }) => text)).toEqual(["first try"]);
+  await expect(page.getByText("the session stays where it was")).toBeVisible();
+  const said = async () => (await daemon.call("session/transcript", { sessionId })).entries.map(({ text }) => text);
+  expect(await said()).toEqual(["first try", "First answer."]);
+
+  // The edit and the summary are both kept, so the model is asked only for its answer.
+  provider.replies.push("Second answer.");
+  await page.getByRole("article", { name: "Your message" }).hover();
+  await button(page, "Edit and resend").click();
+  await page.getByRole("checkbox", { name: /Bring a summary along/ }).check();
+  await button(page, "Resend").click();
+  await expect.poll(said).toEqual(["What was tried.", "second try", "Second answer."]);
 });

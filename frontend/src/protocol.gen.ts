@@ -1905,6 +1905,8 @@ export interface NavigateParams {
   allowLarge?: boolean;
   /** Put the files back too, as `rewind/preview` shows. `rewind/undo` undoes that. */
   files?: boolean;
+  /** Make the summary and move nothing. The same call without this then finds the summary ready. */
+  prepare?: boolean;
 }
 
 /** Network says whether and how a hub listens for other machines. */
@@ -3893,6 +3895,8 @@ export interface Methods {
   "invite/create": { params: InviteParams; result: InviteResult };
   /** Lists the links that can still be used, those of `ticket/create` too, without their codes. */
   "invite/list": { params: None; result: InvitesResult };
+  /** Erases a prompt template, or a skill with all of its folder. If that is a link, only the link goes. */
+  "library/delete": { params: LibraryFileParams; result: None };
   /** Replaces the text of a skill or a prompt template where it is, unless the new one would not load. */
   "library/edit": { params: EditLibraryParams; result: FileText };
   /** Returns the text of a skill or a prompt template, even of one that does not load. */

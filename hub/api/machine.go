@@ -165,6 +165,7 @@ func (m Machine) ownHandlers() []hub.Handler {
 		hub.Handle(protocol.SkillDraft, m.Prompts.DraftSkill),
 		hub.Handle(protocol.LibraryRead, m.readLibraryFile),
 		hub.Handle(protocol.LibraryEdit, m.editLibraryFile),
+		hub.Handle(protocol.LibraryDelete, m.deleteLibraryFile),
 		hub.Handle(protocol.TemplateSave, m.saveTemplate),
 		hub.Handle(protocol.SkillSave, m.saveSkill),
 		hub.Handle(protocol.CommandList, m.listCommands),

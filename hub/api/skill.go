@@ -72,6 +72,14 @@ func (m Machine) editLibraryFile(_ context.Context, actor sessions.Actor, p prot
 	return source.Edit(p.FileText)
 }
 
+func (m Machine) deleteLibraryFile(_ context.Context, actor sessions.Actor, p protocol.LibraryFileParams) (protocol.None, error) {
+	source, err := m.libraryFile(actor, p)
+	if err != nil {
+		return protocol.None{}, err
+	}
+	return protocol.None{}, source.Delete()
+}
+
 func (m Machine) libraryFile(actor sessions.Actor, p protocol.LibraryFileParams) (skills.Source, error) {
 	dir, err := skillFolder(actor, p.Workspace)
 	if err != nil {

@@ -30,6 +30,10 @@ var (
 		Name: "library/edit", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
 		Doc: "Replaces the text of a skill or a prompt template where it is, unless the new one would not load.",
 	})
+	LibraryDelete = define[LibraryFileParams, None](Spec{
+		Name: "library/delete", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
+		Doc: "Erases a prompt template, or a skill with all of its folder. If that is a link, only the link goes.",
+	})
 	WorkspaceTrust = define[TrustParams, Trust](Spec{
 		Name: "workspace/trust", Role: sessions.Operator, Route: OnMachine, Folders: OwnFolders,
 		Doc: "Lets a workspace's own skills and templates be used.",

@@ -103,6 +103,8 @@ type NavigateParams struct {
 	AllowLarge bool `json:"allowLarge,omitempty"`
 	// Put the files back too, as `rewind/preview` shows. `rewind/undo` undoes that.
 	Files bool `json:"files,omitempty"`
+	// Make the summary and move nothing. The same call without this then finds the summary ready.
+	Prepare bool `json:"prepare,omitempty"`
 }
 
 // LabelParams names an entry.

@@ -25,7 +25,7 @@ func skillsCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "skills",
-		Short: "List skills and prompt templates, or save one",
+		Short: "List skills and prompt templates, or save or delete one",
 		Args:  cobra.NoArgs,
 	}
 	cmd.RunE = connection.Run(func(ctx context.Context, hub *connection.Hub, _ []string) (err error) {
@@ -62,7 +62,7 @@ func skillsCommand() *cobra.Command {
 		"add those of this `FOLDER`, if it is trusted (default: this one; none on another machine)")
 	cmdflag.Machine(cmd, &params.Machine, "the `NAME` of the machine whose skills are meant (default: the hub's)")
 	cmdflag.JSON(cmd, &asJSON)
-	cmd.AddCommand(captureCommand(), saveSkillCommand(), saveTemplateCommand())
+	cmd.AddCommand(captureCommand(), saveSkillCommand(), saveTemplateCommand(), deleteSkillCommand())
 	return cmd
 }
 

@@ -10,7 +10,7 @@ import { Dialog } from "../ui/Dialog";
 import { Choice, Form } from "../ui/Form";
 import { toast } from "../ui/toasts";
 import { useUnsent } from "../unsent/store";
-import { navigate, resend } from "./actions";
+import { navigate, prepareMove, resend } from "./actions";
 import { PromptField } from "./PromptField";
 import { useDone, useIsOpen } from "./useDone";
 import { useLargeSummary } from "./useLargeSummary";
@@ -67,7 +67,9 @@ export function GoThere(props: Props) {
   const { session, entry } = props;
   const hub = useHub();
   const { params, fields, doing, done, waits, ask } = useMove(props);
+  const isOpen = useIsOpen();
   async function move() {
+    if (!(await prepareMove(hub, params, isOpen))) return;
     const result = await navigate(hub, params);
     if (result.text !== undefined) {
       if (draftOf(session.id).text && !params.files) toast("The message is in the composer, above your draft.");
@@ -97,6 +99,7 @@ export function Resend(props: Props<Entry>) {
   const [edit, setEdit, forget] = useUnsent({ sessionId: session.id, name: `resend.${entry.id}` }, original);
   const { text, attachments } = edit;
   async function send() {
+    if (!(await prepareMove(hub, params, isOpen))) return;
     await resend(hub, params, { ...entry, ...edit }, isOpen);
     forget(edit);
     done();
@@ -128,14 +131,14 @@ export function Retry(props: Props<Entry>) {
   const hub = useHub();
   const { params, fields, doing, done, waits, ask } = useMove(props);
   const isOpen = useIsOpen();
+  async function send() {
+    if (!(await prepareMove(hub, params, isOpen))) return;
+    await resend(hub, params, props.entry, isOpen);
+    done();
+  }
   return (
     <Dialog title="Retry" onClose={dismiss}>
-      <Form
-        action="Send it again"
-        doing={doing}
-        disabled={waits}
-        onSubmit={() => resend(hub, params, props.entry, isOpen).then(done, ask)}
-      >
+      <Form action="Send it again" doing={doing} disabled={waits} onSubmit={() => send().catch(ask)}>
         <p className="text-dim">Files have changed since this message was sent. {consequence}</p>
         {fields}
       </Form>

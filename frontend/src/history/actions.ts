@@ -41,6 +41,14 @@ export async function navigate(hub: Hub, to: NavigateParams) {
   return result;
 }
 
+/** Has a move's summary made, which takes a while, and reports whether the move is still wanted after that. */
+export async function prepareMove(hub: Hub, to: NavigateParams, isWanted: () => boolean) {
+  if (!to.summarize) return true;
+  await hub.call("session/navigate", { ...to, prepare: true });
+  if (!isWanted()) toast("The dialog was closed, so the session stays where it was.");
+  return isWanted();
+}
+
 /**
  * Goes back to before a user's message, and sends a prompt in its place, as restricted as that was.
  * One that cannot be sent, or is no longer wanted once the move is made, becomes a draft.

@@ -26,7 +26,13 @@ const modelChanges: (keyof Methods)[] = [
   "model/setDefault",
   "model/setWindow",
 ];
-const skillChanges: (keyof Methods)[] = ["skill/save", "template/save", "library/edit", "workspace/trust"];
+const skillChanges: (keyof Methods)[] = [
+  "skill/save",
+  "template/save",
+  "library/edit",
+  "library/delete",
+  "workspace/trust",
+];
 
 /**
  * The answers that change with no word from the hub. Each is read again when the window gets the focus, and when
@@ -80,7 +86,7 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "team/list": { after: ["team/init"] },
   "turn/list": {},
   "workspace/browse": {},
-  "workspace/read": {},
+  "workspace/read": { after: ["worktree/remove"] },
   "workspace/state": {},
   "worktree/config": { after: ["worktree/init"] },
   "worktree/list": { after: ["worktree/remove"] },

@@ -7,7 +7,7 @@ import { Dialog } from "../ui/Dialog";
 import { FileEditor } from "../ui/FileEditor";
 import { tilde } from "../ui/format";
 
-interface Props {
+export interface FileProps {
   name: string;
   file: string;
   /** The one for which it was listed, or "". */
@@ -15,7 +15,7 @@ interface Props {
 }
 
 /** The button that opens a skill or a template. */
-export function EditFile(props: Props) {
+export function EditFile(props: FileProps) {
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -27,7 +27,7 @@ export function EditFile(props: Props) {
   );
 }
 
-function Editor({ name, file, workspace, onClose }: Props & { onClose(): void }) {
+function Editor({ name, file, workspace, onClose }: FileProps & { onClose(): void }) {
   const hub = useHub();
   const at = useMachine();
   const params = { machine: addressOf(at), workspace: workspace || undefined, file };

@@ -1,7 +1,6 @@
 import { GraduationCap, Plus, ShieldCheck, ShieldQuestion } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useHub, useMachine, useReachable } from "../hub/context";
-import { messageOf } from "../hub/errors";
 import { addressOf } from "../hub/hub";
 import { useRead } from "../hub/useCall";
 import { WorkspaceField } from "../library/WorkspaceField";
@@ -14,6 +13,7 @@ import { Blank, Loading, Part } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { useAction } from "../ui/useAction";
 import { useDebounced } from "../ui/useDebounced";
+import { DeleteFile } from "./DeleteFile";
 import { EditFile } from "./EditFile";
 import { NewFile } from "./NewFile";
 import { PickSession } from "./PickSession";
@@ -40,7 +40,12 @@ export function SkillsTab() {
   const mayMake = mayChange && Boolean(found?.workspace || !at?.allowDirs);
   const editor = (name: string, file: string, inWorkspace: boolean) =>
     mayChange &&
-    (inWorkspace || !at?.allowDirs) && <EditFile name={name} file={file} workspace={found?.workspace ?? ""} />;
+    (inWorkspace || !at?.allowDirs) && (
+      <span className="flex gap-1">
+        <DeleteFile name={name} file={file} workspace={found?.workspace ?? ""} />
+        <EditFile name={name} file={file} workspace={found?.workspace ?? ""} />
+      </span>
+    );
   return (
     <>
       <div className="space-y-3">
@@ -58,7 +63,7 @@ export function SkillsTab() {
           {found.problems.length > 0 && (
             <Part title="Not in use" about="The others still load. A change to a file needs no reload.">
               {found.problems.map(({ file, fault }) => (
-                <Problem key={file} quiet message={`\`${tilde(file, at?.homeDir)}\` ${messageOf(fault)}`}>
+                <Problem key={file} quiet message={`\`${tilde(file, at?.homeDir)}\`: ${fault}`}>
                   {/\.md$/i.test(file) && editor(tilde(file, at?.homeDir), file, false)}
                 </Problem>
               ))}
