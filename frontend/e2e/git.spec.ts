@@ -208,6 +208,12 @@ test("a worktree is set up once approved, and its work is lost only after a yes"
   await button(page, "Remove…").click();
   await button(page, "Remove").click();
   await expect(page.getByText("There is none yet")).toBeVisible();
+
+  await open(sessionId);
+  await expect(page.getByText("This session is closed.")).toContainText("its worktree was removed");
+  await inspect(page, "worktree-gone");
+  await button(page, "Clone…").click();
+  await expect(page.getByRole("dialog", { name: "Clone session" })).toBeVisible();
 });
 
 test("a message that begins with ! runs as a command, unless it is meant as a prompt", async ({

@@ -33,6 +33,7 @@ import { Busy } from "../ui/Status";
 import { WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
 import { Background } from "./Background";
+import { Closed } from "./Closed";
 import { Continue } from "./Continue";
 import { Details } from "./Details";
 import { Missing } from "./Located";
@@ -145,12 +146,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
                   <Progress turn={running} activity={activity} />
                 )}
                 {operator && reachable && <Continue transcript={transcript} />}
-                {session.status === "closed" && (
-                  <p className="text-dim">
-                    This session is {session.archivedAt ? "archived" : "closed"}.{" "}
-                    {operator && "A new message reopens it."}
-                  </p>
-                )}
+                {session.status === "closed" && <Closed session={session} />}
               </div>
             )}
           </TranscriptView>
