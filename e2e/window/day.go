@@ -9,7 +9,7 @@ import (
 	"switchboard/e2e/harness"
 )
 
-// Keyboard is a window that is never clicked.
+// Keyboard is a window that is worked with keys.
 type Keyboard struct{ *window }
 
 // OpenKeyboard opens a machine's window.
@@ -42,6 +42,21 @@ func (k Keyboard) Enter(field, line string) {
 	k.Press("Return")
 }
 
+// Fill clicks a label, and types a line into its field.
+func (k Keyboard) Fill(label, line string) {
+	k.t.Helper()
+	k.click("label", label)
+	k.Enter("input", line)
+}
+
+// Type types a text once a field has the focus, and sends it with Ctrl+Enter.
+func (k Keyboard) Type(field, text string) {
+	k.t.Helper()
+	k.await(fmt.Sprintf("document.activeElement.matches(%q)", field))
+	k.typeText(text)
+	k.Press("ctrl+Return")
+}
+
 // Do runs an action of the palette.
 func (k Keyboard) Do(action string) {
 	k.t.Helper()
@@ -70,6 +85,12 @@ func (k Keyboard) Choose(number, button string) {
 	k.Count("article input:checked", 1)
 	k.see(approve, button)
 	k.Press("Escape a")
+}
+
+// Close closes the window, which would otherwise start a daemon that is stopped.
+func (k Keyboard) Close() {
+	k.t.Helper()
+	k.close()
 }
 
 // Picture saves the window alone under build/cache.
