@@ -9,8 +9,8 @@ import { Advice } from "../ui/Problem";
 import { Busy } from "../ui/Status";
 
 /** A diff is a list that fills the room which it is given. This guesses what it needs, with a few unchanged lines. */
-const diffHeight = ({ binary, additions, deletions }: ChangedFile) =>
-  binary ? 320 : Math.min(420, 22 * (additions + deletions + 7));
+const diffHeight = ({ binary, status, additions, deletions }: ChangedFile) =>
+  binary ? 320 : Math.min(420, 22 * (additions + deletions + (status === "added" || status === "deleted" ? 2 : 7)));
 
 /** The files that one turn changed. Each opens to its diff. */
 export function TurnFiles(which: { sessionId: string; turnId: string }) {

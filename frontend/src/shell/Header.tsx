@@ -17,9 +17,7 @@ export function Header({ title, children }: { title: string; children?: ReactNod
     <header className="flex h-12 shrink-0 items-center gap-3 border-b pr-3 pl-5 max-md:gap-0.5 max-md:px-1">
       <span className="relative flex md:hidden">
         <IconButton icon={Menu} label="Show sessions" onClick={() => useNavigation.setState({ sidebar: true })} />
-        <span className="pointer-events-none absolute top-1 right-0.5">
-          {waiting && <StatusMark status="waiting" />}
-        </span>
+        <span className="pointer-events-none absolute top-2 right-2">{waiting && <StatusMark status="waiting" />}</span>
       </span>
       {/* It stays the page’s heading while a panel hides the rest. */}
       <h1 className="visible truncate font-semibold max-md:mr-1.5">{title}</h1>

@@ -13,16 +13,6 @@ const groups = {
     "Filter the sessions": `${modifier} E`,
     "This list": "?",
   },
-  "List of sessions": {
-    "Choose a row": "↑ ↓",
-    "Select it, to change several together": "Space",
-    "Open it beside the open one": `${alt} Enter`,
-    "Its menu": "Shift F10",
-  },
-  "Two sessions": {
-    "Open the last one beside, or go across": `${modifier} \\`,
-    "Close the other": `${modifier} Shift \\`,
-  },
   Inbox: {
     "Next request": "J",
     "Previous request": "K",
@@ -40,6 +30,16 @@ const groups = {
     "On a finished turn: reply, commit, archive": "R C D",
     "Hand that news to the agent": "H",
     "Open its session": "O",
+  },
+  "List of sessions": {
+    "Choose a row": "↑ ↓",
+    "Select it, to change several together": "Space",
+    "Open it beside the open one": `${alt} Enter`,
+    "Its menu": "Shift F10",
+  },
+  "Two sessions": {
+    "Open the last one beside, or go across": `${modifier} \\`,
+    "Close the other": `${modifier} Shift \\`,
   },
   Session: {
     "Go to a request, and answer it with the inbox’s keys": `${modifier} J`,
@@ -87,7 +87,7 @@ export function Help() {
             </dl>
           </section>
         ))}
-      </div>{" "}
+      </div>
       <p className="text-xs text-dim">Single keys do nothing while you are typing in a field.</p>
     </Dialog>
   );
