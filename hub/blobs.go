@@ -23,7 +23,8 @@ const (
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request, role sessions.Role) (sessions.Actor, error) {
 	actor, err := s.Auth.Authenticate(r.Context(), bearer(r), r.RemoteAddr)
 	if err == nil && !actor.Role.Includes(role) {
-		err = fault.Forbidden.Errorf("this needs the role %s, and the caller has the role %s", role, actor.Role)
+		err = fault.Forbidden.Errorf("this needs the role %s, and this device has the role %s: ask an admin of the hub",
+			role, actor.Role)
 	}
 	if err == nil {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})

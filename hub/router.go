@@ -86,12 +86,12 @@ func needsAgents(spec protocol.Spec, target protocol.Target) error {
 		return fault.Invalid.Errorf("a team hub runs no agents itself: " +
 			"choose a machine that has joined it (`--machine` on the command line)")
 	}
-	return NeedsAgents(spec)
+	return NeedsAgents()
 }
 
 // NeedsAgents is a team hub's answer to a method that runs on the hub that was called, and only on one with agents.
-func NeedsAgents(spec protocol.Spec) error {
-	return fault.Unsupported.Errorf("a team hub runs no agents, so %s is not for it: use a machine that has some", spec.Name)
+func NeedsAgents() error {
+	return fault.Unsupported.Errorf("a team hub runs no agents, so it cannot do this: use a machine that has some")
 }
 
 // Call runs a method of a session or a machine wherever it belongs, for one of the server's handlers.
@@ -116,7 +116,7 @@ func Call[P, R any](ctx context.Context, r *Router, actor sessions.Actor, m prot
 func (r *Router) Forwardable(name string) (protocol.Spec, error) {
 	spec, known := protocol.Find(name)
 	if !known || spec.Route == protocol.Here {
-		text := r.Self().Name + " does not run " + sessions.Cut(name, 64) + " for a hub: it may need an upgrade"
+		text := r.Self().Name + " does not do this for a hub: upgrade Switchboard there, or do it on that machine"
 		return spec, jsonrpc.NewError(jsonrpc.CodeMethodNotFound, fault.Unsupported, text)
 	}
 	return spec, nil
@@ -126,8 +126,8 @@ func (r *Router) Forwardable(name string) (protocol.Spec, error) {
 // sessions of this machine that the actor sees.
 func (r *Router) RunFor(ctx context.Context, actor sessions.Actor, call protocol.Call) (any, error) {
 	if !actor.Role.Includes(call.Role) {
-		return nil, fault.Forbidden.Errorf("%s needs the role %s, and %s gives this hub only the role %s",
-			call.Name, call.Role, r.Self().Name, actor.Role)
+		return nil, fault.Forbidden.Errorf("this needs the role %s, and %s gives this hub only the role %s: do it on that machine",
+			call.Role, r.Self().Name, actor.Role)
 	}
 	sessionID := call.Target.SessionID
 	if call.Route == protocol.AtHome && sessionID != "" {

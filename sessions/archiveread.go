@@ -62,8 +62,8 @@ func notJSON(d *json.Decoder, place string, err error) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return damage{fmt.Errorf("%s cannot be %s", strings.Trim(place+"."+wrong.Field, "."), wrong.Value)}
 	}
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return damage{errors.New("it is not whole JSON, and may have been cut short: export or copy it again")}
 	}
 	if err != nil {
 		return damage{fmt.Errorf("it is not whole JSON in UTF-8: after byte %d, %w", d.InputOffset(), err)}

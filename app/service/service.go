@@ -173,7 +173,7 @@ func run(ctx context.Context, command ...string) (string, error) {
 	output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
 	said := strings.TrimSpace(string(output))
 	if err != nil {
-		return "", fmt.Errorf("`%s`: %s", strings.Join(command, " "), strings.TrimSuffix(err.Error()+": "+said, ": "))
+		return "", fmt.Errorf("`%s`: %s", strings.Join(command, " "), strings.TrimSuffix(fault.Text(err)+": "+said, ": "))
 	}
 	return said, nil
 }

@@ -199,7 +199,7 @@ func (p *program) Info() protocol.AgentInfo {
 	_, err := p.agentCommand()
 	info := protocol.AgentInfo{Name: p.Name, Title: p.Title, Preset: p.vendor, Available: err == nil, Warning: p.nodeWarning()}
 	if err != nil {
-		info.Problem = err.Error()
+		info.Problem = fault.Text(err)
 	}
 	if p.Package != "" {
 		info.Package = p.Package + "@" + p.pinned()

@@ -16,7 +16,7 @@ type team struct{}
 func (team) Info() protocol.AgentInfo {
 	return protocol.AgentInfo{
 		Name: sessions.TeamAgent, Title: "Team",
-		Problem: "a team run is started with `switchboard team start`, and a copy of one needs another agent",
+		Problem: "a team run is started with New team run or `switchboard team start`, and a copy of one needs another agent",
 	}
 }
 

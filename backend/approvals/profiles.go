@@ -116,7 +116,7 @@ func (a *Approvals) CheckMode(s sessions.Session, mode sessions.Mode) error {
 
 func checkMode(limits protocol.Profile, mode sessions.Mode) error {
 	if limits.Cap(mode) != mode {
-		return fault.Forbidden.Errorf("the profile allows no mode looser than %s", limits.Cap(mode))
+		return fault.Forbidden.Errorf("the profile allows no mode looser than %s: choose that, or a stricter one", limits.Cap(mode))
 	}
 	return nil
 }
@@ -147,7 +147,7 @@ func (a *Approvals) checkDrive(actor sessions.Actor, names []string) error {
 		return err
 	}
 	if !theirs.Within(own) {
-		return fault.Forbidden.Errorf("the caller is under the profile %s, and this session is less restricted: it can be read, or cloned",
+		return fault.Forbidden.Errorf("you are under the profile %s, and this session is less restricted: it can be read, or cloned",
 			strings.Join(actor.Profiles, " and "))
 	}
 	return nil

@@ -135,7 +135,7 @@ func (a *Approvals) checkWayOut(actor sessions.Actor, i sessions.Interaction, st
 	}
 	own, err := a.Limits(actor.Profiles...)
 	if err == nil && own.Sandbox {
-		return fault.Forbidden.Errorf("the caller's profile requires the sandbox, so somebody else has to approve a command outside it")
+		return fault.Forbidden.Errorf("your profile requires the sandbox, so somebody else has to approve a command outside it")
 	}
 	return err
 }

@@ -119,7 +119,7 @@ func (s *Store) attachFile(sessionID string, input protocol.AttachmentInput, dat
 	}
 	// The claim keeps the purge of another session from taking the blob before this one refers to it.
 	if !blobs.Valid(file.BlobID) || !s.blobs.Claim(file.BlobID) {
-		return file, fault.NotFound.Errorf("there is no blob %.64q: attach the file again", file.BlobID)
+		return file, fault.NotFound.Errorf("the attached file %.12q is not stored here: attach it again", file.BlobID)
 	}
 	file.Bytes, err = s.sizeOf(file.BlobID)
 	file.Path = s.pathOf(sessionID, file)

@@ -11,6 +11,7 @@ import (
 
 	"switchboard/backend/builtin/history"
 	"switchboard/backend/builtin/model"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
 
@@ -111,7 +112,7 @@ func (c *conversation) compact(ctx context.Context, request model.Request, curre
 		}
 	}
 	if err != nil {
-		event.Error = sessions.Cut(err.Error(), 2000)
+		event.Error = sessions.Cut(fault.Text(err), 2000)
 	}
 	if err := cmp.Or(c.journal.Emit(sessions.CompactionFinished, sessions.Payload{Compaction: &event}), err); err != nil {
 		return current, err

@@ -74,7 +74,7 @@ func allOr(p protocol.CommitParams, err error) (git.Selection, error) {
 		return git.Selection{All: true}, nil
 	}
 	return git.Selection{}, fmt.Errorf("without a snapshot the session's changes cannot be told from others, "+
-		"so only all can be committed: %w", err)
+		"so a commit can only take every file: %w", err)
 }
 
 func (c *Checkouts) endCommit(ctx context.Context, s sessions.Session, parts []git.Part) {

@@ -147,7 +147,7 @@ func (c *Checkouts) List(ctx context.Context, actor sessions.Actor) ([]protocol.
 		}
 		state, err := stateOf(ctx, w)
 		if listed.State = &state; err != nil {
-			listed.State, listed.Problem = nil, err.Error()
+			listed.State, listed.Problem = nil, fault.Text(err)
 		}
 		all = append(all, listed)
 	}

@@ -40,7 +40,7 @@ func (l *Lifecycle) purgeExpired(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return l.purgeUnchanged(ctx, expired, "it was in the trash for trash_time")
+	return l.purgeUnchanged(ctx, expired, "its time in the trash was over")
 }
 
 func (l *Lifecycle) purgeUnused(ctx context.Context, inUse InUse) error {
@@ -56,7 +56,7 @@ func (l *Lifecycle) purgeUnused(ctx context.Context, inUse InUse) error {
 	}
 	open := inUse(ctx, empty)
 	empty = slices.DeleteFunc(empty, func(s sessions.Session) bool { return slices.Contains(open, s.ID) })
-	return l.purgeUnchanged(ctx, empty, "it was empty for empty_session_time")
+	return l.purgeUnchanged(ctx, empty, "it was never used")
 }
 
 // purgeUnchanged purges those of some sessions to which nothing has happened since they were read.

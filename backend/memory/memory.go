@@ -37,7 +37,7 @@ func (s *Store) Get(ctx context.Context, id string) (m protocol.Memory, err erro
 }
 
 func missing(id string) error {
-	return fault.NotFound.Errorf("there is no memory %.80q: list the memories to see their ids", id)
+	return fault.NotFound.Errorf("there is no memory %.80q: it may have been forgotten", id)
 }
 
 func (t *transaction) horizon() sql.NamedArg {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"switchboard/internal/fault"
 	"switchboard/internal/yamlfile"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -34,7 +35,7 @@ type manifest struct {
 // broken returns a plugin that does nothing but show its fault.
 func broken(dir, file string, err error) *plugin {
 	p := newPlugin(dir, file, manifest{})
-	p.Fault = strings.Join(strings.Fields(err.Error()), " ")
+	p.Fault = strings.Join(strings.Fields(fault.Text(err)), " ")
 	return p
 }
 

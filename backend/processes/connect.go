@@ -42,7 +42,7 @@ func (ps *Processes) Connect(ctx context.Context, actor sessions.Actor, p protoc
 	defer cancel()
 	server, err := sandbox.Reach(ctx, listener.Network, listener.Reach())
 	if fault.KindOf(err) == fault.Internal {
-		err = fault.Busy.Errorf("port %d takes no connection: %v", p.Port, err)
+		err = fault.Busy.Errorf("port %d takes no connection (%v): see whether its server is still running", p.Port, err)
 	}
 	if err != nil {
 		return nil, err

@@ -80,7 +80,7 @@ func (sc *Scripts) List(ctx context.Context, _ sessions.Actor, p protocol.Sessio
 	}
 	config, err := git.ReadWorktreeConfig(head.Session.Origin())
 	if err != nil {
-		result.Problem = err.Error()
+		result.Problem = fault.Text(err)
 	}
 	begun := sc.options.Terminals.Scripts(p.SessionID)
 	for _, command := range config.Run {

@@ -10,6 +10,7 @@ import (
 	"switchboard/backend/builtin/tools"
 	"switchboard/backend/live"
 	"switchboard/backend/workspace"
+	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -99,7 +100,7 @@ func (sh *Shell) execute(ctx context.Context, c *call) error {
 		c.show(sessions.ToolCompleted, output)
 		return nil
 	}
-	c.show(sessions.ToolFailed, strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+err.Error(), "\n"))
+	c.show(sessions.ToolFailed, strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+fault.Text(err), "\n"))
 	if c.Turn.Shell.Setup {
 		return fmt.Errorf("the worktree's set-up command failed%s: %w", map[bool]string{true: " in the sandbox"}[c.inside], err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/tools"
+	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -58,7 +59,7 @@ func (r *run) gate(step sessions.Step, agentName string) (result, error) {
 			}
 		}
 		if failed != nil {
-			return fail, strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+failed.Error(), "\n"), err
+			return fail, strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+fault.Text(failed), "\n"), err
 		}
 		return pass, output, err
 	})

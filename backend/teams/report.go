@@ -101,7 +101,7 @@ func (t *Teams) Apply(ctx context.Context, actor sessions.Actor, p protocol.Appl
 	case !ownsWorktree(member, state.Session):
 		return none, fault.Invalid.Errorf("%s worked in the workspace itself, so its changes are there already", w.Name)
 	case slices.Contains([]sessions.Status{sessions.Working, sessions.Waiting}, member.Status):
-		return none, fault.Busy.Errorf("%s is still at work", w.Name)
+		return none, fault.Busy.Errorf("%s is still at work: wait for it, or stop the run", w.Name)
 	}
 	err = t.Sessions.Reserve(ctx, p.SessionID, func(_ context.Context, change live.Change) error {
 		if err := state.Session.CheckNotTrashed(); err != nil {

@@ -33,7 +33,7 @@ func (t *Teams) List(ctx context.Context, actor sessions.Actor, p protocol.Surve
 		if slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(ext)) && !strings.HasPrefix(file.Name(), ".") {
 			listed := protocol.ListedWorkflow{Name: strings.TrimSuffix(file.Name(), ext), Steps: []sessions.Step{}}
 			if w, err := all.readWorkflow(dir, listed.Name); err != nil {
-				listed.Fault = err.Error()
+				listed.Fault = fault.Text(err)
 			} else {
 				listed.Description, listed.Steps = w.description, w.steps
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -84,7 +85,7 @@ func (r *run) converse(
 ) (answer string, broke bool, _ error) {
 	running(turnID)
 	if err := r.Turns.Tell(ctx, member, turnID, prompt); err != nil {
-		return err.Error(), true, cmp.Or(ctx.Err(), r.checkGoing())
+		return fault.Text(err), true, cmp.Or(ctx.Err(), r.checkGoing())
 	}
 	for {
 		next := r.Turns.NextEnd()
@@ -99,7 +100,7 @@ func (r *run) converse(
 		case turn.Status == sessions.Interrupted:
 			running(r.Turns.ContinuingID(turnID))
 			if _, err := r.Turns.Continue(ctx, sessions.System(), protocol.ContinueParams{SessionID: member, TurnID: turnID}); err != nil {
-				return err.Error(), true, r.checkGoing()
+				return fault.Text(err), true, r.checkGoing()
 			}
 			turnID = r.Turns.ContinuingID(turnID)
 			continue

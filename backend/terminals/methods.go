@@ -33,7 +33,7 @@ func (ts *Terminals) find(ctx context.Context, actor sessions.Actor, sessionID, 
 	if t := withID(open, id); t != nil {
 		return t, nil
 	}
-	return nil, fault.NotFound.Errorf("this session has no terminal %.64q", id)
+	return nil, fault.NotFound.Errorf("this session has no terminal %.64q: it may have been closed", id)
 }
 
 func withID(all []*terminal, id string) *terminal {

@@ -140,7 +140,7 @@ func (ts *Terminals) Check(actor sessions.Actor, s sessions.Session) error {
 // checkRoom is called with mu held.
 func (ts *Terminals) checkRoom(s sessions.Session) error {
 	if ts.stopped {
-		return fault.Busy.Errorf("the daemon is stopping")
+		return fault.Busy.Errorf("the daemon is stopping: try again once it is back")
 	}
 	if len(ts.open) >= perMachine {
 		return fault.Busy.Errorf("this machine has %d terminals, which is the limit: close one", perMachine)

@@ -134,7 +134,7 @@ func send(ctx context.Context, settings protocol.WebhookSettings, items []item) 
 	response, err := client.Do(request)
 	// Its own text holds the URL.
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return fault.Busy.Errorf("the webhook was not reached: %v", failure.Err)
+		return fault.Busy.Errorf("the webhook was not reached (%v): check its URL and this machine's network", failure.Err)
 	}
 	_ = response.Body.Close()
 	if response.StatusCode/100 != 2 {

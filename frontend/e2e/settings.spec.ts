@@ -70,7 +70,7 @@ test("an agent and a profile are added, changed and removed", async ({ page, dae
   await page.getByRole("combobox", { name: "Loosest mode" }).selectOption("ask");
   await field(page, "Only these tools").fill("teleport");
   await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText(/teleport.*mcp__SERVER__TOOL/);
+  await expect(page.getByRole("alert")).toContainText(/^Only these tools: .*teleport.*mcp__SERVER__TOOL/);
   await field(page, "Only these tools").fill("read\ngrep");
   await inspect(page, "settings-add-profile");
   await button(page, "Save").click();
@@ -141,7 +141,7 @@ test("an error that names a section of the settings leads there", async ({ page,
   await expect(page.getByRole("heading", { name: "Providers" })).toBeVisible();
 });
 
-test("a template and a skill are made and edited in the Library", async ({ page, daemon, open }) => {
+test("a template and a skill are made, edited and deleted in the Library", async ({ page, daemon, open }) => {
   const id = await daemon.session("Any");
   await open();
   await visit(page, "skills");
@@ -169,6 +169,11 @@ test("a template and a skill are made and edited in the Library", async ({ page,
   daemon.put(".switchboard/skills/notes/SKILL.md", "Broken by hand.");
   await expect(button(page, "Edit ~/.switchboard/skills/notes/SKILL.md")).toBeVisible();
   await inspect(page, "library-files");
+  await button(page, "Delete ~/.switchboard/skills/notes/SKILL.md").click();
+  await inspect(page, "library-delete");
+  await button(page, "Delete").click();
+  await expect(page.getByText("Not in use")).toBeHidden();
+  expect((await daemon.call("skill/list", {})).problems).toEqual([]);
   await open(id);
   await send(page, "/greet Ana");
   await expect(reply(page, "Goodbye Ana")).toBeVisible();

@@ -104,7 +104,7 @@ func (s Services) exportAudit(ctx context.Context, _ sessions.Actor, p protocol.
 		file.WriteString("\n]\n")
 	}
 	if file.Len() > heldLimit {
-		err = fault.TooLarge.Errorf("the audit is past the limit of 256 MiB for one file: narrow it, as with since")
+		err = fault.TooLarge.Errorf("the audit is past the limit of 256 MiB for one file: choose a shorter time, or fewer sessions")
 	}
 	if err == nil {
 		result.BlobID, err = s.Hub.Blobs.PutBrief(store.EverySession, func(w io.Writer) error {

@@ -43,7 +43,7 @@ func (m Machine) runCommand(ctx context.Context, _ sessions.Actor, p protocol.Ru
 		}
 		err = fault.NotFound.Errorf("there is no reply to copy yet")
 	case found.Source == "":
-		err = fault.NotFound.Errorf("no plugin has a command %.64q", p.Name)
+		err = fault.NotFound.Errorf("no plugin has the command /%.64s: list the plugins, or reload them", p.Name)
 	case found.Source != protocol.PluginCommand:
 		err = fault.Invalid.Errorf("/%s needs the agent: send it as a prompt", found.Name)
 	case !protocol.Allows(restriction.PluginCommands):

@@ -10,7 +10,7 @@ import (
 
 func (s Services) join(ctx context.Context, actor sessions.Actor, p protocol.JoinParams) (protocol.JoinedHub, error) {
 	if s.Hub.Team {
-		return protocol.JoinedHub{}, hub.NeedsAgents(protocol.LinkJoin.Spec)
+		return protocol.JoinedHub{}, hub.NeedsAgents()
 	}
 	if err := s.CheckProfile(p.Profile); err != nil {
 		return protocol.JoinedHub{}, err

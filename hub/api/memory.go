@@ -88,7 +88,7 @@ func (m Machine) getMemory(ctx context.Context, actor sessions.Actor, p protocol
 		return protocol.MemoryResult{}, err
 	}
 	if hiddenFrom(actor, found) {
-		return protocol.MemoryResult{}, fault.NotFound.Errorf("there is no memory %.64q", p.MemoryID)
+		return protocol.MemoryResult{}, fault.NotFound.Errorf("there is no memory %.64q: it may have been forgotten", p.MemoryID)
 	}
 	return protocol.MemoryResult{Memory: found}, nil
 }

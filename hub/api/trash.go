@@ -24,8 +24,8 @@ func (s Services) emptyTrash(
 	}
 	result.Problems = []string{}
 	note := func(err error) {
-		if err != nil && fault.KindOf(err) != fault.NotFound && !slices.Contains(result.Problems, err.Error()) {
-			result.Problems = append(result.Problems, err.Error())
+		if err != nil && fault.KindOf(err) != fault.NotFound && !slices.Contains(result.Problems, fault.Text(err)) {
+			result.Problems = append(result.Problems, fault.Text(err))
 		}
 	}
 	for _, session := range trashed {

@@ -41,7 +41,7 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 		line.Leave(ctx)
 	}
 	if err := wait(); err != nil {
-		return nil, f.explain(ctx, machineID, call.Spec, err)
+		return nil, f.explain(ctx, machineID, err)
 	}
 	if upload != "" {
 		f.removeUpload(ctx, upload)
@@ -61,19 +61,19 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 func (f *Fleet) OpenStream(machineID string) (net.Conn, error) {
 	link := f.linkOf(machineID)
 	if link == nil {
-		return nil, fault.MachineOffline.Errorf("the machine is offline")
+		return nil, fault.MachineOffline.Errorf("the machine is offline: try again when it is back")
 	}
 	return link.Peer.OpenStream()
 }
 
-func (f *Fleet) explain(ctx context.Context, machineID string, spec protocol.Spec, err error) error {
+func (f *Fleet) explain(ctx context.Context, machineID string, err error) error {
 	dropped, isDrop := errors.AsType[*jsonrpc.Disconnected](err)
 	switch {
 	case !isDrop:
 		return err
 	case dropped.Sent:
-		return fault.OutcomeUnknown.Errorf("the link to the machine dropped, so %s may or may not have been done: "+
-			"repeat it once the machine is back", spec.Name)
+		return fault.OutcomeUnknown.Errorf("the link to the machine dropped, so this may or may not have been done: " +
+			"check once the machine is back, and repeat it if need be")
 	}
 	return f.offline(ctx, machineID, "nothing was sent to it")
 }

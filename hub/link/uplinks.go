@@ -197,7 +197,7 @@ func (u *Uplinks) redeem(ctx context.Context, p protocol.JoinParams) (*uplink, e
 	u.changing.Lock()
 	defer u.changing.Unlock()
 	if u.closed {
-		return nil, fault.Busy.Errorf("the daemon is stopping")
+		return nil, fault.Busy.Errorf("the daemon is stopping: try again once it is back")
 	}
 	name := cmp.Or(p.Name, u.hub.Self().Name)
 	// A credential that the hub has issued must be kept, even if the caller goes.
@@ -232,7 +232,7 @@ func (u *Uplinks) SetTerminals(_ context.Context, _ sessions.Actor, p protocol.S
 	u.changing.Lock()
 	defer u.changing.Unlock()
 	if u.closed {
-		return none, fault.Busy.Errorf("the daemon is stopping")
+		return none, fault.Busy.Errorf("the daemon is stopping: try again once it is back")
 	}
 	link, err := u.named(p.Hub)
 	if err == nil && link.Terminals != p.Allowed {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -25,12 +27,28 @@ func TestTheEndOfAContextIsPutInPlainWords(t *testing.T) {
 	}
 }
 
+func TestTheSystemsErrorsNameNoSystemCall(t *testing.T) {
+	address := &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 7433}
+	dial := func(cause error) error { return &net.OpError{Op: "dial", Net: "tcp", Addr: address, Err: cause} }
+	for want, cause := range map[string]error{
+		"/work: permission denied":                               &fs.PathError{Op: "lstat", Path: "/work", Err: fs.ErrPermission},
+		"gh is not on the PATH":                                  &exec.Error{Name: "gh", Err: exec.ErrNotFound},
+		"127.0.0.1:7433: connection refused":                     dial(os.NewSyscallError("connect", errors.New("connection refused"))),
+		"127.0.0.1:7433: it did not answer in time":              dial(os.ErrDeadlineExceeded),
+		"the name hub.test could not be looked up: no such host": dial(&net.DNSError{Name: "hub.test", Err: "no such host"}),
+	} {
+		if got := Text(fmt.Errorf("it failed (%w)", cause)); got != "it failed ("+want+")" {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
+	}
+}
+
 var (
 	// refusal matches the text of a call of Errorf, which may be several literals joined by +.
 	refusal = regexp.MustCompile(`fault\.\w+\.Errorf\(((?:"(?:[^"\\]|\\.)*"\s*\+?\s*)+)`)
 	// command matches what the window shows as something to type.
 	command = regexp.MustCompile("`[^`]*`")
-	jargon  = regexp.MustCompile(` --[a-z]|\bthe param (%s|\w+) is missing`)
+	jargon  = regexp.MustCompile(` --[a-z]|\bthe param (%s|\w+) is missing|\bthe caller\b|\bno blob\b`)
 )
 
 // The window shows these messages too, so a flag is named only as part of a whole command.

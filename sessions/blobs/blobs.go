@@ -97,7 +97,7 @@ func (s *Store) File(id string) (io.ReadSeekCloser, error) {
 			}
 		}
 	}
-	return nil, fault.NotFound.Errorf("there is no blob %.64q", id)
+	return nil, fault.NotFound.Errorf("the image, file or output %.12q is not stored here: it may have been erased with its session", id)
 }
 
 // Get reads a blob.

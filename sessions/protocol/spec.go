@@ -123,7 +123,8 @@ func All() []Spec {
 // CheckRole refuses an actor whose role is too low.
 func (s Spec) CheckRole(actor sessions.Actor) error {
 	if !actor.Role.Includes(s.Role) {
-		return fault.Forbidden.Errorf("%s needs the role %s, and the caller has the role %s", s.Name, s.Role, actor.Role)
+		return fault.Forbidden.Errorf("this needs the role %s, and this device has the role %s: ask an admin of the hub",
+			s.Role, actor.Role)
 	}
 	return nil
 }
@@ -140,7 +141,7 @@ func (s Spec) Check(actor sessions.Actor) error {
 	}
 	if s.Profile == PastProfile && len(actor.Profiles) > 0 {
 		names := strings.Join(actor.Profiles, " and ")
-		return fault.Forbidden.Errorf("%s would reach past the profile %s, which restricts the caller", s.Name, names)
+		return fault.Forbidden.Errorf("the profile %s does not allow this from here: ask someone who is not under it", names)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ const (
 	unviewedPace = 10 * time.Millisecond
 )
 
-var errClosed = errors.New("the daemon is stopping")
+var errClosed = errors.New("the daemon is stopping: try again once it is back")
 
 // A job is one write. Its work may run twice, the first time in a transaction that is rolled back.
 type job struct {

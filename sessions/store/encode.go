@@ -20,7 +20,7 @@ func Encode(e sessions.Event, epoch string) (Record, error) {
 		}
 	}
 	if len(data) > sessions.EventLimit {
-		return Record{}, fault.TooLarge.Errorf("an event of %d bytes is past the limit of 8 MiB", len(data))
+		return Record{}, fault.TooLarge.Errorf("a record of %d bytes is past the limit of 8 MiB", len(data))
 	}
 	return Record{Event: e, Data: data, Epoch: epoch, Own: true}, nil
 }

@@ -108,7 +108,7 @@ func (s *Store) Sessions(ctx context.Context, filter Filter, cursor string, limi
 	where := filter.condition()
 	if cursor != "" {
 		if _, err := s.Head(ctx, cursor); fault.KindOf(err) == fault.NotFound {
-			return nil, "", fault.Invalid.Errorf("the cursor is not one that session/list gave, or is out of date: list from the start")
+			return nil, "", fault.Invalid.Errorf("the cursor is not one that this list gave, or is out of date: list from the start")
 		}
 		where.and(`(s.created, s.id) < (SELECT created, id FROM sessions WHERE id = ?)`, cursor)
 	}

@@ -183,7 +183,7 @@ const (
 	useMode    = "choose the session's mode instead"
 	useName    = "rename the session instead"
 	useHistory = "go back or fork in Switchboard, or import the session, instead"
-	useLogin   = "use `switchboard agents login` instead"
+	useLogin   = "log in on the Agents page, or with `switchboard agents login`, instead"
 	useSession = "start a session in that folder instead"
 	useOwn     = "use it in the agent's own terminal instead"
 )

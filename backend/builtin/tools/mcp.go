@@ -15,6 +15,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"switchboard/internal/fault"
 	"switchboard/internal/proc"
 )
 
@@ -155,7 +156,7 @@ func (s *Server) announcesChanges() bool {
 
 // withoutURL keeps a server's address, which may hold a secret, out of the transcript.
 func withoutURL(err error) error {
-	return errors.New(regexp.MustCompile(`https?://[^\s"]+`).ReplaceAllString(err.Error(), "its URL"))
+	return errors.New(regexp.MustCompile(`https?://[^\s"]+`).ReplaceAllString(fault.Text(err), "its URL"))
 }
 
 func (s *Server) transport(stderr io.Writer) (mcp.Transport, error) {

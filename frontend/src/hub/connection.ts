@@ -93,7 +93,8 @@ export class Connection {
 
   /** Opens the byte stream that a method has offered. It ends with the socket. */
   stream({ ticket }: StreamResult, reader: Reader) {
-    if (!this.#open || !this.#streams) throw new HubError("machine_offline", "Not connected to the hub.");
+    if (!this.#open || !this.#streams)
+      throw new HubError("machine_offline", "Not connected to the hub. Try again once it is back.");
     const stream = this.#streams.open(reader);
     stream.write(new TextEncoder().encode(`${ticket}\n`));
     return stream;
@@ -191,7 +192,9 @@ export class Connection {
     clearInterval(this.#heartbeat);
     this.#clearDeadline();
     for (const call of this.#pending.values()) {
-      call.reject(new HubError("outcome_unknown", "The connection dropped before the hub answered."));
+      call.reject(
+        new HubError("outcome_unknown", "The connection dropped before the hub answered. Check whether this was done."),
+      );
     }
     this.#pending.clear();
   }

@@ -82,6 +82,8 @@ async function redeem(code: string, name: string): Promise<string> {
     method: "POST",
     headers: { Authorization: `Bearer ${code}` },
     body: JSON.stringify({ protocol: 1, name }),
+  }).catch(() => {
+    throw new Error("The hub could not be reached.");
   });
   if (!response.ok) throw await fromResponse(response);
   return (await response.json()).token;

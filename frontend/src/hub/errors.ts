@@ -18,7 +18,9 @@ export interface WireError {
 export const fromWire = (error: WireError) => new HubError(error.data?.kind ?? "internal", error.message);
 
 export async function fromResponse(response: Response) {
-  const fallback = { message: `The hub answered with status ${response.status}.` };
+  const fallback = {
+    message: `The hub answered with status ${response.status}. Try again, or check any proxy before it.`,
+  };
   return fromWire(await response.json().catch(() => fallback));
 }
 

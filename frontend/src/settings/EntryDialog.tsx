@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { messageOf } from "../hub/errors";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Field, Form } from "../ui/Form";
 import { Select } from "../ui/Select";
@@ -17,6 +18,14 @@ export interface EntryKind {
 
 export const useEntries = ({ key }: EntryKind) => (useSetting(key)?.value ?? {}) as Record<string, Entry | null>;
 
+/** A refusal begins with a key of config.yaml, which the form knows by a label. */
+function inFormWords(message: string, entryKey: string, fields: EntryField[]) {
+  const field = fields.find(({ key }) => message.startsWith(`${entryKey}.${key}: `));
+  return field
+    ? `${field.label}: ${message.slice(`${entryKey}.${field.key}: `.length)}`
+    : message.replace(`${entryKey}: `, "");
+}
+
 /** Changes the entry that is named, or else adds one. */
 export function EntryDialog({ kind, name, onClose }: { kind: EntryKind; name?: string; onClose(): void }) {
   const save = useSave();
@@ -28,7 +37,12 @@ export function EntryDialog({ kind, name, onClose }: { kind: EntryKind; name?: s
   async function submit() {
     const wanted = name ?? newName.trim();
     if (name === undefined && Object.hasOwn(entries, wanted)) throw new Error(`There is one named ${wanted} already.`);
-    await save(`${kind.key}.${wanted}`, edited(entry ?? {}, kind.fields, typed), entry);
+    const key = `${kind.key}.${wanted}`;
+    try {
+      await save(key, edited(entry ?? {}, kind.fields, typed), entry);
+    } catch (error) {
+      throw new Error(inFormWords(messageOf(error), key, kind.fields));
+    }
     onClose();
   }
   return (
