@@ -113,7 +113,8 @@ test("a commit takes what is ticked, and names what it leaves", async ({ page, d
   await button(dialog(page), "Commit").click();
   await expect(dialog(page).getByRole("alert")).toContainText("fix.txt changed since you looked");
   await expect(async () => {
-    await button(dialog(page), "Commit").click();
+    // A slow commit closes the dialog between two tries.
+    if (await dialog(page).isVisible()) await button(dialog(page), "Commit").click({ timeout: 3000 });
     await expect(dialog(page)).toBeHidden({ timeout: 3000 });
   }).toPass();
   expect(git("show", "--format=", "--name-only")).toBe("fix.txt\nnotes.md");
