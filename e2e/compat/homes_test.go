@@ -183,3 +183,26 @@ func TestEveryEarlierHomeOpensWholeAndCarriesOn(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEarlierHomeIsCheckedBackedUpAndRebuiltBeforeItsFirstStart(t *testing.T) {
+	for _, fixture := range fixtures(t) {
+		t.Run(filepath.Base(fixture), func(t *testing.T) {
+			m := unpack(t, fixture, "hub")
+			before, err := os.ReadFile(m.Home.Path("switchboard.db"))
+			must(t, err)
+			report, err := daemon.CheckLogs(t.Context(), m.Home)
+			must(t, err)
+			equal(t, "what a replay of the log finds wrong", fmt.Sprint(report.Stale, report.Own, report.Mirrored), "[] [] []")
+			_, err = daemon.Backup(t.Context(), m.Home, filepath.Join(m.UserHome, "backup"))
+			must(t, err)
+			after, err := os.ReadFile(m.Home.Path("switchboard.db"))
+			must(t, err)
+			equal(t, "whether the database is as it was", slices.Equal(after, before), true)
+
+			must(t, daemon.Rebuild(t.Context(), m.Home))
+			rebuilt, err := daemon.CheckLogs(t.Context(), m.Home)
+			must(t, err)
+			equal(t, "the report after a rebuild", rebuilt, report)
+		})
+	}
+}

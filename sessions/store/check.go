@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"switchboard/internal/database"
 )
@@ -22,7 +21,7 @@ type Report struct {
 }
 
 // Check verifies a database, which may be in use unless it is alone, and compares it with a replay of its log.
-// It changes nothing, and needs room for two copies in the folder for temporary files.
+// It changes nothing, and needs room for two copies in the folder for temporary files, or three if its format is an earlier one.
 func Check(ctx context.Context, path string, alone bool) (r Report, _ error) {
 	dir, err := os.MkdirTemp("", "switchboard-check-")
 	if err != nil {
@@ -43,6 +42,9 @@ func Check(ctx context.Context, path string, alone bool) (r Report, _ error) {
 	}
 	if err := database.Read(database.URI(snapshot, ""), func(db *sql.DB) error { return dropUnlisted(ctx, db) }); err != nil {
 		return r, err
+	}
+	if err := upgradeAtRest(ctx, snapshot); err != nil {
+		return r, fmt.Errorf("upgrading a copy of it: %w", err)
 	}
 	err = replay(ctx, snapshot, filepath.Join(dir, "replayed.db"), func(db *sql.DB) (err error) {
 		if r.Stale, err = differing(ctx, db); err != nil {
@@ -67,23 +69,15 @@ func differing(ctx context.Context, db *sql.DB) (tables []string, _ error) {
 		if table == "search" {
 			ours, theirs = "new_terms", "old_terms"
 		}
-		// A database of an earlier format has fewer.
-		columns, err := database.Column(ctx, db, `SELECT name FROM pragma_table_info('`+table+`', 'old')`)
-		if err != nil {
-			return nil, err
-		}
-		switch table {
-		case "search":
-			columns = []string{"*"}
-		case "sessions":
+		if table == "sessions" {
 			// Whether a row counts the text that is streaming depends on which events shared a commit.
 			const settled = ` WHERE key NOT IN (SELECT session FROM main.deltas))`
 			ours, theirs = `(SELECT * FROM `+ours+settled, `(SELECT * FROM `+theirs+settled
 		}
 		var differs bool
 		if err := db.QueryRowContext(ctx, fmt.Sprintf(`SELECT (SELECT count(*) FROM %[1]s) != (SELECT count(*) FROM %[2]s)
-			OR EXISTS (SELECT %[3]s FROM %[1]s EXCEPT SELECT %[3]s FROM %[2]s)`,
-			ours, theirs, strings.Join(columns, ", "))).Scan(&differs); err != nil {
+			OR EXISTS (SELECT * FROM %[1]s EXCEPT SELECT * FROM %[2]s)`,
+			ours, theirs)).Scan(&differs); err != nil {
 			return nil, err
 		}
 		if differs {

@@ -25,8 +25,11 @@ func readTables() []string {
 }
 
 // Rebuild makes the read tables and the search index anew from the log, in a new file that then takes the place of the
-// database. Nobody may have that open. If it fails, nothing has changed.
+// database. Nobody may have that open. If it fails, nothing has changed but that an earlier format may have been upgraded.
 func Rebuild(ctx context.Context, path string) error {
+	if err := upgradeAtRest(ctx, path); err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp(filepath.Dir(path), durable.PartialPrefix)
 	if err != nil {
 		return err
@@ -134,7 +137,6 @@ func (s *Store) appendLog(ctx context.Context, old *sql.DB) error {
 }
 
 func carryOver(ctx context.Context, db *sql.DB) error {
-	// A database of an earlier format has fewer.
 	tables, err := database.Column(ctx, db, `SELECT name FROM pragma_table_list WHERE schema = 'old' AND type = 'table'
 		AND name IN (SELECT name FROM main.sqlite_schema)
 		AND name NOT IN ('events', 'deltas', 'goose_db_version', 'sqlite_schema')`)

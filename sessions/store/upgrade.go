@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"io/fs"
 
@@ -13,9 +14,30 @@ import (
 
 // CopyBeforeUpgrade returns where a later version copies the SQLite database at path before it migrates that from this one's format.
 func CopyBeforeUpgrade(path string) string {
+	return database.CopyPath(path, int64(sqliteFormat()))
+}
+
+func sqliteFormat() int {
 	// The folder is embedded.
 	known, _ := fs.ReadDir(migrations, "migrations")
-	return database.CopyPath(path, int64(len(known)))
+	return len(known)
+}
+
+// upgradeAtRest migrates a SQLite database that nobody has open. One that is up to date is only read.
+func upgradeAtRest(ctx context.Context, path string) error {
+	var format int
+	err := database.Read(database.ReadOnly(path, true), func(db *sql.DB) error {
+		if err := database.CheckFormat(ctx, db, migrations); err != nil {
+			return err
+		}
+		return db.QueryRowContext(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&format)
+	})
+	if err != nil || format == sqliteFormat() {
+		return err
+	}
+	return database.Read(database.URI(path, "_pragma=secure_delete(ON)&_pragma=synchronous(FULL)"), func(db *sql.DB) error {
+		return migrate(ctx, db, path)
+	})
 }
 
 // TryUpgrade runs the migrations that the database lacks, and takes them back. It tries nothing while another hub is
