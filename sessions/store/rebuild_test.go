@@ -22,7 +22,7 @@ import (
 
 // lived returns a store with much in it that no log tells.
 func lived(t *testing.T) (*Store, string) {
-	path := filepath.Join(t.TempDir(), "a b?c#d%41.db")
+	path := filepath.Join(t.TempDir(), oddName()+".db")
 	s := must(Open(t.Context(), path))
 	check(t, errors.Join(s.NameMachine("m1", "laptop"), s.SetSetting("rules", "kept"), s.AddInvite(Invite{Hash: "h", Expires: time.Now()})))
 	for seed := range uint64(6) {

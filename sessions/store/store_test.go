@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -33,7 +34,7 @@ func check(t *testing.T, err error) {
 
 func open(t *testing.T) *Store {
 	// The folder's name must not be read as part of a URL.
-	dir := filepath.Join(t.TempDir(), "a b?c#d%41")
+	dir := filepath.Join(t.TempDir(), oddName())
 	check(t, os.Mkdir(dir, 0o700))
 	s := must(Open(t.Context(), filepath.Join(dir, "test.db")))
 	t.Cleanup(func() { check(t, s.Close()) })
@@ -116,4 +117,12 @@ func TestCommitsAreSynced(t *testing.T) {
 	if level != 2 {
 		t.Errorf("synchronous is %d, want 2 (FULL)", level)
 	}
+}
+
+// oddName has the characters that mean something in a URI, as far as the system lets a file have them.
+func oddName() string {
+	if runtime.GOOS == "windows" {
+		return "a bc#d%41"
+	}
+	return "a b?c#d%41"
 }
