@@ -30,6 +30,7 @@ type connection struct {
 	hub    *Server
 	socket *jsonrpc.Socket
 	peer   *jsonrpc.Peer
+	site   Site
 	remote string
 	origin *origin
 	// reads holds a token for each read that runs.
@@ -44,7 +45,7 @@ type connection struct {
 	following map[string]func()
 }
 
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, site Site) {
 	s.open.RLock()
 	closed := s.ctx.Err() != nil
 	if !closed {
@@ -62,7 +63,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c := &connection{
-		hub: s, remote: r.RemoteAddr, socket: jsonrpc.NewSocket(conn, s.Heartbeat), origin: originOf(r),
+		hub: s, site: site, remote: r.RemoteAddr, socket: jsonrpc.NewSocket(conn, s.Heartbeat), origin: originOf(r),
 		watching: func() {}, following: map[string]func(){}, reads: make(chan struct{}, readsAtOnce),
 	}
 	c.socket.SetReadLimit(strangerBytes)
@@ -197,7 +198,7 @@ func (c *connection) initialize(p protocol.InitializeParams) (none protocol.Init
 		return none, func() { c.dismiss(websocket.StatusPolicyViolation, "initialize was refused") }, err
 	}
 	host, _, _ := net.SplitHostPort(c.remote)
-	c.actor, actor.Remote = &actor, !invite.IsLoopback(host)
+	c.actor, actor.Remote = &actor, c.site.Proxied || !invite.IsLoopback(host)
 	c.origin.declare(p.Marker)
 	c.deadline.Stop()
 	c.socket.SetReadLimit(protocol.MessageLimit)

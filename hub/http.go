@@ -24,6 +24,8 @@ type Site struct {
 	Origins []string
 	// Tunnels also admits any port of loopback, where the near end of an SSH tunnel is.
 	Tunnels bool
+	// Proxied says that its callers are on other machines, even those that come from loopback.
+	Proxied bool
 }
 
 // admits checks a request's Host and Origin. A page of any site can send requests to an address
@@ -47,7 +49,7 @@ func (s *Server) handler(site Site) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", s.stored(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") }))
 	mux.HandleFunc("GET /metrics", s.stored(s.serveMetrics))
-	mux.HandleFunc("GET /ws", s.serveSocket)
+	mux.HandleFunc("GET /ws", func(w http.ResponseWriter, r *http.Request) { s.serveSocket(w, r, site) })
 	mux.HandleFunc("POST /redeem", s.stored(s.redeem))
 	mux.HandleFunc("POST /blobs", s.stored(s.postBlob))
 	mux.HandleFunc("PUT /blobs/{id}", s.stored(s.putBlob))

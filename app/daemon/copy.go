@@ -10,6 +10,7 @@ import (
 	"switchboard/backend/rules"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/push"
 	"switchboard/internal/durable"
 	"switchboard/sessions/blobs"
 	"switchboard/sessions/store"
@@ -57,7 +58,7 @@ func CopyStore(ctx context.Context, h homedir.Home, url string) (copied Copied, 
 	defer func() { err = errors.Join(err, to.Close()) }()
 	// Without the machine's id, the team hub takes a new one, so that this machine can join it.
 	return copied, to.CopyFrom(ctx, from, store.Cargo{
-		Settings: []string{rules.Setting, network.ChosenSetting, network.PortSetting},
+		Settings: []string{rules.Setting, network.ChosenSetting, network.PortSetting, push.KeysSetting, push.DevicesSetting},
 		From:     durable.Folder(h), Paths: []string{blobs.Folder, link.AsideFolder, network.CertificateFile},
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -43,6 +44,8 @@ type Options struct {
 	Model model.Model
 	// Demo, if set, answers demo/start with a link.
 	Demo func(context.Context) (string, error)
+	// PushTransport, if set, carries pushes in place of the transport that connects only to public addresses.
+	PushTransport http.RoundTripper
 	// Log is slog's default if nil.
 	Log *slog.Logger
 	// Ready, if set, is called once clients can connect.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"switchboard/app/homedir"
+	"switchboard/backend/attention"
 	"switchboard/backend/images"
 	"switchboard/backend/rules"
 	"switchboard/frontend"
@@ -15,7 +16,9 @@ import (
 	"switchboard/hub/auth"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/phone"
 	"switchboard/hub/preview"
+	"switchboard/hub/push"
 	"switchboard/hub/restart"
 	"switchboard/internal/durable"
 	"switchboard/internal/version"
@@ -28,6 +31,9 @@ type base struct {
 	rules    *rules.Book
 	fleet    *link.Fleet
 	network  *network.Listener
+	phone    *phone.Access
+	inbox    *attention.Inbox
+	push     *push.Pusher
 	loopback net.Listener
 }
 
@@ -41,13 +47,20 @@ func (d *daemon) newBase(ctx context.Context, files durable.Files, members auth.
 		MachineID: d.machineID, Team: d.postgres != nil, Version: version.Current, Store: d.store, Blobs: blobs.New(files),
 		OwnerToken: d.token, Members: members, Log: d.Log, CheckImage: checkImage,
 	}, d.Name)
+	listener := network.New(core, string(d.home), files, d.Network.Or(d.config.Network))
+	access := phone.New(core, files, listener)
+	inbox := attention.NewInbox(d.store, d.machineID, d.Log)
+	pusher, err := push.New(ctx, push.Options{Store: d.store, Inbox: inbox, Address: access.URL, Transport: d.PushTransport})
+	if err != nil {
+		return nil, err
+	}
 	loopback, err := core.Listen("127.0.0.1:0", "port")
 	if err != nil {
 		return nil, err
 	}
 	return &base{
 		hub: core, rules: book, fleet: link.NewFleet(core, book, files), loopback: loopback,
-		network: network.New(core, string(d.home), files, d.Network.Or(d.config.Network)),
+		network: listener, phone: access, inbox: inbox, push: pusher,
 	}, nil
 }
 
@@ -92,6 +105,7 @@ func (d *daemon) newFront(b *base, o frontOptions) *front {
 	uplinks := link.NewUplinks(router, b.rules)
 	services := api.Services{
 		Hub: router, Rules: b.rules, Network: b.network, Fleet: b.fleet, Uplinks: uplinks, Previews: &preview.Server{},
+		Phone: b.phone, Push: b.push,
 		Restart: o.restarter, Service: d.Service, Demo: d.Demo, Stop: o.stop, CheckProfile: o.checkProfile,
 		Home: string(d.home), Address: b.address(), Database: d.database(), StartedAt: time.Now().UTC(),
 	}
@@ -101,16 +115,28 @@ func (d *daemon) newFront(b *base, o frontOptions) *front {
 	return &front{base: b, server: server, uplinks: uplinks, previews: services.Previews}
 }
 
-// answer serves methods on loopback. stop ends that, the other listener and every connection.
+// answer serves methods on loopback. stop ends that, the other listeners and every connection.
 func (f *front) answer() (stop func()) {
 	_, port, _ := net.SplitHostPort(f.address())
 	stopLoopback := f.server.Serve(f.loopback, hub.Site{Origins: []string{"http://" + f.address(), "http://localhost:" + port}})
 	return func() {
+		f.phone.Close()
 		f.network.Close()
 		stopLoopback()
 		f.server.Close()
 		f.previews.Close()
 	}
+}
+
+// listen opens the listeners for other machines and for phones, and begins to push. The caller must close the pusher.
+func (f *front) listen(ctx context.Context) error {
+	if err := f.network.Start(ctx, f.server); err != nil {
+		return err
+	}
+	if err := f.phone.Start(ctx, f.server); err != nil {
+		return err
+	}
+	return f.push.Start(ctx)
 }
 
 // database names a team hub's, and is "" for any other daemon.

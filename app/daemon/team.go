@@ -80,7 +80,8 @@ func (d *daemon) lead(ctx context.Context, stop func()) error {
 	if err := front.rules.KeepHubs(func(string) bool { return false }); err != nil {
 		return err
 	}
-	if err := front.network.Start(ctx, front.server); err != nil {
+	defer front.push.Close()
+	if err := front.listen(ctx); err != nil {
 		return err
 	}
 	// A hub that nobody can reach must not keep the lock from one that they could.

@@ -22,11 +22,6 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := ignoreState(d.home); err != nil {
 		return err
 	}
-	sender, err := webhook.Start(ctx, d.store, d.Log)
-	if err != nil {
-		return err
-	}
-	defer sender.Close()
 	registry := agents.New(string(d.home), d.config.agents(), d.store, d.Log)
 	defer registry.Close()
 	if d.Model != nil {
@@ -38,6 +33,10 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer base.close()
+	sender, err := webhook.New(ctx, d.store, base.inbox)
+	if err != nil {
+		return err
+	}
 	parts, err := d.newBackend(ctx, base, registry, credentials)
 	if err != nil {
 		return err
@@ -72,15 +71,20 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	defer front.answer()()
 	defer front.uplinks.Close()
-	// The sessions end while clients and hubs can still hear how.
+	defer front.push.Close()
+	defer sender.Close()
+	// The sessions end while clients, hubs, phones and the webhook can still hear how.
 	defer stopSessions()
 	if err := front.uplinks.Start(ctx); err != nil {
 		return err
 	}
-	if err := front.network.Start(ctx, front.server); err != nil {
+	if err := front.listen(ctx); err != nil {
 		return err
 	}
 	parts.Teams.Recover(ctx)
+	if err := sender.Start(ctx, places{front}); err != nil {
+		return err
+	}
 	if err := d.announce(front); err != nil {
 		return err
 	}

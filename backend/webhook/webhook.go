@@ -5,55 +5,77 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"net/url"
 	"slices"
 	"sync"
-	"time"
 
+	"switchboard/backend/attention"
 	"switchboard/internal/fault"
 	"switchboard/internal/setting"
-	"switchboard/sessions"
 	"switchboard/sessions/protocol"
-	"switchboard/sessions/store"
 )
 
-const (
-	settingName = "webhook"
-	// waitingLimit bounds what waits to be told. A message lists far fewer.
-	waitingLimit = 1000
-)
+const settingName = "webhook"
+
+// Places knows the hubs at which this machine's sessions are seen.
+type Places interface {
+	// Unread leaves out the turns that have been read on a hub that this machine has joined.
+	Unread(ctx context.Context, items []attention.Item) []attention.Item
+	// Origin returns the address at which a browser finds a session, or with no id the inbox.
+	Origin(ctx context.Context, sessionID string) string
+}
 
 // Sender is safe for concurrent use.
 type Sender struct {
-	store *store.Store
-	log   *slog.Logger
-	stop  context.CancelFunc
-	wake  chan struct{}
-	done  chan struct{}
+	store setting.Store
+	inbox *attention.Inbox
+
+	// changing is held to replace the courier, which is nil while there is no webhook or the sender does not run.
+	changing sync.Mutex
+	courier  *attention.Courier
+	running  bool
 
 	mu       sync.Mutex
+	places   Places
 	settings protocol.WebhookSettings
 	problem  string
-	waiting  []sessions.Event
 }
 
-// Start follows the log from now on. The caller must call Close.
-func Start(ctx context.Context, logs *store.Store, log *slog.Logger) (*Sender, error) {
-	s := &Sender{store: logs, log: log, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	if err := setting.Load(ctx, logs, settingName, &s.settings); err != nil {
+// New returns a sender that is not yet started.
+func New(ctx context.Context, store setting.Store, inbox *attention.Inbox) (*Sender, error) {
+	s := &Sender{store: store, inbox: inbox}
+	if err := setting.Load(ctx, store, settingName, &s.settings); err != nil {
 		return nil, fmt.Errorf("reading the webhook: %w", err)
 	}
-	ctx, s.stop = context.WithCancel(ctx)
-	logs.Listen(s.note)
-	go s.run(ctx)
 	return s, nil
 }
 
-// Close drops what has not been sent.
+// Start begins with what waits already. The caller must call Close.
+func (s *Sender) Start(ctx context.Context, places Places) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	s.mu.Lock()
+	s.places = places
+	s.mu.Unlock()
+	s.running = true
+	return s.follow(ctx)
+}
+
+func (s *Sender) follow(ctx context.Context) (err error) {
+	if s.running && s.current().URL != "" {
+		s.courier, err = s.inbox.Follow(ctx, "the webhook", s)
+	}
+	return err
+}
+
+// Close sends what has yet to be told, if it can.
 func (s *Sender) Close() {
-	s.stop()
-	<-s.done
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if s.courier != nil {
+		s.courier.Close()
+	}
+	s.courier, s.running = nil, false
 }
 
 // State describes the webhook.
@@ -68,17 +90,20 @@ func (s *Sender) State() protocol.Webhook {
 }
 
 // Configure replaces the settings. With no URL in them, the present one stays, unless off is set.
-func (s *Sender) Configure(next protocol.WebhookSettings, off bool) error {
-	next.URL, next.After = cmp.Or(next.URL, s.current().URL), cmp.Or(next.After, "30s")
+// A new URL is told of all that waits.
+func (s *Sender) Configure(ctx context.Context, next protocol.WebhookSettings, off bool) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	next.URL, next.After = cmp.Or(next.URL, s.current().URL), cmp.Or(next.After, attention.UsualDelay)
 	address, err := url.Parse(next.URL)
-	after, badDelay := time.ParseDuration(next.After)
+	_, badDelay := attention.ParseDelay(next.After)
 	switch {
 	case off:
 		next = protocol.WebhookSettings{}
 	case err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" || len(next.URL) > 2000:
 		return fault.Invalid.Errorf("the webhook needs a URL that begins with https:// or http://, of at most 2,000 bytes")
-	case badDelay != nil || after < 0:
-		return fault.Invalid.Errorf("%.40q is not a length of time: write one with its unit, such as 30s or 5m", next.After)
+	case badDelay != nil:
+		return badDelay
 	case next.Format == "" && address.Host == "hooks.slack.com":
 		next.Format = protocol.SlackFormat
 	case !slices.Contains([]protocol.WebhookFormat{"", protocol.NtfyFormat, protocol.SlackFormat, protocol.JSONFormat}, next.Format):
@@ -89,80 +114,30 @@ func (s *Sender) Configure(next protocol.WebhookSettings, off bool) error {
 	if err := setting.Save(s.store, settingName, next); err != nil {
 		return err
 	}
+	var forgetting error
+	if s.courier != nil && next.URL != s.current().URL {
+		forgetting = s.courier.Discard()
+		s.courier = nil
+	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.settings, s.problem = next, ""
-	s.signal()
+	s.mu.Unlock()
+	if s.courier == nil {
+		return cmp.Or(s.follow(context.WithoutCancel(ctx)), forgetting)
+	}
+	s.courier.Changed()
 	return nil
+}
+
+// Terms is for the courier.
+func (s *Sender) Terms() attention.Terms {
+	settings := s.current()
+	after, _ := attention.ParseDelay(settings.After)
+	return attention.Terms{After: after, Completed: settings.Completed}
 }
 
 func (s *Sender) current() protocol.WebhookSettings {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.settings
-}
-
-func (s *Sender) signal() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
-
-// note is called by the store's commit.
-func (s *Sender) note(records []store.Record) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.settings.URL == "" {
-		return
-	}
-	for i := range records {
-		switch e := records[i].Event; {
-		case !records[i].Own:
-		case e.Type == sessions.InteractionResolved:
-			s.waiting = slices.DeleteFunc(s.waiting, func(w sessions.Event) bool {
-				return w.Payload.Interaction != nil && w.Payload.Interaction.ID == e.Payload.Interaction.ID
-			})
-		case e.Type == sessions.InteractionRequested, len(newsIn(e)) > 0,
-			e.Type == sessions.TurnFinished && e.Payload.Turn.Status != sessions.Canceled &&
-				(s.settings.Completed || e.Payload.Turn.Status != sessions.Completed):
-			if len(s.waiting) < waitingLimit {
-				e.Time = time.Now()
-				s.waiting = append(s.waiting, e)
-				s.signal()
-			}
-		}
-	}
-}
-
-// run sends one message for all that is due, so that a burst is told of once.
-func (s *Sender) run(ctx context.Context) {
-	defer close(s.done)
-	for {
-		due, next := s.takeDue()
-		if items := s.describe(ctx, due); items != nil {
-			s.deliver(ctx, items)
-		}
-		select {
-		case <-s.wake:
-		case <-next:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// takeDue returns all that waits, if the oldest has waited its time, and otherwise when that will be.
-func (s *Sender) takeDue() (due []sessions.Event, next <-chan time.Time) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.waiting) == 0 {
-		return nil, nil
-	}
-	after, _ := time.ParseDuration(s.settings.After)
-	if left := time.Until(s.waiting[0].Time.Add(after)); left > 0 {
-		return nil, time.After(left)
-	}
-	due, s.waiting = s.waiting, nil
-	return due, nil
 }

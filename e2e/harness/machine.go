@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +28,8 @@ type Machine struct {
 	Env []string
 	// Attributes, unless nil, are those with which Start runs the daemon.
 	Attributes *syscall.SysProcAttr
+	// PushTransport, unless nil, carries the pushes of a daemon that StartHere runs.
+	PushTransport http.RoundTripper
 	// Process is the daemon that Start ran last.
 	Process *os.Process
 
@@ -125,7 +128,8 @@ func (m *Machine) StartHere(name string) *Machine {
 	go func() {
 		defer close(exited)
 		defer func() { _ = log.Close() }()
-		if err := daemon.Serve(ctx, m.Home, daemon.Options{Name: name, Log: slog.New(slog.NewTextHandler(log, nil))}); err != nil {
+		options := daemon.Options{Name: name, Log: slog.New(slog.NewTextHandler(log, nil)), PushTransport: m.PushTransport}
+		if err := daemon.Serve(ctx, m.Home, options); err != nil {
 			m.T.Error(err)
 		}
 	}()
@@ -172,6 +176,13 @@ func (m *Machine) signal(signal syscall.Signal) {
 func (m *Machine) Locate(context.Context) (client.Endpoint, error) {
 	address, err := m.Home.Address()
 	return client.Endpoint{URL: address.URL, Token: address.Token}, err
+}
+
+// Origin returns where a browser on the machine finds the running daemon.
+func (m *Machine) Origin() string {
+	address, err := m.Home.Address()
+	Must(m.T, err)
+	return "http" + strings.TrimSuffix(strings.TrimPrefix(address.URL, "ws"), "/ws")
 }
 
 // Put writes a file, at a path from the user's home.

@@ -56,6 +56,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/subscribe session/unsubscribe turn/get turn/list interaction/list model/list provider/list context/get " +
 		"session/tree session/locate session/search session/export session/stats cost/get workspace/state " +
 		"rule/list rule/preview audit/list audit/summary audit/export review/list " +
+		"push/get push/subscribe push/unsubscribe push/test " +
 		"memory/status memory/list memory/get memory/why skill/list command/list plugin/list plugin/footer profile/list config/get sandbox/status " +
 		"changes/list changes/diff changes/file git/status worktree/list team/list team/get access/get pull/get pull/log " +
 		"budget/get budget/today schedule/list "
@@ -64,7 +65,7 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"session/navigate session/label session/ask session/fork session/clone session/import agent/sessions agent/import " +
 		"session/delete session/restore session/purge trash/empty " +
 		"rule/add rule/addAll rule/remove rule/suggest rule/offers rule/project rule/propose audit/report review/read review/continue session/switchAccount turn/continue agent/resume " +
-		"pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
+		"push/looking pull/refresh pull/hand pull/dismiss pull/watch session/createFrom " +
 		"memory/add memory/forget memory/promote memory/relax memory/summarize skill/draft skill/save template/save library/read library/edit library/delete workspace/trust command/run " +
 		"workspace/read changes/discard changes/undoDiscard changes/comment rewind/preview rewind/undo git/draft git/commit git/push git/pullRequest git/merge worktree/remove shell/run team/start team/init team/apply " +
 		"budget/set schedule/add schedule/update schedule/run schedule/remove " +
@@ -72,9 +73,10 @@ func TestEveryMethodAgainstEveryRole(t *testing.T) {
 		"process/list process/listAll process/log process/stop port/connect preview/open script/list script/start script/stop worktree/config worktree/init "
 	admin := operator + "hub/stop hub/checkRestart hub/restart hub/cancelRestart service/status service/install service/uninstall hub/listen agent/addAccount agent/install agent/login ticket/create invite/create invite/list invite/cancel device/list device/revoke " +
 		"machine/rename machine/dismiss machine/forget link/join link/leave link/setTerminals provider/save provider/remove model/setDefault model/setWindow demo/start " +
+		"phone/get phone/useTailscale phone/useDomain phone/turnOff phone/test " +
 		"webhook/get webhook/configure webhook/test memory/configure plugin/reload config/set config/read config/write config/reload config/setDefaultMode"
 	for role, allowed := range map[sessions.Role]string{
-		sessions.Viewer: viewer, sessions.Operator: operator, sessions.Admin: admin, sessions.Machine: "link/open link/append link/discard link/purge link/subscribed link/close",
+		sessions.Viewer: viewer, sessions.Operator: operator, sessions.Admin: admin, sessions.Machine: "link/open link/append link/discard link/purge link/subscribed link/read link/close",
 	} {
 		var o *harness.Operator
 		if role == sessions.Machine {

@@ -89,7 +89,7 @@ func TestAUsageLimitHoldsThatAgentsQueues(t *testing.T) {
 }
 
 func TestTheWebhookTellsOfWhatStaysUnanswered(t *testing.T) {
-	_, s := begin(t, params{"name": "<!channel> deploy"})
+	m, s := begin(t, params{"name": "<!channel> deploy"})
 	bodies := make(chan string, 16)
 	var failures atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -109,9 +109,13 @@ func TestTheWebhookTellsOfWhatStaysUnanswered(t *testing.T) {
 	id := s.Send("parallel 3\nfail broke").TurnID
 	s.Pending(3)
 	s.Answer("approve")
+	var lines []string
+	for _, request := range s.Pending(2) {
+		lines = append(lines, "Session "+s.ID[28:]+" on laptop needs an approval "+m.Origin()+"/#/inbox/"+s.ID+"/"+request.ID)
+	}
 	failures.Store(1)
 	configure(params{"after": "0s"})
-	equal(t, "one message, after a retry", <-bodies, strings.Repeat("\nSession "+s.ID[28:]+" on laptop needs an approval", 2)[1:])
+	equal(t, "one message, after a retry", <-bodies, strings.Join(lines, "\n"))
 
 	configure(params{"after": "0s", "format": "slack", "details": true})
 	s.Do("interaction/resolveAll", params{"decision": "approve"})

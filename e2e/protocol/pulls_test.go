@@ -59,6 +59,7 @@ func TestEachFailureAndCommentComesToTheInboxOnce(t *testing.T) {
 	t.Cleanup(server.Close)
 	harness.Get[struct{}](o, "webhook/configure", params{"url": server.URL, "after": "0s"})
 	s := o.Create("scripted")
+	card := func() string { return " " + m.Origin() + "/#/inbox/" + s.ID + "/pull" }
 	failure := "Session " + s.ID[28:] + " on laptop has a failed check"
 	comment := "Session " + s.ID[28:] + " on laptop has a comment on its pull request"
 
@@ -67,7 +68,7 @@ func TestEachFailureAndCommentComesToTheInboxOnce(t *testing.T) {
 	equal(t, "the news", gists(news), []string{
 		"CI / test", "lin: Does this need a line in the changelog?", "ada: The rounding is off by a cent.", "ada: This can go below zero.",
 	})
-	equal(t, "the webhook", <-bodies, strings.Join([]string{failure, comment, comment, comment}, "\n"))
+	equal(t, "the webhook", <-bodies, strings.Join([]string{failure, comment, comment, comment}, card()+"\n")+card())
 	pull := s.Info().Pull
 	equal(t, "the state", []any{pull.State, pull.Checks, pull.Verdict}, []any{sessions.PullOpen, sessions.ChecksFailed, sessions.VerdictChanges})
 	clone := s.Made("session/clone", s.With())
@@ -86,7 +87,7 @@ func TestEachFailureAndCommentComesToTheInboxOnce(t *testing.T) {
 	equal(t, "the news during a second try", gists(s.News(1)), []string{news[3].Gist})
 	setCheck(gh, "COMPLETED", "FAILURE", 44)
 	s.News(2)
-	equal(t, "the webhook's second message", <-bodies, failure)
+	equal(t, "the webhook's second message", <-bodies, failure+card())
 
 	// The watch moves, and what has been told does not come again.
 	clone.Do("pull/watch")

@@ -901,6 +901,20 @@ export interface DismissParams {
   ids?: string[];
 }
 
+/** DomainParams says under which name to serve, and whom to ask for its certificate. */
+export interface DomainParams {
+  /** Such as hub.example.com. Its port 443 must lead to `listen` from the internet. */
+  domain: string;
+  /** HOST:PORT: ":443" unless told. */
+  listen?: string;
+  /** Where the authority may write about the certificate. */
+  email?: string;
+  /** The URL of the authority's ACME directory: Let's Encrypt's unless told. */
+  directory?: string;
+  /** Must be set, to accept the authority's terms of service. */
+  acceptTerms?: boolean;
+}
+
 /** DraftParams names a commit that is yet to be made. */
 export interface DraftParams {
   sessionId: string;
@@ -1344,6 +1358,7 @@ export interface Invite {
   join?: boolean;
   name?: string;
   profile?: string;
+  phone?: boolean;
   expiresAt: string;
 }
 
@@ -1356,6 +1371,8 @@ export interface InviteParams {
   name?: string;
   /** An execution profile that restricts the device. Each machine that it is to work on must define it. */
   profile?: string;
+  /** Give the link the address of `phone/get`, in place of the listener's. `invite/list` does not say so. */
+  phone?: boolean;
 }
 
 /** InviteResult carries a link that works once. */
@@ -1496,6 +1513,12 @@ export interface LinkPurgeParams {
   sessionIds: string[];
   /** Who purged them, for the hub's audit, as far as the machine knows. */
   removals?: Removal[];
+}
+
+/** LinkReadResult is what a machine's webhook needs to know of a hub. */
+export interface LinkReadResult {
+  read: ReadMark[];
+  phoneUrl?: string;
 }
 
 /** ListInteractionsParams picks pending interactions. */
@@ -1673,6 +1696,11 @@ export interface LoginParams {
   sandbox?: boolean;
   columns: number;
   rows: number;
+}
+
+/** LookingParams says whether a person is looking. */
+export interface LookingParams {
+  looking: boolean;
 }
 
 /** Machine is a computer that runs the daemon. */
@@ -2048,6 +2076,24 @@ export interface PauseParams {
   paused: boolean;
 }
 
+/** Phone says how phones reach a hub. */
+export interface Phone {
+  /** Absent while there is none. */
+  way?: PhoneWay;
+  /** The address that a phone's invite carries. */
+  url?: string;
+  /** For a domain: as it was set, and when its certificate ends unless it is renewed. */
+  domain?: DomainParams;
+  expiresAt?: string;
+  /** Why phones may not reach it. */
+  problem?: string;
+  /** The devices that get pushes. */
+  devices: PushDevice[];
+}
+
+/** PhoneWay is where a hub's trusted certificate comes from. */
+export type PhoneWay = "tailscale" | "domain" | "listener";
+
 /** PingResult carries the hub's clock. */
 export interface PingResult {
   time: string;
@@ -2364,6 +2410,43 @@ export interface PurgeParams {
   sessionId: string;
   /** Another purge on the same machine follows at once. Its database is then written afresh only after the last. */
   more?: boolean;
+}
+
+/** Push is what a device knows of its pushes. */
+export interface Push {
+  /** The hub's VAPID key, in base64url. */
+  publicKey: string;
+  /** Absent while it gets none. */
+  device?: PushDevice;
+}
+
+/** PushDevice is a device that gets pushes. */
+export interface PushDevice {
+  deviceId: string;
+  name: string;
+  /** The host of its push service. */
+  host: string;
+  settings: PushSettings;
+  /** Why the last push did not arrive there. */
+  problem?: string;
+}
+
+/** PushMessage is what a push holds, as JSON, once the device has decrypted it. */
+export interface PushMessage {
+  title: string;
+  body: string;
+  /** The end of the link that opens its card, from the "#" on. */
+  card: string;
+}
+
+/** PushSettings says what a device is told of. */
+export interface PushSettings {
+  /** How long something waits with nobody looking before it is pushed: "30s" unless told. */
+  after?: string;
+  /** Also tell of turns that completed. Those that failed or were interrupted always are. */
+  completed?: boolean;
+  /** Leave out sessions' names, commands, titles and errors, which a lock screen may show. */
+  hideDetails?: boolean;
 }
 
 /** Question is one thing that an agent wants to know. */
@@ -3216,6 +3299,8 @@ export interface StatusResult {
   home: string;
   startedAt: string;
   network: Network;
+  /** Where phones reach it, if they do. */
+  phoneUrl?: string;
   /** Set for a team hub: its PostgreSQL database, as HOST:PORT/NAME. */
   database?: string;
   /** How many sessions there are, and how many of them are working or waiting. */
@@ -3265,6 +3350,18 @@ export interface SubscribeParams {
   afterSeq?: number;
   /** When resuming, what the earlier subscription returned. If the log has been replaced since, the call is `invalid`. */
   logId?: number;
+}
+
+/** SubscribePushParams carries a browser's PushSubscription. */
+export interface SubscribePushParams {
+  /** A public https:// address. */
+  endpoint: string;
+  /** Its keys, in base64url. */
+  p256dh: string;
+  auth: string;
+  after?: string;
+  completed?: boolean;
+  hideDetails?: boolean;
 }
 
 /** SubscribeResult says where the log ended when the subscription began. */
@@ -3917,6 +4014,8 @@ export interface Methods {
   "link/open": { params: OpenParams; result: OpenResult };
   /** Removes mirrors of sessions that the machine has purged. */
   "link/purge": { params: LinkPurgeParams; result: None };
+  /** Says which of up to 500 of the machine's turns have been read on this hub, and where phones reach it. */
+  "link/read": { params: ReadParams; result: LinkReadResult };
   /** Gives or refuses terminals on this machine to a hub that it has joined. The link is made again, which ends its streams. */
   "link/setTerminals": { params: SetTerminalsParams; result: JoinedHub };
   /** Says which of the machine's sessions a client has open. */
@@ -3959,6 +4058,16 @@ export interface Methods {
   "model/setDefault": { params: ModelParams; result: None };
   /** Sets a model's context window, which sessions keep to from their next turn. It does not change the server's. */
   "model/setWindow": { params: ModelWindowParams; result: None };
+  /** Says where phones reach this hub, and which devices get pushes. */
+  "phone/get": { params: None; result: Phone };
+  /** Sends a push to a device now. */
+  "phone/test": { params: DeviceParams; result: PushMessage };
+  /** Undoes either. Devices keep their credentials and their pushes. */
+  "phone/turnOff": { params: None; result: Phone };
+  /** Serves this hub under a domain, with a certificate from an ACME authority, now and after restarts. Returns once it has that, within two minutes. */
+  "phone/useDomain": { params: DomainParams; result: Phone };
+  /** Has `tailscale serve` offer this hub to its machine's tailnet, now and after restarts. Not for a team hub. */
+  "phone/useTailscale": { params: None; result: Phone };
   /** Returns the lines to show under a session's composer, which are at most a second old. */
   "plugin/footer": { params: SessionParams; result: FooterResult };
   /** Lists the plugins, with what last went wrong in each. */
@@ -3997,6 +4106,16 @@ export interface Methods {
   "pull/refresh": { params: SessionParams; result: PullDetails };
   /** Has a session watch a pull request that exists already, or stop watching its own. */
   "pull/watch": { params: WatchPullParams; result: SessionResult };
+  /** Returns the key that a browser subscribes with, and this device's subscription. */
+  "push/get": { params: None; result: Push };
+  /** Says whether a person is looking at this connection's client. That holds every push back, for a minute or until the connection ends. */
+  "push/looking": { params: LookingParams; result: None };
+  /** Sets this device's one subscription, which ends when it is revoked. The owner's token can have none. */
+  "push/subscribe": { params: SubscribePushParams; result: Push };
+  /** Sends a push to it now. */
+  "push/test": { params: None; result: PushMessage };
+  /** Removes it. */
+  "push/unsubscribe": { params: None; result: None };
   /** Does that for several, on any machines. */
   "review/continue": { params: ContinueAllParams; result: ContinueAllResult };
   /** Lists the turns that have ended since anyone last looked. */

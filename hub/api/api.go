@@ -11,7 +11,9 @@ import (
 	"switchboard/hub"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/phone"
 	"switchboard/hub/preview"
+	"switchboard/hub/push"
 	"switchboard/internal/fault"
 	"switchboard/sessions/protocol"
 )
@@ -37,6 +39,8 @@ type Services struct {
 	Hub      *hub.Router
 	Rules    *rules.Book
 	Network  *network.Listener
+	Phone    *phone.Access
+	Push     *push.Pusher
 	Fleet    *link.Fleet
 	Uplinks  *link.Uplinks
 	Previews *preview.Server
@@ -112,6 +116,17 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.DeviceList, s.listDevices),
 		hub.Handle(protocol.DeviceRevoke, s.revoke),
 
+		hub.Handle(protocol.PhoneGet, s.getPhone),
+		hub.Handle(protocol.PhoneUseTailscale, s.useTailscale),
+		hub.Handle(protocol.PhoneUseDomain, s.useDomain),
+		hub.Handle(protocol.PhoneTurnOff, s.turnPhoneOff),
+		hub.Handle(protocol.PhoneTest, s.testPhone),
+		hub.Handle(protocol.PushGet, s.getPush),
+		hub.Handle(protocol.PushSubscribe, s.subscribePush),
+		hub.Handle(protocol.PushUnsubscribe, s.unsubscribePush),
+		hub.Handle(protocol.PushTest, s.testPush),
+		hub.Handle(protocol.PushLooking, s.noteLooking),
+
 		hub.Handle(protocol.LinkJoin, s.join),
 		hub.Handle(protocol.LinkList, s.listJoined),
 		hub.Handle(protocol.LinkLeave, s.Uplinks.Leave),
@@ -121,6 +136,7 @@ func (s Services) Handlers() []hub.Handler {
 		hub.Handle(protocol.LinkDiscard, s.Fleet.Discard),
 		hub.Handle(protocol.LinkPurge, s.Fleet.Purge),
 		hub.Handle(protocol.LinkSubscribed, s.Fleet.Subscribed),
+		hub.Handle(protocol.LinkRead, s.tellWhatWasRead),
 		hub.Handle(protocol.LinkClose, s.Fleet.Leave),
 	}
 }

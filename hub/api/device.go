@@ -19,9 +19,17 @@ const (
 
 func (s Services) invite(_ context.Context, actor sessions.Actor, p protocol.InviteParams) (result protocol.InviteResult, err error) {
 	listener := s.Network.State()
+	if p.Phone {
+		listener = protocol.Network{URL: s.Phone.URL()}
+	}
 	switch {
 	case p.Role != sessions.Machine && !p.Role.Includes(sessions.Viewer):
 		return result, fault.Invalid.Errorf("there is no role %.40q: use machine, viewer, operator or admin", p.Role)
+	case p.Phone && (p.Role == sessions.Machine || p.Join):
+		return result, fault.Invalid.Errorf("a phone cannot join as a machine: use the role viewer, operator or admin")
+	case p.Phone && listener.URL == "":
+		return result, fault.Invalid.Errorf("this hub has no address for phones: set one up on the Machines page, " +
+			"or with `switchboard phone tailscale` or `switchboard phone domain`")
 	case listener.URL == "":
 		return result, fault.Invalid.Errorf("this hub does not listen for other machines: " +
 			"run `switchboard listen 0.0.0.0:7433`, or turn that on in the window")
@@ -71,5 +79,12 @@ func (s Services) listDevices(ctx context.Context, _ sessions.Actor, _ protocol.
 }
 
 func (s Services) revoke(_ context.Context, _ sessions.Actor, p protocol.DeviceParams) (protocol.None, error) {
-	return protocol.None{}, s.Fleet.Revoke(p.DeviceID)
+	if err := s.Fleet.Revoke(p.DeviceID); err != nil {
+		return protocol.None{}, err
+	}
+	// It gets no push without its credential, even if this fails.
+	if err := s.Push.Unsubscribe(p.DeviceID); err != nil {
+		s.Hub.Log.Warn("a revoked device's subscription was not removed", "error", err)
+	}
+	return protocol.None{}, nil
 }

@@ -15,7 +15,7 @@ func (s Services) status(ctx context.Context, _ sessions.Actor, _ protocol.None)
 	counts, err := s.Hub.Store.Counts(ctx)
 	result := protocol.StatusResult{
 		Version: s.Hub.Version, Machine: s.Hub.Self().Name, PID: os.Getpid(), Home: s.Home, StartedAt: s.StartedAt,
-		Network: s.Network.State(), Database: s.Database,
+		Network: s.Network.State(), PhoneURL: s.Phone.URL(), Database: s.Database,
 		Working: counts[sessions.Working], Waiting: counts[sessions.Waiting],
 	}
 	for _, n := range counts {

@@ -11,8 +11,8 @@ func (m Machine) getWebhook(context.Context, sessions.Actor, protocol.MachinePar
 	return m.Webhook.State(), nil
 }
 
-func (m Machine) configureWebhook(_ context.Context, _ sessions.Actor, p protocol.WebhookParams) (protocol.Webhook, error) {
-	err := m.Webhook.Configure(p.WebhookSettings, p.Off)
+func (m Machine) configureWebhook(ctx context.Context, _ sessions.Actor, p protocol.WebhookParams) (protocol.Webhook, error) {
+	err := m.Webhook.Configure(ctx, p.WebhookSettings, p.Off)
 	return m.Webhook.State(), err
 }
 

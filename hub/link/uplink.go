@@ -13,6 +13,9 @@ import (
 	"switchboard/sessions/protocol"
 )
 
+// connecting is the problem of a link whose first attempt has not ended.
+const connecting = "connecting"
+
 // uplink keeps this machine connected to one hub.
 type uplink struct {
 	membership
@@ -36,13 +39,15 @@ type uplink struct {
 	level <-chan struct{}
 	// conn is its last connection, if it has had one.
 	conn *client.Connection
+	// phoneURL is where the hub last said that phones reach it.
+	phoneURL string
 }
 
 func (u *Uplinks) dial(m membership) *uplink {
 	ctx, cancel := context.WithCancel(context.Background())
 	l := &uplink{
 		membership: m, hub: u.hub, rules: u.rules, tails: u.tails, run: u.run, cancel: cancel,
-		opened: make(chan struct{}), done: make(chan struct{}), problem: "connecting",
+		opened: make(chan struct{}), done: make(chan struct{}), problem: connecting,
 	}
 	l.markOpened = sync.OnceFunc(func() { close(l.opened) })
 	go l.keepUp(ctx)

@@ -82,6 +82,15 @@ func (l *Listener) State() protocol.Network {
 	return l.state
 }
 
+// TrustedURL returns its address if the system's authorities vouch for the certificate there, and otherwise "".
+func (l *Listener) TrustedURL() string {
+	state := l.State()
+	if !(Settings{Advertise: state.Advertise}).vouched() {
+		return ""
+	}
+	return state.URL
+}
+
 // Change listens elsewhere, now and after restarts. If that fails, it listens as before.
 func (l *Listener) Change(server *hub.Server, p protocol.ListenParams) (protocol.Network, error) {
 	l.mu.Lock()

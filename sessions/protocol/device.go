@@ -49,6 +49,8 @@ type InviteParams struct {
 	Name string `json:"name,omitempty"`
 	// An execution profile that restricts the device. Each machine that it is to work on must define it.
 	Profile string `json:"profile,omitempty"`
+	// Give the link the address of `phone/get`, in place of the listener's. `invite/list` does not say so.
+	Phone bool `json:"phone,omitempty"`
 }
 
 // InviteResult carries a link that works once.

@@ -44,6 +44,8 @@ type StatusResult struct {
 	Home      string    `json:"home"`
 	StartedAt time.Time `json:"startedAt"`
 	Network   Network   `json:"network"`
+	// Where phones reach it, if they do.
+	PhoneURL string `json:"phoneUrl,omitempty"`
 	// Set for a team hub: its PostgreSQL database, as HOST:PORT/NAME.
 	Database string `json:"database,omitempty"`
 	// How many sessions there are, and how many of them are working or waiting.

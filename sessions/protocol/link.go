@@ -42,6 +42,10 @@ var (
 		Name: "link/subscribed", Role: sessions.Machine, Route: Here,
 		Doc: "Says which of the machine's sessions a client has open.",
 	})
+	LinkRead = define[ReadParams, LinkReadResult](Spec{
+		Name: "link/read", Role: sessions.Machine, Route: Here,
+		Doc: "Says which of up to 500 of the machine's turns have been read on this hub, and where phones reach it.",
+	})
 	LinkClose = define[CloseParams, None](Spec{
 		Name: "link/close", Role: sessions.Machine, Route: Here,
 		Doc: "Gives up the machine's credential, which ends the connection.",
@@ -161,6 +165,12 @@ type AppendResult struct {
 // SessionIDs names some of a machine's sessions.
 type SessionIDs struct {
 	SessionIDs []string `json:"sessionIds"`
+}
+
+// LinkReadResult is what a machine's webhook needs to know of a hub.
+type LinkReadResult struct {
+	Read     []ReadMark `json:"read"`
+	PhoneURL string     `json:"phoneUrl,omitempty"`
 }
 
 // LinkPurgeParams names sessions that a machine has purged.

@@ -80,6 +80,8 @@ func answers(t *testing.T, s *Store) map[string]any {
 	note("TurnPage")(s.TurnPage(ctx, "", false, "200", 5))
 	note("Machines")(s.Machines(ctx))
 	note("Setting")(s.Setting(ctx, "rules"))
+	note("Inbox")(s.Inbox(ctx, false))
+	note("Inbox with completed")(s.Inbox(ctx, true))
 	note("Pending")(s.Pending(ctx, "", "", 1000))
 	note("Turns")(s.Turns(ctx, "", false))
 	note("Last")(s.Last(ctx, "m1", overview.Sessions[0].Workspace, func(sessions.Session) bool { return true }))
@@ -95,7 +97,7 @@ func answers(t *testing.T, s *Store) map[string]any {
 		id := session.ID
 		note("Archive " + id)(s.Archive(ctx, id))
 		note("ModelOf " + id)(s.ModelOf(ctx, sessions.Session{ID: id, Agent: sessions.BuiltinAgent}))
-		note("IsUnread " + id)(s.IsUnread(ctx, id, 5))
+		note("WasRead " + id)(s.WasRead(ctx, "m1", id, 5))
 		note("Nodes " + id)(s.Nodes(ctx, id))
 		note("State " + id)(s.State(ctx, id))
 		note("Tip " + id)(s.Tip(ctx, id))

@@ -109,14 +109,6 @@ func cursorAfter(ctx context.Context, q querier, r protocol.Review) (string, err
 	return formatCursor(1, pos), err
 }
 
-// IsUnread reports whether the turn that ended at an event of a session has yet to be looked at.
-func (s *Store) IsUnread(ctx context.Context, sessionID string, seq int64) (bool, error) {
-	var where condition
-	where.and(inSession+` AND t.seq = ? AND NOT t.read`, sessionID, seq)
-	found, err := count(ctx, s.db, `reviews t`, where)
-	return found > 0, err
-}
-
 func countUnread(ctx context.Context, q querier) (int, error) {
 	return count(ctx, q, `reviews`, condition{clauses: []string{`NOT read`}})
 }

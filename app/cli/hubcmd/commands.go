@@ -14,6 +14,7 @@ func Commands(completeAgents cobra.CompletionFunc, login *cobra.Command) []*cobr
 		agentsCommand(completeAgents, login),
 		machinesCommand(),
 		inviteCommand(),
+		phoneCommand(),
 		devicesCommand(),
 		revokeCommand(),
 		profilesCommand(),

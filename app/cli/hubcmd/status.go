@@ -38,6 +38,7 @@ func statusCommand() *cobra.Command {
 				fmt.Sprintf("%d, of which %d working and %d waiting", status.Sessions, status.Working, status.Waiting))
 			rows.Field("your profile", strings.Join(status.CallerProfiles, ", "))
 			rows.Add("network", render.ListeningText(status.Network))
+			rows.Field("phones", status.PhoneURL)
 			for _, joined := range status.Hubs {
 				rows.Add("joined", render.JoinedText(joined))
 			}

@@ -1,0 +1,97 @@
+// Package attention says what needs the operator, and tells of each thing once to whoever is away. The webhook and
+// Web Push both go by it. It reads the log's present state, and not its events, so nothing is lost to a restart.
+package attention
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"switchboard/sessions"
+	"switchboard/sessions/store"
+)
+
+// Inbox is what waits in a store. It is safe for concurrent use.
+type Inbox struct {
+	store     *store.Store
+	machineID string
+	log       *slog.Logger
+
+	mu sync.Mutex
+	// arrival is closed and replaced when something may have come.
+	arrival chan struct{}
+}
+
+// NewInbox returns the inbox of the machine with this id.
+func NewInbox(logs *store.Store, machineID string, log *slog.Logger) *Inbox {
+	in := &Inbox{store: logs, machineID: machineID, log: log, arrival: make(chan struct{})}
+	logs.Listen(in.note)
+	return in
+}
+
+// note is called by the store's commit.
+func (in *Inbox) note(records []store.Record) {
+	if !slices.ContainsFunc(records, mayBringItem) {
+		return
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	close(in.arrival)
+	in.arrival = make(chan struct{})
+}
+
+func mayBringItem(r store.Record) bool {
+	switch r.Event.Type {
+	case sessions.InteractionRequested, sessions.TurnFinished:
+		return true
+	case sessions.SessionUpdated:
+		return len(r.Event.Payload.Session.PullNews()) > 0
+	}
+	return r.Lists
+}
+
+func (in *Inbox) nextArrival() <-chan struct{} {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.arrival
+}
+
+// read returns requests, then news of pull requests, then unread turns. It leaves out machines that have left this
+// hub, since nothing of theirs can be answered.
+func (in *Inbox) read(ctx context.Context, terms Terms) ([]Item, error) {
+	waiting, err := in.store.Inbox(ctx, terms.Completed)
+	if err != nil {
+		return nil, err
+	}
+	machines, err := in.store.Machines(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]string{}
+	for _, m := range machines {
+		if m.ID == in.machineID || terms.Mirrors && m.DeviceID != "" {
+			names[m.ID] = m.Name
+		}
+	}
+
+	var items []Item
+	for _, request := range waiting.Interactions {
+		items = append(items, ofRequest(request))
+	}
+	byID := map[string]sessions.Session{}
+	for _, session := range waiting.Sessions {
+		byID[session.ID] = session
+		for _, news := range session.PullNews() {
+			items = append(items, ofNews(session.ID, news))
+		}
+	}
+	for _, review := range waiting.Reviews {
+		items = append(items, ofTurn(review))
+	}
+	for i := range items {
+		session := byID[items[i].SessionID]
+		items[i].Session, items[i].MachineID, items[i].Machine = session.Name, session.MachineID, names[session.MachineID]
+	}
+	return slices.DeleteFunc(items, func(i Item) bool { return i.Machine == "" }), nil
+}
