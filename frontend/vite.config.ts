@@ -24,6 +24,15 @@ const contentSecurityPolicy: Plugin = {
   ],
 };
 
+// A service worker governs only what lies below its own address, which must also stay the same.
+const serviceWorker: Plugin = {
+  name: "service-worker",
+  apply: "build",
+  buildStart() {
+    this.emitFile({ type: "chunk", id: "src/phone/worker/worker.ts", fileName: "worker.js" });
+  },
+};
+
 const mostFirstLoad = 300_000;
 
 const firstLoadBudget: Plugin = {
@@ -40,7 +49,7 @@ const firstLoadBudget: Plugin = {
 };
 
 export default defineConfig({
-  plugins: [react(), tailwind(), contentSecurityPolicy, firstLoadBudget],
+  plugins: [react(), tailwind(), contentSecurityPolicy, serviceWorker, firstLoadBudget],
   build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 900, reportCompressedSize: false },
   worker: { format: "es" },
   test: { include: ["src/**/*.test.ts"] },

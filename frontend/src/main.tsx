@@ -2,9 +2,11 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { listenForDrops } from "./attachments/drops";
+import { followCardLinks } from "./attention/cardLinks";
 import { checkHubs, openOwnHub, openSavedHubs } from "./hub/hubs";
 import { queries, refreshOnFocus } from "./hub/queries";
 import { offerInvite } from "./machines/offerInvite";
+import { followWorker } from "./phone/app";
 import { App } from "./shell/App";
 import { followLocation } from "./shell/navigation";
 import { followPanes } from "./shell/panes";
@@ -23,6 +25,8 @@ offerInvite();
 followPurges();
 openSavedHubs().catch(complain);
 followLocation();
+followCardLinks();
+followWorker();
 followPanes();
 
 for (const wake of ["online", "focus", "visibilitychange"]) {

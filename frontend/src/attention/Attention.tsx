@@ -1,16 +1,18 @@
 import { useEffect } from "react";
 import { useOverview } from "../hub/hubs";
 import { native } from "../native";
+import { usePushed } from "../phone/app";
 import { useNavigation } from "../shell/navigation";
 import { useBeside } from "../shell/panes";
 import { complain } from "../ui/toasts";
 import { useLooking } from "./looking";
 import { followNews } from "./news";
 import { followClicks, recheck } from "./notifications";
+import { reportPresence } from "./presence";
 import { markRead } from "./read";
 import { useSilenceCheck } from "./silence";
 
-/** Draws nothing. It keeps the title, the notifications, the silent sessions and the read marks. */
+/** Draws nothing. It keeps the title, the notifications, the pushes, the silent sessions and the read marks. */
 export function Attention() {
   const waiting = useOverview(({ pending, withNews }) => pending.length + withNews.length);
   useEffect(() => {
@@ -22,7 +24,15 @@ export function Attention() {
   useEffect(recheck, [looking]);
   useEffect(followNews, []);
   useEffect(followClicks, []);
+  useEffect(reportPresence, []);
   useSilenceCheck();
+
+  const own = useOverview(({ hubs: [first] }) => first?.state.loaded && first.hub);
+  useEffect(() => {
+    if (!own || !usePushed.getState().on) return;
+    // If this fails, the next visit does it.
+    import("../phone/subscription").then(({ reconcile }) => reconcile(own)).catch(() => {});
+  }, [own]);
 
   const shownId = useNavigation(({ route }) => route.page === "session" && route.id);
   const besideId = useBeside();

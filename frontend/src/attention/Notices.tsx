@@ -2,6 +2,7 @@ import { CirclePause, Hourglass } from "lucide-react";
 import { Fragment } from "react";
 import { usePageNow } from "../hub/context";
 import { useOverview } from "../hub/hubs";
+import { PushOffer } from "../phone/PushOffer";
 import type { Session } from "../protocol.gen";
 import { href } from "../shell/navigation";
 import { Button } from "../ui/Button";
@@ -25,6 +26,7 @@ export function Notices({ about }: { about?: Session }) {
   const several = silent.length > 1;
   return (
     <div className="max-h-[35vh] shrink-0 overflow-y-auto">
+      {!about && <PushOffer />}
       {held.map((one) => (
         <HoldNotice key={one.key} held={one} brief={Boolean(about?.hold?.turnId)} />
       ))}

@@ -1,6 +1,8 @@
 import { Through } from "../hub/context";
 import { useOverview } from "../hub/hubs";
 import { allows } from "../hub/roles";
+import { needsHomeScreen, usePushed } from "../phone/app";
+import { PushChoice } from "../phone/PushChoice";
 import { Header } from "../shell/Header";
 import { Button } from "../ui/Button";
 import { Choice } from "../ui/Form";
@@ -15,6 +17,8 @@ const obstacles: Record<string, string> = {
 
 export function NotificationsPage() {
   const { standing, problem } = useNotifications();
+  // Pushes take the place of the page’s own notifications.
+  const byPush = usePushed(({ on }) => on) || needsHomeScreen();
   const places = useOverview(({ places }) => places).filter(({ role }) => allows(role, "admin"));
   return (
     <>
@@ -24,20 +28,21 @@ export function NotificationsPage() {
           <section aria-label="On this device" className="space-y-3">
             <div className="flex h-7 items-center justify-between">
               <h2 className="text-base font-semibold">On this device</h2>
-              {standing === "on" && (
+              {standing === "on" && !byPush && (
                 <Button small onClick={() => notify("Switchboard", "Notifications work on this device.", () => {})}>
                   Show one now
                 </Button>
               )}
             </div>
-            {obstacles[standing] ? (
+            <PushChoice />
+            {byPush ? null : obstacles[standing] ? (
               <p className="rounded-lg bg-sunk px-4 py-3 text-dim">{obstacles[standing]}</p>
             ) : (
               <Choice label="Show notifications" checked={standing === "on"} onChange={switchNotifications}>
                 When something needs you or a turn ends, unless you are looking at it. This page has to be open.
               </Choice>
             )}
-            {problem && (
+            {problem && !byPush && (
               <Problem message={`The last one could not be shown. A webhook can reach you instead.\n${problem}`} />
             )}
           </section>

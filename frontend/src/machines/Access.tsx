@@ -21,7 +21,8 @@ export function Section({ title, action, children }: { title: string; action?: R
   );
 }
 
-export function Listening({ network: { url, listen, fingerprint, fixed, problem } }: { network: Network }) {
+export function Listening({ network, phoneUrl }: { network: Network; phoneUrl?: string }) {
+  const { url, listen, fingerprint, fixed, problem } = network;
   const hub = useHub();
   const canChange = useCan("admin") && !fixed;
   const stop = () =>
@@ -55,7 +56,10 @@ export function Listening({ network: { url, listen, fingerprint, fixed, problem 
           className="box space-y-1.5 px-4 py-3 [&_dd]:max-w-[48ch] [&_dd]:font-mono [&_dd]:text-[12.5px]"
         />
       ) : (
-        <p className="text-dim">Off. No other machine or device can reach {hub.title}.</p>
+        <p className="text-dim">
+          Off. No other machine or device can reach {hub.title}
+          {phoneUrl && ", except at the address for phones"}.
+        </p>
       )}
       {fixed && (
         <p className="text-xs text-dim">

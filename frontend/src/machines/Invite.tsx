@@ -105,7 +105,7 @@ function Made({ id, role, join, link, expiresAt, onAgain }: InviteParams & Invit
                 <p className="font-medium">On a phone, scan this</p>
                 <p className="text-dim">
                   If the hub made its own certificate, the browser warns about it. Compare its SHA-256 with the
-                  fingerprint under Machines in Settings before you go on.
+                  fingerprint under Machines in Settings before you go on. For pushes, use Add a phone there instead.
                 </p>
               </div>
             </div>

@@ -3,6 +3,7 @@ import { Through, useCan, useHub, useHubState, useOnline } from "../hub/context"
 import { useOverview } from "../hub/hubs";
 import { useCall } from "../hub/useCall";
 import { native } from "../native";
+import { PhoneSection } from "../phone/PhoneSection";
 import { Header } from "../shell/Header";
 import { href, show } from "../shell/navigation";
 import { Button } from "../ui/Button";
@@ -99,7 +100,8 @@ function HubPage() {
         {online && error && <Problem message={error} />}
         {online && facts && (
           <>
-            <Listening network={facts.network} />
+            <Listening network={facts.network} phoneUrl={facts.phoneUrl} />
+            {facts.phone && <PhoneSection phone={facts.phone} />}
             {facts.devices && <Devices devices={facts.devices} />}
             {admin && <Invites />}
             {machines.some(({ local }) => local) && <JoinedHubs joined={facts.joined} />}
@@ -118,13 +120,18 @@ function useFacts() {
   const status = useCall("hub/status", {});
   const links = useCall("link/list", {});
   const devices = useCall("device/list", {}, { enabled: admin });
+  // An older hub does not know this one, and the page does without it.
+  const phone = useCall("phone/get", {}, { enabled: admin });
   const error = machines.error ?? status.error ?? links.error ?? devices.error;
   if (!machines.value || !status.value || !links.value || (admin && !devices.value)) return { error };
+  if (admin && !phone.value && !phone.error) return { error };
   const facts = {
     machines: machines.value.machines,
     network: status.value.network,
+    phoneUrl: status.value.phoneUrl,
     joined: links.value.hubs,
     devices: devices.value?.devices,
+    phone: phone.value,
   };
   return { facts, error };
 }

@@ -4,6 +4,8 @@ import { besideOwnHub } from "../hub/endpoint";
 import { useOverview } from "../hub/hubs";
 import { askToRemove } from "../machines/Connect";
 import { native } from "../native";
+import { isInstalled } from "../phone/app";
+import { PasteKey } from "../phone/PasteKey";
 import { Button } from "../ui/Button";
 import { Advice, Empty } from "../ui/Problem";
 import { Busy } from "../ui/Status";
@@ -30,6 +32,7 @@ export function Gate() {
                 : "An admin of this hub makes one with Invite, among the machines in its settings."}
             </Advice>
           </p>
+          {isInstalled() && <PasteKey />}
         </Empty>
       ) : problem ? (
         <Empty icon={Unplug} title="Can’t reach the hub">
