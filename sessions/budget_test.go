@@ -4,7 +4,7 @@ import "testing"
 
 func TestAnAmountIsReadAsPeopleTypeIt(t *testing.T) {
 	for m, cases := range map[Measure]map[string]float64{
-		CostMeasure:   {"7.50": 7.5, " $1,200.5 ": 1200.5, ".5": 0.5, "0": 0},
+		CostMeasure:   {"7.50": 7.5, "$ 1,200.5": 1200.5, ".5": 0.5, "0": 0},
 		TokensMeasure: {"200k": 200_000, "1.5M": 1_500_000, "1,500,000 tokens": 1_500_000},
 		TimeMeasure:   {"1H 30m": 5400, "45s": 45, "0": 0},
 	} {

@@ -1,5 +1,7 @@
 package sessions
 
+import "slices"
+
 // Halt marks a question that Switchboard asks when it has stopped a session. No mode, rule or timeout answers it, and
 // it outlasts a restart. Approving it continues the work, and rejecting it leaves the session stopped.
 type Halt struct {
@@ -22,6 +24,11 @@ const (
 
 // HaltQuestion is the id of a halt's one question.
 const HaltQuestion = "next"
+
+// Asks reports whether the running turn waits for a person. A request that belongs to no turn holds none up.
+func (s *State) Asks() bool {
+	return s.RunningTurnID != "" && slices.ContainsFunc(s.Interactions, func(i Interaction) bool { return i.TurnID == s.RunningTurnID })
+}
 
 // Halted returns the halt that a session waits on, if there is one.
 func (s *State) Halted() (Interaction, bool) {

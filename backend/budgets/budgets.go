@@ -4,8 +4,6 @@ package budgets
 import (
 	"context"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -47,19 +45,23 @@ type Budgets struct {
 	spent map[string]sessions.Amounts
 	// watches has one for each session that works under a limit of time.
 	watches map[string]stopwatch
-	// due holds the sessions that Run is to check, and allDue is set if it is to check every one.
-	due    map[string]bool
-	allDue bool
+	// due holds the time at which Run is to check a session, and allDue that at which it is to check every one.
+	due    map[string]time.Time
+	allDue time.Time
 	// raisedBy is set if Run is to continue what the day's budget has stopped.
 	raisedBy *sessions.Decider
 }
+
+// grace is how long a report of spending may be the last thing in its turn, which then ends as it is.
+// Any sign of further work ends the wait.
+const grace = time.Second
 
 // Open returns the budgets of a machine.
 func Open(ctx context.Context, options Options) (*Budgets, error) {
 	today, err := openDay(ctx, options.Store)
 	b := &Budgets{
 		options: options, day: today, bell: clock.NewBell(),
-		spent: map[string]sessions.Amounts{}, watches: map[string]stopwatch{}, due: map[string]bool{},
+		spent: map[string]sessions.Amounts{}, watches: map[string]stopwatch{}, due: map[string]time.Time{},
 	}
 	options.Store.OnPurge(b.forget)
 	return b, err
@@ -76,7 +78,7 @@ func (b *Budgets) forget(sessionIDs []string) {
 
 // Hooks keeps a turn from starting, and stops one that is running, once a budget is reached.
 func (b *Budgets) Hooks() live.Hooks {
-	return live.Hooks{Ready: b.ready, Begin: b.begin, Observe: b.observe}
+	return live.Hooks{Admit: b.admit, Ready: b.ready, Begin: b.begin, Observe: b.observe}
 }
 
 func (b *Budgets) ready(s *live.Session, turn sessions.Turn) bool {
@@ -86,9 +88,9 @@ func (b *Budgets) ready(s *live.Session, turn sessions.Turn) bool {
 	return !b.haltIfReached(s, turn)
 }
 
-func (b *Budgets) begin(s *live.Session, _ *live.Run) error {
+func (b *Budgets) begin(s *live.Session, run *live.Run) error {
 	state := s.State()
-	if state.Session.MessageCount == 0 && state.Session.Member == nil {
+	if state.Agent.Capabilities == nil && state.Session.Member == nil && !run.Turn.Local && run.Turn.Continues == "" {
 		b.warn(s, state)
 	}
 	return nil
@@ -101,16 +103,46 @@ func (b *Budgets) observe(s *live.Session, e sessions.Event) {
 	if e.Payload.Usage != nil {
 		b.count(s.State())
 	}
-	b.keepTime(s)
-	if e.Payload.Usage != nil || e.Type == sessions.TurnStarted {
+	if e.Type == sessions.TurnStarted || b.isTimed(e.SessionID) {
+		b.keepTime(s, e.Payload.Entry != nil)
+	}
+	if e.Type == sessions.TurnStarted || showsWork(e) && b.isDue(e.SessionID) {
 		b.enforce(s)
 	}
+}
+
+func showsWork(e sessions.Event) bool {
+	endsCall := e.Type == sessions.EntryCompleted && e.Payload.Entry.Tool != nil
+	return endsCall || e.Type == sessions.EntryStarted || e.Type == sessions.InteractionRequested
+}
+
+func (b *Budgets) isDue(sessionID string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return !b.due[sessionID].IsZero()
+}
+
+// checkAt has Run check a session.
+func (b *Budgets) checkAt(sessionID string, at time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.due[sessionID] = clock.Earlier(b.due[sessionID], at)
+	b.bell.Ring()
 }
 
 // enforce halts a session that is at work past a budget.
 func (b *Budgets) enforce(s *live.Session) {
 	state := s.State()
-	if running, found := state.Unfinished(state.RunningTurnID); found && !running.Local && !running.CancelRequested {
+	running, found := state.Unfinished(state.RunningTurnID)
+	switch {
+	case !found || running.Local || running.CancelRequested:
+	case b.isInRun(state.Session):
+		b.checkAt(state.Session.ParentID, clock.Now())
+	case b.checkRun(state.Session) != nil:
+		s.Add(sessions.Notice("Its team's run has reached its budget. Raise that of the run to go on."))
+		// A running turn cannot refuse.
+		_, _ = s.Cancel(running.ID)
+	default:
 		b.haltIfReached(s, running)
 	}
 }
@@ -143,18 +175,25 @@ func (b *Budgets) count(state sessions.State) {
 	now := sessions.SpentBy(state.Session, state.Usage)
 	before, existed := b.spentBy(id)
 	b.mu.Lock()
-	defer b.mu.Unlock()
 	b.spent[id] = now
+	b.mu.Unlock()
 	// What a session is made with was spent elsewhere.
 	if !existed {
 		return
 	}
 	b.day.add(sessions.Amounts{Cost: now.Cost - before.Cost, Tokens: now.Tokens - before.Tokens})
-	if _, isReached := b.dayReached(); isReached {
-		b.allDue = true
+	soon := clock.Now().Add(grace)
+	running, _ := state.Unfinished(state.RunningTurnID)
+	if _, isReached := b.reached(state, running); isReached || state.Session.Member != nil {
+		b.checkAt(id, soon)
 	}
 	if state.Session.Member != nil {
-		b.due[state.Session.ParentID] = true
+		b.checkAt(state.Session.ParentID, soon)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, isReached := b.dayReached(); isReached {
+		b.allDue = clock.Earlier(b.allDue, soon)
 	}
 	b.bell.Ring()
 }
@@ -169,70 +208,4 @@ func (b *Budgets) spentBy(id string) (_ sessions.Amounts, exists bool) {
 	}
 	state, _, err := b.options.Store.State(context.Background(), id)
 	return sessions.SpentBy(state.Session, state.Usage), err == nil
-}
-
-// Run checks sessions as they come due, until ctx ends. The caller must call Close once the sessions have stopped.
-func (b *Budgets) Run(ctx context.Context) {
-	checked := b.options.Config.Get()
-	for ctx.Err() == nil {
-		config := b.options.Config.Get()
-		ids, all, raisedBy := b.takeDue()
-		if all || config != checked {
-			b.options.Sessions.ChangeAll(b.check)
-		}
-		checked = config
-		for _, id := range ids {
-			// A session that is gone, or cannot write, has no turn to stop.
-			_ = b.options.Sessions.Change(id, func(s *live.Session) error {
-				b.check(s)
-				return nil
-			})
-		}
-		if raisedBy != nil {
-			b.continueDay(ctx, *raisedBy)
-		}
-		saveAt, err := b.day.saveSoon(config.DailyBudget.Limits() != sessions.Amounts{})
-		if err != nil {
-			b.options.Log.Warn("the day's spending was not saved", "error", err)
-		}
-		clock.Wait(ctx, clock.Earlier(saveAt, b.nextEnd()), b.bell, config.Outdated())
-	}
-}
-
-// Close saves the day's spending.
-func (b *Budgets) Close() {
-	if err := b.day.save(); err != nil {
-		b.options.Log.Warn("the day's spending was not saved", "error", err)
-	}
-}
-
-func (b *Budgets) check(s *live.Session) {
-	b.keepTime(s)
-	b.enforce(s)
-}
-
-func (b *Budgets) takeDue() (ids []string, all bool, raisedBy *sessions.Decider) {
-	now := clock.Now()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for id, watch := range b.watches {
-		if !watch.ends.IsZero() && !now.Before(watch.ends) {
-			b.due[id] = true
-			b.watches[id] = stopwatch{since: watch.since}
-		}
-	}
-	ids = slices.Collect(maps.Keys(b.due))
-	all, raisedBy = b.allDue, b.raisedBy
-	clear(b.due)
-	b.allDue, b.raisedBy = false, nil
-	return ids, all, raisedBy
-}
-
-func (b *Budgets) nextEnd() (next time.Time) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, watch := range b.watches {
-		next = clock.Earlier(next, watch.ends)
-	}
-	return next
 }

@@ -37,11 +37,8 @@ func (b *Budgets) Set(_ context.Context, actor sessions.Actor, p protocol.SetBud
 		}
 		s.Update(func(session *sessions.Session) { session.Budget = p.Budget })
 		b.check(s)
-		state := s.State()
-		result = b.describe(state)
-		if _, isReached := overrunOf(sessions.BudgetHalt, result.Limits, result.Spent); !isReached {
-			continueIf(s, sessions.BudgetHalt, actor.Decider())
-		}
+		result = b.describe(s.State())
+		b.continueIfRoom(s, actor.Decider())
 		return nil
 	})
 	return result, err
@@ -87,19 +84,27 @@ func (b *Budgets) warnings(state sessions.State) []string {
 
 // CostWarning returns "" for an agent that reports a cost with this model.
 func (b *Budgets) CostWarning(name, model string) string {
-	found, err := b.options.Agents.Agent(name)
-	if err != nil {
+	lack, _ := b.lackOfCost(name, model)
+	if lack == "" {
 		return ""
 	}
-	const advice = ", so a budget of cost does not stop it. Give it a budget of tokens or time."
+	return lack + ", so only a budget of tokens or time stops it."
+}
+
+// lackOfCost says why an agent has no cost, or returns "". That is not certain of a program which is no preset.
+func (b *Budgets) lackOfCost(name, model string) (_ string, isCertain bool) {
+	found, err := b.options.Agents.Agent(name)
+	if err != nil {
+		return "", false
+	}
 	if priced, hasPrices := found.(agent.Priced); hasPrices && !priced.KnowsPrice(model) {
-		return "No price is known for the built-in agent's model" + advice
+		return "No price is known for the built-in agent's model", true
 	}
 	switch info := found.Info(); {
 	case info.NoCost && info.Preset == "":
-		return info.Title + " has reported no cost so far. Until it does, only a budget of tokens or time stops it."
+		return info.Title + " has reported no cost so far", false
 	case info.NoCost:
-		return info.Title + " reports no cost" + advice
+		return info.Title + " reports no cost", true
 	}
-	return ""
+	return "", false
 }

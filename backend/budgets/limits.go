@@ -1,6 +1,7 @@
 package budgets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -86,6 +87,42 @@ func (b *Budgets) reached(state sessions.State, turn sessions.Turn) (overrun, bo
 		}
 	}
 	return b.dayReached()
+}
+
+// checkRun refuses a member that works by itself while its run may spend no more.
+func (b *Budgets) checkRun(s sessions.Session) error {
+	if s.Member == nil {
+		return nil
+	}
+	run, _, err := b.options.Store.State(context.Background(), s.ParentID)
+	if err != nil || run.RunningTurnID != "" {
+		return nil
+	}
+	limits := b.limitsOf(run.Session, sessions.Turn{})
+	limits.Seconds = 0
+	if over, isReached := overrunOf(sessions.BudgetHalt, limits, b.spentIn(run)); isReached {
+		return fault.Forbidden.Errorf("this member's run has reached its budget of %s: raise that of the run first", over.halt.Measure.Format(over.limit))
+	}
+	return nil
+}
+
+// admit refuses a prompt that would get past a budget.
+func (b *Budgets) admit(s sessions.Session, turn *sessions.Turn) error {
+	if turn.Local {
+		return nil
+	}
+	ceiling := b.ceiling(s, *turn)
+	if ceiling.Cost > 0 && ceiling.Tokens == 0 && ceiling.Seconds == 0 {
+		model := s.Model
+		if turn.Options != nil {
+			model = cmp.Or(turn.Options.Model, model)
+		}
+		if lack, isCertain := b.lackOfCost(s.Agent, model); isCertain {
+			return fault.Forbidden.Errorf("the profile limits only the cost. %s, so choose another agent or model, "+
+				"or have the profile limit tokens or time too", lack)
+		}
+	}
+	return b.checkRun(s)
 }
 
 // CheckAside refuses a side question for a session that may spend no more.

@@ -78,24 +78,32 @@ func (b *Budgets) raise(s *live.Session, i sessions.Interaction, answer string) 
 	s.Add(sessions.Notice(by.Name + " raised the budget to " + m.Format(amount) + "."))
 }
 
-// continueDay answers the card of every session that the day's budget has stopped.
-func (b *Budgets) continueDay(ctx context.Context, by sessions.Decider) {
+// continueAll answers the card of every session whose budget has room again.
+func (b *Budgets) continueAll(ctx context.Context, by sessions.Decider) {
 	waiting, err := b.options.Store.Waiting(ctx, b.options.MachineID)
 	for _, id := range waiting {
 		err = errors.Join(err, b.options.Sessions.Change(id, func(s *live.Session) error {
-			continueIf(s, sessions.DailyHalt, by)
+			b.continueIfRoom(s, by)
 			return nil
 		}))
 	}
 	if err != nil && ctx.Err() == nil {
-		b.options.Log.Warn("a session was not continued after the day's budget was raised", "error", err)
+		b.options.Log.Warn("a session whose budget has room again was not continued", "error", err)
 	}
 }
 
-// continueIf approves a session's halt, if that has this reason.
-func continueIf(s *live.Session, reason sessions.HaltReason, by sessions.Decider) {
+// continueIfRoom approves a session's halt, if the budget that it is about is no longer reached.
+func (b *Budgets) continueIfRoom(s *live.Session, by sessions.Decider) {
 	state := s.State()
-	if i, waits := state.Halted(); waits && i.Halt.Reason == reason {
+	i, waits := state.Halted()
+	if !waits || i.Halt.Reason == sessions.LoopHalt {
+		return
+	}
+	_, isReached := b.dayReached()
+	if i.Halt.Reason == sessions.BudgetHalt {
+		_, isReached = overrunOf(i.Halt.Reason, b.limitsOf(state.Session, b.stoppedTurn(state, *i.Halt)), b.spentIn(state))
+	}
+	if !isReached {
 		s.Settle(i.ID, sessions.Approved, sessions.Resolution{By: by})
 	}
 }

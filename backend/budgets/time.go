@@ -11,11 +11,13 @@ import (
 // noteEvery is how much time may go by before an event also records it. A crash loses what was not recorded.
 const noteEvery = 30 * time.Second
 
-// stopwatch times a session's work.
+// stopwatch times a session's running turn.
 type stopwatch struct {
 	// since is where the time begins that its session's Counted lacks.
 	since time.Time
-	// ends is when its limit will be reached. It is zero once that has been seen to.
+	// paused is set while the turn waits for a person or for a place.
+	paused bool
+	// ends is when its limit will be reached. It is zero while it is paused.
 	ends time.Time
 }
 
@@ -24,52 +26,72 @@ func (b *Budgets) unnoted(sessionID string) float64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	watch, runs := b.watches[sessionID]
-	if !runs {
+	if !runs || watch.paused {
 		return 0
 	}
 	return clock.Now().Sub(watch.since).Seconds()
 }
 
-// keepTime starts, records and stops the stopwatch of a session that has a limit of time.
-func (b *Budgets) keepTime(s *live.Session) {
-	state := s.State()
-	session := state.Session
-	running, _ := state.Unfinished(state.RunningTurnID)
-	var limit float64
-	if session.Status == sessions.Working && session.InLineSince.IsZero() && !running.Local {
-		limit = b.limitsOf(session, running).Seconds
-	}
-	if limit > 0 && b.isInRun(session) {
-		limit = 0
-	}
-	now := clock.Now()
+func (b *Budgets) isTimed(sessionID string) bool {
 	b.mu.Lock()
-	watch, ran := b.watches[session.ID]
+	defer b.mu.Unlock()
+	_, runs := b.watches[sessionID]
+	return runs
+}
+
+// timeLimit returns that of a session's running turn, or zero.
+func (b *Budgets) timeLimit(state sessions.State) float64 {
+	running, found := state.Unfinished(state.RunningTurnID)
+	if !found || running.Local || running.CancelRequested {
+		return 0
+	}
+	limit := b.limitsOf(state.Session, running).Seconds
+	if limit == 0 || b.isInRun(state.Session) {
+		return 0
+	}
+	return limit
+}
+
+// keepTime starts, records and stops the stopwatch of a session that has a limit of time.
+// wrote is set if the agent has just added to the transcript.
+func (b *Budgets) keepTime(s *live.Session, wrote bool) {
+	state := s.State()
+	id, limit, now := state.Session.ID, b.timeLimit(state), clock.Now()
+	b.mu.Lock()
+	was, ran := b.watches[id]
 	b.mu.Unlock()
 	if !ran && limit == 0 {
 		return
 	}
-	if !ran {
-		watch.since = now
+	next := stopwatch{since: now, paused: state.Asks() || !state.Session.InLineSince.IsZero()}
+	var worked time.Duration
+	switch passed := now.Sub(was.since); {
+	case !ran:
+	case was.paused && next.paused && wrote:
+		// One of its subagents goes on while another waits.
+		worked = min(passed, noteEvery)
+	case was.paused && next.paused, !was.paused && !next.paused && limit > 0 && passed < noteEvery:
+		next.since = was.since
+	case !was.paused:
+		worked = passed
 	}
-	counted := session.Counted.Seconds
-	if worked := now.Sub(watch.since); limit == 0 || worked >= noteEvery {
-		counted += worked.Seconds()
-		watch.since = now
-		s.Update(func(session *sessions.Session) { session.Counted.Seconds = counted })
+	counted := state.Session.Counted.Seconds + worked.Seconds()
+	s.Update(func(session *sessions.Session) { session.Counted.Seconds = counted })
+	if !next.paused || worked > 0 && counted >= limit {
+		next.ends = next.since.Add(time.Duration((limit-counted)*float64(time.Second)) + time.Millisecond)
+	}
+	// A turn that is past its limit and about to end is looked at no more often than this.
+	if soonest := now.Add(100 * time.Millisecond); !next.ends.IsZero() && next.ends.Before(soonest) {
+		next.ends = clock.Earlier(was.ends, soonest)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if limit == 0 {
-		delete(b.watches, session.ID)
+		delete(b.watches, id)
 		return
 	}
-	ends := watch.since.Add(time.Duration((limit-counted)*float64(time.Second)) + time.Millisecond)
-	if running.CancelRequested {
-		ends = time.Time{}
-	}
-	b.watches[session.ID] = stopwatch{since: watch.since, ends: ends}
-	if !ends.Equal(watch.ends) {
+	b.watches[id] = next
+	if !next.ends.Equal(was.ends) {
 		b.bell.Ring()
 	}
 }

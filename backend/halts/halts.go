@@ -31,6 +31,8 @@ type stopping struct {
 type Halts struct {
 	// stopping holds one for each such session, by its id.
 	stopping sync.Map
+	// running holds the *live.Run of each session that has one.
+	running sync.Map
 }
 
 // Raise holds a session's queue and stops its turn, and reports whether there was cause to.
@@ -41,14 +43,14 @@ func (h *Halts) Raise(s *live.Session, cause Cause) bool {
 	if !applies {
 		return false
 	}
-	turns.HoldWithWork(s)
 	running, isRunning := state.Unfinished(state.RunningTurnID)
-	if !isRunning {
-		ask(s, card)
+	// A turn that a person has stopped is not to be taken up, and one whose work is done ends as it is.
+	if run, found := h.running.Load(state.Session.ID); running.CancelRequested || found && run.(*live.Run).Answered.Load() {
 		return true
 	}
-	// A turn that a person has stopped is not to be taken up.
-	if running.CancelRequested {
+	turns.HoldWithWork(s)
+	if !isRunning {
+		ask(s, card)
 		return true
 	}
 	s.Add(sessions.Notice(card.Title + ". The inbox asks whether to go on."))
@@ -97,6 +99,12 @@ func (h *Halts) Hooks(queue *turns.Turns, log *slog.Logger) live.Hooks {
 		switch {
 		case approved:
 			goOn(s, i.Halt.TurnID, wordsFor(i, answer))
+		case e.Type == sessions.InteractionResolved && e.Payload.Interaction.Halt != nil:
+			// Unless another card has taken its place, what it held now waits for a person.
+			state := s.State()
+			if _, waits := state.Halted(); !waits {
+				turns.LeaveHeld(s, func(sessions.Turn) bool { return true })
+			}
 		case e.Type == sessions.TurnFinished:
 			if mayGoOn := h.turnEnded(s, *e.Payload.Turn); mayGoOn {
 				goOn(s, e.TurnID, "")
@@ -107,7 +115,8 @@ func (h *Halts) Hooks(queue *turns.Turns, log *slog.Logger) live.Hooks {
 			withdraw(s, "the session was closed")
 		}
 	}
-	return live.Hooks{Ready: h.ready, Begin: h.begin, Observe: observe}
+	finish := func(_ *live.Session, turn sessions.Turn, _ error) { h.running.Delete(turn.SessionID) }
+	return live.Hooks{Ready: h.ready, Begin: h.begin, Finish: finish, Observe: observe}
 }
 
 // ready holds a prompt that was sent while a turn was being stopped, and that would overtake its card.
@@ -147,6 +156,7 @@ func (h *Halts) turnEnded(s *live.Session, turn sessions.Turn) (mayGoOn bool) {
 
 // begin withdraws a halt that a new prompt has overtaken. A budget that is still used up lets none begin.
 func (h *Halts) begin(s *live.Session, run *live.Run) error {
+	h.running.Store(run.Turn.SessionID, run)
 	if !run.Turn.Local && !run.Turn.ByAgent {
 		h.stopping.Delete(run.Turn.SessionID)
 		withdraw(s, "another prompt was sent")

@@ -174,7 +174,7 @@ func (r *agentRun) send(turn *turnRun) error {
 		return stopped
 	}
 	prompt.Context = turn.Context
-	defer turn.answered.Store(true)
+	defer turn.Answered.Store(true)
 	return r.conversation.Run(turn.ctx, prompt, turn.steers)
 }
 

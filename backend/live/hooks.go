@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"sync/atomic"
 
 	"switchboard/backend/agent"
 	"switchboard/sessions"
@@ -44,6 +45,9 @@ type Run struct {
 	NoImages bool
 	// Work, if Begin sets it, does the turn in the agent's place.
 	Work func(context.Context, *Run) error
+
+	// Answered is set once the agent has done with the prompt. Any goroutine may read it.
+	Answered atomic.Bool
 
 	// Notes collects, from one Prepare for the next, what the agent has missed since its last turn.
 	Notes []string

@@ -17,7 +17,7 @@ type ownWork struct {
 func (h host) BeginTurn(wait func(context.Context) error) bool {
 	work := &ownWork{wait: wait, begun: make(chan struct{})}
 	err := h.Change(func(s *Session) error {
-		hasPrompt := s.turn != nil && s.turn.Work == nil && !s.turn.answered.Load()
+		hasPrompt := s.turn != nil && s.turn.Work == nil && !s.turn.Answered.Load()
 		if hasPrompt || s.ownWork != nil {
 			return ErrTurnRunning
 		}

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"sync/atomic"
 	"time"
 
 	"switchboard/backend/agent"
@@ -18,8 +17,6 @@ type turnRun struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	steers chan *agent.Steer
-	// answered is set once the agent has done with the prompt.
-	answered atomic.Bool
 
 	// Owned by the session's goroutine.
 	offers map[string]*offer

@@ -19,8 +19,9 @@ type activity int
 const (
 	idle activity = iota
 	working
-	// asking waits for a person, and lingering has only a timer or a command in the background. Neither can be ended.
+	// asking waits for a person, or runs a command of theirs.
 	asking
+	// lingering has only a timer or a command in the background.
 	lingering
 )
 
@@ -59,7 +60,24 @@ func New(current *config.Current, change func(id string, change func(*live.Sessi
 }
 
 // Hooks has each outside agent wait for a place.
-func (p *Places) Hooks() live.Hooks { return live.Hooks{Launch: p.launch, Observe: p.observe} }
+func (p *Places) Hooks() live.Hooks {
+	return live.Hooks{Begin: p.begin, Launch: p.launch, Observe: p.observe}
+}
+
+// begin sends a session to the end of the line if an older turn waits there.
+func (p *Places) begin(s *live.Session, run *live.Run) error {
+	if run.Turn.Local || run.Turn.ByAgent {
+		return nil
+	}
+	p.mu.Lock()
+	hasPlace := slices.ContainsFunc(p.running, func(one *place) bool { return one.sessionID == run.Turn.SessionID })
+	overtakes := hasPlace && len(p.line) > 0 && p.line[0].since.Before(run.Turn.CreatedAt) && p.urged[run.Turn.SessionID] == 0
+	p.mu.Unlock()
+	if overtakes {
+		s.StopIdleAgent()
+	}
+	return nil
+}
 
 func (p *Places) launch(s sessions.Session, host live.Host, launch *live.Launch) {
 	// These two have no process of their own.
@@ -96,7 +114,7 @@ func inLineSince(since time.Time) func(*live.Session) error {
 func (p *Places) join(sessionID string) *place {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	own := &place{sessionID: sessionID, since: time.Now(), granted: make(chan struct{})}
+	own := &place{sessionID: sessionID, since: clock.Now(), granted: make(chan struct{})}
 	p.line = append(p.line, own)
 	if p.grant() != nil {
 		p.bell.Ring()
@@ -137,11 +155,12 @@ func (p *Places) observe(s *live.Session, e sessions.Event) {
 }
 
 func activityOf(state sessions.State) activity {
+	running, isRunning := state.Unfinished(state.RunningTurnID)
 	switch {
-	case slices.ContainsFunc(state.Interactions, func(i sessions.Interaction) bool { return i.Halt == nil }):
-		return asking
-	case state.RunningTurnID != "":
+	case isRunning && !running.Local && !state.Asks():
 		return working
+	case isRunning, slices.ContainsFunc(state.Interactions, func(i sessions.Interaction) bool { return i.Halt == nil }):
+		return asking
 	case len(state.Session.Background) > 0:
 		return lingering
 	}
@@ -160,7 +179,7 @@ func (p *Places) note(sessionID string, now activity) {
 	}
 	for _, one := range p.running {
 		if one.sessionID == sessionID {
-			one.since = time.Now()
+			one.since = clock.Now()
 		}
 	}
 	p.bell.Ring()
@@ -172,26 +191,33 @@ func (p *Places) Run(ctx context.Context) {
 		outdated := p.config.Get().Outdated()
 		p.mu.Lock()
 		spare := p.grant()
+		lingers := spare != nil && p.doing[spare.sessionID] == lingering
 		p.mu.Unlock()
 		if spare == nil {
 			clock.Wait(ctx, time.Time{}, p.bell, outdated)
-		} else if p.change(spare.sessionID, p.endIfIdle) != nil {
+		} else if p.change(spare.sessionID, p.end(lingers)) != nil {
 			// A session that cannot take a step is stopping its agent.
 			clock.Wait(ctx, clock.Now().Add(time.Second), p.bell, nil)
 		}
 	}
 }
 
-func (p *Places) endIfIdle(s *live.Session) error {
-	if !s.StopIdleAgent() {
-		// Its agent may have begun work that has no turn yet.
+// end ends an agent that is idle, or if lingers is set, one that has only work in the background.
+func (p *Places) end(lingers bool) func(*live.Session) error {
+	return func(s *live.Session) error {
 		state := s.State()
-		p.note(state.Session.ID, max(activityOf(state), working))
+		if lingers && activityOf(state) == lingering {
+			s.Add(sessions.Notice("The machine's memory holds no more agents, so this one was ended for a turn that waited."))
+			s.EndAgent("")
+		} else if !s.StopIdleAgent() {
+			// Its agent may have begun work that has no turn yet.
+			p.note(state.Session.ID, max(activityOf(state), working))
+		}
+		return nil
 	}
-	return nil
 }
 
-// grant lets start those who may. It returns an idle agent whose end would make room for the next. The caller holds mu.
+// grant lets start those who may. It returns an agent whose end would make room for the next. The caller holds mu.
 func (p *Places) grant() (spare *place) {
 	for _, waiting := range slices.Clone(p.line) {
 		if p.urged[waiting.sessionID] > 0 {
@@ -204,13 +230,16 @@ func (p *Places) grant() (spare *place) {
 		for _, one := range p.running {
 			count[p.doing[one.sessionID]]++
 		}
+		fillMemory := len(p.running) >= max(p.fit, 2*limit)
 		switch {
 		case count[working] >= limit:
 			return nil
 		case len(p.running) >= limit && count[idle] > 0:
-			return p.longestIdle()
-		case len(p.running) >= max(p.fit, 2*limit) && count[working]+count[asking] > 0:
-			// Agents that cannot be ended fill the memory, and the end of a turn or an answer will change that.
+			return p.longest(idle)
+		case fillMemory && count[working] == 0 && count[lingering] > 0:
+			return p.longest(lingering)
+		case fillMemory:
+			// The end of a turn, or a person's answer, will make room.
 			return nil
 		}
 		p.admit(p.line[0])
@@ -221,13 +250,14 @@ func (p *Places) grant() (spare *place) {
 func (p *Places) admit(waiting *place) {
 	p.line = slices.DeleteFunc(p.line, func(other *place) bool { return other == waiting })
 	p.running = append(p.running, waiting)
-	waiting.since = time.Now()
+	waiting.since = clock.Now()
 	close(waiting.granted)
 }
 
-func (p *Places) longestIdle() (longest *place) {
+// longest returns the agent that has had an activity longest.
+func (p *Places) longest(doing activity) (longest *place) {
 	for _, one := range p.running {
-		if p.doing[one.sessionID] == idle && (longest == nil || one.since.Before(longest.since)) {
+		if p.doing[one.sessionID] == doing && (longest == nil || one.since.Before(longest.since)) {
 			longest = one
 		}
 	}

@@ -162,7 +162,10 @@ func (s *Schedules) Update(ctx context.Context, actor sessions.Actor, p protocol
 		}
 		if p.Paused != nil && *p.Paused != k.Paused {
 			k.Paused = *p.Paused
-			k.Due = dueAfter(*k, clock.Now())
+			// One time that has passed meanwhile counts as missed.
+			if k.Plan.Cron != "" {
+				k.Due = dueAfter(*k, clock.Now())
+			}
 		}
 	})
 	return s.result(ctx, changed), err
@@ -224,7 +227,8 @@ func (s *Schedules) Remove(_ context.Context, actor sessions.Actor, p protocol.S
 
 func (s *Schedules) result(ctx context.Context, k kept) protocol.ScheduleResult {
 	result := protocol.ScheduleResult{Schedule: s.describe(ctx, k), Warnings: []string{}}
-	if k.Plan.Budget.Limits().Cost > 0 {
+	settings := s.options.Lifecycle.Config.Get()
+	if k.Plan.Budget.Or(settings.Budget).Limits().Cost > 0 || settings.DailyBudget.Limits().Cost > 0 {
 		if warning := s.options.Budgets.CostWarning(k.Plan.Agent, k.Plan.Model); warning != "" {
 			result.Warnings = append(result.Warnings, warning)
 		}

@@ -226,7 +226,7 @@ func (s *Schedules) stateOf(ctx context.Context, sessionID string) string {
 		return stateGone
 	case session.Status == sessions.Working || session.Status == sessions.Waiting:
 		return string(session.Status)
-	case session.Hold != nil && session.Hold.Resumes:
+	case session.Hold != nil:
 		return stateHeld
 	}
 	// A prompt may wait for a commit or the like.

@@ -78,43 +78,24 @@ func (t *Turns) takeUp(ctx context.Context, s *live.Session, turnID string) erro
 	if stopped.Status != sessions.Failed && stopped.Status != sessions.Interrupted {
 		return fault.Invalid.Errorf("this turn is %s: only one that failed or was interrupted can be continued", stopped.Status)
 	}
-	return t.queueSequel(ctx, s, stopped)
+	next, err := t.sequelTo(ctx, stopped)
+	if err == nil {
+		s.Queue(next)
+	}
+	return err
 }
 
-// GoOn takes up a turn that Switchboard has stopped, if one is named, and releases the prompts that were held with it.
-// words, unless empty, are what the agent is told.
-func (t *Turns) GoOn(s *live.Session, turnID, words string) error {
-	defer releaseWhere(s, func(turn sessions.Turn) bool { return turn.HeldWithWork })
-	if turnID == "" {
-		return nil
-	}
-	id := t.ContinuingID(turnID)
-	if _, err := s.Turn(id); fault.KindOf(err) != fault.NotFound {
-		return err
-	}
-	stopped, err := s.Turn(turnID)
-	if err != nil {
-		return err
-	}
-	if words == "" {
-		return t.queueSequel(context.Background(), s, stopped)
-	}
-	next := sessions.Turn{ID: id, Continues: turnID, Options: stopped.Options, Text: words}
-	next.Unremembered = true
-	s.Queue(next)
-	return nil
-}
-
-func (t *Turns) queueSequel(ctx context.Context, s *live.Session, stopped sessions.Turn) error {
+// sequelTo returns the turn that continues another.
+func (t *Turns) sequelTo(ctx context.Context, stopped sessions.Turn) (none sessions.Turn, _ error) {
 	if stopped.Shell != nil {
-		return fault.Invalid.Errorf("a shell command is not run again by itself: send it again")
+		return none, fault.Invalid.Errorf("a shell command is not run again by itself: send it again")
 	}
 	if stopped.Text == "" && len(stopped.Attachments) == 0 && !stopped.ByAgent {
-		return fault.Invalid.Errorf("this turn never began, so there is nothing to continue")
+		return none, fault.Invalid.Errorf("this turn never began, so there is nothing to continue")
 	}
 	begun, err := t.gotUnderWay(ctx, stopped)
 	if err != nil {
-		return err
+		return none, err
 	}
 	next := sessions.Turn{ID: t.ContinuingID(stopped.ID), Continues: stopped.ID, Options: stopped.Options}
 	if begun {
@@ -125,8 +106,7 @@ func (t *Turns) queueSequel(ctx context.Context, s *live.Session, stopped sessio
 		next.Attachments = stopped.Attachments
 		next.Extras = stopped.Extras
 	}
-	s.Queue(next)
-	return nil
+	return next, nil
 }
 
 // gotUnderWay reports whether the agent did or said anything in a turn, other than the error that ended it.

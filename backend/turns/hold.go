@@ -42,6 +42,7 @@ func (t *Turns) holdIfBarred(s *live.Session, turn sessions.Turn, failure error)
 	}
 	hold, barred := holdIn(failure)
 	if !barred {
+		LeaveHeld(s, sessions.Turn.CountsOnEarlier)
 		return
 	}
 	if hold.Reason == sessions.UsageLimit {
@@ -91,20 +92,45 @@ func HoldWithWork(s *live.Session) {
 		if turn.Status != sessions.Queued || turn.Held {
 			continue
 		}
-		// A steer that the agent is just taking cannot be held.
-		_, _ = s.Edit(turn.ID, func(turn *sessions.Turn) {
+		_, err := s.Edit(turn.ID, func(turn *sessions.Turn) {
 			turn.Held = true
 			turn.HeldWithWork = true
 		})
+		// A steer that the agent has taken is held only if the turn ends before the model has had it.
+		if err != nil && !turn.HeldWithWork {
+			turn.HeldWithWork = true
+			s.Emit(sessions.TurnQueued, sessions.Payload{Turn: &turn})
+		}
 	}
 }
 
-func endHold(s *live.Session, run *live.Run) error {
-	if !run.Turn.Local && !run.Turn.ByAgent {
-		s.Update(func(session *sessions.Session) { session.Hold = nil })
+// LeaveHeld keeps some of the prompts that were held with a session's work from being released with it.
+func LeaveHeld(s *live.Session, matches func(sessions.Turn) bool) {
+	for _, turn := range s.State().Turns {
+		if turn.HeldWithWork && turn.Held && matches(turn) {
+			turn.HeldWithWork = false
+			s.Emit(sessions.TurnQueued, sessions.Payload{Turn: &turn})
+		}
 	}
+}
+
+// endHold keeps only a hold that is going to release prompts by itself. The new prompt takes the place of the turn that failed.
+func endHold(s *live.Session, run *live.Run) error {
+	state := s.State()
+	was := state.Session.Hold
+	if was == nil || run.Turn.Local || run.Turn.ByAgent {
+		return nil
+	}
+	var next *sessions.Hold
+	if was.Resumes && run.Turn.Continues == "" && slices.ContainsFunc(state.Turns, heldWithWork) {
+		next = new(*was)
+		next.TurnID = ""
+	}
+	s.Update(func(session *sessions.Session) { session.Hold = next })
 	return nil
 }
+
+func heldWithWork(turn sessions.Turn) bool { return turn.Held && turn.HeldWithWork }
 
 // Release puts a session's held and paused turns back in its queue, and returns them.
 func (t *Turns) Release(_ context.Context, _ sessions.Actor, p protocol.SessionParams) (protocol.TurnsResult, error) {
@@ -120,15 +146,11 @@ func (t *Turns) Release(_ context.Context, _ sessions.Actor, p protocol.SessionP
 }
 
 func release(s *live.Session) []sessions.Turn {
-	return releaseWhere(s, func(turn sessions.Turn) bool { return turn.Held || turn.Paused() })
-}
-
-func releaseWhere(s *live.Session, matches func(sessions.Turn) bool) []sessions.Turn {
 	s.Update(func(session *sessions.Session) { session.Hold = nil })
 	released := []sessions.Turn{}
 	shorten := sessions.TurnLister()
 	for _, turn := range s.State().Turns {
-		if !matches(turn) {
+		if !turn.Held && !turn.Paused() {
 			continue
 		}
 		s.Update(func(session *sessions.Session) { session.Prompted("") })

@@ -200,6 +200,9 @@ func (t *Turns) Cancel(_ context.Context, actor sessions.Actor, p protocol.Cance
 		if p.OnlyQueued && protocol.StartStatusOf(turn) != protocol.Queued {
 			return fault.Busy.Errorf("the agent has been given this prompt already")
 		}
+		if turn.Status == sessions.Running && !turn.CancelRequested {
+			LeaveHeld(s, sessions.Turn.CountsOnEarlier)
+		}
 		result.Turn, err = s.Cancel(id)
 		return err
 	})

@@ -77,6 +77,30 @@ func TestASessionThatIsLeftStoppedAsksAgainAtItsNextPrompt(t *testing.T) {
 	refused(t, s.Try("budget/set", s.With(params{"budget": params{"cost": -1}}), nil), fault.Invalid)
 }
 
+func TestATurnThatReachesItsBudgetAsItEndsIsComplete(t *testing.T) {
+	_, s := begin(t, params{"budget": params{"tokens": 10}})
+	equal(t, "its answer", s.Run("say all done"), "all done")
+	s.Send("say more")
+	equal(t, "the turn that the card stopped", s.Halted(sessions.BudgetHalt).Halt.TurnID, "")
+}
+
+func TestWhatAHaltHoldsGoesOnAsItWasMeant(t *testing.T) {
+	m, s := begin(t, params{"mode": "yolo"})
+	turn := s.Send("say begun\nspent 2\nsleep 600000").TurnID
+	awaitText(s, turn, "begun")
+	steer := s.Send("say keep out of production", params{"behavior": "steer"}).TurnID
+	edited := s.Send("say half written").TurnID
+	s.Do("turn/pause", params{"turnId": edited, "paused": true})
+	m.Configure("budget: {cost: 1}")
+	must(t, s.Try("config/reload", nil, nil))
+	s.Halted(sessions.BudgetHalt)
+	m.Configure("budget: {cost: 5}")
+	must(t, s.Try("config/reload", nil, nil))
+	sequel := s.Sequel(turn, sessions.Completed)
+	contains(t, s.Said(sequel.ID), "keep out of production")
+	equal(t, "the steer, and the prompt that is being edited", []any{s.Turn(steer).SteeredInto, s.Turn(edited).Paused()}, []any{sequel.ID, true})
+}
+
 func TestTimeCountsOnlyWhileTheAgentWorks(t *testing.T) {
 	t.Parallel()
 	m := harness.NewMachine(t, "")
@@ -129,8 +153,11 @@ func TestTheDailyBudgetStopsEverySessionAndOneAnswerContinuesThem(t *testing.T) 
 	b.Sequel(last, sessions.Completed)
 	fresh.Finish(held, sessions.Completed)
 	equal(t, "today's limit", today().Limits.Cost, 10.0)
+	late := fresh.Send("say begun\nspent 7\nwait").TurnID
+	fresh.Halted(sessions.DailyHalt)
 	clock.Advance(24 * time.Hour)
-	equal(t, "the next day", today(), protocol.BudgetResult{Limits: sessions.Amounts{Cost: 3}, Warnings: []string{}})
+	fresh.Sequel(late, sessions.Completed)
+	equal(t, "the next day's limit and cost", []float64{today().Limits.Cost, today().Spent.Cost}, []float64{3, 0})
 }
 
 func TestAnAgentThatReportsNoCostIsNamedWhenACostIsLimited(t *testing.T) {
@@ -151,6 +178,8 @@ func TestARunSpendsOneBudgetWithAllOfItsMembers(t *testing.T) {
 	run := startTeam(m.Start(), params{"workflow": "flow", "budget": params{"cost": 3}})
 	equal(t, "the card", run.Halted(sessions.BudgetHalt).Title, "This run has reached its budget of $3.00")
 	equal(t, "the member that was at work", run.member("reviewer").Info().Status, sessions.Closed)
+	writer := run.member("writer")
+	refused(t, writer.Try("turn/start", writer.With(params{"text": "spent 30"}), nil), fault.Forbidden, "raise that of the run")
 	m.Put("go", "")
 	run.Answer("approve", saying("9"))
 	run.Rested(sessions.Completed)

@@ -92,3 +92,23 @@ func TestAResetReleasesOnlyWhatTheLimitHeldAndCanBeTurnedOff(t *testing.T) {
 	s.Sequel(failed.ID, sessions.Completed)
 	equal(t, "what Stop had held", s.Turn(unwanted).Held, true)
 }
+
+func TestWhatAnotherSessionsLimitHoldsGoesOnUnlessItWasStopped(t *testing.T) {
+	t.Parallel()
+	m := harness.NewMachine(t, "")
+	clock := m.FakeClock(morning)
+	o := m.Start().Connect()
+	s := o.Create("scripted")
+	running := s.Send("say begun\nwait").TurnID
+	awaitText(s, running, "begun")
+	followUp := s.Send("say unwanted", params{"behavior": "followUp"}).TurnID
+	alone := s.Send("say wanted").TurnID
+	o.Create("scripted").Send("limit")
+	harness.Eventually(t, "the hold", func() bool { return s.Turn(alone).Held })
+	s.Do("turn/cancel")
+	s.Finish(running, sessions.Canceled)
+	s.Run("say in between")
+	clock.Advance(10 * time.Hour)
+	s.Finish(alone, sessions.Completed)
+	equal(t, "the follow-up of the turn that was stopped", s.Turn(followUp).Held, true)
+}

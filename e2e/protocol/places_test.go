@@ -44,6 +44,19 @@ func TestTurnsWaitInOrderForAPlaceAndIdleAgentsGiveWay(t *testing.T) {
 	equal(t, "the last after a restart", []any{all[5].Info().InLineSince.IsZero(), all[5].Info().LastTurn}, []any{true, sessions.Interrupted})
 }
 
+func TestASessionWithAQueueLetsAnOlderTurnGoFirst(t *testing.T) {
+	_, o := configured(t, "max_agents: 1")
+	busy, other := o.Create("scripted"), o.Create("scripted")
+	first := busy.Send("say begun\nwait").TurnID
+	awaitText(busy, first, "begun")
+	older := other.Send("say older").TurnID
+	awaitLine(other)
+	newer := busy.Send("say newer").TurnID
+	busy.Send("say done", params{"behavior": "steer"})
+	ended := busy.Finish(newer, sessions.Completed).FinishedAt
+	equal(t, "the older turn ended first", other.Finish(older, sessions.Completed).FinishedAt.Before(ended), true)
+}
+
 func TestAnAgentThatWaitsForAPersonKeepsNobodyWaiting(t *testing.T) {
 	_, o := configured(t, "max_agents: 1")
 	asking := o.Create("scripted")

@@ -35,7 +35,7 @@ func TestATurnStreamsTextReasoningToolsAndUsage(t *testing.T) {
 	}
 	equal(t, "the entries", got, []string{"reasoning: hmm", "assistant: w0 w1 w2 ", "tool: echo hi completed hi\nyolo", "assistant: done"})
 	equal(t, "the to-do", transcript.Todos[1], sessions.Todo{Text: "Fix the fault", Status: sessions.TodoInProgress})
-	equal(t, "the usage", transcript.Usage, sessions.Usage{ContextUsed: 31000, ContextSize: 100000, InputTokens: 100, OutputTokens: 20, Cost: 0.18, Currency: "USD"})
+	equal(t, "the usage", transcript.Usage, sessions.Usage{ContextUsed: 31000, ContextSize: 100000, InputTokens: 100, OutputTokens: 20, UnreportedTokens: 30880, Cost: 0.18, Currency: "USD"})
 	settled(t, s)
 }
 

@@ -16,7 +16,7 @@ import { describe, moment } from "./when";
 const states: Partial<Record<string, string>> = {
   working: "Working",
   waiting: "Needs you",
-  held: "Held by a usage limit",
+  held: "Held by a usage limit or a login",
   completed: "Finished",
   canceled: "Stopped",
   failed: "Failed",
