@@ -120,11 +120,11 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	room := places.New(o.Config, machine.Change)
 	approver := approvals.New(approvals.Options{
 		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents,
-		CheckSandbox: confiner.Check, CheckHalt: limits.CheckAnswer,
+		CheckSandbox: confiner.Check, CheckHalt: limits.CheckAnswer, IsForeign: folders.IsForeign,
 	})
 	asker := aside.New(machine, o.Agents, confiner, limits, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
 	steps, err := prompts.Open(ctx, prompts.Options{
-		Home: o.Home, Store: o.Store, Env: environment(), Aside: asker, Profiles: approver, Log: o.Log,
+		Home: o.Home, Store: o.Store, Env: environment(), Aside: asker, Profiles: approver, IsForeign: folders.IsForeign, Log: o.Log,
 	})
 	if err != nil {
 		folders.Close()

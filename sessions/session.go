@@ -231,6 +231,9 @@ const (
 	ModePlan    Mode = "plan"
 )
 
+// RunsUnasked reports whether it lets an agent change files with neither a question nor a sandbox.
+func (m Mode) RunsUnasked() bool { return m == ModeAuto || m == ModeYolo }
+
 // ParseMode accepts a mode in any of its spellings.
 func ParseMode(name string) (Mode, error) {
 	switch strings.ToLower(name) {

@@ -28,6 +28,8 @@ type Options struct {
 	Agents   agents.Finder
 	// CheckSandbox says why a session cannot be in a sandbox, if it cannot.
 	CheckSandbox func(sessions.Session) error
+	// IsForeign reports whether a session works on a stranger's code.
+	IsForeign func(sessions.Session) bool
 	// CheckHalt says why an actor cannot approve a halt with some answers, which fit its question, if it cannot.
 	CheckHalt func(sessions.Actor, sessions.State, sessions.Interaction, map[string][]string) error
 }

@@ -80,7 +80,15 @@ func (a *Approvals) judge(s sessions.Session, mode sessions.Mode, request agent.
 	if request.Operators {
 		return judgeOperators(machine, s, *request.Tool, rules)
 	}
+	// A rule that allows a project's commands was made for its own code, which they would not be running here.
+	runsStrangersCode := request.Tool.Command != "" && request.Sandbox == nil && a.options.IsForeign(s)
+	if runsStrangersCode {
+		rules = slices.DeleteFunc(rules, func(r sessions.Rule) bool { return r.Action == sessions.RuleAllow && r.Scope.SessionID == "" })
+	}
 	decision := machine.Decide(mode, policy.FolderOf(s), *request.Tool, rules)
+	if runsStrangersCode && decision.Coverage != nil && decision.Coverage.Obstacle == "" {
+		decision.Coverage.Obstacle = "the worktree holds a stranger's code, where only a rule for this one session counts"
+	}
 	if s.Member != nil && decision.Verdict == policy.Ask && len(decision.Rules) == 0 {
 		decision.Verdict = machine.ForMember(mode, s.Workspace, *s.Member, *request.Tool)
 	}

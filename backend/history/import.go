@@ -147,9 +147,18 @@ func (h *History) describe(ctx context.Context, actor sessions.Actor, id string,
 
 // draft carries over what a session was, but for its folder and its profiles.
 func (h *History) draft(id string, p protocol.ImportParams, was sessions.Session) (sessions.Session, error) {
+	// A mode that is none is refused below.
+	if mode, err := sessions.ParseMode(string(was.Mode)); err == nil {
+		was.Mode = mode
+	}
 	wanted := protocol.CreateParams{
 		Agent: cmp.Or(p.Agent, was.Agent), Name: was.Name, Mode: string(was.Mode), ApprovalTimeout: was.ApprovalTimeout,
 		Budget: was.Budget,
+	}
+	// A file may come from anybody, and does not get to say what runs unasked.
+	usual := protocol.Profile{MaxMode: h.Lifecycle.Config.Get().DefaultMode}
+	if !p.KeepMode && was.Mode.RunsUnasked() && usual.Cap(was.Mode) != was.Mode {
+		wanted.Mode = ""
 	}
 	if wanted.Agent == was.Agent {
 		wanted.Model = was.Model

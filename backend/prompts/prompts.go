@@ -33,13 +33,14 @@ type Steps struct {
 	Library skills.Library
 	Plugins *plugins.Host
 
-	store    *store.Store
-	log      *slog.Logger
-	aside    Aside
-	profiles Profiles
-	ctx      context.Context
-	stop     context.CancelFunc
-	workers  sync.WaitGroup
+	store     *store.Store
+	log       *slog.Logger
+	aside     Aside
+	profiles  Profiles
+	isForeign func(sessions.Session) bool
+	ctx       context.Context
+	stop      context.CancelFunc
+	workers   sync.WaitGroup
 
 	trusting sync.Mutex
 	trusted  []string
@@ -67,7 +68,9 @@ type Options struct {
 	Env      []string
 	Aside    Aside
 	Profiles Profiles
-	Log      *slog.Logger
+	// IsForeign reports whether a session works on a stranger's code.
+	IsForeign func(sessions.Session) bool
+	Log       *slog.Logger
 }
 
 // Open returns the steps of a home folder. The caller must call Close.
@@ -75,7 +78,7 @@ func Open(ctx context.Context, o Options) (*Steps, error) {
 	userHome, _ := os.UserHomeDir()
 	s := &Steps{
 		Library: skills.Library{Home: o.Home, UserHome: userHome},
-		store:   o.Store, aside: o.Aside, profiles: o.Profiles, log: o.Log,
+		store:   o.Store, aside: o.Aside, profiles: o.Profiles, isForeign: o.IsForeign, log: o.Log,
 	}
 	if err := setting.Load(ctx, o.Store, trustSetting, &s.trusted); err != nil {
 		return nil, fmt.Errorf("reading the trusted workspaces: %w", err)
@@ -99,6 +102,11 @@ func (s *Steps) Trusted(dir string) bool {
 	s.trusting.Lock()
 	defer s.trusting.Unlock()
 	return slices.Contains(s.trusted, dir)
+}
+
+// trusts is Trusted for a session. The trust in a folder does not reach a stranger's changes to it.
+func (s *Steps) trusts(session sessions.Session) bool {
+	return s.Trusted(session.Origin()) && !s.isForeign(session)
 }
 
 // Trust says whether a workspace's own skills and templates are to be used.

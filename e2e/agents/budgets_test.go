@@ -39,6 +39,7 @@ func TestABudgetOfCostStopsClaudeCodeInMidTurnAndIsRaisedInTheWindow(t *testing.
 
 		r.model.script(r.shell("touch again"), reply{text: "The night's work is done."})
 		k := window.OpenKeyboard(t, r.Machine)
+		defer k.Close()
 		k.Press("ctrl+1")
 		k.See("article", "has reached its budget")
 		k.Picture("window-budget.png")

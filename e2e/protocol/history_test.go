@@ -244,3 +244,13 @@ func TestStatsAndTheLastSession(t *testing.T) {
 	refused(t, s.Try("session/create", params{"workspace": empty, "resumeLast": true}, nil), fault.NotFound)
 	equal(t, "a new one", strings.HasSuffix(s.Create("scripted", params{"workspace": empty, "resumeLast": true}).Info().Workspace, "empty"), true)
 }
+
+func TestAnImportedFileDoesNotChooseWhatRunsUnasked(t *testing.T) {
+	_, s := begin(t, params{"mode": "yolo"})
+	s.Run("say hello")
+	kept := s.Importing(s.Export("json"))
+	kept["keepMode"], kept["sessionId"] = true, sessions.NewID()
+	modes := []sessions.Mode{s.Made("session/import", kept).Info().Mode, s.Made("session/clone", s.With()).Info().Mode}
+	modes = append(modes, s.Made("session/import", s.Importing(s.Export("json"))).Info().Mode)
+	equal(t, "the modes of an import that keeps it, a clone and a plain import", modes, []sessions.Mode{"yolo", "yolo", "ask"})
+}

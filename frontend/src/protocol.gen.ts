@@ -1240,6 +1240,8 @@ export interface ImportParams {
   workspace?: string;
   worktree?: boolean;
   base?: string;
+  /** Keep the file's mode even if that is auto or yolo, and looser than the machine's default, which it otherwise gets. */
+  keepMode?: boolean;
   /** With `worktree`: give it the files of a session on this machine, as they were at an entry, or without one as they are now. */
   files?: RewindParams;
 }

@@ -70,7 +70,7 @@ func (s Services) copy(
 	}
 	wanted := protocol.ImportParams{
 		Machine: target.Name, SessionID: cmp.Or(p.NewSessionID, uuid.Must(uuid.NewV7()).String()),
-		Agent: cmp.Or(p.Agent, a.Session.Agent), Workspace: p.Workspace,
+		Agent: cmp.Or(p.Agent, a.Session.Agent), Workspace: p.Workspace, KeepMode: a.Session.Mode.RunsUnasked(),
 	}
 	wanted.WorktreeParams = p.WorktreeParams
 	if p.Files {

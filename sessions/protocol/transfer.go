@@ -89,6 +89,8 @@ type ImportParams struct {
 	Agent     string `json:"agent,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 	WorktreeParams
+	// Keep the file's mode even if that is auto or yolo, and looser than the machine's default, which it otherwise gets.
+	KeepMode bool `json:"keepMode,omitempty"`
 	// With `worktree`: give it the files of a session on this machine, as they were at an entry, or without one as they are now.
 	Files *RewindParams `json:"files,omitempty"`
 }

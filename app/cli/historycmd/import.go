@@ -69,6 +69,7 @@ Importing the same thing again makes no duplicate.`,
 	cmd.Flags().StringVar(&from, "from", "", "the `NAME` of the agent whose own sessions are meant")
 	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents)
 	_ = cmd.RegisterFlagCompletionFunc("from", completeAgents)
+	cmd.Flags().BoolVar(&params.KeepMode, "keep-mode", false, "keep the file's mode even if it is auto or yolo, and looser than the default")
 	cmd.MarkFlagsMutuallyExclusive("from", "agent")
 	cmdflag.JSON(cmd, &asJSON)
 	return cmd
