@@ -17,8 +17,6 @@ interface Options {
   report(problem?: string): void;
 }
 
-export type Intake = ReturnType<typeof useIntake>;
-
 /** Attaches images and files, from a drop anywhere on the page, a paste or a picker. */
 export function useIntake({ read, write, refusal, report }: Options) {
   const hub = useHub();
