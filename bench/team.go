@@ -32,7 +32,7 @@ func (b bench) team() []figure {
 		defer hub.remove()
 		launch(i)
 	}
-	balancer := must(clustertest.StartBalancer("../docs/deploy.md", front, addresses))
+	balancer := must(clustertest.StartBalancer("../docs/machines.md", front, addresses))
 	defer balancer.Stop()
 	eventually(balancer.Settled)
 	first := hubs[0]

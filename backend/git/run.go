@@ -65,6 +65,7 @@ func (g runner) feed(ctx context.Context, input string, args ...string) (string,
 
 // stream runs git. With a nil out, its output goes into the error along with its messages.
 func (g runner) stream(ctx context.Context, in io.Reader, out io.Writer, args ...string) error {
+	// A file system monitor is a program that the repository's own configuration can name.
 	options := []string{"-c", "core.fsmonitor=false", "-c", "core.quotePath=false"}
 	if !g.attended {
 		// Hooks would inherit these, and their own patterns would stop matching.

@@ -91,6 +91,7 @@ func (f *Folder) Change(ctx context.Context, span Span, path, oldPath string) (C
 }
 
 func diffTree(span Span, paths []string, options ...string) []string {
+	// Reading changes must not run an external diff or a textconv program.
 	always := []string{"diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}
 	return slices.Concat(always, options, []string{span.From, span.To, "--"}, paths)
 }

@@ -65,7 +65,7 @@ func newCluster(t *testing.T) *cluster {
 func (c *cluster) start() *cluster {
 	c.hubs[0].start()
 	c.hubs[1].start()
-	c.balancer = must(clustertest.StartBalancer("../../docs/deploy.md", c.front, [2]string{c.hubs[0].address, c.hubs[1].address}))
+	c.balancer = must(clustertest.StartBalancer("../../docs/machines.md", c.front, [2]string{c.hubs[0].address, c.hubs[1].address}))
 	c.t.Cleanup(c.balancer.Stop)
 	harness.Eventually(c.t, "the balancer to find the active hub", c.balancer.Settled)
 	return c

@@ -20,7 +20,7 @@ type Balancer struct {
 	cmd *exec.Cmd
 }
 
-// StartBalancer runs it as the page docs/deploy.md configures it. The caller must call Stop.
+// StartBalancer runs it as the page docs/machines.md configures it. The caller must call Stop.
 func StartBalancer(page, address string, hubs [2]string) (*Balancer, error) {
 	text, err := os.ReadFile(page)
 	config := regexp.MustCompile("(?s)```haproxy\n(.*?)```").FindSubmatch(text)
