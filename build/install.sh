@@ -40,6 +40,7 @@ find_missing() {
 	*:sandbox) ;;
 	*:browser)
 		need chromium command -v chromium
+		need chromium-headless-shell command -v chromium-headless-shell
 		;;
 	*:cluster)
 		need postgresql sh -c 'command -v initdb || ls /usr/lib/postgresql/*/bin/initdb'

@@ -4,7 +4,7 @@ import { defineConfig } from "@playwright/test";
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
+  .map((folder) => join(folder, "chromium-headless-shell"))
   .find(existsSync);
 
 export default defineConfig({

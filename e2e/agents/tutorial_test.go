@@ -102,9 +102,8 @@ func TestTheTutorial(t *testing.T) {
 		reader.run(laptop, "approve")
 		laptop.s.Rested(sessions.Completed)
 
-		k.See("article", "limit.ts")
 		k.Press("alt+Down")
-		k.Count("[data-pane] textarea, main textarea", 1)
+		k.See(`[aria-label="Transcript"]`, "100 requests a minute")
 		k.Do("Show or hide changes")
 		k.See(`[aria-label="Changes"]`, "windowMs")
 		k.Picture("tutorial-changes.png")

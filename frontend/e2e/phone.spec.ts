@@ -71,6 +71,8 @@ test("a viewer's phone reads everything and is offered nothing else", async ({ p
     "Go to plugins",
     "Go to profiles",
     "Go to worktrees",
+    "Go to schedules",
+    "Go to limits",
     "Go to the trash",
     /^Keyboard/,
     /^Next session that needs me/,
