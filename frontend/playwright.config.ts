@@ -1,11 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
-
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium-headless-shell"))
-  .find(existsSync);
+import { light } from "./e2e/browsers";
 
 export default defineConfig({
   testDir: "e2e",
@@ -18,7 +12,7 @@ export default defineConfig({
   reporter: "list",
   use: {
     actionTimeout: 30_000,
-    launchOptions: { executablePath },
+    launchOptions: light,
     viewport: { width: 1320, height: 860 },
     contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",

@@ -54,6 +54,7 @@ export class Daemon {
       default_mode: "ask",
       auto_titles: false,
       max_agents: 1000,
+      loop_limit: 0,
       ...more,
     };
     writeFileSync(join(this.#state, "config.yaml"), JSON.stringify(config));

@@ -1,9 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { BrowserContext, Page } from "@playwright/test";
+import { whole } from "./browsers";
 import { button, composer, expect, inspect, openSettings, test } from "./fixtures";
 
-test.use({ permissions: ["notifications", "clipboard-read", "clipboard-write"] });
+test.use({ launchOptions: whole, permissions: ["notifications", "clipboard-read", "clipboard-write"] });
 
 const narrow = { width: 390, height: 800 };
 
