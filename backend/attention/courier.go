@@ -167,7 +167,7 @@ func (c *Courier) tell(ctx context.Context, terms Terms) (next time.Time, _ erro
 	if err != nil {
 		return next, err
 	}
-	untold := slices.DeleteFunc(slices.Clone(items), func(i Item) bool { return c.told[i.Key] })
+	untold := slices.DeleteFunc(items, func(i Item) bool { return c.told[i.Key] })
 	oldest := c.noteWaiting(untold)
 	if len(untold) == 0 {
 		return next, nil
@@ -182,11 +182,26 @@ func (c *Courier) tell(ctx context.Context, terms Terms) (next time.Time, _ erro
 	if err := c.receiver.Send(ctx, untold); err != nil {
 		return next, err
 	}
-	c.told = map[string]bool{}
-	for _, item := range items {
+	for _, item := range untold {
 		c.told[item.Key] = true
 	}
-	return next, setting.Save(c.inbox.store, c.settingName(), c.told)
+	return next, c.saveTold(ctx, terms)
+}
+
+// saveTold forgets what has left the inbox. Completed turns are kept whatever the terms, since those may change back.
+func (c *Courier) saveTold(ctx context.Context, terms Terms) error {
+	terms.Completed = true
+	// If the inbox cannot be read, they are forgotten after the next message.
+	if items, err := c.inbox.read(ctx, terms); err == nil {
+		kept := map[string]bool{}
+		for _, item := range items {
+			if c.told[item.Key] {
+				kept[item.Key] = true
+			}
+		}
+		c.told = kept
+	}
+	return setting.Save(c.inbox.store, c.settingName(), c.told)
 }
 
 // noteWaiting returns when the oldest of some items began to wait. Another machine's wait from when they are first seen.

@@ -7,10 +7,14 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
+
+// longestQuietHold is how long a usage limit may last and not be told of, if its work then goes on by itself.
+const longestQuietHold = 12 * time.Hour
 
 // Inbox is what waits in a store. It is safe for concurrent use.
 type Inbox struct {
@@ -46,7 +50,8 @@ func mayBringItem(r store.Record) bool {
 	case sessions.InteractionRequested, sessions.TurnFinished:
 		return true
 	case sessions.SessionUpdated:
-		return len(r.Event.Payload.Session.PullNews()) > 0
+		session := r.Event.Payload.Session
+		return len(session.PullNews()) > 0 || session.Hold != nil
 	}
 	return r.Lists
 }
@@ -87,7 +92,14 @@ func (in *Inbox) read(ctx context.Context, terms Terms) ([]Item, error) {
 		}
 	}
 	for _, review := range waiting.Reviews {
-		items = append(items, ofTurn(review))
+		item := ofTurn(review)
+		if hold := byID[review.SessionID].Hold; hold != nil && hold.TurnID == review.TurnID {
+			if hold.Resumes && hold.ResetsAt.Sub(review.FinishedAt) <= longestQuietHold {
+				continue
+			}
+			item.Why = string(hold.Reason)
+		}
+		items = append(items, item)
 	}
 	for i := range items {
 		session := byID[items[i].SessionID]

@@ -18,6 +18,8 @@ type Item struct {
 	SessionID, Session string
 	// What is the kind of a request, how a turn ended, or the kind of a pull request's news.
 	What string
+	// Why is set if a halt or a hold is behind it, to its reason.
+	Why string
 	// Details is what an agent or a stranger wrote. Like the session's name, it may hold secrets.
 	Details string
 	// Card is the end of a link that opens it, from the "#" on.
@@ -48,7 +50,10 @@ func (i Item) Headline() string {
 		"approval": "needs an approval", "plan": "has a plan to review", "question": "has a question",
 		"completed": "has finished", "failed": "has failed", "interrupted": "was interrupted", "test": "can reach you",
 		"checkFailed": "has a failed check", "comment": "has a comment on its pull request",
-	}[i.What]
+		string(sessions.BudgetHalt): "has reached its budget", string(sessions.DailyHalt): "has reached the daily budget",
+		string(sessions.LoopHalt):   "is repeating itself",
+		string(sessions.UsageLimit): "is held by a usage limit", string(sessions.LoggedOut): "needs its agent to be logged in",
+	}[cmp.Or(i.Why, i.What)]
 	return fmt.Sprintf("%s on %s %s", cmp.Or(i.Session, i.Bare().Session), i.Machine, cmp.Or(happened, "needs you"))
 }
 
@@ -62,8 +67,12 @@ func ofRequest(request sessions.Interaction) Item {
 	if len(request.Questions) > 0 {
 		details = request.Questions[0].Text
 	}
+	var why sessions.HaltReason
+	if request.Halt != nil {
+		why = request.Halt.Reason
+	}
 	return Item{
-		Key: request.ID, SessionID: request.SessionID, What: string(request.Kind), Details: details, At: request.CreatedAt,
+		Key: request.ID, SessionID: request.SessionID, What: string(request.Kind), Why: string(why), Details: details, At: request.CreatedAt,
 		Card: InboxCard + "/" + url.PathEscape(request.SessionID) + "/" + url.PathEscape(request.ID),
 	}
 }

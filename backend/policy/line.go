@@ -161,8 +161,9 @@ func (p *part) read(source string, call *syntax.CallExpr) {
 		value := readWord(source, assign.Value)
 		p.variables, p.obstacle = append(p.variables, assign.Name.Value+"="+value.text), cmp.Or(p.obstacle, value.obstacle)
 	}
+	printsStatus := exitStatus.MatchString(sourceOf(source, call.Pos(), call.End()))
 	for _, w := range readWords(source, call.Args) {
-		if len(p.words) > 0 && p.words[0] == "echo" && exitStatus.MatchString(sourceOf(source, call.Pos(), call.End())) {
+		if printsStatus && len(p.words) > 0 && p.words[0] == "echo" {
 			w.obstacle = ""
 		}
 		p.words, p.obstacle = append(p.words, w.text), cmp.Or(p.obstacle, w.obstacle)

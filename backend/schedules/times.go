@@ -3,6 +3,7 @@ package schedules
 import (
 	"strings"
 	"time"
+
 	// Windows and small containers have no table of time zones.
 	_ "time/tzdata"
 

@@ -81,6 +81,7 @@ func TestTheTutorial(t *testing.T) {
 		harness.Must(t, os.Symlink(tailscale, filepath.Join(bin, "tailscale")))
 		laptop.Env = append(laptop.Env, "PATH="+bin+":"+harness.Path())
 		laptop.Put("tailscale-state", "Running")
+		laptop.Put(".switchboard/config.yaml", "auto_titles: false\n")
 		o := laptop.Start("--name", "laptop").Connect()
 		laptop.logInByHand(strings.Fields(reader.take("switchboard agents login claude"))[4:]...)
 		reader.run(laptop, "doctor", "default-mode", "rules")
@@ -113,6 +114,7 @@ func TestTheTutorial(t *testing.T) {
 
 		server, _ := newWorker(t, "other", claude())
 		server.Put("src/notes.txt", "")
+		server.Put(".switchboard/config.yaml", "auto_titles: false\n")
 		reader.values = append(reader.values, "LINK", "'"+reader.run(laptop, "listen", "invite")+"'")
 		reader.run(server, "join")
 		harness.Contains(t, reader.run(laptop, "machines"), "server")

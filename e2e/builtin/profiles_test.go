@@ -135,6 +135,8 @@ func TestARestrictedDeviceDrivesOnlyRestrictedSessions(t *testing.T) {
 	open = append(open, "preview/open", "process/listAll")
 	// These keep to its own schedules, which run under its profile.
 	open = append(open, "schedule/add", "schedule/update", "schedule/run", "schedule/remove")
+	// This holds no push back.
+	open = append(open, "push/looking")
 	refused(t, guest.Try("preview/open", r.With(params{"port": 80}), nil), fault.Forbidden)
 	for _, m := range harness.Methods() {
 		// No method takes this param, so one that is let through does nothing.

@@ -7,6 +7,8 @@ import (
 	"switchboard/e2e/doubles/porttest"
 	"switchboard/e2e/doubles/pushtest"
 	"switchboard/e2e/harness"
+	"switchboard/hub/client"
+	"switchboard/hub/invite"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -105,8 +107,15 @@ func TestNothingIsPushedWhileSomebodyIsLooking(t *testing.T) {
 	must(t, desk.Try("push/looking", params{"looking": true}, nil))
 	s.Do("interaction/resolveAll", params{"decision": "approve"})
 	last := s.Pending(1)[0]
+	h.Configure("profiles: {guest: {max_mode: ask}}")
+	must(t, h.Try("config/reload", nil, nil))
+	link, err := invite.Parse(harness.Get[protocol.InviteResult](h.Operator, "invite/create", params{"role": "operator", "profile": "guest"}).Link)
+	must(t, err)
+	remote, err := client.Redeem(t.Context(), link, "guest", "", false)
+	must(t, err)
+	must(t, harness.NewOperator(t, remote.Locate, "").Try("push/looking", params{"looking": true}, nil))
 	desk.Close()
-	equal(t, "once the window has closed", ana.Next().Card, cardOf(last))
+	equal(t, "once the window has closed, and only a guest looks", ana.Next().Card, cardOf(last))
 }
 
 func TestAPushFollowsNoRedirectAndEndsWithItsSubscription(t *testing.T) {

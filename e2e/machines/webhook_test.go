@@ -69,6 +69,59 @@ func TestAWebhookLinksToTheHubAndSendsWhatWaitedButNotWhatWasReadThere(t *testin
 	})
 }
 
+func TestAWebhookKnowsWhatWasReadOnAHubThatIsAwayAndWherePhonesReachIt(t *testing.T) {
+	h := startHub(t, false)
+	box := h.admit("box")
+	must(t, h.Try("hub/listen", params{"listen": h.address(), "advertise": "https://hub.example.com"}, nil))
+	// It learns of the address as its link opens.
+	box.Stop()
+	box.resume()
+	h.await("box", true)
+	read, unread := h.createOn(box), h.createOn(box)
+	read.Finish(read.Send("fail once").TurnID, sessions.Failed)
+	unread.Finish(unread.Send("fail twice").TurnID, sessions.Failed)
+	must(t, h.Try("review/read", params{"marks": []protocol.ReadMark{{SessionID: read.ID, Seq: read.Info().Seq}}}, nil))
+	harness.Eventually(t, "the mark on the machine", func() bool {
+		return len(harness.Get[protocol.ReviewsResult](box.Operator, "review/list", nil).Reviews) == 1
+	})
+	h.Stop()
+	box.Stop()
+	box.resume()
+	equal(t, "what waited", box.hook().next(), about(unread, "has failed", "https://hub.example.com/#/session/"+unread.ID))
+}
+
+func TestAWebhookSaysWhyWorkHasStoppedUnlessItGoesOnSoon(t *testing.T) {
+	t.Parallel()
+	box := start(t, "box", false)
+	hook := box.hook()
+	soon := box.Create("scripted")
+	soon.Finish(soon.Send("fail You've hit your usage limit. Try again in 2h.").TurnID, sessions.Failed)
+	late := box.Create("scripted")
+	late.Send("fail You've hit your usage limit. Try again in 3 days.")
+	equal(t, "a limit of days", hook.next(), about(late, "is held by a usage limit", box.Origin()+"/#/session/"+late.ID))
+
+	box.Create("bare", params{"budget": params{"cost": 1}}).Send("spent 2\nwait")
+	contains(t, hook.next().text, "on box has reached its budget")
+	box.Configure("resume_after_limit: false")
+	must(t, box.Try("config/reload", nil, nil))
+	equal(t, "a limit that now needs a person", hook.next(), about(soon, "is held by a usage limit", box.Origin()+"/#/session/"+soon.ID))
+}
+
+func TestAWebhookDoesNotRepeatACompletedTurnWhenItsSettingsChange(t *testing.T) {
+	t.Parallel()
+	box := start(t, "box", false)
+	hook := box.hook()
+	for range 2 {
+		must(t, box.Try("webhook/configure", params{"after": "0s", "completed": true}, nil))
+		done, failed := box.Create("scripted"), box.Create("scripted")
+		done.Send("say done")
+		equal(t, "the turn that completed", hook.next(), about(done, "has finished", box.Origin()+"/#/session/"+done.ID))
+		must(t, box.Try("webhook/configure", params{"after": "0s", "completed": false}, nil))
+		failed.Send("fail boom")
+		equal(t, "the turn that failed", hook.next(), about(failed, "has failed", box.Origin()+"/#/session/"+failed.ID))
+	}
+}
+
 func TestAWebhookTellsOfTurnsThatAStopOrACrashInterrupted(t *testing.T) {
 	t.Parallel()
 	box := start(t, "box", true)

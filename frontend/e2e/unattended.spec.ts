@@ -22,6 +22,7 @@ test("a budget is set in New session, raised from the inbox, and changed in the 
   const session = page.url();
 
   await page.getByRole("link", { name: /^Inbox/ }).click();
+  await expect(page.getByRole("region", { name: "Leading up to this" })).toContainText("spent 1.2");
   await asked.getByRole("textbox", { name: "Or another amount" }).fill("4");
   await inspect(page, "budget-card");
   await decide(asked, "Continue");

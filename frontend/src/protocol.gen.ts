@@ -2631,7 +2631,7 @@ export interface Review {
   reply: string;
   error?: string;
   finishedAt: string;
-  /** Whether anyone has looked at it through this hub, or its session has had a prompt or moved to another branch since. */
+  /** Whether anyone has looked at it through this hub or one that it has joined, or its session has had a prompt or moved to another branch since. */
   read: boolean;
 }
 
@@ -4012,7 +4012,7 @@ export interface Methods {
   "link/leave": { params: LeaveParams; result: LeaveResult };
   /** Lists the hubs that this machine has joined. */
   "link/list": { params: None; result: JoinedHubsResult };
-  /** Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules`, `link/revoked` and `link/ping`. */
+  /** Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules`, `link/revoked`, `link/seen` and `link/ping`. */
   "link/open": { params: OpenParams; result: OpenResult };
   /** Removes mirrors of sessions that the machine has purged. */
   "link/purge": { params: LinkPurgeParams; result: None };
@@ -4110,7 +4110,7 @@ export interface Methods {
   "pull/watch": { params: WatchPullParams; result: SessionResult };
   /** Returns the key that a browser subscribes with, and this device's subscription. */
   "push/get": { params: None; result: Push };
-  /** Says whether a person is looking at this connection's client. That holds every push back, for a minute or until the connection ends. */
+  /** Says whether a person is looking at this connection's client. That holds every push back, for a minute or until the connection ends, unless the device has a profile. */
   "push/looking": { params: LookingParams; result: None };
   /** Sets this device's one subscription, which ends when it is revoked. The owner's token can have none. */
   "push/subscribe": { params: SubscribePushParams; result: Push };
@@ -4122,7 +4122,7 @@ export interface Methods {
   "review/continue": { params: ContinueAllParams; result: ContinueAllResult };
   /** Lists the turns that have ended since anyone last looked. */
   "review/list": { params: ListReviewsParams; result: ReviewsResult };
-  /** Marks them as read, for every device of this hub. Their machines need not be online. */
+  /** Marks them as read, for every device of this hub. Their machines need not be online, and those that are mark them too. */
   "review/read": { params: ReadParams; result: None };
   /** Lists what `session/navigate` with `files`, or `rewind/undo`, would do to the files. */
   "rewind/preview": { params: RewindParams; result: ChangesResult };

@@ -58,8 +58,9 @@ func (s Services) testPush(ctx context.Context, actor sessions.Actor, _ protocol
 	return s.Push.Test(ctx, actor.DeviceID, s.Hub.Self().Name)
 }
 
-func (s Services) noteLooking(ctx context.Context, _ sessions.Actor, p protocol.LookingParams) (protocol.None, error) {
-	s.Push.Look(hub.CallerOf(ctx).Peer.Context(), p.Looking)
+func (s Services) noteLooking(ctx context.Context, actor sessions.Actor, p protocol.LookingParams) (protocol.None, error) {
+	// A device with a profile cannot answer everything, so it holds no push back.
+	s.Push.Look(hub.CallerOf(ctx).Peer.Context(), p.Looking && len(actor.Profiles) == 0)
 	return protocol.None{}, nil
 }
 

@@ -32,7 +32,11 @@ func (s Services) continueAll(ctx context.Context, actor sessions.Actor, p proto
 	return result, nil
 }
 
-func (s Services) markRead(_ context.Context, _ sessions.Actor, p protocol.ReadParams) (protocol.None, error) {
+func (s Services) markRead(ctx context.Context, _ sessions.Actor, p protocol.ReadParams) (protocol.None, error) {
 	defer s.Hub.Changed()
-	return protocol.None{}, s.Hub.Store.MarkRead(p.Marks)
+	if err := s.Hub.Store.MarkRead(p.Marks); err != nil {
+		return protocol.None{}, err
+	}
+	s.Fleet.TellSeen(ctx, p.Marks)
+	return protocol.None{}, nil
 }

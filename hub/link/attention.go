@@ -9,6 +9,7 @@ import (
 
 	"switchboard/backend/attention"
 	"switchboard/hub/client"
+	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -61,10 +62,8 @@ func (u *Uplinks) Origin(ctx context.Context, sessionID string) (origin string) 
 		if sessionID != "" && !link.seesSession(ctx, sessionID) {
 			continue
 		}
-		link.mu.Lock()
-		address, online := cmp.Or(link.phoneURL, link.Remote.Origin), link.problem == ""
-		link.mu.Unlock()
-		if online {
+		address := cmp.Or(link.phoneURL(ctx), link.Remote.Origin)
+		if link.describe().Online {
 			return address
 		}
 		origin = cmp.Or(origin, address)
@@ -74,7 +73,7 @@ func (u *Uplinks) Origin(ctx context.Context, sessionID string) (origin string) 
 
 func (l *uplink) seesSession(ctx context.Context, sessionID string) bool {
 	head, err := l.hub.Store.Head(ctx, sessionID)
-	return err == nil && l.sees(head.Session.Origin())
+	return err == nil && head.Session.MachineID == l.hub.MachineID && l.sees(head.Session.Origin())
 }
 
 func (l *uplink) askWhatWasRead(ctx context.Context, marks []protocol.ReadMark) (read []protocol.ReadMark) {
@@ -98,7 +97,7 @@ func (l *uplink) askWhatWasRead(ctx context.Context, marks []protocol.ReadMark) 
 		if err != nil {
 			return read
 		}
-		l.notePhoneURL(answer.PhoneURL)
+		l.notePhoneURL(ctx, answer.PhoneURL)
 		read = append(read, answer.Read...)
 		marks = marks[len(some):]
 		if len(marks) == 0 {
@@ -108,11 +107,23 @@ func (l *uplink) askWhatWasRead(ctx context.Context, marks []protocol.ReadMark) 
 }
 
 // notePhoneURL takes only an origin, since it goes into a message and a header.
-func (l *uplink) notePhoneURL(address string) {
+func (l *uplink) notePhoneURL(ctx context.Context, address string) {
 	if parsed, err := url.Parse(address); err != nil || "https://"+parsed.Host != address || len(address) > 300 {
 		address = ""
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.phoneURL = address
+	if address == l.phoneURL(ctx) {
+		return
+	}
+	if err := setting.Save(l.hub.Store, l.phoneSetting(), address); err != nil {
+		l.hub.Log.Warn("a hub's address for phones was not saved", "hub", l.Remote.Hub, "error", err)
+	}
 }
+
+// phoneURL returns where the hub last said that phones reach it, if that is known.
+func (l *uplink) phoneURL(ctx context.Context) (address string) {
+	// Without it, a link leads to the address by which this machine joined.
+	_ = setting.Load(ctx, l.hub.Store, l.phoneSetting(), &address)
+	return address
+}
+
+func (l membership) phoneSetting() string { return "phones of " + l.Remote.HubID }

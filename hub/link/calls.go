@@ -36,6 +36,8 @@ func (c *callee) handle(r *jsonrpc.Request) {
 		r.Go(func(context.Context) { r.Reply(protocol.None{}, c.receiveRules(r.Params)) })
 	case methodRevoked:
 		r.Go(func(context.Context) { r.Reply(protocol.None{}, c.receiveRevoked(r.Params)) })
+	case methodSeen:
+		r.Go(func(ctx context.Context) { r.Reply(protocol.None{}, c.receiveSeen(ctx, r.Params)) })
 	case methodCall:
 		c.begin(r)
 	default:

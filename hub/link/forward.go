@@ -54,6 +54,10 @@ func (f *Fleet) Forward(ctx context.Context, machineID string, actor sessions.Ac
 		}
 	}
 	f.awaitMirror(ctx, link, done)
+	// A mirror is out of sight before its rows and files are gone.
+	if call.Name == protocol.SessionPurge.Name {
+		f.hub.Store.AwaitPurges(ctx)
+	}
 	return done.Result, nil
 }
 

@@ -39,8 +39,6 @@ type uplink struct {
 	level <-chan struct{}
 	// conn is its last connection, if it has had one.
 	conn *client.Connection
-	// phoneURL is where the hub last said that phones reach it.
-	phoneURL string
 }
 
 func (u *Uplinks) dial(m membership) *uplink {
@@ -157,9 +155,11 @@ func (l *uplink) connect(ctx context.Context, level func(until <-chan struct{}))
 	l.mu.Unlock()
 	l.report("")
 	l.markOpened()
-	var uploads sync.WaitGroup
-	uploads.Go(func() { p.uploads.run(conn.Context()) })
-	defer uploads.Wait()
+	var beside sync.WaitGroup
+	beside.Go(func() { p.uploads.run(conn.Context()) })
+	// The answer says where phones reach the hub, which may be away when a link to it is next needed.
+	beside.Go(func() { l.askWhatWasRead(conn.Context(), nil) })
+	defer beside.Wait()
 	defer conn.Peer.Close()
 	return p.run(conn.Context(), level)
 }

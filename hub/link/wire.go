@@ -15,6 +15,7 @@ import (
 const (
 	methodCall    = "link/call"
 	methodPing    = "link/ping"
+	methodSeen    = "link/seen"
 	methodRules   = "link/rules"
 	methodRevoked = "link/revoked"
 )

@@ -23,8 +23,8 @@ var (
 	})
 	LinkOpen = define[OpenParams, OpenResult](Spec{
 		Name: "link/open", Role: sessions.Machine, Route: Here,
-		Doc: "Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules`, `link/revoked` and " +
-			"`link/ping`.",
+		Doc: "Makes this connection the machine's link, over which the hub calls `link/call`, `link/rules`, `link/revoked`, " +
+			"`link/seen` and `link/ping`.",
 	})
 	LinkAppend = define[AppendParams, AppendResult](Spec{
 		Name: "link/append", Role: sessions.Machine, Route: Here,

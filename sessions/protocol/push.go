@@ -23,7 +23,7 @@ var (
 	PushLooking = define[LookingParams, None](Spec{
 		Name: "push/looking", Role: sessions.Operator, Route: Here, Profile: KeepsProfile,
 		Doc: "Says whether a person is looking at this connection's client. That holds every push back, " +
-			"for a minute or until the connection ends.",
+			"for a minute or until the connection ends, unless the device has a profile.",
 	})
 )
 

@@ -15,7 +15,7 @@ var (
 	})
 	ReviewRead = define[ReadParams, None](Spec{
 		Name: "review/read", Role: sessions.Operator, Route: Here, Profile: KeepsProfile,
-		Doc: "Marks them as read, for every device of this hub. Their machines need not be online.",
+		Doc: "Marks them as read, for every device of this hub. Their machines need not be online, and those that are mark them too.",
 	})
 	TurnContinue = define[ContinueParams, TurnResult](Spec{
 		Name: "turn/continue", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
@@ -58,7 +58,7 @@ type Review struct {
 	Reply      string    `json:"reply"`
 	Error      string    `json:"error,omitempty"`
 	FinishedAt time.Time `json:"finishedAt"`
-	// Whether anyone has looked at it through this hub, or its session has had a prompt or moved to another branch since.
+	// Whether anyone has looked at it through this hub or one that it has joined, or its session has had a prompt or moved to another branch since.
 	Read bool `json:"read"`
 }
 

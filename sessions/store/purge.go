@@ -55,12 +55,19 @@ func (s *Store) BeginPurge(ctx context.Context, files *blobs.Store, removals []p
 		sessionIDs = append(sessionIDs, r.SessionID)
 		logs = append(logs, found)
 	}
+	done := make(chan struct{})
+	s.purging.Store(done, nil)
+	end := func() {
+		s.purging.Delete(done)
+		close(done)
+	}
 	if err := s.write(func(t *tx) (err error) {
 		for _, log := range logs {
 			err = errors.Join(err, t.purge(log))
 		}
 		return err
 	}); err != nil {
+		end()
 		return nil, err
 	}
 	for _, id := range sessionIDs {
@@ -72,6 +79,7 @@ func (s *Store) BeginPurge(ctx context.Context, files *blobs.Store, removals []p
 		listener(sessionIDs)
 	}
 	return func() error {
+		defer end()
 		// In PostgreSQL the blobs are rows too, so they go first.
 		defer s.scrubSoon()
 		for _, log := range slices.DeleteFunc(logs, func(log doomed) bool { return log.key == 0 }) {
@@ -81,6 +89,17 @@ func (s *Store) BeginPurge(ctx context.Context, files *blobs.Store, removals []p
 		}
 		return s.CollectLoose(ctx, files)
 	}, nil
+}
+
+// AwaitPurges waits until the purges that have begun are finished, or ctx ends.
+func (s *Store) AwaitPurges(ctx context.Context) {
+	for done := range s.purging.Range {
+		select {
+		case <-done.(chan struct{}):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // doomed is a log that is about to be purged. Its key is 0 if there is none.

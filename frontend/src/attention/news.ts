@@ -7,6 +7,7 @@ import { newsOf as pullNewsOf, rowOf } from "../pulls/news";
 import { newsGist, numberOf } from "../pulls/wording";
 import { go, useNavigation } from "../shell/navigation";
 import { beside } from "../shell/panes";
+import { usePushed } from "../phone/app";
 import { fullName, isRun } from "../teams/membership";
 import { nameOf, plural } from "../ui/format";
 import { reveal } from "../ui/text";
@@ -26,6 +27,8 @@ interface News {
   sessionId?: string;
   /** Whether it waits for the operator. */
   urgent?: boolean;
+  /** Set if no push tells of it. */
+  unpushed?: boolean;
   title: string;
   body: string;
   open(): void;
@@ -75,6 +78,7 @@ const newsOf = (overview: Overview): News[] => [
     key: `${session.id} ${session.seq}`,
     hub: place.hub,
     sessionId: session.id,
+    unpushed: true,
     title: `${nameOf(session)} has gone silent`,
     body: "It is still working, but has shown nothing for minutes.",
     open: () => go({ page: "session", id: session.id }),
@@ -110,7 +114,8 @@ export function followNews() {
 
   function flush() {
     // What was answered or read meanwhile is no news any more.
-    const news = newsOf(useOverview.getState()).filter((one) => fresh.has(one.key) && !inView(one));
+    const unseen = newsOf(useOverview.getState()).filter((one) => fresh.has(one.key) && !inView(one));
+    const news = usePushed.getState().on ? unseen.filter((one) => one.unpushed) : unseen;
     fresh.clear();
     timer = undefined;
     if (news.length > 0) toldAt = performance.now();

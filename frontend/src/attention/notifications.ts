@@ -1,7 +1,6 @@
 import { create } from "zustand";
 import { messageOf } from "../hub/errors";
 import { native } from "../native";
-import { usePushed } from "../phone/app";
 import { recall, remember } from "../storage";
 
 /** `unasked` is a browser whose permission has yet to be asked for, which only a click may do. */
@@ -33,8 +32,7 @@ const clicks = new Map<string, () => void>();
 export const followClicks = () => window.runtime?.EventsOn("notification:clicked", (id) => clicks.get(id)?.());
 
 export async function notify(title: string, body: string, open: () => void) {
-  // Pushes tell of the same things.
-  if (standing() !== "on" || usePushed.getState().on) return;
+  if (standing() !== "on") return;
   try {
     const bindings = native();
     if (bindings) {

@@ -17,13 +17,15 @@ async function readPrompt(hub: Hub, sessionId: string, turnId: string): Promise<
   return { id: turnId, kind: "user", text, attachments, context, sent, createdAt };
 }
 
-async function readLeadUp(hub: Hub, { sessionId, turnId, entryId, createdAt }: Interaction) {
+async function readLeadUp(hub: Hub, interaction: Interaction) {
+  const { sessionId, entryId, createdAt } = interaction;
   const page = await hub.call("session/transcript", { sessionId, before: entryId, limit: pageSize });
   const waiting = new Set(page.interactions.map((other) => other.entryId));
-  const start = page.entries.findIndex((entry) => entry.turnId === turnId);
-  const entries = (start < 0 ? [] : page.entries.slice(start)).filter(
-    (entry) => !isBlank(entry) && !waiting.has(entry.id) && Date.parse(entry.createdAt) <= Date.parse(createdAt),
-  );
+  const earlier = page.entries.filter((entry) => Date.parse(entry.createdAt) <= Date.parse(createdAt));
+  // A card that outlasts its turn, such as a budget's, belongs to none.
+  const turnId = interaction.turnId ?? interaction.halt?.turnId ?? earlier.findLast((entry) => entry.turnId)?.turnId;
+  const start = earlier.findIndex((entry) => entry.turnId === turnId);
+  const entries = (start < 0 ? [] : earlier.slice(start)).filter((entry) => !isBlank(entry) && !waiting.has(entry.id));
 
   const [first] = entries;
   const own = first?.kind === "user" && first.turnId === turnId ? first : undefined;

@@ -10,7 +10,8 @@ const unreachable = `<!doctype html><html lang="en"><meta charset="utf-8"><meta 
 <title>Switchboard</title><body style="font: 16px/1.5 system-ui; max-width: 22em; margin: 35vh auto 0; padding: 0 1.5em">
 <h1 style="font-size: 1.1em">Can’t reach the hub</h1>
 <p>Check that this device is online, and that Tailscale is on if you use it. This page keeps trying.</p>
-<script>setTimeout(() => location.reload(), 5000)</script>`;
+<script>navigator.serviceWorker.onmessage = ({ data }) => { location.hash = data.card };
+setTimeout(() => location.reload(), 5000)</script>`;
 
 /** A browser ends a subscription whose pushes show nothing, so one that cannot be read is shown too. */
 function read(data: PushMessageData | null): PushMessage {
