@@ -55,7 +55,9 @@ type Asker struct {
 	log       *slog.Logger
 	// slots holds a token for each side question that is being answered.
 	slots chan struct{}
-	kept  keptSummaries
+	// reading holds a token while a session is read for a question.
+	reading chan struct{}
+	kept    keptSummaries
 }
 
 // New returns an asker, which keeps summaries in a folder.
@@ -64,7 +66,7 @@ func New(
 ) *Asker {
 	return &Asker{
 		sessions: machine, agents: registry, sandboxes: sandboxes, budgets: budgets, store: logs, log: log,
-		slots: make(chan struct{}, atOnce), kept: keptSummaries(folder),
+		slots: make(chan struct{}, atOnce), reading: make(chan struct{}, 1), kept: keptSummaries(folder),
 	}
 }
 

@@ -33,7 +33,7 @@ func (a *Asker) Ask(ctx context.Context, _ sessions.Actor, p protocol.AskParams)
 	if strings.TrimSpace(p.Question) == "" {
 		return result, fault.Invalid.Errorf("the question is empty")
 	}
-	archive, err := a.store.Archive(ctx, p.SessionID)
+	archive, err := a.readWhole(ctx, p.SessionID)
 	if err != nil {
 		return result, err
 	}
@@ -44,6 +44,17 @@ func (a *Asker) Ask(ctx context.Context, _ sessions.Actor, p protocol.AskParams)
 	}
 	result.Answer, err = a.Answer(ctx, archive.Session, quoted(text)+askInstructions+p.Question)
 	return result, err
+}
+
+// readWhole reads one session at a time, so that many questions leave the store's connections to the turns.
+func (a *Asker) readWhole(ctx context.Context, sessionID string) (sessions.Archive, error) {
+	select {
+	case a.reading <- struct{}{}:
+		defer func() { <-a.reading }()
+		return a.store.Archive(ctx, sessionID)
+	case <-ctx.Done():
+		return sessions.Archive{}, ctx.Err()
+	}
 }
 
 func quoted(conversation string) string {

@@ -71,8 +71,6 @@ type Store struct {
 	listedAt sync.Map
 	// purging has a channel for each purge that is under way, which is closed at its end.
 	purging sync.Map
-	// wholeReads bounds the reads of whole sessions, so that they leave connections for short reads.
-	wholeReads chan struct{}
 
 	mu             sync.Mutex
 	listeners      []func([]Record)
@@ -88,7 +86,6 @@ type Store struct {
 func start(writable context.Context, e engine, pool *sql.DB, reads querier, beats <-chan time.Time) (_ *Store, err error) {
 	s := &Store{engine: e, pool: pool, db: translator{reads, e}, writable: writable, jobs: make(chan job, queueLength), done: make(chan struct{})}
 	s.hurry = make(chan struct{}, 1)
-	s.wholeReads = make(chan struct{}, sqliteReaders/2)
 	if s.pos, err = position(writable, s.db); err != nil {
 		return nil, errors.Join(err, e.close(), pool.Close())
 	}

@@ -39,12 +39,6 @@ func (s *Store) Entry(ctx context.Context, sessionID, id string) (sessions.Entry
 
 // Archive returns all of a session but the content of its blobs, from one read.
 func (s *Store) Archive(ctx context.Context, sessionID string) (sessions.Archive, error) {
-	select {
-	case s.wholeReads <- struct{}{}:
-		defer func() { <-s.wholeReads }()
-	case <-ctx.Done():
-		return sessions.Archive{}, ctx.Err()
-	}
 	return view(ctx, s, func(q querier) (a sessions.Archive, _ error) {
 		key, state, err := readState(ctx, q, sessionID, wholeTurn)
 		if err != nil {
