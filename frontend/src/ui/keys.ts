@@ -1,4 +1,4 @@
-import { type KeyboardEvent as ReactKeyboardEvent, useEffect, useEffectEvent, useRef } from "react";
+import { type KeyboardEvent as ReactKeyboardEvent, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { useHasFocus } from "./pane";
 import { textFields } from "./typing";
 
@@ -24,7 +24,8 @@ export function useKeys(actions: Record<string, (() => unknown) | undefined>) {
     event.preventDefault();
     action();
   });
-  useEffect(() => {
+  // An ordinary effect may run only after the paint, and so miss a key that answers what is already seen.
+  useLayoutEffect(() => {
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);
