@@ -17,9 +17,7 @@ test("old failures lead the inbox, and Mark all read means all", async ({ page, 
 
 test("requests that take several messages all arrive", async ({ page, daemon, open }) => {
   await daemon.session("Many", "parallel 300 10000");
-  const waiting = async () => (await daemon.call("interaction/list", { limit: 1 })).total;
-  // Three megabytes of requests take far longer than the one step for which a wait is meant.
-  await expect.poll(waiting, { timeout: 90_000 }).toBe(300);
+  await expect.poll(async () => (await daemon.call("interaction/list", { limit: 1 })).total).toBe(300);
   await open();
   await expect(page).toHaveTitle("(300) Switchboard");
 });
