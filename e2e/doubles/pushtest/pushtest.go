@@ -81,12 +81,13 @@ func (s *Service) Subscribe(publicKey string) *Browser {
 	}}
 	s.mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
 		b.Requests.Add(1)
+		// Closing a connection on an unread request resets it, and the sender may then never see the answer.
+		body, _ := io.ReadAll(r.Body)
 		if status := b.Status.Load(); status != 0 {
 			w.Header().Set("Location", b.Params.Endpoint)
 			w.WriteHeader(int(status))
 			return
 		}
-		body, _ := io.ReadAll(r.Body)
 		text, err := decrypt(body, private, auth)
 		var message protocol.PushMessage
 		if err := errors.Join(err, check(r, body, publicKey), json.Unmarshal(text, &message)); err != nil {
