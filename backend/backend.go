@@ -117,7 +117,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		folders.Close()
 		return nil, err
 	}
-	room := places.New(o.Config, machine.Change)
+	room := places.New(o.Config, machine.Change, halter)
 	approver := approvals.New(approvals.Options{
 		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents,
 		CheckSandbox: confiner.Check, CheckHalt: limits.CheckAnswer, IsForeign: folders.IsForeign,

@@ -20,7 +20,11 @@ const (
 	BudgetHalt HaltReason = "budget"
 	DailyHalt  HaltReason = "dailyBudget"
 	LoopHalt   HaltReason = "loop"
+	RoomHalt   HaltReason = "room"
 )
+
+// IsBudget reports whether more to spend is what the session needs.
+func (r HaltReason) IsBudget() bool { return r == BudgetHalt || r == DailyHalt }
 
 // HaltQuestion is the id of a halt's one question.
 const HaltQuestion = "next"

@@ -57,6 +57,9 @@ type Config struct {
 	ResumeAfterLimit *bool `yaml:"resume_after_limit"`
 	// How many outside agents may work at once. By default they may fill half of the memory, at 570 MB each.
 	MaxAgents *int `yaml:"max_agents"`
+	// How many outside agents may run at once, with those that wait for you or for a timer. By default they may fill the memory,
+	// or be twice max_agents if that is more.
+	MaxOpenAgents *int `yaml:"max_open_agents"`
 	// An execution profile, which restricts a session, a device or a hub. What it leaves out is not restricted.
 	Profiles profile.Set `yaml:"profiles"`
 	// What an agent in the sandbox gets beyond the usual.
@@ -200,6 +203,8 @@ func (c *Config) checkLimits() (keys []string, _ error) {
 		return []string{"loop_limit"}, errors.New("give a number from 3 up, or 0 to stop no loop")
 	case c.MaxAgents != nil && *c.MaxAgents < 1:
 		return []string{"max_agents"}, errors.New("give a number from 1 up, or remove the key to go by the machine's memory")
+	case c.MaxOpenAgents != nil && *c.MaxOpenAgents < 1:
+		return []string{"max_open_agents"}, errors.New("give a number from 1 up, or remove the key to go by the machine's memory")
 	}
 	return nil, nil
 }

@@ -59,6 +59,6 @@ func (d *daemon) sessionConfig(c Config) config.Config {
 		PullInterval: c.pulls, Sandbox: c.Sandbox, ModeUnchosen: c.DefaultMode == "",
 		AutoTitles: c.AutoTitles == nil || *c.AutoTitles, Budget: c.Budget, DailyBudget: c.DailyBudget,
 		LoopLimit: *cmp.Or(c.LoopLimit, new(config.UsualLoopLimit)), MaxAgents: *cmp.Or(c.MaxAgents, new(0)),
-		ResumeAfterLimit: c.ResumeAfterLimit == nil || *c.ResumeAfterLimit,
+		ResumeAfterLimit: c.ResumeAfterLimit == nil || *c.ResumeAfterLimit, MaxOpenAgents: *cmp.Or(c.MaxOpenAgents, new(0)),
 	}
 }

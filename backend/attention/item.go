@@ -51,7 +51,7 @@ func (i Item) Headline() string {
 		"completed": "has finished", "failed": "has failed", "interrupted": "was interrupted", "test": "can reach you",
 		"checkFailed": "has a failed check", "comment": "has a comment on its pull request",
 		string(sessions.BudgetHalt): "has reached its budget", string(sessions.DailyHalt): "has reached the daily budget",
-		string(sessions.LoopHalt):   "is repeating itself",
+		string(sessions.LoopHalt): "is repeating itself", string(sessions.RoomHalt): "was stopped to make room",
 		string(sessions.UsageLimit): "is held by a usage limit", string(sessions.LoggedOut): "needs its agent to be logged in",
 	}[cmp.Or(i.Why, i.What)]
 	return fmt.Sprintf("%s on %s %s", cmp.Or(i.Session, i.Bare().Session), i.Machine, cmp.Or(happened, "needs you"))

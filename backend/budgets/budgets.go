@@ -28,7 +28,7 @@ type Options struct {
 	Sessions  Sessions
 	Store     *store.Store
 	Config    *config.Current
-	Agents    agents.Finder
+	Agents    *agents.Registry
 	Halts     *halts.Halts
 	Log       *slog.Logger
 }
@@ -97,7 +97,7 @@ func (b *Budgets) begin(s *live.Session, run *live.Run) error {
 }
 
 func (b *Budgets) observe(s *live.Session, e sessions.Event) {
-	if i, answer, approved := halts.Answered(e); approved && i.Halt.Reason != sessions.LoopHalt && answer != "" {
+	if i, answer, approved := halts.Answered(e); approved && i.Halt.Reason.IsBudget() && answer != "" {
 		b.raise(s, i, answer)
 	}
 	if e.Payload.Usage != nil {

@@ -44,10 +44,16 @@ func (b *Budgets) Set(_ context.Context, actor sessions.Actor, p protocol.SetBud
 	return result, err
 }
 
-// Today returns the machine's daily budget.
+// Today returns the machine's daily budget. Its warnings are about the default budget too.
 func (b *Budgets) Today(context.Context, sessions.Actor, protocol.MachineParams) (protocol.BudgetResult, error) {
 	today := b.day.today()
-	return protocol.BudgetResult{Limits: b.dayLimits(today), Spent: today.Spent, Warnings: []string{}}, nil
+	var available []sessions.Worker
+	for _, info := range b.options.Agents.List() {
+		if info.Available {
+			available = append(available, sessions.Worker{Agent: info.Name})
+		}
+	}
+	return protocol.BudgetResult{Limits: b.dayLimits(today), Spent: today.Spent, Warnings: b.CostWarnings(sessions.Budget{}, available)}, nil
 }
 
 func (b *Budgets) warn(s *live.Session, state sessions.State) {
@@ -74,21 +80,28 @@ func (b *Budgets) warnings(state sessions.State) []string {
 	if state.Team != nil {
 		workers = state.Team.Manifest.Workers
 	}
+	return append(warnings, b.withoutCost(workers)...)
+}
+
+// CostWarnings names the workers that no limit of cost would stop, if this budget or the machine's has one.
+func (b *Budgets) CostWarnings(own sessions.Budget, workers []sessions.Worker) []string {
+	settings := b.options.Config.Get()
+	if own.Or(settings.Budget).Limits().Cost == 0 && settings.DailyBudget.Limits().Cost == 0 {
+		return []string{}
+	}
+	return b.withoutCost(workers)
+}
+
+func (b *Budgets) withoutCost(workers []sessions.Worker) []string {
+	warnings := []string{}
 	for _, w := range workers {
-		if warning := b.CostWarning(w.Agent, w.Model); warning != "" && !slices.Contains(warnings, warning) {
+		lack, _ := b.lackOfCost(w.Agent, w.Model)
+		warning := lack + ", so only a budget of tokens or time stops it."
+		if lack != "" && !slices.Contains(warnings, warning) {
 			warnings = append(warnings, warning)
 		}
 	}
 	return warnings
-}
-
-// CostWarning returns "" for an agent that reports a cost with this model.
-func (b *Budgets) CostWarning(name, model string) string {
-	lack, _ := b.lackOfCost(name, model)
-	if lack == "" {
-		return ""
-	}
-	return lack + ", so only a budget of tokens or time stops it."
 }
 
 // lackOfCost says why an agent has no cost, or returns "". That is not certain of a program which is no preset.

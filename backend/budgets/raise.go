@@ -16,7 +16,7 @@ func amountIn(halt sessions.Halt, answer string) (float64, error) {
 
 // CheckAnswer refuses an answer to a budget's card that would leave no room, or that is not this actor's to give.
 func (b *Budgets) CheckAnswer(actor sessions.Actor, state sessions.State, i sessions.Interaction, answers map[string][]string) error {
-	if i.Halt.Reason == sessions.LoopHalt {
+	if !i.Halt.Reason.IsBudget() {
 		return nil
 	}
 	m := i.Halt.Measure
@@ -96,7 +96,7 @@ func (b *Budgets) continueAll(ctx context.Context, by sessions.Decider) {
 func (b *Budgets) continueIfRoom(s *live.Session, by sessions.Decider) {
 	state := s.State()
 	i, waits := state.Halted()
-	if !waits || i.Halt.Reason == sessions.LoopHalt {
+	if !waits || !i.Halt.Reason.IsBudget() {
 		return
 	}
 	_, isReached := b.dayReached()

@@ -44,6 +44,8 @@ type Config struct {
 	ResumeAfterLimit bool
 	// MaxAgents is how many outside agents may work at once. Zero means as many as the machine's memory suits.
 	MaxAgents int
+	// MaxOpenAgents is how many may run at once, with those that wait. Zero means as many as the memory holds.
+	MaxOpenAgents int
 
 	// outdated is closed once another version is in force.
 	outdated chan struct{}
@@ -77,6 +79,7 @@ func (c *Current) Set(next Config) {
 	next.EmptyTime = cmp.Or(next.EmptyTime, time.Hour)
 	next.PullInterval = cmp.Or(next.PullInterval, time.Minute)
 	next.MaxAgents = cmp.Or(next.MaxAgents, UsualMaxAgents())
+	next.MaxOpenAgents = cmp.Or(next.MaxOpenAgents, max(AgentsThatFit(), 2*next.MaxAgents))
 	next.outdated = make(chan struct{})
 	if last := c.config.Swap(&next); last != nil {
 		close(last.outdated)

@@ -4,6 +4,7 @@ package halts
 import (
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 
 	"switchboard/backend/live"
@@ -177,8 +178,24 @@ func wordsFor(i sessions.Interaction, answer string) string {
 	if i.Halt.Reason == sessions.LoopHalt && !isChoice {
 		return "You were stopped because you kept repeating yourself. The operator says: " + answer
 	}
+	if i.Halt.Reason == sessions.RoomHalt {
+		return wordsAfterWaiting(answer, isChoice, i.Resolution.Feedback)
+	}
 	if note := i.Resolution.Feedback; note != "" {
 		return "Your last turn was cut short. Check how far it got, and continue. The operator says: " + note
 	}
 	return ""
+}
+
+// wordsAfterWaiting keeps an agent from taking its withdrawn request for a refusal, or for leave.
+func wordsAfterWaiting(answer string, isChoice bool, note string) string {
+	words := "You were stopped while you waited for the operator, to free memory. What you had asked was neither approved nor refused. " +
+		"Continue, and ask again if you still need to."
+	if !isChoice {
+		note = strings.TrimSpace(answer + "\n" + note)
+	}
+	if note != "" {
+		words += " The operator says: " + note
+	}
+	return words
 }

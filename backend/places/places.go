@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"switchboard/backend/config"
+	"switchboard/backend/halts"
 	"switchboard/backend/live"
 	"switchboard/internal/clock"
 	"switchboard/sessions"
@@ -19,8 +20,12 @@ type activity int
 const (
 	idle activity = iota
 	working
-	// asking waits for a person, or runs a command of theirs.
+	// stopping has been told to end its turn.
+	stopping
+	// asking waits for a person.
 	asking
+	// lent runs a command of a person's.
+	lent
 	// lingering has only a timer or a command in the background.
 	lingering
 )
@@ -38,9 +43,8 @@ type place struct {
 type Places struct {
 	config *config.Current
 	change func(id string, change func(*live.Session) error) error
-	// fit is how many agents the machine's memory holds.
-	fit  int
-	bell clock.Bell
+	halts  *halts.Halts
+	bell   clock.Bell
 
 	mu      sync.Mutex
 	line    []*place
@@ -52,9 +56,9 @@ type Places struct {
 }
 
 // New returns the places of a machine. Run gives them out.
-func New(current *config.Current, change func(id string, change func(*live.Session) error) error) *Places {
+func New(current *config.Current, change func(id string, change func(*live.Session) error) error, halter *halts.Halts) *Places {
 	return &Places{
-		config: current, change: change, fit: config.AgentsThatFit(), bell: clock.NewBell(),
+		config: current, change: change, halts: halter, bell: clock.NewBell(),
 		doing: map[string]activity{}, urged: map[string]int{},
 	}
 }
@@ -157,7 +161,11 @@ func (p *Places) observe(s *live.Session, e sessions.Event) {
 func activityOf(state sessions.State) activity {
 	running, isRunning := state.Unfinished(state.RunningTurnID)
 	switch {
-	case isRunning && !running.Local && !state.Asks():
+	case isRunning && running.Local:
+		return lent
+	case isRunning && running.CancelRequested:
+		return stopping
+	case isRunning && !state.Asks():
 		return working
 	case isRunning, slices.ContainsFunc(state.Interactions, func(i sessions.Interaction) bool { return i.Halt == nil }):
 		return asking
@@ -185,38 +193,6 @@ func (p *Places) note(sessionID string, now activity) {
 	p.bell.Ring()
 }
 
-// Run gives out places as they come free, until ctx ends.
-func (p *Places) Run(ctx context.Context) {
-	for ctx.Err() == nil {
-		outdated := p.config.Get().Outdated()
-		p.mu.Lock()
-		spare := p.grant()
-		lingers := spare != nil && p.doing[spare.sessionID] == lingering
-		p.mu.Unlock()
-		if spare == nil {
-			clock.Wait(ctx, time.Time{}, p.bell, outdated)
-		} else if p.change(spare.sessionID, p.end(lingers)) != nil {
-			// A session that cannot take a step is stopping its agent.
-			clock.Wait(ctx, clock.Now().Add(time.Second), p.bell, nil)
-		}
-	}
-}
-
-// end ends an agent that is idle, or if lingers is set, one that has only work in the background.
-func (p *Places) end(lingers bool) func(*live.Session) error {
-	return func(s *live.Session) error {
-		state := s.State()
-		if lingers && activityOf(state) == lingering {
-			s.Add(sessions.Notice("The machine's memory holds no more agents, so this one was ended for a turn that waited."))
-			s.EndAgent("")
-		} else if !s.StopIdleAgent() {
-			// Its agent may have begun work that has no turn yet.
-			p.note(state.Session.ID, max(activityOf(state), working))
-		}
-		return nil
-	}
-}
-
 // grant lets start those who may. It returns an agent whose end would make room for the next. The caller holds mu.
 func (p *Places) grant() (spare *place) {
 	for _, waiting := range slices.Clone(p.line) {
@@ -224,23 +200,26 @@ func (p *Places) grant() (spare *place) {
 			p.admit(waiting)
 		}
 	}
-	limit := p.config.Get().MaxAgents
+	settings := p.config.Get()
+	limit := min(settings.MaxAgents, settings.MaxOpenAgents)
 	for len(p.line) > 0 {
 		count := map[activity]int{}
 		for _, one := range p.running {
 			count[p.doing[one.sessionID]]++
 		}
-		fillMemory := len(p.running) >= max(p.fit, 2*limit)
+		fillMemory := len(p.running) >= settings.MaxOpenAgents
 		switch {
-		case count[working] >= limit:
+		case count[working]+count[stopping] >= limit:
 			return nil
 		case len(p.running) >= limit && count[idle] > 0:
 			return p.longest(idle)
-		case fillMemory && count[working] == 0 && count[lingering] > 0:
+		case fillMemory && count[working]+count[stopping] > 0:
+			// The end of a turn will make room.
+			return nil
+		case fillMemory && count[lingering] > 0:
 			return p.longest(lingering)
 		case fillMemory:
-			// The end of a turn, or a person's answer, will make room.
-			return nil
+			return p.longest(asking)
 		}
 		p.admit(p.line[0])
 	}

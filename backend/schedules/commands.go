@@ -226,14 +226,18 @@ func (s *Schedules) Remove(_ context.Context, actor sessions.Actor, p protocol.S
 }
 
 func (s *Schedules) result(ctx context.Context, k kept) protocol.ScheduleResult {
-	result := protocol.ScheduleResult{Schedule: s.describe(ctx, k), Warnings: []string{}}
-	settings := s.options.Lifecycle.Config.Get()
-	if k.Plan.Budget.Or(settings.Budget).Limits().Cost > 0 || settings.DailyBudget.Limits().Cost > 0 {
-		if warning := s.options.Budgets.CostWarning(k.Plan.Agent, k.Plan.Model); warning != "" {
-			result.Warnings = append(result.Warnings, warning)
-		}
+	return protocol.ScheduleResult{Schedule: s.describe(ctx, k), Warnings: s.options.Budgets.CostWarnings(k.Plan.Budget, s.workers(ctx, k))}
+}
+
+func (s *Schedules) workers(ctx context.Context, k kept) []sessions.Worker {
+	if k.Plan.Workflow == "" {
+		return []sessions.Worker{{Agent: k.Plan.Agent, Model: k.Plan.Model}}
 	}
-	return result
+	params := teamParams(k.Plan)
+	params.DryRun = true
+	// A workflow that can no longer be read has no workers, and its next run says why.
+	checked, _ := s.options.Teams.Begin(ctx, k.maker(), params)
+	return checked.Manifest.Workers
 }
 
 func (s *Schedules) describe(ctx context.Context, k kept) protocol.Schedule {

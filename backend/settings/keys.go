@@ -41,6 +41,7 @@ func keys() []key {
 		{"loop_limit", config.UsualLoopLimit, protocol.ChangeFreely},
 		{"resume_after_limit", true, protocol.ChangeFreely},
 		{"max_agents", config.UsualMaxAgents(), protocol.ChangeFreely},
+		{"max_open_agents", 0, protocol.ChangeFreely},
 		{"default_model", "", protocol.ChangeFreely},
 		{"auto_compact", true, protocol.ChangeFreely},
 		{"compact_reserve", 0, protocol.ChangeFreely},

@@ -170,6 +170,18 @@ func TestAnAgentThatReportsNoCostIsNamedWhenACostIsLimited(t *testing.T) {
 	equal(t, "the warnings for a budget of time", set.Warnings, []string{})
 }
 
+func TestAgentsThatReportNoCostAreNamedForAMachinesBudgetAndAScheduledWorkflow(t *testing.T) {
+	m := staffed(t, "", "", "  - {name: write, worker: writer, prompt: say done}\n")
+	m.Put("project/.switchboard/agents.json", `{"agents": [{"name": "writer", "agent": "bare"}]}`)
+	o := m.Start().Connect()
+	today := func() []string { return harness.Get[protocol.BudgetResult](o, "budget/today", nil).Warnings }
+	equal(t, "the warnings with no budget", today(), []string{})
+	plan := params{"workflow": "flow", "prompt": "Tidy up", "workspace": m.Workspace, "cron": "0 3 * * *", "budget": params{"cost": 5}}
+	contains(t, strings.Join(harness.Get[protocol.ScheduleResult](o, "schedule/add", plan).Warnings, " "), "bare has reported no cost")
+	must(t, o.Try("config/set", params{"key": "budget.cost", "value": 5}, nil))
+	contains(t, strings.Join(today(), " "), "bare has reported no cost")
+}
+
 func TestARunSpendsOneBudgetWithAllOfItsMembers(t *testing.T) {
 	m := staffed(t, `{"name": "writer"}, {"name": "reviewer"}`, "", `  - {name: write, worker: writer, prompt: "spent 2"}
   - {name: review, worker: reviewer, prompt: "spent 2\nrun while [ ! -e ../go ]; do sleep 0.05; done"}

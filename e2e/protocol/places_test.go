@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"testing"
+	"time"
 
 	"switchboard/e2e/harness"
 	"switchboard/sessions"
@@ -65,6 +66,49 @@ func TestAnAgentThatWaitsForAPersonKeepsNobodyWaiting(t *testing.T) {
 	equal(t, "another's answer", o.Create("scripted").Run("say hello"), "hello")
 	asking.Answer("approve")
 	asking.Finish(turn, sessions.Completed)
+}
+
+func TestAgentsThatFillTheMemoryWhileTheyWaitForAPersonGiveWayOneByOne(t *testing.T) {
+	t.Parallel()
+	m := harness.NewMachine(t, "max_agents: 1\nmax_open_agents: 2")
+	clock := m.FakeClock(time.Now().UTC())
+	o := m.Start().Connect()
+	first, second, third := o.Create("scripted"), o.Create("scripted"), o.Create("scripted")
+	agent := pidIn(first.Run("settings"))
+	stopped := first.Send("run touch a").TurnID
+	first.Pending(1)
+	kept := second.Send("run touch b").TurnID
+	second.Pending(1)
+	waiting := third.Send("say hello").TurnID
+	awaitLine(third)
+
+	clock.Advance(16 * time.Minute)
+	third.Finish(waiting, sessions.Completed)
+	first.Finish(stopped, sessions.Canceled)
+	contains(t, first.Halted(sessions.RoomHalt).Title, "make room", "touch a")
+	equal(t, "the first agent is alive", alive(agent), false)
+	equal(t, "the second request's turn", second.Pending(1)[0].TurnID, kept)
+
+	second.Answer("approve")
+	second.Finish(kept, sessions.Completed)
+	first.Answer("approve", harness.Saying("Use b"))
+	contains(t, first.Sequel(stopped, sessions.Completed).Text, "neither approved nor refused", "The operator says: Use b")
+}
+
+func TestAnAgentKeepsItsRequestForAQuarterOfAnHour(t *testing.T) {
+	t.Parallel()
+	m := harness.NewMachine(t, "max_open_agents: 1")
+	clock := m.FakeClock(time.Now().UTC())
+	o := m.Start().Connect()
+	asking, other := o.Create("scripted"), o.Create("scripted")
+	turn := asking.Send("run touch a").TurnID
+	asking.Pending(1)
+	clock.Advance(10 * time.Minute)
+	waiting := other.Send("say hello").TurnID
+	awaitLine(other)
+	asking.Answer("approve")
+	asking.Finish(turn, sessions.Completed)
+	other.Finish(waiting, sessions.Completed)
 }
 
 func TestMembersWhoAskEachOtherGetByWithOnePlace(t *testing.T) {

@@ -1169,7 +1169,7 @@ export interface Halt {
 }
 
 /** HaltReason is why Switchboard has stopped a session. */
-export type HaltReason = "budget" | "dailyBudget" | "loop";
+export type HaltReason = "budget" | "dailyBudget" | "loop" | "room";
 
 /** HandParams picks what the agent is to be given. */
 export interface HandParams {
@@ -3910,7 +3910,7 @@ export interface Methods {
   "budget/get": { params: SessionParams; result: BudgetResult };
   /** Replaces a session's own budget, also during a turn. If the old one has stopped the session and the new one leaves room, its work goes on. */
   "budget/set": { params: SetBudgetParams; result: BudgetResult };
-  /** Returns a machine's daily budget, and what its sessions have spent since its midnight. */
+  /** Returns a machine's daily budget, and what its sessions have spent since its midnight. If the machine limits the cost of a day or of each session, its warnings name the agents that report none. */
   "budget/today": { params: MachineParams; result: BudgetResult };
   /** Sends comments on lines as the next prompt. */
   "changes/comment": { params: CommentParams; result: StartTurnResult };

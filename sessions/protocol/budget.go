@@ -15,7 +15,8 @@ var (
 	})
 	BudgetToday = define[MachineParams, BudgetResult](Spec{
 		Name: "budget/today", Role: sessions.Viewer, Route: OnMachine,
-		Doc: "Returns a machine's daily budget, and what its sessions have spent since its midnight.",
+		Doc: "Returns a machine's daily budget, and what its sessions have spent since its midnight. If the machine limits the " +
+			"cost of a day or of each session, its warnings name the agents that report none.",
 	})
 )
 

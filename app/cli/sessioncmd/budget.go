@@ -82,10 +82,3 @@ func printBudget(budget protocol.BudgetResult) error {
 	}
 	return rows.Print()
 }
-
-// warnOfBudget says what a session's transcript would, to somebody who does not follow that.
-func warnOfBudget(ctx context.Context, hub *connection.Hub, session sessions.Session) {
-	// This only adds advice, so a failure is passed over.
-	budget, _ := client.Call(ctx, hub, protocol.BudgetGet, protocol.SessionParams{SessionID: session.ID})
-	output.Warn(budget.Warnings)
-}

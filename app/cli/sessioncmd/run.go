@@ -70,7 +70,7 @@ With --from, the first prompt quotes that issue or pull request, and PROMPT may 
 			}
 			turn.SessionID = session.ID
 			if detach {
-				warnOfBudget(ctx, hub, session)
+				follow.WarnOfBudget(ctx, hub, session)
 				if _, err := hub.StartTurn(ctx, turn); err != nil {
 					return err
 				}

@@ -7,6 +7,7 @@ import (
 
 	"switchboard/app/cli/cmdflag"
 	"switchboard/app/cli/connection"
+	"switchboard/app/cli/follow"
 	"switchboard/app/cli/lookup"
 	"switchboard/hub/client"
 	"switchboard/sessions/protocol"
@@ -45,6 +46,9 @@ func setCommand() *cobra.Command {
 			Model:           given("model"),
 			ReasoningEffort: given("effort"),
 		})
+		if err == nil && flags.Changed("model") {
+			follow.WarnOfBudget(ctx, hub, session)
+		}
 		return err
 	})
 	return cmd

@@ -52,6 +52,9 @@ each request of the run and of its members. Ctrl-C cancels it. The exit code is 
 		if params.DryRun {
 			return output.JSON(started.Manifest)
 		}
+		if detach {
+			follow.WarnOfBudget(ctx, hub, *started.Session)
+		}
 		if detach && asJSON {
 			return output.JSON(started)
 		}

@@ -77,7 +77,7 @@ export function QuestionForm({ title, questions, replies, disabled, halt, keys, 
         <QuestionField
           key={question.id}
           question={question}
-          ownWords={halt && (halt.reason === "loop" ? "Or tell it what to do instead" : "Or another amount")}
+          ownWords={halt && ownWordsFor[halt.reason]}
           numbered={question === numbered}
           onFocus={() => question.options.length > 0 && setNumberedId(question.id)}
           optional={!question.required && questions.some(({ required }) => required)}
@@ -89,6 +89,13 @@ export function QuestionForm({ title, questions, replies, disabled, halt, keys, 
     </fieldset>
   );
 }
+
+const ownWordsFor: Record<Halt["reason"], string> = {
+  budget: "Or another amount",
+  dailyBudget: "Or another amount",
+  loop: "Or tell it what to do instead",
+  room: "Or tell it something as it goes on",
+};
 
 interface Props {
   question: Question;

@@ -25,6 +25,7 @@ export function wording(
   }
   if (halt?.reason === "loop")
     return { label: "Loop", heading: "Let it go on repeating itself?", gist: oneLine(title) };
+  if (halt?.reason === "room") return { label: "Stopped", heading: "Take this work up again?", gist: oneLine(title) };
   if (halt) return { label: "Budget", heading: "Raise the budget and continue?", gist: oneLine(title) };
   if (kind === "question") {
     const heading = (questions?.length ?? 0) > 1 ? "Answer these questions" : "Answer this question";

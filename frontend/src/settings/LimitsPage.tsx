@@ -42,6 +42,9 @@ export function LimitsPage({ machineId }: { machineId?: string }) {
           <TextRow name="max_agents" label="Agents at once">
             Further turns wait in line. The default goes by the machine’s memory.
           </TextRow>
+          <TextRow name="max_open_agents" label="Agents in memory" none="As many as fit">
+            With those that wait for you. Past this, one that has waited 15 minutes is stopped to make room.
+          </TextRow>
           <TextRow name="loop_limit" label="Repeats that make a loop">
             An agent that makes the same call with the same result this often in a row is stopped. 0 turns that off.
           </TextRow>
