@@ -57,7 +57,8 @@ func parse(source string, language syntax.LangVariant) (file *syntax.File, obsta
 	if !utf8.ValidString(source) || strings.ContainsFunc(source, func(c rune) bool { return unicode.In(c, unicode.Cc, unicode.Bidi_Control) && c != '\n' && c != '\t' }) {
 		return file, "it holds a control character"
 	}
-	if splitWord.MatchString(source) {
+	// The pattern alone is slow on a long line.
+	if strings.Contains(source, "\\\n") && splitWord.MatchString(source) {
 		return file, "it continues a word on the next line"
 	}
 	substitutes := false

@@ -43,11 +43,14 @@ func readWords(source string, nodes []*syntax.Word) []word {
 	return words
 }
 
-var (
-	braces = regexp.MustCompile(`(?s)\{.*(,|\.\.).*\}`)
-	// To zsh, a word that starts with "=" is the path of a program.
-	homeOrProgram = regexp.MustCompile(`^~|[=:]~|^=[^=]`)
-)
+var braces = regexp.MustCompile(`(?s)\{.*(,|\.\.).*\}`)
+
+func namesHome(bare string) bool {
+	return strings.HasPrefix(bare, "~") || strings.Contains(bare, "=~") || strings.Contains(bare, ":~")
+}
+
+// namesProgram reports whether zsh takes a word for the path of a program.
+func namesProgram(bare string) bool { return len(bare) > 1 && bare[0] == '=' && bare[1] != '=' }
 
 func readWord(source string, node *syntax.Word) word {
 	var r wordReader
@@ -58,7 +61,7 @@ func readWord(source string, node *syntax.Word) word {
 	switch bare := r.bare.String(); {
 	case strings.ContainsAny(bare, "*?[") && r.text != "[", braces.MatchString(bare):
 		r.unknown("it has a pattern that the shell expands", "")
-	case homeOrProgram.MatchString(bare):
+	case namesHome(bare), namesProgram(bare):
 		r.obstacle = cmp.Or(r.obstacle, "it has a path that the shell expands")
 		r.open = r.open || bare[0] == '='
 	}
