@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"os"
+	"sync"
 
 	"switchboard/backend"
 	"switchboard/backend/agents"
@@ -42,9 +43,10 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer parts.Close()
+	authority := link.Authority{Hub: base.hub}
 	planned, err := schedules.Open(ctx, schedules.Options{
 		Store: d.store, Lifecycle: parts.Lifecycle, Turns: parts.Turns, Teams: parts.Teams, Budgets: parts.Budgets,
-		Authority: link.Authority{Hub: base.hub}, Stopping: parts.Sessions.Stopping, Log: d.Log,
+		Authority: authority, Stopping: parts.Sessions.Stopping, Log: d.Log,
 	})
 	if err != nil {
 		return err
@@ -88,7 +90,10 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := d.announce(front); err != nil {
 		return err
 	}
+	var watching sync.WaitGroup
+	watching.Go(func() { parts.Terminals.CloseRevoked(ctx, authority.Renew) })
 	planned.Run(ctx)
+	watching.Wait()
 	return nil
 }
 

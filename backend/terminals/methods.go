@@ -85,7 +85,7 @@ func (ts *Terminals) Open(_ context.Context, actor sessions.Actor, p protocol.Op
 			return fault.Busy.Errorf("this session has %d terminals, which is the limit: close one", perSession)
 		}
 		opened = protocol.Terminal{ID: id, Number: freeNumber(others), OpenedBy: actor.Device, OpenedAt: sessions.Now()}
-		if err := ts.add(session, opened, p.TerminalSize); err != nil {
+		if err := ts.add(actor, session, opened, p.TerminalSize); err != nil {
 			return err
 		}
 		record(s, "Open", opened, byHand(actor))

@@ -30,6 +30,8 @@ type terminal struct {
 	shell   xpty.Pty
 	cmd     *exec.Cmd
 	log     *slog.Logger
+	// opener is who opened a shell.
+	opener sessions.Actor
 	// script is set if it runs one, and not a person's shell.
 	script *Script
 	// outcome says how that has ended, once it has.

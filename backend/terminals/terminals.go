@@ -151,7 +151,7 @@ func (ts *Terminals) checkRoom(s sessions.Session) error {
 	return s.CheckNotTrashed()
 }
 
-func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protocol.TerminalSize) error {
+func (ts *Terminals) add(opener sessions.Actor, s sessions.Session, info protocol.Terminal, size protocol.TerminalSize) error {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	if err := ts.checkRoom(s); err != nil {
@@ -166,6 +166,7 @@ func (ts *Terminals) add(s sessions.Session, info protocol.Terminal, size protoc
 	}
 	t.session = s
 	t.info = info
+	t.opener = opener
 	ts.open = append(ts.open, t)
 	ts.running.Go(func() { t.run(func() { ts.remove(t) }) })
 	return nil

@@ -228,6 +228,19 @@ func TestATicketWorksOnceAndARevokedDeviceLosesItsStreams(t *testing.T) {
 	}
 }
 
+func TestTheTerminalsThatARevokedDeviceOpenedAreClosed(t *testing.T) {
+	h := startHub(t, false)
+	for _, s := range []*harness.Session{h.Create("scripted"), h.createOn(h.admit("box"))} {
+		own := attach(t, s.Operator, openTerminal(s))
+		desk, _ := h.device(sessions.Operator, "desk-"+s.ID[30:])
+		pid := attach(t, desk, openTerminal(&harness.Session{Operator: desk, ID: s.ID})).value("$$")
+		must(t, h.Try("device/revoke", params{"deviceId": desk.Hello().DeviceID}, nil))
+		awaitGone(t, pid)
+		harness.Eventually(t, "one terminal to be left", func() bool { return len(terminalsOf(s)) == 1 })
+		equal(t, "the owner's terminal", own.value("1"), "1")
+	}
+}
+
 func viewerOf(h *node, s *harness.Session) *harness.Operator {
 	viewer, _ := h.device(sessions.Viewer, "viewer-"+s.ID[30:])
 	return viewer

@@ -88,7 +88,7 @@ export function Devices({ devices }: { devices: Device[] }) {
   const revoke = ({ id, name, role }: Device) =>
     ask({
       title: `Revoke ${name}?`,
-      consequence: `${id === ownId ? "This is the device that you are using. " : ""}It is disconnected at once, and needs a new link to get back in.${role === "machine" ? " Its agents carry on, and its history stays here." : ""}`,
+      consequence: `${id === ownId ? "This is the device that you are using. " : ""}It is disconnected at once, and needs a new link to get back in.${role === "machine" ? " Its agents carry on, and its history stays here." : " Its terminals and schedules end."}`,
       action: "Revoke",
       run: () => hub.call("device/revoke", { deviceId: id }),
     });
