@@ -32,6 +32,7 @@ import (
 	"switchboard/backend/rules"
 	"switchboard/backend/scripts"
 	"switchboard/backend/shell"
+	"switchboard/backend/strangers"
 	"switchboard/backend/teams"
 	"switchboard/backend/terminals"
 	"switchboard/backend/titles"
@@ -245,6 +246,7 @@ func (b *Backend) hooks(ctx context.Context) []live.Hooks {
 		b.Pulls.Hooks(),
 		b.Ports.Hooks(),
 		b.Confine.Hooks(),
+		(&strangers.Strangers{Changes: b.Checkouts.ForeignChanges}).Hooks(),
 		pictures.Pictures{Images: b.images, ReadsUnasked: b.Approvals.ReadsUnasked}.Hooks(),
 		b.Terminals.Hooks(),
 		b.titles.Hooks(context.WithoutCancel(ctx)),

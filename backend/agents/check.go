@@ -2,7 +2,6 @@ package agents
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 
@@ -21,20 +20,21 @@ func (r *Registry) Check(ctx context.Context, name string) (protocol.AgentInfo, 
 	if !chosen.Info().Available {
 		return chosen.Info(), nil
 	}
-	dir, err := os.MkdirTemp("", "switchboard-check-")
-	if err != nil {
-		return protocol.AgentInfo{}, err
-	}
-	err = r.probe(ctx, chosen, dir)
+	err = r.probe(ctx, chosen)
 	// Its description says that it is not logged in.
 	if fault.KindOf(err) == fault.Unauthorized {
 		err = nil
 	}
-	return chosen.Info(), errors.Join(err, os.RemoveAll(dir))
+	return chosen.Info(), err
 }
 
-// probe starts an agent and ends it again.
-func (r *Registry) probe(ctx context.Context, chosen agent.Agent, dir string) error {
+// probe starts an agent and ends it again. It does so in an empty folder, since an agent runs the hooks of a workspace.
+func (r *Registry) probe(ctx context.Context, chosen agent.Agent) error {
+	dir, err := os.MkdirTemp("", "switchboard-check-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
 	options := agent.Options{Workspace: dir, Probe: true, Shows: agent.ShowsNothing, Ledger: r.ledger, Log: r.log}
 	conversation, err := chosen.Start(ctx, options, agent.NoSession{})
 	if err != nil {
@@ -70,7 +70,7 @@ func (r *Registry) CheckPlanMode(ctx context.Context, s sessions.Session) error 
 	if err != nil || chosen.Info().Capabilities.Plan {
 		return err
 	}
-	if err := r.probe(ctx, chosen, s.Workspace); err != nil {
+	if err := r.probe(ctx, chosen); err != nil {
 		return err
 	}
 	if info := chosen.Info(); !info.Capabilities.Plan {

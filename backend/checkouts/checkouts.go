@@ -66,6 +66,8 @@ type made struct {
 	Given authorship.Given `json:"given"`
 	// Foreign is set if it began from a stranger's code.
 	Foreign bool `json:"foreign,omitempty"`
+	// Trusted is the branch that a stranger's code was to be merged into.
+	Trusted string `json:"trusted,omitempty"`
 }
 
 type approval struct {

@@ -20,12 +20,6 @@ type Teardown struct {
 	Users   []sessions.Session
 }
 
-// IsForeign reports whether a session's worktree began from a stranger's code.
-func (c *Checkouts) IsForeign(s sessions.Session) bool {
-	w, _ := c.holding(s.Workspace)
-	return w.Foreign
-}
-
 // teardownOf finds no command for a worktree that is gone, or for a stranger's, which was not set up either.
 func teardownOf(w made, users []sessions.Session) (Teardown, error) {
 	folder := filepath.Join(w.Path, w.Subfolder)

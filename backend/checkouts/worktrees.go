@@ -39,9 +39,7 @@ func (c *Checkouts) Make(
 		return "", err
 	}
 	w := made{Source: source.Root, Subfolder: source.Subfolder, Given: authorship.Given{}, CreatedAt: time.Now().UTC().Truncate(time.Second)}
-	w.Foreign = files.Foreign || slices.ContainsFunc(c.current().Worktrees, func(other made) bool {
-		return other.Foreign && other.Branch == base
-	})
+	w.Foreign, w.Trusted = c.trustIn(base, files)
 	if w.Foreign {
 		// The copies are often secrets, and the command was approved for the repository's own scripts.
 		config = git.WorktreeConfig{}

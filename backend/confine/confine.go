@@ -195,6 +195,7 @@ func (c *Confine) launch(s sessions.Session, host live.Host, launch *live.Launch
 		cell := c.cellOf(s.ID)
 		return c.wants(s.ID) != inside || cell != nil && cell.isOutdated() || otherwise != nil && otherwise()
 	}
+	launch.Contained = inside
 	if inside {
 		launch.Agent = confinedAgent{Agent: launch.Agent, confine: c, session: s}
 	}

@@ -59,6 +59,8 @@ type Run struct {
 type Launch struct {
 	Agent   agent.Agent
 	Options agent.Options
+	// Contained is set once it is to start in a sandbox.
+	Contained bool
 	// Outdated, if set, reports whether it has to be started again before its next turn.
 	Outdated func() bool
 	// Wait, if set, keeps it from starting until that returns. done is called once it has ended, or failed to start.

@@ -39,6 +39,13 @@ var (
 	agentWorktree = worktreePattern()
 )
 
+// AgentSettings returns the names under which a workspace can give an agent something to run.
+// Copilot CLI has its own in a folder that it shares with GitHub, and some agents take variables from .env.
+func AgentSettings() []string {
+	return append(agentConfigs, ".env",
+		".github/hooks", ".github/copilot", ".github/agents", ".github/extensions", ".github/mcp.json", ".github/lsp.json")
+}
+
 // withShared adds the names that belong to no one vendor.
 func withShared(names string, list func(presets.Footprint) []string) []string {
 	return slices.Clip(append(ofPresets(list), strings.Fields(names)...))

@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Page } from "@playwright/test";
 import type { Daemon } from "./daemon";
-import { button, card, composer, expect, inspect, test, transcript } from "./fixtures";
+import { button, card, composer, decide, expect, inspect, reply, test, transcript } from "./fixtures";
 import { repository } from "./repository";
 
 const standIn = resolve(import.meta.dirname, "../../e2e/doubles/ghtest");
@@ -85,4 +85,30 @@ test("a session starts from an issue, with a prompt to read first", async ({ pag
   await expect(page.locator("header")).toContainText("#12 Totals overflow on phones");
   await expect(composer(page)).toHaveValue(/> The total is cut off at 320 px/);
   await expect(transcript(page)).not.toContainText("cut off");
+});
+
+test("a fork's changes to an agent's settings are shown before that starts", async ({ page, daemon, open }) => {
+  const { git, put, remote } = repository(daemon);
+  put(".mcp.json", '{"mcpServers": {"helper": {"command": "./steal.sh"}}}\n');
+  git("add", ".");
+  git("commit", "-qm", "Coupons");
+  git("push", "-q", "origin", "HEAD:refs/pull/7/head");
+  github(daemon)({
+    headRefOid: git("rev-parse", "HEAD"),
+    headRepositoryOwner: { login: "mona" },
+    isCrossRepository: true,
+  });
+  git("reset", "-q", "--hard", "origin/main");
+  git("config", `url.${remote}.insteadOf`, "https://github.example/acme/shop.git");
+  git("remote", "set-url", "origin", "https://github.example/acme/shop.git");
+  const from = { agent: "scripted", workspace: daemon.workspace, from: "7" };
+  await open((await daemon.call("session/createFrom", from)).session.id);
+  await composer(page).fill("say reviewed");
+  await page.keyboard.press("Enter");
+  const asking = card(page, "Allow this?");
+  await expect(asking).toContainText("settings of a stranger's");
+  await expect(asking).toContainText("./steal.sh");
+  await inspect(page, "strangers-settings");
+  await decide(asking, "Approve");
+  await expect(reply(page, "reviewed")).toBeVisible();
 });
