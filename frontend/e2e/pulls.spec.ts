@@ -108,6 +108,7 @@ test("a fork's changes to an agent's settings are shown before that starts", asy
   const asking = card(page, "Allow this?");
   await expect(asking).toContainText("settings of a stranger's");
   await expect(asking).toContainText("./steal.sh");
+  await expect(button(asking, "Always allow…")).toHaveCount(0);
   await inspect(page, "strangers-settings");
   await decide(asking, "Approve");
   await expect(reply(page, "reviewed")).toBeVisible();

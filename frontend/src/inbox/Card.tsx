@@ -31,8 +31,9 @@ export interface Triage {
   back(): void;
 }
 
-/** Switchboard itself asks before a large summary, and only a person can allow one. */
-const isLargeSummary = ({ tool }: Interaction) => tool?.name === "summary" && tool.kind === "other";
+/** Switchboard itself asks about a large summary and about a stranger's settings, which only a person can allow. */
+const needsAPerson = ({ tool }: Interaction) =>
+  tool?.kind === "other" && ["summary", "agent_settings"].includes(tool.name);
 
 interface Props {
   interaction: Interaction;
@@ -73,7 +74,7 @@ export function Card({ interaction, triage, alone }: Props) {
   const chooseMode = (chosen: Mode) => change({ mode: { chosen, was: session?.mode } });
   const onlyPlans = kind === "plan" && mode === "plan";
   const { byOperator } = useByOperator(interaction);
-  const rulesApply = kind === "approval" && !byOperator && !isRun(session) && !isLargeSummary(interaction);
+  const rulesApply = kind === "approval" && !byOperator && !isRun(session) && !needsAPerson(interaction);
   const mayMakeRule = useHubState(({ under }) => !under) && rulesApply;
   const { ref, settled, guard } = useSettled(`${id} ${Boolean(whole)} ${reachable} ${Boolean(answer.comment)}`);
 
