@@ -85,3 +85,27 @@ func TestAScheduledRunOfClaudeCodeThatLoopsIsHalted(t *testing.T) {
 		r.model.wantHeard("It is in src.")
 	}, "claude")
 }
+
+func TestClaudeCodeMakesRoomWhileItWaitsForAPersonAndThenAsksAgain(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		r.logIn(r, nil)
+		r.Configure("max_open_agents: 1")
+		clock := r.FakeClock(time.Now().UTC())
+		s := r.create()
+		turn := r.send("Make the file.", r.shell("touch made"))
+		r.asked(sessions.ApprovalKind)
+		other := s.Create("scripted")
+		waiting := other.Send("say hello").TurnID
+		clock.Advance(16 * time.Minute)
+		other.Finish(waiting, sessions.Completed)
+		r.wantText("the card", s.Halted(sessions.RoomHalt).Title, "touch made")
+		r.wantFile("made", false)
+
+		r.model.script(r.shell("touch made"), reply{text: "It is made."})
+		s.Answer("approve", harness.Saying("Go on"))
+		s.Answer("approve")
+		s.Sequel(turn, sessions.Completed)
+		r.wantFile("made", true)
+		r.model.wantHeard("Make the file.", "neither approved nor refused")
+	}, "claude")
+}
