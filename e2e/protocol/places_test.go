@@ -111,6 +111,31 @@ func TestAnAgentKeepsItsRequestForAQuarterOfAnHour(t *testing.T) {
 	other.Finish(waiting, sessions.Completed)
 }
 
+func TestARunWaitsAcrossACrashForAMemberThatMadeRoom(t *testing.T) {
+	m := staffed(t, `{"name": "writer", "mode": "ask"}`, "", "  - {name: write, worker: writer, prompt: run touch a}\n")
+	m.Configure("default_mode: yolo\nmax_open_agents: 1")
+	clock := m.FakeClock(time.Now().UTC())
+	run := startTeam(m.Start(), params{"workflow": "flow"})
+	writer := run.member("writer")
+	harness.Eventually(t, "the member", func() bool { return writer.Try("session/get", writer.With(), nil) == nil })
+	stopped := writer.Pending(1)[0].TurnID
+	other := run.Create("scripted")
+	waiting := other.Send("say hello").TurnID
+	awaitLine(other)
+	clock.Advance(16 * time.Minute)
+	other.Finish(waiting, sessions.Completed)
+	writer.Finish(stopped, sessions.Canceled)
+	card := writer.Halted(sessions.RoomHalt)
+
+	m.Kill()
+	run.Operator = m.Start().Connect()
+	writer.Operator = run.Operator
+	equal(t, "the card after the crash", writer.Halted(sessions.RoomHalt).ID, card.ID)
+	writer.Answer("approve", harness.Saying("Go on"))
+	run.Rested(sessions.Completed)
+	equal(t, "the attempts", run.ends(sessions.Completed), "write:done")
+}
+
 func TestMembersWhoAskEachOtherGetByWithOnePlace(t *testing.T) {
 	m := staffed(t, `{"name": "writer"}, {"name": "reviewer"}`, "",
 		`  - {name: write, worker: writer, prompt: "mcp ask_peer {\"peer\": \"reviewer\", \"message\": \"say because\"}"}
