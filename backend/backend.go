@@ -107,10 +107,12 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	}
 	environment := o.Agents.Builtin.Environment
 	machine := live.New()
-	confiner := confine.New(confine.Options{
-		Home: o.Home, DaemonURL: o.Members.URL, Config: o.Config, Rules: o.Rules, Agents: o.Agents, Env: environment, Log: o.Log,
-	})
 	halter := &halts.Halts{}
+	room := places.New(o.Config, machine.Change, halter)
+	confiner := confine.New(confine.Options{
+		Home: o.Home, DaemonURL: o.Members.URL, Config: o.Config, Rules: o.Rules, Agents: o.Agents, Env: environment,
+		Block: room.Block, Log: o.Log,
+	})
 	limits, err := budgets.Open(ctx, budgets.Options{
 		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents, Halts: halter, Log: o.Log,
 	})
@@ -118,7 +120,6 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		folders.Close()
 		return nil, err
 	}
-	room := places.New(o.Config, machine.Change, halter)
 	approver := approvals.New(approvals.Options{
 		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents,
 		CheckSandbox: confiner.Check, CheckHalt: limits.CheckAnswer, IsForeign: folders.IsForeign,

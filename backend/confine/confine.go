@@ -33,7 +33,9 @@ type Options struct {
 	Agents    agents.Finder
 	// Env returns the environment of a command that runs outside.
 	Env func() []string
-	Log *slog.Logger
+	// Block says that one of a session's connections waits for an answer, until done is called.
+	Block func(sessionID string) (done func())
+	Log   *slog.Logger
 }
 
 // Confine is safe for concurrent use.

@@ -136,15 +136,23 @@ func (n *network) connect(ctx context.Context, address string) (net.Conn, error)
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case <-q.done:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if q.refusal != nil {
-		return nil, q.refusal
+	if err := n.await(ctx, q); err != nil {
+		return nil, err
 	}
 	return dialer.Connect(ctx, host, port)
+}
+
+// await returns a request's refusal, if it gets one.
+func (n *network) await(ctx context.Context, q *question) error {
+	if !q.isAnswered() {
+		defer n.cell.confine.options.Block(n.cell.session.ID)()
+	}
+	select {
+	case <-q.done:
+		return q.refusal
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // ask returns the request about an address, which it makes unless there is one.

@@ -20,6 +20,8 @@ type activity int
 const (
 	idle activity = iota
 	working
+	// askingAside has a turn, and a request for a host. It counts as asking while a connection waits for that, and else as working.
+	askingAside
 	// stopping has been told to end its turn.
 	stopping
 	// asking waits for a person.
@@ -53,13 +55,15 @@ type Places struct {
 	doing map[string]activity
 	// urged counts those who wait for each session.
 	urged map[string]int
+	// blocked counts each session's connections that wait for a person.
+	blocked map[string]int
 }
 
 // New returns the places of a machine. Run gives them out.
 func New(current *config.Current, change func(id string, change func(*live.Session) error) error, halter *halts.Halts) *Places {
 	return &Places{
 		config: current, change: change, halts: halter, bell: clock.NewBell(),
-		doing: map[string]activity{}, urged: map[string]int{},
+		doing: map[string]activity{}, urged: map[string]int{}, blocked: map[string]int{},
 	}
 }
 
@@ -137,43 +141,75 @@ func (p *Places) leave(own *place) {
 }
 
 // Urge lets a session's agent start however many are running, until done is called.
-func (p *Places) Urge(sessionID string) (done func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.urged[sessionID]++
-	p.bell.Ring()
-	return func() {
+func (p *Places) Urge(sessionID string) (done func()) { return p.count(p.urged, sessionID) }
+
+// Block says that a connection from a session's sandbox waits for an answer, until done is called.
+func (p *Places) Block(sessionID string) (done func()) { return p.count(p.blocked, sessionID) }
+
+func (p *Places) count(counts map[string]int, sessionID string) (done func()) {
+	add := func(change int) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.urged[sessionID]--
-		if p.urged[sessionID] == 0 {
-			delete(p.urged, sessionID)
+		counts[sessionID] += change
+		if counts[sessionID] == 0 {
+			delete(counts, sessionID)
 		}
+		p.bell.Ring()
 	}
+	add(1)
+	return func() { add(-1) }
 }
 
 func (p *Places) observe(s *live.Session, e sessions.Event) {
 	if e.Payload.Turn != nil || e.Payload.Interaction != nil || e.Payload.Session != nil {
 		p.note(e.SessionID, activityOf(s.State()))
 	}
+	if e.Payload.Entry != nil {
+		p.noteWork(e.SessionID)
+	}
+}
+
+// noteWork keeps an agent that goes on without its request from seeming to have waited.
+func (p *Places) noteWork(sessionID string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.doing[sessionID] == askingAside {
+		p.restart(sessionID)
+	}
+}
+
+// countsAs is called with mu held.
+func (p *Places) countsAs(sessionID string) activity {
+	switch doing := p.doing[sessionID]; {
+	case doing != askingAside:
+		return doing
+	case p.blocked[sessionID] > 0:
+		return asking
+	}
+	return working
 }
 
 func activityOf(state sessions.State) activity {
 	running, isRunning := state.Unfinished(state.RunningTurnID)
+	hasRequest := slices.ContainsFunc(state.Interactions, isRequest)
 	switch {
 	case isRunning && running.Local:
 		return lent
 	case isRunning && running.CancelRequested:
 		return stopping
-	case isRunning && !state.Asks():
+	case isRunning && !hasRequest:
 		return working
-	case isRunning, slices.ContainsFunc(state.Interactions, func(i sessions.Interaction) bool { return i.Halt == nil }):
+	case isRunning && !state.Asks():
+		return askingAside
+	case hasRequest:
 		return asking
 	case len(state.Session.Background) > 0:
 		return lingering
 	}
 	return idle
 }
+
+func isRequest(i sessions.Interaction) bool { return i.Halt == nil }
 
 func (p *Places) note(sessionID string, now activity) {
 	p.mu.Lock()
@@ -185,12 +221,17 @@ func (p *Places) note(sessionID string, now activity) {
 	if now == idle {
 		delete(p.doing, sessionID)
 	}
+	p.restart(sessionID)
+	p.bell.Ring()
+}
+
+// restart has a session's activity begin now. The caller holds mu.
+func (p *Places) restart(sessionID string) {
 	for _, one := range p.running {
 		if one.sessionID == sessionID {
 			one.since = clock.Now()
 		}
 	}
-	p.bell.Ring()
 }
 
 // grant lets start those who may. It returns an agent whose end would make room for the next. The caller holds mu.
@@ -205,7 +246,7 @@ func (p *Places) grant() (spare *place) {
 	for len(p.line) > 0 {
 		count := map[activity]int{}
 		for _, one := range p.running {
-			count[p.doing[one.sessionID]]++
+			count[p.countsAs(one.sessionID)]++
 		}
 		fillMemory := len(p.running) >= settings.MaxOpenAgents
 		switch {
@@ -236,7 +277,7 @@ func (p *Places) admit(waiting *place) {
 // longest returns the agent that has had an activity longest.
 func (p *Places) longest(doing activity) (longest *place) {
 	for _, one := range p.running {
-		if p.doing[one.sessionID] == doing && (longest == nil || one.since.Before(longest.since)) {
+		if p.countsAs(one.sessionID) == doing && (longest == nil || one.since.Before(longest.since)) {
 			longest = one
 		}
 	}

@@ -38,7 +38,7 @@ func (p *Places) nextToEnd() (sessionID string, doing activity, due time.Time) {
 		return "", idle, due
 	}
 	doing = p.doing[spare.sessionID]
-	if doing == asking {
+	if p.countsAs(spare.sessionID) == asking {
 		due = spare.since.Add(patience)
 	}
 	return spare.sessionID, doing, due
@@ -50,7 +50,7 @@ func (p *Places) end(chosenFor activity) func(*live.Session) error {
 		state := s.State()
 		now := activityOf(state)
 		switch {
-		case now == chosenFor && now == asking && state.RunningTurnID != "":
+		case now == chosenFor && state.RunningTurnID != "":
 			card := cardFor(state)
 			p.halts.Raise(s, func(sessions.State) (halts.Card, bool) { return card, true })
 			// A turn that was ending by itself is not halted.
@@ -68,7 +68,7 @@ func (p *Places) end(chosenFor activity) func(*live.Session) error {
 
 // cardFor takes a session whose running turn waits for a person.
 func cardFor(state sessions.State) halts.Card {
-	first := slices.IndexFunc(state.Interactions, func(i sessions.Interaction) bool { return i.TurnID == state.RunningTurnID })
+	first := slices.IndexFunc(state.Interactions, isRequest)
 	asked := sessions.Cut(state.Interactions[first].Title, 120)
 	return halts.Card{
 		Halt:  sessions.Halt{Reason: sessions.RoomHalt},

@@ -31,13 +31,19 @@ type rig struct {
 }
 
 func start(t *testing.T, config string) *rig {
+	r := prepare(t, config)
+	r.o = r.Start().Connect()
+	return r
+}
+
+// prepare leaves the daemon to be started.
+func prepare(t *testing.T, config string) *rig {
 	t.Parallel()
 	r := &rig{Machine: harness.NewMachine(t, "default_mode: sandbox\n"+config), t: t}
 	proxy := httptest.NewServer(http.HandlerFunc(answerTunnel))
 	t.Cleanup(proxy.Close)
 	r.Env = append(r.Env, "HTTPS_PROXY="+proxy.URL, "CLOUD_SECRET=hunter2", "SHARED=seen")
 	r.remote = r.InitRepository()
-	r.o = r.Start().Connect()
 	return r
 }
 

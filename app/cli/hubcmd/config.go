@@ -131,7 +131,7 @@ func saveSetting(ctx context.Context, hub *connection.Hub, params protocol.SetCo
 	}
 	fmt.Println(done, terminal.Line(params.Key))
 	remarkOnConfig(config)
-	if strings.HasSuffix(params.Key, "budget.cost") {
+	if strings.HasSuffix(params.Key, "budget.cost") && params.Value != nil {
 		// This only adds advice, so a failure is passed over.
 		today, _ := client.Call(ctx, hub, protocol.BudgetToday, protocol.MachineParams{Machine: params.Machine})
 		output.Warn(today.Warnings)
