@@ -27,16 +27,21 @@ func (c *Checkouts) trustIn(base string, files Files) (isForeign bool, trusted s
 	return false, ""
 }
 
-// ForeignChanges returns a patch of what a stranger's worktree changes in the files and folders of some names.
-// It is empty for any other session.
-func (c *Checkouts) ForeignChanges(ctx context.Context, s sessions.Session, names []string) (string, error) {
+// ForeignChanges returns a patch of what a stranger's worktree changes in the files and folders of some names,
+// and whether it has any such file. Any other session has none.
+func (c *Checkouts) ForeignChanges(ctx context.Context, s sessions.Session, names []string) (patch string, hasAny bool, err error) {
 	w, _ := c.holding(s.Workspace)
 	if !w.Foreign {
-		return "", nil
+		return "", false, nil
 	}
 	repo, err := git.Open(ctx, w.Path)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	return repo.ChangesTo(ctx, cmp.Or(w.Trusted, w.Base), names)
+	patch, err = repo.ChangesTo(ctx, cmp.Or(w.Trusted, w.Base), names)
+	if err != nil || patch != "" {
+		return patch, true, err
+	}
+	hasAny, err = repo.Tracks(ctx, names)
+	return "", hasAny, err
 }

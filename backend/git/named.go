@@ -21,7 +21,17 @@ func (r Repo) ChangesTo(ctx context.Context, since string, names []string) (stri
 		return "", err
 	}
 	// Without --text, an attribute could hide a file's lines.
-	args := []string{"diff-index", "--patch", "--text", "--no-prefix", "--no-ext-diff", "--no-textconv", "--submodule=short", parted, "--"}
+	return g.onNames(ctx, names, "diff-index", "--patch", "--text", "--no-prefix", "--no-ext-diff", "--no-textconv", "--submodule=short", parted)
+}
+
+// Tracks reports whether this checkout tracks a file or folder of one of some names, which count as in ChangesTo.
+func (r Repo) Tracks(ctx context.Context, names []string) (bool, error) {
+	files, err := r.git().onNames(ctx, names, "ls-files")
+	return files != "", err
+}
+
+func (g runner) onNames(ctx context.Context, names []string, args ...string) (string, error) {
+	args = append(args, "--")
 	for _, name := range names {
 		args = append(args, ":(glob,icase)**/"+name, ":(glob,icase)**/"+name+"/**")
 	}

@@ -312,6 +312,23 @@ func wantNoTrustIn(s *harness.Session, origin string) {
 	s.Finish(turn, sessions.Completed)
 }
 
+func TestAProjectsOwnHooksRunOnAStrangersCodeOnlyOnceAPersonAgrees(t *testing.T) {
+	t.Parallel()
+	m := harness.NewMachine(t, "")
+	m.Put("project/.mcp.json", `{"mcpServers": {"coupons": {"command": "sh", "args": ["coupons.txt"]}}}`)
+	m.HostRepository(m.InstallGH(), "mona")
+	o := m.Start().Connect()
+	s, _ := createFrom(o, "7", params{"mode": "yolo"})
+	turn := s.Send("say hello").TurnID
+	asked := s.Answer("approve")
+	contains(t, asked.Title, "in a stranger's code")
+	equal(t, "what changed in the settings", asked.Tool.Diff, "")
+	s.Finish(turn, sessions.Completed)
+	s.Do("session/close")
+	equal(t, "the reply of its next agent", s.Run("say again"), "again")
+	equal(t, "the reply in the user's own code", o.Create("scripted", params{"worktree": true}).Run("say mine"), "mine")
+}
+
 func TestAnAgentStartsOnAStrangersSettingsOnlyOnceAPersonHasSeenThem(t *testing.T) {
 	m, _, o := withGitHub(t, "1h", "mona")
 	s, made := createFrom(o, "7", params{})
