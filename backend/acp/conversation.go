@@ -147,6 +147,11 @@ func (c *conversation) launch(ctx context.Context) error {
 		return fmt.Errorf("the session's folder is gone: put it back, or start a new session (%w)", err)
 	}
 	cmd.Dir, cmd.Env = c.options.Workspace, append(cmd.Env, "PWD="+c.options.Workspace)
+	if !c.options.Aside && !c.options.Replay && c.program.KeepDenials != nil {
+		if err := c.program.KeepDenials(ctx, cmd, c.query); err != nil {
+			return err
+		}
+	}
 	if c.options.Aside && c.program.RemoveTools != nil {
 		if err := c.program.RemoveTools(ctx, cmd, c.query); err != nil {
 			return err

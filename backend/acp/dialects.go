@@ -6,7 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
+	"os/exec"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -119,15 +119,16 @@ func planFileOf(call sessions.Tool) string {
 }
 
 // query implements presets.Query, in the conversation's folder.
-func (c *conversation) query(ctx context.Context, result any, args ...string) error {
+func (c *conversation) query(ctx context.Context, result any, adapt func(*exec.Cmd)) error {
 	cmd, err := c.program.agentCommand()
 	if err != nil {
 		return err
 	}
 	var out bytes.Buffer
 	stderr := newTail()
-	cmd.Args = slices.Concat(cmd.Args, args)
 	cmd.Dir = c.options.Workspace
+	cmd.Env = append(cmd.Env, "PWD="+c.options.Workspace)
+	adapt(cmd)
 	cmd.Stdout, cmd.Stderr = &out, stderr
 	process, err := proc.StartHelper(cmd, c.options.Ledger)
 	if err != nil {

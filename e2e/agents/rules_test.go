@@ -102,3 +102,29 @@ func (r *rig) decidedBy(decider string, attempt reply) {
 	r.s.Finish(turn, sessions.Completed)
 	harness.Equal(r.t, "who decided", r.s.Decider(), decider)
 }
+
+func TestWhatAUserDeniesInOpencodeStaysDenied(t *testing.T) {
+	const settings = "\ufeff{ // Mine\r\n" + `"permission": {
+		"webfetch": "ask", "*": "allow",
+		"bash": {"touch no*": "deny", "touch not-this-one": "allow"}, "edit": {"*.lock": "deny"}
+	}}`
+	for _, mode := range []string{"yolo", "sandbox"} {
+		t.Run(mode, func(t *testing.T) {
+			only(t, func(t *testing.T, r *rig) {
+				r.put("project/opencode.jsonc", settings)
+				r.open(harness.Params{"mode": mode})
+				r.s.Finish(r.send("Try it.", r.shell("touch no.txt")), sessions.Completed)
+				r.wantFile("no.txt", false)
+				r.s.Finish(r.send("Try it.", r.write(r.path("yarn.lock"), "x")), sessions.Completed)
+				r.wantFile("yarn.lock", false)
+
+				r.s.AddRule("deny", "touch")
+				r.decidedBy("rule: deny touch", r.shell("touch not-this-one"))
+				r.s.AddRule("deny", "mkdir")
+				r.decidedBy("rule: deny mkdir", r.shell("mkdir made"))
+				r.s.Finish(r.send("Try it.", r.write(r.path("notes.txt"), "x")), sessions.Completed)
+				r.wantFile("notes.txt", true)
+			}, "opencode")
+		})
+	}
+}

@@ -221,8 +221,11 @@ func writeBareCatalog(ctx context.Context, query Query, path string) error {
 
 // askCodex runs a command of the Codex behind the adapter.
 func askCodex(ctx context.Context, query Query, result any, words ...string) error {
-	args := append([]string{"cli", "-c", "features.plugins=false"}, words...)
-	if err := query(ctx, result, args...); err != nil {
+	adapt := func(cmd *exec.Cmd) {
+		cmd.Args = append(cmd.Args, "cli", "-c", "features.plugins=false")
+		cmd.Args = append(cmd.Args, words...)
+	}
+	if err := query(ctx, result, adapt); err != nil {
 		return fmt.Errorf("its tools could not be turned off, because `codex %s` failed: "+
 			"try the version that `switchboard agents install codex` gives (%w)", strings.Join(words, " "), err)
 	}

@@ -28,14 +28,14 @@ func opencode() Preset {
 		// None of its modes asks, so this is laid over the user's own configuration. An MCP tool is named
 		// SERVER_TOOL. A task's requests never reach the client, so one that had to ask would wait for ever.
 		Env: map[string]string{
-			opencodePermission: `{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask","*_*":"ask","task":"deny"}`,
+			opencodePermission: `{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask",` + opencodeLastAsk + `"task":"deny"}`,
 		},
 		Homes:           []string{".config/opencode", ".local/share/opencode"},
 		HomeVariables:   []string{"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"},
 		AccountVariable: "XDG_DATA_HOME",
 		Login:           []string{"opencode", "auth", "login"}, HasLogin: opencodeHasLogin,
 		CautiousMode: "build", Rules: RuleTranslator{Entries: opencodeEntries, Env: opencodeAsking},
-		RemoveTools: removeOpencodeTools, LetRead: letOpencodeRead,
+		RemoveTools: removeOpencodeTools, LetRead: letOpencodeRead, KeepDenials: keepOpencodeDenials,
 		Sandbox: Sandbox{
 			State: ".local/share/opencode", BelowAccount: "opencode", Login: "auth.json",
 			Ignores:      ".opencode/.gitignore",

@@ -58,6 +58,8 @@ type Preset struct {
 	// Meta is its own options for a session.
 	Meta  Object
 	Rules RuleTranslator
+	// KeepDenials is set if what makes it cautious would override what its user has denied in its own settings.
+	KeepDenials func(context.Context, *exec.Cmd, Query) error
 	// Equip gives it a team member's tools, which then do not come with the session.
 	Equip func(*exec.Cmd, *agent.Equipment)
 
@@ -162,8 +164,8 @@ type KeyLogin struct {
 	KeepOffDisk func(cmd *exec.Cmd, installed string) error
 }
 
-// Query runs the agent's program with more arguments, and decodes the JSON that it prints.
-type Query func(ctx context.Context, result any, args ...string) error
+// Query runs the agent's command as adapt changes it, and decodes the JSON that it prints.
+type Query func(ctx context.Context, result any, adapt func(*exec.Cmd)) error
 
 // A RuleTranslator makes an agent ask about what it would do unasked, where a rule may deny that or want a person asked.
 // The agent reads this only as it starts.
