@@ -40,6 +40,24 @@ test("a terminal comes back with its screen, and a selection goes to the message
   await expect(dock(page)).toBeHidden();
 });
 
+test("keys for a terminal that a restart has ended do not reach the agent", async ({ page, daemon, server, open }) => {
+  await server.join(daemon);
+  await open(await server.session("Cart"));
+  await button(page, "Terminal").click();
+  await run(page, "echo ready-$?");
+  await expect(rows(page)).toContainText("ready-0");
+  await page.keyboard.type("export ");
+  await server.stop();
+  await server.start();
+  await expect(dock(page)).toBeHidden();
+  await expect(composer(page)).toBeEditable();
+  await page.keyboard.type("TOKEN=made-up");
+  await expect(composer(page)).toHaveValue("");
+  await page.keyboard.press("Escape");
+  await page.keyboard.type("say hello");
+  await expect(composer(page)).toHaveValue("say hello");
+});
+
 test("more than a stream's window passes each way", async ({ page, daemon, open }) => {
   await open(await daemon.session("Cart"));
   await expect(button(page, "Terminal")).toBeVisible();

@@ -20,6 +20,8 @@ func attach(ctx context.Context, hub *connection.Hub, chosen protocol.TerminalPa
 		for isWaiting := false; ; {
 			err := attachOnce(ctx, hub, chosen, keys)
 			switch {
+			case isWaiting && fault.KindOf(err) == fault.NotFound:
+				return fault.NotFound.Errorf("the terminal ended while it was out of reach")
 			case ctx.Err() != nil || fault.KindOf(err) == fault.NotFound:
 				return nil //nolint:nilerr // The person has left, or the shell has ended.
 			case err != nil && !connection.OutOfReach(err):

@@ -9,6 +9,7 @@ import { Busy } from "../ui/Status";
 import { attach } from "./attach";
 import { useDock } from "./dock";
 import { font, openScreen, type Screen } from "./screen";
+import { guardKeys } from "./strayKeys";
 
 interface Props extends TerminalParams {
   takesFocus: boolean;
@@ -42,6 +43,7 @@ export function TerminalView({ sessionId, terminalId, takesFocus, finding, setFi
     function begin() {
       if (stop.signal.aborted || !element.current) return;
       const opened = openScreen(element.current, stop.signal, find, (address) => openLinkOf(hub, sessionId, address));
+      guardKeys(element.current, stop.signal);
       opened.terminal.onSelectionChange(() => setSelected(opened.terminal.hasSelection()));
       attach(hub, { sessionId, terminalId }, opened.terminal, stop.signal, report);
       setScreen(opened);

@@ -112,8 +112,18 @@ export function hold(action: Omit<Held, "key" | "deliberate">, time = decisionWa
 export const onPress = (subject: string, run: () => unknown) => (event: { detail: number }) =>
   event.detail > 0 ? run() : hold({ subject, run });
 
+/** Set while the field that was being typed in is gone, and its text is meant for no other. */
+let dropping = false;
+
+/** Drops all text outside a field until a click, Tab or Escape. */
+export function dropTyping(reason: string) {
+  dropping = true;
+  toast(`${reason} Keys work again after Esc or a click.`);
+}
+
 /** Says that a text has been sent, so that the next key may be a command. */
 export function endText() {
+  dropping = false;
   textSeenAt = never;
   strayTextAt = never;
   lastKey = { key: "", at: never };
@@ -195,7 +205,9 @@ function onKeyDown(event: KeyboardEvent) {
     return;
   }
   if (!isTextKey(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (document.activeElement?.closest(textFields) || passToField(event)) {
+  const inField = document.activeElement?.closest(textFields);
+  if (dropping && !inField) return swallow(event);
+  if (inField || passToField(event)) {
     noteText();
     // It may send the field, and lead to a button.
     if (event.key === "Enter") endText();
