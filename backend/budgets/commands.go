@@ -115,7 +115,7 @@ func (b *Budgets) lackOfCost(name, model string) (_ string, isCertain bool) {
 	}
 	switch info := found.Info(); {
 	case info.NoCost && info.Preset == "":
-		return info.Title + " has reported no cost so far", false
+		return info.Title + " has reported no cost since the daemon started", false
 	case info.NoCost:
 		return info.Title + " reports no cost", true
 	}

@@ -13,11 +13,8 @@ import (
 
 const daySetting = "spent today"
 
-// How long the day's spending may stay unsaved, with a daily budget and without one. A crash loses that much of the count.
-const (
-	limitedSaveTime = 200 * time.Millisecond
-	usualSaveTime   = 30 * time.Second
-)
+// saveTime is how long the day's spending may stay unsaved. A crash loses that much of the count.
+const saveTime = 200 * time.Millisecond
 
 // ledger is one day of a machine's.
 type ledger struct {
@@ -77,13 +74,9 @@ func (d *day) raise(m sessions.Measure, amount float64) {
 }
 
 // saveSoon saves what has changed, unless the last save was just now. It then returns when to try again.
-func (d *day) saveSoon(isLimited bool) (time.Time, error) {
-	pause := usualSaveTime
-	if isLimited {
-		pause = limitedSaveTime
-	}
+func (d *day) saveSoon() (time.Time, error) {
 	d.mu.Lock()
-	isSaved, due := d.ledger == d.saved, d.savedAt.Add(pause)
+	isSaved, due := d.ledger == d.saved, d.savedAt.Add(saveTime)
 	d.mu.Unlock()
 	if isSaved {
 		return time.Time{}, nil

@@ -36,7 +36,7 @@ func (b *Budgets) Run(ctx context.Context) {
 		}
 		checked = settings
 		midnight = time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location())
-		saveAt, err := b.day.saveSoon(settings.DailyBudget.Limits() != sessions.Amounts{})
+		saveAt, err := b.day.saveSoon()
 		if err != nil {
 			b.options.Log.Warn("the day's spending was not saved", "error", err)
 		}

@@ -37,8 +37,8 @@ export function BudgetFields({ value, agent, onChange }: Props) {
       </p>
       {agent?.noCost && /[1-9]/.test(value.cost) && (
         <p role="status" className="mt-1.5 text-xs text-need">
-          {agent.title} {agent.preset ? "reports no cost" : "has reported no cost so far"}, so only a budget of tokens
-          or time stops it.
+          {agent.title} {agent.preset ? "reports no cost" : "has reported no cost since the daemon started"}, so only a
+          budget of tokens or time stops it.
         </p>
       )}
     </fieldset>
