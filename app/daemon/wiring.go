@@ -83,7 +83,11 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := front.listen(ctx); err != nil {
 		return err
 	}
-	parts.Teams.Recover(ctx)
+	settingUp, err := parts.Shell.Recover(ctx, parts.Teams.MachineID)
+	if err != nil {
+		parts.Teams.Log.Error("a set-up command was not begun again", "error", err)
+	}
+	parts.Teams.Recover(ctx, settingUp)
 	if err := sender.Start(ctx, places{front}); err != nil {
 		return err
 	}

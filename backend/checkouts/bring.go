@@ -39,6 +39,9 @@ func (c *Checkouts) FilesFor(ctx context.Context, actor sessions.Actor, created 
 	if err := t.checkRepository(); err != nil {
 		return Files{}, fault.Invalid.Errorf("no worktree can be made: %v", err)
 	}
+	if unfinished := t.Repo.Unfinished(); unfinished != "" && from.EntryID == "" {
+		return Files{}, fault.Invalid.Errorf("those files are in the middle of a %s, which cannot be brought along: finish or abort it first", unfinished)
+	}
 	point, err := c.pointToBring(ctx, t, from.EntryID)
 	if err != nil {
 		return Files{}, err

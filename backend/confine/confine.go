@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -116,6 +117,14 @@ func (c *Confine) Holds(s sessions.Session) bool {
 	}
 	_, unmarked := os.Stat(c.markOf(s.ID))
 	return unmarked == nil || c.options.Config.Get().DefaultMode == sessions.ModeSandbox
+}
+
+// HoldsAny reports whether an agent of a team works in the sandbox mode.
+func (c *Confine) HoldsAny(workers []sessions.Worker) bool {
+	usual := c.options.Config.Get().DefaultMode
+	return slices.ContainsFunc(workers, func(w sessions.Worker) bool {
+		return w.Kind == sessions.AgentStep && cmp.Or(w.Mode, usual) == sessions.ModeSandbox
+	})
 }
 
 // markOf is an empty file that says, after a restart too, that a session's agent was last in a sandbox.

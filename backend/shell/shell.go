@@ -20,6 +20,7 @@ const commandLimit = 64 << 10
 // Sessions is what the shell needs of the machine's sessions.
 type Sessions interface {
 	Enqueue(ctx context.Context, turn sessions.Turn, check func(*live.Session) error) (protocol.StartStatus, error)
+	Change(id string, change func(*live.Session) error) error
 }
 
 // Setups remembers the command that was last approved to set up the worktrees of each folder.
@@ -31,6 +32,7 @@ type Setups interface {
 // Sandboxes runs commands as a session's agent would be run.
 type Sandboxes interface {
 	Holds(sessions.Session) bool
+	HoldsAny([]sessions.Worker) bool
 	Requires(s sessions.Session, moreProfiles ...string) bool
 	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (_ proc.Ledger, done func(), _ error)
 }
@@ -50,10 +52,13 @@ type Shell struct {
 // Hooks runs the turns that are commands, and tells an agent of them with its next prompt.
 func (sh *Shell) Hooks() live.Hooks {
 	return live.Hooks{
-		Begin: func(_ *live.Session, run *live.Run) error {
-			if run.Turn.Shell != nil {
-				run.Work = sh.work
+		Begin: func(s *live.Session, run *live.Run) error {
+			if run.Turn.Shell == nil {
+				return nil
 			}
+			team := s.State().Team
+			forSandboxed := team != nil && sh.Sandboxes.HoldsAny(team.Manifest.Workers)
+			run.Work = func(ctx context.Context, run *live.Run) error { return sh.work(ctx, run, forSandboxed) }
 			return nil
 		},
 		Prepare: sh.addCommandsRun,

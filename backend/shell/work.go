@@ -24,6 +24,8 @@ type call struct {
 	tool sessions.Tool
 	// inside is set if it is to run in a sandbox.
 	inside bool
+	// unasked is set if that sandbox allows it, when it sets a worktree up.
+	unasked bool
 }
 
 func newCall(run *live.Run) *call {
@@ -40,12 +42,14 @@ func (c *call) show(status sessions.ToolStatus, output string) {
 	c.Host.Tool(c.Turn.ID, c.tool)
 }
 
-func (sh *Shell) work(ctx context.Context, run *live.Run) error {
+// work is told whether the session is a team's run with a member in a sandbox.
+func (sh *Shell) work(ctx context.Context, run *live.Run, forSandboxed bool) error {
 	if err := workspace.CheckPresent(run.Session); err != nil {
 		return err
 	}
 	c := newCall(run)
-	c.inside = sh.Sandboxes.Requires(run.Session) || run.Turn.Shell.Setup && sh.Sandboxes.Holds(run.Session)
+	c.inside = sh.Sandboxes.Requires(run.Session) || run.Turn.Shell.Setup && (forSandboxed || sh.Sandboxes.Holds(run.Session))
+	c.unasked = c.inside && (forSandboxed || run.Session.Mode == sessions.ModeSandbox)
 	c.show(sessions.ToolPending, "")
 	approved, err := sh.ask(ctx, c)
 	if err != nil {
@@ -69,7 +73,7 @@ func (sh *Shell) ask(ctx context.Context, c *call) (approved bool, _ error) {
 		if by, ok := sh.Setups.ApprovedSetup(origin, command); ok {
 			request.Granted = new(sessions.SystemDecider("a set-up command that " + by + " has approved"))
 		}
-		if c.inside && c.Session.Mode == sessions.ModeSandbox {
+		if c.unasked {
 			request.Granted = &sessions.Decider{Kind: sessions.ByMode, Name: string(sessions.ModeSandbox)}
 		}
 	}

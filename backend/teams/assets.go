@@ -35,6 +35,9 @@ func taken(workspace, id string) bool {
 	})
 }
 
+// startedIn returns the workspace that has a run's assets, which is not the worktree that was made for it.
+func startedIn(m sessions.Manifest) string { return filepath.Join(m.AssetDir, "../../../..") }
+
 // makeFolder makes a folder in a workspace, and refuses one to which a link leads: a repository could point that anywhere.
 func makeFolder(workspace, name string) (string, error) {
 	dir := workspace

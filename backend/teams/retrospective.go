@@ -84,7 +84,7 @@ func (r *run) lookBack(ctx context.Context, status sessions.TurnStatus, failure 
 		}
 	}
 	back.WaitedMs = waited(waits, back.FinishedAt).Milliseconds()
-	dir, name := r.session.Workspace, assets+"/retrospectives/"+m.ID
+	dir, name := startedIn(m), assets+"/retrospectives/"+m.ID
 	return errors.Join(writeJSON(dir, name+".json", back), writeFile(dir, name+".md", []byte(back.markdown())), suggest(dir))
 }
 

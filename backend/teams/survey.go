@@ -45,8 +45,8 @@ func (t *Teams) List(ctx context.Context, actor sessions.Actor, p protocol.Surve
 
 const exampleAgents = `{
   "agents": [
-    {"name": "writer", "agent": %[1]q, "mode": "auto", "purpose": "Make the change, with tests."},
-    {"name": "reviewer", "agent": %[1]q, "mode": "ask", "purpose": "Review the change for faults. Edit nothing."}
+    {"name": "writer", "agent": %[1]q, "mode": %[2]q, "purpose": "Make the change, with tests."},
+    {"name": "reviewer", "agent": %[1]q, "mode": %[3]q, "purpose": "Review the change for faults. Edit nothing."}
   ]
 }
 `
@@ -108,8 +108,12 @@ func (t *Teams) Init(ctx context.Context, actor sessions.Actor, p protocol.Surve
 			test = known[1]
 		}
 	}
+	writes, reviews := sessions.ModeAuto, sessions.ModeAsk
+	if t.Config.Get().DefaultMode == sessions.ModeSandbox {
+		writes, reviews = sessions.ModeSandbox, sessions.ModeSandbox
+	}
 	files := map[string]string{
-		"agents.json":           fmt.Sprintf(exampleAgents, t.exampleAgent()),
+		"agents.json":           fmt.Sprintf(exampleAgents, t.exampleAgent(), writes, reviews),
 		"gates.json":            fmt.Sprintf(exampleGates, test),
 		"workflows/review.yaml": exampleWorkflow,
 	}

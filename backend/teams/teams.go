@@ -86,9 +86,15 @@ type Teams struct {
 // New returns the teams of a machine.
 func New(options Options) *Teams { return &Teams{Options: options, runs: map[string]*run{}} }
 
-// Recover continues the runs that the daemon's last end interrupted.
-func (t *Teams) Recover(ctx context.Context) {
+// Recover continues the runs that the daemon's last end interrupted. It is given the sessions whose set-up has begun again.
+func (t *Teams) Recover(ctx context.Context, settingUp []sessions.Session) {
 	interrupted, err := t.Store.InterruptedRuns(ctx, t.MachineID)
+	for _, s := range settingUp {
+		if s.Agent == sessions.TeamAgent {
+			_, failure := t.Turns.Release(ctx, sessions.System(), protocol.SessionParams{SessionID: s.ID})
+			err = errors.Join(err, failure)
+		}
+	}
 	for _, s := range interrupted {
 		err = errors.Join(err, t.takeUp(ctx, s.ID))
 	}

@@ -74,3 +74,18 @@ func TestAProfileRequiresTheSandboxInEveryMode(t *testing.T) {
 	finish(own, id)
 	harness.Equal(t, "whether it ran", r.Exists("left"), false)
 }
+
+func TestAnExampleTeamAndItsWorktreesSetUpRunInside(t *testing.T) {
+	r := start(t, "")
+	for _, w := range harness.Get[protocol.TeamSurvey](r.o, "team/init", params{"workspace": r.Workspace}).Workers {
+		harness.Equal(t, w.Name+" is an agent in the sandbox", w.Mode == sessions.ModeSandbox, w.Kind == sessions.AgentStep)
+	}
+	r.Put("project/.switchboard/agents.json", `{"agents": [{"name": "one", "agent": "scripted"}]}`)
+	r.Put("project/.switchboard/workflows/review.yaml", "steps: [{name: write, worker: one, prompt: say done}]")
+	r.Put("project/.switchboard/worktree.yaml", "setup: echo $SWITCHBOARD_SANDBOX$CLOUD_SECRET > set-up.txt")
+	started := harness.Get[protocol.StartTeamResult](r.o, "team/start",
+		params{"workspace": r.Workspace, "workflow": "review", "worktree": true, "task": "say it"})
+	team := &harness.Session{Operator: r.o, ID: started.Session.ID}
+	harness.Eventually(t, "the run to end", func() bool { return team.Info().LastTurn == sessions.Completed })
+	harness.Equal(t, "what the set-up saw", strings.TrimSpace(read(team.Info().Workspace, "set-up.txt")), "1")
+}

@@ -168,6 +168,13 @@ func (s *Store) InterruptedRuns(ctx context.Context, machineID string) ([]sessio
 		func(s sessions.Session) bool { return s.LastTurn == sessions.Interrupted })
 }
 
+// UnfinishedInWorktrees returns a machine's open sessions in worktrees whose last turn was interrupted, or that have had none.
+func (s *Store) UnfinishedInWorktrees(ctx context.Context, machineID string) ([]sessions.Session, error) {
+	return s.sessionsWith(ctx, machineID, `s.status != 'closed'`, `"worktree":`, func(s sessions.Session) bool {
+		return s.Worktree != nil && (s.LastTurn == sessions.Interrupted || s.LastTurn == "")
+	})
+}
+
 // InWorktree returns a machine's sessions that work in a worktree, trashed ones too.
 func (s *Store) InWorktree(ctx context.Context, machineID, path string) ([]sessions.Session, error) {
 	return s.sessionsWith(ctx, machineID, `true`, `"worktree":`, func(s sessions.Session) bool { return s.Worktree != nil && s.Worktree.Path == path })

@@ -1,0 +1,63 @@
+package protocol
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"switchboard/e2e/harness"
+	"switchboard/internal/fault"
+	"switchboard/sessions"
+)
+
+// slowSetup ends only when it is run a second time.
+const slowSetup = "setup: test -e begun.log || { touch begun.log; sleep 600; }; echo ready > deps.log\n"
+
+func awaitSetup(s *harness.Session) {
+	harness.Eventually(s.T, "the set-up to begin", func() bool { return fileExists(s.Info().Workspace, "begun.log") })
+}
+
+func fileExists(folder, name string) bool {
+	_, err := os.Stat(filepath.Join(folder, name))
+	return err == nil
+}
+
+func TestAWorkflowLeavesNoneOfItsOwnFilesInItsWorktree(t *testing.T) {
+	m := staffed(t, `{"name": "writer"}`, "", `  - {name: write, worker: writer, prompt: "write a.txt two"}`)
+	run := startTeam(m.Start(), params{"workflow": "flow", "worktree": true})
+	run.ends(sessions.Completed)
+	contains(t, run.asset("retrospectives/"+run.id+".md"), "completed")
+	equal(t, "what changed", strings.TrimSpace(m.Git(run.Info().Workspace, "status", "--short")), "M a.txt")
+}
+
+func TestASetUpThatACrashCutShortBeginsAgainBeforeThePrompt(t *testing.T) {
+	m := staffed(t, `{"name": "writer"}`, "", `  - {name: write, worker: writer, prompt: "run cat deps.log"}`)
+	m.Put("project/.switchboard/worktree.yaml", slowSetup)
+	run := startTeam(m.Start(), params{"workflow": "flow", "worktree": true})
+	run.Answer("approve")
+	awaitSetup(run.Session)
+	s := run.Create("scripted", params{"worktree": true})
+	held := s.Send("run cat deps.log").TurnID
+	awaitSetup(s)
+	m.Kill()
+
+	run.Operator = m.Start().Connect()
+	s.Operator = run.Operator
+	s.Do("turn/release")
+	s.Finish(held, sessions.Completed)
+	equal(t, "the run's attempts", run.ends(sessions.Completed), "write:done")
+	for _, worker := range []*harness.Session{s, run.member("writer")} {
+		calls := worker.Entries(sessions.ToolEntry)
+		contains(t, calls[len(calls)-1].Tool.Output, "ready")
+	}
+}
+
+func TestFilesInTheMiddleOfAMergeAreNotCloned(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted", params{"worktree": true, "mode": "yolo"})
+	m.Put("project/a.txt", "theirs\n")
+	m.Git(m.Workspace, "commit", "-qam", "Theirs")
+	s.Run("run echo mine > a.txt; git commit -qam Mine; git merge main; true")
+	refused(t, o.Try("session/clone", s.With(params{"worktree": true, "files": true}), nil), fault.Invalid, "middle of a merge")
+}
