@@ -175,3 +175,27 @@ test("a mix is compared and one result applied, on a machine that then leaves", 
   await expect(careful).toContainText("You said");
   await inspect(page, "team-offline");
 });
+
+test("a workflow in a worktree is committed and merged from its page", async ({ page, daemon, open }) => {
+  const { git, put } = repository(daemon);
+  staff(daemon, [{ name: "writer", mode: "ask" }], []);
+  put(".switchboard/workflows/flow.yaml", 'steps: [{name: write, worker: writer, prompt: "write total.js 0"}]');
+  const task = { workspace: daemon.workspace, workflow: "flow", task: "say total", worktree: true };
+  const { session } = await daemon.call("team/start", task);
+  await open();
+  await page.goto(new URL(`#/session/${session?.id}`, page.url()).href);
+  await decide(page, "Approve");
+  await expect(button(page, "Stop")).toBeHidden();
+  await expect(page.getByText(/Workflow flow .* switchboard\//)).toBeVisible();
+
+  const dialog = page.getByRole("dialog");
+  await button(page, "Session actions").click();
+  await page.getByRole("menuitem", { name: "Commit…" }).click();
+  await dialog.getByRole("textbox").fill("Add the total");
+  await button(dialog, "Commit").click();
+  await expect(dialog).toBeHidden();
+  await button(page, "Session actions").click();
+  await page.getByRole("menuitem", { name: "Merge the branch…" }).click();
+  await button(dialog, "Merge").click();
+  await expect.poll(() => git("diff", "--name-only", "origin/main", "main")).toBe("total.js");
+});

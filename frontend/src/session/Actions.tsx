@@ -12,6 +12,7 @@ import {
   Square,
   SquareTerminal,
 } from "lucide-react";
+import { finishActions } from "../changes/actions";
 import { historyActions } from "../history/actions";
 import { useAgent, useHub, useOnline, useReachable } from "../hub/context";
 import { useOverview } from "../hub/hubs";
@@ -46,7 +47,7 @@ export function usePanel(session: Session) {
 }
 
 /** The right end of a session's title bar. */
-export function Actions({ transcript: { session, turns, usage, agent } }: { transcript: Transcript }) {
+export function Actions({ transcript: { session, turns, usage, agent, team } }: { transcript: Transcript }) {
   const hub = useHub();
   const reachable = useReachable();
   const operator = useAccess(session.profiles).drive;
@@ -67,6 +68,9 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
   const docked = useTerminalShown(sessionId);
   const share = contextShare(usage);
   const has = { tree: !isRun(session), context: hasContext, details: true };
+  // A workflow's members share one checkout. Those of a mix have one each, and pages to finish it from.
+  const isWorkflow = team?.manifest.workflowId && !team.imported;
+  const finishing = changeable && isWorkflow && session.checkout ? finishActions(hub, session) : [];
   const lesserPanels = panels.filter(({ id }) => has[id]);
   return (
     <div className="flex shrink-0 items-center gap-1">
@@ -123,7 +127,7 @@ export function Actions({ transcript: { session, turns, usage, agent } }: { tran
             <GitPullRequest /> Watch a pull request…
           </MenuItem>
         )}
-        {[...placingActions(listed ? [listed] : []), ...history].map(({ name, icon: Icon, run }) => (
+        {[...finishing, ...placingActions(listed ? [listed] : []), ...history].map(({ name, icon: Icon, run }) => (
           <MenuItem key={name} onSelect={() => Promise.resolve(run()).catch(complain)}>
             {Icon && <Icon />} {name}
           </MenuItem>

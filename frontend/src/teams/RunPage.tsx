@@ -34,6 +34,7 @@ export function RunPage({ feed, transcript, team }: { feed: Feed; transcript: Tr
         <Header title={nameOf(session)}>
           <span className="min-w-0 flex-1 truncate text-dim max-md:invisible">
             {workflowId ? `Workflow ${workflowId}` : "Mix"} {machine && `on ${machine}`} · {useFolder(session)}
+            {session.worktree && ` · ${session.worktree.branch}`}
           </span>
           <Actions transcript={transcript} />
         </Header>
