@@ -63,7 +63,7 @@ func Mode(cmd *cobra.Command, mode *string, usage string) {
 func Worktree(cmd *cobra.Command, params *protocol.WorktreeParams) {
 	cmd.Flags().BoolVar(&params.Worktree, "worktree", false, "work in a new git worktree, on a branch of its own")
 	cmd.Flags().Var(NonEmpty(&params.Base), "base",
-		"begin a worktree from this branch or commit, its `REF` (default: what is checked out)")
+		"begin a worktree from this branch or commit, its `REF` (default: what is checked out, or the base of a parent's worktree)")
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
 		files, _ := cmd.Flags().GetBool("files")
 		params.Worktree = params.Worktree || params.Base != "" || files

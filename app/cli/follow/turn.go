@@ -29,7 +29,7 @@ func TurnFrom(
 
 // RemarkOnSetUp points to the set-up command of a session that nobody is following, since it may wait for an approval.
 func RemarkOnSetUp(ctx context.Context, hub *connection.Hub, s sessions.Session) {
-	if s.Worktree == nil {
+	if s.Worktree == nil || s.Mode == sessions.ModeSandbox {
 		return
 	}
 	// This only adds advice, so a failure is passed over.

@@ -62,6 +62,9 @@ func copyCommand(cmd *cobra.Command, completeAgents cobra.CompletionFunc) *cobra
 		case result.Text != nil:
 			fmt.Fprint(os.Stderr, "It ends before this prompt:\n", output.Indent("> ", terminal.Prose(*result.Text)))
 		}
+		if session.Worktree != nil && result.Session.Worktree == nil && to.Workspace == "" {
+			output.Remark("It has no worktree, and works in %s itself. For a new one, use --worktree.", terminal.Line(result.Session.Workspace))
+		}
 		follow.RemarkOnSetUp(ctx, hub, result.Session)
 		fmt.Println(terminal.Line(result.Session.ID))
 		return nil

@@ -69,7 +69,7 @@ Each run is a new session, and its result comes to the inbox. The machine runs i
 	flags.Var(cmdflag.NonEmpty(&params.TimeZone), "time-zone",
 		"the `ZONE` of either, such as Europe/Berlin (default: the machine's for --cron, and yours for --at)")
 	flags.BoolVar(&params.SkipMissed, "skip-missed", false, "report a run that the machine has missed, and do not run it late")
-	flags.StringVar(&params.Name, "name", "", "the `NAME` of the schedule and its sessions (default: from the prompt)")
+	flags.StringVar(&params.Name, "name", "", "the `NAME` of the schedule, and of a prompt's sessions (default: from the prompt)")
 	cmdflag.Workspace(cmd, &params.Workspace, "the `FOLDER` to work in (default: this one)")
 	flags.Var(cmdflag.NonEmpty(&params.Workflow), "workflow", "follow .switchboard/workflows/`NAME`.yaml, with PROMPT as its task")
 	flags.StringVar(&params.Agent, "agent", "", "the agent's `NAME` (default: default_agent, or the first available)")
