@@ -42,6 +42,10 @@ func TestEveryLinkInTheDocsLeadsSomewhereAndEveryPageIsLinked(t *testing.T) {
 		t.Fatal("the docs were not found")
 	}
 	linked := map[string]bool{}
+	anchorsOf := map[string][]string{}
+	for _, page := range slices.Concat(top, manual) {
+		anchorsOf[page] = anchors(prose(t, page))
+	}
 	for _, page := range slices.Concat(top, manual) {
 		for _, found := range link.FindAllStringSubmatch(inlineCode.ReplaceAllString(prose(t, page), ""), -1) {
 			name, anchor, _ := strings.Cut(found[1], "#")
@@ -53,7 +57,7 @@ func TestEveryLinkInTheDocsLeadsSomewhereAndEveryPageIsLinked(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page), name)
 				linked[target] = true
 			}
-			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchors(prose(t, target)), anchor) {
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchorsOf[target], anchor) {
 				t.Errorf("%s links to %s, which is not there", page, found[1])
 			}
 		}
