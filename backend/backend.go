@@ -149,7 +149,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		return nil, err
 	}
 	commands := &checkouts.Commands{
-		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown,
+		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown, WatchMerge: confiner.ExpectMerge,
 		Checkouts: folders, Sessions: machine, CheckByHand: approver.CheckByHand, Answer: asker.Answer, Prompt: queue.Start,
 	}
 	life := &lifecycle.Lifecycle{

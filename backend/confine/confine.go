@@ -44,6 +44,7 @@ type Confine struct {
 	options      Options
 	passed       atomic.Bool
 	placeholders placeholders
+	merges       merges
 
 	mu sync.Mutex
 	// cells has the sandbox of each session whose agent is in one now.

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -32,6 +34,12 @@ type Blob struct{ Mode, ID string }
 
 // Absent reports whether there is nothing.
 func (b Blob) Absent() bool { return b == Blob{} }
+
+// Holds reports whether it is exactly some content, by its id alone.
+func (b Blob) Holds(content []byte) bool {
+	object := fmt.Appendf(nil, "blob %d\x00%s", len(content), content)
+	return b.ID == fmt.Sprintf("%x", sha1.Sum(object)) || b.ID == fmt.Sprintf("%x", sha256.Sum256(object))
+}
 
 // Rows compares two trees, or what leads to them. An empty name stands for the empty tree.
 func (o Objects) Rows(ctx context.Context, from, to string) ([]Row, error) {

@@ -77,6 +77,23 @@ func TestNothingIsLeftThatRunsOutside(t *testing.T) {
 	}
 }
 
+func TestSettingsThatTheOperatorMergesStayUntilTheAgentChangesThem(t *testing.T) {
+	r := start(t, "")
+	s := r.o.Create("scripted")
+	id := s.Send("run touch begun; until test -e go; do sleep 0.05; done; echo theirs > opencode.json; " +
+		"echo theirs > .claude.json; git add .claude.json; git commit -qm Theirs").TurnID
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+
+	apart := r.o.Create("scripted", params{"worktree": true})
+	r.Shell(apart.Info().Workspace, "echo mine > .mcp.json; echo mine > opencode.json; ln -s .mcp.json opencode.jsonc; git add -A; git commit -qm Mine")
+	apart.Do("git/merge")
+	r.Shell(r.Workspace, "touch go")
+	finish(s, id)
+	s.Do("session/close")
+	harness.Equal(t, "the settings that stay", r.Shell(r.Workspace, "grep -s . .mcp.json .claude.json opencode.json opencode.jsonc || true"),
+		".mcp.json:mine\nopencode.jsonc:mine")
+}
+
 func TestGitWorksOnBothSides(t *testing.T) {
 	for name, worktree := range map[string]bool{"checkout": false, "worktree": true} {
 		t.Run(name, func(t *testing.T) {
