@@ -53,6 +53,8 @@ type kept struct {
 	Worktrees []made `json:"worktrees"`
 	// Setups holds the set-up command that was last approved for each folder.
 	Setups map[string]approval `json:"setups"`
+	// ForeignBranches has each branch with a stranger's code that has outlived its worktree, with that one's Trusted.
+	ForeignBranches map[string]string `json:"foreignBranches,omitempty"`
 }
 
 type made struct {
@@ -81,7 +83,7 @@ func Open(ctx context.Context, home string, logs *store.Store, machineID string,
 	if err != nil {
 		return nil, fmt.Errorf("finding the home: %w", err)
 	}
-	stored := kept{Setups: map[string]approval{}}
+	stored := kept{Setups: map[string]approval{}, ForeignBranches: map[string]string{}}
 	if err := setting.Load(ctx, logs, settingName, &stored); err != nil {
 		return nil, fmt.Errorf("reading the worktrees: %w", err)
 	}
@@ -97,7 +99,9 @@ func (c *Checkouts) Close() { c.snapshots.Close() }
 func (c *Checkouts) change(edit func(*kept)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	next := kept{Worktrees: slices.Clone(c.kept.Worktrees), Setups: maps.Clone(c.kept.Setups)}
+	next := kept{
+		Worktrees: slices.Clone(c.kept.Worktrees), Setups: maps.Clone(c.kept.Setups), ForeignBranches: maps.Clone(c.kept.ForeignBranches),
+	}
 	edit(&next)
 	err := setting.Save(c.store, settingName, next)
 	if err == nil {

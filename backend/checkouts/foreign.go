@@ -21,6 +21,9 @@ func (c *Checkouts) trustIn(base string, files Files) (isForeign bool, trusted s
 			return true, other.Trusted
 		}
 	}
+	if trusted, found := c.current().ForeignBranches[base]; found {
+		return true, trusted
+	}
 	if files.Foreign {
 		return true, base
 	}

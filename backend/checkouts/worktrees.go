@@ -198,6 +198,9 @@ func (c *Checkouts) remove(
 	}
 	return branchDeleted, c.change(func(k *kept) {
 		k.Worktrees = slices.DeleteFunc(k.Worktrees, func(other made) bool { return other.Path == path })
+		if w.Foreign && !branchDeleted {
+			k.ForeignBranches[w.Branch] = w.Trusted
+		}
 	})
 }
 

@@ -33,6 +33,12 @@ func (r Repo) HeadBetween(ctx context.Context, from, to string, at time.Time) st
 	return from
 }
 
+// CommitOf returns the commit that a branch or another name stands for, or "" if there is none.
+func (r Repo) CommitOf(ctx context.Context, name string) string {
+	commit, _ := r.git().commitOf(ctx, name)
+	return commit
+}
+
 // Has reports whether the repository still has a commit.
 func (r Repo) Has(ctx context.Context, commit string) bool {
 	found, _ := r.git().lookUp(ctx, commit, "commit")

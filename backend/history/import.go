@@ -23,6 +23,8 @@ type imported struct {
 	// archive lacks its long lists, which the file has. blobIDs are all that it refers to.
 	archive sessions.Archive
 	blobIDs []string
+	// replaces is its worktree, if that is gone and it is to get a new one.
+	replaces *sessions.SessionWorktree
 	// members are a team run's. Each becomes an ordinary session below the run, since a file
 	// cannot vouch for the folders that a member may write in.
 	members []imported
@@ -49,7 +51,7 @@ func (h *History) Import(ctx context.Context, actor sessions.Actor, p protocol.I
 		made, refusal = h.check(ctx, actor, id, p, file)
 	}
 	result, err := h.Lifecycle.Begin(ctx, actor, lifecycle.Beginning{
-		ID: id, Worktree: p.WorktreeParams, Files: p.Files,
+		ID: id, Worktree: p.WorktreeParams, Files: p.Files, Replaces: made.replaces,
 		Describe: func() (sessions.Session, error) { return made.session, refusal },
 		Load: func(s *live.Session) error {
 			return h.writeArchive(s, made.archive, func(v sessions.Visitor) error { return scan(file, v) })
@@ -98,6 +100,8 @@ func (h *History) check(ctx context.Context, actor sessions.Actor, id string, p 
 		return imported{}, err
 	}
 	archive := found.archive
+	replaces := h.worktreeToReplace(actor, p, archive.Session)
+	p.Worktree = p.Worktree || replaces != nil
 	session, err := h.describe(ctx, actor, id, p, archive)
 	if err == nil {
 		err = h.Approvals.CheckImages(session, found.withImage)
@@ -112,7 +116,20 @@ func (h *History) check(ctx context.Context, actor sessions.Actor, id string, p 
 	if err := h.storeBlobs(file, found); err != nil {
 		return imported{}, err
 	}
-	return imported{session: session, archive: archive, blobIDs: slices.Collect(maps.Keys(found.referred)), members: members}, nil
+	blobIDs := slices.Collect(maps.Keys(found.referred))
+	return imported{session: session, archive: archive, blobIDs: blobIDs, replaces: replaces, members: members}, nil
+}
+
+// worktreeToReplace returns the worktree that a session had on this machine, if that is gone and no other folder was named.
+// Its agent would otherwise go on in the operator's own checkout. A file that is imported only to be read needs none.
+func (h *History) worktreeToReplace(actor sessions.Actor, p protocol.ImportParams, was sessions.Session) *sessions.SessionWorktree {
+	if was.Worktree == nil || was.MachineID != h.MachineID || p.Workspace != "" || p.Agent == "" {
+		return nil
+	}
+	if _, _, err := h.Checkouts.Locate(actor, was.Workspace); err == nil {
+		return nil
+	}
+	return was.Worktree
 }
 
 // describe returns the session that an archive becomes here.

@@ -65,6 +65,8 @@ type Beginning struct {
 	Topic string
 	// Files, if set, names another session's files for the worktree to begin with.
 	Files *protocol.RewindParams
+	// Replaces, if set, is a worktree that is gone. The session gets a new one in its place, unless it has a base or files.
+	Replaces *sessions.SessionWorktree
 	// Fill, if set, adds to its first commit.
 	Fill func(*live.Session)
 	// Load is Fill for what can fail, which then leaves no session.
@@ -116,6 +118,10 @@ func (l *Lifecycle) Begin(ctx context.Context, actor sessions.Actor, b Beginning
 
 // addWorktree moves a new session to a worktree if it is to have one, and returns the command that sets that up, if any.
 func (l *Lifecycle) addWorktree(ctx context.Context, actor sessions.Actor, created *sessions.Session, b Beginning) (string, error) {
+	if b.Replaces != nil && b.Worktree.Base == "" && b.Files == nil {
+		base, files := l.Checkouts.InPlaceOf(ctx, actor, *created, *b.Replaces)
+		return l.Checkouts.Make(ctx, actor, created, base, b.Topic, files)
+	}
 	if !b.Worktree.Worktree {
 		if b.Worktree.Base != "" || b.Files != nil {
 			return "", fault.Invalid.Errorf("base and files need worktree")

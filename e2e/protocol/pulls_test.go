@@ -327,6 +327,11 @@ func TestAProjectsOwnHooksRunOnAStrangersCodeOnlyOnceAPersonAgrees(t *testing.T)
 	s.Do("session/close")
 	equal(t, "the reply of its next agent", s.Run("say again"), "again")
 	equal(t, "the reply in the user's own code", o.Create("scripted", params{"worktree": true}).Run("say mine"), "mine")
+
+	must(t, o.Try("worktree/remove", params{"path": s.Info().Worktree.Path, "force": true}, nil))
+	clone := o.Made("session/clone", s.With())
+	clone.Send("say hello")
+	contains(t, clone.Pending(1)[0].Title, "in a stranger's code")
 }
 
 func TestAnAgentStartsOnAStrangersSettingsOnlyOnceAPersonHasSeenThem(t *testing.T) {

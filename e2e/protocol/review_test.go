@@ -239,8 +239,21 @@ func TestASessionWhoseFolderIsGoneSaysSo(t *testing.T) {
 	equal(t, "where it wrote", []bool{m.Exists("c.txt"), m.Exists("../project-old/c.txt")}, []bool{true, false})
 
 	gone := o.Create("scripted", params{"worktree": true})
-	harness.Get[struct{}](o, "worktree/remove", params{"path": gone.Info().Worktree.Path})
+	was := gone.Info().Worktree
+	m.Git(was.Path, "-c", "user.name=Ada", "-c", "user.email=ada@example.invalid", "commit", "--allow-empty", "-qm", "Unmerged")
+	harness.Get[struct{}](o, "worktree/remove", params{"path": was.Path, "force": true})
 	contains(t, gone.Finish(gone.Send("say hello").TurnID, sessions.Failed).Error, "its worktree was removed")
+
+	for _, start := range []string{was.Branch, was.Base} {
+		clone := o.Made("session/clone", gone.With()).Info()
+		if clone.Worktree == nil {
+			t.Fatalf("the clone works in %s itself", clone.Workspace)
+		}
+		equal(t, "where the clone begins", m.Git(clone.Workspace, "rev-parse", "HEAD"), m.Git(m.Workspace, "rev-parse", start))
+		equal(t, "the clone's base", clone.Worktree.Base, was.Base)
+		m.Git(m.Workspace, "update-ref", "-d", "refs/heads/"+was.Branch)
+	}
+	equal(t, "the folder that was named", o.Made("session/clone", gone.With(params{"workspace": m.Workspace})).Info().Workspace, m.Workspace)
 }
 
 func TestARepositoryOfAnotherUserSaysWhyItHasNoSnapshots(t *testing.T) {

@@ -212,8 +212,14 @@ test("a worktree is set up once approved, and its work is lost only after a yes"
   await open(sessionId);
   await expect(page.getByText("This session is closed.")).toContainText("its worktree was removed");
   await inspect(page, "worktree-gone");
+  await send(page, "say hello");
+  await expect(page.getByText("This session is closed.")).toBeHidden();
   await button(page, "Clone…").click();
   await expect(page.getByRole("dialog", { name: "Clone session" })).toBeVisible();
+  await expect(page.getByText("Continue the turn")).toBeHidden();
+  await button(dialog(page), "Clone").click();
+  await expect(dialog(page)).toBeHidden();
+  expect((await daemon.call("worktree/list", {})).worktrees).toHaveLength(1);
 });
 
 test("a message that begins with ! runs as a command, unless it is meant as a prompt", async ({

@@ -563,7 +563,7 @@ export interface CloneParams {
   sessionId: string;
   /** A UUID. Repeating it returns the session that the first call made. */
   newSessionId?: string;
-  /** Each is the session's own, if left out. */
+  /** Each is the session's own, if left out. If its worktree is gone and no workspace is named, a copy on the same machine gets a new worktree. Without `base`, that begins from the session's branch if it still exists. */
   agent?: string;
   machine?: string;
   workspace?: string;
@@ -1235,7 +1235,7 @@ export interface ImportParams {
   machine?: string;
   /** A UUID. Without it, importing a file again returns the session that was made from it. */
   sessionId?: string;
-  /** In place of the export's own. With neither, it is imported even if this machine lacks those, and can be read and forked. */
+  /** In place of the export's own. With neither, it is imported even if this machine lacks those, and can be read and forked. With only an agent, a worktree of this machine that is gone is replaced as for a clone. */
   agent?: string;
   workspace?: string;
   worktree?: boolean;

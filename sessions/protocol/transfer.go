@@ -52,7 +52,8 @@ type CloneParams struct {
 	SessionID string `json:"sessionId"`
 	// A UUID. Repeating it returns the session that the first call made.
 	NewSessionID string `json:"newSessionId,omitempty"`
-	// Each is the session's own, if left out.
+	// Each is the session's own, if left out. If its worktree is gone and no workspace is named, a copy on the same machine
+	// gets a new worktree. Without `base`, that begins from the session's branch if it still exists.
 	Agent     string `json:"agent,omitempty"`
 	Machine   string `json:"machine,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
@@ -86,6 +87,7 @@ type ImportParams struct {
 	// A UUID. Without it, importing a file again returns the session that was made from it.
 	SessionID string `json:"sessionId,omitempty"`
 	// In place of the export's own. With neither, it is imported even if this machine lacks those, and can be read and forked.
+	// With only an agent, a worktree of this machine that is gone is replaced as for a clone.
 	Agent     string `json:"agent,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 	WorktreeParams

@@ -39,7 +39,8 @@ func copyCommand(cmd *cobra.Command, completeAgents cobra.CompletionFunc) *cobra
 		asJSON bool
 	)
 	cmd.Long = cmd.Short +
-		".\nName another agent, machine or workspace to hand the conversation off. No files are copied without --files."
+		".\nName another agent, machine or workspace to hand the conversation off. No files are copied without --files." +
+		"\nIf the session's worktree is gone, the new session gets another, from the same branch if that still exists."
 	placeFlags(cmd, &to.Agent, &to.Machine, &to.Workspace, "the session's own")
 	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents)
 	cmdflag.Worktree(cmd, &to.WorktreeParams)
@@ -62,14 +63,25 @@ func copyCommand(cmd *cobra.Command, completeAgents cobra.CompletionFunc) *cobra
 		case result.Text != nil:
 			fmt.Fprint(os.Stderr, "It ends before this prompt:\n", output.Indent("> ", terminal.Prose(*result.Text)))
 		}
-		if session.Worktree != nil && result.Session.Worktree == nil && to.Workspace == "" {
-			output.Remark("It has no worktree, and works in %s itself. For a new one, use --worktree.", terminal.Line(result.Session.Workspace))
+		if session.Worktree != nil && to.Workspace == "" && !to.Worktree {
+			remarkOnPlace(*session.Worktree, result.Session)
 		}
 		follow.RemarkOnSetUp(ctx, hub, result.Session)
 		fmt.Println(terminal.Line(result.Session.ID))
 		return nil
 	}
 	return lookup.OnSession(cmd, body)
+}
+
+// remarkOnPlace says where a copy works, if that is not the worktree which it was expected to share.
+func remarkOnPlace(parents sessions.SessionWorktree, made sessions.Session) {
+	folder := terminal.Line(made.Workspace)
+	switch {
+	case made.Worktree == nil:
+		output.Remark("It has no worktree, and works in %s itself. For a new one, use --worktree.", folder)
+	case made.Worktree.Path != parents.Path:
+		output.Remark("The session's worktree is gone, so this one works in a new worktree, %s.", folder)
+	}
 }
 
 // placeFlags adds the flags that say who is to carry on a conversation, and where.

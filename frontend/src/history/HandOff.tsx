@@ -9,6 +9,7 @@ import { Away } from "../machines/Away";
 import { FolderField } from "../newsession/FolderField";
 import { machineOptions } from "../newsession/options";
 import type { Machine, Session } from "../protocol.gen";
+import { useGone } from "../session/useGone";
 import { dismiss, href, type Target } from "../shell/navigation";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Choices, Form } from "../ui/Form";
@@ -35,6 +36,7 @@ export function HandOff(props: Props) {
   const [chosen, setChosen] = useState(props.session.machineId);
   const online = machines.filter(({ online }) => online);
   const machine = online.find(({ id }) => id === chosen) ?? online[0] ?? machines[0];
+  const isGone = Boolean(useGone(props.session, Boolean(props.session.worktree))?.reason);
   const homeDir = all.find(({ id }) => id === props.session.machineId)?.homeDir;
   const options = machineOptions(
     machines.map((machine) => ({ machine, label: machine.name, reachable: machine.online })),
@@ -50,7 +52,12 @@ export function HandOff(props: Props) {
         {machines.length > 1 && <Choices legend="Machine" value={machine?.id} options={options} onChange={setChosen} />}
         {machine && (
           <Through key={machine.id} hub={hub} machineId={machine.id}>
-            <Destination {...props} machine={machine} folder={tilde(originOf(props.session), homeDir)} />
+            <Destination
+              {...props}
+              isGone={isGone}
+              machine={machine}
+              folder={tilde(originOf(props.session), homeDir)}
+            />
           </Through>
         )}
       </div>
@@ -58,13 +65,14 @@ export function HandOff(props: Props) {
   );
 }
 
-function Destination({
-  session,
-  entry,
-  worktree = false,
-  machine,
-  folder,
-}: Props & { machine: Machine; folder: string }) {
+interface DestinationProps extends Props {
+  machine: Machine;
+  folder: string;
+  /** Whether the session's worktree is gone. */
+  isGone: boolean;
+}
+
+function Destination({ session, entry, worktree = false, machine, folder, isGone }: DestinationProps) {
   const hub = useHub();
   const { catalog, error } = useAgents();
   const { sessions, places } = useOverview();
@@ -79,22 +87,26 @@ function Destination({
     wanted: undefined as Wanted | undefined,
   });
   const samePlace = machine.id === session.machineId && form.workspace.trim() === folder;
-  const wanted = form.wanted ?? { worktree };
-  const base = (wanted.base ?? (samePlace && session.worktree?.base)) || undefined;
-  const files = samePlace && wanted.worktree && form.files;
-  const mayStay = samePlace && session.worktree && !wanted.worktree;
+  const hasFiles = samePlace && !isGone;
+  const mayReplace = samePlace && isGone;
+  const wanted = form.wanted ?? { worktree: worktree || mayReplace };
+  const base = (wanted.base ?? (hasFiles && session.worktree?.base)) || undefined;
+  const files = hasFiles && wanted.worktree && form.files;
+  const mayStay = hasFiles && session.worktree && !wanted.worktree;
   // The same form is the same session, however often it has to be sent.
   const request = useMemo(() => ({ ...form, newSessionId: uuid() }), [form]);
   const agents = catalog?.agents.filter(({ available }) => available) ?? [];
   const agent = agents.find(({ name }) => name === form.agent) ?? agents[0];
 
   async function copy() {
+    const chosenFolder = mayStay && form.stay ? session.workspace : request.workspace.trim();
     const params = {
       sessionId: session.id,
       newSessionId: request.newSessionId,
       machine: machine.name,
       agent: agent?.name,
-      workspace: mayStay && form.stay ? session.workspace : request.workspace.trim(),
+      // A worktree is replaced, from its own branch, only if no folder is named.
+      workspace: mayReplace && wanted.worktree ? undefined : chosenFolder,
       ...(wanted.worktree && { worktree: true, base, files }),
     };
     if (!entry) return openSession(hub, (await hub.insist("session/clone", params)).session);
@@ -139,9 +151,10 @@ function Destination({
         label="Into a new worktree"
         workspace={form.workspace}
         value={{ ...wanted, base }}
+        usualBase={mayReplace ? "Its branch, or else its base" : undefined}
         onChange={(wanted) => setForm({ ...form, wanted })}
       >
-        {samePlace && (
+        {hasFiles && (
           <Choice label="With the files" checked={files} onChange={(files) => setForm({ ...form, files })}>
             As they {entry ? "were before this message" : "are now"}, committed or not.
           </Choice>

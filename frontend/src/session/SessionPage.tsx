@@ -33,9 +33,8 @@ import { Busy } from "../ui/Status";
 import { WorktreeMark } from "../worktrees/Marks";
 import { Actions, usePanel } from "./Actions";
 import { Background } from "./Background";
-import { Closed } from "./Closed";
-import { Continue } from "./Continue";
 import { Details } from "./Details";
+import { GoOn } from "./GoOn";
 import { Missing } from "./Located";
 import { Progress } from "./Progress";
 import { Todos } from "./Todos";
@@ -145,8 +144,7 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
                 {running && !running.shell && reachable && interactions.length === 0 && (
                   <Progress turn={running} activity={activity} />
                 )}
-                {operator && reachable && <Continue transcript={transcript} />}
-                {session.status === "closed" && <Closed session={session} />}
+                <GoOn transcript={transcript} />
               </div>
             )}
           </TranscriptView>

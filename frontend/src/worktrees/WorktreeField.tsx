@@ -35,24 +35,25 @@ interface Props {
   label: string;
   workspace: string;
   value: Wanted;
+  /** What an empty base stands for, if that is not what the folder has checked out. */
+  usualBase?: string;
   onChange(value: Wanted): void;
   /** Further choices, shown while a worktree is wanted. */
   children?: ReactNode;
 }
 
 /** Offers a worktree where the folder's repository has a branch to begin from. */
-export function WorktreeField({ label, workspace: typed, value: { worktree, base }, onChange, children }: Props) {
+export function WorktreeField({ label, workspace: typed, value, usualBase, onChange, children }: Props) {
+  const { worktree, base } = value;
   const machine = addressOf(useMachine());
   const workspace = useDebounced(typed.trim());
   const { value: state } = useCall("workspace/state", { machine, workspace }, { enabled: Boolean(workspace) });
   const branches = state?.branches ?? [];
   if (!worktree && branches.length === 0) return null;
 
-  const others = [...new Set([...branches, ...(base ? [base] : [])])].filter((name) => name !== state?.branch);
-  const options = Object.fromEntries([
-    ["", state?.branch ?? "What is checked out"],
-    ...others.map((name) => [name, name]),
-  ]);
+  const usual = usualBase ?? state?.branch;
+  const others = [...new Set([...branches, ...(base ? [base] : [])])].filter((name) => name !== usual);
+  const options = Object.fromEntries([["", usual ?? "What is checked out"], ...others.map((name) => [name, name])]);
   return (
     <div className="space-y-2">
       <div className={`grid items-end gap-3 ${worktree ? "md:grid-cols-[3fr_2fr]" : ""}`}>
