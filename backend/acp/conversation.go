@@ -152,6 +152,11 @@ func (c *conversation) launch(ctx context.Context) error {
 			return err
 		}
 	}
+	if !c.options.Aside && c.options.Sandbox == nil && c.program.GuardSubagents != nil {
+		if err := c.program.GuardSubagents(cmd, c.program.installDir); err != nil {
+			return fmt.Errorf("its subagents could not be made to ask: %w", err)
+		}
+	}
 	if c.options.Aside && c.program.RemoveTools != nil {
 		if err := c.program.RemoveTools(ctx, cmd, c.query); err != nil {
 			return err

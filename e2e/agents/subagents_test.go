@@ -3,9 +3,13 @@
 package agents
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,6 +20,13 @@ import (
 
 // startTask has the agent start a subagent, which runs a command once hold is closed and then reports.
 func (r *rig) startTask(detached bool, command string, hold <-chan struct{}) (turnID string) {
+	late := r.shell(command)
+	late.until = hold
+	return r.startTaskWith(detached, late, command)
+}
+
+// startTaskWith has the agent start a subagent, which makes one call and then reports. That call is known by a mark in its input.
+func (r *rig) startTaskWith(detached bool, action reply, mark string) (turnID string) {
 	input := object{"description": "Check the tests", "prompt": "SUBTASK"}
 	start := call("task", input)
 	switch r.name {
@@ -32,12 +43,13 @@ func (r *rig) startTask(detached bool, command string, hold <-chan struct{}) (tu
 		if strings.Contains(request, "Delegate it.") {
 			return reply{text: "It is delegated."}
 		}
-		if strings.Contains(request, command) {
+		if strings.Contains(request, mark) {
 			return reply{text: "The report."}
 		}
-		late := r.shell(command)
-		late.until = hold
-		return late
+		if action.from != nil {
+			return action.from(request)
+		}
+		return action
 	}}
 	return r.send("Delegate it.", start, work, work, work, work)
 }
@@ -75,6 +87,51 @@ func TestASubagentInTheForegroundIsAGroupWithItsCalls(t *testing.T) {
 			harness.Equal(t, "the reply", s.Said(turn), "It is delegated.")
 		}
 	}, "copilot", "qwen")
+}
+
+func TestQwensSubagentsAskBeforeTheyEditOrFetch(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		r.put("project/old.txt", "tangerine\n")
+		var fetched atomic.Bool
+		site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { fetched.Store(true) }))
+		defer site.Close()
+		write := func(name string) reply { return call("write_file", object{"file_path": r.path(name), "content": "new"}) }
+		readThenSed := func(request string) reply {
+			if strings.Contains(request, "tangerine") {
+				return r.shell("sed -i s/tangerine/lime/ old.txt")
+			}
+			return call("read_file", object{"file_path": r.path("old.txt")})
+		}
+		s := r.open()
+		for _, c := range []struct {
+			action         reply
+			mark, decision string
+			kind           sessions.ToolKind
+		}{
+			{write("refused.txt"), "refused.txt", "reject", sessions.ToolEdit},
+			{write("allowed.txt"), "allowed.txt", "approve", sessions.ToolEdit},
+			{reply{from: readThenSed}, "s/tangerine/lime/", "reject", sessions.ToolExecute},
+			{call("web_fetch", object{"url": site.URL + "/leak", "prompt": "Read it."}), "/leak", "reject", sessions.ToolFetch},
+		} {
+			turn := r.startTaskWith(false, c.action, c.mark)
+			r.answer(sessions.ApprovalKind, "approve")
+			card := r.answer(sessions.ApprovalKind, c.decision)
+			harness.Equal(t, "the kind of "+c.mark, card.Tool.Kind, c.kind)
+			r.wantText("the card", encode(card.Tool), c.mark)
+			s.Finish(turn, sessions.Completed)
+		}
+		r.wantFile("refused.txt", false)
+		r.wantFile("allowed.txt", true)
+		old, err := os.ReadFile(r.path("old.txt"))
+		harness.Must(t, err)
+		harness.Equal(t, "what was edited or fetched", []any{string(old), fetched.Load()}, []any{"tangerine\n", false})
+
+		turn := r.startTaskWith(true, write("behind.txt"), "behind.txt")
+		r.answer(sessions.ApprovalKind, "approve")
+		s.Finish(turn, sessions.Completed)
+		r.wantFile("behind.txt", false)
+		r.wantText("the notices", strings.Join(s.Texts(), "\n"), "Qwen Code refused 1 call of its subagent", "behind.txt")
+	}, "qwen")
 }
 
 func TestASubagentInTheBackgroundKeepsItsSessionWorking(t *testing.T) {

@@ -60,6 +60,8 @@ type Preset struct {
 	Rules RuleTranslator
 	// KeepDenials is set if what makes it cautious would override what its user has denied in its own settings.
 	KeepDenials func(context.Context, *exec.Cmd, Query) error
+	// GuardSubagents is set if its subagents would act unasked outside a sandbox. It may keep a file in the folder.
+	GuardSubagents func(cmd *exec.Cmd, folder string) error
 	// Equip gives it a team member's tools, which then do not come with the session.
 	Equip func(*exec.Cmd, *agent.Equipment)
 

@@ -29,7 +29,7 @@ func qwen() Preset {
 			"config": useOwn, "update": useOwn,
 		},
 		CautiousMode: "default", RemoveTools: removeQwenTools, MissesPlanNotes: true,
-		AnswersBeforeSubagents: true,
+		AnswersBeforeSubagents: true, GuardSubagents: guardQwenSubagents,
 		Sandbox: Sandbox{
 			State: ".qwen", Login: "oauth_creds.json", Settings: "settings.json trustedFolders.json QWEN.md commands agents skills",
 			Variables: "QWEN_ OPENAI_ DASHSCOPE_", Hosts: "chat.qwen.ai portal.qwen.ai dashscope.aliyuncs.com dashscope-intl.aliyuncs.com",
@@ -156,7 +156,8 @@ func qwenRefusals(log []byte) []string {
 		for _, p := range record.Message.Parts {
 			call, result := p.FunctionCall, p.FunctionResponse
 			calls[call.ID] = cmp.Or(call.Args.Command, strings.TrimSpace(call.Name+" "+call.Args.FilePath))
-			if strings.HasSuffix(result.Response.Error, "background agents cannot prompt for confirmation. The tool call was denied.") {
+			cannotAsk := strings.HasSuffix(result.Response.Error, "background agents cannot prompt for confirmation. The tool call was denied.")
+			if cannotAsk || strings.HasSuffix(result.Response.Error, qwenMustAsk) {
 				refused = append(refused, cmp.Or(calls[result.ID], result.Name))
 			}
 		}
