@@ -64,7 +64,7 @@ func textOr(data []byte, text *string, object any) error {
 // Recall says which memories a turn was given.
 type Recall struct {
 	Memories []MemoryUse `json:"memories"`
-	// How many core memories were in scope, but past the limit of 6.
+	// How many core memories were in scope, but past the limit of 100, or of 12,000 characters together.
 	CoreLeftOut int `json:"coreLeftOut"`
 }
 

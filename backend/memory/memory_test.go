@@ -221,7 +221,7 @@ func TestForgottenTextIsInNoByteOfTheStore(t *testing.T) {
 	if count := held(); count != 0 {
 		t.Errorf("%d words are still in the open store's files", count)
 	}
-	if len(must(b.Recall(ctx, "/w", "filler")).Memories) != perLayer || must(b.Status(ctx)).Soft != 57 {
+	if len(must(b.Recall(ctx, "/w", "filler")).Memories) != softCount || must(b.Status(ctx)).Soft != 57 {
 		t.Error("the other memories were harmed")
 	}
 }

@@ -8,13 +8,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"switchboard/sessions/protocol"
 )
 
 const (
-	// perLayer is the most memories of each layer that a turn is given.
-	perLayer = 6
+	// These bound the memories that a turn is given.
+	coreCount      = 100
+	coreCharacters = 12_000
+	softCount      = 6
 	// Of a long prompt only the two ends are searched, where a request stands around what was pasted.
 	promptBytes = 16 << 10
 	promptWords = 128
@@ -24,7 +27,7 @@ const (
 type Recollection struct {
 	// Core ones first, then soft ones from the most relevant.
 	Memories []Recalled `json:"memories"`
-	// How many core memories were in scope but past the limit of 6.
+	// How many core memories were in scope but did not fit.
 	CoreLeftOut int `json:"coreLeftOut"`
 }
 
@@ -54,10 +57,14 @@ func (s *Store) Recall(ctx context.Context, workspace, prompt string) (Recollect
 		if err != nil {
 			return err
 		}
+		room := coreCharacters
 		for _, m := range core {
+			if !first(m) {
+				continue
+			}
+			room -= utf8.RuneCountInString(m.Text)
 			switch {
-			case !first(m):
-			case len(r.Memories) == perLayer:
+			case room < 0 || len(r.Memories) == coreCount:
 				r.CoreLeftOut++
 			case m.Workspace == "":
 				r.Memories = append(r.Memories, Recalled{m, "A core memory for every workspace."})
@@ -69,7 +76,7 @@ func (s *Store) Recall(ctx context.Context, workspace, prompt string) (Recollect
 		if err != nil {
 			return err
 		}
-		for full := len(r.Memories) + perLayer; len(matches) > 0 && len(r.Memories) < full; matches = matches[1:] {
+		for full := len(r.Memories) + softCount; len(matches) > 0 && len(r.Memories) < full; matches = matches[1:] {
 			m, err := t.get(ctx, matches[0].id)
 			if err != nil {
 				return err

@@ -12,14 +12,25 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-func TestSixCoreMemoriesAreGivenTheWorkspacesFirst(t *testing.T) {
+func TestEveryShortCoreMemoryIsGiven(t *testing.T) {
 	b := newBench(t)
+	var want []string
+	for i := range 20 {
+		want = slices.Insert(want, 0, fmt.Sprint("g", i))
+		b.add(want[0], protocol.CoreMemory, "")
+	}
+	b.recalls("/w", "anything", want...)
+}
+
+func TestTheCoreMemoriesThatFitAreGivenTheWorkspacesFirst(t *testing.T) {
+	b := newBench(t)
+	long := func(i int) string { return fmt.Sprint(i, strings.Repeat("é", 1999)) }
 	b.add("here", protocol.CoreMemory, "/w")
 	b.add("there", protocol.CoreMemory, "/other")
 	for i := range 7 {
-		b.add(fmt.Sprint("g", i), protocol.CoreMemory, "")
+		b.add(long(i), protocol.CoreMemory, "")
 	}
-	r := b.recalls("/w", "anything", "here", "g6", "g5", "g4", "g3", "g2")
+	r := b.recalls("/w", "anything", "here", long(6), long(5), long(4), long(3), long(2))
 	if first := r.Memories[0]; r.CoreLeftOut != 2 || first.Reason != "A core memory for this workspace." || first.Memory.Uses != 1 || !first.Memory.UsedAt.Equal(b.time) {
 		t.Errorf("got %+v", r)
 	}

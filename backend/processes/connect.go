@@ -29,7 +29,9 @@ func listenerOn(own []process, port int) (found proc.Listener, ok bool) {
 
 // Connect returns what joins a stream to a port. It goes to the very address and network of the session's own socket,
 // since the same number may be somebody else's elsewhere on the machine.
-func (ps *Processes) Connect(ctx context.Context, actor sessions.Actor, p protocol.PortParams) (func(context.Context, net.Conn), error) {
+func (ps *Processes) Connect(
+	ctx context.Context, actor sessions.Actor, p protocol.ConnectPortParams,
+) (func(context.Context, net.Conn), error) {
 	own, err := ps.of(ctx, actor, p.SessionID)
 	if err != nil {
 		return nil, err
@@ -51,6 +53,10 @@ func (ps *Processes) Connect(ctx context.Context, actor sessions.Actor, p protoc
 	return func(ctx context.Context, stream net.Conn) {
 		unclaimed.Stop()
 		defer context.AfterFunc(ctx, func() { server.Close() })()
-		jsonrpc.Splice(stream, server)
+		if p.Chunked {
+			jsonrpc.SpliceHalves(stream, server)
+		} else {
+			jsonrpc.Splice(stream, server)
+		}
 	}, nil
 }

@@ -40,7 +40,7 @@ func TestAMemoryIsAddedMovedExplainedAndForgotten(t *testing.T) {
 	u.fails(2, "memory", "add", "-w", "", "Not for everywhere")
 	hint := u.remember("--soft", "-w", ".", "--tag", "ci,tests", "The scheduler is \x1b[31mflaky")
 	for _, rule := range strings.Fields("one two three four five six seven") {
-		u.remember("Rule", rule)
+		u.remember("Rule", rule, strings.Repeat("x", 1900))
 	}
 	_, remarks := u.start("run", "fix ci").exits(0)
 	wantContains(t, remarks, "with 7 memories; 1 core memory was left out")

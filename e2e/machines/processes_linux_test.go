@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -151,6 +152,7 @@ func TestAPreviewCarriesWebSocketsAndDownloadsUntilItsDeviceIsRevoked(t *testing
 		equal(t, "a download that ends with its connection", len(harness.Page(t, link+"zeros/"+strconv.Itoa(count))), len("200 OK\n")+count)
 	}
 
+	equal(t, "the answer to a client that has stopped sending", countThrough(t, desk, protocol.PortParams{SessionID: s.ID, Port: port}), "700000")
 	raw, err := desk.ConnectPort(t.Context(), protocol.PortParams{SessionID: s.ID, Port: port})
 	must(t, err)
 	forwarded := &shell{t: t, stream: raw}
@@ -164,4 +166,28 @@ func TestAPreviewCarriesWebSocketsAndDownloadsUntilItsDeviceIsRevoked(t *testing
 		t.Error("the download goes on")
 	}
 	harness.Eventually(t, "the link to lead nowhere", func() bool { return strings.HasPrefix(harness.Page(t, link), "404") })
+}
+
+// countThrough sends 700,000 bytes to a forwarded site, ends that direction, and reads the answer.
+func countThrough(t *testing.T, o *harness.Operator, port protocol.PortParams) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	caller, err := net.Dial("tcp", listener.Addr().String())
+	must(t, err)
+	defer caller.Close()
+	near, err := listener.Accept()
+	must(t, err)
+	defer near.Close()
+	ended := make(chan error, 1)
+	go func() { ended <- o.ForwardPort(t.Context(), port, near) }()
+
+	must(t, caller.SetDeadline(time.Now().Add(harness.Patience)))
+	_, err = io.WriteString(caller, "GET /count HTTP/1.1\r\nHost: x\r\n\r\n"+strings.Repeat("x", 700_000))
+	must(t, err)
+	must(t, caller.(*net.TCPConn).CloseWrite())
+	answer, err := io.ReadAll(caller)
+	must(t, err)
+	must(t, <-ended)
+	return string(answer)
 }

@@ -38,7 +38,7 @@ test("a memory is added and given to a turn, which says why, and another is draw
   await button(page, "Add").click();
   await expect(memories(page)).toHaveText([/<b>tabs<\/b>~\/shop · #\w+ · #\w+Core/]);
   for (const word of ["one", "two", "three", "four", "five", "six"])
-    await daemon.call("memory/add", { text: `House rule ${word}`, layer: "core" });
+    await daemon.call("memory/add", { text: `House rule ${word}`.padEnd(2000, " and so on"), layer: "core" });
 
   await page.getByRole("link", { name: /^Style/ }).click();
   provider.replies.push("Noted.", '{"memories": [{"text": "Prefers rebasing to merging", "confidence": 0.8}]}');

@@ -677,6 +677,14 @@ export interface ConfiguredCommand {
   command: string;
 }
 
+/** ConnectPortParams asks for a connection to a port. */
+export interface ConnectPortParams {
+  sessionId: string;
+  port: number;
+  /** Each direction is in HTTP's chunked coding, without a trailer. The last chunk ends that direction alone. */
+  chunked?: boolean;
+}
+
 /** ContinueAllParams names turns that failed or were interrupted. */
 export interface ContinueAllParams {
   turns: ContinueParams[];
@@ -2489,7 +2497,7 @@ export interface ReadParams {
 /** Recall says which memories a turn was given. */
 export interface Recall {
   memories: MemoryUse[];
-  /** How many core memories were in scope, but past the limit of 6. */
+  /** How many core memories were in scope, but past the limit of 100, or of 12,000 characters together. */
   coreLeftOut: number;
 }
 
@@ -4077,7 +4085,7 @@ export interface Methods {
   /** Reads their manifests again, for live sessions too. */
   "plugin/reload": { params: MachineParams; result: PluginsResult };
   /** Offers a byte stream that is a TCP connection to a port, in the sandbox too. It is `not_found` unless one of the session's own processes listens there. */
-  "port/connect": { params: PortParams; result: StreamResult };
+  "port/connect": { params: ConnectPortParams; result: StreamResult };
   /** Returns a secret address on the hub's loopback, with an origin of its own, that shows what a session serves on a port. It is for a caller on the hub's machine, and lasts until that is revoked or the daemon stops. */
   "preview/open": { params: PortParams; result: PreviewLink };
   /** Lists the commands that a session has running, oldest first, whoever started them. Those of its terminals are left out for a caller that can have none. */

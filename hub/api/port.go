@@ -21,7 +21,7 @@ func (s Services) openPreview(ctx context.Context, actor sessions.Actor, p proto
 		return none, err
 	}
 	dial := func(ctx context.Context) (net.Conn, error) {
-		offered, err := hub.Call(ctx, s.Hub, actor, protocol.PortConnect, p)
+		offered, err := hub.Call(ctx, s.Hub, actor, protocol.PortConnect, protocol.ConnectPortParams{PortParams: p})
 		if err != nil {
 			return nil, err
 		}

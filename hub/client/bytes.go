@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 
+	"switchboard/internal/jsonrpc"
 	"switchboard/sessions/protocol"
 )
 
@@ -27,9 +28,23 @@ func (c *Client) Stream(ctx context.Context, offered protocol.StreamResult) (net
 
 // ConnectPort opens a connection to a port on which a session listens. The caller must close it.
 func (c *Client) ConnectPort(ctx context.Context, port protocol.PortParams) (net.Conn, error) {
-	offered, err := Call(ctx, c, protocol.PortConnect, port)
+	offered, err := Call(ctx, c, protocol.PortConnect, protocol.ConnectPortParams{PortParams: port})
 	if err != nil {
 		return nil, err
 	}
 	return c.Stream(ctx, offered)
+}
+
+// ForwardPort joins a TCP connection to such a port, until both directions have ended. The caller must close it.
+func (c *Client) ForwardPort(ctx context.Context, port protocol.PortParams, near net.Conn) error {
+	offered, err := Call(ctx, c, protocol.PortConnect, protocol.ConnectPortParams{PortParams: port, Chunked: true})
+	if err != nil {
+		return err
+	}
+	stream, err := c.Stream(ctx, offered)
+	if err != nil {
+		return err
+	}
+	jsonrpc.SpliceHalves(stream, near)
+	return nil
 }

@@ -25,7 +25,7 @@ var (
 		Name: "process/stop", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
 		Doc: "Asks a process and all that it has started to end, and kills what is left after 3 seconds.",
 	})
-	PortConnect = define[PortParams, StreamResult](Spec{
+	PortConnect = define[ConnectPortParams, StreamResult](Spec{
 		Name: "port/connect", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
 		Doc: "Offers a byte stream that is a TCP connection to a port, in the sandbox too. " +
 			"It is `not_found` unless one of the session's own processes listens there.",
@@ -90,6 +90,13 @@ type LogResult struct {
 type PortParams struct {
 	SessionID string `json:"sessionId"`
 	Port      int    `json:"port"`
+}
+
+// ConnectPortParams asks for a connection to a port.
+type ConnectPortParams struct {
+	PortParams
+	// Each direction is in HTTP's chunked coding, without a trailer. The last chunk ends that direction alone.
+	Chunked bool `json:"chunked,omitempty"`
 }
 
 // PreviewLink is where a browser on this machine finds a preview.

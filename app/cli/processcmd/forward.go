@@ -15,7 +15,6 @@ import (
 	"switchboard/app/cli/terminal"
 	"switchboard/hub/preview"
 	"switchboard/internal/fault"
-	"switchboard/internal/jsonrpc"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -38,13 +37,11 @@ open to every program on this computer.`,
 		}
 		ctx, stop := input.UntilSignal(ctx)
 		defer stop()
-		dial := func(ctx context.Context) (net.Conn, error) {
-			return hub.ConnectPort(ctx, protocol.PortParams{SessionID: session.ID, Port: int(port)})
-		}
+		far := protocol.PortParams{SessionID: session.ID, Port: int(port)}
 		if cmd.Flags().Changed("local") {
-			return forwardBytes(ctx, local, dial)
+			return forwardBytes(ctx, hub, local, far)
 		}
-		return forwardPages(ctx, dial)
+		return forwardPages(ctx, func(ctx context.Context) (net.Conn, error) { return hub.ConnectPort(ctx, far) })
 	})
 }
 
@@ -61,8 +58,8 @@ func forwardPages(ctx context.Context, dial preview.Dial) error {
 	return nil
 }
 
-func forwardBytes(ctx context.Context, local uint16, dial preview.Dial) error {
-	trial, err := dial(ctx)
+func forwardBytes(ctx context.Context, hub *connection.Hub, local uint16, far protocol.PortParams) error {
+	trial, err := hub.ConnectPort(ctx, far)
 	if err != nil {
 		return err
 	}
@@ -82,16 +79,13 @@ func forwardBytes(ctx context.Context, local uint16, dial preview.Dial) error {
 		if err != nil {
 			return err
 		}
-		go pass(ctx, near, dial)
+		go pass(ctx, hub, near, far)
 	}
 }
 
-func pass(ctx context.Context, near net.Conn, dial preview.Dial) {
+func pass(ctx context.Context, hub *connection.Hub, near net.Conn, far protocol.PortParams) {
 	defer near.Close()
-	far, err := dial(ctx)
-	if err != nil {
+	if err := hub.ForwardPort(ctx, far, near); err != nil {
 		output.Remark("A connection was refused: %s", terminal.Line(err.Error()))
-		return
 	}
-	jsonrpc.Splice(near, far)
 }

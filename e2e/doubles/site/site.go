@@ -15,6 +15,7 @@ import (
 
 // Serve answers on an address until it fails. Its front page names its folder, and repeats the request's headers.
 // /echo is a WebSocket, and /zeros/COUNT gives so many bytes, whose end only that of the connection marks.
+// /count says how many bytes follow the request, once the client has stopped sending.
 func Serve(address string) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
@@ -25,6 +26,7 @@ func Serve(address string) error {
 	mux.HandleFunc("/", front)
 	mux.HandleFunc("/echo", echo)
 	mux.HandleFunc("/zeros/{count}", zeros)
+	mux.HandleFunc("/count", count)
 	return http.Serve(listener, mux)
 }
 
@@ -55,4 +57,14 @@ func zeros(w http.ResponseWriter, r *http.Request) {
 	for left, _ := strconv.Atoi(r.PathValue("count")); left > 0 && err == nil; left -= len(block) {
 		_, err = client.Write(block[:min(left, len(block))])
 	}
+}
+
+func count(w http.ResponseWriter, _ *http.Request) {
+	client, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer client.Close()
+	length, _ := io.Copy(io.Discard, buffered)
+	fmt.Fprint(client, length)
 }

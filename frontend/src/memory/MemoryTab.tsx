@@ -50,7 +50,7 @@ export function MemoryTab() {
   return (
     <Part
       title="Memory"
-      about={`Each turn on ${at?.name} gets up to 6 core memories, and the 6 soft ones closest to its prompt.`}
+      about={`Each turn on ${at?.name} gets the core memories, and the 6 soft ones closest to its prompt.`}
       action={
         <div className="flex gap-1 empty:hidden max-md:flex-row-reverse">
           {canSwitch && (

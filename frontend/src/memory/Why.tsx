@@ -39,8 +39,8 @@ export function Why({ entry: { recall, text } }: { entry: Entry }) {
           </ul>
           {recall.coreLeftOut > 0 && (
             <p className="border-t pt-2 text-xs">
-              A turn takes at most 6 core memories, those of its workspace first. To make room, forget some, or relax
-              global ones to another workspace.
+              A turn takes at most 100 core memories, of 12,000 characters together, those of its workspace first. To
+              make room, forget some, or relax global ones to another workspace.
             </p>
           )}
         </div>
