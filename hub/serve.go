@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"syscall"
 	"time"
 
 	"switchboard/internal/jsonrpc"
@@ -68,18 +69,29 @@ func (s *Server) Close() {
 	s.connections.Wait()
 }
 
+// Bind listens on an address, and waits a little if that is in use. A program that the daemon is just starting holds a copy of
+// each of its sockets, so a port is not always free as soon as its listener has been closed.
+func Bind(address string) (net.Listener, error) {
+	for deadline := time.Now().Add(time.Second); ; time.Sleep(20 * time.Millisecond) {
+		listener, err := net.Listen("tcp", address)
+		if !errors.Is(err, syscall.EADDRINUSE) || time.Now().After(deadline) {
+			return listener, err
+		}
+	}
+}
+
 // Listen binds HOST:PORT. For port 0 it takes the port that it had last time if it can, so that pages and
 // machines find the hub again. setting is the name under which that is kept.
 func (h *Hub) Listen(address, setting string) (net.Listener, error) {
 	host, port, _ := net.SplitHostPort(address)
 	if port != "0" {
-		return net.Listen("tcp", address)
+		return Bind(address)
 	}
 	last, err := h.Store.Setting(context.Background(), setting)
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, last))
+	listener, err := Bind(net.JoinHostPort(host, last))
 	if err != nil {
 		listener, err = net.Listen("tcp", address)
 		if err != nil {

@@ -97,7 +97,7 @@ func checkDomain(p protocol.DomainParams) (protocol.DomainParams, error) {
 // openDomain listens, and loads or orders the certificate in the background. From then on autocert renews it.
 // The authority's challenge comes to the same listener (TLS-ALPN-01), so no other port is opened.
 func (a *Access) openDomain(p protocol.DomainParams) (obtained <-chan error, _ error) {
-	listener, err := net.Listen("tcp", p.Listen)
+	listener, err := hub.Bind(p.Listen)
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, fault.Invalid.Errorf("this user may not listen on %s: listen on a port such as :8443, "+
 			"and have your router or firewall forward port 443 to it", p.Listen)
