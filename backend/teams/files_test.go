@@ -51,6 +51,9 @@ func TestEveryFaultOfARoster(t *testing.T) {
 		`{"gates": [{"name": "a", "timeout": "soon"}]}`:                 "timeout must be",
 		`{"gates": [{"name": "a", "artifacts": ["../x"]}]}`:             "within the workspace",
 		`{"gates": [{"name": "a", "driver": "ai", "mode": "wild"}]}`:    "no mode",
+		`{"gates": [{"name": "a", "driver": "ai", "Mdoe": "ask"}]}`:     `row 1 (a): there is no field "mdoe": write "mode"`,
+		`{"gates": [{"name": "a", "artifact": ["x"]}]}`:                 `write "artifacts"`,
+		`{"gates": [{"name": "a", "timeoot": 1}]}`:                      `write "timeout"`,
 		`{"gates": []}` + strings.Repeat(" ", fileLimit):                "64 KiB",
 	} {
 		_, err := plan(workspaceWith(t, map[string]string{"agents.json": `{"agents": [{"name": "writer"}]}`, "gates.json": gates}), protocol.StartTeamParams{Task: "t", Mix: []string{"writer"}}, false)
@@ -61,7 +64,7 @@ func TestEveryFaultOfARoster(t *testing.T) {
 }
 
 func TestARosterAsWindowsSavesIt(t *testing.T) {
-	got, err := readRoster(workspaceWith(t, map[string]string{"Agents.JSON": "\uFEFF{\"schema\": 1,\r\n\"agents\": [{\"name\": \" Writer \", \"mode\": \"NEVER\", \"new\": {}},\r\n" +
+	got, err := readRoster(workspaceWith(t, map[string]string{"Agents.JSON": "\uFEFF{\"schema\": 1,\r\n\"agents\": [{\"name\": \" Writer \", \"mode\": \"NEVER\", \"new\": {}, \"code\": 1},\r\n" +
 		`{"name": "lint", "driver": "Code", "command": ["vet"], "timeout": 90, "project": "other"}]}` + "\r\n"}))
 	want := roster{
 		{Name: "Writer", Kind: sessions.AgentStep, Driver: "ai", Project: "shop", Agent: "builtin", Mode: sessions.ModeYolo, File: ".switchboard/Agents.JSON", Row: 1},

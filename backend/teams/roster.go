@@ -133,6 +133,9 @@ func readRow(data json.RawMessage, usual sessions.StepKind) (w sessions.Worker, 
 		forms := map[string]string{"command": `a list of words, as ["go", "test"]`, "artifacts": "a list of paths"}
 		return w, fmt.Errorf("%s must be %s", field, cmp.Or(forms[field], "a text"))
 	}
+	if err := checkSpelling(data); err != nil {
+		return w, err
+	}
 	if w.Name == "" || len(w.Name) > 64 || strings.ContainsFunc(w.Name, unicode.IsControl) {
 		return w, errors.New("it needs a name, of at most 64 bytes on one line")
 	}
