@@ -240,10 +240,11 @@ func (c *conversation) followOwn(ctx context.Context, own *ownTurn) (failure err
 	if err != nil {
 		return err
 	}
-	if note := c.takeFeedback(); note != "" {
-		return c.promptAll(ctx, c.together(nil, agent.Prompt{Text: note}), nil)
+	text, err := c.nextPrompt()
+	if text == "" {
+		return err
 	}
-	return nil
+	return c.promptAll(ctx, c.together(nil, agent.Prompt{Text: text}), nil)
 }
 
 // awaitPrepared keeps an answer from the agent until the files that it may change have been recorded.

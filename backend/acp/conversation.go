@@ -98,6 +98,7 @@ type conversation struct {
 	children map[string]*child
 	calls    map[string]*call
 	feedback []string
+	refusals refusals
 	// requests holds the way to withdraw each waiting request, by its JSON-RPC id.
 	requests map[string]context.CancelFunc
 }

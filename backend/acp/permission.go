@@ -147,6 +147,7 @@ func (c *conversation) ask(r *jsonrpc.Request, request agent.Request, reply func
 			c.mu.Unlock()
 			// The protocol has no field for feedback. It has to be in line before the reply can end the prompt.
 			c.addFeedback(answer.Feedback)
+			c.noteRefusal(request, answer)
 			awaitPrepared(ctx, own)
 			reply(ctx, answer)
 		case <-ctx.Done():

@@ -94,6 +94,7 @@ func (c *conversation) endTurn(ctx context.Context, told bool, failure error) {
 		c.host.Notice("The turn ended before your note reached " + c.program.Title + ": send it as a prompt.")
 	}
 	c.feedback = nil
+	c.refusals = refusals{}
 	c.activity.inTurn = false
 	c.activity.cause = ""
 	c.activity.untold = nil
@@ -107,7 +108,11 @@ func (c *conversation) promptAll(ctx context.Context, waiting [][]sdk.ContentBlo
 		if c.leavesPlan.Swap(false) {
 			c.restrain(ctx)
 		}
-		if text := c.takeFeedback(); text != "" {
+		text, err := c.nextPrompt()
+		if err != nil {
+			return err
+		}
+		if text != "" {
 			waiting = append(waiting, blocksOf(agent.Prompt{Text: text}))
 		}
 	}

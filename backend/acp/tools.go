@@ -39,6 +39,9 @@ func (c *conversation) toolUpdate(u sdk.ToolCallUpdate, begins bool, childID str
 	if !begins && (known == nil && u.Title.IsUnset() || known != nil && known.Finished()) {
 		return
 	}
+	if known == nil {
+		c.refusals.last = ""
+	}
 	t := c.merge(u)
 	c.readSubagent(u, t)
 	c.placeInTree(id, t, childID)

@@ -122,6 +122,9 @@ func (c *conversation) said(r *jsonrpc.Request, kind sessions.EntryKind, u chunk
 	if kind == sessions.AssistantEntry {
 		c.lastReply = u.MessageID
 	}
+	if kind == sessions.AssistantEntry && text != "" {
+		c.refusals.last = ""
+	}
 	c.say(kind, cmp.Or(u.MessageID, strconv.Itoa(c.prompts)), u.Content)
 }
 

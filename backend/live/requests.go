@@ -155,8 +155,9 @@ func (s *Session) answer(i sessions.Interaction, w *waiter) {
 	answer := agent.Answer{Status: i.Status, By: i.Resolution.By, Feedback: i.Resolution.Feedback, Answers: i.Resolution.Answers}
 	// A request from between turns has no turn for its note to arrive in, so that becomes one.
 	if i.TurnID == "" && answer.Feedback != "" {
+		text := "I " + string(i.Status) + " `" + i.Title + "`, with this note: " + answer.Feedback
 		s.emitTurn(sessions.TurnQueued, sessions.Turn{
-			ID: sessions.NewID(), SessionID: s.id, Status: sessions.Queued, Text: answer.Feedback, CreatedAt: sessions.Now(),
+			ID: sessions.NewID(), SessionID: s.id, Status: sessions.Queued, Text: text, CreatedAt: sessions.Now(),
 		})
 		answer.Feedback = ""
 	}

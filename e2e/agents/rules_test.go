@@ -57,6 +57,18 @@ func TestAHubsRulesGovernEveryAgentAlsoWhileItIsDown(t *testing.T) {
 	}, "gemini", "qwen")
 }
 
+func TestEveryAgentGoesOnAfterARuleHasRefusedACall(t *testing.T) {
+	eachAndBuiltin(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo"})
+		s.AddRule("deny", "touch")
+		turn := r.send("Do both.", r.shell("touch refused.txt"), r.shell("mkdir second"), reply{text: "One was left out."})
+		s.Finish(turn, sessions.Completed)
+		r.wantFile("refused.txt", false)
+		r.wantFile("second", true)
+		r.wantText("the reply", s.Said(turn), "One was left out.")
+	})
+}
+
 func (r *rig) rulesDecide(name string) {
 	r.decidedBy("rule: allow touch", r.shell("cd "+r.Workspace+" && touch '"+name+"' 2>&1"))
 	r.wantFile(name, true)

@@ -180,7 +180,10 @@ func (t *turn) step(line string) {
 		t.mu.Unlock()
 		t.say(text)
 	default:
-		t.say("You said: " + line)
+		// A script has gone on after a refusal by itself, and has nothing to add when it is told to.
+		if !strings.HasPrefix(line, "Your call ") {
+			t.say("You said: " + line)
+		}
 	}
 }
 
