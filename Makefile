@@ -32,8 +32,8 @@ define program
 @$(1) build/compile.sh program -ldflags '$(LDFLAGS)' -o $(2)
 endef
 
-.PHONY: help run build desktop headless libraries dev generate test test-go test-frontend test-window test-agents test-faults test-cluster bench bench-window \
-	install uninstall dist icons test-packages test-platforms fixture snapshot lint lint-go lint-frontend lint-generated lint-workflows clean
+.PHONY: help run build desktop headless libraries dev generate test test-go test-frontend test-race test-browser test-window test-agents test-faults test-cluster \
+	for-go-tests for-browser-tests bench bench-window install uninstall dist icons test-packages test-platforms fixture snapshot lint lint-go lint-frontend lint-generated lint-workflows clean
 # Two package managers cannot run at once, and the tests measure time.
 ifndef OVERLAP
 .NOTPARALLEL:
@@ -98,28 +98,39 @@ fixture: ## Write the home folders that later versions must open; RELEASE=1.2.0 
 	go test -tags fixture -count 1 -run 'TestWrite(Team)?Fixture' ./e2e/compat -release '$(RELEASE)'
 	go test -tags cluster -count 1 ./e2e/compat
 
-test: test-go test-frontend test-window ## Run every test that needs no real agent
+test: test-go test-frontend ## Run the tests that every change needs; .ci/run has the rest
 
 # Go's test cache cannot see into the programs that the end-to-end tests build, hence -count 1.
-# Two packages only compute, which takes many times as long under the race detector. It sees them through the end-to-end tests.
-UNRACED := switchboard/backend/images switchboard/backend/policy
+# Those take twice as long under the race detector, and two packages that only compute many times as long. test-race covers them.
+UNRACED := switchboard/e2e/% switchboard/backend/images switchboard/backend/policy
 # SQLite's translated C keeps its memory outside Go's heap, where the detector does not look, and is several times slower
 # if instrumented. Its driver must stay out of this list: the linker may take its copy of sync.Map for the whole program.
 RACE := -race $(foreach package,sqlite/lib libc/... memory mathutil,-gcflags=modernc.org/$(package)=-race=false)
 # Tests wait for disks, programs and limits, so more of them run at once than a small machine has cores.
 AT_ONCE ?= -p 4 -parallel 4
-test-go: $(UI) $(TEST_TOOLS) ## Run the Go tests under the race detector
+RACED_TEST := GORACE=atexit_sleep_ms=0 go test $(RACE) $(AT_ONCE) -count 1
+for-go-tests: $(UI) $(TEST_TOOLS)
 	@build/install.sh compiler
 	@build/install.sh git-extensions
 	@build/install.sh sandbox
-	go test -count 1 $(UNRACED)
-	GORACE=atexit_sleep_ms=0 go test $(RACE) $(AT_ONCE) -count 1 $(filter-out $(UNRACED),$(shell go list ./...))
 
-test-frontend: headless ## Run the frontend's unit tests, and its browser tests against the real daemon
+test-go: for-go-tests ## Run the Go tests, those of single packages under the race detector
+	$(RACED_TEST) $(filter-out $(UNRACED),$(shell go list ./...))
+	go test $(AT_ONCE) -count 1 $(filter $(UNRACED),$(shell go list ./...))
+
+test-race: for-go-tests ## Run whole daemons under the race detector
+	$(RACED_TEST) -timeout 20m ./e2e/machines ./e2e/protocol ./e2e/builtin
+
+for-browser-tests: headless
 	@build/install.sh browser
 	@build/install.sh sandbox
 	go build -o build/bin/scripted-agent ./e2e/doubles/scripted/cmd
-	cd frontend && npm test && npm run e2e
+
+test-frontend: for-browser-tests ## Run the frontend's unit tests, and the browser tests of its main paths
+	cd frontend && npm test && npm run e2e -- --project main
+
+test-browser: for-browser-tests ## Run the other browser tests
+	cd frontend && npm run e2e -- --project rest
 
 test-window: desktop ## Drive the real window on a virtual display
 	@build/install.sh virtual-display

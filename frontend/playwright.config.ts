@@ -1,8 +1,15 @@
 import { defineConfig } from "@playwright/test";
 import { light } from "./e2e/browsers";
 
+/** The main paths through the window, which `make test` runs. */
+const main = /\/(story|screens|inbox|finish|composer|connection|sandbox)\.spec\.ts$/;
+
 export default defineConfig({
   testDir: "e2e",
+  projects: [
+    { name: "main", testMatch: main },
+    { name: "rest", testIgnore: main },
+  ],
   fullyParallel: true,
   forbidOnly: true,
   // One more than two cores need, since a test often waits for a card to settle or a socket to come back.

@@ -25,7 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, test-packages, test-faults, test-cluster, test-agents, test-platforms]
+        target: [lint, test, test-race, test-browser, test-window, test-packages, test-faults, test-cluster, test-agents, test-platforms]
     steps:
       - uses: actions/checkout@v5
         with:
