@@ -80,9 +80,12 @@ type Session struct {
 	// Set on a child of a team run, which is its parent.
 	Member *Member `json:"member,omitempty"`
 	// Set once its agent has taken over a conversation that it did not hold itself, or could not go back in.
-	HandedOff bool      `json:"handedOff,omitempty"`
-	CreatedAt time.Time `json:"createdAt"`
-	UpdatedAt time.Time `json:"updatedAt"`
+	HandedOff bool `json:"handedOff,omitempty"`
+	// Set with `handedOff` if the conversation was only retold, and has kept its agent, its machine and its origin.
+	// That happens after going back, or in a fork or a clone.
+	OnlyRetold bool      `json:"onlyRetold,omitempty"`
+	CreatedAt  time.Time `json:"createdAt"`
+	UpdatedAt  time.Time `json:"updatedAt"`
 	// Set while it is in the trash.
 	TrashedAt time.Time `json:"trashedAt,omitzero"`
 }

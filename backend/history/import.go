@@ -149,6 +149,9 @@ func (h *History) describe(ctx context.Context, actor sessions.Actor, id string,
 	} else if err != nil {
 		return s, err
 	}
+	hasMoved := s.Agent != was.Agent || s.Origin() != was.Origin()
+	s.HandedOff = was.HandedOff || hasMoved
+	s.OnlyRetold = was.HandedOff && was.OnlyRetold && !hasMoved
 	refusal := h.Approvals.Restrict(&s, profile.Names(was.Profiles, actor.Profiles), false)
 	// A profile that this machine lacks stays on such a session, which then takes no prompt.
 	if !forReading || len(actor.Profiles) > 0 || !sessions.Fits(s) {
@@ -191,7 +194,6 @@ func (h *History) draft(id string, p protocol.ImportParams, was sessions.Session
 	s.FirstPrompt = sessions.Cut(was.FirstPrompt, sessions.ExcerptLimit)
 	s.LastTurn = was.LastTurn
 	s.CreatedAt = cmp.Or(was.CreatedAt, s.CreatedAt)
-	s.HandedOff = was.HandedOff || s.Agent != was.Agent
 	if link, err := url.Parse(was.PullRequest); err == nil && link.Scheme == "https" && !p.Worktree {
 		s.PullRequest = sessions.Cut(was.PullRequest, sessions.ExcerptLimit)
 	}

@@ -102,10 +102,17 @@ func (p past) Retell(ctx context.Context, afterMark bool) (*agent.Prompt, error)
 		return prompt, nil
 	}
 	return prompt, p.host.Change(func(s *live.Session) error {
-		s.Update(func(session *sessions.Session) { session.HandedOff = true })
+		s.Update(markRetold)
 		s.Add(sessions.Notice("The agent is given the conversation above as text, with what tools returned cut short."))
 		return nil
 	})
+}
+
+func markRetold(session *sessions.Session) {
+	if !session.HandedOff {
+		session.HandedOff = true
+		session.OnlyRetold = true
+	}
 }
 
 func hasKind(entries []sessions.Entry, kinds ...sessions.EntryKind) bool {

@@ -224,6 +224,12 @@ func TestACloneInANewWorktreeIsToldItsOwnPaths(t *testing.T) {
 	told := clone.Run("recall")
 	contains(t, told, clone.Info().Workspace+"/b.txt", old+"-copy.")
 	equal(t, "the old path in it", strings.Contains(told, old+"/"), false)
+	equal(t, "whether it was only retold", clone.Info().OnlyRetold, true)
+	for _, to := range []params{{"agent": "bare"}, {"workspace": t.TempDir()}} {
+		moved := o.Made("session/clone", clone.With(to))
+		moved.Run("say hello")
+		equal(t, "handed off, and only retold", []bool{moved.Info().HandedOff, moved.Info().OnlyRetold}, []bool{true, false})
+	}
 }
 
 func TestASessionWhoseFolderIsGoneSaysSo(t *testing.T) {

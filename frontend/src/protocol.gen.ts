@@ -3050,6 +3050,8 @@ export interface Session {
   member?: Member;
   /** Set once its agent has taken over a conversation that it did not hold itself, or could not go back in. */
   handedOff?: boolean;
+  /** Set with `handedOff` if the conversation was only retold, and has kept its agent, its machine and its origin. That happens after going back, or in a fork or a clone. */
+  onlyRetold?: boolean;
   createdAt: string;
   updatedAt: string;
   /** Set while it is in the trash. */

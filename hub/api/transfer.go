@@ -78,6 +78,7 @@ func (s Services) copy(
 	}
 	if target.ID != a.Session.MachineID {
 		a.Session.HandedOff = true
+		a.Session.OnlyRetold = false
 		a.Blob = s.blobs(ctx)
 	}
 	wanted.BlobID, err = s.putFile(a, sessions.Source.WriteJSON)

@@ -97,7 +97,7 @@ func PrintSessions(
 			name = strings.Repeat("  ", min(depth, 5)-1) + "└ " + name
 		}
 		s.Agent = render.UnderProfile(s.Agent, s.Persona, s.Profiles...)
-		if s.HandedOff {
+		if s.HandedOff && !s.OnlyRetold {
 			s.Agent += " (handed off)"
 		}
 		updated := fleet.Clock(s, s.UpdatedAt)

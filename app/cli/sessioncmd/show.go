@@ -158,7 +158,9 @@ func showSession(ctx context.Context, hub *connection.Hub, id string, wake, asJS
 // addHistoryRows says where a session came from, and what is off its active branch.
 func addHistoryRows(ctx context.Context, hub *connection.Hub, rows *output.Table, session sessions.Session) error {
 	rows.Field("made from", session.ParentID)
-	if session.HandedOff {
+	if session.OnlyRetold {
+		rows.Add("retold", "its agent was given the earlier conversation as text")
+	} else if session.HandedOff {
 		rows.Add("handed off", "its agent gets the earlier conversation as text")
 	}
 	if !session.TrashedAt.IsZero() {

@@ -61,7 +61,8 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
         For {moment(session.scheduled.dueAt)}
       </a>
     ),
-    "Handed off": session.handedOff && "The agent was given the earlier conversation as text",
+    [session.onlyRetold ? "Retold" : "Handed off"]:
+      session.handedOff && "The agent was given the earlier conversation as text",
     Started: moment(session.createdAt),
     Messages: stats && `${count(stats.userMessages)} yours, ${count(stats.assistantMessages)} the agent’s`,
     "Tool calls": count(stats?.toolCalls),

@@ -49,6 +49,7 @@ export const Row = memo((props: Props) => {
   const status = conditionOf(session);
   const resting = !shown && !unread && !needs && (stale || status === "idle" || status === "closed");
   const chosen = selected ? "bg-accent/10 ring-1 ring-accent/50 ring-inset" : "aria-[current]:bg-sel";
+  const handedOff = session.handedOff && !session.onlyRetold;
   return (
     <div className="relative">
       <a
@@ -57,7 +58,7 @@ export const Row = memo((props: Props) => {
         tabIndex={tabbed ? 0 : -1}
         draggable={false}
         aria-current={shown}
-        title={`${name} · ${statusWords[status]}${session.handedOff ? " · Handed off" : ""}\n${reveal(about)}`}
+        title={`${name} · ${statusWords[status]}${handedOff ? " · Handed off" : ""}\n${reveal(about)}`}
         className={`row relative items-start gap-2 py-[5px] select-none ${rowHeight} ${chosen} ${resting ? "text-dim" : ""}`}
       >
         {depth > 0 && (
@@ -74,7 +75,7 @@ export const Row = memo((props: Props) => {
           <span className="flex items-center gap-1.5">
             <span className={`truncate ${unread ? "font-medium" : ""}`}>{name}</span>
             {isRun(session) && <Users role="img" aria-label="team run" className="size-3 text-dim" />}
-            {session.handedOff && <ArrowRightLeft role="img" aria-label="handed off" className="size-3 text-dim" />}
+            {handedOff && <ArrowRightLeft role="img" aria-label="handed off" className="size-3 text-dim" />}
             {silent && <Hourglass role="img" aria-label="silent" className="size-3 text-need" />}
             {session.background && (
               <AlarmClock role="img" aria-label="has background work" className="size-3 text-dim" />
