@@ -26,7 +26,10 @@ func TestAServerIsStartedListedForwardedAndStopped(t *testing.T) {
 	asked := u.onTerminal("script", id, "dev")
 	asked.expect("Run it?")
 	asked.typeKeys("y\r")
+	asked.expect("dev was started")
 	asked.exits(0)
+	_, again := u.start("script", id, "dev").exits(0)
+	wantContains(t, again, "dev is already running")
 	watching := u.onTerminal("terminal", id, "dev")
 	watching.expect("on 127.0.0.1:")
 	server := decode[protocol.ProcessesResult](t, u.ok("ps", id, "--json")).Processes[0]

@@ -51,9 +51,13 @@ func (f *scriptFlags) run(ctx context.Context, hub *connection.Hub, session sess
 		return f.print(list)
 	}
 	params := protocol.StartScriptParams{SessionID: session.ID, Name: args[0]}
+	outcome := "was started"
 	for _, script := range list.Scripts {
 		if script.Name != params.Name {
 			continue
+		}
+		if script.Running {
+			outcome = "is already running"
 		}
 		if params.Approve, err = input.ApproveScript(ctx, script, f.yes); err != nil {
 			return err
@@ -66,8 +70,8 @@ func (f *scriptFlags) run(ctx context.Context, hub *connection.Hub, session sess
 	if f.asJSON {
 		return output.JSON(started)
 	}
-	output.Remark("%[1]s was started. See its output with `switchboard terminal %[2]s %[1]s`, and its ports with `switchboard ps %[2]s`.",
-		terminal.Line(started.Name), output.ShortID(session.ID))
+	output.Remark("%[1]s %[3]s. See its output with `switchboard terminal %[2]s %[1]s`, and its ports with `switchboard ps %[2]s`.",
+		terminal.Line(started.Name), output.ShortID(session.ID), outcome)
 	return nil
 }
 
