@@ -22,7 +22,10 @@ func (b *Budgets) Get(ctx context.Context, _ sessions.Actor, p protocol.SessionP
 
 func (b *Budgets) describe(state sessions.State) protocol.BudgetResult {
 	running, _ := state.Unfinished(state.RunningTurnID)
-	return protocol.BudgetResult{Limits: b.limitsOf(state.Session, running), Spent: b.spentIn(state), Warnings: b.warnings(state)}
+	return protocol.BudgetResult{
+		Limits: b.limitsOf(state.Session, running), Spent: b.spentIn(state), Warnings: b.warnings(state),
+		Run: b.restingRunOf(state.Session),
+	}
 }
 
 // Set replaces a session's own budget.

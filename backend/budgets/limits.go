@@ -9,6 +9,7 @@ import (
 
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/protocol"
 )
 
 // profileLimits returns what some profiles allow a session. One that is not defined lets no turn run at all.
@@ -89,8 +90,8 @@ func (b *Budgets) reached(state sessions.State, turn sessions.Turn) (overrun, bo
 	return b.dayReached()
 }
 
-// checkRun refuses a member that works by itself while its run may spend no more.
-func (b *Budgets) checkRun(s sessions.Session) error {
+// restingRunOf returns the budget of a member's run, or nil if that run is going on or the session is no member.
+func (b *Budgets) restingRunOf(s sessions.Session) *protocol.RunBudget {
 	if s.Member == nil {
 		return nil
 	}
@@ -100,7 +101,16 @@ func (b *Budgets) checkRun(s sessions.Session) error {
 	}
 	limits := b.limitsOf(run.Session, sessions.Turn{})
 	limits.Seconds = 0
-	if over, isReached := overrunOf(sessions.BudgetHalt, limits, b.spentIn(run)); isReached {
+	return &protocol.RunBudget{Limits: limits, Spent: b.spentIn(run)}
+}
+
+// checkRun refuses a member that works by itself while its run may spend no more.
+func (b *Budgets) checkRun(s sessions.Session) error {
+	run := b.restingRunOf(s)
+	if run == nil {
+		return nil
+	}
+	if over, isReached := overrunOf(sessions.BudgetHalt, run.Limits, run.Spent); isReached {
 		return fault.Forbidden.Errorf("this member's run has reached its budget of %s: raise that of the run first", over.halt.Measure.Format(over.limit))
 	}
 	return nil

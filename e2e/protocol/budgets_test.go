@@ -192,6 +192,8 @@ func TestARunSpendsOneBudgetWithAllOfItsMembers(t *testing.T) {
 	equal(t, "the member that was at work", run.member("reviewer").Info().Status, sessions.Closed)
 	writer := run.member("writer")
 	refused(t, writer.Try("turn/start", writer.With(params{"text": "spent 30"}), nil), fault.Forbidden, "raise that of the run")
+	own := budgetOf(writer)
+	equal(t, "the member's limit, and its run's", []float64{own.Limits.Cost, own.Run.Limits.Cost, own.Run.Spent.Cost}, []float64{1, 3, 4})
 	m.Put("go", "")
 	run.Answer("approve", saying("9"))
 	run.Rested(sessions.Completed)

@@ -407,6 +407,8 @@ export interface BudgetResult {
   spent: Amounts;
   /** Why a limit may not hold, as for an agent that reports no cost. */
   warnings: string[];
+  /** Set for a member while its run is not going on. The rest is then the member's own, and it is held to both. */
+  run?: RunBudget;
 }
 
 /** Caller is the subagent that makes a call. */
@@ -2752,6 +2754,14 @@ export interface RulesResult {
   behind: string[];
   /** Those of `rule/preview`. */
   warnings?: string[];
+}
+
+/** RunBudget is the part of a run's budget that holds for a member which works by itself: the cost and the tokens. */
+export interface RunBudget {
+  /** One that is absent is no limit. */
+  limits: Amounts;
+  /** That of all members. */
+  spent: Amounts;
 }
 
 /** RunCommandParams names a plugin's command, or `copy`. */

@@ -34,4 +34,14 @@ type BudgetResult struct {
 	Spent sessions.Amounts `json:"spent"`
 	// Why a limit may not hold, as for an agent that reports no cost.
 	Warnings []string `json:"warnings"`
+	// Set for a member while its run is not going on. The rest is then the member's own, and it is held to both.
+	Run *RunBudget `json:"run,omitempty"`
+}
+
+// RunBudget is the part of a run's budget that holds for a member which works by itself: the cost and the tokens.
+type RunBudget struct {
+	// One that is absent is no limit.
+	Limits sessions.Amounts `json:"limits"`
+	// That of all members.
+	Spent sessions.Amounts `json:"spent"`
 }

@@ -48,7 +48,7 @@ The defaults and the daily budget are settings: see budget and daily_budget in s
 			return output.JSON(result)
 		}
 		output.Warn(result.Warnings)
-		return printBudget(result)
+		return budgetTable(result).Print()
 	})
 	cmdflag.Budget(cmd, &given)
 	cmd.Flags().BoolVar(&reset, "reset", false, "go back to the machine's default, but for the limits that are given")
@@ -71,7 +71,7 @@ func budgetOf(ctx context.Context, hub *connection.Hub, id string, given session
 	return client.Call(ctx, hub, protocol.BudgetSet, protocol.SetBudgetParams{SessionID: session.ID, Budget: given})
 }
 
-func printBudget(budget protocol.BudgetResult) error {
+func budgetTable(budget protocol.BudgetResult) output.Table {
 	rows := output.Table{{"", "USED", "LIMIT"}}
 	for _, m := range sessions.Measures() {
 		if limit := budget.Limits.Of(m); limit > 0 {
@@ -80,5 +80,13 @@ func printBudget(budget protocol.BudgetResult) error {
 			rows.Add(string(m), m.Format(budget.Spent.Of(m)), "none")
 		}
 	}
-	return rows.Print()
+	if budget.Run == nil {
+		return rows
+	}
+	for _, m := range sessions.Measures() {
+		if limit := budget.Run.Limits.Of(m); limit > 0 {
+			rows.Add("its run's "+string(m), m.Format(budget.Run.Spent.Of(m)), m.Format(limit))
+		}
+	}
+	return rows
 }

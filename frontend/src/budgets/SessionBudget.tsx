@@ -28,6 +28,12 @@ export function SessionBudget({ session, usage }: { session: Session; usage: Usa
         )}
       </div>
       {value && <Meters of={value} />}
+      {value?.run && Object.keys(value.run.limits).length > 0 && (
+        <>
+          <p className="text-dim">Its run’s budget</p>
+          <Meters of={{ ...value.run, warnings: [] }} />
+        </>
+      )}
       {error && <Problem quiet message={error} />}
       {editing && <BudgetDialog session={session} onClose={() => setEditing(false)} />}
     </section>
