@@ -52,7 +52,8 @@ func (n names) match(c snapshots.Change, inFolders bool) (matched bool) {
 func (n names) check() error {
 	for name, matched := range n {
 		if !matched {
-			return fault.NotFound.Errorf("%.200q has no uncommitted change: give a path from the checkout's top folder", git.Shown(name))
+			return fault.NotFound.Errorf("%.200q has no uncommitted change, perhaps because it was just committed: "+
+				"look at the changes again, which go by their paths from the checkout's top folder", git.Shown(name))
 		}
 	}
 	return nil

@@ -119,4 +119,11 @@ test("a commit takes what is ticked, and names what it leaves", async ({ page, d
   }).toPass();
   expect(git("show", "--format=", "--name-only")).toBe("fix.txt\nnotes.md");
   expect(git("show", "HEAD:notes.md")).toBe("Totals must wrap.\nDone");
+
+  await button(page, "Commit…").click();
+  await expect(own).toContainText("scratch.txt");
+  const elsewhere = { sessionId, message: "From another tab", paths: ["scratch.txt"] };
+  await daemon.call("git/commit", elsewhere);
+  await expect(own.getByRole("button")).toHaveText([/draft.md/]);
+  await expect(daemon.call("git/commit", elsewhere)).rejects.toThrow("perhaps because it was just committed");
 });

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useDone } from "../history/useDone";
-import { useAgentTitle, useHub } from "../hub/context";
+import { useAgentTitle, useHub, useHubState } from "../hub/context";
 import { useCall, useRead } from "../hub/useCall";
 import type { ChangeScope, Session } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
@@ -18,8 +18,8 @@ import { listChanges } from "./listChanges";
 
 const noTicks: Ticks = {};
 
-/** The checkout's uncommitted changes: the session's, and then the others. */
-function useItems(sessionId: string) {
+/** The checkout's uncommitted changes: the session's, and then the others. A new head has them read again. */
+function useItems(sessionId: string, head?: string) {
   const hub = useHub();
   async function read() {
     const items: Item[][] = [];
@@ -29,7 +29,7 @@ function useItems(sessionId: string) {
     }
     return items.flat();
   }
-  return useRead("changes/list", ["commit", sessionId], read);
+  return useRead("changes/list", ["commit", sessionId], read, { stage: head });
 }
 
 interface Props {
@@ -44,8 +44,11 @@ export function Commit({ session, onClose, onCommitted }: Props) {
   const done = useDone();
   const agent = useAgentTitle(session.agent);
   const sessionId = session.id;
-  const { value: status, error } = useCall("git/status", { sessionId });
-  const { value: items, error: unlisted, reload } = useItems(sessionId);
+  // A commit that is made elsewhere, as in another tab, adds a notice to the session.
+  const listed = useHubState((state) => state.sessions[sessionId]);
+  const stage = listed?.status === "working" ? "working" : listed?.leafId;
+  const { value: status, error } = useCall("git/status", { sessionId }, { stage });
+  const { value: items, error: unlisted, reload } = useItems(sessionId, status?.commit);
 
   // What was typed or left out is kept until it is committed: a failing hook is mended with this dialog closed.
   const [own, keep, forget] = useUnsent<string | undefined>({ sessionId, name: "commit" }, undefined);
