@@ -13,6 +13,7 @@ import (
 
 func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
 	u := newUser(t)
+	daemon := u.serve()
 	u.ok("run", "say Hello.")
 	id := u.sessions()[0].ID
 
@@ -39,6 +40,11 @@ func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
 	third.expect("\x1b[")
 	u.ok("terminal", id, "1", "--close")
 	third.exits(0)
+
+	fourth := u.onTerminal("terminal", id, "--new")
+	fourth.expect("\x1b[")
+	daemon.signal(os.Kill)
+	fourth.expect("for it to come back.\r\n")
 }
 
 func TestAnAgentOnAJoinedMachineIsLoggedInFromTheHub(t *testing.T) {

@@ -11,7 +11,14 @@ import (
 )
 
 // Remark prints a line that is for a person and no part of the result.
-func Remark(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+func Remark(format string, args ...any) {
+	text := fmt.Sprintf(format+"\n", args...)
+	// A remark on the connection can come while the terminal is in raw mode. Otherwise the return does no harm.
+	if terminal.IsTerminal(os.Stderr) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	fmt.Fprint(os.Stderr, text)
+}
 
 // Warn prints each warning as a marked remark.
 func Warn(warnings []string) {

@@ -27,7 +27,7 @@ func attach(ctx context.Context, hub *connection.Hub, chosen protocol.TerminalPa
 			case err != nil && !connection.OutOfReach(err):
 				return err
 			case err != nil && !isWaiting:
-				output.Remark("The terminal is out of reach. Waiting for it; Ctrl-] gives up.\r")
+				output.Remark("The terminal is out of reach. Waiting for it; Ctrl-] gives up.")
 			}
 			isWaiting = err != nil
 			if isWaiting {
