@@ -69,11 +69,10 @@ func (c *Commands) closeAfter(ctx context.Context, users []sessions.Session, wor
 		return work()
 	}
 	first := users[0]
-	inUse := fault.Busy.Errorf("%q is working in this worktree: stop it first", first.Name)
 	err := c.Sessions.Reserve(ctx, first.ID, func(_ context.Context, change live.Change) error {
 		err := change(func(s *live.Session) error {
 			if s.State().Pending > 0 {
-				return inUse
+				return errInUse(s.State().Session)
 			}
 			return c.CheckIdle(first.ID)
 		})
@@ -89,7 +88,14 @@ func (c *Commands) closeAfter(ctx context.Context, users []sessions.Session, wor
 		})
 	})
 	if errors.Is(err, live.ErrTurnRunning) {
-		return inUse
+		return errInUse(first)
 	}
 	return err
+}
+
+func errInUse(s sessions.Session) error {
+	if s.Status == sessions.Waiting {
+		return fault.Busy.Errorf("%q is waiting for an answer in this worktree: answer it or stop it first", s.Name)
+	}
+	return fault.Busy.Errorf("%q is working in this worktree: stop it first", s.Name)
 }

@@ -224,6 +224,10 @@ func TestARunWaitsForAMemberThatALoopHasHalted(t *testing.T) {
 	harness.Eventually(t, "the member", func() bool { return writer.Try("session/get", writer.With(), nil) == nil })
 	writer.Halted(sessions.LoopHalt)
 	equal(t, "where the member works", writer.Info().Workspace, run.Info().Worktree.Path)
+	halted := run.Create("scripted", params{"worktree": true, "budget": params{"cost": 1}})
+	halted.Send("spent 2\nwait")
+	halted.Halted(sessions.BudgetHalt)
+	refused(t, run.Try("worktree/remove", params{"path": halted.Info().Worktree.Path}, nil), fault.Busy, "is waiting for an answer")
 	writer.Answer("approve", saying("Let it go on"))
 	equal(t, "the attempts", run.ends(sessions.Completed), "write:done")
 }
