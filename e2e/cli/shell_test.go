@@ -45,6 +45,10 @@ func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
 	fourth.expect("\x1b[")
 	daemon.signal(os.Kill)
 	fourth.expect("for it to come back.\r\n")
+	fourth.expect("The terminal is out of reach")
+	u.serve()
+	fourth.expect("the terminal ended while it was out of reach")
+	fourth.exits(1)
 }
 
 func TestAnAgentOnAJoinedMachineIsLoggedInFromTheHub(t *testing.T) {
