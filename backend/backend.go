@@ -255,6 +255,23 @@ func (b *Backend) hooks(ctx context.Context) []live.Hooks {
 	}
 }
 
+// TryPrompt returns the turn that a prompt would be in a session that is yet to be made, or why that would refuse it.
+func (b *Backend) TryPrompt(ctx context.Context, s sessions.Session, text string) (sessions.Turn, error) {
+	turn, err := b.Turns.Try(s, text)
+	if err != nil {
+		return turn, err
+	}
+	for _, hooks := range b.hooks(ctx) {
+		if hooks.Admit == nil {
+			continue
+		}
+		if err := hooks.Admit(s, &turn); err != nil {
+			return turn, err
+		}
+	}
+	return turn, nil
+}
+
 // endLeftovers kills the processes that an earlier run started and did not end.
 func endLeftovers(ctx context.Context, logs *store.Store, log *slog.Logger) error {
 	leftovers, err := logs.Processes(ctx)

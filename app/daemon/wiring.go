@@ -46,7 +46,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	authority := link.Authority{Hub: base.hub}
 	planned, err := schedules.Open(ctx, schedules.Options{
 		Store: d.store, Lifecycle: parts.Lifecycle, Turns: parts.Turns, Teams: parts.Teams, Budgets: parts.Budgets,
-		Authority: authority, Stopping: parts.Sessions.Stopping, Log: d.Log,
+		Authority: authority, TryPrompt: parts.TryPrompt, Stopping: parts.Sessions.Stopping, Log: d.Log,
 	})
 	if err != nil {
 		return err

@@ -91,7 +91,11 @@ func (s *Schedules) try(ctx context.Context, actor sessions.Actor, plan protocol
 		if plan.Agent == "" {
 			return sessions.Session{}, fault.Invalid.Errorf("the agent is missing: choose one")
 		}
-		return life.Describe(ctx, actor, "", createParams(plan))
+		trial, err := life.Describe(ctx, actor, "", createParams(plan))
+		if err != nil {
+			return trial, err
+		}
+		return trial, s.checkPrompt(ctx, trial, plan.Prompt)
 	}
 	if plan.Agent != "" || plan.Mode != "" || plan.Model != "" || plan.Profile != "" {
 		return sessions.Session{}, fault.Invalid.Errorf("a workflow takes its agents, modes and models from the roster, and no profile")
@@ -111,6 +115,15 @@ func (s *Schedules) try(ctx context.Context, actor sessions.Actor, plan protocol
 	var trial sessions.Session
 	trial.Workspace, trial.Worktree, err = life.Checkouts.Locate(actor, plan.Workspace)
 	return trial, err
+}
+
+// checkPrompt refuses a prompt with which every run would fail, or do nothing.
+func (s *Schedules) checkPrompt(ctx context.Context, trial sessions.Session, prompt string) error {
+	turn, err := s.options.TryPrompt(ctx, trial, prompt)
+	if turn.Clears {
+		return fault.Invalid.Errorf("each run is a new session, so there is nothing to clear: give only the task as the prompt")
+	}
+	return err
 }
 
 // List returns the schedules that an actor sees.

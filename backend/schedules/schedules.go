@@ -42,6 +42,8 @@ type Options struct {
 	Teams     *teams.Teams
 	Budgets   *budgets.Budgets
 	Authority Authority
+	// TryPrompt returns the turn that a prompt would be in a session, or why that would refuse it.
+	TryPrompt func(ctx context.Context, s sessions.Session, text string) (sessions.Turn, error)
 	// Stopping reports whether the daemon is about to stop, so that a run which fails now is made after its next start.
 	Stopping func() bool
 	Log      *slog.Logger

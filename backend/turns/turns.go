@@ -163,6 +163,16 @@ func (t *Turns) expand(s sessions.Session, turn *sessions.Turn, editor *sessions
 	return nil
 }
 
+// Try returns the turn that a prompt would be in a session, which need not exist. It sends nothing.
+func (t *Turns) Try(s sessions.Session, text string) (sessions.Turn, error) {
+	turn := sessions.Turn{SessionID: s.ID, Text: text, Behavior: sessions.NewTurn}
+	if err := checkPrompt(text, 0); err != nil {
+		return turn, err
+	}
+	err := t.expand(s, &turn, nil)
+	return turn, err
+}
+
 // Tell sends a prompt that a program wrote from what models and tools said.
 // None of it is taken for a command or a file to attach.
 func (t *Turns) Tell(ctx context.Context, sessionID, turnID, text string) error {

@@ -115,6 +115,10 @@ func TestARunThatCannotStartIsReportedOnce(t *testing.T) {
 		plan["agent"], plan["prompt"], plan["workspace"] = "scripted", "p", m.Workspace
 		refused(t, o.Try("schedule/add", plan, nil), fault.Invalid, text)
 	}
+	for prompt, text := range map[string]string{"/clear": "nothing to clear", "/clear and tidy up": "nothing to clear", "/copy": "no prompt"} {
+		plan := params{"cron": "@daily", "agent": "scripted", "prompt": prompt, "workspace": m.Workspace}
+		refused(t, o.Try("schedule/add", plan, nil), fault.Invalid, text)
+	}
 	must(t, o.Try("schedule/remove", params{"scheduleId": id}, nil))
 	equal(t, "the schedules", harness.Get[protocol.SchedulesResult](o, "schedule/list", nil).Schedules, []protocol.Schedule{})
 }
