@@ -17,7 +17,8 @@ import { useAnswer } from "./answers";
 import { Frame } from "./Frame";
 import { Note } from "./Note";
 import { Plan } from "./Plan";
-import { answersOf, QuestionForm } from "./Questions";
+import { QuestionForm } from "./Questions";
+import { answersOf, firstReplies } from "./replies";
 import { Unanswered } from "./Unanswered";
 import { useResolve } from "./useResolve";
 import { useSettled } from "./useSettled";
@@ -60,7 +61,7 @@ export function Card({ interaction, triage, alone }: Props) {
   const held = useIsHeld(id);
 
   const [answer, change] = useAnswer(interaction);
-  const { noting, note = "", replies = {} } = answer;
+  const { noting, note = "", replies = firstReplies(interaction) } = answer;
   /** Whether the note was opened here, and not in another tab or on an earlier visit. */
   const [opened, setOpened] = useState(false);
   const access = useAccess(session?.profiles);

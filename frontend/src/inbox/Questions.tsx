@@ -3,30 +3,7 @@ import type { Halt, Question } from "../protocol.gen";
 import { Kbd } from "../ui/Button";
 import { useComposition, useKeys } from "../ui/keys";
 import { Visible } from "../ui/Visible";
-
-export interface Reply {
-  chosen: string[];
-  typed: string;
-}
-
-export type Replies = Partial<Record<string, Reply>>;
-
-const answerOf = (reply?: Reply) => [...(reply?.chosen ?? []), reply?.typed.trim() ?? ""].filter(Boolean);
-
-const fitsFormat = ({ format }: Question, text = "") =>
-  !format || !text.trim() || (format === "integer" ? /^-?\d+$/.test(text.trim()) : Number.isFinite(Number(text)));
-
-/** The answers to send, once there are some and every question has what it needs. */
-export function answersOf(questions: Question[], replies: Replies) {
-  const answers: Record<string, string[]> = {};
-  for (const question of questions) {
-    const answer = answerOf(replies[question.id]);
-    if (!fitsFormat(question, replies[question.id]?.typed) || (question.required && answer.length === 0))
-      return undefined;
-    if (answer.length > 0) answers[question.id] = answer;
-  }
-  return questions.length === 0 || Object.keys(answers).length > 0 ? answers : undefined;
-}
+import { fitsFormat, type Replies, type Reply } from "./replies";
 
 const blank: Reply = { chosen: [], typed: "" };
 

@@ -6,7 +6,7 @@ import type { Interaction, Mode, PlanComment, Verdict } from "../protocol.gen";
 import { takeOldPlanComments } from "../unsent/migrate";
 import { listUnsent, readUnsent, useUnsent, useUnsentRevision, writeUnsent } from "../unsent/store";
 import type { Passage } from "./comments";
-import type { Replies } from "./Questions";
+import type { Replies } from "./replies";
 
 export interface Answer {
   /** The decision for which the note's field is open. */
