@@ -33,7 +33,8 @@ define program
 endef
 
 .PHONY: help run build desktop headless libraries dev generate test test-go test-frontend test-race test-browser test-window test-agents test-faults test-cluster \
-	for-go-tests for-browser-tests bench bench-window install uninstall dist icons test-packages test-platforms fixture snapshot lint lint-go lint-frontend lint-generated lint-workflows clean
+	for-go-tests for-browser-tests bench bench-window install uninstall dist icons test-packages test-platforms fixture snapshot \
+	lint lint-go lint-frontend lint-generated lint-workflows clean
 # Two package managers cannot run at once, and the tests measure time.
 ifndef OVERLAP
 .NOTPARALLEL:

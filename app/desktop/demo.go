@@ -35,10 +35,9 @@ func OpenDemo(home homedir.Home, ended <-chan struct{}) error {
 		// WebKit's helpers save after the window has gone, and would make the folder again by its real name.
 		restore = moveWebKitStorage(fmt.Sprintf("/proc/%d/cwd", os.Getpid()))
 	}
-	find := func(context.Context) (homedir.Address, error) { return home.Address() }
 	closed := make(chan struct{})
 	defer close(closed)
-	return open(home, find, func(app *options.App) {
+	return open(home, demoDaemon{home}, func(app *options.App) {
 		app.Title = "Switchboard demo"
 		app.Windows = &windows.Options{WebviewUserDataPath: storage}
 		app.OnDomReady = func(window context.Context) {
@@ -53,6 +52,11 @@ func OpenDemo(home homedir.Home, ended <-chan struct{}) error {
 		}
 	})
 }
+
+type demoDaemon struct{ home homedir.Home }
+
+func (d demoDaemon) Find(context.Context) (homedir.Address, error) { return d.home.Address() }
+func (demoDaemon) Allow()                                          {}
 
 // moveWebKitStorage keeps the page's drafts and settings apart from the user's own. WebKitGTK
 // reads the variables once, and they are to be put back before a browser can inherit them.

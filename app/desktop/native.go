@@ -4,6 +4,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"sync"
@@ -15,10 +16,16 @@ import (
 	"switchboard/app/remotes"
 )
 
+// finder leads to the window's own daemon, as launch.Keeper does.
+type finder interface {
+	Find(context.Context) (homedir.Address, error)
+	Allow()
+}
+
 // Native is bound to the page as window.go.desktop.Native. Its methods may be called concurrently.
 // None reads a file that the page names: only what the user picked or dropped is read.
 type Native struct {
-	find     func(context.Context) (homedir.Address, error)
+	daemon   finder
 	saved    remotes.Saved
 	relay    *remotes.Relay
 	previews previews
@@ -39,13 +46,21 @@ type Native struct {
 type Hub struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
+	// Stopped is set in their place while the daemon waits for AllowStart.
+	Stopped bool `json:"stopped,omitempty"`
 }
 
-// Hub starts the daemon if it is not running, unless it is a demo's.
+// Hub starts the daemon if it is not running, unless it has been stopped or is a demo's.
 func (n *Native) Hub() (Hub, error) {
-	address, err := n.find(n.window())
+	address, err := n.daemon.Find(n.window())
+	if errors.Is(err, launch.ErrStopped) {
+		return Hub{Stopped: true}, nil
+	}
 	return Hub{URL: address.URL, Token: address.Token}, err
 }
+
+// AllowStart lets the next call of Hub start a daemon that has been stopped.
+func (n *Native) AllowStart() { n.daemon.Allow() }
 
 // PickFolder returns "" if the user cancels.
 func (n *Native) PickFolder(start string) (string, error) {

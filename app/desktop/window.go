@@ -23,19 +23,18 @@ import (
 
 // Open shows the window until it is closed, which stops no agent. It must run on the main goroutine.
 func Open(home homedir.Home) error {
-	find := func(ctx context.Context) (homedir.Address, error) { return launch.Daemon(ctx, home, launch.Login) }
-	return open(home, find, func(*options.App) {})
+	return open(home, &launch.Keeper{Home: home, Environment: launch.Login}, func(*options.App) {})
 }
 
 // open takes no single-instance lock, so that a demo's window can stand beside the user's own.
-func open(home homedir.Home, find func(context.Context) (homedir.Address, error), adjust func(*options.App)) error {
+func open(home homedir.Home, daemon finder, adjust func(*options.App)) error {
 	saved := remotes.Saved{Home: home}
 	relay, err := remotes.NewRelay(saved, jsonrpc.Heartbeat{})
 	if err != nil {
 		return err
 	}
 	defer relay.Close()
-	native := &Native{find: find, saved: saved, relay: relay, started: make(chan struct{})}
+	native := &Native{daemon: daemon, saved: saved, relay: relay, started: make(chan struct{})}
 	app := &options.App{
 		Title:       "Switchboard",
 		Width:       1280,

@@ -128,7 +128,8 @@ func (c *conversation) resumeOrBegin(ctx context.Context, resume string) error {
 	if err := c.openSession(ctx, sdk.AgentMethodSessionNew, "", nil); err != nil {
 		return err
 	}
-	c.host.Notice(c.program.Title + " could not resume this conversation (" + why + "), and starts afresh.")
+	c.host.Notice(c.program.Title + " could not resume this conversation (" + why + "), and is given it as text. " +
+		"That is expected after entering or leaving the sandbox.")
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"switchboard/e2e/doubles/porttest"
@@ -27,10 +28,7 @@ func TestTheWindowTakesImagesAndAnApprovalAndItsSessionOutlivesIt(t *testing.T) 
 
 	t.Log("The window starts the daemon.")
 	w := screen.open(program)
-	harness.Eventually(t, "the daemon", func() bool {
-		_, err := machine.Home.Address()
-		return err == nil
-	})
+	awaitDaemon(t, machine, 0)
 	session := machine.Connect().Create("scripted", harness.Params{"name": "Look at the screenshots"})
 	w.click(sidebar, "Look at the screenshots")
 
@@ -99,7 +97,29 @@ func TestTheWindowTakesImagesAndAnApprovalAndItsSessionOutlivesIt(t *testing.T) 
 	}
 	w.xdotool("key ctrl+n")
 	w.see(`[role="dialog"]`, "New session")
+	w.xdotool("key Escape")
+
+	t.Log("The window leaves a stopped daemon alone until it is asked, and starts one that has crashed by itself.")
+	run(t, machine, "stop")
+	w.see("body", "The daemon has been stopped")
+	screen.screenshot("window-stopped.png")
+	harness.Equal(t, "a daemon after the stop", machine.Home.Running(), false)
+	w.click("button", "Start it")
+	started := awaitDaemon(t, machine, 0)
+	w.await(`!document.body.innerText.includes("may be out of date")`)
+	harness.Must(t, syscall.Kill(started, syscall.SIGKILL))
+	awaitDaemon(t, machine, started)
 	w.close()
+}
+
+// awaitDaemon returns the pid of a daemon that is not the one before.
+func awaitDaemon(t *testing.T, machine *harness.Machine, before int) (pid int) {
+	harness.Eventually(t, "a daemon", func() bool {
+		address, err := machine.Home.Address()
+		pid = address.PID
+		return err == nil && pid != before
+	})
+	return pid
 }
 
 func TestTheWindowSupervisesAMachineThatJoinedARemoteHub(t *testing.T) {

@@ -14,7 +14,9 @@ export interface SavedHub {
 }
 
 interface Bindings {
-  Hub(): Promise<{ url: string; token: string }>;
+  Hub(): Promise<{ url: string; token: string; stopped?: boolean }>;
+  /** Lets the next call of `Hub` start a daemon that has been stopped. */
+  AllowStart(): Promise<void>;
   RemoteHubs(): Promise<SavedHub[] | null>;
   /** The address of a relay in the window's process, which does the TLS. */
   RemoteHub(name: string): Promise<{ url: string; token: string }>;

@@ -50,7 +50,7 @@ func stopCommand() *cobra.Command {
 			}
 			for deadline := time.Now().Add(stopTimeout); home.Running(); time.Sleep(20 * time.Millisecond) {
 				if next, err := home.Address(); err == nil && next.PID != address.PID {
-					output.Remark("The daemon stopped, and something started another: an open window does.")
+					output.Remark("The daemon stopped, and something has started another.")
 					return nil
 				}
 				if time.Now().After(deadline) {

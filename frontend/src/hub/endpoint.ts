@@ -15,6 +15,9 @@ export type Locate = () => Promise<Endpoint>;
 /** Whether this page runs on its own hub's machine, as opposed to a browser that reaches it over the network. */
 export const besideOwnHub = () => Boolean(native()) || location.origin.startsWith("http://127.0.0.1:");
 
+/** The problem of a window whose daemon waits to be started. */
+export const daemonStopped = "No agent runs on this machine until you start it.";
+
 const hasCode = () => /^#(ticket|invite)=/.test(location.hash);
 
 /** An invite that was opened in a browser which has a credential already. */
@@ -35,7 +38,13 @@ export async function acceptInvite(invite: string) {
 /** The hub that this page belongs to: the window's daemon, or the one that served it. */
 export function ownHub(): Locate {
   const bindings = native();
-  if (bindings) return () => bindings.Hub();
+  if (bindings) {
+    return async () => {
+      const { stopped, ...endpoint } = await bindings.Hub();
+      if (stopped) throw new Error(daemonStopped);
+      return endpoint;
+    };
+  }
 
   let fragment = hasCode() ? location.hash : undefined;
   const invited = fragment?.startsWith("#invite=");

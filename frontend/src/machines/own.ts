@@ -17,12 +17,14 @@ export function ownMachineActions(hub: Hub): Action[] {
       }),
   });
   const bindings = hub.saved ? undefined : native();
-  return [
+  const actions: Action[] = [
     { name: `Rename ${title}…`, also: "machine", run: () => show({ kind: "renameMachine", hub }) },
     end("Restart", "", () => hub.call("hub/restart", { now: true })),
-    // The window would start its own daemon again at once.
-    bindings
-      ? { name: "Open in a browser", run: async () => bindings.OpenLink((await hub.call("ticket/create", {})).url) }
-      : end("Stop", "It can be started again only on that machine.", () => hub.call("hub/stop", {})),
+    end("Stop", bindings ? "" : "It can be started again only on that machine.", () => hub.call("hub/stop", {})),
   ];
+  if (bindings) {
+    const run = async () => bindings.OpenLink((await hub.call("ticket/create", {})).url);
+    actions.push({ name: "Open in a browser", run });
+  }
+  return actions;
 }

@@ -1,6 +1,6 @@
 import { KeyRound, Unplug } from "lucide-react";
 import { Through, useHub, useHubState } from "../hub/context";
-import { besideOwnHub } from "../hub/endpoint";
+import { besideOwnHub, daemonStopped } from "../hub/endpoint";
 import { useOverview } from "../hub/hubs";
 import { askToRemove } from "../machines/Connect";
 import { native } from "../native";
@@ -13,7 +13,6 @@ import { show } from "./navigation";
 
 /** What is shown until any hub has answered, and when the page's own will not let it in. */
 export function Gate() {
-  const { connection } = useHub();
   const link = useHubState((state) => state.link);
   const problem = link.state === "open" ? undefined : link.problem;
   return (
@@ -35,7 +34,7 @@ export function Gate() {
           {isInstalled() && <PasteKey />}
         </Empty>
       ) : problem ? (
-        <Empty icon={Unplug} title="Can’t reach the hub">
+        <Empty icon={Unplug} title={problem === daemonStopped ? "The daemon has been stopped" : "Can’t reach the hub"}>
           <p className="verbatim">
             <Advice>{problem}</Advice>
           </p>
@@ -43,7 +42,7 @@ export function Gate() {
             <Advice>If this lasts, `switchboard doctor` says what is wrong.</Advice>
           </p>
           <div className="flex gap-2 text-text">
-            <Button onClick={() => connection.check()}>Try now</Button>
+            <TryNow isStopped={problem === daemonStopped} />
             {native() && <Button onClick={() => show({ kind: "connect" })}>Connect to another hub</Button>}
           </div>
         </Empty>
@@ -70,11 +69,16 @@ function Outage({ named }: { named: boolean }) {
   const hub = useHub();
   const { link, loaded } = useHubState((state) => state);
   if (link.state === "open" || !link.problem) return null;
+  const isStopped = link.problem === daemonStopped;
   return (
     <div className="flex flex-wrap items-center gap-x-3 border-b bg-sel py-1.5 pr-3 pl-5 max-md:pl-4">
       {link.state === "refused" ? (
         <span role="status" className="font-medium text-bad">
           Disconnected from {hub.title}
+        </span>
+      ) : isStopped ? (
+        <span role="status" className="font-medium">
+          The daemon has been stopped
         </span>
       ) : (
         <Busy>{named ? `Reconnecting to ${hub.title}…` : "Reconnecting…"}</Busy>
@@ -93,11 +97,22 @@ function Outage({ named }: { named: boolean }) {
             </Button>
           </>
         ) : (
-          <Button small onClick={() => hub.connection.check()}>
-            Try now
-          </Button>
+          <TryNow small isStopped={isStopped} />
         )}
       </span>
     </div>
+  );
+}
+
+function TryNow({ isStopped, small }: { isStopped: boolean; small?: boolean }) {
+  const { connection } = useHub();
+  const tryNow = async () => {
+    if (isStopped) await native()?.AllowStart();
+    connection.check();
+  };
+  return (
+    <Button small={small} onClick={tryNow}>
+      {isStopped ? "Start it" : "Try now"}
+    </Button>
   );
 }
