@@ -21,6 +21,8 @@ type Interaction struct {
 	Questions []Question `json:"questions,omitempty"`
 	// Set if the question is Switchboard's own, about a budget or a loop.
 	Halt *Halt `json:"halt,omitempty"`
+	// Set if a team run asks it. If a restart withdraws it, the run asks again under a new id and with the same key.
+	RepeatKey string `json:"repeatKey,omitempty"`
 	// For a command: which of its parts rules cover.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// The rules that put it to a person, whatever the mode.

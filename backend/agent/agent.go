@@ -178,6 +178,8 @@ type Request struct {
 	Granted *sessions.Decider
 	// Lasting is set if it belongs to no turn, and so waits on when the one that is running ends.
 	Lasting bool
+	// RepeatKey is set if it is asked again after a restart, and is then the same.
+	RepeatKey string
 	// Sandbox is set if the agent is in one.
 	Sandbox *Containment
 }

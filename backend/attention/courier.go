@@ -188,7 +188,8 @@ func (c *Courier) tell(ctx context.Context, terms Terms) (next time.Time, _ erro
 	return next, c.saveTold(ctx, terms)
 }
 
-// saveTold forgets what has left the inbox. Completed turns are kept whatever the terms, since those may change back.
+// saveTold forgets what has left the inbox for good. Completed turns are kept whatever the terms, since those may
+// change back.
 func (c *Courier) saveTold(ctx context.Context, terms Terms) error {
 	terms.Completed = true
 	// If the inbox cannot be read, they are forgotten after the next message.
@@ -197,6 +198,11 @@ func (c *Courier) saveTold(ctx context.Context, terms Terms) error {
 		for _, item := range items {
 			if c.told[item.Key] {
 				kept[item.Key] = true
+			}
+		}
+		for key := range c.told {
+			if c.inbox.mayReturn(ctx, key) {
+				kept[key] = true
 			}
 		}
 		c.told = kept

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/store"
 )
@@ -60,6 +61,20 @@ func (in *Inbox) nextArrival() <-chan struct{} {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return in.arrival
+}
+
+// mayReturn reports whether an item that has left the inbox can come back under its key, as a request does whose run
+// a restart has interrupted.
+func (in *Inbox) mayReturn(ctx context.Context, key string) bool {
+	sessionID, isRepeated := runOf(key)
+	if !isRepeated {
+		return false
+	}
+	head, err := in.store.Head(ctx, sessionID)
+	if err != nil {
+		return fault.KindOf(err) != fault.NotFound
+	}
+	return head.RunningTurnID != "" || head.Session.LastTurn == sessions.Interrupted
 }
 
 // read returns requests, then news of pull requests, then unread turns. It leaves out machines that have left this

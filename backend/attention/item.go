@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 
 	"switchboard/sessions"
@@ -71,11 +72,29 @@ func ofRequest(request sessions.Interaction) Item {
 	if request.Halt != nil {
 		why = request.Halt.Reason
 	}
-	return Item{
+	item := Item{
 		Key: request.ID, SessionID: request.SessionID, What: string(request.Kind), Why: string(why), Details: details, At: request.CreatedAt,
 		Card: InboxCard + "/" + url.PathEscape(request.SessionID) + "/" + url.PathEscape(request.ID),
 	}
+	if request.RepeatKey != "" {
+		item.Key = repeatedPrefix + request.SessionID + " " + request.RepeatKey
+		// The run's page shows the request under whichever id it has by then.
+		item.Card = sessionCard(request.SessionID)
+	}
+	return item
 }
+
+// repeatedPrefix begins the key of a request that a team run asks again after a restart. The run's id follows.
+const repeatedPrefix = "run "
+
+// runOf returns the run that such a key names.
+func runOf(key string) (sessionID string, isRepeated bool) {
+	rest, isRepeated := strings.CutPrefix(key, repeatedPrefix)
+	sessionID, _, _ = strings.Cut(rest, " ")
+	return sessionID, isRepeated
+}
+
+func sessionCard(sessionID string) string { return "#/session/" + url.PathEscape(sessionID) }
 
 func ofNews(sessionID string, news sessions.PullNews) Item {
 	return Item{
@@ -87,6 +106,6 @@ func ofNews(sessionID string, news sessions.PullNews) Item {
 func ofTurn(review protocol.Review) Item {
 	return Item{
 		Key: fmt.Sprint(review.SessionID, " ", review.Seq), SessionID: review.SessionID, What: string(review.Status), Details: review.Error,
-		At: review.FinishedAt, TurnEnd: review.Seq, Card: "#/session/" + url.PathEscape(review.SessionID),
+		At: review.FinishedAt, TurnEnd: review.Seq, Card: sessionCard(review.SessionID),
 	}
 }

@@ -59,7 +59,7 @@ func (s *Session) newInteraction(w *waiter) sessions.Interaction {
 	i := sessions.Interaction{
 		ID: sessions.NewID(), SessionID: s.id, TurnID: s.state.RunningTurnID, Kind: request.Kind, Status: sessions.Pending,
 		Title: sessions.Cut(request.Title, sessions.TitleLimit), Plan: sessions.Cut(request.Plan, planLimit),
-		Questions: request.Questions, CreatedAt: sessions.Now(),
+		Questions: request.Questions, RepeatKey: request.RepeatKey, CreatedAt: sessions.Now(),
 	}
 	if request.Lasting {
 		i.TurnID = ""

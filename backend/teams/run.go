@@ -58,6 +58,8 @@ type run struct {
 	workers roster
 	// grants says who approved each gate.
 	grants map[string]sessions.Decider
+	// leg counts the turns that ended other than by a restart, so it stays the same when a run goes on by itself.
+	leg int
 	// replaying keeps it from making any attempt.
 	replaying bool
 	// told is when the last step began whose agents heard of the members' own work. It changes only between steps.
@@ -102,6 +104,7 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	r := c.newRun(ctx, session, *state.Team)
+	r.leg = countLegs(turns)
 	defer agent.RefuseSteers(steers)()
 	t.mu.Lock()
 	t.runs[session.ID] = r
@@ -117,6 +120,16 @@ func (c conversation) Run(ctx context.Context, _ agent.Prompt, steers <-chan *ag
 		r.finish(err, stopped)
 	}
 	return err
+}
+
+func countLegs(turns []sessions.Turn) (count int) {
+	for _, turn := range turns {
+		wentOn := turn.Status == sessions.Interrupted && turn.RunGoesOn()
+		if turn.Finished() && !wentOn {
+			count++
+		}
+	}
+	return count
 }
 
 func (c conversation) newRun(ctx context.Context, session sessions.Session, plan sessions.TeamRun) *run {
@@ -233,6 +246,7 @@ func together[T any](log *slog.Logger, items []T, work func(T) (result, error)) 
 // ask puts a request to a person, or to the deny rules if it is granted, and waits.
 func (r *run) ask(ctx context.Context, request agent.Request) (agent.Answer, error) {
 	request.Operators = true
+	request.RepeatKey = sessions.DerivedID(r.session.ID, fmt.Sprint(r.leg), request.CallID, request.Title)
 	select {
 	case answer := <-r.host.Ask(ctx, request):
 		if answer.Status == sessions.Withdrawn {

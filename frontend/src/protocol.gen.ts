@@ -1328,6 +1328,8 @@ export interface Interaction {
   questions?: Question[];
   /** Set if the question is Switchboard's own, about a budget or a loop. */
   halt?: Halt;
+  /** Set if a team run asks it. If a restart withdraws it, the run asks again under a new id and with the same key. */
+  repeatKey?: string;
   /** For a command: which of its parts rules cover. */
   coverage?: Coverage;
   /** The rules that put it to a person, whatever the mode. */
