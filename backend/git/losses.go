@@ -84,6 +84,10 @@ func (g runner) unmerged(ctx context.Context, w Worktree, head string) (int, err
 		return 0, err
 	}
 	base, err := g.commitOf(ctx, w.Base)
+	if err == nil && base == "" {
+		// The base has been renamed or deleted, and the main checkout is most likely on what took its place.
+		base, err = g.commitOf(ctx, "HEAD")
+	}
 	if err != nil || tip == "" && head == "" {
 		return 0, err
 	}

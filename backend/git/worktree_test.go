@@ -63,6 +63,7 @@ func TestRemoveWorktreeLosesNothingUnasked(t *testing.T) {
 		"renamed by git":    {script: "git mv a.txt b.txt; echo n > n", refusal: "changes in 2 files", state: protocol.WorktreeState{Dirty: 2}},
 		"nested":            {script: "git init -q inner", refusal: "changes in 1 file:", state: protocol.WorktreeState{Dirty: 1}},
 		"unmerged":          {script: commit, refusal: "1 commit neither", state: protocol.WorktreeState{Unmerged: 1}, branchStays: true},
+		"base renamed":      {script: commit + `git -C "$main" merge -q side; git -C "$main" branch -m trunk`, branchStays: true},
 		"missing unmerged":  {script: commit + `rm -r "$PWD"`, refusal: "1 commit neither", state: protocol.WorktreeState{Unmerged: 1, Missing: true}, branchStays: true},
 		"detached":          {script: "git switch -q --detach; " + commit, refusal: "1 commit neither", state: protocol.WorktreeState{Unmerged: 1}},
 		"ignored":           {script: "echo l > x.log; echo o > build/o", refusal: "(build/, x.log)", state: protocol.WorktreeState{Ignored: []string{"build/", "x.log"}}},

@@ -40,7 +40,14 @@ export function IconButton({
   ...rest
 }: Props & { icon: LucideIcon; label: string }) {
   return (
-    <Button look="quiet" small aria-label={label} title={label} className={`w-7 px-0! ${className}`} {...rest}>
+    <Button
+      look="quiet"
+      small
+      aria-label={label}
+      title={label}
+      className={`w-7 px-0! aria-pressed:bg-sel aria-pressed:text-text ${className}`}
+      {...rest}
+    >
       <Icon />
     </Button>
   );
