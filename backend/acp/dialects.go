@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
+	"mvdan.cc/sh/v3/shell"
 
 	"switchboard/backend/agents/presets"
 	"switchboard/internal/proc"
@@ -143,4 +145,15 @@ func (c *conversation) query(ctx context.Context, result any, adapt func(*exec.C
 		return fmt.Errorf("%w%s", err, quoted(stderr))
 	}
 	return nil
+}
+
+// repeatsInQuotes reports whether a call's command line is only the one that it had before, quoted as one word.
+func repeatsInQuotes(input object, command, before string) bool {
+	mayQuote := anyDialect(func(d presets.Dialect) bool { return d.MayQuoteCommand != nil && d.MayQuoteCommand(input) })
+	if !mayQuote || !strings.Contains(before, " ") {
+		return false
+	}
+	// No line has a NUL, so one that uses a variable never matches.
+	words, err := shell.Fields(command, func(string) string { return "\x00" })
+	return err == nil && len(words) == 1 && words[0] == before
 }

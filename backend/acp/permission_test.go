@@ -1,6 +1,8 @@
 package acp
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -97,6 +99,18 @@ func TestNoOtherToolPassesForAGivenOne(t *testing.T) {
 		w.update(`{"sessionUpdate":"tool_call","toolCallId":"1","title":"switchboard_ask_peer","kind":"other","rawInput":{}}`)
 		if w.permission(fields, approve(nil)); (w.asked.Granted != nil) != want {
 			t.Errorf("%s: granted by %v", fields, w.asked.Granted)
+		}
+	}
+}
+
+func TestACommandThatIsRepeatedInQuotesStaysReadable(t *testing.T) {
+	const first = `grep "^a" $F`
+	for again, want := range map[string]string{`'grep "''^a" $F'`: first, `'grep "''^b" $F'`: "", `'grep "^a" '$F`: "", `'grep "^a" $F'; rm x`: ""} {
+		repeated := call{Tool: sessions.Tool{Command: first}}
+		repeated.Input, _ = json.Marshal(object{"command": again, "cwd": "/w"})
+		repeated.readInput()
+		if want = cmp.Or(want, again); repeated.Command != want {
+			t.Errorf("%s is shown as %s, want %s", again, repeated.Command, want)
 		}
 	}
 }

@@ -176,7 +176,9 @@ func (t *call) readInput() {
 		t.renderDiff()
 	}
 	t.Cwd = cmp.Or(text(input["cwd"]), text(input["workdir"]))
-	t.Command = cmp.Or(commandLine(input["command"]), commandLine(input["cmd"]))
+	if command := cmp.Or(commandLine(input["command"]), commandLine(input["cmd"])); !repeatsInQuotes(input, command, t.Command) {
+		t.Command = command
+	}
 	if t.Kind == sessions.ToolExecute && t.Input == nil {
 		t.Command = t.Title
 	}
