@@ -68,7 +68,11 @@ func (c *Commands) Push(ctx context.Context, actor sessions.Actor, p protocol.Se
 		if err := s.repo.Push(ctx); err != nil {
 			return err
 		}
-		return tell(s.change, actor, "pushed "+s.head.Branch+".")
+		status, err := c.status(ctx, s.session, s.repo)
+		if err != nil {
+			return err
+		}
+		return tell(s.change, actor, status.Pushed()+".")
 	})
 }
 

@@ -32,7 +32,7 @@ func (r Repo) Merge(ctx context.Context, branch, base string, watch MergeWatcher
 			return nil, err
 		}
 		if tip == "" {
-			return nil, fault.NotFound.Errorf("there is no local branch %q: name a local one as the base, or create it", name)
+			return nil, fault.NotFound.Errorf("there is no local branch %q: name a local one as the base, or push and merge on the remote", name)
 		}
 		tips = append(tips, tip)
 	}

@@ -287,7 +287,9 @@ func TestASessionFromAPullRequestPushesToIt(t *testing.T) {
 			status := harness.Get[protocol.BranchStatus](o, "git/status", s.With())
 			upstream := map[string]string{"acme": "origin/coupons", "mona": "pr-mona/coupons"}[owner]
 			equal(t, "the status", []any{status.Upstream, status.Ahead}, []any{upstream, 1})
-			equal(t, "what is left to push", harness.Get[protocol.BranchStatus](o, "git/push", s.With()).Ahead, 0)
+			pushed := harness.Get[protocol.BranchStatus](o, "git/push", s.With())
+			equal(t, "what is left to push", pushed.Ahead, 0)
+			contains(t, pushed.Pushed(), " to ", "/coupons")
 			head := filepath.Join(m.UserHome, "hosted", owner, "shop.git")
 			equal(t, "the pull request's commits", m.Git(head, "log", "--format=%s", "coupons"), "More\nCoupons\nFirst")
 			s.Do("git/pullRequest")

@@ -53,6 +53,19 @@ func TestASetUpThatACrashCutShortBeginsAgainBeforeThePrompt(t *testing.T) {
 	}
 }
 
+func TestASetUpThatSucceedsIsNotToBeReviewed(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Put("project/.switchboard/worktree.yaml", "setup: touch ready\n")
+	s := o.Create("scripted", params{"worktree": true})
+	turn := s.Send("plan Read it.").TurnID
+	s.Answer("approve")
+	harness.Eventually(t, "the prompt's own request", func() bool {
+		asked := s.Transcript().Interactions
+		return len(asked) == 1 && asked[0].TurnID == turn
+	})
+	equal(t, "the reviews", len(unread(o)), 0)
+}
+
 func TestFilesInTheMiddleOfAMergeAreNotCloned(t *testing.T) {
 	m, o := inRepository(t, "")
 	s := o.Create("scripted", params{"worktree": true, "mode": "yolo"})

@@ -17,6 +17,7 @@ import (
 	"switchboard/hub/client"
 	"switchboard/hub/invite"
 	"switchboard/internal/fault"
+	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -255,6 +256,10 @@ func (u *Uplinks) Leave(ctx context.Context, _ sessions.Actor, p protocol.LeaveP
 		return protocol.LeaveResult{}, err
 	}
 	remote := link.Remote
+	var heard standing
+	if err := setting.Load(ctx, u.hub.Store, link.standingSetting(), &heard); err != nil {
+		return protocol.LeaveResult{}, err
+	}
 	if _, err := u.replace(remote.HubID, nil); err != nil {
 		return protocol.LeaveResult{}, err
 	}
@@ -270,5 +275,5 @@ func (u *Uplinks) Leave(ctx context.Context, _ sessions.Actor, p protocol.LeaveP
 			conn.Close()
 		}
 	}
-	return protocol.LeaveResult{Hub: remote.Hub, Told: fault.KindOf(err) == fault.Unauthorized}, nil
+	return protocol.LeaveResult{Hub: remote.Hub, Told: heard.MachineRevoked || fault.KindOf(err) == fault.Unauthorized}, nil
 }

@@ -1,6 +1,8 @@
 package protocol
 
 import (
+	"strings"
+
 	"switchboard/sessions"
 )
 
@@ -52,6 +54,14 @@ type BranchStatus struct {
 	Remotes []string `json:"remotes"`
 	// GH is set when the gh program, which opens pull requests, is installed.
 	GH bool `json:"gh"`
+}
+
+// Pushed says what a push has sent, and where to if the branch has another name there.
+func (s BranchStatus) Pushed() string {
+	if s.Upstream == "" || strings.HasSuffix(s.Upstream, "/"+s.Branch) {
+		return "pushed " + s.Branch
+	}
+	return "pushed " + s.Branch + " to " + s.Upstream
 }
 
 // GitHead is what a checkout stands on.

@@ -21,12 +21,14 @@ const failuresFirst = ` ORDER BY r.failed DESC, r.pos DESC`
 
 // review keeps a session's review up to date, given the session as it was before an event.
 // What a run asks of a team's member has none, since the run has, and does not count as a look at the member's own work.
+// A set-up that succeeds has none either, since the work has yet to begin.
 func (t *tx) review(key int64, r Record, before sessions.Head) error {
 	event := r.Event
 	turn := event.Payload.Turn
 	isMember := before.Session.Member != nil
 	ended := event.Type == sessions.TurnFinished && turn.ID == before.RunningTurnID && turn.Status != sessions.Canceled
-	if ended && (!isMember || turn.ByAgent) {
+	onlySetUp := ended && turn.Shell != nil && turn.Shell.Setup && turn.Status == sessions.Completed
+	if ended && !onlySetUp && (!isMember || turn.ByAgent) {
 		return t.exec(`INSERT INTO reviews VALUES (?1, ?2, ?3, ?4, false, ?2, ?5)
 			ON CONFLICT (session) DO UPDATE SET pos = ?2, seq = ?3, reply_id = ?4, read = false, changed = ?2, failed = ?5`,
 			key, r.Pos, event.Seq, before.ReplyID, turn.Status != sessions.Completed)

@@ -25,7 +25,7 @@ func pushCommand() *cobra.Command {
 		if status.Dirty > 0 {
 			output.Remark("! Not committed, and so not pushed: changes in %s.", english.Plural(status.Dirty, "file", ""))
 		}
-		_, err := fmt.Println("pushed", terminal.Line(status.Branch))
+		_, err := fmt.Println(terminal.Line(status.Pushed()))
 		return err
 	}))
 }
