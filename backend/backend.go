@@ -18,6 +18,7 @@ import (
 	"switchboard/backend/config"
 	"switchboard/backend/confine"
 	"switchboard/backend/halts"
+	"switchboard/backend/handover"
 	"switchboard/backend/history"
 	"switchboard/backend/images"
 	"switchboard/backend/lifecycle"
@@ -124,7 +125,8 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Sessions: machine, Store: o.Store, Config: o.Config, Rules: o.Rules, Agents: o.Agents,
 		CheckSandbox: confiner.Check, CheckHalt: limits.CheckAnswer, IsForeign: folders.IsForeign,
 	})
-	asker := aside.New(machine, o.Agents, confiner, limits, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
+	recipients := handover.Recipients{Store: o.Store, Files: folders}
+	asker := aside.New(machine, o.Agents, confiner, limits, recipients, o.Store, filepath.Join(o.Home, "summaries"), o.Log)
 	steps, err := prompts.Open(ctx, prompts.Options{
 		Home: o.Home, Store: o.Store, Env: environment(), Aside: asker, Profiles: approver, IsForeign: folders.IsForeign, Log: o.Log,
 	})
@@ -149,7 +151,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		return nil, err
 	}
 	commands := &checkouts.Commands{
-		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown, WatchMerge: confiner.ExpectMerge,
+		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown, WatchMerge: confiner.ExpectMerge, Recipients: recipients,
 		Checkouts: folders, Sessions: machine, CheckByHand: approver.CheckByHand, Answer: asker.Answer, Prompt: queue.Start,
 	}
 	life := &lifecycle.Lifecycle{
@@ -159,7 +161,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	}
 	published, err := pulls.Open(ctx, pulls.Options{
 		Home: o.Home, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config,
-		Checkouts: folders, Lifecycle: life, Turns: queue, Log: o.Log,
+		Checkouts: folders, Lifecycle: life, Turns: queue, Recipients: recipients, Log: o.Log,
 	})
 	if err != nil {
 		steps.Close()

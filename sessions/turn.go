@@ -18,6 +18,8 @@ type Turn struct {
 	Shell *Shell `json:"shell,omitempty"`
 	// Set if the agent began this work by itself, so that it has no prompt.
 	ByAgent bool `json:"byAgent,omitempty"`
+	// Set on a prompt that a team's member was sent while its run was not going on.
+	OutsideRun bool `json:"outsideRun,omitempty"`
 	// The turn that was cut short, and that this one takes up. It starts before the prompts that were queued earlier.
 	Continues string `json:"continues,omitempty"`
 	// Set in a list too long to carry every prompt whole. `turn/get` has all of it.

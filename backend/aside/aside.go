@@ -13,6 +13,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/agents"
+	"switchboard/backend/handover"
 	"switchboard/backend/live"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -47,12 +48,13 @@ type Budgets interface {
 
 // Asker is safe for concurrent use.
 type Asker struct {
-	sessions  Sessions
-	agents    agents.Finder
-	sandboxes Sandboxes
-	budgets   Budgets
-	store     *store.Store
-	log       *slog.Logger
+	sessions   Sessions
+	agents     agents.Finder
+	sandboxes  Sandboxes
+	budgets    Budgets
+	recipients handover.Recipients
+	store      *store.Store
+	log        *slog.Logger
 	// slots holds a token for each side question that is being answered.
 	slots chan struct{}
 	// reading holds a token while a session is read for a question.
@@ -62,10 +64,11 @@ type Asker struct {
 
 // New returns an asker, which keeps summaries in a folder.
 func New(
-	machine Sessions, registry agents.Finder, sandboxes Sandboxes, budgets Budgets, logs *store.Store, folder string, log *slog.Logger,
+	machine Sessions, registry agents.Finder, sandboxes Sandboxes, budgets Budgets, recipients handover.Recipients,
+	logs *store.Store, folder string, log *slog.Logger,
 ) *Asker {
 	return &Asker{
-		sessions: machine, agents: registry, sandboxes: sandboxes, budgets: budgets, store: logs, log: log,
+		sessions: machine, agents: registry, sandboxes: sandboxes, budgets: budgets, recipients: recipients, store: logs, log: log,
 		slots: make(chan struct{}, atOnce), reading: make(chan struct{}, 1), kept: keptSummaries(folder),
 	}
 }
@@ -73,11 +76,12 @@ func New(
 // Answer asks a session's agent one question, with no tools, in an empty folder and apart from its
 // conversation. The agent knows only what the question says, and the log learns only what it has cost.
 func (a *Asker) Answer(ctx context.Context, s sessions.Session, question string) (string, error) {
-	if err := a.budgets.CheckAside(ctx, s.ID); err != nil {
+	s, err := a.answerer(ctx, s)
+	if err != nil {
 		return "", err
 	}
 	var answer string
-	err := a.sessions.Occupy(ctx, func(ctx context.Context) (err error) {
+	err = a.sessions.Occupy(ctx, func(ctx context.Context) (err error) {
 		select {
 		case a.slots <- struct{}{}:
 			defer func() { <-a.slots }()
@@ -88,6 +92,18 @@ func (a *Asker) Answer(ctx context.Context, s sessions.Session, question string)
 		return err
 	})
 	return answer, err
+}
+
+// answerer returns the session whose agent answers for s, if both may still spend.
+func (a *Asker) answerer(ctx context.Context, s sessions.Session) (sessions.Session, error) {
+	if err := a.budgets.CheckAside(ctx, s.ID); err != nil {
+		return s, err
+	}
+	recipient, err := a.recipients.Of(ctx, s)
+	if err != nil || recipient.ID == s.ID {
+		return s, err
+	}
+	return recipient, a.budgets.CheckAside(ctx, recipient.ID)
 }
 
 func (a *Asker) answer(ctx context.Context, s sessions.Session, question string) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"switchboard/backend/git"
+	"switchboard/backend/handover"
 	"switchboard/backend/live"
 	"switchboard/internal/line"
 	"switchboard/sessions"
@@ -29,6 +30,8 @@ type Commands struct {
 	TearDown func(ctx context.Context, actor sessions.Actor, t Teardown, seen string) error
 	// WatchMerge is told what a merge brings to the checkout of its base.
 	WatchMerge git.MergeWatcher
+	// Recipients says whose agent is given comments and conflicts.
+	Recipients handover.Recipients
 	// Answer puts a side question to a session's agent.
 	Answer func(ctx context.Context, s sessions.Session, question string) (string, error)
 	// Prompt sends a session a prompt.

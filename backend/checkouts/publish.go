@@ -11,6 +11,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/git"
+	"switchboard/backend/handover"
 	"switchboard/backend/live"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -126,11 +127,22 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 		}
 		if len(result.Conflicts) > 0 {
 			result.Prompt = conflictPrompt(base, result.Conflicts)
+			c.nameRecipient(ctx, s.session, &result)
 			return nil
 		}
 		return tell(s.change, actor, fmt.Sprintf("merged %s into %s.", s.head.Branch, base))
 	})
 	return result, err
+}
+
+// nameRecipient says who can take a merge's conflicts. They are worth listing even if nobody can.
+func (c *Commands) nameRecipient(ctx context.Context, s sessions.Session, result *protocol.MergeResult) {
+	recipient, err := c.Recipients.Of(ctx, s)
+	if err != nil {
+		result.NoRecipient = fault.Text(err)
+		return
+	}
+	result.MemberID = handover.MemberID(s, recipient)
 }
 
 func checkMergeable(status protocol.BranchStatus, base string) error {

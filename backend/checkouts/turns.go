@@ -207,3 +207,18 @@ func ofTurn(ctx context.Context, t tracked, turnID string) (snapshots.Span, erro
 	}
 	return t.Between(ctx, began[0], now.Point)
 }
+
+// ChangedInTurn reports whether the snapshots show that a turn changed any file.
+func (c *Checkouts) ChangedInTurn(ctx context.Context, s sessions.Session, turnID string) bool {
+	t, err := c.track(ctx, sessions.System(), s)
+	if err != nil {
+		return false
+	}
+	defer t.Close()
+	span, err := ofTurn(ctx, t, turnID)
+	if err != nil {
+		return false
+	}
+	changes, err := t.Changes(ctx, span)
+	return err == nil && len(changes) > 0
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"switchboard/backend/github"
+	"switchboard/backend/handover"
 	"switchboard/internal/fault"
 	"switchboard/internal/line"
 	"switchboard/sessions"
@@ -27,57 +28,69 @@ func (p *Pulls) Hand(ctx context.Context, actor sessions.Actor, params protocol.
 		return protocol.HandResult{}, fault.TooLarge.Errorf("one prompt takes at most %d checks and comments", newsLimit)
 	}
 	params.TurnID = turnID
-	result := protocol.HandResult{TurnID: turnID}
 	// A Stop that follows must not wait for GitHub.
 	line.Leave(ctx)
-	s, ids, err := p.toHand(ctx, actor, params)
-	if err != nil || len(ids) == 0 {
-		return result, err
+	h, err := p.toHand(ctx, actor, params)
+	if err != nil || len(h.ids) == 0 {
+		return h.result(turnID), err
 	}
-	pull, err := p.shown(ctx, s.PullRequest)
+	pull, err := p.shown(ctx, h.session.PullRequest)
 	if err != nil {
-		return result, err
+		return protocol.HandResult{}, err
 	}
-	logs := p.logsOf(ctx, s.PullRequest, pull, ids)
+	logs := p.logsOf(ctx, h.session.PullRequest, pull, h.ids)
 
 	// Another device may have been quicker.
 	p.inbox.Lock()
 	defer p.inbox.Unlock()
-	params.IDs = ids
-	s, ids, err = p.toHand(ctx, actor, params)
-	if err != nil || len(ids) == 0 {
-		return result, err
+	params.IDs = h.ids
+	h, err = p.toHand(ctx, actor, params)
+	if err != nil || len(h.ids) == 0 {
+		return h.result(turnID), err
 	}
-	prompt, err := handPrompt(pull, ids, logs)
+	prompt, err := handPrompt(pull, h.ids, logs)
 	if err != nil {
-		return result, err
+		return protocol.HandResult{}, err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := p.options.Turns.Tell(ctx, s.ID, turnID, prompt); err != nil {
-		return result, err
+	if err := p.options.Turns.Tell(ctx, h.recipient.ID, turnID, prompt); err != nil {
+		return protocol.HandResult{}, err
 	}
-	return result, p.settle(ctx, s.PullRequest, ids)
+	return h.result(turnID), p.settle(ctx, h.session.PullRequest, h.ids)
 }
 
-// toHand returns the ids that are to be sent. With no error there are none only if the call is a repeat.
-func (p *Pulls) toHand(
-	ctx context.Context, actor sessions.Actor, params protocol.HandParams,
-) (sessions.Session, []string, error) {
-	s, err := p.withPull(ctx, actor, params.SessionID)
+// handing is news of a session's pull request, and the session whose agent is to get it.
+type handing struct {
+	session, recipient sessions.Session
+	ids                []string
+}
+
+func (h handing) result(turnID string) protocol.HandResult {
+	return protocol.HandResult{TurnID: turnID, MemberID: handover.MemberID(h.session, h.recipient)}
+}
+
+// toHand returns what is to be sent. With no error it has no ids only if the call is a repeat.
+func (p *Pulls) toHand(ctx context.Context, actor sessions.Actor, params protocol.HandParams) (h handing, err error) {
+	h.session, err = p.withPull(ctx, actor, params.SessionID)
 	if err != nil {
-		return s, nil, err
+		return h, err
 	}
-	if _, err := p.options.Store.Turn(ctx, s.ID, params.TurnID); fault.KindOf(err) != fault.NotFound {
-		return s, nil, err
+	h.recipient, err = p.options.Recipients.OfTurn(ctx, h.session, params.TurnID)
+	if err != nil {
+		return h, err
+	}
+	if _, err := p.options.Store.Turn(ctx, h.recipient.ID, params.TurnID); fault.KindOf(err) != fault.NotFound {
+		return h, err
 	}
 	if params.Again && len(params.IDs) > 0 {
-		return s, params.IDs, nil
+		h.ids = params.IDs
+		return h, nil
 	}
-	ids := waiting(s, params.IDs)
-	if len(ids) == 0 {
-		return s, nil, errNothingWaits
+	h.ids = waiting(h.session, params.IDs)
+	if len(h.ids) == 0 {
+		return h, errNothingWaits
 	}
-	return s, ids, nil
+	return h, nil
 }
 
 // fetchedLog is a check's log, or why there is none.

@@ -12,6 +12,7 @@ import (
 	"switchboard/backend/checkouts"
 	"switchboard/backend/config"
 	"switchboard/backend/github"
+	"switchboard/backend/handover"
 	"switchboard/backend/lifecycle"
 	"switchboard/backend/live"
 	"switchboard/internal/fault"
@@ -41,7 +42,9 @@ type Options struct {
 	Checkouts *checkouts.Checkouts
 	Lifecycle *lifecycle.Lifecycle
 	Turns     Turns
-	Log       *slog.Logger
+	// Recipients says whose agent is given the news.
+	Recipients handover.Recipients
+	Log        *slog.Logger
 }
 
 // Pulls is safe for concurrent use.

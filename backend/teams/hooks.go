@@ -11,7 +11,20 @@ import (
 
 // Hooks makes a run's session work through its plan, gives each member its tools, and tells a run of its members' own work.
 func (t *Teams) Hooks() live.Hooks {
-	return live.Hooks{Launch: t.launch, Prepare: t.noteOwnWork, Observe: cancelOnClose}
+	return live.Hooks{Admit: t.markOutsideRun, Launch: t.launch, Prepare: t.noteOwnWork, Observe: cancelOnClose}
+}
+
+// markOutsideRun lets a member's turn come to the inbox if no run is there to report on it.
+func (t *Teams) markOutsideRun(s sessions.Session, turn *sessions.Turn) error {
+	if s.Member == nil {
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.runs[s.ParentID] == nil {
+		turn.OutsideRun = true
+	}
+	return nil
 }
 
 func (t *Teams) launch(s sessions.Session, _ live.Host, launch *live.Launch) {

@@ -97,7 +97,7 @@ func (t *Turns) sequelTo(ctx context.Context, stopped sessions.Turn) (none sessi
 	if err != nil {
 		return none, err
 	}
-	next := sessions.Turn{ID: t.ContinuingID(stopped.ID), Continues: stopped.ID, Options: stopped.Options}
+	next := sessions.Turn{ID: t.ContinuingID(stopped.ID), Continues: stopped.ID, Options: stopped.Options, OutsideRun: stopped.OutsideRun}
 	if begun {
 		next.Text = continuePrompt
 		next.Unremembered = true

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"switchboard/e2e/doubles/ghtest"
 	"switchboard/e2e/harness"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -14,6 +15,11 @@ import (
 // staff writes a roster of scripted agents, whose purposes are their scripts.
 func (u *user) staff(agents, gates, steps string) {
 	u.InitRepository()
+	u.roster(agents, gates, steps)
+}
+
+// roster is staff for a repository that is there already.
+func (u *user) roster(agents, gates, steps string) {
 	u.Put("project/.switchboard/agents.json", `{"agents": [`+strings.ReplaceAll(agents, `{"name"`, `{"agent": "scripted", "name"`)+`]}`)
 	u.Put("project/.switchboard/gates.json", `{"gates": [`+gates+`]}`)
 	u.Put("project/.switchboard/workflows/flow.yaml", "steps: "+steps)
@@ -92,4 +98,45 @@ func TestAMixOnAJoinedMachineIsComparedAndApplied(t *testing.T) {
 	hub.fails(1, "team", "apply", "far", "ghost")
 	hub.ok("team", "apply", "far", "good")
 	server.wantFile("b.txt", true)
+	wantContains(t, hub.fails(2, "ask", short(id), "why?"), "each agent of a mix")
+}
+
+func TestWorkForAWorkflowsRunGoesToTheMemberThatChangedItsFiles(t *testing.T) {
+	hub, server := newHub(t)
+	gh := server.InstallGH()
+	server.HostRepository(gh, "acme")
+	server.ok("join", hub.invite("machine"), "--name", "server")
+	server.roster(`{"name": "planner"}, {"name": "writer", "mode": "auto"}, {"name": "reviewer"}`, "",
+		`[{name: planner}, {name: writer, prompt: "write a.txt two"}, {name: reviewer}, {name: ship, kind: approval}]`)
+	run := strings.TrimSpace(hub.ok("team", "start", "--machine", "server", "--workspace", "~/project",
+		"--workflow", "flow", "--worktree", "--detach", "say hello"))
+	mode := hub.awaitRequests(1)[0]
+	hub.ok("approve", mode.ID)
+	var ship sessions.Interaction
+	harness.Eventually(t, "the last step", func() bool {
+		ship = hub.awaitRequests(1)[0]
+		return ship.ID != mode.ID
+	})
+	hub.ok("pr", "watch", run, ghtest.Link)
+	harness.Eventually(t, "the news", func() bool { return strings.Contains(hub.ok("inbox"), "failed: CI / test") })
+	wantContains(t, hub.fails(1, "pr", "hand", run), "still at work")
+	wantContains(t, hub.fails(1, "commit", run, "--yes"), "--message", "still at work")
+	hub.ok("approve", ship.ID)
+	harness.Eventually(t, "the run's end", func() bool { return strings.Contains(hub.ok("review"), short(run)) })
+	writer := short(decode[protocol.TeamReport](t, hub.ok("team", "show", run, "--json")).Run.Members["writer"])
+
+	printed, remarks := hub.start("pr", "hand", run, "--wait").exits(0)
+	wantContains(t, printed+remarks, "got 90, want 99", "writer ("+writer+")")
+	printed, remarks = hub.start("comment", run, "a.txt", "write b.txt more", "--wait").exits(0)
+	wantContains(t, printed+remarks, "writer ("+writer+")")
+	wantContains(t, hub.ok("ask", run, "why?"), "You are writer")
+	wantContains(t, hub.ok("review"), writer)
+	hub.ok("commit", run, "--yes")
+	wantContains(t, server.Git(server.Workspace, "log", "--branches", "-1", "--author-date-order", "--name-status"), "Aside:", "A\tb.txt")
+
+	server.Shell(server.Workspace, "echo three > a.txt; git commit -qam Three")
+	wantContains(t, hub.fails(1, "merge", run, "--hand-over"), "attach "+writer)
+	harness.Eventually(t, "the conflicts to reach the writer", func() bool {
+		return strings.Contains(hub.ok("export", writer), "Your branch conflicts")
+	})
 }

@@ -120,6 +120,15 @@ func TestAnExhaustedBudgetAsksAndRunsTeachSomething(t *testing.T) {
 	imported := r.Made("session/import", r.Importing(r.Export("json")))
 	equal(t, "an import", len(imported.Transcript().Team.Attempts), len(r.Transcript().Team.Attempts))
 	imported.Finish(imported.Send("go on").TurnID, sessions.Failed)
+
+	review := params{"turnId": sessions.NewID(), "comments": []params{{"path": "made.txt", "text": "say noted"}}}
+	refused(t, imported.Try("changes/comment", imported.With(review), nil), fault.Invalid, "was imported")
+	for range 2 {
+		handed := harness.Get[protocol.HandedTurn](r.Operator, "changes/comment", r.With(review))
+		equal(t, "who has the comments", handed.MemberID, r.member("w").ID)
+		r.member("w").Finish(handed.TurnID, sessions.Completed)
+	}
+	equal(t, "the member's prompts", len(r.member("w").Entries(sessions.UserEntry)), 4)
 }
 
 func TestAMixIsComparedAndOneResultApplied(t *testing.T) {

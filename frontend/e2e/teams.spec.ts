@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import type { Daemon } from "./daemon";
 import { button, card, composer, decide, expect, inspect, test, transcript } from "./fixtures";
@@ -191,6 +193,7 @@ test("a workflow in a worktree is committed and merged from its page", async ({ 
   const dialog = page.getByRole("dialog");
   await button(page, "Session actions").click();
   await page.getByRole("menuitem", { name: "Commit…" }).click();
+  await expect(dialog.getByRole("textbox")).not.toBeEmpty();
   await dialog.getByRole("textbox").fill("Add the total");
   await button(dialog, "Commit").click();
   await expect(dialog).toBeHidden();
@@ -198,4 +201,17 @@ test("a workflow in a worktree is committed and merged from its page", async ({ 
   await page.getByRole("menuitem", { name: "Merge the branch…" }).click();
   await button(dialog, "Merge").click();
   await expect.poll(() => git("diff", "--name-only", "origin/main", "main")).toBe("total.js");
+
+  const id = session?.id ?? "";
+  put("total.js", "1");
+  git("commit", "-m", "Raise the total", "total.js");
+  writeFileSync(join(session?.workspace ?? "", "total.js"), "2");
+  await daemon.call("git/commit", { sessionId: id, message: "Double the total", all: true });
+  await button(page, "Session actions").click();
+  await page.getByRole("menuitem", { name: "Merge the branch…" }).click();
+  await button(dialog, "Merge").click();
+  await button(dialog, "Hand to the agent").click();
+  const { run } = await daemon.call("team/get", { sessionId: id });
+  await expect(page).toHaveURL(new RegExp(`#/session/${run.members.writer}$`));
+  await expect(page.getByText("Your branch conflicts with the branch").first()).toBeVisible();
 });

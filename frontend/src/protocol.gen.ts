@@ -1195,6 +1195,16 @@ export interface HandParams {
 /** HandResult names the turn that has them. */
 export interface HandResult {
   turnId: string;
+  /** For a team run: the session of the member that has the turn. */
+  memberId?: string;
+}
+
+/** HandedTurn says what became of a prompt for a session's agent. */
+export interface HandedTurn {
+  turnId: string;
+  status: StartStatus;
+  /** For a team run: the session of the member that has the turn. */
+  memberId?: string;
 }
 
 /** Hit is an entry that matches a search. */
@@ -1889,6 +1899,10 @@ export interface MergeResult {
   upToDate?: boolean;
   /** With conflicts: a prompt that hands them to the agent. */
   prompt?: string;
+  /** With a team run's conflicts: the session of the member to which `prompt` is to be sent. */
+  memberId?: string;
+  /** Set in its place if no member can take them, and says why. */
+  noRecipient?: string;
 }
 
 /** Mode says which requests are decided without a person. */
@@ -3637,6 +3651,8 @@ export interface Turn {
   shell?: Shell;
   /** Set if the agent began this work by itself, so that it has no prompt. */
   byAgent?: boolean;
+  /** Set on a prompt that a team's member was sent while its run was not going on. */
+  outsideRun?: boolean;
   /** The turn that was cut short, and that this one takes up. It starts before the prompts that were queued earlier. */
   continues?: string;
   /** Set in a list too long to carry every prompt whole. `turn/get` has all of it. */
@@ -3934,8 +3950,8 @@ export interface Methods {
   "budget/set": { params: SetBudgetParams; result: BudgetResult };
   /** Returns a machine's daily budget, and what its sessions have spent since its midnight. If the machine limits the cost of a day or of each session, its warnings name the agents that report none. */
   "budget/today": { params: MachineParams; result: BudgetResult };
-  /** Sends comments on lines as the next prompt. */
-  "changes/comment": { params: CommentParams; result: StartTurnResult };
+  /** Sends comments on lines as the next prompt. Those on a workflow's run go to the member that did its work. */
+  "changes/comment": { params: CommentParams; result: HandedTurn };
   /** Returns the diff of one of them, as of the last list. A viewer gets none of an ignored file, or in the scope `others`. */
   "changes/diff": { params: DiffParams; result: FilePatch };
   /** Takes back the change to one file, or one hunk of it. It is `busy` during a turn. */

@@ -32,9 +32,9 @@ var (
 		Name: "changes/undoDiscard", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
 		Doc: "Puts back what was discarded, and keeps what has changed since.",
 	})
-	ChangesComment = define[CommentParams, StartTurnResult](Spec{
+	ChangesComment = define[CommentParams, HandedTurn](Spec{
 		Name: "changes/comment", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession,
-		Doc: "Sends comments on lines as the next prompt.",
+		Doc: "Sends comments on lines as the next prompt. Those on a workflow's run go to the member that did its work.",
 	})
 	RewindPreview = define[RewindParams, ChangesResult](Spec{
 		Name: "rewind/preview", Role: sessions.Operator, Route: AtHome, Profile: DrivesSession, Passive: true,
@@ -251,4 +251,11 @@ type RewindParams struct {
 type RewindResult struct {
 	// Files that were not recorded, or in which others have changed the same lines since.
 	Kept []string `json:"kept"`
+}
+
+// HandedTurn says what became of a prompt for a session's agent.
+type HandedTurn struct {
+	StartTurnResult
+	// For a team run: the session of the member that has the turn.
+	MemberID string `json:"memberId,omitempty"`
 }

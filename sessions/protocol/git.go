@@ -127,4 +127,8 @@ type MergeResult struct {
 	UpToDate bool `json:"upToDate,omitempty"`
 	// With conflicts: a prompt that hands them to the agent.
 	Prompt string `json:"prompt,omitempty"`
+	// With a team run's conflicts: the session of the member to which `prompt` is to be sent.
+	MemberID string `json:"memberId,omitempty"`
+	// Set in its place if no member can take them, and says why.
+	NoRecipient string `json:"noRecipient,omitempty"`
 }

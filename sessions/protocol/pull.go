@@ -119,6 +119,8 @@ type HandParams struct {
 // HandResult names the turn that has them.
 type HandResult struct {
 	TurnID string `json:"turnId"`
+	// For a team run: the session of the member that has the turn.
+	MemberID string `json:"memberId,omitempty"`
 }
 
 // DismissParams picks news.

@@ -28,12 +28,12 @@ func (t *tx) review(key int64, r Record, before sessions.Head) error {
 	isMember := before.Session.Member != nil
 	ended := event.Type == sessions.TurnFinished && turn.ID == before.RunningTurnID && turn.Status != sessions.Canceled
 	onlySetUp := ended && turn.Shell != nil && turn.Shell.Setup && turn.Status == sessions.Completed
-	if ended && !onlySetUp && (!isMember || turn.ByAgent) {
+	if ended && !onlySetUp && (!isMember || turn.ByAgent || turn.OutsideRun) {
 		return t.exec(`INSERT INTO reviews VALUES (?1, ?2, ?3, ?4, false, ?2, ?5)
 			ON CONFLICT (session) DO UPDATE SET pos = ?2, seq = ?3, reply_id = ?4, read = false, changed = ?2, failed = ?5`,
 			key, r.Pos, event.Seq, before.ReplyID, turn.Status != sessions.Completed)
 	}
-	prompted := event.Type == sessions.TurnQueued && !turn.Held && !isMember
+	prompted := event.Type == sessions.TurnQueued && !turn.Held && (!isMember || turn.OutsideRun)
 	trashed := event.Payload.Session != nil && !event.Payload.Session.TrashedAt.IsZero()
 	archived := event.Payload.Session != nil && !event.Payload.Session.ArchivedAt.IsZero()
 	if prompted || trashed || archived || event.Type == sessions.LeafMoved {

@@ -94,6 +94,10 @@ func (f *Follower) Start(ctx context.Context, send func() (protocol.StartTurnRes
 	if err != nil {
 		return err
 	}
+	return f.followSent(ctx, interrupt, result)
+}
+
+func (f *Follower) followSent(ctx, interrupt context.Context, result protocol.StartTurnResult) error {
 	f.turnID = result.TurnID
 	if result.Status == protocol.Queued {
 		output.Remark("Queued behind the session's other work.")

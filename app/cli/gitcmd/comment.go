@@ -45,21 +45,18 @@ and LINE counts in the file as it is now. A TEXT of - is read from stdin.`,
 			TurnID:    connection.NewID(),
 			Comments:  []protocol.LineComment{comment},
 		}
-		send := func() (protocol.StartTurnResult, error) {
+		send := func() (protocol.HandedTurn, error) {
 			return connection.CallRepeatable(ctx, hub, protocol.ChangesComment, params)
 		}
 		if wait {
-			before, err := hub.Transcript(ctx, session.ID, 1)
-			if err != nil {
-				return err
-			}
-			return follow.New(hub, before, params.TurnID, verbose).Start(ctx, send)
+			return follow.HandOver(ctx, hub, session.ID, verbose, send)
 		}
 		result, err := send()
 		if err != nil {
 			return err
 		}
 		fmt.Println(result.Status, result.TurnID)
+		follow.RemarkOnMember(result.MemberID)
 		return nil
 	}
 	return lookup.OnSession(cmd, body)

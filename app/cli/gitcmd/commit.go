@@ -89,7 +89,7 @@ Unless you give a message, the session's agent drafts one, which is shown for yo
 		}
 		draft, err := client.Call(ctx, hub, protocol.GitDraft, protocol.DraftParams{SessionID: session.ID, CommitChoice: params.CommitChoice})
 		if err != nil {
-			return err
+			return fmt.Errorf("no message could be drafted, so give one with --message: %w", err)
 		}
 		if edit {
 			return input.EditText(draft.Message+"\n", "commit-*.txt", "commit SESSION --file FILE", commitFrom)

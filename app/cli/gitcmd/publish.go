@@ -1,6 +1,7 @@
 package gitcmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,12 +88,15 @@ func mergeCommand() *cobra.Command {
 		for _, name := range result.Conflicts {
 			fmt.Println("conflict", terminal.Line(name))
 		}
+		if result.NoRecipient != "" {
+			return fmt.Errorf("nothing was merged, and no agent can take the conflicts: %s", terminal.Line(result.NoRecipient))
+		}
 		if !toAgent {
 			return errors.New("nothing was merged, because of these conflicts: " +
 				"add --hand-over to give them to the agent")
 		}
 		turn := protocol.StartTurnParams{
-			SessionID: session.ID,
+			SessionID: cmp.Or(result.MemberID, session.ID),
 			TurnID:    connection.NewID(),
 			Text:      result.Prompt,
 			Behavior:  sessions.NewTurn,
@@ -102,7 +106,7 @@ func mergeCommand() *cobra.Command {
 		}
 		return fmt.Errorf("nothing was merged yet, and the agent has the conflicts: "+
 			"follow it with `switchboard attach %s`, then merge again",
-			output.ShortID(session.ID))
+			output.ShortID(turn.SessionID))
 	}
 	return lookup.OnSession(cmd, body)
 }

@@ -68,22 +68,20 @@ func handCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		send := func() (protocol.StartTurnResult, error) {
+		send := func() (protocol.HandedTurn, error) {
 			result, err := connection.CallRepeatable(ctx, hub, protocol.PullHand, params)
-			return protocol.StartTurnResult{TurnID: result.TurnID}, err
+			turn := protocol.StartTurnResult{TurnID: result.TurnID}
+			return protocol.HandedTurn{StartTurnResult: turn, MemberID: result.MemberID}, err
 		}
 		if wait {
-			before, err := hub.Transcript(ctx, session.ID, 1)
-			if err != nil {
-				return err
-			}
-			return follow.New(hub, before, params.TurnID, verbose).Start(ctx, send)
+			return follow.HandOver(ctx, hub, session.ID, verbose, send)
 		}
 		result, err := send()
 		if err != nil {
 			return err
 		}
 		fmt.Println("handed", terminal.Line(result.TurnID))
+		follow.RemarkOnMember(result.MemberID)
 		return nil
 	}
 	return lookup.OnSession(cmd, body)

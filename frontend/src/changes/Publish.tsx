@@ -1,12 +1,12 @@
 import { useState } from "react";
-import { useDone } from "../history/useDone";
+import { useDone, useIsOpen } from "../history/useDone";
 import { useHub, useMachine } from "../hub/context";
 import { addressOf } from "../hub/hub";
 import { useOverview } from "../hub/hubs";
 import { useCall } from "../hub/useCall";
 import { uuid } from "../hub/uuid";
 import type { MergeResult, Session } from "../protocol.gen";
-import { dismiss } from "../shell/navigation";
+import { dismiss, go } from "../shell/navigation";
 import { archive } from "../sidebar/archive";
 import { Text } from "../tools/Lines";
 import { Dialog } from "../ui/Dialog";
@@ -65,6 +65,7 @@ export function Merge({ session }: { session: Session }) {
   const base = chosen ?? bases.find((name) => name === worktree?.base) ?? "";
   const [refused, setRefused] = useState<MergeResult>();
   const [turnId] = useState(uuid);
+  const isOpen = useIsOpen();
 
   async function merge() {
     const result = await hub.call("git/merge", { sessionId, base });
@@ -76,13 +77,19 @@ export function Merge({ session }: { session: Session }) {
     toast(told, listed && (() => archive([listed])), "Archive the session");
     done();
   }
+  async function handOver({ memberId, prompt = "" }: MergeResult) {
+    await hub.insist("turn/start", { sessionId: memberId ?? sessionId, turnId, text: prompt });
+    if (memberId && isOpen()) go({ page: "session", id: memberId });
+    done();
+  }
   return (
     <Dialog title={refused ? "The branches conflict" : "Merge"} onClose={dismiss}>
       {refused?.prompt ? (
         <Form
           key="conflicts"
           action="Hand to the agent"
-          onSubmit={() => hub.insist("turn/start", { sessionId, turnId, text: refused.prompt ?? "" }).then(done)}
+          disabled={Boolean(refused.noRecipient)}
+          onSubmit={() => handOver(refused)}
         >
           <p role="alert" className="text-dim wrap-anywhere">
             Nothing was changed. This branch and {base} conflict in {plural(refused.conflicts.length, "file")}:
@@ -90,9 +97,14 @@ export function Merge({ session }: { session: Session }) {
           <div className="box py-2">
             <Text exact>{refused.conflicts.join("\n")}</Text>
           </div>
-          <p className="text-dim wrap-anywhere">
-            The agent can merge {base} into its own branch and resolve them. Then merge again.
-          </p>
+          {refused.noRecipient ? (
+            <Problem message={refused.noRecipient} />
+          ) : (
+            <p className="text-dim wrap-anywhere">
+              {refused.memberId ? "The member that did the work" : "The agent"} can merge {base} into its own branch and
+              resolve them. Then merge again.
+            </p>
+          )}
         </Form>
       ) : (
         <Form action="Merge" doing="Merging…" disabled={!base} onSubmit={merge}>

@@ -1,7 +1,8 @@
 import type { Hub } from "../hub/hub";
 import type { Listed } from "../hub/overview";
 import { uuid } from "../hub/uuid";
-import type { PullNews, Session } from "../protocol.gen";
+import type { HandResult, PullNews, Session } from "../protocol.gen";
+import { go } from "../shell/navigation";
 import { complain, toast } from "../ui/toasts";
 
 const none: PullNews[] = [];
@@ -15,7 +16,14 @@ export const rowOf = ({ session }: Listed) => `pull ${session.id}`;
 /** With `again`, also those that do not wait in the inbox. */
 export function hand(hub: Hub, { id: sessionId }: Session, ids: string[], again?: boolean) {
   const sent = hub.insist("pull/hand", { sessionId, turnId: uuid(), ids, again });
-  return sent.then(() => toast("Handed to the agent."), complain);
+  return sent.then(tellHanded, complain);
+}
+
+/** It offers a member's page and does not go there, since the operator may be working through the inbox. */
+function tellHanded({ memberId }: HandResult) {
+  if (!memberId) return toast("Handed to the agent.");
+  const open = async () => go({ page: "session", id: memberId });
+  toast("Handed to the member that did the work.", open, "Open the member");
 }
 
 export const dismissNews = (hub: Hub, { id: sessionId }: Session, ids: string[]) =>
