@@ -167,11 +167,13 @@ func Branches(ctx context.Context, dir string) (names []string) {
 }
 
 // sharers returns the names of the other live sessions that work in a checkout or a plain folder.
+// A run's members are no others to it.
 func (c *Checkouts) sharers(ctx context.Context, root, sessionID string) ([]string, error) {
 	others, err := c.store.Unclosed(ctx, c.machineID)
 	names := []string{}
 	for _, s := range others {
-		if s.ID == sessionID || !sessions.Within(root, s.Workspace) || !c.isLive(ctx, s) {
+		isOwn := s.ID == sessionID || s.Member != nil && s.ParentID == sessionID
+		if isOwn || !sessions.Within(root, s.Workspace) || !c.isLive(ctx, s) {
 			continue
 		}
 		theirs, err := git.OpenWorkspace(ctx, s.Workspace)

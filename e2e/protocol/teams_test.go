@@ -231,6 +231,8 @@ func TestACanceledMixIsTakenUpWithoutLosingItsStep(t *testing.T) {
 	r := startTeam(m, params{"mix": []string{"a"}})
 	harness.Eventually(t, "the step", func() bool { return len(r.Transcript().Team.Attempts) == 1 })
 	r.member("a").Pending(1)
+	changes := harness.Get[protocol.ChangesResult](r.Operator, "changes/list", r.With())
+	equal(t, "the others in the run's checkout", changes.SharedWith, []string{})
 	r.Do("turn/cancel")
 	equal(t, "the attempts", r.ends(sessions.Canceled), "a:")
 	r.Send("go on")
