@@ -26,6 +26,8 @@ type Cause func(sessions.State) (Card, bool)
 type stopping struct {
 	turnID string
 	cause  Cause
+	// reason is the title that its card had then.
+	reason string
 }
 
 // Halts is safe for concurrent use.
@@ -55,10 +57,17 @@ func (h *Halts) Raise(s *live.Session, cause Cause) bool {
 		return true
 	}
 	s.Add(sessions.Notice(card.Title + ". The inbox asks whether to go on."))
-	h.stopping.Store(state.Session.ID, stopping{running.ID, cause})
+	h.stopping.Store(state.Session.ID, stopping{running.ID, cause, card.Title})
 	// A running turn cannot refuse.
 	_, _ = s.Cancel(running.ID)
 	return true
+}
+
+// Reason says why a session's turn is being stopped, from Raise until that turn has ended.
+func (h *Halts) Reason(sessionID string) (reason string, isHalted bool) {
+	found, _ := h.stopping.Load(sessionID)
+	halted, isHalted := found.(stopping)
+	return halted.reason, isHalted
 }
 
 // ask leaves a session that waits on a halt with that one.

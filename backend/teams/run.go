@@ -208,14 +208,7 @@ func (r *run) folder(name string) string { return filepath.Join(r.plan.Manifest.
 // finish stops every member, and writes the retrospective.
 func (r *run) finish(failure error, stopped bool) {
 	ctx := context.WithoutCancel(r.ctx)
-	var all sync.WaitGroup
-	for _, id := range r.plan.Members {
-		// One that was never made has nothing to stop.
-		all.Go(fault.Guard(r.Log, func() {
-			_, _ = r.Lifecycle.Close(ctx, sessions.System(), protocol.SessionParams{SessionID: id})
-		}))
-	}
-	all.Wait()
+	r.closeMembers(stopped)
 	status := sessions.Completed
 	if stopped {
 		status, failure = sessions.Canceled, nil

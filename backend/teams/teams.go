@@ -38,6 +38,7 @@ const (
 // Sessions is what teams need of the machine's sessions, beside the commands that any client has.
 type Sessions interface {
 	Reserve(ctx context.Context, id string, work func(context.Context, live.Change) error) error
+	Change(id string, change func(*live.Session) error) error
 	Stopping() bool
 }
 
@@ -68,6 +69,8 @@ type Options struct {
 	Sandboxes Sandboxes
 	// Urge lets a session's agent start however many are running, until done is called.
 	Urge func(sessionID string) (done func())
+	// HaltReason says why Switchboard is stopping a session's turn, if it is.
+	HaltReason func(sessionID string) (reason string, isHalted bool)
 	// Env returns the environment of the gates.
 	Env func() []string
 	Log *slog.Logger

@@ -78,7 +78,7 @@ func (d *duty) outcome() string {
 }
 
 // converse sends a member a prompt, unless it has had that one, and returns its last reply, or if its turn broke
-// off, why. A turn that a restart interrupted is continued, and one that was canceled with the run is begun again.
+// off, why. A turn that a restart interrupted is continued, and so is one that was canceled with the run.
 // running is told each turn that stands for the prompt.
 func (r *run) converse(
 	ctx context.Context, member, turnID, prompt string, running func(turnID string),
@@ -110,7 +110,11 @@ func (r *run) converse(
 			running(turnID)
 			continue
 		case turn.Status == sessions.Canceled && turn.FinishedAt.Before(r.began):
-			return r.converse(ctx, member, sessions.DerivedID(turnID, "again"), prompt, running)
+			sequel, err := r.promptAfterStop(ctx, turn, prompt)
+			if err != nil {
+				return "", true, err
+			}
+			return r.converse(ctx, member, sessions.DerivedID(turnID, "again"), sequel, running)
 		case turn.Finished():
 			return cmp.Or(turn.Error, "Its turn was canceled."), true, nil
 		case turn.Held && head.Session.Hold == nil && head.Pending == 0:

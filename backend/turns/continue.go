@@ -93,7 +93,7 @@ func (t *Turns) sequelTo(ctx context.Context, stopped sessions.Turn) (none sessi
 	if stopped.Text == "" && len(stopped.Attachments) == 0 && !stopped.ByAgent {
 		return none, fault.Invalid.Errorf("this turn never began, so there is nothing to continue")
 	}
-	begun, err := t.gotUnderWay(ctx, stopped)
+	begun, err := t.GotUnderWay(ctx, stopped)
 	if err != nil {
 		return none, err
 	}
@@ -109,8 +109,8 @@ func (t *Turns) sequelTo(ctx context.Context, stopped sessions.Turn) (none sessi
 	return next, nil
 }
 
-// gotUnderWay reports whether the agent did or said anything in a turn, other than the error that ended it.
-func (t *Turns) gotUnderWay(ctx context.Context, turn sessions.Turn) (bool, error) {
+// GotUnderWay reports whether the agent did or said anything in a turn, other than the error that ended it.
+func (t *Turns) GotUnderWay(ctx context.Context, turn sessions.Turn) (bool, error) {
 	const lookBack = 500
 	if turn.Local || turn.ByAgent {
 		return turn.ByAgent, nil

@@ -184,7 +184,7 @@ func TestAgentsThatReportNoCostAreNamedForAMachinesBudgetAndAScheduledWorkflow(t
 
 func TestARunSpendsOneBudgetWithAllOfItsMembers(t *testing.T) {
 	m := staffed(t, `{"name": "writer"}, {"name": "reviewer"}`, "", `  - {name: write, worker: writer, prompt: "spent 2"}
-  - {name: review, worker: reviewer, prompt: "spent 2\nrun while [ ! -e ../go ]; do sleep 0.05; done"}
+  - {name: review, worker: reviewer, prompt: "say begun\nspent 2\nwait"}
 `)
 	m.Configure("default_mode: yolo\nbudget: {cost: 1}")
 	run := startTeam(m.Start(), params{"workflow": "flow", "budget": params{"cost": 3}})
@@ -194,10 +194,13 @@ func TestARunSpendsOneBudgetWithAllOfItsMembers(t *testing.T) {
 	refused(t, writer.Try("turn/start", writer.With(params{"text": "spent 30"}), nil), fault.Forbidden, "raise that of the run")
 	own := budgetOf(writer)
 	equal(t, "the member's limit, and its run's", []float64{own.Limits.Cost, own.Run.Limits.Cost, own.Run.Spent.Cost}, []float64{1, 3, 4})
-	m.Put("go", "")
 	run.Answer("approve", saying("9"))
 	run.Rested(sessions.Completed)
 	equal(t, "the attempts", run.ends(sessions.Completed), "write:done review:done")
+	const why = "This run has reached its budget of $3.00."
+	reviewer := run.member("reviewer")
+	contains(t, reviewer.Entries(sessions.NoticeEntry)[0].Text, why)
+	contains(t, reviewer.Entries(sessions.UserEntry)[1].Text, why, "continue from there")
 }
 
 func TestALoopComesToTheInbox(t *testing.T) {

@@ -236,9 +236,8 @@ func TestACanceledMixIsTakenUpWithoutLosingItsStep(t *testing.T) {
 	r.Do("turn/cancel")
 	equal(t, "the attempts", r.ends(sessions.Canceled), "a:")
 	r.Send("go on")
-	r.member("a").Answer("approve")
 	equal(t, "the attempts", r.ends(sessions.Completed), "a:done")
-	equal(t, "what it did", filesIn(t, m.Workspace)["runs.log"], "ran\n")
+	contains(t, r.member("a").Entries(sessions.UserEntry)[1].Text, "run was stopped. The run now goes on.", "continue from there")
 
 	r = startTeam(m, params{"mix": []string{"a"}})
 	harness.Eventually(t, "the step", func() bool { return len(r.Transcript().Team.Attempts) == 1 })
