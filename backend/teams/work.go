@@ -105,6 +105,12 @@ func (r *run) converse(
 			turnID = r.Turns.ContinuingID(turnID)
 			continue
 		case turn.Finished() && willGoOn(head, turn):
+		case turn.Finished() && isHeldFor(head, turn):
+			// What follows the failure is the run's to decide, so resuming the agent must not do the step apart from it.
+			if err := r.Turns.GiveUp(member, turnID); err != nil {
+				return "", true, err
+			}
+			continue
 		case turn.Finished() && r.wasTakenUp(ctx, turn):
 			turnID = r.Turns.ContinuingID(turnID)
 			running(turnID)
@@ -133,10 +139,16 @@ func (r *run) converse(
 // willGoOn reports whether a member's turn that has ended may yet be continued: after a usage limit, or once a person
 // has answered a halt.
 func willGoOn(member sessions.Head, turn sessions.Turn) bool {
-	if hold := member.Session.Hold; hold != nil && hold.Resumes && hold.TurnID == turn.ID {
+	if isHeldFor(member, turn) && member.Session.Hold.Resumes {
 		return true
 	}
 	return turn.Status == sessions.Canceled && member.Pending > 0 && member.RunningTurnID == ""
+}
+
+// isHeldFor reports whether a member is held because a usage limit or a login has failed this turn.
+func isHeldFor(member sessions.Head, turn sessions.Turn) bool {
+	hold := member.Session.Hold
+	return hold != nil && hold.TurnID == turn.ID
 }
 
 func (r *run) wasTakenUp(ctx context.Context, turn sessions.Turn) bool {

@@ -130,6 +130,24 @@ func endHold(s *live.Session, run *live.Run) error {
 	return nil
 }
 
+// GiveUp keeps a turn that has failed from being continued when its agent is resumed. A hold with no other work ends.
+func (t *Turns) GiveUp(sessionID, turnID string) error {
+	return t.options.Sessions.Change(sessionID, func(s *live.Session) error {
+		state := s.State()
+		was := state.Session.Hold
+		if was == nil || was.TurnID != turnID {
+			return nil
+		}
+		var next *sessions.Hold
+		if slices.ContainsFunc(state.Turns, heldWithWork) {
+			next = new(*was)
+			next.TurnID = ""
+		}
+		s.Update(func(session *sessions.Session) { session.Hold = next })
+		return nil
+	})
+}
+
 func heldWithWork(turn sessions.Turn) bool { return turn.Held && turn.HeldWithWork }
 
 // Release puts a session's held and paused turns back in its queue, and returns them.

@@ -366,6 +366,18 @@ func TestMembersAreArchivedWithTheirRun(t *testing.T) {
 	equal(t, "that member", busy.Info().Status, sessions.Working)
 }
 
+func TestAStepThatALimitHasFailedIsLeftToItsRun(t *testing.T) {
+	m := staffed(t, `{"name": "w"}`, "", "  - {name: w, prompt: limit}\n")
+	m.Configure("default_mode: yolo\nresume_after_limit: false")
+	r := startTeam(m.StartHere("laptop"), params{"workflow": "flow"})
+	contains(t, r.Pending(1)[0].Title, "could not be done", "hit your limit")
+	resumed := harness.Get[protocol.CountResult](r.Operator, "agent/resume", params{"agent": "scripted"})
+	equal(t, "what is resumed apart from the run", resumed.Count, 0)
+	r.Answer("approve", params{"answers": params{"next": []string{"Try again"}}})
+	r.Answer("reject")
+	equal(t, "the attempts", r.ends(sessions.Failed), "w:error w?:Try again w:error w?:Stop the run")
+}
+
 func TestAGatesNameIsNotTakenForAUsageLimit(t *testing.T) {
 	m := staffed(t, "", `{"name": "rate-limit-tests", "artifacts": ["made.txt"]}`, "  - {name: rate-limit-tests}\n").StartHere("laptop")
 	r := startTeam(m, params{"workflow": "flow"})
