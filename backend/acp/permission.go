@@ -54,6 +54,7 @@ func (c *conversation) permission(r *jsonrpc.Request) error {
 			// So its prompt is ended here, and the approval comes with the notes as the next one.
 			c.addFeedback("The plan is approved, with the notes above. Carry it out now.")
 			c.leavesPlan.Store(true)
+			c.completePlan(id, t)
 			// If this cannot be sent, the prompt fails too.
 			_ = c.peer.Notify(ctx, sdk.AgentMethodSessionCancel, object{"sessionId": c.id})
 			r.Reply(object{"outcome": object{"outcome": "cancelled"}}, nil)
@@ -129,6 +130,16 @@ func (c *conversation) running(id string, t *call) {
 	if c.calls[id] == t && t.Status == sessions.ToolPending {
 		t.Status = sessions.ToolRunning
 		c.host.Tool(id, t.Tool)
+	}
+}
+
+// completePlan ends the call of an approved plan, which the agent would report as rejected once its prompt is ended.
+func (c *conversation) completePlan(id string, t *call) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.calls[id] == t && !t.Finished() {
+		t.Status = sessions.ToolCompleted
+		c.report(id, t)
 	}
 }
 

@@ -18,7 +18,9 @@ func Contains(tool sessions.Tool) bool {
 	if tool.Host != "" || tool.Outside || isMCP(tool) {
 		return false
 	}
-	return isShell(tool) || tool.Command == "" && (isRead(tool) || isEdit(tool) || tool.Kind == sessions.ToolFetch)
+	// What a subagent or a skill leads to happens in the same sandbox.
+	delegates := slices.Contains([]string{"agent", "task", "skill"}, strings.ToLower(tool.Name))
+	return isShell(tool) || tool.Command == "" && (isRead(tool) || isEdit(tool) || tool.Kind == sessions.ToolFetch || delegates)
 }
 
 // bearsOn keeps a rule about a host from any other request. Only a rule that says so allows a command to leave a sandbox.

@@ -35,6 +35,9 @@ func TestNotesOnAPlanArriveBeforeItIsCarriedOut(t *testing.T) {
 		s.Finish(turn, sessions.Completed)
 		r.wantFile("green.txt", true)
 		r.wantFile("unadvised.txt", false)
+		for _, entry := range s.Entries(sessions.ToolEntry) {
+			harness.Equal(r.t, "the status of "+entry.Tool.Title, entry.Tool.Status, sessions.ToolCompleted)
+		}
 	}, "copilot", "opencode")
 }
 

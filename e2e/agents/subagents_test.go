@@ -134,6 +134,14 @@ func TestQwensSubagentsAskBeforeTheyEditOrFetch(t *testing.T) {
 	}, "qwen")
 }
 
+func TestASubagentInASandboxAsksNothing(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "sandbox"})
+		s.Finish(r.startTask(false, "touch checked", nil), sessions.Completed)
+		r.wantFile("checked", true)
+	}, "qwen")
+}
+
 func TestASubagentInTheBackgroundKeepsItsSessionWorking(t *testing.T) {
 	only(t, func(t *testing.T, r *rig) {
 		s := r.open(harness.Params{"mode": "yolo"})

@@ -46,6 +46,7 @@ func TestAServerIsStartedListedForwardedAndStopped(t *testing.T) {
 		forward.exits(0)
 	}
 	wantContains(t, u.fails(1, "forward", id, "22"), "no process of this session listens on port 22")
+	wantContains(t, u.fails(1, "forward", id, "22", "--local", "0"), "no process of this session listens on port 22")
 
 	u.ok("ps", id, "--stop", pid)
 	watching.exits(0)

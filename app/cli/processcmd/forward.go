@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"switchboard/app/cli/lookup"
 	"switchboard/app/cli/output"
 	"switchboard/app/cli/terminal"
+	"switchboard/hub/client"
 	"switchboard/hub/preview"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
@@ -59,11 +61,9 @@ func forwardPages(ctx context.Context, dial preview.Dial) error {
 }
 
 func forwardBytes(ctx context.Context, hub *connection.Hub, local uint16, far protocol.PortParams) error {
-	trial, err := hub.ConnectPort(ctx, far)
-	if err != nil {
+	if err := checkListens(ctx, hub, far); err != nil {
 		return err
 	}
-	trial.Close()
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", local))
 	if err != nil {
 		return err
@@ -81,6 +81,18 @@ func forwardBytes(ctx context.Context, hub *connection.Hub, local uint16, far pr
 		}
 		go pass(ctx, hub, near, far)
 	}
+}
+
+// checkListens makes no connection, since a server such as a debugger takes only one.
+func checkListens(ctx context.Context, hub *connection.Hub, far protocol.PortParams) error {
+	listed, err := client.Call(ctx, hub, protocol.ProcessList, protocol.SessionParams{SessionID: far.SessionID})
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(listed.Processes, func(p protocol.Process) bool { return slices.Contains(p.Ports, far.Port) }) {
+		return fault.NotFound.Errorf("no process of this session listens on port %d", far.Port)
+	}
+	return nil
 }
 
 func pass(ctx context.Context, hub *connection.Hub, near net.Conn, far protocol.PortParams) {
