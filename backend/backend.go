@@ -157,6 +157,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	life := &lifecycle.Lifecycle{
 		MachineID: o.MachineID, MachineName: o.MachineName, Sessions: machine, Store: o.Store, Blobs: o.Blobs, Config: o.Config,
 		Agents: o.Agents, Approvals: approver, Checkouts: folders, Memories: steps.Memory, Summaries: asker, Log: o.Log,
+		Sandboxes:   confiner,
 		Attachments: attached,
 	}
 	published, err := pulls.Open(ctx, pulls.Options{

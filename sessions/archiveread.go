@@ -1,7 +1,6 @@
 package sessions
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -141,27 +140,6 @@ func checked[T any](check func(T) bool, visit func(T) error) func(T) error {
 			return nil
 		}
 		return visit(item)
-	}
-}
-
-// ReadArchive is CheckArchive for one that may be held whole.
-func ReadArchive(data []byte) (Archive, error) {
-	lists := Archive{Entries: []Entry{}, Turns: []Turn{}, Interactions: []Interaction{}, Blobs: map[string][]byte{}}
-	a, err := CheckArchive(bytes.NewReader(data), Visitor{
-		Entry: appendTo(&lists.Entries), Turn: appendTo(&lists.Turns), Interaction: appendTo(&lists.Interactions),
-		Blob: func(id string, data []byte) error {
-			lists.Blobs[id] = data
-			return nil
-		},
-	})
-	a.Entries, a.Turns, a.Interactions, a.Blobs = lists.Entries, lists.Turns, lists.Interactions, lists.Blobs
-	return a, err
-}
-
-func appendTo[T any](list *[]T) func(T) error {
-	return func(item T) error {
-		*list = append(*list, item)
-		return nil
 	}
 }
 

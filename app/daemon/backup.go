@@ -27,7 +27,7 @@ import (
 // leftOut reports whether a path in the home is not to be copied as a file.
 func leftOut(name string) bool {
 	return strings.HasPrefix(path.Base(name), ".partial-") || slices.ContainsFunc([]string{
-		"agents", "worktrees", "snapshots", "sandbox", "blobs/brief", "hub.json", "*.lock", "daemon.log*",
+		"agents", "worktrees", "snapshots/*/scratch", "snapshots/*/checkouts", "sandbox", "blobs/brief", "hub.json", "*.lock", "daemon.log*",
 		logsFile, logsFile + "-*", logsFile + ".format-*", memoryFile, memoryFile + "-*",
 	}, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)
@@ -114,7 +114,23 @@ func copyTo(ctx context.Context, h homedir.Home, dir string) (lost []string, _ e
 	if err := copyTree(ctx, h, "blobs", dir); err != nil {
 		return nil, err
 	}
+	if err := copySnapshotObjects(ctx, h, dir); err != nil {
+		return nil, err
+	}
 	return lacking(homedir.Home(dir), referred), nil
+}
+
+// copySnapshotObjects adds what the copied journals name and the first pass has missed, since that came to the journals last.
+// It looks twice, because packing may replace a file between its listing and its copy.
+func copySnapshotObjects(ctx context.Context, h homedir.Home, dir string) error {
+	// The pattern is well formed.
+	folders, _ := fs.Glob(os.DirFS(dir), "snapshots/*/objects")
+	for _, folder := range slices.Repeat(folders, 2) {
+		if err := copyTree(ctx, h, folder, dir); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // copyTree copies what dir lacks of a path in the home. A link at the top is followed, and a deeper one stays a link.

@@ -36,6 +36,10 @@ func (p *program) Needs() agent.Needs {
 		Hosts: strings.Fields(own.Hosts), Quiet: strings.Fields(own.Quiet),
 		Variables: slices.Concat(p.spareKeys(), slices.Collect(maps.Keys(p.config.Env)), slices.Collect(maps.Keys(p.Env))),
 	}
+	needs.Transcripts = strings.Fields(own.Transcripts)
+	if own.DatabaseVariable != "" {
+		needs.Env = []string{own.DatabaseVariable + "=" + filepath.Join(needs.State, own.Database)}
+	}
 	var texts []string
 	for _, pair := range p.environment() {
 		name, _, _ := strings.Cut(pair, "=")

@@ -46,7 +46,9 @@ func (c *conversation) forkOrBegin(ctx context.Context) error {
 	if c.forks && c.options.Past != nil {
 		data, err := c.options.Past.LastMark(ctx)
 		if at := (mark{}); err == nil && json.Unmarshal(data, &at) == nil && at.MessageID != "" {
-			c.bring(at.Ref)
+			if c.bring(at.Ref) && c.program.Sandbox.IndexesOnResume {
+				c.index(ctx, at.Ref)
+			}
 			// Both adapters know this extension, which was made for JetBrains Air.
 			place := object{"version": 1, "messageId": at.MessageID}
 			err = c.openSession(ctx, methodFork, at.Ref, object{"jetbrains": object{"air": object{"fork": place}}})
@@ -59,6 +61,17 @@ func (c *conversation) forkOrBegin(ctx context.Context) error {
 		}
 	}
 	return c.openSession(ctx, sdk.AgentMethodSessionNew, "", nil)
+}
+
+// index has the agent open and close a conversation that was copied in, so that it can find a message there.
+func (c *conversation) index(ctx context.Context, ref string) {
+	err := c.peer.Call(ctx, sdk.AgentMethodSessionResume, object{"sessionId": ref, "cwd": c.options.Workspace, "mcpServers": []object{}}, nil)
+	if err == nil {
+		err = c.peer.Call(ctx, sdk.AgentMethodSessionClose, object{"sessionId": ref}, nil)
+	}
+	if err != nil {
+		c.options.Log.Warn("the agent could not read a copied conversation", "error", err)
+	}
 }
 
 // catchUp returns what the agent must be told before a prompt. With nothing to tell, its conversation is the branch's.

@@ -9,7 +9,7 @@ import (
 type Sandbox interface {
 	// Open opens a file for reading, by the absolute path that it has inside.
 	Open(path string) (*os.File, error)
-	// Bring copies in a conversation that the agent has had outside, and reports whether there was one.
+	// Bring copies in a conversation that the agent has had outside or in another session, and reports whether there was one.
 	Bring(ref string) bool
 }
 
@@ -34,6 +34,8 @@ type Needs struct {
 	Readable []string
 	// State is the folder with its login and its conversations, in whose place it gets one of its own. It may be empty.
 	State string
+	// Transcripts names the folders in it that hold conversations, and Env has the settings that put more of those there.
+	Transcripts, Env []string
 	// Conversation is a glob for the files of one in that folder, with %s for its id.
 	Conversation string
 	// Continues, unless nil, finds in such a file's first line the id of the conversation that has its beginning.

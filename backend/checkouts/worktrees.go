@@ -62,7 +62,7 @@ func (c *Checkouts) Make(
 			return "", err
 		}
 		w = known
-	} else if w.Worktree, err = source.AddWorktreeAt(ctx, path, branch, base, files.Commit); err != nil {
+	} else if w.Worktree, err = source.AddWorktree(ctx, path, branch, base, files.Commit); err != nil {
 		return "", err
 	}
 	s.Workspace = filepath.Join(w.Path, source.Subfolder)

@@ -32,7 +32,7 @@ import (
 type cell struct {
 	confine *Confine
 	session sessions.Session
-	// key names its private git folder, and project the private home that it shares with its like.
+	// key names its private git folder and transcripts, and project the private home that it shares with its like.
 	key, project string
 	began        time.Time
 	// life ends with the agent. options and host are those that it would have had outside.
@@ -271,5 +271,9 @@ func (c *cell) close() {
 	}
 	if c.gitDir != nil {
 		c.gitDir.close()
+	}
+	if strings.HasPrefix(c.key, passing) {
+		// The next start removes what is left.
+		_ = c.confine.Forget(c.key)
 	}
 }

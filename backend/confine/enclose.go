@@ -18,10 +18,12 @@ const passing = "passing-"
 
 // removeLeftovers removes those that a crash has left.
 func removeLeftovers(home string) {
-	entries, _ := os.ReadDir(gitFolders(home))
-	for _, entry := range entries {
-		if isPassing, _ := filepath.Match(passing+"*", entry.Name()); isPassing {
-			_ = os.RemoveAll(filepath.Join(gitFolders(home), entry.Name()))
+	for _, folder := range []string{gitFolders(home), transcriptFolders(home)} {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if isPassing, _ := filepath.Match(passing+"*", entry.Name()); isPassing {
+				_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
+			}
 		}
 	}
 }

@@ -34,6 +34,7 @@ func (c *cell) environment(given []string) []string {
 	for name, value := range map[string]string{"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "localhost,127.0.0.1,::1"} {
 		env = append(env, name+"="+value, strings.ToLower(name)+"="+value)
 	}
+	env = append(env, c.needs.Env...)
 	path = sandbox.BinFolder + ":" + path
 	// A git that only looks would otherwise write the index, which then has to be copied out.
 	env = append(env, "GIT_OPTIONAL_LOCKS=0")

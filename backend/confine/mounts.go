@@ -33,7 +33,10 @@ func (c *cell) mounts() ([]sandbox.Mount, error) {
 	if c.needs.State != "" {
 		own[c.needs.State] = stateFolder(c.home, c.session.Agent)
 	}
-	var all []sandbox.Mount
+	all, err := c.transcriptMounts()
+	if err != nil {
+		return nil, err
+	}
 	for target, source := range own {
 		if err := os.MkdirAll(source, 0o700); err != nil {
 			return nil, err

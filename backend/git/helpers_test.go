@@ -108,7 +108,7 @@ var everything = Selection{All: true}
 
 func (f fixture) worktree(branch string) (Worktree, fixture) {
 	f.t.Helper()
-	w, err := f.AddWorktree(f.t.Context(), filepath.Join(f.t.TempDir(), "-a wörktree"), branch, "")
+	w, err := f.AddWorktree(f.t.Context(), filepath.Join(f.t.TempDir(), "-a wörktree"), branch, "", "")
 	check(f.t, err)
 	return w, open(f.t, w.Path)
 }

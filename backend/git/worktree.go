@@ -29,13 +29,8 @@ type Worktree struct {
 
 // AddWorktree checks base out at an absolute path, on a new branch. An empty base means this checkout's head.
 // It runs no hook and leaves submodules empty.
-func (r Repo) AddWorktree(ctx context.Context, path, branch, base string) (Worktree, error) {
-	return r.AddWorktreeAt(ctx, path, branch, base, "")
-}
-
-// AddWorktreeAt is AddWorktree for a branch that begins at the commit start, unless that is empty.
-// The base is then only what the branch is compared with and merged into.
-func (r Repo) AddWorktreeAt(ctx context.Context, path, branch, base, start string) (Worktree, error) {
+// Unless start is empty, the branch begins at that commit, and the base is only what it is compared with and merged into.
+func (r Repo) AddWorktree(ctx context.Context, path, branch, base, start string) (Worktree, error) {
 	g := runner{dir: r.Root, fetches: true}
 	if inside, err := os.ReadDir(path); !filepath.IsAbs(path) || len(inside) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Worktree{}, fault.Invalid.Errorf("a worktree cannot go in %s: give the full path of a new or empty folder", path)

@@ -23,7 +23,7 @@ func TestAddWorktreeBeginsAtItsBase(t *testing.T) {
 	} {
 		f.sh("git tag " + branch)
 		path := filepath.Join(resolved(t.TempDir()), "new", "folder")
-		w, err := f.AddWorktree(t.Context(), path, branch, c[0])
+		w, err := f.AddWorktree(t.Context(), path, branch, c[0], "")
 		check(t, err)
 		equal(t, w, Worktree{path, branch, c[1], []string{}})
 		status, err := open(t, path).Status(t.Context())
@@ -35,12 +35,12 @@ func TestAddWorktreeBeginsAtItsBase(t *testing.T) {
 func TestAddWorktreeThatFailsLeavesNothing(t *testing.T) {
 	t.Parallel()
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "w")
-	refused(t, errorOf(unborn(t).AddWorktree(ctx, path, "side", "")), fault.Invalid, "no commit yet")
+	refused(t, errorOf(unborn(t).AddWorktree(ctx, path, "side", "", "")), fault.Invalid, "no commit yet")
 	f := committed(t, "echo 'a.txt filter=broken' > .gitattributes")
-	refused(t, errorOf(f.AddWorktree(ctx, path, "main", "")), fault.Invalid, "already exists")
-	refused(t, errorOf(f.AddWorktree(ctx, f.Root, "side", "")), fault.Invalid, "empty folder")
+	refused(t, errorOf(f.AddWorktree(ctx, path, "main", "", "")), fault.Invalid, "already exists")
+	refused(t, errorOf(f.AddWorktree(ctx, f.Root, "side", "", "")), fault.Invalid, "empty folder")
 	f.sh("git config filter.broken.smudge false; git config filter.broken.required true")
-	refused(t, errorOf(f.AddWorktree(ctx, path, "side", "")), fault.Invalid, "broken")
+	refused(t, errorOf(f.AddWorktree(ctx, path, "side", "", "")), fault.Invalid, "broken")
 	equal(t, []any{f.sh("git branch"), isFolder(path)}, []any{"* main", false})
 }
 

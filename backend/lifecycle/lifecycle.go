@@ -31,8 +31,8 @@ type Memories interface {
 	ForgetSession(ctx context.Context, sessionID string) error
 }
 
-// Summaries is what keeps summaries of sessions.
-type Summaries interface {
+// Keeper is a feature that keeps files of sessions.
+type Keeper interface {
 	Forget(sessionID string) error
 }
 
@@ -49,7 +49,8 @@ type Lifecycle struct {
 	Approvals   *approvals.Approvals
 	Checkouts   *checkouts.Checkouts
 	Memories    Memories
-	Summaries   Summaries
+	Summaries   Keeper
+	Sandboxes   Keeper
 	Attachments *attachments.Store
 	Log         *slog.Logger
 }

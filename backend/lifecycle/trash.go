@@ -128,7 +128,7 @@ func (l *Lifecycle) purgeIf(ctx context.Context, id string, by sessions.Decider,
 		// With the log gone, nothing would lead back to these.
 		ctx = context.WithoutCancel(ctx)
 		l.Checkouts.Forget(ctx, session)
-		return errors.Join(l.Summaries.Forget(id), l.Attachments.Forget(id), l.Memories.ForgetSession(ctx, id))
+		return errors.Join(l.Summaries.Forget(id), l.Sandboxes.Forget(id), l.Attachments.Forget(id), l.Memories.ForgetSession(ctx, id))
 	})
 	// A session with a running turn is neither in the trash nor unused.
 	if errors.Is(err, live.ErrTurnRunning) {

@@ -96,12 +96,37 @@ func TestAConversationGoesOnInASandbox(t *testing.T) {
 		r.model.wantHeard("say-D", "image/")
 		harness.Equal(t, "whether it was retold", r.s.Info().HandedOff, false)
 
+		t.Log("A clone of that clone has it all too.")
+		r.s = r.s.Made("session/clone", r.s.With())
+		r.talk("f", "F")
+		r.wantText("its request", r.model.heard()[len(r.model.heard())-1], "say-a", "say-D", "Look.")
+		harness.Equal(t, "whether that was retold", r.s.Info().HandedOff, false)
+
 		t.Log("Outside again, it lacks nothing that was said inside.")
 		r.s = s
 		s.Do("session/update", harness.Params{"mode": "ask"})
 		r.talk("e", "E")
 		r.model.wantHeard("say-a", "say-B", "say-D")
 	}, "claude", "codex")
+}
+
+func TestASandboxsConversationIsItsOwnUntilItIsPurged(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		first := r.open(harness.Params{"mode": "sandbox"})
+		first.Finish(r.send("Remember tangerine7.", r.shell("echo tangerine7")), sessions.Completed)
+		first.Do("session/close")
+		first.Finish(r.send("What was it?"), sessions.Completed)
+		r.wantText("what it remembers", r.model.heard()[len(r.model.heard())-1], "Remember tangerine7.")
+		harness.Equal(t, "whether it was retold", strings.Contains(strings.Join(first.Texts(), ""), "could not resume"), false)
+
+		r.s = first.Create(r.name, harness.Params{"mode": "sandbox"})
+		r.s.Finish(r.send("Look.", r.shell("grep -rlaD skip 'tanger[i]ne7' ~/.[a-z]* > found.txt; echo done >> found.txt")), sessions.Completed)
+		harness.Equal(t, "what another session finds", r.Shell(r.Workspace, "cat found.txt"), "done\n")
+
+		first.Do("session/delete")
+		first.Do("session/purge")
+		harness.Equal(t, "what a purge leaves", r.Shell(r.Home.Path("sandbox"), "grep -rlaD skip tangerine7 . || true"), "")
+	})
 }
 
 func TestATeamWorksInSandboxes(t *testing.T) {

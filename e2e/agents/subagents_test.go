@@ -95,7 +95,9 @@ func TestQwensSubagentsAskBeforeTheyEditOrFetch(t *testing.T) {
 		var fetched atomic.Bool
 		site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { fetched.Store(true) }))
 		defer site.Close()
-		write := func(name string) reply { return call("write_file", object{"file_path": r.path(name), "content": "new"}) }
+		write := func(name string) reply {
+			return call("write_file", object{"file_path": r.path(name), "content": "new"})
+		}
 		readThenSed := func(request string) reply {
 			if strings.Contains(request, "tangerine") {
 				return r.shell("sed -i s/tangerine/lime/ old.txt")

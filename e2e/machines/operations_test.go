@@ -81,7 +81,8 @@ func TestALiveBackupIsRestoredUnderAHubThatIsAhead(t *testing.T) {
 	h := startHub(t, false)
 	box := h.admit("box")
 	kept, busy := h.createOn(box), h.createOn(box)
-	kept.Run("output 100000\nsay in the backup")
+	kept.Do("session/update", params{"mode": "auto"})
+	kept.Run("output 100000\nwrite kept.txt tangerine\nsay in the backup")
 	blob := kept.Entries(sessions.ToolEntry)[0].Tool.Truncated["output"]
 	box.cli(0, "memory", "on")
 	harness.Get[struct{}](box.Operator, "memory/add", params{"text": "Tabs, never spaces", "layer": "core"})
@@ -120,6 +121,7 @@ func TestALiveBackupIsRestoredUnderAHubThatIsAhead(t *testing.T) {
 	h.level(box, kept)
 	h.level(box, busy)
 	equal(t, "the last reply", kept.Texts()[len(kept.Texts())-1], "in the backup")
+	contains(t, box.cli(0, "changes", kept.ID, "--diff"), "+tangerine")
 	busy.Finish(streaming, sessions.Interrupted)
 	harness.Settled(t, busy)
 	output, err := box.Download(t.Context(), blob)

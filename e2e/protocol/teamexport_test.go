@@ -3,13 +3,14 @@ package protocol
 import (
 	"testing"
 
+	"switchboard/e2e/doubles/loggen"
 	"switchboard/e2e/harness"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
 
 func exported(t *testing.T, s *harness.Session) sessions.Archive {
-	archive, err := sessions.ReadArchive(s.Export("json"))
+	archive, err := loggen.ReadArchive(s.Export("json"))
 	must(t, err)
 	return archive
 }

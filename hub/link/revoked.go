@@ -3,14 +3,12 @@ package link
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
 
 	"switchboard/hub"
 	"switchboard/internal/fault"
-	"switchboard/internal/jsonrpc"
 	"switchboard/internal/setting"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -64,9 +62,7 @@ func (f *Fleet) tellRevoked(ctx context.Context, deviceID string) {
 			continue
 		}
 		all.Go(func() {
-			err := link.Peer.Call(ctx, methodRevoked, revocations{[]string{deviceID}}, nil)
-			// A machine that does not know the call has nothing to end.
-			if refusal, answered := errors.AsType[*jsonrpc.Error](err); err != nil && (!answered || refusal.Code != jsonrpc.CodeMethodNotFound) {
+			if link.Peer.Call(ctx, methodRevoked, revocations{[]string{deviceID}}, nil) != nil {
 				link.Peer.Close()
 			}
 		})

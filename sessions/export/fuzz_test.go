@@ -23,7 +23,7 @@ func FuzzArchive(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		a, err := sessions.ReadArchive(data)
+		a, err := loggen.ReadArchive(data)
 		if fault.KindOf(err) == fault.Invalid {
 			return
 		}

@@ -63,11 +63,7 @@ func revokeCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: lookup.Complete(deviceIDs),
 		RunE: connection.Run(func(ctx context.Context, hub *connection.Hub, args []string) error {
-			list, err := client.Call(ctx, hub, protocol.DeviceList, protocol.None{})
-			if err != nil {
-				return err
-			}
-			device, err := findDevice(list.Devices, args[0])
+			device, err := findDevice(ctx, hub, args[0])
 			if err != nil {
 				return err
 			}
@@ -86,12 +82,16 @@ func revokeCommand() *cobra.Command {
 }
 
 // findDevice wants as much of an id as listings show, or a mistyped name such as "db" could match one.
-func findDevice(devices []protocol.Device, given string) (protocol.Device, error) {
+func findDevice(ctx context.Context, hub *connection.Hub, given string) (protocol.Device, error) {
+	list, err := client.Call(ctx, hub, protocol.DeviceList, protocol.None{})
+	if err != nil {
+		return protocol.Device{}, err
+	}
 	var (
 		match   protocol.Device
 		matches []string
 	)
-	for _, d := range devices {
+	for _, d := range list.Devices {
 		hasID := len(given) >= len(output.ShortID(d.ID)) && strings.Contains(d.ID, strings.ToLower(given))
 		if hasID || strings.EqualFold(d.Name, given) {
 			match = d

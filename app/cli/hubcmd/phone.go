@@ -145,11 +145,7 @@ func testPhoneCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: lookup.Complete(deviceIDs),
 		RunE: connection.Run(func(ctx context.Context, hub *connection.Hub, args []string) error {
-			list, err := client.Call(ctx, hub, protocol.DeviceList, protocol.None{})
-			if err != nil {
-				return err
-			}
-			device, err := findDevice(list.Devices, args[0])
+			device, err := findDevice(ctx, hub, args[0])
 			if err != nil {
 				return err
 			}

@@ -69,8 +69,8 @@ With --from, the first prompt quotes that issue or pull request, and PROMPT may 
 				return err
 			}
 			turn.SessionID = session.ID
+			follow.WarnOfBudget(ctx, hub, session)
 			if detach {
-				follow.WarnOfBudget(ctx, hub, session)
 				if _, err := hub.StartTurn(ctx, turn); err != nil {
 					return err
 				}

@@ -40,9 +40,10 @@ func claude() Preset {
 		Steers:    true, ForksSince: "0.101.0", GoesOnWhenRejected: true, MissesPlanNotes: true,
 		Sandbox: Sandbox{
 			State: ".claude", Login: ".credentials.json", Conversation: "projects/*/%s{.jsonl,/**}", Meta: claudeServers,
-			Settings:  "settings.json CLAUDE.md rules skills commands agents hooks output-styles plugins",
-			Variables: "ANTHROPIC_ CLAUDE_ DISABLE_ MAX_ MCP_ BASH_",
-			Hosts:     "api.anthropic.com platform.claude.com console.anthropic.com", Quiet: "statsig.anthropic.com *.sentry.io *.datadoghq.com",
+			Transcripts: "projects plans file-history todos tasks debug",
+			Settings:    "settings.json CLAUDE.md rules skills commands agents hooks output-styles plugins",
+			Variables:   "ANTHROPIC_ CLAUDE_ DISABLE_ MAX_ MCP_ BASH_",
+			Hosts:       "api.anthropic.com platform.claude.com console.anthropic.com", Quiet: "statsig.anthropic.com *.sentry.io *.datadoghq.com",
 		},
 		Footprint: Footprint{
 			Program: "claude", Settings: []string{".claude", ".claude.json", ".mcp.json"}, Worktrees: ".claude/worktrees",

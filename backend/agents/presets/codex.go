@@ -41,6 +41,8 @@ func codex() Preset {
 		Replaced: map[string]string{"plan": useMode, "rename": useName, "logout": useOwn},
 		Sandbox: Sandbox{
 			State: ".codex", Login: "auth.json", Settings: "config.toml AGENTS.md AGENTS.override.md hooks.json prompts rules",
+			Transcripts:      "sessions databases log memories thread-writer-locks",
+			DatabaseVariable: "CODEX_SQLITE_HOME", Database: "databases", IndexesOnResume: true,
 			Conversation: "sessions/*/*/*/rollout-*-%s.jsonl", Continues: regexp.MustCompile(`"history_base":\{"thread_id":"([^"]+)"`),
 			Variables: "CODEX_ OPENAI_", Hosts: "api.openai.com chatgpt.com auth.openai.com", Quiet: "ab.chatgpt.com", NotAsRoot: true,
 		},

@@ -37,7 +37,8 @@ func copilot() Preset {
 		},
 		Sandbox: Sandbox{
 			State: ".copilot", Login: "config.json", Settings: "settings.json mcp-config.json copilot-instructions.md agents skills hooks",
-			Variables: "COPILOT_", Hosts: "*.githubcopilot.com",
+			Transcripts: "session-state logs",
+			Variables:   "COPILOT_", Hosts: "*.githubcopilot.com",
 		},
 		Footprint: Footprint{Program: "copilot", Settings: []string{".copilot", ".mcp.json"}},
 		Dialect:   Dialect{Call: copilotCall, Subagent: copilotSubagent},

@@ -23,9 +23,10 @@ func gemini() Preset {
 		CautiousMode: "default", RemoveTools: removeGeminiTools, MissesPlanNotes: true, LetRead: letGeminiRead,
 		Sandbox: Sandbox{
 			State: ".gemini", BelowAccount: ".gemini", Login: "oauth_creds.json",
-			Settings:  "settings.json trustedFolders.json GEMINI.md commands extensions skills policies",
-			Variables: "GEMINI_ GOOGLE_GEMINI_ GOOGLE_GENAI_ GOOGLE_API_KEY GOOGLE_CLOUD_PROJECT",
-			Hosts:     "generativelanguage.googleapis.com cloudcode-pa.googleapis.com oauth2.googleapis.com", Quiet: "play.googleapis.com",
+			Transcripts: "tmp history",
+			Settings:    "settings.json trustedFolders.json GEMINI.md commands extensions skills policies",
+			Variables:   "GEMINI_ GOOGLE_GEMINI_ GOOGLE_GENAI_ GOOGLE_API_KEY GOOGLE_CLOUD_PROJECT",
+			Hosts:       "generativelanguage.googleapis.com cloudcode-pa.googleapis.com oauth2.googleapis.com", Quiet: "play.googleapis.com",
 		},
 		Footprint: Footprint{
 			Program: "gemini", Settings: []string{".gemini"}, PlansBelowHome: "tmp",

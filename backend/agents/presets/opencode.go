@@ -38,6 +38,7 @@ func opencode() Preset {
 		RemoveTools: removeOpencodeTools, LetRead: letOpencodeRead, KeepDenials: keepOpencodeDenials,
 		Sandbox: Sandbox{
 			State: ".local/share/opencode", BelowAccount: "opencode", Login: "auth.json",
+			Transcripts: "databases log storage snapshot tool-output plans", DatabaseVariable: "OPENCODE_DB", Database: "databases/opencode.db",
 			Ignores:      ".opencode/.gitignore",
 			Relax:        relaxOpencode,
 			HomeSettings: ".config/opencode/{opencode.json,opencode.jsonc,config.json,AGENTS.md,agent*,command*,plugin*,skill*}",

@@ -32,7 +32,8 @@ func qwen() Preset {
 		AnswersBeforeSubagents: true, GuardSubagents: guardQwenSubagents,
 		Sandbox: Sandbox{
 			State: ".qwen", Login: "oauth_creds.json", Settings: "settings.json trustedFolders.json QWEN.md commands agents skills",
-			Variables: "QWEN_ OPENAI_ DASHSCOPE_", Hosts: "chat.qwen.ai portal.qwen.ai dashscope.aliyuncs.com dashscope-intl.aliyuncs.com",
+			Transcripts: "projects tmp plans todos file-history debug",
+			Variables:   "QWEN_ OPENAI_ DASHSCOPE_", Hosts: "chat.qwen.ai portal.qwen.ai dashscope.aliyuncs.com dashscope-intl.aliyuncs.com",
 			Quiet: "*.rum.aliyuncs.com",
 		},
 		Footprint: Footprint{

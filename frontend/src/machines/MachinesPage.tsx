@@ -120,11 +120,10 @@ function useFacts() {
   const status = useCall("hub/status", {});
   const links = useCall("link/list", {});
   const devices = useCall("device/list", {}, { enabled: admin });
-  // An older hub does not know this one, and the page does without it.
   const phone = useCall("phone/get", {}, { enabled: admin });
-  const error = machines.error ?? status.error ?? links.error ?? devices.error;
+  const error = machines.error ?? status.error ?? links.error ?? devices.error ?? phone.error;
   if (!machines.value || !status.value || !links.value || (admin && !devices.value)) return { error };
-  if (admin && !phone.value && !phone.error) return { error };
+  if (admin && !phone.value) return { error };
   const facts = {
     machines: machines.value.machines,
     network: status.value.network,
