@@ -6,6 +6,18 @@ const items = Array.from({ length: 60 }, (_, at) => `Step ${at + 1} of the work.
 const longPlan = `plan # Rebuild\\n\\n${items.join("\\n\\n")}`;
 
 const settled = (page: Page) => expect(page.locator("button[aria-disabled=true]:visible")).toHaveCount(0);
+
+/** Presses R, and again if the card moved just then and so ignored it. */
+async function openNote(page: Page) {
+  const note = page.getByRole("textbox", { name: "Note for the agent" });
+  await expect(note).toBeHidden();
+  await expect(async () => {
+    await settled(page);
+    if (await note.isHidden()) await page.keyboard.press("r");
+    await expect(note).toBeFocused({ timeout: 1000 });
+  }).toPass();
+}
+
 const waiting = async (daemon: Daemon) => (await daemon.call("interaction/list", {})).total;
 
 test("twenty mixed requests take at most 30 keys besides what is typed", async ({ page, daemon, open }) => {
@@ -103,11 +115,9 @@ test("Ctrl J gives a session's cards the keys, and the composer gets them back",
   await inspect(page, "card-keys");
   await page.keyboard.press("a");
   await expect(card(page, "Run this command?")).toHaveCount(1);
-  await settled(page);
-  await page.keyboard.press("r");
+  await openNote(page);
   await page.keyboard.press("Escape");
-  await settled(page);
-  await page.keyboard.press("r");
+  await openNote(page);
   await sendNote(page, "not this");
   await expect(transcript(page)).toContainText("rejected by you");
   await expect(transcript(page)).toContainText("approved by you");
