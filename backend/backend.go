@@ -151,7 +151,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		return nil, err
 	}
 	commands := &checkouts.Commands{
-		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown, WatchMerge: confiner.ExpectMerge, Recipients: recipients,
+		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown, Recipients: recipients,
 		Checkouts: folders, Sessions: machine, CheckByHand: approver.CheckByHand, Answer: asker.Answer, Prompt: queue.Start,
 	}
 	life := &lifecycle.Lifecycle{
@@ -197,6 +197,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	if err := endLeftovers(ctx, o.Store, o.Log); err != nil {
 		return nil, err
 	}
+	b.Confine.Recover()
 	if err := b.Attachments.RemoveLeftovers(ctx, o.Store); err != nil {
 		o.Log.Warn("the attached files of a session that is gone were not removed", "error", err)
 	}

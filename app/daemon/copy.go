@@ -10,6 +10,7 @@ import (
 	"switchboard/backend/rules"
 	"switchboard/hub/link"
 	"switchboard/hub/network"
+	"switchboard/hub/phone"
 	"switchboard/hub/push"
 	"switchboard/internal/durable"
 	"switchboard/sessions/blobs"
@@ -27,7 +28,8 @@ type Copied struct {
 	Machines int `json:"machines"`
 }
 
-// CopyStore fills an unused PostgreSQL database from the home, which it leaves as it is. No daemon may run on either.
+// CopyStore fills an unused PostgreSQL database from the home, and then turns the home's listeners off, since its credentials
+// would not follow the team hub's revocations. No daemon may run on either.
 func CopyStore(ctx context.Context, h homedir.Home, url string) (copied Copied, err error) {
 	postgres, err := store.NewPostgres(url)
 	if err != nil {
@@ -57,10 +59,17 @@ func CopyStore(ctx context.Context, h homedir.Home, url string) (copied Copied, 
 	}
 	defer func() { err = errors.Join(err, to.Close()) }()
 	// Without the machine's id, the team hub takes a new one, so that this machine can join it.
-	return copied, to.CopyFrom(ctx, from, store.Cargo{
+	err = to.CopyFrom(ctx, from, store.Cargo{
 		Settings: []string{rules.Setting, network.ChosenSetting, network.PortSetting, push.KeysSetting, push.DevicesSetting},
 		From:     durable.Folder(h), Paths: []string{blobs.Folder, link.AsideFolder, network.CertificateFile},
 	})
+	if err != nil {
+		return copied, err
+	}
+	if err := errors.Join(network.TurnOffAtRest(ctx, from), from.SetSetting(phone.Setting, "")); err != nil {
+		return copied, fmt.Errorf("the hub was copied, but this one may still listen: run `switchboard listen --off` here: %w", err)
+	}
+	return copied, nil
 }
 
 func count(ctx context.Context, logs *store.Store) (c Copied, _ error) {

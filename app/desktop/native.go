@@ -76,7 +76,13 @@ func (n *Native) PickFolder(start string) (string, error) {
 }
 
 // OpenLink opens an http or https link in the user's browser.
-func (n *Native) OpenLink(link string) error { return launch.Browser(link) }
+func (n *Native) OpenLink(link string) error {
+	link, err := n.previews.server.Conceal(link)
+	if err != nil {
+		return err
+	}
+	return launch.Browser(link)
+}
 
 // OpenInEditor opens a file of this computer in the user's editor, which only the login shell's PATH may have.
 func (n *Native) OpenInEditor(path string) error {

@@ -32,7 +32,7 @@ func (p *program) Needs() agent.Needs {
 	own := p.Sandbox
 	needs := agent.Needs{
 		State: p.stateFolder(), Conversation: own.Conversation, Readable: p.programFiles(),
-		NotAsRoot: own.NotAsRoot, Ignores: own.Ignores, Continues: own.Continues,
+		NotAsRoot: own.NotAsRoot, Ignores: own.Ignores, Continues: own.Continues, TurnEnd: own.TurnEnd,
 		Hosts: strings.Fields(own.Hosts), Quiet: strings.Fields(own.Quiet),
 		Variables: slices.Concat(p.spareKeys(), slices.Collect(maps.Keys(p.config.Env)), slices.Collect(maps.Keys(p.Env))),
 	}
@@ -144,8 +144,8 @@ func (c *Catalog) LoginIn(name, folder string) (_ *exec.Cmd, file string, _ erro
 }
 
 // bring gives an agent in a sandbox a conversation that it has had outside, and reports whether there was one.
-func (c *conversation) bring(ref string) bool {
-	return c.options.Sandbox != nil && c.options.Sandbox.Bring(ref)
+func (c *conversation) bring(ref, lastReply string) bool {
+	return c.options.Sandbox != nil && c.options.Sandbox.Bring(ref, lastReply)
 }
 
 // openOwn opens an ordinary file by the path under which the agent knows it.

@@ -107,7 +107,7 @@ func (c *conversation) resumeOrBegin(ctx context.Context, resume string) error {
 		return c.forkOrBegin(ctx)
 	}
 	// A conversation from outside a sandbox goes on in a fork, so that the original is never taken for the later one.
-	if c.forks && c.bring(ref) {
+	if c.forks && c.bring(ref, "") {
 		err := c.openSession(ctx, methodFork, ref, nil)
 		if refusalIn(err) == nil {
 			c.locked(func() { c.untold = false })

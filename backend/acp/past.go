@@ -46,7 +46,7 @@ func (c *conversation) forkOrBegin(ctx context.Context) error {
 	if c.forks && c.options.Past != nil {
 		data, err := c.options.Past.LastMark(ctx)
 		if at := (mark{}); err == nil && json.Unmarshal(data, &at) == nil && at.MessageID != "" {
-			if c.bring(at.Ref) && c.program.Sandbox.IndexesOnResume {
+			if c.bring(at.Ref, at.MessageID) && c.program.Sandbox.IndexesOnResume {
 				c.index(ctx, at.Ref)
 			}
 			// Both adapters know this extension, which was made for JetBrains Air.

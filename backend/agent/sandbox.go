@@ -10,7 +10,8 @@ type Sandbox interface {
 	// Open opens a file for reading, by the absolute path that it has inside.
 	Open(path string) (*os.File, error)
 	// Bring copies in a conversation that the agent has had outside or in another session, and reports whether there was one.
-	Bring(ref string) bool
+	// Given the id of a reply, it copies nothing that came after that reply's turn.
+	Bring(ref, lastReply string) bool
 }
 
 // Containment is what a sandbox makes of a request.
@@ -34,12 +35,13 @@ type Needs struct {
 	Readable []string
 	// State is the folder with its login and its conversations, in whose place it gets one of its own. It may be empty.
 	State string
-	// Transcripts names the folders in it that hold conversations, and Env has the settings that put more of those there.
+	// Transcripts names the folders and .jsonl files in it that hold conversations, and Env has the settings that put more of those there.
 	Transcripts, Env []string
 	// Conversation is a glob for the files of one in that folder, with %s for its id.
 	Conversation string
-	// Continues, unless nil, finds in such a file's first line the id of the conversation that has its beginning.
-	Continues *regexp.Regexp
+	// Continues, unless nil, finds in such a file's first line the id of the conversation that has its beginning, and
+	// how many bytes that is. TurnEnd, unless nil, matches the line that follows a turn's reply and ends the turn.
+	Continues, TurnEnd *regexp.Regexp
 	// Variables names those of the daemon's that it keeps.
 	Variables []string
 	// Hosts are those of its model, each with its port. Quiet are those that it only reports to, which are refused unasked.

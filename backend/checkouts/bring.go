@@ -7,6 +7,7 @@ import (
 	"switchboard/backend/authorship"
 	"switchboard/backend/git"
 	"switchboard/backend/snapshots"
+	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -30,6 +31,9 @@ func (c *Checkouts) FilesFor(ctx context.Context, actor sessions.Actor, created 
 	source := head.Session
 	if err != nil || source.MachineID != c.machineID || source.Origin() != created.Origin() {
 		return Files{}, fault.Invalid.Errorf("files can be brought along only within one workspace on one machine")
+	}
+	if source.Worktree != nil && workspace.CheckPresent(source) != nil {
+		return c.filesOfGone(ctx, actor, source, from.EntryID)
 	}
 	t, err := c.track(ctx, actor, source)
 	if err != nil {

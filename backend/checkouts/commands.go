@@ -28,8 +28,6 @@ type Commands struct {
 	CheckIdle func(sessionID string) error
 	// TearDown readies a worktree for its removal. seen is the command that the actor approves.
 	TearDown func(ctx context.Context, actor sessions.Actor, t Teardown, seen string) error
-	// WatchMerge is told what a merge brings to the checkout of its base.
-	WatchMerge git.MergeWatcher
 	// Recipients says whose agent is given comments and conflicts.
 	Recipients handover.Recipients
 	// Answer puts a side question to a session's agent.

@@ -117,7 +117,7 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 		if err := checkMergeable(status, base); err != nil {
 			return err
 		}
-		result.Conflicts, err = s.repo.Merge(ctx, s.head.Branch, base, c.WatchMerge)
+		result.Conflicts, err = s.repo.Merge(ctx, s.head.Branch, base)
 		if errors.Is(err, git.ErrNothingToMerge) {
 			result.UpToDate = true
 			return nil

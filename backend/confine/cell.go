@@ -46,7 +46,7 @@ type cell struct {
 
 	// home and userHome are the real paths of Switchboard's and the user's, and top that of the folder that can be written.
 	home, userHome, top string
-	// repo and gitDir are nil outside a repository, and gitDir also where nothing can be mounted.
+	// repo and gitDir are nil outside a repository, and gitDir and staging also where nothing can be mounted.
 	repo   *git.Repo
 	layout git.Layout
 	// modules is the real folder for submodules' repositories, if the sandbox may fill it.
@@ -54,6 +54,7 @@ type cell struct {
 	// earlier returns the settings files that other repositories in the folder had at first, by their paths.
 	earlier func() map[string][]byte
 	gitDir  *gitDir
+	staging *staging
 	guard   *guard
 	network *network
 	spec    sandbox.Spec
@@ -159,7 +160,8 @@ func (c *cell) openRepository(ctx context.Context) error {
 	c.repo = &repo
 	c.top = repo.Root
 	if sandbox.Mounting {
-		c.gitDir, err = newGitDir(repo, c.layout, gitFolders(c.home), c.key)
+		c.staging = c.confine.stagings.hold(repo, c.layout)
+		c.gitDir, err = newGitDir(repo, c.layout, c.staging, gitFolders(c.home), c.key)
 	}
 	return err
 }
@@ -220,7 +222,7 @@ func (c *cell) settle() {
 	}
 	for _, moved := range c.guard.sweep() {
 		c.tell("The sandbox does not let an agent add settings that would later run outside it, so a new file was renamed to " +
-			moved + ". If it is yours, close the session and rename it back.")
+			moved + ". If it is yours, rename it back and stage it with git add, or close the session first.")
 	}
 }
 
@@ -265,12 +267,17 @@ func (c *cell) close() {
 	c.end()
 	c.network.wait()
 	if c.guard != nil {
+		c.awaitSurvey()
 		c.settle()
 		c.disarm()
 		c.guard.release()
+		c.dropRecord()
 	}
 	if c.gitDir != nil {
 		c.gitDir.close()
+	}
+	if c.staging != nil {
+		c.confine.stagings.release(c.staging)
 	}
 	if strings.HasPrefix(c.key, passing) {
 		// The next start removes what is left.

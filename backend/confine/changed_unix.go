@@ -15,3 +15,10 @@ func changedSince(path string, since time.Time) bool {
 	var stat unix.Stat_t
 	return unix.Lstat(path, &stat) == nil && time.Unix(stat.Ctim.Unix()).After(since.Add(-tick))
 }
+
+// inodeOf returns 0 if there is no such file.
+func inodeOf(path string) uint64 {
+	var stat unix.Stat_t
+	_ = unix.Lstat(path, &stat)
+	return stat.Ino
+}

@@ -44,7 +44,7 @@ type Confine struct {
 	options      Options
 	passed       atomic.Bool
 	placeholders placeholders
-	merges       merges
+	stagings     stagings
 
 	mu sync.Mutex
 	// cells has the sandbox of each session whose agent is in one now.

@@ -21,7 +21,8 @@ import (
 // their logs are the real ones, and the head, the index and their like are copied to and fro.
 type gitDir struct {
 	git.Layout
-	repo git.Repo
+	repo    git.Repo
+	staging *staging
 	// private is that folder. Beside it lie a copy of packed-refs, and one of the hooks that Husky writes.
 	private, packed, hooks string
 	// own leads from the repository's folder to the checkout's part of it.
@@ -46,9 +47,11 @@ var (
 )
 
 // newGitDir makes the folder. The caller must call close, also if it fails.
-func newGitDir(repo git.Repo, layout git.Layout, parent, key string) (*gitDir, error) {
+func newGitDir(repo git.Repo, layout git.Layout, staging *staging, parent, key string) (*gitDir, error) {
 	private := filepath.Join(parent, key)
-	g := &gitDir{Layout: layout, repo: repo, private: private, packed: private + ".packed-refs", hooks: private + ".hooks"}
+	g := &gitDir{Layout: layout, repo: repo, staging: staging, private: private}
+	g.packed = private + ".packed-refs"
+	g.hooks = private + ".hooks"
 	g.seen = map[string]versions{}
 	g.shown = map[string]fs.FileInfo{}
 	var err error

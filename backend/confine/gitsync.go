@@ -74,6 +74,10 @@ func (g *gitDir) syncFile(name string) error {
 	isEssential := slices.Contains([]string{"HEAD", "index"}, filepath.Base(name))
 	changedInside := known && !isSameVersion(now.inside, last.inside)
 	changedOutside := known && !isSameVersion(now.outside, last.outside)
+	if changedInside && filepath.Base(name) == "index" {
+		done := g.staging.carry()
+		defer done()
+	}
 	if changedInside && changedOutside && filepath.Base(name) == "index" && now.inside != nil {
 		if err := g.mergeIndex(name); err != nil {
 			return err

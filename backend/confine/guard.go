@@ -15,14 +15,14 @@ import (
 
 // guard keeps a sandbox from writing the files of a workspace that programs outside obey by themselves.
 // One that exists is read-only. A folder that does not is stood in for by an empty one. No file can be stood in for
-// without breaking its reader, so one that appears is renamed, unless the operator's merge brought it.
+// without breaking its reader, so one that appears is renamed, unless the operator's git has staged it.
 type guard struct {
 	paths  []string
 	mounts []sandbox.Mount
 	// release gives the empty folders up.
 	release func()
-	// isMerged reports whether what is at a path is as the operator's merge left it.
-	isMerged func(path string) bool
+	// staging is nil outside a repository.
+	staging *staging
 
 	mu sync.Mutex
 	// watched has the paths that no mount protects, each with what it links to, or "" if it is absent.
@@ -48,7 +48,7 @@ func (c *cell) guardedPaths() []string {
 
 func (c *cell) newGuard() (*guard, error) {
 	g := &guard{paths: c.guardedPaths(), watched: map[string]string{}, standIns: map[string]*os.File{}}
-	g.isMerged = func(path string) bool { return c.confine.merges.brought(path, c.began) }
+	g.staging = c.staging
 	var held []string
 	g.release = func() {
 		for _, folder := range g.standIns {
@@ -138,7 +138,7 @@ func (g *guard) sweep() (moved []string) {
 	defer g.mu.Unlock()
 	for path := range g.watched {
 		info, err := os.Lstat(path)
-		if err != nil || g.isAsItWas(path, info) || g.isMerged(path) {
+		if err != nil || g.isAsItWas(path, info) || g.staging != nil && g.staging.isOperators(path) {
 			continue
 		}
 		aside := asideName(path)

@@ -166,6 +166,9 @@ func (c *cell) clearWays() error {
 		if outer.Access != sandbox.Writable || !sandbox.Within(filepath.Join(c.home, "sandbox"), outer.Source) {
 			continue
 		}
+		if info, err := os.Lstat(outer.Source); err == nil && info.Mode().IsRegular() {
+			continue
+		}
 		root, err := os.OpenRoot(outer.Source)
 		if err != nil {
 			return err

@@ -31,9 +31,18 @@ func (c *cell) survey() {
 				files[filepath.Join(repository, name)] = readSmall(filepath.Join(repository, name))
 			}
 		})
+		if err := c.keepRecord(files); err != nil {
+			c.confine.options.Log.Warn("a sandbox will not be checked after a crash", "session", c.session.ID, "error", err)
+		}
 		return files
 	})
 	go c.earlier()
+}
+
+func (c *cell) awaitSurvey() {
+	if c.earlier != nil {
+		c.earlier()
+	}
 }
 
 var settingsFiles = []string{"config", "config.worktree"}

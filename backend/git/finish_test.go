@@ -177,7 +177,7 @@ func TestMerge(t *testing.T) {
 			f.sh(c.script)
 			state := func() []any { return []any{f.disk(), side.disk(), f.sh("git for-each-ref; git ls-files -sv")} }
 			before := state()
-			conflicts, err := side.Merge(t.Context(), "side", "main", nil)
+			conflicts, err := side.Merge(t.Context(), "side", "main")
 			if c.refusal != "" {
 				refused(t, err, fault.Invalid, c.refusal)
 			} else {
@@ -211,5 +211,5 @@ func TestMergeSaysWhenThereIsNothingToMerge(t *testing.T) {
 	t.Parallel()
 	f := committed(t, "")
 	_, side := f.worktree("side")
-	equal(t, errorOf(side.Merge(t.Context(), "side", "main", nil)), ErrNothingToMerge)
+	equal(t, errorOf(side.Merge(t.Context(), "side", "main")), ErrNothingToMerge)
 }

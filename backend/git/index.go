@@ -52,6 +52,9 @@ func (g runner) entries(ctx context.Context, folder string) ([]Entry, error) {
 	return all, nil
 }
 
+// Entries lists the index.
+func (r Repo) Entries(ctx context.Context) ([]Entry, error) { return r.git().entries(ctx, ".") }
+
 // Staged returns the paths at which the index differs from the head, which is the old side.
 func (r Repo) Staged(ctx context.Context) ([]Row, error) {
 	out, err := r.git().line(ctx, "diff", "--cached", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=none")

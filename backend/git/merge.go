@@ -14,13 +14,10 @@ import (
 // ErrNothingToMerge is what Merge returns if the base has all the branch's commits already.
 var ErrNothingToMerge = errors.New("there is nothing to merge")
 
-// MergeWatcher is told what a merge is about to change in the checkout at a real path, and then whether it did.
-type MergeWatcher func(checkout string, changes []Row) (done func(merged bool))
-
 // Merge merges the commits of one local branch into another, by a fast-forward where it can, and runs no hook. If they
 // conflict, it changes nothing and returns the paths. A checkout of the base moves along and keeps its uncommitted
-// work; if any of that is in the way, ignored files included, Merge fails and changes nothing. The watcher may be nil.
-func (r Repo) Merge(ctx context.Context, branch, base string, watch MergeWatcher) (conflicts []string, err error) {
+// work; if any of that is in the way, ignored files included, Merge fails and changes nothing.
+func (r Repo) Merge(ctx context.Context, branch, base string) (conflicts []string, err error) {
 	g := runner{dir: r.Root, fetches: true}
 	if branch == base {
 		return nil, fault.Invalid.Errorf("%s cannot be merged into itself: choose another base", branch)
@@ -57,7 +54,7 @@ func (r Repo) Merge(ctx context.Context, branch, base string, watch MergeWatcher
 			return conflicts, nil
 		}
 	}
-	return []string{}, r.advance(ctx, base, ours, result, watch)
+	return []string{}, r.advance(ctx, base, ours, result)
 }
 
 // mergeCommit merges in the object store alone.
@@ -84,7 +81,7 @@ func (g runner) mergeCommit(ctx context.Context, ours, theirs, message string) (
 }
 
 // advance moves a branch forward only, so a commit that it gained in the meantime makes this fail.
-func (r Repo) advance(ctx context.Context, branch, from, commit string, watch MergeWatcher) (err error) {
+func (r Repo) advance(ctx context.Context, branch, from, commit string) error {
 	all, err := r.checkouts(ctx)
 	if err != nil {
 		return err
@@ -102,15 +99,6 @@ func (r Repo) advance(ctx context.Context, branch, from, commit string, watch Me
 	// Without its link, git would act on a repository further up.
 	if _, err := os.Lstat(filepath.Join(there.dir, ".git")); err != nil && i > 0 {
 		return fault.Invalid.Errorf("%s is checked out in %s, which is gone or broken: run git worktree prune or git worktree repair", branch, there.dir)
-	}
-	if watch != nil {
-		var changes []Row
-		changes, err = r.Objects().Rows(ctx, from, commit)
-		if err != nil {
-			return err
-		}
-		done := watch(resolved(there.dir), changes)
-		defer func() { done(err == nil) }()
 	}
 	_, err = there.line(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit)
 	if f, ok := errors.AsType[*failure](err); ok {

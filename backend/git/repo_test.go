@@ -93,7 +93,7 @@ func TestNamesAreNeverOptions(t *testing.T) {
 	f, ctx, path := committed(t, ""), t.Context(), filepath.Join(t.TempDir(), "w")
 	for _, name := range []string{"--force", "-b", "a b", "a..b", "@{-1}", "HEAD", "", "a\x00b", "*"} {
 		refused(t, errorOf(f.AddWorktree(ctx, path, name, "", "")), fault.Invalid, "does not accept the name")
-		refused(t, errorOf(f.Merge(ctx, name, "main", nil)), fault.Invalid, "does not accept the name")
+		refused(t, errorOf(f.Merge(ctx, name, "main")), fault.Invalid, "does not accept the name")
 	}
 	refused(t, errorOf(f.AddWorktree(ctx, path, "side", "--detach", "")), fault.NotFound, "another base")
 }

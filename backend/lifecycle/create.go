@@ -118,18 +118,18 @@ func (l *Lifecycle) Begin(ctx context.Context, actor sessions.Actor, b Beginning
 
 // addWorktree moves a new session to a worktree if it is to have one, and returns the command that sets that up, if any.
 func (l *Lifecycle) addWorktree(ctx context.Context, actor sessions.Actor, created *sessions.Session, b Beginning) (string, error) {
-	if b.Replaces != nil && b.Worktree.Base == "" && b.Files == nil {
-		base, files := l.Checkouts.InPlaceOf(ctx, actor, *created, *b.Replaces)
-		return l.Checkouts.Make(ctx, actor, created, base, b.Topic, files)
+	base := b.Worktree.Base
+	var files checkouts.Files
+	if b.Replaces != nil && base == "" {
+		base, files = l.Checkouts.InPlaceOf(ctx, actor, *created, *b.Replaces)
 	}
-	if !b.Worktree.Worktree {
+	if !b.Worktree.Worktree && b.Replaces == nil {
 		if b.Worktree.Base != "" || b.Files != nil {
 			return "", fault.Invalid.Errorf("base and files need worktree")
 		}
 		l.Checkouts.Inherit(ctx, *created)
 		return "", nil
 	}
-	var files checkouts.Files
 	if b.Files != nil {
 		found, err := l.Checkouts.FilesFor(ctx, actor, *created, *b.Files)
 		if err != nil {
@@ -137,7 +137,7 @@ func (l *Lifecycle) addWorktree(ctx context.Context, actor sessions.Actor, creat
 		}
 		files = found
 	}
-	return l.Checkouts.Make(ctx, actor, created, b.Worktree.Base, b.Topic, files)
+	return l.Checkouts.Make(ctx, actor, created, base, b.Topic, files)
 }
 
 func (l *Lifecycle) resumeLast(ctx context.Context, actor sessions.Actor, p protocol.CreateParams) (protocol.SessionResult, error) {

@@ -14,6 +14,9 @@ import (
 
 const continuePrompt = "Your last turn was cut short. Check how far it got, and continue."
 
+// notRefused is needed because some agents record a request that was withdrawn as one that the user has rejected.
+const notRefused = " If a call or a question was still waiting, nobody has refused it, so make it again."
+
 // Resume continues each turn of an agent's that a limit or a login stopped, and then its held prompts.
 func (t *Turns) Resume(ctx context.Context, actor sessions.Actor, p protocol.ResumeParams) (protocol.CountResult, error) {
 	var result protocol.CountResult
@@ -44,11 +47,14 @@ func (t *Turns) Resume(ctx context.Context, actor sessions.Actor, p protocol.Res
 }
 
 // Continue takes up a turn that failed or was interrupted, and then the session's held prompts.
-func (t *Turns) Continue(ctx context.Context, _ sessions.Actor, p protocol.ContinueParams) (protocol.TurnResult, error) {
+func (t *Turns) Continue(ctx context.Context, actor sessions.Actor, p protocol.ContinueParams) (protocol.TurnResult, error) {
 	var result protocol.TurnResult
 	err := t.options.Sessions.Change(p.SessionID, func(s *live.Session) (err error) {
 		if err := s.State().Session.CheckNotTrashed(); err != nil {
 			return err
+		}
+		if actor.Device != sessions.System().Device && t.isRunsToContinue(s, p.TurnID) {
+			return fault.Invalid.Errorf("this turn was a step of a team run: try it again from the run, or send the member a new prompt")
 		}
 		if err := t.takeUp(ctx, s, p.TurnID); err != nil {
 			return err
@@ -58,6 +64,19 @@ func (t *Turns) Continue(ctx context.Context, _ sessions.Actor, p protocol.Conti
 		return err
 	})
 	return result, err
+}
+
+// isRunsToContinue reports whether a turn is a member's step whose sequel no run would follow. A run waits for a held one.
+func (t *Turns) isRunsToContinue(s *live.Session, turnID string) bool {
+	session := s.State().Session
+	if session.Member == nil || session.Hold != nil && session.Hold.TurnID == turnID {
+		return false
+	}
+	if _, err := s.Turn(t.ContinuingID(turnID)); err == nil {
+		return false
+	}
+	turn, err := s.Turn(turnID)
+	return err == nil && !turn.OutsideRun && !turn.ByAgent
 }
 
 // ContinuingID returns the id of the turn that would continue another.
@@ -100,6 +119,9 @@ func (t *Turns) sequelTo(ctx context.Context, stopped sessions.Turn) (none sessi
 	next := sessions.Turn{ID: t.ContinuingID(stopped.ID), Continues: stopped.ID, Options: stopped.Options, OutsideRun: stopped.OutsideRun}
 	if begun {
 		next.Text = continuePrompt
+		if stopped.Status == sessions.Interrupted {
+			next.Text += notRefused
+		}
 		next.Unremembered = true
 	} else {
 		next.Text = stopped.Text

@@ -59,7 +59,7 @@ func CheckPresent(s sessions.Session) error {
 	switch {
 	case err != nil && s.Worktree != nil:
 		return fault.NotFound.Errorf("the session's folder is gone, because its worktree was removed: " +
-			"clone the session to go on in a new worktree")
+			"clone the session to go on in a new worktree, and bring its files along to get its uncommitted work back")
 	case err != nil:
 		return fault.NotFound.Errorf("the session's folder is gone from %s: move it back, or clone the session into another", s.Workspace)
 	case real != s.Workspace:

@@ -129,6 +129,27 @@ func TestASandboxsConversationIsItsOwnUntilItIsPurged(t *testing.T) {
 	})
 }
 
+func TestAForkInASandboxHasNothingFromAfterItsPoint(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		parent := r.open(harness.Params{"mode": "sandbox", "name": "Parent"})
+		r.talk("a", "A")
+		r.talk("b", "B")
+		r.talk("quince8", "Q", r.shell("echo quince8"))
+		r.goTo("quince8")
+		r.talk("c", "C")
+		r.talk("quince9", "Q")
+		for before, context := range map[string]string{"b": "a A d", "quince9": "a A b B c C d"} {
+			r.s = parent.Made("session/fork", parent.With(harness.Params{"entryId": parent.Node("say-" + before)}))
+			r.talk("d", "D")
+			r.wantContext(false, context)
+		}
+		parent.Do("session/delete")
+		parent.Do("session/purge")
+		harness.Equal(t, "what a purge leaves", r.Shell(r.Home.Path("sandbox"), "grep -rlaD skip quince . || true"), "")
+		harness.Equal(t, "the titles that sandboxes share", r.Shell(r.Home.Path("sandbox"), "cat agents/*/session_index.jsonl 2>/dev/null || true"), "")
+	}, "claude", "codex")
+}
+
 func TestATeamWorksInSandboxes(t *testing.T) {
 	c := newCrew(t)
 	c.Put("project/.switchboard/agents.json",

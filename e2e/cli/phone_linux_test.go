@@ -76,12 +76,20 @@ func TestTailscaleIsSetUpStepByStepAndLeavesOtherEntriesAlone(t *testing.T) {
 	harness.Refused(t, through.Try("preview/open", harness.Params{"sessionId": "any", "port": 3000}, nil), fault.Unsupported, "another machine")
 	through.Close()
 
+	served := target("8443")
 	u.ok("stop")
+	harness.Equal(t, "what Tailscale serves after a stop", []string{target("443"), target("8443")}, []string{"http://127.0.0.1:3000", ""})
 	// If this fails, another program has taken the port, which does as well.
-	squatter, err := net.Listen("tcp", strings.TrimPrefix(target("8443"), "http://"))
+	squatter, err := net.Listen("tcp", strings.TrimPrefix(served, "http://"))
 	if err == nil {
 		defer squatter.Close()
 	}
+	u.Put("tailscale-443", "")
+	u.Put("tailscale-state", "NeedsLogin")
+	wantContains(t, u.ok("phone"), "tailscale up")
+	u.Put("tailscale-state", "Running")
+	harness.Eventually(t, "the entry to be back", func() bool { return !strings.Contains(u.ok("phone"), "tailscale up") })
+	u.Put("tailscale-443", "http://127.0.0.1:3000")
 	link = u.ok("phone", "link")
 	scan(t, http.DefaultClient, target("8443"), link)
 	wantContains(t, u.ok("status"), "https://laptop.tail1234.ts.net:8443")

@@ -203,7 +203,8 @@ func TestAHubThatCannotOpenTheRememberedListenerDoesNotKeepTheLock(t *testing.T)
 
 func TestACopiedHubKeepsItsMachinesAndItsOwnSessionsComeBackWithAJoin(t *testing.T) {
 	c := newCluster(t)
-	old := harness.NewMachine(t, "").Start("--name", "laptop", "--listen", c.front)
+	old := harness.NewMachine(t, "").Start("--name", "laptop")
+	say(old, "listen", c.front)
 	remote := admit(t, old.Connect(), "desk")
 	box := join(harness.NewMachine(t, "").Start("--name", "box"), old.Connect())
 	o := harness.NewOperator(t, remote.Locate, old.Workspace)
@@ -235,6 +236,7 @@ func TestACopiedHubKeepsItsMachinesAndItsOwnSessionsComeBackWithAJoin(t *testing
 	harness.Refused(t, own.Try("turn/start", own.With(harness.Params{"text": "say again"}), nil), fault.MachineOffline, "laptop")
 
 	join(old.Start(), active.Connect())
+	harness.Equal(t, "where the old hub listens", harness.Get[protocol.StatusResult](old.Connect(), "hub/status", nil).Network.Listen, "")
 	harness.Equal(t, "the reply", own.Run("say again"), "again")
 	for _, m := range harness.Get[protocol.MachinesResult](own.Operator, "machine/list", nil).Machines {
 		harness.Equal(t, "the notice of "+m.Name, m.Notice, "")

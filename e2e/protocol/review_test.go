@@ -294,3 +294,25 @@ func TestAGatesByProductsAreNobodysWorkAndAFinishedRunBarsNoRewind(t *testing.T)
 	s.Do("session/navigate", params{"entryId": s.Node("write own.txt own"), "files": true})
 	equal(t, "after a rewind beside them", []bool{m.Exists("own.txt"), m.Exists("b.txt")}, []bool{false, true})
 }
+
+func TestTheWorkOfAWorktreeThatIsGoneComesBackFromItsSnapshots(t *testing.T) {
+	m, o := inRepository(t, "")
+	for name, lose := range map[string]func(path string){
+		"lost":    func(path string) { must(t, os.RemoveAll(path)) },
+		"removed": func(path string) { harness.Get[struct{}](o, "worktree/remove", params{"path": path, "force": true}) },
+	} {
+		s := o.Create("scripted", params{"worktree": true})
+		s.Run("write first.txt one")
+		s.Run("write second.txt two")
+		was := s.Info().Worktree
+		s.Do("session/close")
+		lose(was.Path)
+
+		clone := o.Made("session/clone", s.With(params{"worktree": true, "files": true}))
+		equal(t, name+": the clone's changes", changed(clone, "changes/list"), []string{"added first.txt", "added second.txt"})
+		equal(t, name+": its files", m.Shell(clone.Info().Workspace, "cat first.txt second.txt | tr -d '\\n'"), "onetwo")
+		equal(t, name+": its base", clone.Info().Worktree.Base, was.Base)
+		fork := o.Made("session/fork", s.With(params{"worktree": true, "files": true, "entryId": s.Node("write second.txt two")}))
+		equal(t, name+": the fork's changes", changed(fork, "changes/list"), []string{"added first.txt"})
+	}
+}

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"bytes"
 	"net"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,6 +93,55 @@ func TestSettingsThatTheOperatorMergesStayUntilTheAgentChangesThem(t *testing.T)
 	s.Do("session/close")
 	harness.Equal(t, "the settings that stay", r.Shell(r.Workspace, "grep -s . .mcp.json .claude.json opencode.json opencode.jsonc || true"),
 		".mcp.json:mine\nopencode.jsonc:mine")
+}
+
+func TestSettingsThatTheOperatorPullsOrStagesStay(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, `git switch -qc ahead; echo mine > .mcp.json; git add .; git commit -qm Servers; git push -q origin ahead
+		git switch -q -; git branch -qD ahead`)
+	s := r.o.Create("scripted")
+	run(s, "true")
+	r.Shell(r.Workspace, "git pull -q origin ahead; echo mine > opencode.json; git add opencode.json")
+	run(s, "touch .mcp.json notes; git add notes; git commit -qm Notes")
+	s.Do("session/close")
+	harness.Equal(t, "the settings", r.Shell(r.Workspace, "cat .mcp.json opencode.json; git status -s"), "mine\nmine")
+	harness.Equal(t, "whether a notice says otherwise", strings.Contains(fmt.Sprint(s.Entries(sessions.NoticeEntry)), "renamed"), false)
+}
+
+func TestWhatOneSandboxStagesIsNotTheOperatorsToAnother(t *testing.T) {
+	r := start(t, "")
+	first, second := r.o.Create("scripted"), r.o.Create("scripted")
+	run(second, "true")
+	run(first, "echo theirs > .mcp.json; git add .mcp.json")
+	first.Do("session/close")
+	r.Shell(r.Workspace, "touch mine; git add mine")
+	run(second, "git checkout .mcp.json")
+	harness.Equal(t, "the servers to start", read(r.Workspace, ".mcp.json"), "")
+
+	second.Do("session/close")
+	run(first, "git checkout .mcp.json")
+	harness.Equal(t, "those from an earlier sandbox's index", read(r.Workspace, ".mcp.json"), "")
+}
+
+func TestWhatAnAgentPlantsBeforeACrashIsRenamedAtTheNextStart(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, "git init -q lib; git -C lib config core.pager mine")
+	s := r.o.Create("scripted")
+	s.Send("run echo x > .mcp.json; echo x > lib/.git/hooks/pre-commit; git -C lib config core.fsmonitor x; touch begun; sleep 60")
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+	r.Shell(r.Workspace, "echo mine > .claude/settings.json")
+	r.Kill()
+	s.Operator = r.Start().Connect()
+	harness.Equal(t, "what was planted", []bool{r.Exists(".mcp.json"), r.Exists("lib/.git/hooks/pre-commit")}, []bool{false, false})
+	harness.Equal(t, "the user's own", read(r.Workspace, ".claude", "settings.json"), "mine\n")
+	harness.Equal(t, "git's settings", r.Shell(r.Workspace, "git -C lib config --local --get-regexp 'pager|fsmonitor'"), "core.pager mine")
+	run(s, "true")
+	harness.Contains(t, fmt.Sprint(s.Entries(sessions.NoticeEntry)), "renamed to .mcp.json.sandbox-", "pre-commit.sandbox-")
+
+	r.Stop()
+	r.Shell(r.Workspace, "echo mine > .mcp.json")
+	r.Start()
+	harness.Equal(t, "the user's file after a clean stop", read(r.Workspace, ".mcp.json"), "mine\n")
 }
 
 func TestGitWorksOnBothSides(t *testing.T) {

@@ -49,8 +49,9 @@ func (l *Laptop) show(session string) {
 	l.see("h1", session)
 }
 
-// Preview clicks a session's preview, and returns the link that the browser was given.
-func (l *Laptop) Preview(session string) (link string) {
+// Preview clicks a session's preview, and returns where the browser is led by the link that it is given, which works once.
+func (l *Laptop) Preview(session string) string {
+	var link string
 	l.show(session)
 	l.click(`button[aria-label^="Preview"]`, "")
 	eventually(l.t, func() error {
@@ -62,7 +63,11 @@ func (l *Laptop) Preview(session string) (link string) {
 		return err
 	})
 	harness.Must(l.t, os.Remove(l.opened))
-	return link
+	first, err := harness.Browser.Get(link)
+	harness.Must(l.t, err)
+	defer first.Body.Close()
+	harness.Contains(l.t, harness.Page(l.t, link), "404 Not Found")
+	return first.Request.URL.String()
 }
 
 // StageAcrossAClosing begins git add -p in a session's terminal, closes the window, and says yes in a new one.

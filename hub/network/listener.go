@@ -16,6 +16,7 @@ import (
 	"switchboard/hub/invite"
 	"switchboard/internal/durable"
 	"switchboard/internal/fault"
+	"switchboard/internal/setting"
 	"switchboard/sessions/protocol"
 )
 
@@ -116,6 +117,15 @@ func (l *Listener) Change(server *hub.Server, p protocol.ListenParams) (protocol
 	}
 	l.state.Last = next.Last
 	return l.state, err
+}
+
+// TurnOffAtRest keeps the next daemon of a store from listening where Change was last told.
+func TurnOffAtRest(ctx context.Context, store setting.Store) error {
+	var chosen choice
+	if err := setting.Load(ctx, store, ChosenSetting, &chosen); err != nil {
+		return err
+	}
+	return setting.Save(store, ChosenSetting, chosen.then(protocol.ListenParams{}))
 }
 
 // then returns the choice that follows c, which remembers the address if it turns listening off.

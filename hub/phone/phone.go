@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"switchboard/hub"
 	"switchboard/hub/network"
@@ -16,7 +17,8 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-const settingName = "phone"
+// Setting is the key under which the store keeps how phones reach the hub. It is empty while they do not.
+const Setting = "phone"
 
 // choice is what the store keeps. At most one field is set.
 type choice struct {
@@ -55,7 +57,7 @@ func (a *Access) Start(ctx context.Context, server *hub.Server) error {
 	a.changing.Lock()
 	defer a.changing.Unlock()
 	var kept choice
-	if err := setting.Load(ctx, a.hub.Store, settingName, &kept); err != nil {
+	if err := setting.Load(ctx, a.hub.Store, Setting, &kept); err != nil {
 		return fmt.Errorf("reading how phones reach this hub: %w", err)
 	}
 	a.server = server
@@ -68,6 +70,7 @@ func (a *Access) Close() {
 	a.cancel()
 	a.changing.Lock()
 	defer a.changing.Unlock()
+	a.leaveTailscale()
 	a.closeListener()
 	a.server = nil
 }
@@ -88,6 +91,9 @@ func (a *Access) resume(kept choice) {
 	}
 	if err != nil {
 		a.hub.Log.Error("phones cannot reach this hub", "error", err)
+	}
+	if err != nil && kept.Tailscale != nil {
+		a.retryTailscale(*kept.Tailscale, time.Second)
 	}
 	a.note(kept, err)
 }
@@ -117,7 +123,7 @@ func (a *Access) change(open func(before choice) (choice, error)) error {
 	a.closeListener()
 	next, err := open(before)
 	if err == nil {
-		err = setting.Save(a.hub.Store, settingName, next)
+		err = setting.Save(a.hub.Store, Setting, next)
 	}
 	if err != nil {
 		a.closeListener()

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"time"
 
 	"switchboard/hub"
 	"switchboard/internal/fault"
@@ -46,23 +47,59 @@ func (a *Access) UseTailscale() error {
 	})
 }
 
-// resumeTailscale runs the program only if the hub's port was taken, since Tailscale remembers the entry by itself.
+// resumeTailscale adds the entry again.
 func (a *Access) resumeTailscale(kept served) (*served, error) {
 	listener, target, err := a.listenForTailscale()
 	if err != nil {
 		return &kept, err
 	}
-	if target == kept.Target {
-		a.serveTailscale(listener, kept)
-		return &kept, nil
-	}
 	entry, err := offer(a.ctx, target, &kept)
+	if err == nil {
+		err = setting.Save(a.hub.Store, Setting, choice{Tailscale: &entry})
+	}
 	if err != nil {
 		_ = listener.Close()
 		return &kept, err
 	}
 	a.serveTailscale(listener, entry)
-	return &entry, setting.Save(a.hub.Store, settingName, choice{Tailscale: &entry})
+	return &entry, nil
+}
+
+// retryTailscale resumes after a wait, unless the way is closed first. At boot, Tailscale may come up after the daemon.
+func (a *Access) retryTailscale(kept served, wait time.Duration) {
+	wanted, cancel := context.WithCancel(a.ctx)
+	timer := time.AfterFunc(wait, func() {
+		a.changing.Lock()
+		defer a.changing.Unlock()
+		if wanted.Err() != nil {
+			return
+		}
+		cancel()
+		entry, err := a.resumeTailscale(kept)
+		if err != nil {
+			a.retryTailscale(kept, min(2*wait, time.Minute))
+		}
+		a.note(choice{Tailscale: entry}, err)
+	})
+	a.stop = func() {
+		cancel()
+		timer.Stop()
+	}
+}
+
+// leaveTailscale takes the entry away while the daemon is stopped. A program that took its port would get the phones' credentials.
+func (a *Access) leaveTailscale() {
+	a.mu.Lock()
+	entry := a.chosen.Tailscale
+	a.mu.Unlock()
+	if entry == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	if err := withdraw(ctx, *entry); err != nil {
+		a.hub.Log.Warn("Tailscale's entry was not removed", "error", err)
+	}
 }
 
 func (a *Access) listenForTailscale() (_ net.Listener, target string, _ error) {
@@ -88,7 +125,8 @@ func offer(ctx context.Context, target string, earlier *served) (served, error) 
 	if err != nil {
 		return served{}, err
 	}
-	if earlier != nil && earlier.Name == name && config.has(*earlier) {
+	// The phones know the earlier port.
+	if earlier != nil && earlier.Name == name && (config.has(*earlier) || !config.uses(earlier.Port)) {
 		return addEntry(ctx, served{Name: name, Port: earlier.Port, Target: target})
 	}
 	for _, port := range []int{443, 8443, 10000} {

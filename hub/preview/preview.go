@@ -14,6 +14,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -23,6 +25,8 @@ import (
 // connectionsAtOnce leaves most of a link's streams to others.
 const connectionsAtOnce = 32
 
+const noPreview = "Switchboard has no preview under this name. Open it again from its session."
+
 var quiet = log.New(io.Discard, "", 0)
 
 // browserKey finds a request's connection in its context.
@@ -30,6 +34,9 @@ type browserKey struct{}
 
 // Dial connects to the port that is previewed.
 type Dial func(context.Context) (net.Conn, error)
+
+// ticketTime leaves a browser time to start.
+const ticketTime = 2 * time.Minute
 
 // Server begins to listen with its first preview. Its zero value is ready, and it is safe for concurrent use.
 type Server struct {
@@ -54,12 +61,50 @@ func (s *Server) Open(ctx, life context.Context, key string, dial Dial) (string,
 		return "", err
 	}
 	if s.hosts[key] == "" {
-		host := fmt.Sprintf("%s.localhost:%d", strings.ToLower(rand.Text()), s.port)
+		host := s.newHost()
 		s.hosts[key] = host
 		s.sites[host] = newSite(life, dial)
 		context.AfterFunc(life, func() { s.forget(key) })
 	}
 	return "http://" + s.hosts[key] + "/", nil
+}
+
+// Conceal returns a link that is safe on a command line, where other users can read it. For a preview's, that is one which
+// leads there once. Any other is returned as it is.
+func (s *Server) Conceal(link string) (string, error) {
+	parsed, err := url.Parse(link)
+	if err != nil || !secretName.MatchString(parsed.Hostname()) {
+		return link, nil //nolint:nilerr // Whoever opens it says what is wrong.
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.listen(); err != nil {
+		return "", err
+	}
+	ticket := s.newHost()
+	s.sites[ticket] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !s.takeTicket(ticket) {
+			http.Error(w, noPreview, http.StatusNotFound)
+			return
+		}
+		http.Redirect(w, r, link, http.StatusSeeOther)
+	})
+	time.AfterFunc(ticketTime, func() { s.takeTicket(ticket) })
+	return "http://" + ticket + "/", nil
+}
+
+func (s *Server) takeTicket(ticket string) (wasUnused bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	wasUnused = s.sites[ticket] != nil
+	delete(s.sites, ticket)
+	return wasUnused
+}
+
+var secretName = regexp.MustCompile(`^[a-z2-7]{26,}\.localhost$`)
+
+func (s *Server) newHost() string {
+	return fmt.Sprintf("%s.localhost:%d", strings.ToLower(rand.Text()), s.port)
 }
 
 func (s *Server) listen() error {
@@ -124,7 +169,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	site := s.sites[strings.ToLower(r.Host)]
 	s.mu.Unlock()
 	if site == nil {
-		http.Error(w, "Switchboard has no preview under this name. Open it again from its session.", http.StatusNotFound)
+		http.Error(w, noPreview, http.StatusNotFound)
 		return
 	}
 	site.ServeHTTP(w, r)

@@ -19,7 +19,7 @@ func storeCommand() *cobra.Command {
 		Short: "Copy this hub from SQLite to an unused PostgreSQL database",
 		Long: "Copy this hub's sessions, credentials, rules, " +
 			"blobs and certificate to an unused PostgreSQL database, all or nothing.\n" +
-			"The daemon must be stopped. Its home folder stays as it is.",
+			"The daemon must be stopped. It keeps its sessions, and no longer listens for machines and phones.",
 		Example: "  switchboard store copy postgres://switchboard@db.example/switchboard",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -54,6 +54,6 @@ Start "switchboard serve --store URL" with a home folder of its own, where this 
 and devices then reconnect with no new invite.
 
 A team hub runs no agents, so the sessions of %[4]s stay here, and the team hub has read-only mirrors of them.
-To go on with them there, turn this daemon's listener off ("switchboard listen --off", or in config.yaml) and
-"switchboard join" the team hub. This daemon keeps its own copy of the rules, which hold until you remove them here.
+To go on with them there, "switchboard join" the team hub. This daemon keeps its own copy of the rules, which hold
+until you remove them here. Its listeners are now off. If its config.yaml has "listen", remove that line.
 `

@@ -41,9 +41,10 @@ func codex() Preset {
 		Replaced: map[string]string{"plan": useMode, "rename": useName, "logout": useOwn},
 		Sandbox: Sandbox{
 			State: ".codex", Login: "auth.json", Settings: "config.toml AGENTS.md AGENTS.override.md hooks.json prompts rules",
-			Transcripts:      "sessions databases log memories thread-writer-locks",
+			Transcripts:      "sessions session_index.jsonl databases log memories thread-writer-locks",
 			DatabaseVariable: "CODEX_SQLITE_HOME", Database: "databases", IndexesOnResume: true,
-			Conversation: "sessions/*/*/*/rollout-*-%s.jsonl", Continues: regexp.MustCompile(`"history_base":\{"thread_id":"([^"]+)"`),
+			Conversation: "sessions/*/*/*/rollout-*-%s.jsonl", TurnEnd: regexp.MustCompile(`"payload":\{"type":"task_complete"`),
+			Continues: regexp.MustCompile(`"history_base":\{"thread_id":"([^"]+)"(?:[^}]*"end_byte_offset":(\d+))?`),
 			Variables: "CODEX_ OPENAI_", Hosts: "api.openai.com chatgpt.com auth.openai.com", Quiet: "ab.chatgpt.com", NotAsRoot: true,
 		},
 		Footprint: Footprint{

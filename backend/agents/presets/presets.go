@@ -114,13 +114,15 @@ type Sandbox struct {
 	State, BelowAccount string
 	// Login is a file of that folder, and Settings are the files and folders there that only the user writes.
 	Login, Settings string
-	// Transcripts are the folders there that hold what was said, and so are each session's own.
+	// Transcripts are the folders and .jsonl files there that hold what was said, and so are each session's own.
 	// DatabaseVariable moves its databases to Database, which is one of those or lies in one.
 	Transcripts, DatabaseVariable, Database string
 	// Conversation is a glob for the files of one in that folder, with %s for its id. Only an agent that can fork needs it.
 	Conversation string
-	// Continues finds in such a file's first line the id of the conversation that has its beginning.
+	// Continues finds in such a file's first line the id of the conversation that has its beginning, and how many bytes that is.
 	Continues *regexp.Regexp
+	// TurnEnd matches the line of such a file that ends a turn. Without it, the turn's reply does.
+	TurnEnd *regexp.Regexp
 	// IndexesOnResume is set if it finds the messages of a copied conversation only once it has resumed that.
 	IndexesOnResume bool
 	// Meta adds to a new session's options the user's settings that a sandbox does not show, given the agent's own variables.

@@ -1,0 +1,100 @@
+package confine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"switchboard/backend/git"
+	"switchboard/backend/sandbox"
+	"switchboard/internal/durable"
+	"switchboard/sessions"
+)
+
+// record is on disk for as long as a sandbox is open. If a crash keeps the sandbox from closing, the next start takes
+// away by it what the agent has left for programs outside.
+type record struct {
+	SessionID string
+	Began     time.Time
+	Home      string
+	Top       string
+	Common    string
+	Modules   string
+	Sealed    []string
+	Mounts    []sandbox.Mount
+	Guarded   []string
+	Watched   map[string]string
+	// StandIns has the inode of each empty folder.
+	StandIns map[string]uint64
+	Earlier  map[string][]byte
+}
+
+func recordFolder(home string) string { return filepath.Join(home, "sandbox", "open") }
+
+func (c *cell) keepRecord(earlier map[string][]byte) error {
+	kept := record{
+		SessionID: c.session.ID, Began: c.began, Home: c.home, Top: c.top, Common: c.layout.Common, Modules: c.modules,
+		Sealed: c.sealed, Mounts: c.spec.Mounts, Guarded: c.guard.paths, Watched: c.guard.watched,
+		StandIns: map[string]uint64{}, Earlier: earlier,
+	}
+	for path := range c.guard.standIns {
+		kept.StandIns[path] = inodeOf(path)
+	}
+	text, err := json.Marshal(kept)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(recordFolder(c.home), 0o700); err != nil {
+		return err
+	}
+	return durable.WriteFile(filepath.Join(recordFolder(c.home), c.key), text)
+}
+
+func (c *cell) dropRecord() {
+	// One that stays makes the next start look once more.
+	_ = os.Remove(filepath.Join(recordFolder(c.home), c.key))
+}
+
+// Recover closes the sandboxes that a crash has left open. It is called once their processes have ended, and before any
+// other starts. Each session is told at its next turn of what was renamed.
+func (c *Confine) Recover() {
+	folder := recordFolder(c.options.Home)
+	// Usually there is no such folder.
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if err := errors.Join(c.recoverFrom(path), os.Remove(path)); err != nil {
+			c.options.Log.Warn("a sandbox that a crash left open was not checked", "error", err)
+		}
+	}
+}
+
+func (c *Confine) recoverFrom(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var kept record
+	if err := json.Unmarshal(text, &kept); err != nil {
+		return err
+	}
+	maps.DeleteFunc(kept.Watched, func(path, _ string) bool {
+		inode, isStandIn := kept.StandIns[path]
+		return isStandIn && inode == inodeOf(path)
+	})
+	left := &cell{
+		confine: c, session: sessions.Session{ID: kept.SessionID}, began: kept.Began, home: kept.Home, top: kept.Top,
+		layout: git.Layout{Common: kept.Common}, modules: kept.Modules, sealed: kept.Sealed, spec: sandbox.Spec{Mounts: kept.Mounts},
+		guard:   &guard{paths: kept.Guarded, watched: kept.Watched},
+		earlier: func() map[string][]byte { return kept.Earlier },
+	}
+	left.life, left.end = context.WithCancel(context.Background())
+	left.end()
+	left.settle()
+	left.disarm()
+	return nil
+}
