@@ -185,7 +185,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Teams: teams.New(teams.Options{
 			Access: o.Members, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents,
 			Checkouts: folders, Lifecycle: life, Turns: queue, Sandboxes: confiner, Urge: room.Urge, Env: environment, Log: o.Log,
-			HaltReason: halter.Reason,
+			HaltReason: halter.Reason, Expand: steps.Expand,
 		}),
 	}, nil
 }

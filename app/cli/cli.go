@@ -95,6 +95,7 @@ An id may be shortened to any part of it that is unique.`,
 	group("Only this machine", localcmd.Commands()...)
 	root.AddCommand(localcmd.HiddenCommands()...)
 	connection.OnlyHere(root)
+	addDetails(root)
 	root.PersistentFlags().String(connection.HubFlag, "",
 		"talk to the saved hub with this `NAME`, and not to this machine's daemon")
 	_ = root.RegisterFlagCompletionFunc(connection.HubFlag, localcmd.CompleteHubs)

@@ -37,7 +37,8 @@ type Config struct {
 	Command []string `yaml:"command"`
 	// More variables for its environment. The value $NAME hands over one of the daemon's, such as a provider's key.
 	Env map[string]string `yaml:"env"`
-	// The agent's own mode in which it asks before it acts, if that has none of the usual names.
+	// The agent's own mode in which it asks before it acts, if that is none of read-only, default, manual, approve,
+	// ask and build.
 	Mode string `yaml:"mode"`
 }
 

@@ -22,13 +22,14 @@ type Config struct {
 	DefaultModel string `yaml:"default_model"`
 	// An MCP server of the built-in agent. It has either a command or a url.
 	Servers map[string]tools.ServerConfig `yaml:"mcp_servers"`
-	// Folders beside the workspace that the built-in agent's file tools can reach.
+	// Folders beside the workspace that the built-in agent's file tools can reach. Only yolo uses them unasked.
 	ExtraDirs []string `yaml:"extra_dirs"`
 	// Whether the built-in agent's model may edit its own context. The default is false.
 	ContextFile bool `yaml:"context_file"`
 	// Whether the built-in agent summarises its earlier messages when its window is nearly full. The default is true.
 	AutoCompact *bool `yaml:"auto_compact"`
-	// How many tokens of the window are kept free. By default that goes by the window's size.
+	// How many tokens of the window are kept free. By default that is the larger of 16,384 and a tenth of the window,
+	// but at most a quarter of it.
 	CompactReserve int64 `yaml:"compact_reserve"`
 }
 

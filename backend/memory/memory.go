@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"path/filepath"
 	"time"
 
 	"switchboard/internal/fault"
@@ -16,11 +17,15 @@ const lapse = 60 * 24 * time.Hour
 // active is the SQL for a memory that has not lapsed. Its parameter is transaction.horizon.
 const active = `(layer = 'core' OR max(updated, used) > :horizon)`
 
+// inScope is true of the memories that apply in :workspace. A standing instruction holds in the folders below its own too.
+const inScope = `(workspace IN ('', :workspace) OR
+	layer = 'core' AND substr(:workspace, 1, length(workspace) + 1) = workspace || '` + string(filepath.Separator) + `')`
+
 // List returns memories, the last updated first: those that apply in a workspace, or all if it is empty.
 func (s *Store) List(ctx context.Context, workspace string, inactive bool) ([]protocol.Memory, error) {
 	found := []protocol.Memory{}
 	err := s.transact(ctx, nil, func(t *transaction) (err error) {
-		found, err = t.find(ctx, `(:workspace = '' OR workspace IN ('', :workspace)) AND (:inactive OR `+active+`) ORDER BY updated DESC, n DESC`,
+		found, err = t.find(ctx, `(:workspace = '' OR `+inScope+`) AND (:inactive OR `+active+`) ORDER BY updated DESC, n DESC`,
 			sql.Named("workspace", workspace), sql.Named("inactive", inactive))
 		return err
 	})

@@ -225,3 +225,14 @@ func TestForgottenTextIsInNoByteOfTheStore(t *testing.T) {
 		t.Error("the other memories were harmed")
 	}
 }
+
+func TestACoreMemoryHoldsBelowItsFolder(t *testing.T) {
+	b := newBench(t)
+	shop := filepath.FromSlash("/src/shop")
+	b.add("Use tabs", protocol.CoreMemory, filepath.Join(shop, "api"))
+	b.add("Never push", protocol.CoreMemory, shop)
+	b.add("The linter is slow", protocol.SoftMemory, shop)
+	b.recalls(filepath.Join(shop, "api"), "linter", "Use tabs", "Never push")
+	b.recalls(shop+"ping", "linter")
+	b.recalls(filepath.Dir(shop), "linter")
+}

@@ -53,7 +53,8 @@ func (s *Store) Recall(ctx context.Context, workspace, prompt string) (Recollect
 			given[k] = true
 			return !seen
 		}
-		core, err := t.find(ctx, `layer = 'core' AND workspace IN ('', :workspace) ORDER BY workspace = '', updated DESC, n DESC`, sql.Named("workspace", workspace))
+		core, err := t.find(ctx, `layer = 'core' AND `+inScope+` ORDER BY length(workspace) DESC, updated DESC, n DESC`,
+			sql.Named("workspace", workspace))
 		if err != nil {
 			return err
 		}

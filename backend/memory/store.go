@@ -1,5 +1,5 @@
 // Package memory keeps what an operator has taught, and picks the part of it that a prompt needs.
-// A workspace is an opaque name here: the caller maps a worktree to its repository.
+// A workspace is a folder's path: the caller maps a worktree to its repository.
 package memory
 
 import (

@@ -43,7 +43,7 @@ func (s *Steps) Commands(
 	}
 	add(protocol.BuiltinCommand, compact, nil)
 	add(protocol.BuiltinCommand, sessions.SlashCommand{Name: protocol.CopyCommand, Description: "Copy the last reply"}, nil)
-	trusted := s.trusts(session)
+	trusted := s.Trusts(session)
 	templates, problems := s.Library.Templates(session.Workspace, trusted)
 	for _, t := range templates {
 		command := sessions.SlashCommand{Name: t.Name, Description: t.Description, Hint: t.ArgumentHint}

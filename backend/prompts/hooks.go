@@ -34,7 +34,7 @@ func (s *Steps) runCommand(ctx context.Context, run *live.Run) error {
 
 func (s *Steps) launch(session sessions.Session, _ live.Host, launch *live.Launch) {
 	launch.Options.Skills = func() []skills.Skill {
-		found, _ := s.Library.Skills(session.Workspace, s.trusts(session))
+		found, _ := s.Library.Skills(session.Workspace, s.Trusts(session))
 		return found
 	}
 }

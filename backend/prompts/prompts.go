@@ -104,8 +104,8 @@ func (s *Steps) Trusted(dir string) bool {
 	return slices.Contains(s.trusted, dir)
 }
 
-// trusts is Trusted for a session. The trust in a folder does not reach a stranger's changes to it.
-func (s *Steps) trusts(session sessions.Session) bool {
+// Trusts is Trusted for a session. The trust in a folder does not reach a stranger's changes to it.
+func (s *Steps) Trusts(session sessions.Session) bool {
 	return s.Trusted(session.Origin()) && !s.isForeign(session)
 }
 

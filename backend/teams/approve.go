@@ -49,6 +49,7 @@ func (r *run) approveRoster() error {
 		was, seen := known[name]
 		next := approved{string(definition), "nobody", w.Kind == sessions.GateStep}
 		tool := asCommand(w, "Let the roster's gate "+w.Name+" run, now and in later runs", r.session.Workspace)
+		tool.Name = rosterTool
 		switch {
 		case was.Definition == next.Definition:
 			return result{output: was.By}, nil
@@ -81,3 +82,6 @@ func (r *run) approveRoster() error {
 	}
 	return err
 }
+
+// rosterTool tells the approval of a gate from a run of it.
+const rosterTool = "roster"

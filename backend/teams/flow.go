@@ -151,14 +151,14 @@ func (r *run) step(step sessions.Step, news string) (result, error) {
 }
 
 // fill puts values in a prompt's placeholders, in one pass, so that no output is searched for more. A step that has not run is empty.
-func (r *run) fill(prompt string) string {
+func (r *run) fill(prompt, task string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return placeholder.ReplaceAllStringFunc(prompt, func(found string) string {
 		name := placeholder.FindStringSubmatch(found)[1]
 		switch field := stepField.FindStringSubmatch(name); {
 		case name == "task":
-			return r.plan.Task
+			return task
 		case field == nil:
 			return r.folder(name)
 		case field[2] == "outcome":
@@ -171,7 +171,8 @@ func (r *run) fill(prompt string) string {
 
 func (r *run) approval(step sessions.Step) (result, error) {
 	return r.attempt(sessions.Attempt{Step: step.Name, Kind: step.Kind}, step.Name, func(s *slot) (string, string, error) {
-		title, details, _ := strings.Cut(strings.TrimSpace(r.fill(cmp.Or(step.Prompt, "Go on past the step "+step.Name+"?\n{{task}}"))), "\n")
+		prompt := r.fill(cmp.Or(step.Prompt, "Go on past the step "+step.Name+"?\n{{task}}"), r.plan.Task)
+		title, details, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
 		tool := described(title, "details", strings.TrimSpace(details))
 		answer, err := r.ask(r.ctx, agent.Request{Kind: sessions.ApprovalKind, CallID: s.key, Title: title, Tool: tool})
 		if answer.Status == sessions.Approved {

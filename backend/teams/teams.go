@@ -67,6 +67,8 @@ type Options struct {
 	Lifecycle *lifecycle.Lifecycle
 	Turns     *turns.Turns
 	Sandboxes Sandboxes
+	// Expand works out what a skill or a template at the start of a text stands for.
+	Expand func(s sessions.Session, text string, editor *sessions.EditorContext) (sessions.Extras, error)
 	// Urge lets a session's agent start however many are running, until done is called.
 	Urge func(sessionID string) (done func())
 	// HaltReason says why Switchboard is stopping a session's turn, if it is.

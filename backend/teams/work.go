@@ -25,12 +25,16 @@ func (r *run) work(step sessions.Step, news string) (result, error) {
 		if err != nil {
 			return "", "", err
 		}
+		prompt, err := r.promptOf(step, member)
+		if err != nil {
+			return failure, fault.Text(err), r.checkGoing()
+		}
 		d := &duty{slot: s, outcomes: step.Outcomes}
 		defer r.assign(member, d)()
 		choose := fmt.Sprintf("call the tool %s with one of: %s.", sessions.ReportOutcome, strings.Join(step.Outcomes, ", "))
 		parts := []string{
 			strings.TrimSpace(fmt.Sprintf("You are %s, in a team that a program directs. %s", w.Name, w.Purpose)),
-			r.fill(cmp.Or(step.Prompt, "{{task}}")), strings.TrimSpace(news + ownNews),
+			prompt, strings.TrimSpace(news + ownNews),
 			fmt.Sprintf("Files that were given for this run are in %s. Put files that are results, and no part of the project, in %s.",
 				r.folder("inputs"), r.folder("outputs")),
 		}
@@ -52,6 +56,24 @@ func (r *run) work(step sessions.Step, news string) (result, error) {
 			return outcome, answer, err
 		}
 	})
+}
+
+// promptOf fills a step's prompt in. That and the task may each begin with a skill or a template, but a step's output is only text.
+func (r *run) promptOf(step sessions.Step, member string) (string, error) {
+	head, err := r.Store.Head(r.ctx, member)
+	if err != nil {
+		return "", err
+	}
+	task, err := r.Expand(head.Session, r.plan.Task, nil)
+	if err != nil {
+		return "", err
+	}
+	prompt := r.fill(cmp.Or(step.Prompt, "{{task}}"), cmp.Or(task.Sent, r.plan.Task))
+	if !strings.HasPrefix(step.Prompt, "/") {
+		return prompt, nil
+	}
+	expanded, err := r.Expand(head.Session, prompt, nil)
+	return cmp.Or(expanded.Sent, prompt), err
 }
 
 // duty is a step that a member is doing.

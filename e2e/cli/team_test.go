@@ -140,3 +140,19 @@ func TestWorkForAWorkflowsRunGoesToTheMemberThatChangedItsFiles(t *testing.T) {
 		return strings.Contains(hub.ok("export", writer), "Your branch conflicts")
 	})
 }
+
+func TestARunInAWorktreeIsFollowedPastItsSetUp(t *testing.T) {
+	u := newUser(t)
+	u.staff(`{"name": "w", "mode": "ask"}`, "", "[{name: w}, {name: ship, kind: approval, prompt: 'Ship it?'}]")
+	u.Put("project/.switchboard/worktree.yaml", "setup: touch ready")
+	run := u.onTerminal("team", "start", "--workflow", "flow", "--worktree", "say done")
+	run.expect("touch ready")
+	run.expect("Approve?")
+	run.typeKeys("y\r")
+	run.expect("Ship it?")
+	run.expect("Approve?")
+	run.typeKeys("n\r")
+	run.expect("Tell the agent why")
+	run.typeKeys("\r")
+	run.exits(1)
+}

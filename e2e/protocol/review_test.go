@@ -316,3 +316,17 @@ func TestTheWorkOfAWorktreeThatIsGoneComesBackFromItsSnapshots(t *testing.T) {
 		equal(t, name+": the fork's changes", changed(fork, "changes/list"), []string{"added first.txt"})
 	}
 }
+
+func TestAWorktreeIsTrustedWithItsOrigin(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Put("project/.switchboard/prompts/fix.md", "Mend it.")
+	m.Shell(m.Workspace, "git add -A; git commit -qm Template")
+	inside := params{"workspace": o.Create("scripted", params{"worktree": true}).Info().Workspace}
+	list := func(where params) protocol.Trust { return harness.Get[protocol.SkillsResult](o, "skill/list", where).Trust }
+	equal(t, "at first", list(inside), protocol.Trust{NeedsTrust: true})
+	harness.Get[protocol.Trust](o, "workspace/trust", params{"workspace": m.Workspace})
+	equal(t, "with its origin", list(inside), protocol.Trust{Trusted: true})
+	inside["trusted"] = false
+	harness.Get[protocol.Trust](o, "workspace/trust", inside)
+	equal(t, "the origin, once it is untrusted from there", list(params{"workspace": m.Workspace}), protocol.Trust{NeedsTrust: true})
+}

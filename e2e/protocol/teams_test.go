@@ -387,3 +387,17 @@ func TestAGatesNameIsNotTakenForAUsageLimit(t *testing.T) {
 	equal(t, "the gate", r.ends(sessions.Failed), "rate-limit-tests:fail")
 	equal(t, "it is held", r.Info().Hold != nil, false)
 }
+
+func TestAStepAndTheTaskMayBeginWithASkillOrATemplate(t *testing.T) {
+	m := staffed(t, `{"name": "w"}, {"name": "r"}`, `{"name": "g", "command": ["echo", "/fix it all"]}`,
+		"  - {name: w, prompt: '/skill:style {{task}}'}\n  - {name: g}\n  - {name: r, prompt: '{{steps.g.output}}'}\n")
+	m.Put(".switchboard/skills/style/SKILL.md", "---\ndescription: How to write\n---\nUse short names.")
+	m.Put(".switchboard/prompts/fix.md", "Mend $ARGUMENTS.")
+	o := m.StartHere("laptop").Connect()
+	started := harness.Get[protocol.StartTeamResult](o, "team/start", params{"workspace": m.Workspace, "workflow": "flow", "task": "/fix the leak"})
+	r := team{&harness.Session{Operator: o, ID: started.Session.ID}, m, started.Manifest.ID}
+	r.Answer("approve")
+	r.ends(sessions.Completed)
+	contains(t, r.member("w").Entries(sessions.UserEntry)[0].Text, "Use short names.", "Mend the leak.")
+	contains(t, r.member("r").Entries(sessions.UserEntry)[0].Text, "/fix it all")
+}

@@ -2249,27 +2249,27 @@ export interface ProcessesResult {
 
 /** Profile is a restriction in config.yaml. What it leaves out is not restricted. */
 export interface Profile {
-  /** The only tools that the built-in agent has. No outside agent can be held to this. */
+  /** The only tools that the built-in agent has, and none if it is empty. With this, outside agents are refused. */
   allowedTools?: string[];
-  /** The tools that the built-in agent never has. No outside agent can be held to this. */
+  /** The tools that the built-in agent never has. With this, outside agents are refused. */
   disabledTools?: string[];
-  /** The loosest mode, of plan, ask, auto, sandbox and yolo. */
+  /** The loosest mode, of plan, ask, auto, sandbox and yolo. Allow rules still hold under ask. Under plan, nobody can approve a command, an edit or a plan. */
   maxMode?: Mode;
-  /** Whether its agents and commands run in a sandbox in every mode. That rules out yolo. */
+  /** Whether its agents and commands run in a sandbox in every mode. That rules out yolo, and a device under it cannot approve a command outside. Commits, pushes and plugins still run as you. */
   sandbox?: boolean;
   /** Whether a prompt may have images and files. It may unless this is false. */
   attachments?: boolean;
-  /** Whether plugins' commands may be run. They may unless this is false. */
+  /** Whether plugins' commands may be run. They may unless this is false. Plugins' other hooks always run. */
   pluginCommands?: boolean;
   /** Whether its turns are given memories, and have some drawn from them. They are unless this is false. */
   memory?: boolean;
   /** The most that each of its sessions may spend, whatever that session's own budget. */
   budget?: Budget;
-  /** The only folder to work in. */
+  /** The only folder to work in. It does not confine what an outside agent or a command reads. */
   workspace?: string;
-  /** What the agent is told with each prompt. */
+  /** What the agent is told with each prompt, in up to 64 KiB. */
   context?: string;
-  /** A label for its sessions. */
+  /** A label for its sessions, of up to 100 bytes. */
   persona?: string;
 }
 

@@ -22,7 +22,7 @@ func (m Machine) listCommands(ctx context.Context, _ sessions.Actor, p protocol.
 		result.Commands = append(result.Commands, command.Command)
 	}
 	result.Problems = problems
-	result.Trust = m.trustOf(state.Session.Origin(), state.Session.Workspace)
+	result.Trust = m.trustOf(state.Session)
 	return result, err
 }
 

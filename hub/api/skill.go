@@ -9,24 +9,31 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-// trustOf describes a workspace, whose files may be those of one of its worktrees.
-func (m Machine) trustOf(dir, files string) protocol.Trust {
-	trusted := m.Prompts.Trusted(dir)
-	return protocol.Trust{Trusted: trusted, NeedsTrust: !trusted && files != "" && m.Prompts.Library.Offers(files)}
+// trustOf describes the folder of a session, for which its origin is trusted or not.
+func (m Machine) trustOf(s sessions.Session) protocol.Trust {
+	needsTrust := !m.Prompts.Trusted(s.Origin()) && s.Workspace != "" && m.Prompts.Library.Offers(s.Workspace)
+	return protocol.Trust{Trusted: m.Prompts.Trusts(s), NeedsTrust: needsTrust}
+}
+
+// sessionIn returns what a session in a folder would know of that, which may lie in a worktree.
+func (m Machine) sessionIn(actor sessions.Actor, path string) (sessions.Session, error) {
+	dir, worktree, err := m.Checkouts.Locate(actor, path)
+	return sessions.Session{Workspace: dir, Worktree: worktree}, err
 }
 
 func (m Machine) listSkills(
 	_ context.Context, actor sessions.Actor, p protocol.ListSkillsParams,
 ) (result protocol.SkillsResult, err error) {
+	var there sessions.Session
 	if p.Workspace != "" {
-		p.Workspace, err = workspace.ResolveFor(actor, p.Workspace)
+		there, err = m.sessionIn(actor, p.Workspace)
 		if err != nil {
 			return result, err
 		}
 	}
-	result.Trust = m.trustOf(p.Workspace, p.Workspace)
-	found, problems := m.Prompts.Library.Skills(p.Workspace, result.Trusted)
-	templates, more := m.Prompts.Library.Templates(p.Workspace, result.Trusted)
+	result.Trust = m.trustOf(there)
+	found, problems := m.Prompts.Library.Skills(there.Workspace, result.Trusted)
+	templates, more := m.Prompts.Library.Templates(there.Workspace, result.Trusted)
 	result.Problems = append(append([]protocol.FileProblem{}, problems...), more...)
 	result.Skills, result.Templates = []protocol.Skill{}, []protocol.Template{}
 	for _, skill := range found {
@@ -101,12 +108,12 @@ func skillFolder(actor sessions.Actor, path string) (string, error) {
 }
 
 func (m Machine) trust(_ context.Context, actor sessions.Actor, p protocol.TrustParams) (protocol.Trust, error) {
-	dir, err := workspace.ResolveFor(actor, p.Workspace)
+	there, err := m.sessionIn(actor, p.Workspace)
 	if err != nil {
 		return protocol.Trust{}, err
 	}
-	if err := m.Prompts.Trust(dir, p.Trusted == nil || *p.Trusted); err != nil {
+	if err := m.Prompts.Trust(there.Origin(), p.Trusted == nil || *p.Trusted); err != nil {
 		return protocol.Trust{}, err
 	}
-	return m.trustOf(dir, dir), nil
+	return m.trustOf(there), nil
 }

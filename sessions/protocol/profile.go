@@ -32,27 +32,29 @@ type ProfilesResult struct {
 
 // Profile is a restriction in config.yaml. What it leaves out is not restricted.
 type Profile struct {
-	// The only tools that the built-in agent has. No outside agent can be held to this.
+	// The only tools that the built-in agent has, and none if it is empty. With this, outside agents are refused.
 	AllowedTools []string `json:"allowedTools,omitzero" yaml:"allowed_tools"`
-	// The tools that the built-in agent never has. No outside agent can be held to this.
+	// The tools that the built-in agent never has. With this, outside agents are refused.
 	DisabledTools []string `json:"disabledTools,omitempty" yaml:"disabled_tools"`
-	// The loosest mode, of plan, ask, auto, sandbox and yolo.
+	// The loosest mode, of plan, ask, auto, sandbox and yolo. Allow rules still hold under ask. Under plan, nobody can
+	// approve a command, an edit or a plan.
 	MaxMode sessions.Mode `json:"maxMode,omitempty" yaml:"max_mode"`
-	// Whether its agents and commands run in a sandbox in every mode. That rules out yolo.
+	// Whether its agents and commands run in a sandbox in every mode. That rules out yolo, and a device under it cannot
+	// approve a command outside. Commits, pushes and plugins still run as you.
 	Sandbox bool `json:"sandbox,omitempty" yaml:"sandbox"`
 	// Whether a prompt may have images and files. It may unless this is false.
 	Attachments *bool `json:"attachments,omitempty" yaml:"attachments"`
-	// Whether plugins' commands may be run. They may unless this is false.
+	// Whether plugins' commands may be run. They may unless this is false. Plugins' other hooks always run.
 	PluginCommands *bool `json:"pluginCommands,omitempty" yaml:"plugin_commands"`
 	// Whether its turns are given memories, and have some drawn from them. They are unless this is false.
 	Memory *bool `json:"memory,omitempty" yaml:"memory"`
 	// The most that each of its sessions may spend, whatever that session's own budget.
 	Budget sessions.Budget `json:"budget,omitzero" yaml:"budget"`
-	// The only folder to work in.
+	// The only folder to work in. It does not confine what an outside agent or a command reads.
 	Workspace string `json:"workspace,omitempty" yaml:"workspace"`
-	// What the agent is told with each prompt.
+	// What the agent is told with each prompt, in up to 64 KiB.
 	Context string `json:"context,omitempty" yaml:"context"`
-	// A label for its sessions.
+	// A label for its sessions, of up to 100 bytes.
 	Persona string `json:"persona,omitempty" yaml:"persona"`
 }
 

@@ -233,7 +233,7 @@ func (f *Follower) apply(e sessions.Event) *sessions.Turn {
 	case p.Session != nil && p.Session.InLineSince.After(f.session.InLineSince):
 		f.session.InLineSince = p.Session.InLineSince
 		f.Printer.Note("The machine runs as many agents as max_agents allows, so this one waits for a free place.")
-	case f.awaitsTurn && e.Type == sessions.TurnQueued:
+	case f.awaitsTurn && e.Type == sessions.TurnQueued && !setsUp(*p.Turn):
 		f.turnID = p.Turn.ID
 		f.awaitsTurn = false
 	case p.Turn == nil || p.Turn.ID != f.turnID:

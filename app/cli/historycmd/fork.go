@@ -40,7 +40,8 @@ func copyCommand(cmd *cobra.Command, completeAgents cobra.CompletionFunc) *cobra
 	)
 	cmd.Long = cmd.Short +
 		".\nName another agent, machine or workspace to hand the conversation off. No files are copied without --files." +
-		"\nIf the session's worktree is gone, the new session gets another, from the same branch if that still exists."
+		"\nIf the session's worktree is gone, the new session gets another, from the same branch if that still exists." +
+		"\n--files then brings its uncommitted work back from its snapshots."
 	placeFlags(cmd, &to.Agent, &to.Machine, &to.Workspace, "the session's own")
 	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents)
 	cmdflag.Worktree(cmd, &to.WorktreeParams)

@@ -140,7 +140,7 @@ func (f *memoryFlags) add() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&soft, "soft", false, "give it only to turns whose prompt it is relevant to")
 	cmd.Flags().StringSliceVar(&params.Tags, "tag", nil, "more `WORDS` that make it relevant, separated by commas")
-	cmdflag.Workspace(cmd, &f.workspace, "keep it for this `FOLDER` only (default: for all)")
+	cmdflag.Workspace(cmd, &f.workspace, "keep it for this `FOLDER` only, and a core one also for those below it (default: for all)")
 	return cmd
 }
 

@@ -18,7 +18,7 @@ func backupCommand() *cobra.Command {
 		Use:   "backup DIR|FILE.tar.gz",
 		Short: "Copy the home folder consistently, even while the daemon runs",
 		Long: `Copy the home folder consistently, even while the daemon runs: sessions, memories, blobs,
-configuration and credentials. Installed agents and worktrees are left out.
+snapshots, configuration and credentials. Installed agents and worktrees are left out.
 
 To restore it, run ` + "`switchboard stop`" + `, move the home folder aside, and copy or unpack the
 backup in its place.`,
