@@ -132,7 +132,8 @@ func (sh *Shell) addCommandsRun(ctx context.Context, run *live.Run) (func(contex
 		if entry.Kind == sessions.UserEntry && !entry.Local && entry.TurnID != run.Turn.ID {
 			break
 		}
-		if entry.Local && entry.Tool != nil {
+		isRefused := entry.Decision != nil && entry.Decision.Status != sessions.Approved
+		if entry.Local && entry.Tool != nil && !isRefused {
 			entry.Local = false
 			entry.Decision = nil
 			ran = append(ran, entry)

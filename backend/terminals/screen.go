@@ -129,9 +129,17 @@ func (s *screen) text() string {
 }
 
 // draw returns what brings an empty terminal of the same size to this state.
-func (s *screen) draw() []byte {
+func (s *screen) draw() []byte { return s.drawWithin(wholeHistory) }
+
+// drawWithin is draw with only the newest bytes of the scrollback.
+func (s *screen) drawWithin(history int) []byte {
+	first := len(s.scrollback)
+	for first > 0 && history > 0 {
+		first--
+		history -= len(s.scrollback[first]) + len("\r\n")
+	}
 	var out []byte
-	for _, line := range s.scrollback {
+	for _, line := range s.scrollback[first:] {
 		out = fmt.Append(out, line, "\r\n")
 	}
 	if s.emulator.IsAltScreen() {

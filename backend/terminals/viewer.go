@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"net"
+	"slices"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -11,10 +13,15 @@ import (
 // behindLimit is how much output may wait for one viewer. Past it, the viewer skips to the screen as it then is.
 const behindLimit = 256 << 10
 
+// wholeHistory is more than any scrollback takes.
+const wholeHistory = 1 << 30
+
 // viewer is one attached stream. Its terminal's mutex guards it.
 type viewer struct {
 	waiting []byte
 	behind  bool
+	// history is how many bytes of scrollback come with a skip: about what its link carries in a second.
+	history int
 	// woken holds one signal.
 	woken chan struct{}
 }
@@ -47,11 +54,11 @@ func (t *terminal) serveWith(ctx context.Context, stream net.Conn, keys io.Write
 		defer cancel()
 		_, _ = io.Copy(keys, stream)
 	}()
-	v := &viewer{woken: make(chan struct{}, 1)}
+	v := &viewer{history: wholeHistory, woken: make(chan struct{}, 1)}
 	output := t.attach(v)
 	defer t.detach(v)
 	for {
-		if _, err := stream.Write(output); err != nil {
+		if err := t.send(stream, v, output); err != nil {
 			return
 		}
 		select {
@@ -64,6 +71,35 @@ func (t *terminal) serveWith(ctx context.Context, stream net.Conn, keys io.Write
 			return
 		}
 	}
+}
+
+// send gives up on output that has taken a second and that a skip is going to replace.
+func (t *terminal) send(stream io.Writer, v *viewer, output []byte) error {
+	began := time.Now()
+	var sent int
+	for piece := range slices.Chunk(output, 16<<10) {
+		if _, err := stream.Write(piece); err != nil {
+			return err
+		}
+		sent += len(piece)
+		if time.Since(began) > time.Second && t.isBehind(v) {
+			break
+		}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if took := time.Since(began); took > time.Second {
+		v.history = max(int(float64(sent)/took.Seconds()), 4<<10)
+	} else if sent > v.history/2 {
+		v.history = min(v.history, wholeHistory/2) * 2
+	}
+	return nil
+}
+
+func (t *terminal) isBehind(v *viewer) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return v.behind
 }
 
 func (t *terminal) attach(v *viewer) (drawn []byte) {
@@ -86,7 +122,7 @@ func (t *terminal) take(v *viewer) []byte {
 	defer t.mu.Unlock()
 	output := v.waiting
 	if v.behind {
-		output = append([]byte(ansi.ResetInitialState), t.screen.draw()...)
+		output = append([]byte(ansi.ResetInitialState), t.screen.drawWithin(v.history)...)
 	}
 	v.waiting = nil
 	v.behind = false

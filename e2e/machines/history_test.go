@@ -56,6 +56,10 @@ func TestAPurgeReachesMirrorsAlsoLater(t *testing.T) {
 	})
 
 	equal(t, "today's cost", harness.Get[protocol.CostResult](h.Operator, "cost/get", nil).Costs, []protocol.Cost{{Amount: 0.18, Currency: "USD"}})
+	for _, machine := range harness.Get[protocol.MachinesResult](h.Operator, "machine/list", nil).Machines {
+		rest := harness.Get[protocol.CostResult](h.Operator, "cost/get", params{"except": []string{machine.ID}}).Costs
+		equal(t, "whether a cost is left without "+machine.Name, len(rest) > 0, machine.ID != later.Info().MachineID)
+	}
 
 	h.Stop()
 	m.at(later).Do("session/delete")

@@ -114,6 +114,7 @@ func TestAWorktreeIsSetUpOnlyByACommandThatWasApproved(t *testing.T) {
 	third := o.Create("scripted", params{"worktree": true})
 	third.Answer("reject")
 	third.Run("hello")
+	equal(t, "what the agent is told of it", len(third.Entries(sessions.ContextEntry)), 0)
 	equal(t, "what ran", filesIn(t, third.Info().Workspace), map[string]string{"a.txt": "one\n"})
 	equal(t, "the workspace's sessions", len(harness.Get[protocol.SessionsResult](o, "session/list", params{"workspace": m.Workspace}).Sessions), 3)
 

@@ -322,7 +322,9 @@ func TestAWorktreeIsTrustedWithItsOrigin(t *testing.T) {
 	m.Put("project/.switchboard/prompts/fix.md", "Mend it.")
 	m.Shell(m.Workspace, "git add -A; git commit -qm Template")
 	inside := params{"workspace": o.Create("scripted", params{"worktree": true}).Info().Workspace}
-	list := func(where params) protocol.Trust { return harness.Get[protocol.SkillsResult](o, "skill/list", where).Trust }
+	list := func(where params) protocol.Trust {
+		return harness.Get[protocol.SkillsResult](o, "skill/list", where).Trust
+	}
 	equal(t, "at first", list(inside), protocol.Trust{NeedsTrust: true})
 	harness.Get[protocol.Trust](o, "workspace/trust", params{"workspace": m.Workspace})
 	equal(t, "with its origin", list(inside), protocol.Trust{Trusted: true})

@@ -4,8 +4,8 @@ package sandbox
 
 import (
 	"bytes"
-	"net"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"

@@ -717,6 +717,8 @@ export interface Cost {
 export interface CostParams {
   /** The start of this hub's day, if left out. It is rounded down to a quarter of an hour. */
   since?: string;
+  /** The ids of up to 200 machines to leave out, such as those that another hub has counted. */
+  except?: string[];
 }
 
 /** CostResult has a sum for each currency, and apart from that for subscriptions. */

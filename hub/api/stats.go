@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"switchboard/hub"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -44,8 +45,11 @@ func (s Services) stats(ctx context.Context, actor sessions.Actor, p protocol.Se
 }
 
 func (s Services) costs(ctx context.Context, _ sessions.Actor, p protocol.CostParams) (protocol.CostResult, error) {
+	if len(p.Except) > 200 {
+		return protocol.CostResult{}, fault.TooLarge.Errorf("at most 200 machines can be left out")
+	}
 	year, month, day := time.Now().Date()
 	today := time.Date(year, month, day, 0, 0, 0, 0, time.Local)
-	costs, err := s.Hub.Store.Costs(ctx, cmp.Or(p.Since, today))
+	costs, err := s.Hub.Store.Costs(ctx, cmp.Or(p.Since, today), p.Except...)
 	return protocol.CostResult{Costs: costs}, err
 }

@@ -92,7 +92,7 @@ func (f *Fleet) beginPurge(ctx context.Context, actor sessions.Actor, p protocol
 	if err := f.purgeAside(m.id, p.SessionIDs); err != nil {
 		return nil, err
 	}
-	if err := f.hub.Store.KeepSpending(removals); err != nil {
+	if err := f.hub.Store.KeepSpending(ctx, removals); err != nil {
 		return nil, err
 	}
 	finishListed, err := f.hub.Store.BeginPurge(context.WithoutCancel(ctx), f.hub.Blobs, removals)

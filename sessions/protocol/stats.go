@@ -37,6 +37,8 @@ type Stats struct {
 type CostParams struct {
 	// The start of this hub's day, if left out. It is rounded down to a quarter of an hour.
 	Since time.Time `json:"since,omitzero"`
+	// The ids of up to 200 machines to leave out, such as those that another hub has counted.
+	Except []string `json:"except,omitempty"`
 }
 
 // CostResult has a sum for each currency, and apart from that for subscriptions.

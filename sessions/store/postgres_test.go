@@ -73,6 +73,7 @@ func answers(t *testing.T, s *Store) map[string]any {
 	note("Stamps")(s.Stamps(ctx, "m1", 100))
 	note("Counts")(s.Counts(ctx))
 	note("Costs")(s.Costs(ctx, time.Time{}))
+	note("Costs elsewhere")(s.Costs(ctx, time.Time{}, "another machine"))
 	note("Uses")(s.Uses(ctx))
 	note("Unread")(s.Unread(ctx, "", 3))
 	note("Unread, later")(s.Unread(ctx, must(s.Unread(ctx, "", 3)).NextCursor, 30))

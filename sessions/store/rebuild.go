@@ -155,7 +155,7 @@ func carryOver(ctx context.Context, db *sql.DB) error {
 	// times of mirrors by its own clock. Where they are too damaged to tell, the rebuilding matters more.
 	for _, statement := range []string{
 		`UPDATE main.reviews AS t SET read = true, changed = o.changed FROM old.reviews o WHERE o.session = t.session AND o.pos = t.pos AND o.read`,
-		`INSERT INTO main.spending SELECT * FROM old.spending WHERE session = 0`,
+		`INSERT INTO main.spending SELECT * FROM old.spending WHERE session <= 0`,
 		`UPDATE main.sessions AS t SET created = o.created FROM old.sessions o WHERE o.key = t.key AND t.key IN ` + mirrors,
 		`UPDATE main.interactions AS t SET created = o.created FROM old.interactions o WHERE o.session = t.session AND o.id = t.id AND t.session IN ` + mirrors,
 		`UPDATE main.rule_uses AS t SET last = o.last FROM old.rule_uses o WHERE o.session = t.session AND o.rule = t.rule AND t.session IN ` + mirrors,

@@ -33,7 +33,7 @@ func lived(t *testing.T) (*Store, string) {
 	}
 	check(t, s.MarkRead([]protocol.ReadMark{{SessionID: "s1", Seq: 1000}, {SessionID: "s2", Seq: 1000}, {SessionID: "s3", Seq: 1000}}))
 	check(t, s.Erase(t.Context(), blobs.New(durable.Folder(t.TempDir())), Removals(byAnn, "s0", "s5")))
-	check(t, s.exec(`INSERT INTO spending VALUES (0, 1, 'EUR', false, 2.5)`))
+	check(t, s.exec(`INSERT INTO spending VALUES (0, 1, 'EUR', false, 2), (-7, 1, 'EUR', false, 0.5)`))
 	return s, path
 }
 

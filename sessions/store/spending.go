@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"hash/crc32"
 	"time"
 
 	"switchboard/sessions"
@@ -26,28 +27,44 @@ func (t *tx) spend(key int64, e sessions.Event, amount float64) error {
 
 // Erase is Purge for sessions whose logs will not come again.
 func (s *Store) Erase(ctx context.Context, files *blobs.Store, removals []protocol.Removal) error {
-	if err := s.KeepSpending(removals); err != nil {
+	if err := s.KeepSpending(ctx, removals); err != nil {
 		return err
 	}
 	return s.Purge(ctx, files, removals)
 }
 
-// KeepSpending keeps what sessions have cost in the sums, under the key 0, which no session has.
-func (s *Store) KeepSpending(removals []protocol.Removal) error {
+// purgedKey is where a machine's purged sessions have their spending. No session has such a key, nor 0, which has that of any machine.
+func purgedKey(machineID string) int64 { return -1 - int64(crc32.ChecksumIEEE([]byte(machineID))) }
+
+// KeepSpending keeps what sessions have cost in their machines' sums.
+func (s *Store) KeepSpending(ctx context.Context, removals []protocol.Removal) error {
+	keys := map[string]int64{}
+	for _, r := range removals {
+		// A session that is gone already has no spending left.
+		if head, err := s.Head(ctx, r.SessionID); err == nil {
+			keys[r.SessionID] = purgedKey(head.Session.MachineID)
+		}
+	}
+	const keep = `INSERT INTO spending SELECT CAST(? AS BIGINT), quarter, currency, notional, amount FROM spending t WHERE ` + inSession + addAmount
 	return s.write(func(t *tx) (err error) {
 		for _, r := range removals {
 			id := r.SessionID
-			err = errors.Join(err, t.exec(`INSERT INTO spending SELECT 0, quarter, currency, notional, amount FROM spending t WHERE `+inSession+addAmount, id),
-				t.exec(`DELETE FROM spending AS t WHERE `+inSession, id))
+			err = errors.Join(err, t.exec(keep, keys[id], id), t.exec(`DELETE FROM spending AS t WHERE `+inSession, id))
 		}
 		return err
 	})
 }
 
-// Costs adds up what all sessions have cost since the quarter of an hour that a time falls in.
-func (s *Store) Costs(ctx context.Context, since time.Time) ([]protocol.Cost, error) {
+// Costs adds up what sessions have cost since the quarter of an hour that a time falls in, except on some machines.
+func (s *Store) Costs(ctx context.Context, since time.Time, except ...string) ([]protocol.Cost, error) {
+	query := `SELECT sum(amount), currency, notional FROM spending WHERE quarter >= ?`
+	args := []any{quarterOf(since)}
+	for _, machineID := range except {
+		query += ` AND session != ? AND session NOT IN (SELECT key FROM sessions WHERE machine_id = ?)`
+		args = append(args, purgedKey(machineID), machineID)
+	}
 	return list(ctx, s.db, func(rows *sql.Rows) (c protocol.Cost, err error) {
 		err = rows.Scan(&c.Amount, &c.Currency, &c.Notional)
 		return c, err
-	}, `SELECT sum(amount), currency, notional FROM spending WHERE quarter >= ? GROUP BY notional, currency ORDER BY notional, currency`, quarterOf(since))
+	}, query+` GROUP BY notional, currency ORDER BY notional, currency`, args...)
 }

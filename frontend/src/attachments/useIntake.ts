@@ -7,6 +7,7 @@ import { useDrops } from "./drops";
 import { type Given, imageTypes, upload } from "./upload";
 
 const most = 20;
+const readingTime = 3000;
 
 interface Options {
   /** Reads what is attached at this moment. */
@@ -23,13 +24,16 @@ export function useIntake({ read, write, refusal, report }: Options) {
   const [uploading, setUploading] = useState(0);
   const batches = useRef(new Set<Promise<boolean>>());
 
+  /** Says which files were not attached. It is kept until that has been on screen for a while. */
+  const failed = useRef({ problems: [] as string[], at: 0 });
+
   function checkRoom() {
     if (read().length >= most) throw new Error(`A message takes at most ${most} images and files.`);
   }
 
   /** Reports whether all of them were attached. They go one at a time, which keeps their order and holds little memory. */
   async function attach(files: Given[]) {
-    const problems: string[] = [];
+    let hasAll = true;
     for (const file of files) {
       try {
         checkRoom();
@@ -37,17 +41,20 @@ export function useIntake({ read, write, refusal, report }: Options) {
         checkRoom();
         write(joined(read(), [attached]));
       } catch (error) {
-        problems.push(`${file.name} was not attached. ${messageOf(error)}`);
-        report(problems.join(" "));
+        hasAll = false;
+        failed.current.problems.push(`${file.name} was not attached. ${messageOf(error)}`);
+        failed.current.at = Date.now();
+        report(failed.current.problems.join(" "));
       }
       setUploading((count) => count - 1);
     }
-    return problems.length === 0;
+    return hasAll;
   }
 
   async function take(files: Given[]) {
     if (files.length === 0) return;
-    report(refusal);
+    if (Date.now() - failed.current.at > readingTime) failed.current.problems = [];
+    report(refusal ?? (failed.current.problems.join(" ") || undefined));
     if (refusal) return;
     setUploading((count) => count + files.length);
     const batch = attach(files);

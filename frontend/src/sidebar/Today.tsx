@@ -3,27 +3,21 @@ import { useOverview } from "../hub/hubs";
 import { countWorking, type Overview, restingStage } from "../hub/overview";
 import { useRead } from "../hub/useCall";
 import { cost, notional } from "../ui/format";
+import { divide } from "./shares";
 
-/** A hub adds up all its machines, so of two hubs that share one, only the larger is asked. */
-function disjoint({ hubs }: Overview) {
-  const counted = new Set<string>();
-  return hubs
-    .toSorted((a, b) => b.state.machines.length - a.state.machines.length)
-    .flatMap(({ hub, state: { link, loaded, machines } }) => {
-      if (!loaded || link.state !== "open" || machines.some(({ id }) => counted.has(id))) return [];
-      for (const { id } of machines) counted.add(id);
-      return hub;
-    });
-}
+const reachable = ({ hubs }: Overview) =>
+  hubs.flatMap(({ hub, state: { link, loaded } }) => (loaded && link.state === "open" ? hub : []));
 
 /** How many sessions are working, and what agents have reported spending since midnight. */
 export function Today() {
   const working = useOverview(countWorking);
-  const hubs = useOverview(useShallow(disjoint));
+  const hubs = useOverview(useShallow(reachable));
   const stage = useOverview(restingStage);
   async function read() {
     const since = new Date(new Date().setHours(0, 0, 0, 0)).toISOString();
-    const costs = (await Promise.all(hubs.map((hub) => hub.call("cost/get", { since })))).flatMap(({ costs }) => costs);
+    const { shares, machines } = divide(hubs.map((hub) => ({ hub, machines: hub.store.getState().machines })));
+    const answers = await Promise.all(shares.map(({ hub, except }) => hub.call("cost/get", { since, except })));
+    const costs = answers.flatMap((answer) => answer.costs);
     const total = (notional: boolean) => {
       const sums = new Map<string, number>();
       for (const one of costs)
@@ -35,7 +29,7 @@ export function Today() {
     return {
       billed: total(false),
       unbilled: total(true),
-      machines: hubs.flatMap((hub) => hub.store.getState().machines.map(({ name }) => name)),
+      machines,
     };
   }
   const { value } = useRead("cost/get", ["today"], read, { hubs, stage });
