@@ -197,7 +197,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	if err := endLeftovers(ctx, o.Store, o.Log); err != nil {
 		return nil, err
 	}
-	b.Confine.Recover()
+	b.Confine.Recover(ctx)
 	if err := b.Attachments.RemoveLeftovers(ctx, o.Store); err != nil {
 		o.Log.Warn("the attached files of a session that is gone were not removed", "error", err)
 	}
@@ -218,6 +218,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 		})
 	})
 	housekeeping.Go(func() { b.Checkouts.MigrateAll(ctx) })
+	housekeeping.Go(func() { b.Confine.TellSessions(ctx, b.Sessions.Change) })
 	housekeeping.Go(func() { b.Pulls.Follow(ctx) })
 	housekeeping.Go(func() { b.Budgets.Run(ctx) })
 	housekeeping.Go(func() { b.places.Run(ctx) })

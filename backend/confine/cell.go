@@ -160,7 +160,7 @@ func (c *cell) openRepository(ctx context.Context) error {
 	c.repo = &repo
 	c.top = repo.Root
 	if sandbox.Mounting {
-		c.staging = c.confine.stagings.hold(repo, c.layout)
+		c.staging = c.confine.stagings.hold(repo, c.layout.Own)
 		c.gitDir, err = newGitDir(repo, c.layout, c.staging, gitFolders(c.home), c.key)
 	}
 	return err
@@ -222,20 +222,17 @@ func (c *cell) settle() {
 	}
 	for _, moved := range c.guard.sweep() {
 		c.tell("The sandbox does not let an agent add settings that would later run outside it, so a new file was renamed to " +
-			moved + ". If it is yours, rename it back and stage it with git add, or close the session first.")
+			moved + ". If it is yours, close the session and rename it back.")
 	}
 }
 
-// tell gives a notice. Once the agent has ended, that has to wait for the session's next turn.
+// tell gives the session a notice.
 func (c *cell) tell(notice string) {
 	if c.life.Err() == nil {
 		c.host.Notice(notice)
 		return
 	}
-	c.confine.options.Log.Warn(notice, "session", c.session.ID)
-	c.confine.mu.Lock()
-	defer c.confine.mu.Unlock()
-	c.confine.untold[c.session.ID] = append(c.confine.untold[c.session.ID], notice)
+	c.confine.tellLater(c.session.ID, notice)
 }
 
 var patternCharacter = regexp.MustCompile(`[\\*?[ ]`)

@@ -45,20 +45,21 @@ type Confine struct {
 	passed       atomic.Bool
 	placeholders placeholders
 	stagings     stagings
+	// noticed holds one signal, that a notice waits.
+	noticed chan struct{}
 
 	mu sync.Mutex
 	// cells has the sandbox of each session whose agent is in one now.
 	cells map[string]*cell
 	// wanted has, for each session whose agent has been started or given a turn, whether that is to be in a sandbox.
 	wanted map[string]bool
-	// untold has the notices of each session's last sandbox that came too late for it.
-	untold map[string][]string
 }
 
 // New tests nothing yet.
 func New(options Options) *Confine {
 	removeLeftovers(options.Home)
-	c := &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, untold: map[string][]string{}}
+	c := &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, noticed: make(chan struct{}, 1)}
+	c.stagings.folder = filepath.Join(options.Home, "sandbox", "staged")
 	c.placeholders.recover(filepath.Join(options.Home, "sandbox", "placeholders.json"))
 	return c
 }
@@ -178,13 +179,6 @@ func (c *Confine) setCell(sessionID string, next *cell) {
 	}
 }
 
-func (c *Confine) takeUntold(sessionID string) []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	defer delete(c.untold, sessionID)
-	return c.untold[sessionID]
-}
-
 func (c *Confine) begin(s *live.Session, run *live.Run) error {
 	session := s.State().Session
 	required := c.turnRequires(session, run.Turn) && session.Agent != sessions.TeamAgent
@@ -234,9 +228,6 @@ const briefing = `You are in Switchboard's sandbox. You can write only the works
 	`workspace's folder once the operator approves.`
 
 func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Context), error) {
-	for _, notice := range c.takeUntold(run.Session.ID) {
-		run.Host.Notice(notice)
-	}
 	cell := c.cellOf(run.Session.ID)
 	if cell == nil && run.Work == nil && c.turnRequires(run.Session, run.Turn) {
 		return nil, fault.Forbidden.Errorf("the profile requires a sandbox, and the agent is outside one with work in the background: " +

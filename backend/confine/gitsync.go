@@ -74,21 +74,13 @@ func (g *gitDir) syncFile(name string) error {
 	isEssential := slices.Contains([]string{"HEAD", "index"}, filepath.Base(name))
 	changedInside := known && !isSameVersion(now.inside, last.inside)
 	changedOutside := known && !isSameVersion(now.outside, last.outside)
-	if changedInside && filepath.Base(name) == "index" {
-		done := g.staging.carry()
-		defer done()
-	}
 	if changedInside && changedOutside && filepath.Base(name) == "index" && now.inside != nil {
-		if err := g.mergeIndex(name); err != nil {
+		if err := g.staging.carry(func() error { return g.mergeIndex(name) }); err != nil {
 			return err
 		}
 		now = versions{inside: g.seen[name].inside, outside: versionOf(g.outside, name)}
 	} else if changedInside && (now.inside != nil || !isEssential) {
-		source, copied, err := g.copyState(g.inside, g.outside, name, now.outside)
-		if err == nil {
-			g.seen[name] = versions{inside: source, outside: copied}
-		}
-		if !errors.Is(err, errUnsound) {
+		if err := g.copyOut(name, now.outside); !errors.Is(err, errUnsound) {
 			return err
 		}
 	}
@@ -105,6 +97,20 @@ func (g *gitDir) syncFile(name string) error {
 		g.seen[name] = versions{inside: copied, outside: source}
 	}
 	return err
+}
+
+func (g *gitDir) copyOut(name string, replaced fs.FileInfo) error {
+	write := func() error {
+		source, copied, err := g.copyState(g.inside, g.outside, name, replaced)
+		if err == nil {
+			g.seen[name] = versions{inside: source, outside: copied}
+		}
+		return err
+	}
+	if filepath.Base(name) == "index" {
+		return g.staging.carry(write)
+	}
+	return write()
 }
 
 // mergeIndex makes the sandbox's changes in the real index, when that has changed too. Git holds its lock for as long as a

@@ -23,6 +23,7 @@ type record struct {
 	Home      string
 	Top       string
 	Common    string
+	Own       string
 	Modules   string
 	Sealed    []string
 	Mounts    []sandbox.Mount
@@ -37,8 +38,8 @@ func recordFolder(home string) string { return filepath.Join(home, "sandbox", "o
 
 func (c *cell) keepRecord(earlier map[string][]byte) error {
 	kept := record{
-		SessionID: c.session.ID, Began: c.began, Home: c.home, Top: c.top, Common: c.layout.Common, Modules: c.modules,
-		Sealed: c.sealed, Mounts: c.spec.Mounts, Guarded: c.guard.paths, Watched: c.guard.watched,
+		SessionID: c.session.ID, Began: c.began, Home: c.home, Top: c.top, Common: c.layout.Common, Own: c.layout.Own,
+		Modules: c.modules, Sealed: c.sealed, Mounts: c.spec.Mounts, Guarded: c.guard.paths, Watched: c.guard.watched,
 		StandIns: map[string]uint64{}, Earlier: earlier,
 	}
 	for path := range c.guard.standIns {
@@ -60,20 +61,20 @@ func (c *cell) dropRecord() {
 }
 
 // Recover closes the sandboxes that a crash has left open. It is called once their processes have ended, and before any
-// other starts. Each session is told at its next turn of what was renamed.
-func (c *Confine) Recover() {
+// other starts.
+func (c *Confine) Recover(ctx context.Context) {
 	folder := recordFolder(c.options.Home)
 	// Usually there is no such folder.
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if err := errors.Join(c.recoverFrom(path), os.Remove(path)); err != nil {
+		if err := errors.Join(c.recoverFrom(ctx, path), os.Remove(path)); err != nil {
 			c.options.Log.Warn("a sandbox that a crash left open was not checked", "error", err)
 		}
 	}
 }
 
-func (c *Confine) recoverFrom(path string) error {
+func (c *Confine) recoverFrom(ctx context.Context, path string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -92,7 +93,11 @@ func (c *Confine) recoverFrom(path string) error {
 		guard:   &guard{paths: kept.Guarded, watched: kept.Watched},
 		earlier: func() map[string][]byte { return kept.Earlier },
 	}
-	left.life, left.end = context.WithCancel(context.Background())
+	if repo, err := git.OpenWorkspace(ctx, kept.Top); err == nil && kept.Own != "" && sandbox.Mounting {
+		left.guard.staging = c.stagings.hold(repo, kept.Own)
+		defer c.stagings.release(left.guard.staging)
+	}
+	left.life, left.end = context.WithCancel(ctx)
 	left.end()
 	left.settle()
 	left.disarm()

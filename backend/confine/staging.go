@@ -3,6 +3,10 @@ package confine
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,46 +24,49 @@ import (
 // every other change to that is the operator's. The sandboxes of a checkout share one, so that none vouches for another.
 type staging struct {
 	repo git.Repo
-	// index is the path of the real one.
-	index string
+	// index is the path of the real one, and file that of what is known of it.
+	index, file string
 	// users is guarded by the mutex of stagings.
 	users int
 
 	mu sync.Mutex
+	carried
 	// files has the protected files of the index by their real paths, as they were at version.
-	files   map[string]staged
+	files   map[string]git.Blob
 	version fs.FileInfo
-	// isSettled is false while the index may have something from a sandbox that is not yet in files.
-	isSettled bool
 }
 
-type staged struct {
-	git.Blob
-	byOperator bool
+// carried outlasts the sandboxes and the daemon, as the index does.
+type carried struct {
+	// BySandbox has those of the index's protected files that a sandbox has put there.
+	BySandbox map[string]git.Blob
+	// IsUnread is set while the index may have more of those.
+	IsUnread bool
 }
 
-// stagings has one for each checkout that has a sandbox. Its zero value is ready.
+// stagings has one for each checkout that has a sandbox.
 type stagings struct {
+	folder string
+
 	mu  sync.Mutex
 	all map[string]*staging
 }
 
-// hold returns a checkout's. The caller must call release.
-func (all *stagings) hold(repo git.Repo, layout git.Layout) *staging {
+// hold returns that of a checkout, given its part of the repository's folder. The caller must call release.
+func (all *stagings) hold(repo git.Repo, own string) *staging {
 	all.mu.Lock()
+	defer all.mu.Unlock()
 	if all.all == nil {
 		all.all = map[string]*staging{}
 	}
-	if all.all[repo.Root] == nil {
-		all.all[repo.Root] = &staging{repo: repo, index: filepath.Join(layout.Own, "index")}
-	}
 	s := all.all[repo.Root]
+	if s == nil {
+		name := fmt.Sprintf("%x", sha256.Sum256([]byte(repo.Root)))
+		s = &staging{repo: repo, index: filepath.Join(own, "index"), file: filepath.Join(all.folder, name)}
+		s.load()
+		all.all[repo.Root] = s
+	}
 	s.users++
-	all.mu.Unlock()
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.read()
 	return s
 }
 
@@ -72,21 +79,38 @@ func (all *stagings) release(s *staging) {
 	}
 }
 
-// carry is called before a sandbox's changes are written to the real index, and done after that.
-func (s *staging) carry() (done func()) {
-	s.mu.Lock()
-	s.read()
-	s.isSettled = false
-	return func() {
-		defer s.mu.Unlock()
-		s.read()
+func (s *staging) load() {
+	text, err := os.ReadFile(s.file)
+	if !errors.Is(err, fs.ErrNotExist) && json.Unmarshal(text, &s.carried) != nil {
+		s.IsUnread = true
 	}
+}
+
+func (s *staging) save() error {
+	if !s.IsUnread && len(s.BySandbox) == 0 {
+		return os.RemoveAll(s.file)
+	}
+	text, _ := json.Marshal(s.carried)
+	return errors.Join(os.MkdirAll(filepath.Dir(s.file), 0o700), os.WriteFile(s.file, text, 0o600))
+}
+
+// carry has a sandbox's changes written to the real index.
+func (s *staging) carry(write func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.read()
+	s.IsUnread = true
+	if err := s.save(); err != nil {
+		return err
+	}
+	defer s.read()
+	return write()
 }
 
 // read takes in what has changed. If git fails, it tries again at the next call.
 func (s *staging) read() {
 	version, _ := os.Lstat(s.index)
-	if s.isSettled && isSameVersion(version, s.version) {
+	if !s.IsUnread && s.files != nil && isSameVersion(version, s.version) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
@@ -96,20 +120,22 @@ func (s *staging) read() {
 		return
 	}
 	names := policy.ProtectedNames()
-	files := map[string]staged{}
+	files, bySandbox := map[string]git.Blob{}, map[string]git.Blob{}
 	for _, entry := range entries {
 		if !hasPart(entry.Path, names) {
 			continue
 		}
 		path := filepath.Join(s.repo.Root, entry.Path)
-		files[path] = s.files[path]
-		if files[path].Blob != entry.Blob {
-			files[path] = staged{Blob: entry.Blob, byOperator: s.isSettled}
+		files[path] = entry.Blob
+		if s.BySandbox[path] == entry.Blob || s.IsUnread && s.files[path] != entry.Blob {
+			bySandbox[path] = entry.Blob
 		}
 	}
 	s.files = files
 	s.version = version
-	s.isSettled = true
+	s.carried = carried{BySandbox: bySandbox}
+	// What stays on disk if this fails trusts no more than this does.
+	_ = s.save()
 }
 
 func hasPart(path string, names []string) bool {
@@ -167,5 +193,6 @@ func (s *staging) has(path string, content []byte, isLink bool) bool {
 	withBareNewlines := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	file := s.files[path]
 	isSameKind := (file.Mode == git.ModeSymlink) == isLink
-	return file.byOperator && isSameKind && (file.Holds(content) || file.Holds(withBareNewlines))
+	isOperators := file != s.BySandbox[path]
+	return isOperators && isSameKind && (file.Holds(content) || file.Holds(withBareNewlines))
 }

@@ -25,7 +25,7 @@ func TestAMemoryReachesEveryAgentUntilItIsForgotten(t *testing.T) {
 	harness.Get[protocol.MemorySwitches](r.Operator, "memory/configure", params{"enabled": true})
 	id := r.remember("Always use tabs", "core")
 	r.remember("The flaky scheduler needs a retry", "soft", params{"workspace": r.machine.Workspace + "/."})
-	r.remember("Elsewhere is different", "core", params{"workspace": r.machine.UserHome})
+	r.remember("Elsewhere is different", "core", params{"workspace": t.TempDir()})
 	r.Run("fix the scheduler")
 	contains(t, r.heard(), "Always use tabs", "flaky scheduler")
 	r.lacks("Elsewhere")
