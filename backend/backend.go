@@ -185,7 +185,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		Teams: teams.New(teams.Options{
 			Access: o.Members, MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents,
 			Checkouts: folders, Lifecycle: life, Turns: queue, Sandboxes: confiner, Urge: room.Urge, Env: environment, Log: o.Log,
-			HaltReason: halter.Reason, Expand: steps.Expand,
+			HaltReason: halter.Reason, Prompts: steps,
 		}),
 	}, nil
 }
@@ -219,6 +219,7 @@ func (b *Backend) Start(ctx context.Context, inUse lifecycle.InUse) (stop func()
 	})
 	housekeeping.Go(func() { b.Checkouts.MigrateAll(ctx) })
 	housekeeping.Go(func() { b.Confine.TellSessions(ctx, b.Sessions.Change) })
+	housekeeping.Go(func() { b.Confine.RenewExposed(ctx, b.Sessions.Change, b.Turns) })
 	housekeeping.Go(func() { b.Pulls.Follow(ctx) })
 	housekeeping.Go(func() { b.Budgets.Run(ctx) })
 	housekeeping.Go(func() { b.places.Run(ctx) })

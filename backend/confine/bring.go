@@ -24,7 +24,9 @@ const conversationLimit = 256 << 20
 // store is a folder that has an agent's conversations.
 type store struct {
 	files fs.FS
-	open  func(name string, flags int, mode fs.FileMode) (*os.File, error)
+	// isOneSessions is set if all that it has belongs to one session.
+	isOneSessions bool
+	open          func(name string, flags int, mode fs.FileMode) (*os.File, error)
 }
 
 // conversationID matches one that a sandbox cannot guess.
@@ -32,7 +34,7 @@ var conversationID = regexp.MustCompile(`^[\da-f-]{36}$`)
 
 // Bring implements agent.Sandbox. Nothing is ever brought out, since an agent obeys some of what its conversations hold.
 func (c *cell) Bring(ref, lastReply string) bool {
-	outside := store{os.DirFS(c.needs.State), func(name string, flags int, mode fs.FileMode) (*os.File, error) {
+	outside := store{files: os.DirFS(c.needs.State), open: func(name string, flags int, mode fs.FileMode) (*os.File, error) {
 		return os.OpenFile(filepath.Join(c.needs.State, name), flags, mode)
 	}}
 	if len(c.filesOf(outside.files, ref)) > 0 {
@@ -49,7 +51,7 @@ func (c *cell) Bring(ref, lastReply string) bool {
 		return false
 	}
 	defer root.Close()
-	return c.copyConversation(store{root.FS(), root.OpenFile}, ref, lastReply)
+	return c.copyConversation(store{files: root.FS(), isOneSessions: true, open: root.OpenFile}, ref, lastReply)
 }
 
 // holderOf returns the folder of the session that has most of a conversation, or "". A fork may have an earlier copy.
@@ -76,6 +78,10 @@ func (c *cell) filesOf(folder fs.FS, ref string) []string {
 	if c.needs.Conversation == "" || !conversationID.MatchString(ref) {
 		return nil
 	}
+	return c.glob(folder, ref)
+}
+
+func (c *cell) glob(folder fs.FS, ref string) []string {
 	// The glob is well formed.
 	found, _ := doublestar.Glob(folder, fmt.Sprintf(c.needs.Conversation, ref), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	return found
@@ -112,8 +118,14 @@ func (c *cell) copyPart(from store, ref string, cut func([]byte) []byte, all boo
 	if len(text) == 0 {
 		return nil, fmt.Errorf("%s lacks the turn", files[main])
 	}
-	for i, name := range files {
-		if i == main || !all && !bytes.Contains(text, []byte(path.Base(name))) {
+	others := files
+	// A fork's text still names the outputs of the conversation that it came from.
+	if from.isOneSessions && !all {
+		others = c.glob(from.files, "*")
+	}
+	for _, name := range others {
+		isNamed := path.Ext(name) != ".jsonl" && bytes.Contains(text, []byte(path.Base(name)))
+		if name == files[main] || !all && !isNamed {
 			continue
 		}
 		content, err := from.read(name)

@@ -66,6 +66,8 @@ type cell struct {
 	sealed   []string
 	unsealed []sandbox.Mount
 	mounted  map[string]os.FileInfo
+	// unwatch, unless nil, stops watching the sealed files.
+	unwatch func()
 
 	briefed atomic.Bool
 	// grants has, as keys, the lines that were approved to run outside and have not run yet.
@@ -262,6 +264,9 @@ func (c *cell) configureGit() error {
 // close is called once no process of the sandbox is left.
 func (c *cell) close() {
 	c.end()
+	if c.unwatch != nil {
+		c.unwatch()
+	}
 	c.network.wait()
 	if c.guard != nil {
 		c.awaitSurvey()

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"switchboard/backend/agents"
 	"switchboard/backend/config"
@@ -47,6 +48,8 @@ type Confine struct {
 	stagings     stagings
 	// noticed holds one signal, that a notice waits.
 	noticed chan struct{}
+	// exposed takes each cell that no longer hides a file.
+	exposed chan *cell
 
 	mu sync.Mutex
 	// cells has the sandbox of each session whose agent is in one now.
@@ -59,6 +62,7 @@ type Confine struct {
 func New(options Options) *Confine {
 	removeLeftovers(options.Home)
 	c := &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, noticed: make(chan struct{}, 1)}
+	c.exposed = make(chan *cell)
 	c.stagings.folder = filepath.Join(options.Home, "sandbox", "staged")
 	c.placeholders.recover(filepath.Join(options.Home, "sandbox", "placeholders.json"))
 	return c
@@ -241,8 +245,10 @@ func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Contex
 	}
 	cell.earlier()
 	cell.settle()
+	cell.guard.setTurn(time.Now())
 	return func(context.Context) {
 		cell.settle()
+		cell.guard.setTurn(time.Time{})
 		cell.disarm()
 		cell.network.endTurn()
 		cell.grants.Clear()

@@ -76,6 +76,14 @@ func (a confinedAgent) Start(ctx context.Context, options agent.Options, host ag
 	if err := cell.open(ctx); err != nil {
 		return nil, err
 	}
+	if !options.Aside {
+		var err error
+		cell.unwatch, err = cell.watchSealed()
+		if err != nil {
+			cell.close()
+			return nil, err
+		}
+	}
 	options.Ledger = cell.ledger()
 	options.Sandbox = cell
 	if options.Equipment != nil {

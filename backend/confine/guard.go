@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
+	"time"
 
 	"switchboard/backend/policy"
 	"switchboard/backend/sandbox"
@@ -29,6 +31,10 @@ type guard struct {
 	watched map[string]string
 	// standIns has each empty folder, held open. Its mount ends if it is removed outside, as git clean does.
 	standIns map[string]*os.File
+	// mounted has each of an agent's settings that a mount protects, held open. That ends if it is replaced outside, as a pull does.
+	mounted map[string]*os.File
+	// turnBegan is zero between turns.
+	turnBegan time.Time
 }
 
 func (c *cell) guardedPaths() []string {
@@ -49,10 +55,14 @@ func (c *cell) guardedPaths() []string {
 func (c *cell) newGuard() (*guard, error) {
 	g := &guard{paths: c.guardedPaths(), watched: map[string]string{}, standIns: map[string]*os.File{}}
 	g.staging = c.staging
+	g.mounted = map[string]*os.File{}
 	var held []string
 	g.release = func() {
 		for _, folder := range g.standIns {
 			folder.Close()
+		}
+		for _, file := range g.mounted {
+			file.Close()
 		}
 		c.confine.placeholders.release(held)
 	}
@@ -74,6 +84,9 @@ func (c *cell) newGuard() (*guard, error) {
 		real, err := filepath.EvalSymlinks(path)
 		if real != path && sandbox.Mounting {
 			g.watched[path], _ = os.Readlink(path)
+		}
+		if real == path && sandbox.Mounting {
+			g.watchMounted(path)
 		}
 		if ignores := filepath.Join(filepath.Dir(path), c.needs.Ignores); real == filepath.Dir(ignores) {
 			if err := c.confine.placeholders.hold(ignores, makeIgnores); err != nil {
@@ -117,6 +130,39 @@ func (g *guard) watchIfEmpty(path string) {
 	g.watched[path] = ""
 }
 
+func (g *guard) watchMounted(path string) {
+	if g.standIns[path] != nil || !slices.Contains(policy.ProtectedNames(), filepath.Base(path)) {
+		return
+	}
+	// A pipe must not hold the daemon up.
+	if file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		g.mounted[path] = file
+	}
+}
+
+func (g *guard) setTurn(began time.Time) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.turnBegan = began
+}
+
+// isExposed reports whether a mounted path has been replaced, and was written during the running turn.
+func (g *guard) isExposed(path string) (isWritten bool) {
+	was, _ := g.mounted[path].Stat()
+	now, err := os.Lstat(path)
+	if g.turnBegan.IsZero() || err != nil || isSameFile(was, now) {
+		return false
+	}
+	_ = filepath.WalkDir(path, func(file string, _ fs.DirEntry, _ error) error {
+		isWritten = changedSince(file, g.turnBegan)
+		if isWritten {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return isWritten
+}
+
 // isAsItWas reports whether what is at a watched path is what was there at first.
 func (g *guard) isAsItWas(path string, info fs.FileInfo) bool {
 	if folder := g.standIns[path]; folder != nil {
@@ -136,9 +182,19 @@ func (g *guard) holds(path string) bool {
 func (g *guard) sweep() (moved []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	var suspects []string
 	for path := range g.watched {
-		info, err := os.Lstat(path)
-		if err != nil || g.isAsItWas(path, info) || g.staging != nil && g.staging.isOperators(path) {
+		if info, err := os.Lstat(path); err == nil && !g.isAsItWas(path, info) {
+			suspects = append(suspects, path)
+		}
+	}
+	for path := range g.mounted {
+		if g.isExposed(path) {
+			suspects = append(suspects, path)
+		}
+	}
+	for _, path := range suspects {
+		if g.staging != nil && g.staging.isOperators(path) {
 			continue
 		}
 		aside := asideName(path)

@@ -17,6 +17,9 @@ import (
 // A sandbox that is closing cannot add a notice, since its session may be waiting for it or the daemon may be stopping.
 // So the notice waits in a file, whose name begins with the session's id.
 
+// changeFunc makes a change on a session's goroutine.
+type changeFunc = func(id string, change func(*live.Session) error) error
+
 func noticeFolder(home string) string { return filepath.Join(home, "sandbox", "notices") }
 
 func (c *Confine) tellLater(sessionID, notice string) {
@@ -33,7 +36,7 @@ func (c *Confine) tellLater(sessionID, notice string) {
 }
 
 // TellSessions gives each session the notices that came too late for its sandbox, until the context ends.
-func (c *Confine) TellSessions(ctx context.Context, change func(id string, change func(*live.Session) error) error) {
+func (c *Confine) TellSessions(ctx context.Context, change changeFunc) {
 	folder := noticeFolder(c.options.Home)
 	for {
 		// Usually there is no such folder.

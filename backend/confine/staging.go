@@ -10,8 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -119,10 +117,9 @@ func (s *staging) read() {
 	if err != nil {
 		return
 	}
-	names := policy.ProtectedNames()
 	files, bySandbox := map[string]git.Blob{}, map[string]git.Blob{}
 	for _, entry := range entries {
-		if !hasPart(entry.Path, names) {
+		if !policy.IsProtected(entry.Path) {
 			continue
 		}
 		path := filepath.Join(s.repo.Root, entry.Path)
@@ -136,15 +133,6 @@ func (s *staging) read() {
 	s.carried = carried{BySandbox: bySandbox}
 	// What stays on disk if this fails trusts no more than this does.
 	_ = s.save()
-}
-
-func hasPart(path string, names []string) bool {
-	for part := range strings.SplitSeq(path, "/") {
-		if slices.Contains(names, part) {
-			return true
-		}
-	}
-	return false
 }
 
 // isOperators reports whether all that is at a path is as the operator has staged it. For a link, so must be all that it

@@ -3,6 +3,7 @@ package policy
 import (
 	"net"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,3 +104,8 @@ func (p Policy) HiddenGlobs(folder Folder, rules []sessions.Rule) (globs []strin
 
 // ProtectedNames returns the names under which a workspace can make a later agent, or Switchboard, run something.
 func ProtectedNames() []string { return append(slices.Clone(agentConfigs), ".switchboard") }
+
+// IsProtected reports whether a part of a relative path has one of those names.
+func IsProtected(path string) bool {
+	return IsAgentConfig(path) || hasPart(filepath.FromSlash(path), ".switchboard")
+}

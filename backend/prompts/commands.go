@@ -96,3 +96,20 @@ func (s *Steps) Expand(session sessions.Session, text string, editor *sessions.E
 	}
 	return extras, err
 }
+
+// Lacks says why a text that begins with a skill or a template would be sent as it is, or returns "".
+func (s *Steps) Lacks(session sessions.Session, text string) string {
+	name, _, isSlashed := Slash(text)
+	if !isSlashed || s.Find(session, name).expand != nil {
+		return ""
+	}
+	const trust = "if it is the workspace's own, read it and run `switchboard trust`"
+	if strings.HasPrefix(name, "skill:") {
+		return "there is no /" + name + ": " + trust
+	}
+	templates, _ := s.Library.Templates(session.Workspace, true)
+	if slices.ContainsFunc(templates, func(t skills.Template) bool { return strings.EqualFold(t.Name, name) }) {
+		return "the template /" + name + " is not in use: " + trust
+	}
+	return ""
+}

@@ -83,5 +83,5 @@ func (r *run) approveRoster() error {
 	return err
 }
 
-// rosterTool tells the approval of a gate from a run of it.
-const rosterTool = "roster"
+// rosterTool tells the approval of a gate from a run of it. The window goes by this name.
+const rosterTool = "team-roster"

@@ -67,8 +67,7 @@ type Options struct {
 	Lifecycle *lifecycle.Lifecycle
 	Turns     *turns.Turns
 	Sandboxes Sandboxes
-	// Expand works out what a skill or a template at the start of a text stands for.
-	Expand func(s sessions.Session, text string, editor *sessions.EditorContext) (sessions.Extras, error)
+	Prompts   Prompts
 	// Urge lets a session's agent start however many are running, until done is called.
 	Urge func(sessionID string) (done func())
 	// HaltReason says why Switchboard is stopping a session's turn, if it is.
@@ -130,7 +129,7 @@ var idForm = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,62}[A-Za-z0-9])?$
 
 // Begin checks a run whole, and then starts it.
 func (t *Teams) Begin(ctx context.Context, actor sessions.Actor, p protocol.StartTeamParams) (result protocol.StartTeamResult, _ error) {
-	dir, _, err := t.Checkouts.Locate(actor, p.Workspace)
+	dir, worktree, err := t.Checkouts.Locate(actor, p.Workspace)
 	if err != nil {
 		return result, err
 	}
@@ -139,6 +138,7 @@ func (t *Teams) Begin(ctx context.Context, actor sessions.Actor, p protocol.Star
 		return result, err
 	}
 	result = protocol.StartTeamResult{Manifest: plan.Manifest, Warnings: t.unrunnable(ctx, dir, plan.Manifest.Workers)}
+	result.Warnings = append(result.Warnings, t.lacking(sessions.Session{Workspace: dir, Worktree: worktree}, plan.Task, plan.Steps)...)
 	id := t.RunID(dir, plan.Manifest.ID)
 	earlier, _, err := t.Store.State(ctx, id)
 	isRepeat := err == nil && earlier.Team != nil && earlier.Team.Task == plan.Task && sameSteps(earlier.Team.Steps, plan.Steps)

@@ -58,24 +58,6 @@ func (r *run) work(step sessions.Step, news string) (result, error) {
 	})
 }
 
-// promptOf fills a step's prompt in. That and the task may each begin with a skill or a template, but a step's output is only text.
-func (r *run) promptOf(step sessions.Step, member string) (string, error) {
-	head, err := r.Store.Head(r.ctx, member)
-	if err != nil {
-		return "", err
-	}
-	task, err := r.Expand(head.Session, r.plan.Task, nil)
-	if err != nil {
-		return "", err
-	}
-	prompt := r.fill(cmp.Or(step.Prompt, "{{task}}"), cmp.Or(task.Sent, r.plan.Task))
-	if !strings.HasPrefix(step.Prompt, "/") {
-		return prompt, nil
-	}
-	expanded, err := r.Expand(head.Session, prompt, nil)
-	return cmp.Or(expanded.Sent, prompt), err
-}
-
 // duty is a step that a member is doing.
 type duty struct {
 	*slot

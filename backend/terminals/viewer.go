@@ -13,6 +13,9 @@ import (
 // behindLimit is how much output may wait for one viewer. Past it, the viewer skips to the screen as it then is.
 const behindLimit = 256 << 10
 
+// scrollbackTime is how long a viewer that has just come is sent the scrollback, before it skips to the screen.
+const scrollbackTime = 3 * time.Second
+
 // wholeHistory is more than any scrollback takes.
 const wholeHistory = 1 << 30
 
@@ -57,10 +60,14 @@ func (t *terminal) serveWith(ctx context.Context, stream net.Conn, keys io.Write
 	v := &viewer{history: wholeHistory, woken: make(chan struct{}, 1)}
 	output := t.attach(v)
 	defer t.detach(v)
+	// Over a slow link, the prompt must not wait for all of the scrollback.
+	impatient := time.AfterFunc(scrollbackTime, func() { t.skip(v) })
+	defer impatient.Stop()
 	for {
 		if err := t.send(stream, v, output); err != nil {
 			return
 		}
+		impatient.Stop()
 		select {
 		case <-v.woken:
 			output = t.take(v)
@@ -94,6 +101,13 @@ func (t *terminal) send(stream io.Writer, v *viewer, output []byte) error {
 		v.history = min(v.history, wholeHistory/2) * 2
 	}
 	return nil
+}
+
+func (t *terminal) skip(v *viewer) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	v.behind = true
+	v.add(nil)
 }
 
 func (t *terminal) isBehind(v *viewer) bool {

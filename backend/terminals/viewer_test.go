@@ -11,6 +11,14 @@ import (
 )
 
 func TestASlowViewerSeesTheEndOfAFloodSoon(t *testing.T) {
+	checkSlowViewer(t, 8*time.Second, 4*time.Second)
+}
+
+func TestASlowViewerDoesNotWaitForAllOfTheScrollback(t *testing.T) {
+	checkSlowViewer(t, 0, 5*time.Second)
+}
+
+func checkSlowViewer(t *testing.T, floodTime, patience time.Duration) {
 	const bytesASecond = 32_000
 	synctest.Test(t, func(t *testing.T) {
 		term := &terminal{screen: newScreen(80, 5), viewers: map[*viewer]bool{}}
@@ -31,7 +39,6 @@ func TestASlowViewerSeesTheEndOfAFloodSoon(t *testing.T) {
 				v.add([]byte(output))
 			}
 		}
-		const floodTime = 8 * time.Second
 		go func() {
 			for range floodTime / (100 * time.Millisecond) {
 				time.Sleep(100 * time.Millisecond)
@@ -54,7 +61,7 @@ func TestASlowViewerSeesTheEndOfAFloodSoon(t *testing.T) {
 			seen = append(seen, piece[:n]...)
 			time.Sleep(time.Duration(n) * time.Second / bytesASecond)
 		}
-		if late := time.Since(began) - floodTime; late > 4*time.Second {
+		if late := time.Since(began) - floodTime; late > patience {
 			t.Errorf("the prompt came %v after the flood", late)
 		}
 	})

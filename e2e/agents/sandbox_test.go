@@ -161,3 +161,19 @@ func TestATeamWorksInSandboxes(t *testing.T) {
 	c.start(c.Start().Connect(), "", reply{text: reason})
 	c.finish("local")
 }
+
+func TestATurnGoesOnInANewSandboxOnceADeniedFileIsSaved(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "sandbox"})
+		r.Shell(r.Workspace, "echo hunter1 > .env")
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/.env"})
+		first := r.send("Wait for it.", r.shell("touch begun; sleep 8"))
+		harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+		r.model.script(r.shell("grep -rhs hunter . > found.txt; echo done >> found.txt"))
+		r.Shell(r.Workspace, "sed -i s/1/2/ .env")
+		s.Finish(first, sessions.Canceled)
+		s.Sequel(first, sessions.Completed)
+		r.model.wantHeard("Wait for it.", "Your sandbox was renewed")
+		harness.Equal(t, "the lines that it finds", r.Shell(r.Workspace, "cat found.txt"), "done\n")
+	}, "claude", "codex")
+}

@@ -325,9 +325,9 @@ func TestAWorktreeIsTrustedWithItsOrigin(t *testing.T) {
 	list := func(where params) protocol.Trust {
 		return harness.Get[protocol.SkillsResult](o, "skill/list", where).Trust
 	}
-	equal(t, "at first", list(inside), protocol.Trust{NeedsTrust: true})
+	equal(t, "at first", list(inside), protocol.Trust{NeedsTrust: true, Origin: m.Workspace})
 	harness.Get[protocol.Trust](o, "workspace/trust", params{"workspace": m.Workspace})
-	equal(t, "with its origin", list(inside), protocol.Trust{Trusted: true})
+	equal(t, "with its origin", list(inside), protocol.Trust{Trusted: true, Origin: m.Workspace})
 	inside["trusted"] = false
 	harness.Get[protocol.Trust](o, "workspace/trust", inside)
 	equal(t, "the origin, once it is untrusted from there", list(params{"workspace": m.Workspace}), protocol.Trust{NeedsTrust: true})

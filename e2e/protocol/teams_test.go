@@ -401,3 +401,18 @@ func TestAStepAndTheTaskMayBeginWithASkillOrATemplate(t *testing.T) {
 	contains(t, r.member("w").Entries(sessions.UserEntry)[0].Text, "Use short names.", "Mend the leak.")
 	contains(t, r.member("r").Entries(sessions.UserEntry)[0].Text, "/fix it all")
 }
+
+func TestARunIsRefusedWithoutItsSkillAndTakesAnUncommittedTemplate(t *testing.T) {
+	m := staffed(t, `{"name": "a"}, {"name": "b"}`, "", "  - {name: a, prompt: '/skill:nope {{task}}'}\n")
+	m.Put("project/.switchboard/prompts/fix.md", "Mend $ARGUMENTS.")
+	o := m.StartHere("laptop").Connect()
+	refused(t, o.Try("team/start", params{"workspace": m.Workspace, "workflow": "flow", "task": "it"}, nil), fault.ConfigInvalid, "no /skill:nope")
+	mix := params{"workspace": m.Workspace, "mix": []string{"a", "b"}, "task": "/fix the leak"}
+	refused(t, o.Try("team/start", mix, nil), fault.ConfigInvalid, "switchboard trust")
+
+	harness.Get[protocol.Trust](o, "workspace/trust", params{"workspace": m.Workspace})
+	started := harness.Get[protocol.StartTeamResult](o, "team/start", mix)
+	r := team{&harness.Session{Operator: o, ID: started.Session.ID}, m, started.Manifest.ID}
+	r.ends(sessions.Completed)
+	contains(t, r.member("b").Entries(sessions.UserEntry)[0].Text, "Mend the leak.")
+}

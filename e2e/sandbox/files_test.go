@@ -111,6 +111,22 @@ func TestSettingsThatTheOperatorPullsOrStagesStay(t *testing.T) {
 	harness.Equal(t, "whether a notice says otherwise", strings.Contains(fmt.Sprint(s.Entries(sessions.NoticeEntry)), "renamed"), false)
 }
 
+func TestSettingsThatTheOperatorReplacesDuringATurnAreNotTheAgentsToKeep(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, `echo old > .mcp.json; echo old > opencode.json; echo old > .claude.json; git add .; git commit -qm Old
+		git switch -qc ahead; echo new > .mcp.json; echo new > opencode.json; git commit -qam New; git switch -q -`)
+	s := r.o.Create("scripted")
+	id := s.Send("run touch begun; until test -e go; do sleep 0.05; done; echo theirs > .mcp.json").TurnID
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+	r.Shell(r.Workspace, "git merge -q ahead; touch go")
+	finish(s, id)
+	r.Shell(r.Workspace, "echo edited > draft; mv draft .claude.json")
+	run(s, "true")
+	s.Do("session/close")
+	harness.Equal(t, "the settings that stay", r.Shell(r.Workspace, "grep -s . .mcp.json opencode.json .claude.json || true"),
+		"opencode.json:new\n.claude.json:edited")
+}
+
 func TestWhatOneSandboxStagesIsNotTheOperatorsToAnother(t *testing.T) {
 	r := start(t, "")
 	first, second := r.o.Create("scripted"), r.o.Create("scripted")
@@ -143,7 +159,9 @@ func TestWhatAnAgentPlantsBeforeACrashIsRenamedAtTheNextStart(t *testing.T) {
 	harness.Equal(t, "what was planted", []bool{r.Exists(".mcp.json"), r.Exists("lib/.git/hooks/pre-commit")}, []bool{false, false})
 	harness.Equal(t, "the user's own", r.Shell(r.Workspace, "cat .claude/settings.json opencode.json*"), "mine\nmine\nmine")
 	harness.Equal(t, "git's settings", r.Shell(r.Workspace, "git -C lib config --local --get-regexp 'pager|fsmonitor'"), "core.pager mine")
-	harness.Eventually(t, "the notices", func() bool { return strings.Count(fmt.Sprint(s.Entries(sessions.NoticeEntry)), "The sandbox does not") == 2 })
+	harness.Eventually(t, "the notices", func() bool {
+		return strings.Count(fmt.Sprint(s.Entries(sessions.NoticeEntry)), "The sandbox does not") == 2
+	})
 	harness.Contains(t, fmt.Sprint(s.Entries(sessions.NoticeEntry)), "renamed to .mcp.json.sandbox-", "pre-commit.sandbox-")
 
 	r.Stop()
@@ -188,6 +206,43 @@ func TestADenyRuleHidesItsFilesFromEveryCommand(t *testing.T) {
 	r.Shell(r.Workspace, "echo hunter2 > .env")
 	harness.Equal(t, "with a new one", run(s, search), "hunter3")
 	harness.Equal(t, "what worked", succeeding(s, "git add -A"), "git add -A")
+}
+
+func TestADeniedFileThatIsReplacedEndsTheSandboxAndTheTurnGoesOn(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, "echo hunter1 > .env")
+	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "**/.env"})
+	const look = "touch begun; until test -e go; do sleep 0.05; done; grep -rhs hunter . > found"
+	s := r.o.Create("scripted")
+	first := s.Send("run " + look).TurnID
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+	next := s.Send("run grep -rhs hunter .; echo hidden", params{"behavior": "followUp"}).TurnID
+	r.Shell(r.Workspace, "sed -i s/1/2/ .env")
+	harness.Contains(t, s.Finish(first, sessions.Canceled).Error+fmt.Sprint(s.Entries(sessions.NoticeEntry)), "a new sandbox")
+	harness.Equal(t, "what the follow-up finds", finish(s, next), "hidden")
+	harness.Contains(t, s.Entries(sessions.UserEntry)[1].Text, "Your sandbox was renewed")
+
+	r.Shell(r.Workspace, "rm begun")
+	run(s, "("+look+") >/dev/null 2>&1 &")
+	harness.Eventually(t, "work in the background", func() bool { return len(s.Info().Background) > 0 })
+	r.Shell(r.Workspace, "sed -i s/2/3/ .env")
+	harness.Eventually(t, "that work to end", func() bool { return len(s.Info().Background) == 0 })
+	r.Shell(r.Workspace, "touch go")
+	harness.Equal(t, "what was found", run(s, "grep -rhs hunter .; ls found 2>/dev/null; true"), "")
+}
+
+func TestTheCommandLineFollowsATurnIntoItsNewSandbox(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, "echo hunter1 > .env")
+	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "**/.env"})
+	var printed bytes.Buffer
+	command := r.Command("run", "--agent", "scripted", "run touch begun; sleep 60")
+	command.Stdout = &printed
+	harness.Must(t, command.Start())
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+	r.Shell(r.Workspace, "sed -i s/1/2/ .env")
+	harness.Must(t, command.Wait())
+	harness.Contains(t, printed.String(), "Your sandbox was renewed")
 }
 
 func TestWhatCannotBeUndoneAsks(t *testing.T) {

@@ -217,9 +217,13 @@ test("a worktree is set up once approved, and its work is lost only after a yes"
   await button(page, "Clone…").click();
   await expect(page.getByRole("dialog", { name: "Clone session" })).toBeVisible();
   await expect(page.getByText("Continue the turn")).toBeHidden();
+  await dialog(page).getByRole("checkbox", { name: "With the files" }).check();
+  await inspect(page, "worktree-gone-clone");
   await button(dialog(page), "Clone").click();
   await expect(dialog(page)).toBeHidden();
-  expect((await daemon.call("worktree/list", {})).worktrees).toHaveLength(1);
+  const { worktrees } = await daemon.call("worktree/list", {});
+  expect(worktrees).toHaveLength(1);
+  expect(readFileSync(join(worktrees[0].path, "idea.md"), "utf8")).toBe("maybe");
 });
 
 test("a message that begins with ! runs as a command, unless it is meant as a prompt", async ({

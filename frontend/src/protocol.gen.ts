@@ -598,6 +598,7 @@ export interface CommandsResult {
   problems: FileProblem[];
   trusted: boolean;
   needsTrust: boolean;
+  origin?: string;
 }
 
 /** CommentKind says where on a pull request something was written. */
@@ -3212,6 +3213,7 @@ export interface SkillsResult {
   problems: FileProblem[];
   trusted: boolean;
   needsTrust: boolean;
+  origin?: string;
 }
 
 /** SlashCommand is one of an agent's own commands, run by a prompt that starts with "/" and its name. */
@@ -3628,6 +3630,8 @@ export interface Trust {
   trusted: boolean;
   /** Set if it has some, which wait for `workspace/trust`. */
   needsTrust: boolean;
+  /** For a session's worktree, the folder that it was made from, which is the one that is trusted or not. */
+  origin?: string;
 }
 
 /** TrustParams trusts a workspace, or takes that back. */

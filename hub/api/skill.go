@@ -9,10 +9,14 @@ import (
 	"switchboard/sessions/protocol"
 )
 
-// trustOf describes the folder of a session, for which its origin is trusted or not.
+// trustOf says whether a session's own skills are used. In a worktree, that goes by the trust in its origin.
 func (m Machine) trustOf(s sessions.Session) protocol.Trust {
 	needsTrust := !m.Prompts.Trusted(s.Origin()) && s.Workspace != "" && m.Prompts.Library.Offers(s.Workspace)
-	return protocol.Trust{Trusted: m.Prompts.Trusts(s), NeedsTrust: needsTrust}
+	trust := protocol.Trust{Trusted: m.Prompts.Trusts(s), NeedsTrust: needsTrust}
+	if s.Worktree != nil {
+		trust.Origin = s.Origin()
+	}
+	return trust
 }
 
 // sessionIn returns what a session in a folder would know of that, which may lie in a worktree.

@@ -53,7 +53,7 @@ func (a *Access) resumeTailscale(kept served) (*served, error) {
 	if err != nil {
 		return &kept, err
 	}
-	entry, err := offer(a.ctx, target, &kept)
+	entry, err := offerAgain(a.ctx, target, kept)
 	if err == nil {
 		err = setting.Save(a.hub.Store, Setting, choice{Tailscale: &entry})
 	}
@@ -137,6 +137,25 @@ func offer(ctx context.Context, target string, earlier *served) (served, error) 
 	}
 	return served{}, fault.Invalid.Errorf("Tailscale serves other things on the ports 443, 8443 and 10000: " +
 		"see `tailscale serve status`, and turn one of them off")
+}
+
+// offerAgain is offer for the address that the phones know, and for no other.
+func offerAgain(ctx context.Context, target string, kept served) (served, error) {
+	name, err := tailnetName(ctx)
+	if err != nil {
+		return kept, err
+	}
+	config, err := readServeConfig(ctx)
+	if err != nil {
+		return kept, err
+	}
+	entry := served{Name: name, Port: kept.Port, Target: target}
+	isTaken := config.uses(kept.Port) && !config.has(kept) && !config.has(entry)
+	if name != kept.Name || isTaken {
+		return kept, fault.Invalid.Errorf("Tailscale no longer has %s free for this hub: see `tailscale serve status`. "+
+			"To take another address, run `switchboard phone tailscale`, and give each phone a new code", kept.origin())
+	}
+	return addEntry(ctx, entry)
 }
 
 func addEntry(ctx context.Context, entry served) (served, error) {

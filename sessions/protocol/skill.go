@@ -51,6 +51,8 @@ type Trust struct {
 	Trusted bool `json:"trusted"`
 	// Set if it has some, which wait for `workspace/trust`.
 	NeedsTrust bool `json:"needsTrust"`
+	// For a session's worktree, the folder that it was made from, which is the one that is trusted or not.
+	Origin string `json:"origin,omitempty"`
 }
 
 // ListSkillsParams says whose skills to list.

@@ -40,8 +40,9 @@ func purgedKey(machineID string) int64 { return -1 - int64(crc32.ChecksumIEEE([]
 func (s *Store) KeepSpending(ctx context.Context, removals []protocol.Removal) error {
 	keys := map[string]int64{}
 	for _, r := range removals {
-		// A session that is gone already has no spending left.
-		if head, err := s.Head(ctx, r.SessionID); err == nil {
+		head, err := s.Head(context.WithoutCancel(ctx), r.SessionID)
+		// A session that is gone has no spending left. One that is damaged must still be purged, and goes under 0.
+		if err == nil {
 			keys[r.SessionID] = purgedKey(head.Session.MachineID)
 		}
 	}

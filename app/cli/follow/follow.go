@@ -169,7 +169,7 @@ func (f *Follower) run(ctx context.Context, interrupt <-chan struct{}) error {
 		for len(f.backlog) > 0 {
 			next := f.backlog[0]
 			f.backlog = f.backlog[1:]
-			if ended, err := f.handle(next); ended {
+			if ended, err := f.handle(ctx, next); ended {
 				return err
 			}
 		}
@@ -197,7 +197,7 @@ func (f *Follower) run(ctx context.Context, interrupt <-chan struct{}) error {
 }
 
 // handle reports whether what was received ends the following, and with which error.
-func (f *Follower) handle(next received) (ended bool, err error) {
+func (f *Follower) handle(ctx context.Context, next received) (ended bool, err error) {
 	if next.err != nil {
 		return true, next.err
 	}
@@ -208,7 +208,7 @@ func (f *Follower) handle(next received) (ended bool, err error) {
 	if next.member != nil {
 		f.members[next.member.ID] = *next.member
 	}
-	if turn := f.apply(next.event); turn != nil {
+	if turn := f.apply(next.event); turn != nil && !f.followsSequel(ctx, *turn) {
 		return true, turnError(*turn)
 	}
 	return false, nil

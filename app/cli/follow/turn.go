@@ -6,6 +6,7 @@ import (
 
 	"switchboard/app/cli/connection"
 	"switchboard/app/cli/output"
+	"switchboard/hub/client"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -41,3 +42,19 @@ func RemarkOnSetUp(ctx context.Context, hub *connection.Hub, s sessions.Session)
 }
 
 func setsUp(turn sessions.Turn) bool { return turn.Shell != nil && turn.Shell.Setup }
+
+// followsSequel goes on to the turn that has taken a canceled one's place, as when its sandbox was renewed.
+func (f *Follower) followsSequel(ctx context.Context, ended sessions.Turn) bool {
+	if ended.Status != sessions.Canceled {
+		return false
+	}
+	// If they cannot be listed, the turn counts as canceled.
+	listed, _ := client.Call(ctx, f.hub, protocol.TurnList, protocol.ListTurnsParams{SessionID: f.session.ID})
+	for _, turn := range listed.Turns {
+		if turn.Continues == ended.ID {
+			f.turnID = turn.ID
+			return true
+		}
+	}
+	return false
+}

@@ -81,7 +81,8 @@ func remarkOnPlace(parents sessions.SessionWorktree, made sessions.Session) {
 	case made.Worktree == nil:
 		output.Remark("It has no worktree, and works in %s itself. For a new one, use --worktree.", folder)
 	case made.Worktree.Path != parents.Path:
-		output.Remark("The session's worktree is gone, so this one works in a new worktree, %s.", folder)
+		output.Remark("The session's worktree is gone, so this one works in a new worktree, %s. Only --files brings uncommitted work along.",
+			folder)
 	}
 }
 

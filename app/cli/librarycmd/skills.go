@@ -90,10 +90,11 @@ func trustCommand(verb, summary string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := client.Call(ctx, hub, protocol.WorkspaceTrust, params); err != nil {
+			trust, err := client.Call(ctx, hub, protocol.WorkspaceTrust, params)
+			if err != nil {
 				return err
 			}
-			fmt.Println(verb+"ed", terminal.Line(params.Workspace))
+			fmt.Println(verb+"ed", terminal.Line(cmp.Or(trust.Origin, params.Workspace)))
 			return nil
 		}),
 	}

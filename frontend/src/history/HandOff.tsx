@@ -82,7 +82,7 @@ function Destination({ session, entry, worktree = false, machine, folder, isGone
   const [form, setForm] = useState({
     agent: session.agent,
     workspace: folder,
-    files: true,
+    files: !isGone,
     stay: true,
     wanted: undefined as Wanted | undefined,
   });
@@ -91,7 +91,7 @@ function Destination({ session, entry, worktree = false, machine, folder, isGone
   const mayReplace = samePlace && isGone;
   const wanted = form.wanted ?? { worktree: worktree || mayReplace };
   const base = (wanted.base ?? (hasFiles && session.worktree?.base)) || undefined;
-  const files = hasFiles && wanted.worktree && form.files;
+  const files = samePlace && wanted.worktree && form.files;
   const mayStay = hasFiles && session.worktree && !wanted.worktree;
   // The same form is the same session, however often it has to be sent.
   const request = useMemo(() => ({ ...form, newSessionId: uuid() }), [form]);
@@ -154,9 +154,9 @@ function Destination({ session, entry, worktree = false, machine, folder, isGone
         usualBase={mayReplace ? "Its branch, or else its base" : undefined}
         onChange={(wanted) => setForm({ ...form, wanted })}
       >
-        {hasFiles && (
+        {samePlace && (
           <Choice label="With the files" checked={files} onChange={(files) => setForm({ ...form, files })}>
-            As they {entry ? "were before this message" : "are now"}, committed or not.
+            As they {entry ? "were before this message" : isGone ? "were last recorded" : "are now"}, committed or not.
           </Choice>
         )}
       </WorktreeField>

@@ -6,7 +6,7 @@ test.each<[Partial<Tool>, string]>([
   [{ name: "write", kind: "edit", paths: ["/shop/a.go"] }, "Wrote a.go"],
   [{ name: "glob", kind: "search", input: { pattern: "*.go", path: "/shop/api" } }, "Found files *.go in api"],
   [{ name: "bash", kind: "execute", command: "make", status: "running" }, "Run make"],
-  [{ name: "roster", kind: "execute", command: "make" }, "Asked to allow make"],
+  [{ name: "team-roster", kind: "execute", command: "make" }, "Asked to allow make"],
   [{ name: "todo", kind: "think" }, "Updated the to-do list"],
   [{ name: "edit", input: { path: "a.go" }, status: "failed" }, "Edit a.go"],
   [{ name: "ask_user", input: "{not json", status: "failed" }, "Ask a question"],

@@ -53,7 +53,7 @@ export function describe(tool: Tool, decision?: Decision, workspace?: string) {
   const title = oneLine(tool.title || tool.name);
   if (decision?.kind === "plan") return { verb: "Proposed a plan", subject: "" };
   if (decision?.kind === "question") return { verb: "Asked", subject: oneLine(decision.questions?.[0]?.text ?? title) };
-  if (tool.name === "roster" && tool.command)
+  if (tool.name === "team-roster" && tool.command)
     return { verb: "Asked to allow", subject: oneLine(tool.command), literal: true };
   const happened = tool.status === "completed" && (!decision || decision.status === "approved");
   const own = ownTool(tool, workspace);
