@@ -32,6 +32,9 @@ type store struct {
 // conversationID matches one that a sandbox cannot guess.
 var conversationID = regexp.MustCompile(`^[\da-f-]{36}$`)
 
+// anyConversation is a glob for such ids. The folders beside them, such as an agent's memory, hold later things.
+const anyConversation = "????????-????-????-????-????????????"
+
 // Bring implements agent.Sandbox. Nothing is ever brought out, since an agent obeys some of what its conversations hold.
 func (c *cell) Bring(ref, lastReply string) bool {
 	outside := store{files: os.DirFS(c.needs.State), open: func(name string, flags int, mode fs.FileMode) (*os.File, error) {
@@ -121,7 +124,7 @@ func (c *cell) copyPart(from store, ref string, cut func([]byte) []byte, all boo
 	others := files
 	// A fork's text still names the outputs of the conversation that it came from.
 	if from.isOneSessions && !all {
-		others = c.glob(from.files, "*")
+		others = c.glob(from.files, anyConversation)
 	}
 	for _, name := range others {
 		isNamed := path.Ext(name) != ".jsonl" && bytes.Contains(text, []byte(path.Base(name)))

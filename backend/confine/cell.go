@@ -66,10 +66,15 @@ type cell struct {
 	sealed   []string
 	unsealed []sandbox.Mount
 	mounted  map[string]os.FileInfo
+	// held keeps the sealed files open, so that no new file gets one's inode and passes for it.
+	held []*os.File
 	// unwatch, unless nil, stops watching the sealed files.
 	unwatch func()
 
 	briefed atomic.Bool
+	// hasAnswered is set from the end of a turn's work until the next turn, and runningOutside counts its commands out there.
+	hasAnswered    atomic.Bool
+	runningOutside atomic.Int32
 	// grants has, as keys, the lines that were approved to run outside and have not run yet.
 	grants sync.Map
 }
@@ -266,6 +271,9 @@ func (c *cell) close() {
 	c.end()
 	if c.unwatch != nil {
 		c.unwatch()
+	}
+	for _, file := range c.held {
+		file.Close()
 	}
 	c.network.wait()
 	if c.guard != nil {

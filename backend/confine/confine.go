@@ -246,7 +246,9 @@ func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Contex
 	cell.earlier()
 	cell.settle()
 	cell.guard.setTurn(time.Now())
+	cell.hasAnswered.Store(false)
 	return func(context.Context) {
+		cell.hasAnswered.Store(true)
 		cell.settle()
 		cell.guard.setTurn(time.Time{})
 		cell.disarm()

@@ -39,6 +39,7 @@ func (c *Confine) Enclose(
 		return nil, nil, err
 	}
 	cell.earlier()
+	cell.guard.setTurn(cell.began)
 	return cell.ledger(), cell.close, nil
 }
 

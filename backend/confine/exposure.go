@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"switchboard/backend/live"
 	"switchboard/backend/sandbox"
@@ -16,7 +17,7 @@ import (
 // be added to a running sandbox, so its agent is ended at once, and its turn goes on in a new one.
 
 const (
-	exposedReason = "A file that a rule hides was replaced, so the agent was ended with all that it ran. It goes on in a new sandbox."
+	exposedReason = "A file that a rule hides was replaced, so the agent was ended with all that it ran."
 	exposedWords  = "Your sandbox was renewed, which ended the commands that you had running. Nobody has refused anything. " +
 		"Check how far you got, and continue."
 )
@@ -54,29 +55,41 @@ func (c *Confine) RenewExposed(ctx context.Context, change changeFunc, queue *tu
 	for {
 		select {
 		case exposed := <-c.exposed:
-			renewing.Go(func() {
-				err := change(exposed.session.ID, func(s *live.Session) error { return exposed.renew(s, queue) })
-				if err != nil {
-					c.options.Log.Warn("a turn was not continued in a new sandbox", "session", exposed.session.ID, "error", err)
-				}
-			})
+			renewing.Go(func() { exposed.renewSoon(ctx, change, queue) })
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
+// renewSoon tries until the sandbox has ended.
+func (c *cell) renewSoon(ctx context.Context, change changeFunc, queue *turns.Turns) {
+	for c.life.Err() == nil && ctx.Err() == nil {
+		if err := change(c.session.ID, func(s *live.Session) error { return c.renew(s, queue) }); err != nil {
+			c.confine.options.Log.Warn("a turn was not continued in a new sandbox", "session", c.session.ID, "error", err)
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+// renew does nothing yet if that would cut off work outside the sandbox, or a turn that is ending anyway.
 func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
-	if c.life.Err() != nil || s.StopIdleAgent() {
+	if c.life.Err() != nil || c.runningOutside.Load() > 0 || s.StopIdleAgent() {
 		return nil
 	}
-	running, err := s.Turn(s.State().RunningTurnID)
-	if err != nil || running.Local {
+	running, missing := s.Turn(s.State().RunningTurnID)
+	isRunning := missing == nil
+	if isRunning && (running.Local || running.CancelRequested || c.hasAnswered.Load()) {
+		return nil
+	}
+	// Nobody would follow the sequel of work that the agent began by itself.
+	if !isRunning || running.ByAgent {
 		s.EndAgent(exposedReason)
-		return nil //nolint:nilerr // No turn is running.
+		return nil
 	}
 	turns.HoldWithWork(s)
-	s.EndAgent(exposedReason)
+	s.EndAgent(exposedReason + " It goes on in a new sandbox.")
 	isUnderWay, err := queue.GotUnderWay(context.Background(), running)
 	if err != nil || isUnderWay {
 		return queue.GoOn(s, running.ID, exposedWords)

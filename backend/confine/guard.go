@@ -33,7 +33,7 @@ type guard struct {
 	standIns map[string]*os.File
 	// mounted has each of an agent's settings that a mount protects, held open. That ends if it is replaced outside, as a pull does.
 	mounted map[string]*os.File
-	// turnBegan is zero between turns.
+	// turnBegan is zero between an agent's turns. A command's sandbox has one turn.
 	turnBegan time.Time
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -25,6 +26,10 @@ func (c *cell) withHidden(all []sandbox.Mount) (_ []sandbox.Mount, err error) {
 		c.mounted[path], _ = os.Lstat(path)
 	}
 	for _, path := range c.sealed {
+		// A pipe must not hold the daemon up. What the daemon cannot open, the sandbox cannot either.
+		if file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+			c.held = append(c.held, file)
+		}
 		c.mounted[path], _ = os.Lstat(path)
 		all = slices.DeleteFunc(all, func(m sandbox.Mount) bool { return sandbox.Within(path, m.Target) })
 		all = append(all, c.pins(all, path)...)

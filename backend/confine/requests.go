@@ -108,6 +108,8 @@ func (c *cell) runOutside(ctx context.Context, line string) (output string, stat
 			return "", refusedStatus
 		}
 	}
+	c.runningOutside.Add(1)
+	defer c.runningOutside.Add(-1)
 	c.settle()
 	defer c.settle()
 	box := tools.Box{Workspace: c.session.Workspace, Env: c.confine.options.Env(), Ledger: c.options.Ledger}

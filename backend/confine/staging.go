@@ -97,12 +97,19 @@ func (s *staging) carry(write func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.read()
+	wasUnread := s.IsUnread
 	s.IsUnread = true
 	if err := s.save(); err != nil {
 		return err
 	}
-	defer s.read()
-	return write()
+	err := write()
+	// Git outside was at work, and nothing was written.
+	if errors.Is(err, errOvertaken) || errors.Is(err, fs.ErrExist) {
+		s.IsUnread = wasUnread
+		s.version = nil
+	}
+	s.read()
+	return err
 }
 
 // read takes in what has changed. If git fails, it tries again at the next call.

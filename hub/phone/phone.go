@@ -145,7 +145,11 @@ func (a *Access) TurnOff() error {
 
 // URL returns where phones reach the hub, or "" if they cannot.
 func (a *Access) URL() string {
-	state, _ := a.describe()
+	state, problem := a.describe()
+	// The address may lead to another program now.
+	if state.Way == protocol.ByTailscale && problem != "" {
+		return ""
+	}
 	return state.URL
 }
 

@@ -152,7 +152,7 @@ func offerAgain(ctx context.Context, target string, kept served) (served, error)
 	entry := served{Name: name, Port: kept.Port, Target: target}
 	isTaken := config.uses(kept.Port) && !config.has(kept) && !config.has(entry)
 	if name != kept.Name || isTaken {
-		return kept, fault.Invalid.Errorf("Tailscale no longer has %s free for this hub: see `tailscale serve status`. "+
+		return kept, fault.Invalid.Errorf("Tailscale can no longer give this hub %s: see `tailscale serve status`. "+
 			"To take another address, run `switchboard phone tailscale`, and give each phone a new code", kept.origin())
 	}
 	return addEntry(ctx, entry)
