@@ -212,3 +212,24 @@ func TestTheCommandLineFollowsATurnIntoItsNewSandbox(t *testing.T) {
 	harness.Must(t, command.Wait())
 	harness.Contains(t, printed.String(), "Your sandbox was renewed")
 }
+
+func TestASandboxIsRenewedTwiceInAClonesWorktreeAfterARestart(t *testing.T) {
+	r := start(t, "")
+	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "**/.env"})
+	parent := r.o.Create("scripted")
+	run(parent, "true")
+	s := parent.Made("session/clone", parent.With(params{"worktree": true}))
+	dir := s.Info().Workspace
+	r.Shell(dir, "echo hunter > .env")
+	r.Stop()
+	s.Operator = r.Start().Connect()
+	for round := range 2 {
+		mark := fmt.Sprint("begun", round)
+		id := s.Send("run echo yes > " + mark + "; sleep 60").TurnID
+		harness.Eventually(t, "the command", func() bool { return read(dir, mark) != "" })
+		r.Shell(dir, "sed -i s/$/2/ .env")
+		s.Finish(id, sessions.Canceled)
+		s.Sequel(id, sessions.Completed)
+		harness.Equal(t, "what is found", run(s, "grep -rhs hunter .; echo hidden"), "hidden")
+	}
+}

@@ -33,7 +33,8 @@ func (s *Store) Erase(ctx context.Context, files *blobs.Store, removals []protoc
 	return s.Purge(ctx, files, removals)
 }
 
-// purgedKey is where a machine's purged sessions have their spending. No session has such a key, nor 0, which has that of any machine.
+// purgedKey is where a machine's purged sessions have their spending.
+// No session has such a key, nor 0, which has that of any machine.
 func purgedKey(machineID string) int64 { return -1 - int64(crc32.ChecksumIEEE([]byte(machineID))) }
 
 // KeepSpending keeps what sessions have cost in their machines' sums.
@@ -46,7 +47,8 @@ func (s *Store) KeepSpending(ctx context.Context, removals []protocol.Removal) e
 			keys[r.SessionID] = purgedKey(head.Session.MachineID)
 		}
 	}
-	const keep = `INSERT INTO spending SELECT CAST(? AS BIGINT), quarter, currency, notional, amount FROM spending t WHERE ` + inSession + addAmount
+	const keep = `INSERT INTO spending SELECT CAST(? AS BIGINT), quarter, currency, notional, amount FROM spending t WHERE ` +
+		inSession + addAmount
 	return s.write(func(t *tx) (err error) {
 		for _, r := range removals {
 			id := r.SessionID
