@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"switchboard/e2e/doubles/acmetest"
@@ -52,9 +55,17 @@ func TestTailscaleIsSetUpStepByStepAndLeavesOtherEntriesAlone(t *testing.T) {
 		u.Put("tailscale-state", state)
 		wantContains(t, u.fails(2, "phone", "tailscale"), advice)
 	}
-	target := func(port string) string {
+	entry := func(port string) (target, holder string) {
 		text, _ := os.ReadFile(filepath.Join(u.UserHome, "tailscale-"+port))
-		return strings.TrimSpace(string(text))
+		target, holder, _ = strings.Cut(strings.TrimSpace(string(text)), " ")
+		if line, _ := os.ReadFile("/proc/" + holder + "/cmdline"); holder != "" && len(line) == 0 {
+			return "", ""
+		}
+		return target, holder
+	}
+	target := func(port string) string {
+		target, _ := entry(port)
+		return target
 	}
 
 	u.Put("tailscale-state", "Running")
@@ -75,6 +86,22 @@ func TestTailscaleIsSetUpStepByStepAndLeavesOtherEntriesAlone(t *testing.T) {
 	}, "")
 	harness.Refused(t, through.Try("preview/open", harness.Params{"sessionId": "any", "port": 3000}, nil), fault.Unsupported, "another machine")
 	through.Close()
+
+	wantContains(t, u.ok("phone", "tailscale"), "https://laptop.tail1234.ts.net:8443/")
+	_, holder := entry("8443")
+	pid, err := strconv.Atoi(holder)
+	harness.Must(t, err)
+	harness.Must(t, syscall.Kill(pid, syscall.SIGKILL))
+	harness.Eventually(t, "the entry to be back after Tailscale's restart", func() bool {
+		_, now := entry("8443")
+		return now != "" && now != holder
+	})
+	var daemon struct{ PID int }
+	address, err := os.ReadFile(u.Home.Path("hub.json"))
+	harness.Must(t, errors.Join(err, json.Unmarshal(address, &daemon)))
+	harness.Must(t, syscall.Kill(daemon.PID, syscall.SIGKILL))
+	harness.Eventually(t, "the entry to go with a daemon that has crashed", func() bool { return target("8443") == "" })
+	wantContains(t, u.ok("phone", "link"), "https://laptop.tail1234.ts.net:8443/")
 
 	served := target("8443")
 	u.ok("stop")

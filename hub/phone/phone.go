@@ -70,7 +70,6 @@ func (a *Access) Close() {
 	a.cancel()
 	a.changing.Lock()
 	defer a.changing.Unlock()
-	a.leaveTailscale()
 	a.closeListener()
 	a.server = nil
 }
@@ -85,7 +84,7 @@ func (a *Access) resume(kept choice) {
 	var err error
 	switch {
 	case kept.Tailscale != nil:
-		kept.Tailscale, err = a.resumeTailscale(*kept.Tailscale)
+		err = a.resumeTailscale(*kept.Tailscale)
 	case kept.Domain != nil:
 		err = a.resumeDomain(*kept.Domain)
 	}
@@ -130,11 +129,7 @@ func (a *Access) change(open func(before choice) (choice, error)) error {
 		a.resume(before)
 		return err
 	}
-	var leftOver error
-	if before.Tailscale != nil && next.Tailscale == nil {
-		leftOver = withdraw(a.ctx, *before.Tailscale)
-	}
-	a.note(next, leftOver)
+	a.note(next, nil)
 	return nil
 }
 

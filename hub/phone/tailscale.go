@@ -4,22 +4,21 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"switchboard/hub"
 	"switchboard/internal/fault"
-	"switchboard/internal/setting"
 )
 
 const portSetting = "phone port"
 
-// served is an entry of `tailscale serve`: HTTPS at a name and port of the tailnet, passed on to a target on loopback.
+// served is where `tailscale serve` offers the hub: HTTPS at a name and port of the tailnet.
 type served struct {
-	Name   string `json:"name"`
-	Port   int    `json:"port"`
-	Target string `json:"target"`
+	Name string `json:"name"`
+	Port int    `json:"port"`
 }
 
 func (s served) hostPort() string { return net.JoinHostPort(s.Name, strconv.Itoa(s.Port)) }
@@ -33,36 +32,29 @@ func (a *Access) UseTailscale() error {
 			"or put a proxy in front and start the hub with `--advertise https://HOST`")
 	}
 	return a.change(func(before choice) (choice, error) {
-		listener, target, err := a.listenForTailscale()
+		at, err := choosePort(a.ctx, before.Tailscale)
 		if err != nil {
 			return choice{}, err
 		}
-		entry, err := offer(a.ctx, target, before.Tailscale)
-		if err != nil {
-			_ = listener.Close()
-			return choice{}, err
-		}
-		a.serveTailscale(listener, entry)
-		return choice{Tailscale: &entry}, nil
+		return choice{Tailscale: &at}, a.serveTailscale(at)
 	})
 }
 
-// resumeTailscale adds the entry again.
-func (a *Access) resumeTailscale(kept served) (*served, error) {
-	listener, target, err := a.listenForTailscale()
+// resumeTailscale serves at the address that the phones know, and at no other.
+func (a *Access) resumeTailscale(kept served) error {
+	name, err := tailnetName(a.ctx)
 	if err != nil {
-		return &kept, err
+		return err
 	}
-	entry, err := offerAgain(a.ctx, target, kept)
-	if err == nil {
-		err = setting.Save(a.hub.Store, Setting, choice{Tailscale: &entry})
-	}
+	config, err := readServeConfig(a.ctx)
 	if err != nil {
-		_ = listener.Close()
-		return &kept, err
+		return err
 	}
-	a.serveTailscale(listener, entry)
-	return &entry, nil
+	if name != kept.Name || config.uses(kept.Port) {
+		return fault.Invalid.Errorf("Tailscale can no longer give this hub %s: see `tailscale serve status`. "+
+			"To take another address, run `switchboard phone tailscale`, and give each phone a new code", kept.origin())
+	}
+	return a.serveTailscale(kept)
 }
 
 // retryTailscale resumes after a wait, unless the way is closed first. At boot, Tailscale may come up after the daemon.
@@ -75,11 +67,11 @@ func (a *Access) retryTailscale(kept served, wait time.Duration) {
 			return
 		}
 		cancel()
-		entry, err := a.resumeTailscale(kept)
+		err := a.resumeTailscale(kept)
 		if err != nil {
 			a.retryTailscale(kept, min(2*wait, time.Minute))
 		}
-		a.note(choice{Tailscale: entry}, err)
+		a.note(choice{Tailscale: &kept}, err)
 	})
 	a.stop = func() {
 		cancel()
@@ -87,36 +79,45 @@ func (a *Access) retryTailscale(kept served, wait time.Duration) {
 	}
 }
 
-// leaveTailscale takes the entry away while the daemon is stopped. A program that took its port would get the phones' credentials.
-func (a *Access) leaveTailscale() {
-	a.mu.Lock()
-	entry := a.chosen.Tailscale
-	a.mu.Unlock()
-	if entry == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-	defer cancel()
-	if err := withdraw(ctx, *entry); err != nil {
-		a.hub.Log.Warn("Tailscale's entry was not removed", "error", err)
-	}
-}
-
-func (a *Access) listenForTailscale() (_ net.Listener, target string, _ error) {
+func (a *Access) serveTailscale(at served) error {
 	listener, err := a.hub.Listen("127.0.0.1:0", portSetting)
 	if err != nil {
-		return nil, "", fmt.Errorf("listening for Tailscale: %w", err)
+		return fmt.Errorf("listening for Tailscale: %w", err)
 	}
-	return listener, "http://" + listener.Addr().String(), nil
+	added, err := addEntry(a.ctx, at, "http://"+listener.Addr().String())
+	if err != nil {
+		_ = listener.Close()
+		return err
+	}
+	stopServing := a.server.Serve(listener, hub.Site{Origins: []string{at.origin()}, Proxied: true})
+	wanted, cancel := context.WithCancel(a.ctx)
+	a.stop = func() {
+		cancel()
+		added.remove()
+		stopServing()
+	}
+	go a.outlastTailscale(wanted, added)
+	return nil
 }
 
-func (a *Access) serveTailscale(listener net.Listener, entry served) {
-	a.stop = a.server.Serve(listener, hub.Site{Origins: []string{entry.origin()}, Proxied: true})
+// outlastTailscale serves again if the entry ends while it is wanted, as when Tailscale is restarted.
+func (a *Access) outlastTailscale(wanted context.Context, added *entry) {
+	<-added.process.Exited()
+	if wanted.Err() != nil {
+		return
+	}
+	a.changing.Lock()
+	defer a.changing.Unlock()
+	if wanted.Err() != nil {
+		return
+	}
+	a.note(choice{Tailscale: &added.served}, fault.Invalid.Errorf("Tailscale has stopped serving this hub, which is trying again"))
+	a.closeListener()
+	a.retryTailscale(added.served, time.Second)
 }
 
-// offer adds the hub's entry, in place of an earlier one. It takes a port that serves nothing else, since pages of
-// the same origin could read a phone's credential.
-func offer(ctx context.Context, target string, earlier *served) (served, error) {
+// choosePort takes one that serves nothing else, since pages of the same origin could read a phone's credential.
+func choosePort(ctx context.Context, earlier *served) (served, error) {
 	name, err := tailnetName(ctx)
 	if err != nil {
 		return served{}, err
@@ -125,61 +126,16 @@ func offer(ctx context.Context, target string, earlier *served) (served, error) 
 	if err != nil {
 		return served{}, err
 	}
-	// The phones know the earlier port.
-	if earlier != nil && earlier.Name == name && (config.has(*earlier) || !config.uses(earlier.Port)) {
-		return addEntry(ctx, served{Name: name, Port: earlier.Port, Target: target})
+	ports := []int{443, 8443, 10000}
+	// The phones know the earlier one.
+	if earlier != nil && earlier.Name == name {
+		ports = slices.Insert(ports, 0, earlier.Port)
 	}
-	for _, port := range []int{443, 8443, 10000} {
-		entry := served{Name: name, Port: port, Target: target}
-		if config.has(entry) || !config.uses(port) {
-			return addEntry(ctx, entry)
+	for _, port := range ports {
+		if !config.uses(port) {
+			return served{Name: name, Port: port}, nil
 		}
 	}
 	return served{}, fault.Invalid.Errorf("Tailscale serves other things on the ports 443, 8443 and 10000: " +
 		"see `tailscale serve status`, and turn one of them off")
-}
-
-// offerAgain is offer for the address that the phones know, and for no other.
-func offerAgain(ctx context.Context, target string, kept served) (served, error) {
-	name, err := tailnetName(ctx)
-	if err != nil {
-		return kept, err
-	}
-	config, err := readServeConfig(ctx)
-	if err != nil {
-		return kept, err
-	}
-	entry := served{Name: name, Port: kept.Port, Target: target}
-	isTaken := config.uses(kept.Port) && !config.has(kept) && !config.has(entry)
-	if name != kept.Name || isTaken {
-		return kept, fault.Invalid.Errorf("Tailscale can no longer give this hub %s: see `tailscale serve status`. "+
-			"To take another address, run `switchboard phone tailscale`, and give each phone a new code", kept.origin())
-	}
-	return addEntry(ctx, entry)
-}
-
-func addEntry(ctx context.Context, entry served) (served, error) {
-	said, err := tailscale(ctx, "serve", "--bg", "--https="+strconv.Itoa(entry.Port), entry.Target)
-	if err != nil {
-		return entry, err
-	}
-	config, err := readServeConfig(ctx)
-	// It also ends well when it has only said what the tailnet's admin must allow.
-	if err == nil && !config.has(entry) {
-		return entry, fault.Invalid.Errorf("Tailscale does not serve this hub yet. Do as it says, and try again:\n%s", excerpt(said))
-	}
-	return entry, err
-}
-
-// withdraw removes the hub's entry, unless it has been replaced by somebody else's.
-func withdraw(ctx context.Context, entry served) error {
-	off := []string{"serve", "--https=" + strconv.Itoa(entry.Port), "--set-path=/", "off"}
-	config, err := readServeConfig(ctx)
-	if err == nil && config.has(entry) {
-		_, err = tailscale(ctx, off...)
-	}
-	if err != nil {
-		return fmt.Errorf("the hub no longer answers Tailscale, which may still list it: run `tailscale %s`\n%w", strings.Join(off, " "), err)
-	}
-	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"switchboard/sessions"
 )
 
-// tailscaleTime bounds one run. `tailscale serve` waits for ever for a tailnet's admin to allow it.
+// tailscaleTime bounds one run, and the wait for an entry. `tailscale serve` waits for ever for a tailnet's admin to allow it.
 const tailscaleTime = 15 * time.Second
 
 // tailscale runs the program, and returns what it printed.
@@ -86,8 +86,13 @@ func readServeConfig(ctx context.Context) (config serveConfig, err error) {
 	return config, err
 }
 
-func (c serveConfig) has(entry served) bool {
-	return c.Web[entry.hostPort()].Handlers["/"].Proxy == entry.Target
+func (c serveConfig) has(at served, target string) bool {
+	for _, foreground := range c.Foreground {
+		if foreground.Web[at.hostPort()].Handlers["/"].Proxy == target {
+			return true
+		}
+	}
+	return false
 }
 
 func (c serveConfig) uses(port int) bool {
