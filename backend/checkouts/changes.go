@@ -118,7 +118,7 @@ func (c *Checkouts) listChanges(ctx context.Context, t tracked, root, cursor str
 	result := protocol.ChangesResult{Root: root, Files: []protocol.ChangedFile{}, Page: page, AlsoEditedBy: map[string][]string{}}
 	for _, change := range changes {
 		result.Files = append(result.Files, change.File)
-		if others := c.edits.Others(t.SessionID, filepath.Join(root, change.Path)); others != nil {
+		if others := c.edits.others(t.SessionID, filepath.Join(root, change.Path)); others != nil {
 			result.AlsoEditedBy[change.File.Path] = others
 		}
 	}

@@ -31,7 +31,7 @@ const (
 
 // Checkouts is safe for concurrent use.
 type Checkouts struct {
-	edits     Edits
+	edits     *edits
 	snapshots *snapshots.Stores
 	dir       string
 	store     *store.Store
@@ -89,7 +89,7 @@ func Open(ctx context.Context, home string, logs *store.Store, machineID string,
 	}
 	return &Checkouts{
 		dir: filepath.Join(home, "worktrees"), snapshots: snapshots.New(home, log),
-		store: logs, machineID: machineID, log: log, kept: stored,
+		edits: openEdits(filepath.Join(home, "edits"), log), store: logs, machineID: machineID, log: log, kept: stored,
 	}, nil
 }
 

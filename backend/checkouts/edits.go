@@ -2,8 +2,9 @@ package checkouts
 
 import (
 	"cmp"
-	"io/fs"
-	"maps"
+	"encoding/json"
+	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,47 +14,88 @@ import (
 	"switchboard/sessions"
 )
 
-// Edits remembers which files the tools of each live session have edited since the daemon started. It is safe for concurrent use.
-type Edits struct {
+// edits remembers which files the tools of each live session have edited. It is safe for concurrent use.
+type edits struct {
+	// folder has a file for each session, named after its id.
+	folder string
+	log    *slog.Logger
+
 	mu        sync.Mutex
 	bySession map[string]*edited
 }
 
 type edited struct {
-	name string
-	last time.Time
-	// paths has each file as the session left it. One that it removed is there as nil.
-	paths map[string]fs.FileInfo
+	Name string    `json:"name"`
+	Last time.Time `json:"last"`
+	// Paths has each file as the session left it. One that it removed is there as nil.
+	Paths map[string]*version `json:"paths"`
 }
 
-// Note records an edit of a file, given by its real path. The first time, it returns the names of the other sessions that have edited it.
-func (e *Edits) Note(sessionID, name, path string) []string {
-	left, _ := os.Lstat(path)
-	e.mu.Lock()
-	maps.DeleteFunc(e.bySession, func(_ string, own *edited) bool { return time.Since(own.last) > liveTime })
-	if e.bySession == nil {
-		e.bySession = map[string]*edited{}
+type version struct {
+	ModifiedAt int64 `json:"modifiedAt"`
+	Size       int64 `json:"size"`
+}
+
+func versionOf(path string) *version {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil
 	}
+	return &version{ModifiedAt: info.ModTime().UnixNano(), Size: info.Size()}
+}
+
+func openEdits(folder string, log *slog.Logger) *edits {
+	e := &edits{folder: folder, log: log, bySession: map[string]*edited{}}
+	// There is no such folder before the first edit.
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		kept := &edited{Paths: map[string]*version{}}
+		// One that a power cut has torn stays empty, and so counts as old.
+		text, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+		_ = json.Unmarshal(text, kept)
+		e.bySession[entry.Name()] = kept
+	}
+	e.dropOld()
+	return e
+}
+
+// note records an edit of a file, given by its real path. The first time, it returns the names of the other sessions that have edited it.
+func (e *edits) note(sessionID, name, path string) []string {
+	left := versionOf(path)
+	e.mu.Lock()
+	e.dropOld()
 	if e.bySession[sessionID] == nil {
-		e.bySession[sessionID] = &edited{paths: map[string]fs.FileInfo{}}
+		e.bySession[sessionID] = &edited{Paths: map[string]*version{}}
 	}
 	own := e.bySession[sessionID]
-	_, known := own.paths[path]
-	own.name, own.last, own.paths[path] = name, time.Now(), left
+	_, known := own.Paths[path]
+	own.Name = name
+	own.Last = time.Now()
+	own.Paths[path] = left
+	e.save(sessionID)
 	e.mu.Unlock()
 	if known {
 		return nil
 	}
-	return e.Others(sessionID, path)
+	return e.others(sessionID, path)
 }
 
-// Others returns the names of the other sessions that have edited a file.
-func (e *Edits) Others(sessionID, path string) (names []string) {
+// save does not wait for the disk, since it is called on a session's goroutine.
+func (e *edits) save(sessionID string) {
+	text, _ := json.Marshal(e.bySession[sessionID])
+	err := errors.Join(os.MkdirAll(e.folder, 0o700), os.WriteFile(filepath.Join(e.folder, sessionID), text, 0o600))
+	if err != nil {
+		e.log.Warn("a session's edits will be forgotten at a restart", "session", sessionID, "error", err)
+	}
+}
+
+// others returns the names of the other sessions that have edited a file.
+func (e *edits) others(sessionID, path string) (names []string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for id, other := range e.bySession {
-		if _, has := other.paths[path]; has && id != sessionID {
-			names = append(names, other.name)
+		if _, has := other.Paths[path]; has && id != sessionID {
+			names = append(names, other.Name)
 		}
 	}
 	slices.Sort(names)
@@ -62,15 +104,15 @@ func (e *Edits) Others(sessionID, path string) (names []string) {
 
 // foreignTo returns a test for whether a file below a root is just as another session's tool has left it, and was never
 // edited by this one's. It is nil if no other session has edited anything there.
-func (e *Edits) foreignTo(sessionID, root string) func(name string) bool {
+func (e *edits) foreignTo(sessionID, root string) func(name string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	own := cmp.Or(e.bySession[sessionID], &edited{})
-	theirs := map[string][]fs.FileInfo{}
+	theirs := map[string][]version{}
 	for _, other := range e.bySession {
-		for path, left := range other.paths {
-			if _, shared := own.paths[path]; !shared && left != nil && sessions.Within(root, path) {
-				theirs[path] = append(theirs[path], left)
+		for path, left := range other.Paths {
+			if _, shared := own.Paths[path]; !shared && left != nil && sessions.Within(root, path) {
+				theirs[path] = append(theirs[path], *left)
 			}
 		}
 	}
@@ -79,16 +121,28 @@ func (e *Edits) foreignTo(sessionID, root string) func(name string) bool {
 	}
 	return func(name string) bool {
 		path := filepath.Join(root, name)
-		now, err := os.Lstat(path)
-		return err == nil && slices.ContainsFunc(theirs[path], func(left fs.FileInfo) bool {
-			return left.ModTime().Equal(now.ModTime()) && left.Size() == now.Size()
-		})
+		now := versionOf(path)
+		return now != nil && slices.Contains(theirs[path], *now)
 	}
 }
 
-// Drop forgets a session that is no longer live.
-func (e *Edits) Drop(sessionID string) {
+// drop forgets a session that is no longer live.
+func (e *edits) drop(sessionID string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.remove(sessionID)
+}
+
+func (e *edits) dropOld() {
+	for sessionID, own := range e.bySession {
+		if time.Since(own.Last) > liveTime {
+			e.remove(sessionID)
+		}
+	}
+}
+
+func (e *edits) remove(sessionID string) {
 	delete(e.bySession, sessionID)
+	// Most sessions have none.
+	_ = os.Remove(filepath.Join(e.folder, sessionID))
 }

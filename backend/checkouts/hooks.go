@@ -46,7 +46,7 @@ func watchFolder(s sessions.Session, launch *live.Launch) {
 
 func (c *Checkouts) observe(s *live.Session, e sessions.Event) {
 	if session := e.Payload.Session; session != nil && session.Status == sessions.Closed {
-		c.edits.Drop(session.ID)
+		c.edits.drop(session.ID)
 	}
 	if e.Type == sessions.EntryCompleted && e.Payload.Entry.Tool != nil {
 		c.snapshots.StillWorking(s.State().Session.ID)
@@ -74,7 +74,7 @@ func (c *Checkouts) noteEdit(s *live.Session, paths []string) {
 		if !ok || !sessions.Within(session.Workspace, real) {
 			continue
 		}
-		others := c.edits.Note(session.ID, session.Name, real)
+		others := c.edits.note(session.ID, session.Name, real)
 		if others == nil {
 			continue
 		}

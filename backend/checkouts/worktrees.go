@@ -206,7 +206,7 @@ func (c *Checkouts) remove(
 
 // Forget drops the snapshots of a session that was purged, and its worktree if that loses nothing and no other has it.
 func (c *Checkouts) Forget(ctx context.Context, s sessions.Session) {
-	c.edits.Drop(s.ID)
+	c.edits.drop(s.ID)
 	c.pauses.Delete(s.ID)
 	c.snapshots.Abandon(s.ID)
 	err := c.snapshots.Purge(ctx, s.ID)

@@ -185,15 +185,20 @@ func TestACopyWithTheFilesUndoesNothingThatWasMergedSince(t *testing.T) {
 	}
 }
 
-func TestTwoSessionsEditingOneFileAreWarned(t *testing.T) {
-	_, o := inRepository(t, "")
+func TestTwoSessionsEditingOneFileAreWarnedAcrossARestart(t *testing.T) {
+	m, o := inRepository(t, "")
 	first, second := o.Create("scripted", params{"name": "first"}), o.Create("scripted", params{"name": "second"})
 	first.Run("write a.txt x")
+	m.Stop()
+	o = m.Start().Connect()
+	first.Operator, second.Operator = o, o
 	second.Run("write b.txt y\nwrite a.txt y\nwrite a.txt z")
 	notices := second.Entries(sessions.NoticeEntry)
 	equal(t, "the warnings", len(notices), 1)
 	contains(t, notices[0].Text, `a.txt was also edited by "first"`)
 	equal(t, "what the first is shown", harness.Get[protocol.ChangesResult](o, "changes/list", first.With()).AlsoEditedBy["a.txt"], []string{"second"})
+	first.Do("session/close")
+	equal(t, "what is kept after one has closed", strings.TrimSpace(m.Shell(m.Home.Path("edits"), "ls")), second.ID)
 }
 
 func TestTheOperatorsShell(t *testing.T) {
