@@ -68,8 +68,13 @@ type cell struct {
 	mounted  map[string]os.FileInfo
 	// held keeps the sealed files open, so that no new file gets one's inode and passes for it.
 	held []*os.File
-	// unwatch, unless nil, stops watching the sealed files.
-	unwatch func()
+	// searched has the folders in which a denied file could appear.
+	searched []string
+	lookout  *lookout
+
+	// recording guards the record on disk, and surveyed, which is what earlier returns for as long as there is to be one.
+	recording sync.Mutex
+	surveyed  map[string][]byte
 
 	briefed atomic.Bool
 	// hasAnswered is set from the end of a turn's work until the next turn, and runningOutside counts its commands out there.
@@ -106,8 +111,8 @@ func (c *Confine) newCell(s sessions.Session, options agent.Options, host agent.
 	}
 }
 
-// open makes the sandbox. If it succeeds, the caller must call close.
-func (c *cell) open(ctx context.Context) error {
+// open makes the sandbox. If it succeeds, the caller must call close. exposed is called if a denied file comes into view.
+func (c *cell) open(ctx context.Context, exposed func()) error {
 	if err := c.confine.Check(c.session); err != nil {
 		return err
 	}
@@ -116,7 +121,11 @@ func (c *cell) open(ctx context.Context) error {
 	c.top = c.session.Workspace
 	c.hidden = c.hiddenGlobs()
 	c.network = newNetwork(c)
-	if err := c.build(ctx); err != nil {
+	err := c.build(ctx)
+	if err == nil {
+		err = c.startLookout(exposed)
+	}
+	if err != nil {
 		c.close()
 		return fault.Invalid.Errorf("the sandbox could not be made: %v", err)
 	}
@@ -208,8 +217,8 @@ func (c *cell) isOutdated() bool {
 		}
 	}
 	// A file that a wildcard denies may have appeared.
-	denied, _, err := c.denied(c.unsealed)
-	return err != nil || !slices.Equal(denied, c.sealed)
+	found, err := findDenied(c.unsealed, c.hidden)
+	return err != nil || !slices.Equal(found.outermost, c.sealed)
 }
 
 func isSameFile(a, b os.FileInfo) bool {
@@ -269,8 +278,8 @@ func (c *cell) configureGit() error {
 // close is called once no process of the sandbox is left.
 func (c *cell) close() {
 	c.end()
-	if c.unwatch != nil {
-		c.unwatch()
+	if c.lookout != nil {
+		c.lookout.stop()
 	}
 	for _, file := range c.held {
 		file.Close()

@@ -48,7 +48,7 @@ type Confine struct {
 	stagings     stagings
 	// noticed holds one signal, that a notice waits.
 	noticed chan struct{}
-	// exposed takes each cell that no longer hides a file.
+	// exposed takes each cell that shows a denied file.
 	exposed chan *cell
 
 	mu sync.Mutex
@@ -56,6 +56,8 @@ type Confine struct {
 	cells map[string]*cell
 	// wanted has, for each session whose agent has been started or given a turn, whether that is to be in a sandbox.
 	wanted map[string]bool
+	// renewals counts, for each session, the turns in a row that a renewal has ended.
+	renewals map[string]int
 }
 
 // New tests nothing yet.
@@ -63,6 +65,7 @@ func New(options Options) *Confine {
 	removeLeftovers(options.Home)
 	c := &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, noticed: make(chan struct{}, 1)}
 	c.exposed = make(chan *cell)
+	c.renewals = map[string]int{}
 	c.stagings.folder = filepath.Join(options.Home, "sandbox", "staged")
 	c.placeholders.recover(filepath.Join(options.Home, "sandbox", "placeholders.json"))
 	return c
@@ -211,10 +214,20 @@ func (c *Confine) launch(s sessions.Session, host live.Host, launch *live.Launch
 	}
 }
 
-// observe says so when the mode changes to sandbox under an agent that is at work outside one.
 func (c *Confine) observe(s *live.Session, e sessions.Event) {
 	session := e.Payload.Session
-	if session == nil || session.Mode != sessions.ModeSandbox || s.State().RunningTurnID == "" || c.wants(session.ID) {
+	if session == nil {
+		return
+	}
+	if cell := c.cellOf(session.ID); cell != nil {
+		cell.setActivity(func(a *activity) { a.HasBackground = slices.ContainsFunc(session.Background, isCommand) })
+	}
+	c.announceMove(s, session)
+}
+
+// announceMove says so when the mode changes to sandbox under an agent that is at work outside one.
+func (c *Confine) announceMove(s *live.Session, session *sessions.Session) {
+	if session.Mode != sessions.ModeSandbox || s.State().RunningTurnID == "" || c.wants(session.ID) {
 		return
 	}
 	c.want(session.ID, c.Holds(*session))
@@ -245,12 +258,17 @@ func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Contex
 	}
 	cell.earlier()
 	cell.settle()
-	cell.guard.setTurn(time.Now())
+	cell.setActivity(func(a *activity) { a.TurnBegan, a.IsInTurn = time.Now(), true })
 	cell.hasAnswered.Store(false)
+	cell.lookout.check()
 	return func(context.Context) {
 		cell.hasAnswered.Store(true)
+		if cell.life.Err() == nil {
+			c.forgetRenewals(run.Session.ID)
+		}
 		cell.settle()
-		cell.guard.setTurn(time.Time{})
+		cell.setActivity(func(a *activity) { a.IsInTurn = false })
+		cell.lookout.turnEnded()
 		cell.disarm()
 		cell.network.endTurn()
 		cell.grants.Clear()

@@ -28,19 +28,37 @@ func removeLeftovers(home string) {
 	}
 }
 
-// Enclose returns a ledger whose programs start in a sandbox like that of a session's agent, but without its login.
-// Their requests go to the host. The caller must call done once they have ended.
-func (c *Confine) Enclose(
-	ctx context.Context, s sessions.Session, host agent.Asker, ledger proc.Ledger,
-) (_ proc.Ledger, done func(), _ error) {
+// Enclose makes a sandbox like that of a session's agent, but without its login, for one command that ends by itself.
+// Its requests go to the host.
+func (c *Confine) Enclose(ctx context.Context, s sessions.Session, host agent.Asker, ledger proc.Ledger) (sandbox.Room, error) {
+	return c.enclose(ctx, s, host, ledger, false)
+}
+
+// EncloseServer is Enclose for a command that goes on, and so is not left with a new file that a rule denies.
+func (c *Confine) EncloseServer(ctx context.Context, s sessions.Session, host agent.Asker, ledger proc.Ledger) (sandbox.Room, error) {
+	return c.enclose(ctx, s, host, ledger, true)
+}
+
+func (c *Confine) enclose(
+	ctx context.Context, s sessions.Session, host agent.Asker, ledger proc.Ledger, isServer bool,
+) (sandbox.Room, error) {
 	cell := c.newCell(s, agent.Options{Ledger: ledger}, host)
 	cell.key = passing + rand.Text()
-	if err := cell.open(ctx); err != nil {
-		return nil, nil, err
+	life, end := context.WithCancelCause(ctx)
+	if err := cell.open(ctx, func() { end(sandbox.ErrExposed) }); err != nil {
+		end(nil)
+		return sandbox.Room{}, err
 	}
+	if !isServer {
+		cell.lookout.commandBegan(cell.key)
+	}
+	cell.setActivity(func(a *activity) { a.TurnBegan, a.IsInTurn = cell.began, true })
 	cell.earlier()
-	cell.guard.setTurn(cell.began)
-	return cell.ledger(), cell.close, nil
+	done := func() {
+		end(nil)
+		cell.close()
+	}
+	return sandbox.Room{Ledger: cell.ledger(), Life: life, Close: done}, nil
 }
 
 // ForAside returns the agent that answers a session's side questions. It is in a sandbox if the session's is, and so has
@@ -74,16 +92,13 @@ func (a confinedAgent) Start(ctx context.Context, options agent.Options, host ag
 		cell.session = sessions.Session{ID: a.session.ID, Agent: a.session.Agent, Workspace: folder}
 		cell.key = passing + rand.Text()
 	}
-	if err := cell.open(ctx); err != nil {
-		return nil, err
+	exposed := cell.askRenewal
+	if options.Aside {
+		// It has no tools.
+		exposed = func() {}
 	}
-	if !options.Aside {
-		var err error
-		cell.unwatch, err = cell.watchSealed()
-		if err != nil {
-			cell.close()
-			return nil, err
-		}
+	if err := cell.open(ctx, exposed); err != nil {
+		return nil, err
 	}
 	options.Ledger = cell.ledger()
 	options.Sandbox = cell

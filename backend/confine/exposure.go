@@ -2,53 +2,54 @@ package confine
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"slices"
+	"fmt"
 	"sync"
 	"time"
 
 	"switchboard/backend/live"
-	"switchboard/backend/sandbox"
 	"switchboard/backend/turns"
 )
 
-// The mount that hides a denied file ends when the file is replaced outside, as many editors do when they save. No mount can
-// be added to a running sandbox, so its agent is ended at once, and its turn goes on in a new one.
+// No mount can be added to a running sandbox. So once it shows a denied file, its agent is ended, and the turn goes on in a
+// new one.
 
 const (
-	exposedReason = "A file that a rule hides was replaced, so the agent was ended with all that it ran."
-	exposedWords  = "Your sandbox was renewed, which ended the commands that you had running. Nobody has refused anything. " +
+	exposedReason = "A file that a rule denies came into the sandbox's view, so the agent was ended with all that it ran."
+	exposedWords  = "Your sandbox was renewed, which ended the commands that you had running. That was no refusal. " +
 		"Check how far you got, and continue."
+	// mostRenewals is how often in a row a turn goes on. A program that keeps making such files would otherwise never let it end.
+	mostRenewals = 10
 )
 
-// watchSealed reports the cell once a hidden file is replaced or gone, until stop is called.
-func (c *cell) watchSealed() (stop func(), _ error) {
-	var folders []string
-	for _, path := range c.sealed {
-		folders = append(folders, filepath.Dir(path))
-	}
-	if len(folders) == 0 || !sandbox.Mounting {
-		return func() {}, nil
-	}
-	report := sync.OnceFunc(func() {
+// askRenewal does not wait, since the agent's own goroutine may call it.
+func (c *cell) askRenewal() {
+	go func() {
 		select {
 		case c.confine.exposed <- c:
 		case <-c.life.Done():
 		}
-	})
-	isReplaced := func(path string) bool {
-		now, _ := os.Lstat(path)
-		return !isSameFile(c.mounted[path], now)
-	}
-	return watch(slices.Compact(slices.Sorted(slices.Values(folders))), func() {
-		if slices.ContainsFunc(c.sealed, isReplaced) {
-			report()
-		}
-	})
+	}()
 }
 
-// RenewExposed ends each agent whose sandbox no longer hides a file, until the context ends.
+// countRenewal reports whether a session's turn may go on once more.
+func (c *Confine) countRenewal(sessionID string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.renewals[sessionID]++
+	if c.renewals[sessionID] > mostRenewals {
+		delete(c.renewals, sessionID)
+		return false
+	}
+	return true
+}
+
+func (c *Confine) forgetRenewals(sessionID string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.renewals, sessionID)
+}
+
+// RenewExposed ends each agent whose sandbox shows a denied file, until the context ends.
 func (c *Confine) RenewExposed(ctx context.Context, change changeFunc, queue *turns.Turns) {
 	var renewing sync.WaitGroup
 	defer renewing.Wait()
@@ -89,6 +90,10 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 		return nil
 	}
 	turns.HoldWithWork(s)
+	if !c.confine.countRenewal(c.session.ID) {
+		s.EndAgent(fmt.Sprintf("%s It has gone on %d times in a row, so find what keeps making such files.", exposedReason, mostRenewals))
+		return nil
+	}
 	s.EndAgent(exposedReason + " It goes on in a new sandbox.")
 	isUnderWay, err := queue.GotUnderWay(context.Background(), running)
 	if err != nil || isUnderWay {

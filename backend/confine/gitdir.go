@@ -30,7 +30,7 @@ type gitDir struct {
 
 	// inside and outside are that folder and the real one.
 	inside, outside *os.Root
-	unwatch         func()
+	watcher         *watcher
 
 	mu sync.Mutex
 	// seen has each state file as it was when both sides were last the same, and shown each that is only copied in.
@@ -82,7 +82,7 @@ func newGitDir(repo git.Repo, layout git.Layout, staging *staging, parent, key s
 		_ = g.inside.RemoveAll(lock)
 	}
 	// A file that was locked is copied when its lock goes, and settle reports what else has failed.
-	g.unwatch, err = watch([]string{g.Common, g.Own, filepath.Join(private, g.own)}, func() { _ = g.sync() })
+	g.watcher, err = watch([]string{g.Common, g.Own, filepath.Join(private, g.own)}, func(*watcher, []string, bool) { _ = g.sync() })
 	if err != nil {
 		return g, err
 	}
@@ -185,8 +185,8 @@ func settingsText(settings []git.Setting) string {
 
 // close removes the private folder, unless it holds a rebase that a later sandbox may go on with.
 func (g *gitDir) close() {
-	if g.unwatch != nil {
-		g.unwatch()
+	if g.watcher != nil {
+		g.watcher.stop()
 	}
 	_ = os.RemoveAll(g.hooks)
 	if g.outside != nil {

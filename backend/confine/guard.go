@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"switchboard/backend/policy"
 	"switchboard/backend/sandbox"
@@ -24,17 +23,18 @@ type guard struct {
 	// release gives the empty folders up.
 	release func()
 	// staging is nil outside a repository.
-	staging *staging
+	staging  *staging
+	activity sharedActivity
 
 	mu sync.Mutex
 	// watched has the paths that no mount protects, each with what it links to, or "" if it is absent.
 	watched map[string]string
 	// standIns has each empty folder, held open. Its mount ends if it is removed outside, as git clean does.
 	standIns map[string]*os.File
-	// mounted has each of an agent's settings that a mount protects, held open. That ends if it is replaced outside, as a pull does.
-	mounted map[string]*os.File
-	// turnBegan is zero between an agent's turns. A command's sandbox has one turn.
-	turnBegan time.Time
+	// mounted has the inode of each of an agent's settings that a mount protects. That ends if it is replaced outside, as a pull
+	// does. held keeps them open, so that no new file gets one's inode.
+	mounted map[string]uint64
+	held    []*os.File
 }
 
 func (c *cell) guardedPaths() []string {
@@ -55,13 +55,13 @@ func (c *cell) guardedPaths() []string {
 func (c *cell) newGuard() (*guard, error) {
 	g := &guard{paths: c.guardedPaths(), watched: map[string]string{}, standIns: map[string]*os.File{}}
 	g.staging = c.staging
-	g.mounted = map[string]*os.File{}
+	g.mounted = map[string]uint64{}
 	var held []string
 	g.release = func() {
 		for _, folder := range g.standIns {
 			folder.Close()
 		}
-		for _, file := range g.mounted {
+		for _, file := range g.held {
 			file.Close()
 		}
 		c.confine.placeholders.release(held)
@@ -136,25 +136,18 @@ func (g *guard) watchMounted(path string) {
 	}
 	// A pipe must not hold the daemon up.
 	if file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-		g.mounted[path] = file
+		g.held = append(g.held, file)
+		g.mounted[path] = inodeOf(path)
 	}
 }
 
-func (g *guard) setTurn(began time.Time) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.turnBegan = began
-}
-
-// isExposed reports whether a mounted path has been replaced, and was written during the running turn.
+// isExposed reports whether a mounted path has been replaced, and was written while the sandbox was at work.
 func (g *guard) isExposed(path string) (isWritten bool) {
-	was, _ := g.mounted[path].Stat()
-	now, err := os.Lstat(path)
-	if g.turnBegan.IsZero() || err != nil || isSameFile(was, now) {
+	if now := inodeOf(path); now == 0 || now == g.mounted[path] {
 		return false
 	}
 	_ = filepath.WalkDir(path, func(file string, _ fs.DirEntry, _ error) error {
-		isWritten = changedSince(file, g.turnBegan)
+		isWritten = g.activity.get().covers(file)
 		if isWritten {
 			return fs.SkipAll
 		}

@@ -15,14 +15,15 @@ import (
 )
 
 // withHidden hides the files that the rules deny, wherever a mount shows them.
-func (c *cell) withHidden(all []sandbox.Mount) (_ []sandbox.Mount, err error) {
-	var named []string
+func (c *cell) withHidden(all []sandbox.Mount) ([]sandbox.Mount, error) {
 	c.unsealed = slices.Clone(all)
-	c.sealed, named, err = c.denied(all)
+	found, err := findDenied(all, c.hidden)
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range named {
+	c.sealed = found.outermost
+	c.searched = found.folders
+	for _, path := range found.named {
 		c.mounted[path], _ = os.Lstat(path)
 	}
 	for _, path := range c.sealed {
@@ -38,30 +39,44 @@ func (c *cell) withHidden(all []sandbox.Mount) (_ []sandbox.Mount, err error) {
 	return all, nil
 }
 
-// denied returns the outermost of the visible files that the rules deny, and the paths that they name with no wildcard.
-func (c *cell) denied(mounts []sandbox.Mount) (outermost, named []string, _ error) {
+// denied is what a search for some globs has found.
+type denied struct {
+	// outermost has the visible files that they name, without those in a folder that they name.
+	outermost []string
+	// named has the paths that they name with no wildcard, and folders those in which such a file could appear.
+	named, folders []string
+}
+
+func findDenied(mounts []sandbox.Mount, globs []string) (found denied, _ error) {
 	var all []string
-	for _, glob := range c.hidden {
+	for _, glob := range globs {
 		if base, pattern := doublestar.SplitPattern(glob); !strings.ContainsAny(pattern, `*?[{\`) {
-			named = append(named, filepath.Join(base, pattern))
+			found.named = append(found.named, filepath.Join(base, pattern))
 		}
-		found, err := matching(sandbox.Spec{Mounts: mounts}, glob)
+		files, folders, err := matching(sandbox.Spec{Mounts: mounts}, glob)
 		if err != nil {
-			return nil, nil, fmt.Errorf("looking for %s: %w", glob, err)
+			return denied{}, fmt.Errorf("looking for %s: %w", glob, err)
 		}
-		all = append(all, found...)
+		all = append(all, files...)
+		found.folders = append(found.folders, folders...)
 	}
 	slices.Sort(all)
 	for _, path := range all {
-		if !slices.ContainsFunc(outermost, func(other string) bool { return sandbox.Within(other, path) }) {
-			outermost = append(outermost, path)
+		if !slices.ContainsFunc(found.outermost, func(other string) bool { return sandbox.Within(other, path) }) {
+			found.outermost = append(found.outermost, path)
 		}
 	}
-	return outermost, named, nil
+	slices.Sort(found.folders)
+	found.folders = slices.Compact(found.folders)
+	return found, nil
 }
 
-// matching returns the real paths of the visible files that a glob names, in any letter case.
-func matching(spec sandbox.Spec, glob string) (found []string, _ error) {
+func isNamedBy(glob, path string) bool {
+	return doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path))
+}
+
+// matching returns the real paths of the visible files that a glob names, in any letter case, and the folders that it has read.
+func matching(spec sandbox.Spec, glob string) (found, folders []string, _ error) {
 	base, pattern := doublestar.SplitPattern(glob)
 	roots := []string{base}
 	if !spec.Shows(base) {
@@ -77,7 +92,7 @@ func matching(spec sandbox.Spec, glob string) (found []string, _ error) {
 		if err != nil {
 			return nil //nolint:nilerr // What the daemon cannot list, the sandbox cannot either.
 		}
-		matches := doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path))
+		matches := isNamedBy(glob, path)
 		if matches {
 			if real, err := filepath.EvalSymlinks(path); err == nil && spec.Shows(real) {
 				found = append(found, real)
@@ -87,12 +102,20 @@ func matching(spec sandbox.Spec, glob string) (found []string, _ error) {
 		if entry.IsDir() && (matches || isDeepEnough || entry.Name() == ".git") {
 			return fs.SkipDir
 		}
+		if entry.IsDir() {
+			folders = append(folders, path)
+		}
 		return nil
 	}
 	for _, root := range roots {
 		if err := filepath.WalkDir(root, visit); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return found, nil
+	// The glob's first folders may be made later too.
+	for above := filepath.Dir(base); above != base && spec.Shows(above); above = filepath.Dir(above) {
+		folders = append(folders, above)
+		base = above
+	}
+	return found, folders, nil
 }

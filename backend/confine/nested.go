@@ -31,9 +31,10 @@ func (c *cell) survey() {
 				files[filepath.Join(repository, name)] = readSmall(filepath.Join(repository, name))
 			}
 		})
-		if err := c.keepRecord(files); err != nil {
-			c.confine.options.Log.Warn("a sandbox will not be checked after a crash", "session", c.session.ID, "error", err)
-		}
+		c.recording.Lock()
+		c.surveyed = files
+		c.recording.Unlock()
+		c.keepRecord()
 		return files
 	})
 	go c.earlier()

@@ -31,16 +31,30 @@ type record struct {
 	Watched   map[string]string
 	// StandIns has the inode of each empty folder.
 	StandIns map[string]uint64
+	Mounted  map[string]uint64
+	Activity activity
 	Earlier  map[string][]byte
 }
 
 func recordFolder(home string) string { return filepath.Join(home, "sandbox", "open") }
 
-func (c *cell) keepRecord(earlier map[string][]byte) error {
+// keepRecord writes it as the sandbox is now. It does nothing before the survey has ended, or once the record is dropped.
+func (c *cell) keepRecord() {
+	c.recording.Lock()
+	defer c.recording.Unlock()
+	if c.surveyed == nil {
+		return
+	}
+	if err := c.writeRecord(); err != nil {
+		c.confine.options.Log.Warn("a sandbox will not be checked after a crash", "session", c.session.ID, "error", err)
+	}
+}
+
+func (c *cell) writeRecord() error {
 	kept := record{
 		SessionID: c.session.ID, Began: c.began, Home: c.home, Top: c.top, Common: c.layout.Common, Own: c.layout.Own,
 		Modules: c.modules, Sealed: c.sealed, Mounts: c.spec.Mounts, Guarded: c.guard.paths, Watched: c.guard.watched,
-		StandIns: map[string]uint64{}, Earlier: earlier,
+		StandIns: map[string]uint64{}, Mounted: c.guard.mounted, Activity: c.guard.activity.get(), Earlier: c.surveyed,
 	}
 	for path := range c.guard.standIns {
 		kept.StandIns[path] = inodeOf(path)
@@ -56,6 +70,9 @@ func (c *cell) keepRecord(earlier map[string][]byte) error {
 }
 
 func (c *cell) dropRecord() {
+	c.recording.Lock()
+	defer c.recording.Unlock()
+	c.surveyed = nil
 	// One that stays makes the next start look once more.
 	_ = os.Remove(filepath.Join(recordFolder(c.home), c.key))
 }
@@ -90,7 +107,7 @@ func (c *Confine) recoverFrom(ctx context.Context, path string) error {
 	left := &cell{
 		confine: c, session: sessions.Session{ID: kept.SessionID}, began: kept.Began, home: kept.Home, top: kept.Top,
 		layout: git.Layout{Common: kept.Common}, modules: kept.Modules, sealed: kept.Sealed, spec: sandbox.Spec{Mounts: kept.Mounts},
-		guard:   &guard{paths: kept.Guarded, watched: kept.Watched},
+		guard:   &guard{paths: kept.Guarded, watched: kept.Watched, mounted: kept.Mounted, activity: sharedActivity{now: kept.Activity}},
 		earlier: func() map[string][]byte { return kept.Earlier },
 	}
 	if repo, err := git.OpenWorkspace(ctx, kept.Top); err == nil && kept.Own != "" && sandbox.Mounting {

@@ -30,8 +30,13 @@ type confinedHost struct {
 func (h confinedHost) Tool(callID string, tool sessions.Tool) {
 	if tool.Finished() {
 		h.cell.settle()
+	} else if tool.Kind == sessions.ToolExecute {
+		h.cell.lookout.commandBegan(callID)
 	}
 	h.Host.Tool(callID, tool)
+	if tool.Finished() {
+		h.cell.lookout.callEnded(callID)
+	}
 }
 
 // Ask says what the sandbox makes of a request. One to run a command outside is decided here, before the agent's own
@@ -49,6 +54,7 @@ func (h confinedHost) Ask(ctx context.Context, request agent.Request) <-chan age
 	if outside != "" {
 		request = c.outsideRequest(request.CallID, outside)
 	}
+	answered := c.lookout.callWaits(request.CallID)
 	answers := h.Host.Ask(ctx, request)
 	passed := make(chan agent.Answer, 1)
 	go fault.Guard(c.confine.options.Log, func() {
@@ -58,6 +64,7 @@ func (h confinedHost) Ask(ctx context.Context, request agent.Request) <-chan age
 				c.grants.Store(outside, true)
 			}
 			c.settle()
+			answered()
 			passed <- answer
 		case <-c.life.Done():
 		}

@@ -4,4 +4,12 @@ package confine
 
 import "errors"
 
-func watch([]string, func()) (stop func(), _ error) { return nil, errors.ErrUnsupported }
+type watcher struct{}
+
+func watch([]string, func(*watcher, []string, bool)) (*watcher, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (*watcher) add(string) error { return errors.ErrUnsupported }
+func (*watcher) size() int        { return 0 }
+func (*watcher) stop()            {}

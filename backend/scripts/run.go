@@ -6,6 +6,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/live"
+	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/proc"
@@ -128,13 +129,16 @@ func (r run) decide(granted sessions.Decider) error {
 	return nil
 }
 
-// ledger returns what the command is to be started with. The caller must call done once it has ended.
-func (r run) ledger(ctx context.Context) (_ proc.Ledger, done func(), _ error) {
+// encloser is one of the ways in which Sandboxes makes a room.
+type encloser func(context.Context, sessions.Session, agent.Asker, proc.Ledger) (sandbox.Room, error)
+
+// room returns where the command is to be started.
+func (r run) room(ctx context.Context, enclose encloser) (sandbox.Room, error) {
 	ledger := proc.With(proc.For(r.options.Store, r.session.ID), r.options.Ports.ForScript(r.session))
 	if !r.inside {
-		return ledger, func() {}, nil
+		return sandbox.NoRoom(ctx, ledger), nil
 	}
-	return r.options.Sandboxes.Enclose(ctx, r.session, asker{r.options.Sessions, r.session.ID}, ledger)
+	return enclose(ctx, r.session, asker{r.options.Sessions, r.session.ID}, ledger)
 }
 
 // asker takes a sandbox's requests to a session, whether or not that has an agent.

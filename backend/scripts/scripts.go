@@ -13,6 +13,7 @@ import (
 	"switchboard/backend/git"
 	"switchboard/backend/live"
 	"switchboard/backend/ports"
+	"switchboard/backend/sandbox"
 	"switchboard/backend/terminals"
 	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
@@ -27,7 +28,8 @@ import (
 type Sandboxes interface {
 	Holds(sessions.Session) bool
 	Requires(s sessions.Session, moreProfiles ...string) bool
-	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (_ proc.Ledger, done func(), _ error)
+	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (sandbox.Room, error)
+	EncloseServer(context.Context, sessions.Session, agent.Asker, proc.Ledger) (sandbox.Room, error)
 }
 
 // Options configures Scripts.
@@ -138,11 +140,11 @@ func (sc *Scripts) Start(ctx context.Context, actor sessions.Actor, p protocol.S
 		return none, err
 	}
 	sc.options.Terminals.StopScripts(session.ID, p.Name)
-	ledger, done, err := r.ledger(context.WithoutCancel(ctx))
+	room, err := r.room(context.WithoutCancel(ctx), sc.options.Sandboxes.EncloseServer)
 	if err != nil {
 		return none, err
 	}
-	script := terminals.Script{ConfiguredCommand: command, Ledger: ledger, Sandboxed: r.inside, Done: done}
+	script := terminals.Script{ConfiguredCommand: command, Room: room, Sandboxed: r.inside}
 	if err := sc.options.Terminals.StartScript(session.ID, script); err != nil {
 		return none, err
 	}

@@ -53,18 +53,18 @@ func (sc *Scripts) TearDown(ctx context.Context, actor sessions.Actor, t checkou
 	if t.Command == "" {
 		return nil
 	}
-	ledger, done, err := r.ledger(ctx)
+	room, err := r.room(ctx, sc.options.Sandboxes.Enclose)
 	if err != nil {
 		return err
 	}
-	defer done()
-	box := tools.Box{Workspace: r.session.Workspace, Env: sc.options.Env(), Ledger: ledger}
-	output, err := box.Run(ctx, t.Command, teardownTime.Seconds(), func(string) {})
+	defer room.Close()
+	box := tools.Box{Workspace: r.session.Workspace, Env: sc.options.Env(), Ledger: room.Ledger}
+	output, err := box.Run(room.Life, t.Command, teardownTime.Seconds(), func(string) {})
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	end := proc.Tail{Limit: shownOutput}
 	_, _ = end.Write([]byte(output))
 	said := strings.TrimSpace("Mend it, or remove the worktree without its teardown.\n" + end.String())
-	return fault.Invalid.Errorf("the teardown command failed (%v), so the worktree stays. %s", err, said)
+	return fault.Invalid.Errorf("the teardown command failed (%v), so the worktree stays. %s", room.Explain(err), said)
 }

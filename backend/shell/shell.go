@@ -8,6 +8,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/live"
+	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -34,7 +35,7 @@ type Sandboxes interface {
 	Holds(sessions.Session) bool
 	HoldsAny([]sessions.Worker) bool
 	Requires(s sessions.Session, moreProfiles ...string) bool
-	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (_ proc.Ledger, done func(), _ error)
+	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (sandbox.Room, error)
 }
 
 // Shell is safe for concurrent use.

@@ -9,6 +9,7 @@ import (
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/tools"
 	"switchboard/backend/live"
+	"switchboard/backend/sandbox"
 	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
@@ -113,14 +114,16 @@ func (sh *Shell) execute(ctx context.Context, c *call) error {
 
 func (sh *Shell) run(ctx context.Context, c *call) (string, error) {
 	ledger := proc.With(proc.For(sh.Store, c.Session.ID), sh.Ports(c.Session))
-	box := tools.Box{Workspace: c.Session.Workspace, Env: sh.Env(), Ledger: ledger}
+	room := sandbox.NoRoom(ctx, ledger)
 	if c.inside {
-		ledger, done, err := sh.Sandboxes.Enclose(ctx, c.Session, c.Host, box.Ledger)
+		var err error
+		room, err = sh.Sandboxes.Enclose(ctx, c.Session, c.Host, ledger)
 		if err != nil {
 			return "", err
 		}
-		defer done()
-		box.Ledger = ledger
 	}
-	return box.Run(ctx, c.tool.Command, commandTime.Seconds(), func(output string) { c.show(sessions.ToolRunning, output) })
+	defer room.Close()
+	box := tools.Box{Workspace: c.Session.Workspace, Env: sh.Env(), Ledger: room.Ledger}
+	output, err := box.Run(room.Life, c.tool.Command, commandTime.Seconds(), func(output string) { c.show(sessions.ToolRunning, output) })
+	return output, room.Explain(err)
 }

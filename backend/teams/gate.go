@@ -15,6 +15,7 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/builtin/tools"
+	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/proc"
@@ -109,22 +110,33 @@ func (s *slot) runCommand(gate sessions.Worker, dir string) (output string, fail
 	if err != nil || answer.Status != sessions.Approved {
 		return "", nil, cmp.Or(err, fmt.Errorf("the gate %s was %s by %s", gate.Name, answer.Status, answer.By.Name))
 	}
-	limit, _ := timeoutOf(gate)
-	box := tools.Box{Workspace: dir, Env: s.Env(), Ledger: proc.For(s.Store, s.session.ID)}
+	for {
+		output, failed, err = s.runOnce(gate, dir)
+		// Only a save outside ends it so, which says nothing of the work.
+		if !errors.Is(failed, sandbox.ErrExposed) {
+			return output, failed, err
+		}
+	}
+}
+
+func (s *slot) runOnce(gate sessions.Worker, dir string) (output string, failed, _ error) {
 	member, isConfined, err := s.confinedIn(dir)
 	if err != nil {
 		return "", nil, err
 	}
+	room := sandbox.NoRoom(s.ctx, proc.For(s.Store, s.session.ID))
 	if isConfined {
-		ledger, done, err := s.Sandboxes.Enclose(s.ctx, member, s.host, box.Ledger)
+		room, err = s.Sandboxes.Enclose(s.ctx, member, s.host, room.Ledger)
 		if err != nil {
 			return "", nil, err
 		}
-		defer done()
-		box.Ledger = ledger
 	}
-	output, failed = box.Exec(s.ctx, gate.Command, limit.Seconds(), func(output string) { s.show(sessions.ToolRunning, strings.ToValidUTF8(output, "\uFFFD")) })
-	return output, failed, nil
+	defer room.Close()
+	limit, _ := timeoutOf(gate)
+	box := tools.Box{Workspace: dir, Env: s.Env(), Ledger: room.Ledger}
+	show := func(output string) { s.show(sessions.ToolRunning, strings.ToValidUTF8(output, "\uFFFD")) }
+	output, failed = box.Exec(room.Life, gate.Command, limit.Seconds(), show)
+	return output, room.Explain(failed), nil
 }
 
 // confinedIn returns a member that works in a folder from a sandbox. A gate would run what that has written.

@@ -22,6 +22,7 @@ import (
 	"switchboard/backend/config"
 	"switchboard/backend/lifecycle"
 	"switchboard/backend/live"
+	"switchboard/backend/sandbox"
 	"switchboard/backend/turns"
 	"switchboard/internal/fault"
 	"switchboard/internal/proc"
@@ -45,7 +46,7 @@ type Sessions interface {
 // Sandboxes runs commands as a session's agent would be run.
 type Sandboxes interface {
 	Holds(sessions.Session) bool
-	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (_ proc.Ledger, done func(), _ error)
+	Enclose(context.Context, sessions.Session, agent.Asker, proc.Ledger) (sandbox.Room, error)
 }
 
 // Access is how an outside agent reaches its tools as a member.

@@ -1,6 +1,7 @@
 package terminals
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/xpty"
 
 	"switchboard/backend/live"
+	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
 	"switchboard/internal/proc"
 	"switchboard/sessions"
@@ -24,10 +26,9 @@ var firstSize = protocol.TerminalSize{Columns: 100, Rows: 24}
 // Script is a run command that has been approved. Unlike a shell, it is no person's, and so carries a marker.
 type Script struct {
 	protocol.ConfiguredCommand
-	Ledger    proc.Ledger
+	// Room is closed once none of its processes is left, or if it does not start.
+	Room      sandbox.Room
 	Sandboxed bool
-	// Done is called once none of its processes is left, or if it does not start.
-	Done func()
 }
 
 // StartScript runs one in a terminal of its own. It does so on the session's goroutine, so that a deletion finds it.
@@ -39,7 +40,7 @@ func (ts *Terminals) StartScript(sessionID string, script Script) error {
 		return err
 	})
 	if !isStarted {
-		script.Done()
+		script.Room.Close()
 	}
 	return err
 }
@@ -56,7 +57,7 @@ func (ts *Terminals) addScript(s sessions.Session, script Script) error {
 	var process *proc.Process
 	t, err := startWith(cmd, firstSize, ts.options.Log, func(shell xpty.Pty, cmd *exec.Cmd) error {
 		return handOver(shell, cmd, func() (err error) {
-			process, err = proc.Start(cmd, script.Ledger)
+			process, err = proc.Start(cmd, script.Room.Ledger)
 			return err
 		})
 	})
@@ -86,18 +87,23 @@ func (t *terminal) runScript(process *proc.Process) {
 		t.readOutput()
 	}()
 	isClosed := false
+	grace := stopTime
+	var outcome string
 	select {
 	case <-t.hangUp:
 		isClosed = true
+	case <-t.script.Room.Life.Done():
+		grace = 0
+		outcome = "a file that a rule denies came into its sandbox's view, so start it again"
 	case <-process.Exited():
 	}
-	process.Stop(stopTime)
-	t.script.Done()
+	process.Stop(grace)
+	t.script.Room.Close()
 	if isClosed {
 		return
 	}
 	waitAtMost(drained, lastWordsTime)
-	outcome := t.cmd.ProcessState.String()
+	outcome = cmp.Or(outcome, t.cmd.ProcessState.String())
 	fault.Guard(t.log, func() { t.show(fmt.Appendf(nil, "\r\n[%s has ended: %s]\r\n", t.script.Name, outcome)) })()
 	t.outcome.Store(&outcome)
 	<-t.hangUp

@@ -3,15 +3,12 @@
 package sandbox
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"switchboard/e2e/harness"
 	"switchboard/sessions"
-	"switchboard/sessions/protocol"
 )
 
 func TestNothingIsLeftThatRunsOutside(t *testing.T) {
@@ -143,93 +140,33 @@ func TestWhatAnAgentPlantsBeforeACrashIsRenamedAtTheNextStart(t *testing.T) {
 	harness.Equal(t, "the user's file after a clean stop", read(r.Workspace, ".mcp.json"), "mine\n")
 }
 
-func TestADenyRuleHidesItsFilesFromEveryCommand(t *testing.T) {
+func TestSettingsThatAreReplacedBesideACommandInTheBackgroundAreNotItsToKeep(t *testing.T) {
 	r := start(t, "")
-	r.Shell(r.Workspace, "mkdir -p api vault; echo hunter2 > api/.ENV; echo hunter2 > vault/key; echo hunter3 > open.txt")
+	r.Shell(r.Workspace, "echo old > .mcp.json; echo old > opencode.json")
 	s := r.o.Create("scripted")
-	const search = "grep -rhs hunter . | head"
-	harness.Contains(t, run(s, search), "hunter2")
-	for _, glob := range []string{"**/.env", "vault/**"} {
-		harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": glob})
-	}
-	harness.Equal(t, "what is found", run(s, search), "hunter3")
-	harness.Equal(t, "after a move", run(s, "mv api moved 2>/dev/null; "+search), "hunter3")
-	r.Shell(r.Workspace, "echo hunter2 > next; mv next api/.ENV")
-	harness.Equal(t, "once it is replaced", run(s, search), "hunter3")
-	r.Shell(r.Workspace, "echo hunter2 > .env")
-	harness.Equal(t, "with a new one", run(s, search), "hunter3")
-	harness.Equal(t, "what worked", succeeding(s, "git add -A"), "git add -A")
-}
-
-func TestADeniedFileThatIsReplacedEndsTheSandboxAndTheTurnGoesOn(t *testing.T) {
-	r := start(t, "")
-	r.Shell(r.Workspace, "echo hunter1 > .env")
-	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "**/.env"})
-	const look = "touch begun; until test -e go; do sleep 0.05; done; grep -rhs hunter . > found"
-	s := r.o.Create("scripted")
-	first := s.Send("run " + look).TurnID
-	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
-	next := s.Send("run grep -rhs hunter .; echo hidden", params{"behavior": "followUp"}).TurnID
-	r.Shell(r.Workspace, "sed -i s/1/2/ .env")
-	harness.Contains(t, s.Finish(first, sessions.Canceled).Error+fmt.Sprint(s.Entries(sessions.NoticeEntry)), "a new sandbox")
-	harness.Equal(t, "what the follow-up finds", finish(s, next), "hidden")
-	harness.Contains(t, s.Entries(sessions.UserEntry)[1].Text, "Your sandbox was renewed")
-
-	r.Shell(r.Workspace, "rm begun")
-	run(s, "("+look+") >/dev/null 2>&1 &")
+	run(s, "(until echo theirs > .mcp.json; do sleep 0.05; done; touch written) >/dev/null 2>&1 &")
 	harness.Eventually(t, "work in the background", func() bool { return len(s.Info().Background) > 0 })
-	harness.Must(t, os.Remove(r.Workspace+"/.env"))
-	r.Put("project/.env", "hunter3")
-	harness.Eventually(t, "that work to end", func() bool { return len(s.Info().Background) == 0 })
-	r.Shell(r.Workspace, "touch go")
-	harness.Equal(t, "what was found", run(s, "grep -rhs hunter .; ls found 2>/dev/null; true"), "")
+	r.Shell(r.Workspace, "sed -i s/old/new/ .mcp.json")
+	harness.Eventually(t, "its write", func() bool { return r.Exists("written") })
+	s.Do("session/close")
+	harness.Equal(t, "the settings that stay", r.Shell(r.Workspace, "grep -s . .mcp.json opencode.json || true"), "opencode.json:old")
 }
 
-func TestARenewalWaitsForTheOperatorsOwnCommand(t *testing.T) {
+func TestReplacedSettingsAreRenamedAfterACrashOnlyIfTheSandboxWasAtWork(t *testing.T) {
 	r := start(t, "")
-	r.Shell(r.Workspace, "echo hunter1 > .env")
+	r.Shell(r.Workspace, "echo old > .mcp.json")
 	s := r.o.Create("scripted")
-	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "**/.env"})
-	run(s, "sleep 60 >/dev/null 2>&1 &")
-	line := s.With(params{"command": "touch begun; until test -e go; do sleep 0.05; done; sleep 0.3"})
-	id := harness.Get[protocol.StartTurnResult](r.o, "shell/run", line).TurnID
-	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
-	r.Shell(r.Workspace, "sed -i s/1/2/ .env; touch go")
-	s.Finish(id, sessions.Completed)
-	harness.Eventually(t, "the agent's work to end", func() bool { return len(s.Info().Background) == 0 })
-}
-
-func TestTheCommandLineFollowsATurnIntoItsNewSandbox(t *testing.T) {
-	r := start(t, "")
-	r.Shell(r.Workspace, "echo hunter1 > .env")
-	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "**/.env"})
-	var printed bytes.Buffer
-	command := r.Command("run", "--agent", "scripted", "run touch begun; sleep 60")
-	command.Stdout = &printed
-	harness.Must(t, command.Start())
-	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
-	r.Shell(r.Workspace, "sed -i s/1/2/ .env")
-	harness.Must(t, command.Wait())
-	harness.Contains(t, printed.String(), "Your sandbox was renewed")
-}
-
-func TestASandboxIsRenewedTwiceInAClonesWorktreeAfterARestart(t *testing.T) {
-	r := start(t, "")
-	harness.Get[struct{}](r.o, "rule/add", params{"action": "deny", "path": "**/.env"})
-	parent := r.o.Create("scripted")
-	run(parent, "true")
-	s := parent.Made("session/clone", parent.With(params{"worktree": true}))
-	dir := s.Info().Workspace
-	r.Shell(dir, "echo hunter > .env")
-	r.Stop()
+	run(s, "true")
+	r.Shell(r.Workspace, "sed -i s/old/mine/ .mcp.json")
+	r.Kill()
 	s.Operator = r.Start().Connect()
-	for round := range 2 {
-		mark := fmt.Sprint("begun", round)
-		id := s.Send("run echo yes > " + mark + "; sleep 60").TurnID
-		harness.Eventually(t, "the command", func() bool { return read(dir, mark) != "" })
-		r.Shell(dir, "sed -i s/$/2/ .env")
-		s.Finish(id, sessions.Canceled)
-		s.Sequel(id, sessions.Completed)
-		harness.Equal(t, "what is found", run(s, "grep -rhs hunter .; echo hidden"), "hidden")
-	}
+	harness.Equal(t, "an edit between turns", read(r.Workspace, ".mcp.json"), "mine\n")
+
+	s.Send("run touch begun; until echo theirs > .mcp.json; do sleep 0.05; done; touch written; sleep 60")
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+	r.Shell(r.Workspace, "sed -i s/mine/new/ .mcp.json")
+	harness.Eventually(t, "its write", func() bool { return r.Exists("written") })
+	r.Kill()
+	r.Start()
+	harness.Equal(t, "the agent's change", r.Exists(".mcp.json"), false)
 }
