@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +17,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"switchboard/backend/agent"
+	"switchboard/backend/agents/presets"
 	"switchboard/internal/fault"
 	"switchboard/internal/jsonrpc"
 	"switchboard/internal/proc"
@@ -54,6 +57,11 @@ type conversation struct {
 	loginRefused atomic.Bool
 	// askedAbout is what it was told to ask about as it started.
 	askedAbout []string
+	// hasScreen is set if it was started with the hook that brings its calls to the rules.
+	hasScreen bool
+	// meter reads what it has used from server. Either may be nil.
+	meter  presets.Meter
+	server *http.Client
 	// leavesPlan is set while it has yet to be taken out of plan mode, to carry out an approved plan.
 	leavesPlan atomic.Bool
 	complaints atomic.Int64
@@ -84,6 +92,8 @@ type conversation struct {
 	costHeard bool
 	// grown is the part of the usage's unreported tokens that the present turn has added.
 	grown int64
+	// isMetered is set if the meter counts the present turn.
+	isMetered bool
 	// totalInput and totalOutput are its last report, if it reports totals.
 	totalInput, totalOutput int64
 	// prompts counts those answered, to keep their replies apart.
@@ -99,6 +109,8 @@ type conversation struct {
 	calls    map[string]*call
 	feedback []string
 	refusals refusals
+	// approved has the calls of this turn that were, by their ids. It is filled only if the agent has the screen.
+	approved map[string]approval
 	// requests holds the way to withdraw each waiting request, by its JSON-RPC id.
 	requests map[string]context.CancelFunc
 }
@@ -112,6 +124,7 @@ func (p *program) newConversation(options agent.Options, host agent.Host) *conve
 		subagents: map[string]*subagent{}, children: map[string]*child{}, estimated: map[string]bool{},
 		subagentLogs: map[string]*subagentLog{},
 		calls:        map[string]*call{}, requests: map[string]context.CancelFunc{}, askedAbout: p.translateRules(options),
+		hasScreen: p.isScreened(options), approved: map[string]approval{},
 	}
 }
 
@@ -163,6 +176,21 @@ func (c *conversation) launch(ctx context.Context) error {
 			return err
 		}
 	}
+	if c.askedAbout != nil && c.program.Rules.File != nil && !c.options.Aside && c.options.Sandbox == nil {
+		if err := c.program.Rules.File(cmd, c.askedAbout, c.program.installDir); err != nil {
+			return fmt.Errorf("it could not be given the rules: %w", err)
+		}
+	}
+	if c.program.Metered != nil {
+		c.meter = c.program.Metered(cmd)
+	}
+	if !c.hasScreen {
+		return c.startProcess(ctx, cmd)
+	}
+	return c.startScreened(ctx, cmd)
+}
+
+func (c *conversation) startProcess(ctx context.Context, cmd *exec.Cmd) error {
 	// Pipes of our own, because Wait closes exec's before an agent's last answer is read.
 	theirIn, ourOut, err := os.Pipe()
 	if err != nil {

@@ -63,6 +63,7 @@ func (c *conversation) open(ctx context.Context) error {
 	if hello.AgentInfo != nil && c.program.recognise(hello.AgentInfo.Name) {
 		return errRecognised
 	}
+	c.findServer()
 	_, c.reportsLogin = hello.AgentCapabilities.Meta["authStatus"]
 	if !c.onKey && c.program.mayUseKey(c.options) && c.lacksLogin(ctx) {
 		return errNoLogin

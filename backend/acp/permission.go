@@ -147,7 +147,7 @@ func (c *conversation) completePlan(id string, t *call) {
 func (c *conversation) ask(r *jsonrpc.Request, request agent.Request, reply func(context.Context, agent.Answer)) {
 	wanted, withdraw := context.WithCancel(c.peer.Context())
 	c.requests[string(r.ID)] = withdraw
-	answers := c.host.Ask(wanted, request)
+	answers := c.askOnce(wanted, request)
 	own := c.activity.own
 	c.inBackground(r, func(ctx context.Context) {
 		defer withdraw()
@@ -155,6 +155,9 @@ func (c *conversation) ask(r *jsonrpc.Request, request agent.Request, reply func
 		case answer := <-answers:
 			c.mu.Lock()
 			delete(c.requests, string(r.ID))
+			if c.hasScreen && request.CallID != "" && answer.Status == sessions.Approved {
+				c.approved[request.CallID] = approval{by: answer.By}
+			}
 			c.mu.Unlock()
 			// The protocol has no field for feedback. It has to be in line before the reply can end the prompt.
 			c.addFeedback(answer.Feedback)

@@ -26,5 +26,6 @@ func (p *program) translateRules(options agent.Options) []string {
 
 // Outdated is also true once its login was refused, since it may never read a new one.
 func (c *conversation) Outdated() bool {
-	return c.loginRefused.Load() || !slices.Equal(c.askedAbout, c.program.translateRules(c.options))
+	lacksScreen := !c.hasScreen && c.program.isScreened(c.options)
+	return c.loginRefused.Load() || lacksScreen || !slices.Equal(c.askedAbout, c.program.translateRules(c.options))
 }

@@ -35,6 +35,7 @@ func (c *conversation) Run(ctx context.Context, prompt agent.Prompt, steers <-ch
 	c.beginTurn()
 	c.mu.Unlock()
 	defer func() { c.endTurn(ctx, earlier != nil, failure) }()
+	defer c.followSpending()()
 	if !can.Steer {
 		defer agent.RefuseSteers(steers)()
 		steers = nil
@@ -95,6 +96,7 @@ func (c *conversation) endTurn(ctx context.Context, told bool, failure error) {
 	}
 	c.feedback = nil
 	c.refusals = refusals{}
+	clear(c.approved)
 	c.activity.inTurn = false
 	c.activity.cause = ""
 	c.activity.untold = nil
@@ -269,7 +271,7 @@ func (c *conversation) finished(response sdk.PromptResponse) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.prompts++
-	if used := response.Usage; used != nil {
+	if used := response.Usage; used != nil && !c.isMetered {
 		c.countAnswer(used.InputTokens, used.OutputTokens)
 	}
 	if err := c.toldFailure(); err != nil {

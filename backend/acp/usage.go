@@ -34,31 +34,35 @@ func (c *conversation) countAnswer(input, output int64) {
 
 func (c *conversation) used(u sdk.SessionUsageUpdate) {
 	// Agents report their tokens only as a turn ends, which is too late for a budget.
-	if growth := u.Used - c.usage.ContextUsed; growth > 0 && c.activity.inTurn {
+	if growth := u.Used - c.usage.ContextUsed; growth > 0 && c.activity.inTurn && !c.isMetered {
 		c.grown += growth
 		c.usage.UnreportedTokens += growth
 	}
 	c.usage.ContextUsed = u.Used
 	c.usage.ContextSize = u.Size
 	if u.Cost != nil {
-		// A resumed agent may carry on from all, part or none of the earlier total, and does not say which.
-		// Never letting the cost fall is wrong by one report at most, where adding could double it.
-		reported := c.usage.Cost - c.usage.EstimatedCost
-		c.uncounted = max(c.uncounted, reported-u.Cost.Amount)
-		// Where there is an estimate, it shows which of the two is nearer the truth.
-		if !c.costHeard && c.usage.EstimatedCost > 0 && math.Abs(u.Cost.Amount-c.usage.EstimatedCost) < math.Abs(u.Cost.Amount-c.usage.Cost) {
-			c.uncounted = reported
-		}
-		c.costHeard = true
-		c.usage.Cost = c.uncounted + u.Cost.Amount
-		c.usage.EstimatedCost = 0
-		c.usage.Currency = u.Cost.Currency
-		clear(c.estimated)
-		c.program.mu.Lock()
-		c.program.gaveCost = true
-		c.program.mu.Unlock()
+		c.countCost(u.Cost.Amount, u.Cost.Currency)
 	}
 	c.host.Usage(c.usage)
+}
+
+func (c *conversation) countCost(total float64, currency string) {
+	// A resumed agent may carry on from all, part or none of the earlier total, and does not say which.
+	// Never letting the cost fall is wrong by one report at most, where adding could double it.
+	reported := c.usage.Cost - c.usage.EstimatedCost
+	c.uncounted = max(c.uncounted, reported-total)
+	// Where there is an estimate, it shows which of the two is nearer the truth.
+	if !c.costHeard && c.usage.EstimatedCost > 0 && math.Abs(total-c.usage.EstimatedCost) < math.Abs(total-c.usage.Cost) {
+		c.uncounted = reported
+	}
+	c.costHeard = true
+	c.usage.Cost = c.uncounted + total
+	c.usage.EstimatedCost = 0
+	c.usage.Currency = currency
+	clear(c.estimated)
+	c.program.mu.Lock()
+	c.program.gaveCost = true
+	c.program.mu.Unlock()
 }
 
 // estimate keeps the cost running for an agent that reports it only as a turn ends.

@@ -70,6 +70,11 @@ func (a *Approvals) ReadsUnasked(s sessions.Session, path string) bool {
 	return a.options.Config.Get().Policy.Decide(sessions.ModeAsk, policy.FolderOf(s), read, limits).Verdict == policy.Allow
 }
 
+func (a *Approvals) isRuled(s sessions.Session, tool sessions.Tool) bool {
+	limits := slices.DeleteFunc(a.options.Rules.For(s), func(r sessions.Rule) bool { return r.Action == sessions.RuleAllow })
+	return a.options.Config.Get().Policy.Decide(sessions.ModeYolo, policy.FolderOf(s), tool, limits).Verdict != policy.Allow
+}
+
 func isJudged(request agent.Request) bool {
 	return request.Kind == sessions.ApprovalKind && request.Tool != nil
 }

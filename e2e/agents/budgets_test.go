@@ -5,6 +5,9 @@ package agents
 import (
 	"fmt"
 	"math"
+	"net/http"
+	"os"
+	"regexp"
 	"testing"
 	"time"
 
@@ -62,6 +65,42 @@ func TestABudgetOfTokensStopsCodexInMidTurn(t *testing.T) {
 		harness.Equal(t, "what was reached", s.Halted(sessions.BudgetHalt).Halt.Measure, sessions.TokensMeasure)
 		s.Finish(turn, sessions.Canceled)
 	}, "codex")
+}
+
+func TestEveryRequestOfOpencodeCountsAndABudgetStopsItInMidTurn(t *testing.T) {
+	for _, mode := range []string{"yolo", "sandbox"} {
+		t.Run(mode, func(t *testing.T) {
+			only(t, func(t *testing.T, r *rig) {
+				s := r.open(harness.Params{"mode": mode, "budget": harness.Params{"cost": 4.5 * r.price}})
+				s.Finish(r.send("Do two things.", r.shell("touch one"), r.shell("touch two"), reply{text: "Both."}), sessions.Completed)
+				used := s.Transcript().Usage
+				harness.Equal(t, "its tokens", []int64{used.InputTokens, used.OutputTokens, used.UnreportedTokens}, []int64{3 * inputTokens, 3 * outputTokens, 0})
+				harness.Equal(t, "its cost, in answers", math.Round(used.Cost/r.price), 3.0)
+
+				turn := r.send("Work all night.", r.busyWork(3)...)
+				harness.Equal(t, "what was reached", s.Halted(sessions.BudgetHalt).Halt.Measure, sessions.CostMeasure)
+				s.Finish(turn, sessions.Canceled)
+			}, "opencode")
+		})
+	}
+}
+
+func TestOpencodesOwnServerLetsNobodyElseIn(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo"})
+		const look = `for inode in $(ls -l /proc/$PPID/fd | sed -n 's/.*socket:\[\(.*\)\]/\1/p'); do
+			grep " 0A .* $inode " /proc/net/tcp; done > listening; true`
+		s.Finish(r.send("Look.", r.shell(look)), sessions.Completed)
+		table, err := os.ReadFile(r.path("listening"))
+		harness.Must(t, err)
+		var port int
+		_, err = fmt.Sscanf(regexp.MustCompile(`0100007F:\w+`).FindString(string(table)), "0100007F:%X", &port)
+		harness.Must(t, err)
+		response, err := http.Get(fmt.Sprintf("http://127.0.0.1:%d/session", port))
+		harness.Must(t, err)
+		defer response.Body.Close()
+		harness.Equal(t, "its answer", response.StatusCode, http.StatusUnauthorized)
+	}, "opencode")
 }
 
 func TestAScheduledRunOfClaudeCodeThatLoopsIsHalted(t *testing.T) {

@@ -4,6 +4,8 @@ package agents
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,10 +52,6 @@ func TestAHubsRulesGovernEveryAgentAlsoWhileItIsDown(t *testing.T) {
 		r.rulesDecide("first.txt")
 		hub.Kill()
 		r.rulesDecide("second.txt")
-		// Nothing makes these two ask before they read.
-		if r.name != "codex" && r.name != "copilot" {
-			r.newRulesReachWhatRanUnasked()
-		}
 	}, "gemini", "qwen")
 }
 
@@ -77,32 +75,73 @@ func (r *rig) rulesDecide(name string) {
 	r.wantFile("refused.txt", false)
 }
 
-func (r *rig) newRulesReachWhatRanUnasked() {
-	r.put("project/secret.txt", "tangerine")
-	// A short-lived helper of Claude Code's would count as work in the background, which no restart may end.
-	harness.Eventually(r.t, "the agent to be at rest", func() bool { return r.name != "claude" || len(r.processes()) <= 2 })
-	r.s.AddRule("deny", "ls")
-	harness.Get[struct{}](r.s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/secret.txt"})
-	read := map[string]reply{
-		"claude":   call("Read", object{"file_path": r.path("secret.txt")}),
-		"opencode": call("read", object{"filePath": r.path("secret.txt")}),
-		"builtin":  call("read", object{"path": "secret.txt"}),
-	}
-	r.decidedBy("rule: deny path **/secret.txt", read[r.name])
-	if r.name == "claude" {
-		r.decidedBy("rule: deny ls", r.shell("ls"))
-		r.decidedBy("rule: deny path **/secret.txt", r.shell("cat secret.txt"))
-	}
-	// An agent that was started again for them has lost nothing.
-	r.model.wantHeard("first.txt")
-	if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
-		r.t.Error("the model was shown the file")
-	}
+// reading returns the calls with which an agent would read a file unasked.
+func (r *rig) reading(path string) []reply {
+	return map[string][]reply{
+		"builtin": {call("read", object{"path": path})},
+		"claude":  {call("Read", object{"file_path": path}), r.shell("cat " + path)},
+		"codex": {
+			call("exec_command", object{"cmd": "cat " + path, "login": false}), call("view_image", object{"path": path}),
+			call("exec_command", object{"cmd": "cat " + filepath.Base(path), "workdir": filepath.Dir(path), "login": false}),
+		},
+		"copilot":  {call("view", object{"path": path}), call("grep", object{"pattern": ".", "paths": path, "output_mode": "content"})},
+		"gemini":   {call("read_file", object{"file_path": path}), r.shell("cat " + path)},
+		"opencode": {call("read", object{"filePath": path})},
+		"qwen":     {call("read_file", object{"file_path": path}), r.shell("cat " + path)},
+	}[r.name]
+}
+
+func TestANewRuleReachesWhatAnAgentDidUnasked(t *testing.T) {
+	eachAndBuiltin(t, func(t *testing.T, r *rig) {
+		s := r.open()
+		r.put("project/vault/secret.txt", "tangerine")
+		r.put("project/open.txt", "lemon")
+		r.put("project/diary.txt", "quince")
+		s.Finish(r.send("Begin with apples.", reply{text: "Yes."}), sessions.Completed)
+		// A short-lived helper of Claude Code's would count as work in the background, which no restart may end.
+		harness.Eventually(t, "the agent to be at rest", func() bool { return r.name != "claude" || len(r.processes()) <= 2 })
+		s.AddRule("deny", "ls")
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/secret.txt"})
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "ask", "path": "**/diary.txt"})
+		for _, read := range r.reading(r.path("vault/secret.txt")) {
+			r.decidedBy("rule: deny path **/secret.txt", read)
+		}
+		list := r.shell("ls")
+		if r.name == "codex" {
+			list = call("exec_command", object{"cmd": "ls"})
+		}
+		r.decidedBy("rule: deny ls", list)
+		if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
+			t.Error("the model was shown the file")
+		}
+
+		s.Finish(r.send("Read the other.", r.reading(r.path("open.txt"))[0], reply{text: "Read."}), sessions.Completed)
+		// An agent that was started again for the rules has lost nothing.
+		r.model.wantHeard("apples", "lemon")
+
+		turn := r.send("Read the diary.", r.reading(r.path("diary.txt"))[0], reply{text: "Read."})
+		s.Answer("approve")
+		s.Finish(turn, sessions.Completed)
+		r.model.wantHeard("quince")
+
+		s.AddRule("ask", "touch")
+		turn = r.send("Write.", r.shell("touch asked.txt"), reply{text: "Written."})
+		s.Answer("approve")
+		s.Finish(turn, sessions.Completed)
+		r.wantFile("asked.txt", true)
+		calls := slices.DeleteFunc(s.Entries(sessions.ToolEntry), func(e sessions.Entry) bool { return e.TurnID != turn })
+		harness.Equal(t, "its rows", []any{len(calls), calls[0].Tool.Status}, []any{1, sessions.ToolCompleted})
+	})
+}
+
+func (r *rig) decisions() int {
+	return len(harness.Get[protocol.AuditResult](r.s.Operator, "audit/list", r.s.With()).Records)
 }
 
 // decidedBy runs a turn of one call, which no person may have to answer.
 func (r *rig) decidedBy(decider string, attempt reply) {
 	r.t.Helper()
+	before := r.decisions()
 	turn := r.send("Try it.", attempt)
 	harness.Eventually(r.t, "the turn to end", func() bool {
 		now := r.s.Transcript()
@@ -112,6 +151,7 @@ func (r *rig) decidedBy(decider string, attempt reply) {
 		return len(now.Turns) == 0
 	})
 	r.s.Finish(turn, sessions.Completed)
+	harness.Equal(r.t, "the decisions", r.decisions(), before+1)
 	harness.Equal(r.t, "who decided", r.s.Decider(), decider)
 }
 

@@ -180,3 +180,12 @@ func withDescendants(earlier []running) (now []running) {
 	}
 	return trees
 }
+
+// Listeners returns those of the program and of all that it has started.
+func (p *Process) Listeners() []Listener {
+	var all Job
+	for _, r := range p.group.members(p.id) {
+		all.pids = append(all.pids, r.pid)
+	}
+	return all.Usage().Listeners
+}

@@ -20,3 +20,6 @@ func (Job) Output() (*os.File, error) { return nil, errNoJobs }
 
 // Stop has no job to be called with.
 func (Job) Stop(time.Duration) {}
+
+// Listeners finds none.
+func (*Process) Listeners() []Listener { return nil }

@@ -33,6 +33,7 @@ func Commands() []*cobra.Command {
 func HiddenCommands() []*cobra.Command {
 	return []*cobra.Command{
 		memberToolsCommand(),
+		screenCallCommand(),
 		demoDaemonCommand(),
 	}
 }

@@ -31,7 +31,7 @@ func codex() Preset {
 			Method: "api-key", Variables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"}, KeepOffDisk: keepCodexKeyOffDisk,
 		},
 		CautiousMode: "read-only", Restrain: restrainCodex, Equip: equipCodex,
-		RemoveTools: removeCodexTools,
+		RemoveTools: removeCodexTools, Screen: &Screen{Install: screenCodex, Refusal: refuseInHook, Patience: screenTime},
 		Naming: &Naming{
 			Method:     "_session/rename",
 			Capability: Object{"jetbrains": Object{"air": Object{"version": 1, "capabilities": []string{"sessionIndex"}}}},

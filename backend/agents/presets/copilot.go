@@ -28,6 +28,7 @@ func copilot() Preset {
 		OnlyKey:      "COPILOT_PROVIDER_API_KEY",
 		CautiousMode: "https://agentclientprotocol.com/protocol/session-modes#agent",
 		RemoveTools:  removeCopilotTools,
+		Screen:       &Screen{Install: screenCopilot, Refusal: refuseCopilot, Patience: screenTime},
 		ErrorLead:    "Error: ", NoticeLeads: []string{"Info: ", "Warning: "}, TotalsTokens: true,
 		Replaced: map[string]string{
 			"allow-all": useMode, "yolo": useMode, "permissions": useMode, "autopilot": useMode, "plan": useMode,

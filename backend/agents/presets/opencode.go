@@ -35,7 +35,7 @@ func opencode() Preset {
 		AccountVariable: "XDG_DATA_HOME",
 		Login:           []string{"opencode", "auth", "login"}, HasLogin: opencodeHasLogin,
 		CautiousMode: "build", Rules: RuleTranslator{Entries: opencodeEntries, Env: opencodeAsking},
-		RemoveTools: removeOpencodeTools, LetRead: letOpencodeRead, KeepDenials: keepOpencodeDenials,
+		RemoveTools: removeOpencodeTools, LetRead: letOpencodeRead, KeepDenials: keepOpencodeDenials, Metered: meterOpencode,
 		Sandbox: Sandbox{
 			State: ".local/share/opencode", BelowAccount: "opencode", Login: "auth.json",
 			Transcripts: "databases log storage snapshot tool-output plans", DatabaseVariable: "OPENCODE_DB", Database: "databases/opencode.db",

@@ -62,6 +62,10 @@ type Preset struct {
 	KeepDenials func(context.Context, *exec.Cmd, Query) error
 	// GuardSubagents is set if its subagents would act unasked outside a sandbox. It may keep a file in the folder.
 	GuardSubagents func(cmd *exec.Cmd, folder string) error
+	// Metered is set if only a server of its own says all that it has used. It prepares the command for reading that.
+	Metered func(cmd *exec.Cmd) Meter
+	// Screen is set if only a hook brings what it does unasked to the rules.
+	Screen *Screen
 	// Equip gives it a team member's tools, which then do not come with the session.
 	Equip func(*exec.Cmd, *agent.Equipment)
 
@@ -185,6 +189,8 @@ type RuleTranslator struct {
 	// Meta or Env passes them on, given the options or the environment that the agent would have had.
 	Meta func(meta Object, entries []string) Object
 	Env  func(env, entries []string) []string
+	// File does so in a file that it keeps in a folder, and so only outside a sandbox.
+	File func(cmd *exec.Cmd, entries []string, folder string) error
 }
 
 // What to do in place of an agent's own command.

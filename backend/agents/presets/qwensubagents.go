@@ -1,16 +1,12 @@
 package presets
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"switchboard/internal/durable"
 )
 
 // Qwen Code runs a subagent in a mode that approves its own edits and fetches, whatever the session's mode is.
@@ -18,6 +14,7 @@ import (
 
 const (
 	qwenDefaultsVariable = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
+	qwenDefaultsFile     = "qwen-defaults.json"
 	qwenUnaskedTools     = "^(edit|write_file|notebook_edit|web_fetch|web_search|artifact|image_gen)$"
 	// It takes a `sed -i` for an edit.
 	qwenInPlaceEdit = `[^a-z]sed[^a-z].*-[a-zA-Z]*i`
@@ -41,21 +38,15 @@ func guardQwenSubagents(cmd *exec.Cmd, folder string) error {
 		cmd.Args = append(cmd.Args, "--exclude-tools", "agent")
 		return nil
 	}
-	hooks := []Object{qwenAskingHook(qwenUnaskedTools, "."), qwenAskingHook("^run_shell_command$", qwenInPlaceEdit)}
-	// Without the version, it would write the file again.
-	settings, err := json.Marshal(Object{"$version": 4, "hooks": Object{"PreToolUse": hooks}})
-	if err != nil {
-		return err
-	}
-	file := filepath.Join(folder, "qwen-defaults.json")
+	return giveQwenHooks(cmd, filepath.Join(folder, qwenDefaultsFile))
+}
+
+// giveQwenHooks gives it those for its subagents, and some more.
+func giveQwenHooks(cmd *exec.Cmd, file string, more ...Object) error {
+	hooks := append(more, qwenAskingHook(qwenUnaskedTools, "."), qwenAskingHook("^run_shell_command$", qwenInPlaceEdit))
 	cmd.Env = append(cmd.Env, qwenDefaultsVariable+"="+file)
-	if present, _ := os.ReadFile(file); bytes.Equal(present, settings) {
-		return nil
-	}
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	return durable.WriteFile(file, settings)
+	// Without the version, it would write the file again.
+	return keepJSON(file, Object{"$version": 4, "hooks": Object{"PreToolUse": hooks}})
 }
 
 func hasQwenDefaults(env []string) bool {

@@ -1,0 +1,161 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"switchboard/backend/agent"
+	"switchboard/backend/agents/presets"
+	"switchboard/sessions"
+)
+
+// isScreened reports whether an agent's hook has to bring its calls to the rules. A sandbox hides denied files by itself,
+// and the hook needs a Unix shell.
+func (p *program) isScreened(options agent.Options) bool {
+	if p.Screen == nil || options.Rules == nil || options.Aside || options.Sandbox != nil || runtime.GOOS == "windows" {
+		return false
+	}
+	return slices.ContainsFunc(options.Rules(), func(rule sessions.Rule) bool { return rule.Action != sessions.RuleAllow })
+}
+
+// startScreened starts the agent with its hook, and serves that at an address which nobody else can guess.
+func (c *conversation) startScreened(ctx context.Context, cmd *exec.Cmd) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if err := c.program.Screen.Install(cmd, c.program.installDir); err != nil {
+		return fmt.Errorf("it could not be given the rules: %w", err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	path := "/" + rand.Text()
+	cmd.Env = append(cmd.Env, presets.ProgramVariable+"="+program, presets.ScreenVariable+"=http://"+listener.Addr().String()+path)
+	if err := c.startProcess(ctx, cmd); err != nil {
+		_ = listener.Close()
+		return err
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST "+path, c.answerScreen)
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(c.peer.Context(), func() { _ = server.Close() })
+	c.workers.Go(func() { _ = server.Serve(listener) })
+	return nil
+}
+
+// answerScreen writes what the hook is to print.
+func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
+	given, err := io.ReadAll(http.MaxBytesReader(w, r.Body, messageLimit))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	call, err := presets.ReadScreened(given)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	if answer := c.screen(r.Context(), call); answer != nil {
+		// If this fails, the hook has gone.
+		_ = json.NewEncoder(w).Encode(answer)
+	}
+}
+
+// screen returns nil if the call may go on. One that no rule is about leaves no record.
+func (c *conversation) screen(ctx context.Context, call presets.Screened) object {
+	if !c.options.IsRuled(call.Tool) || c.wasApproved(call.CallID) {
+		return nil
+	}
+	answer := c.askAtScreen(ctx, call)
+	if answer.Status == sessions.Approved {
+		return nil
+	}
+	reason := fmt.Sprintf("This call was %s (%s: %s). Do not get the same effect in another way. %s",
+		answer.Status, answer.By.Kind, answer.By.Name, answer.Feedback)
+	return c.program.Screen.Refusal(strings.TrimSpace(reason))
+}
+
+// wasApproved is for an agent that runs its hook after it has asked.
+func (c *conversation) wasApproved(callID string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, isApproved := c.approved[callID]
+	return isApproved
+}
+
+func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) agent.Answer {
+	ctx, cancel := context.WithTimeout(ctx, c.program.Screen.Patience)
+	defer cancel()
+	c.mu.Lock()
+	c.noteCall()
+	id := cmp.Or(call.CallID, c.openCallOn(call.Paths))
+	// Codex reports a call only once its hook has let that through.
+	isUnreported := id != "" && c.calls[id] == nil
+	if isUnreported {
+		c.host.Tool(id, call.Tool)
+	}
+	answers := c.host.Ask(ctx, agent.Request{Kind: sessions.ApprovalKind, CallID: id, Title: call.Title, Tool: &call.Tool})
+	c.mu.Unlock()
+
+	answer := agent.Answer{Status: sessions.Withdrawn, By: sessions.SystemDecider("nobody answered in time")}
+	select {
+	case answer = <-answers:
+	case <-ctx.Done():
+	}
+	if answer.Status == sessions.Approved {
+		c.addFeedback(answer.Feedback)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if answer.Status == sessions.Approved && call.CallID != "" {
+		c.approved[call.CallID] = approval{by: answer.By, command: call.Command}
+	}
+	if answer.Status != sessions.Approved && isUnreported {
+		call.Status = sessions.ToolFailed
+		c.host.Tool(id, call.Tool)
+	}
+	return answer
+}
+
+// openCallOn returns the id of an unfinished call that names just these paths, or "". The caller holds mu.
+func (c *conversation) openCallOn(paths []string) string {
+	for id, open := range c.calls {
+		if len(paths) > 0 && !open.Finished() && slices.Equal(open.Paths, paths) {
+			return id
+		}
+	}
+	return ""
+}
+
+// approval is that of a call whose turn has not ended.
+type approval struct {
+	by sessions.Decider
+	// command is set if it was approved at the screen, and the agent has not asked about it since.
+	command string
+}
+
+// askOnce spares a person the agent's own request for a command that was approved at the screen. The caller holds mu.
+func (c *conversation) askOnce(ctx context.Context, request agent.Request) <-chan agent.Answer {
+	earlier := c.approved[request.CallID]
+	if earlier.command == "" || request.Tool == nil || request.Tool.Command != earlier.command {
+		return c.host.Ask(ctx, request)
+	}
+	delete(c.approved, request.CallID)
+	answers := make(chan agent.Answer, 1)
+	answers <- agent.Answer{Status: sessions.Approved, By: earlier.by}
+	return answers
+}

@@ -1,0 +1,174 @@
+package presets
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"switchboard/internal/durable"
+	"switchboard/sessions"
+)
+
+// An agent that cannot be made to ask before it reads may still run a hook before each call. That hook runs
+// Switchboard's program, which has the call screened by the rules.
+const (
+	// ScreenCommand is the program's command for that.
+	ScreenCommand = "screen-call"
+	// ScreenVariable holds the address to which it sends the call, and ProgramVariable the program's path.
+	ScreenVariable  = "SWITCHBOARD_SCREEN"
+	ProgramVariable = "SWITCHBOARD_PROGRAM"
+
+	// screenHook blocks the call if the program is missing too, since only the status 2 does that.
+	screenHook = `"$` + ProgramVariable + `" ` + ScreenCommand + ` || exit 2`
+)
+
+const (
+	// hookTime is how long an agent is told to wait for its hook. It is just within what JavaScript's timers take.
+	hookTime = 24 * 24 * time.Hour
+	// screenTime is well within that, and qwenScreenTime within the minute that Qwen Code waits whatever it is told.
+	screenTime     = hookTime - time.Hour
+	qwenScreenTime = 40 * time.Second
+)
+
+// Screen is how an agent's calls are screened.
+type Screen struct {
+	// Install adds the hook. It may keep a file in the folder.
+	Install func(cmd *exec.Cmd, folder string) error
+	// Refusal is what the hook prints to block a call.
+	Refusal func(reason string) Object
+	// Patience is how long a call can wait for an answer. An agent that gives up on its hook makes the call.
+	Patience time.Duration
+}
+
+// Screened is a call that an agent is about to make.
+type Screened struct {
+	sessions.Tool
+	// CallID is the id under which it is reported, if that is known.
+	CallID string
+}
+
+// ReadScreened reads what any agent's hook is given.
+func ReadScreened(given []byte) (Screened, error) {
+	var call struct {
+		Name   string          `json:"tool_name"`
+		Input  json.RawMessage `json:"tool_input"`
+		CallID string          `json:"tool_call_id"`
+		UseID  string          `json:"tool_use_id"`
+		Cwd    string
+	}
+	var input struct {
+		Command, Directory, Path string
+		FilePath                 string `json:"file_path"`
+		Paths                    oneOrMany
+	}
+	if err := json.Unmarshal(given, &call); err != nil {
+		return Screened{}, err
+	}
+	if err := json.Unmarshal(call.Input, &input); err != nil {
+		return Screened{}, err
+	}
+	tool := sessions.Tool{Name: call.Name, Input: call.Input, Status: sessions.ToolPending, Cwd: cmp.Or(input.Directory, call.Cwd)}
+	tool.Kind = cmp.Or(screenedKinds[call.Name], sessions.ToolSearch)
+	switch {
+	case input.Command != "":
+		tool.Kind = sessions.ToolExecute
+		tool.Command = input.Command
+	case len(input.Paths) > 0:
+		tool.Paths = input.Paths
+	default:
+		tool.Paths = []string{cmp.Or(input.FilePath, input.Path, call.Cwd)}
+	}
+	tool.Title = cmp.Or(tool.Command, strings.Join(tool.Paths, ", "))
+	return Screened{Tool: tool, CallID: cmp.Or(call.CallID, call.UseID)}, nil
+}
+
+var screenedKinds = map[string]sessions.ToolKind{"Read": sessions.ToolRead, "read_file": sessions.ToolRead, "view_image": sessions.ToolRead}
+
+type oneOrMany []string
+
+func (m *oneOrMany) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	return json.Unmarshal(data, (*[]string)(m))
+}
+
+func refuseInHook(reason string) Object {
+	decision := refuseCopilot(reason)
+	decision["hookEventName"] = "PreToolUse"
+	return Object{"hookSpecificOutput": decision}
+}
+
+func refuseCopilot(reason string) Object {
+	return Object{"permissionDecision": "deny", "permissionDecisionReason": reason}
+}
+
+// screenCodex adds a hook to its configuration, with the hash by which it knows a hook that its user trusts.
+func screenCodex(cmd *exec.Cmd, _ string) error {
+	const matcher = "^(Bash|view_image)$"
+	hooks := []Object{{"type": "command", "command": screenHook, "timeout": int(hookTime.Seconds()), "async": false}}
+	var identity bytes.Buffer
+	encoder := json.NewEncoder(&identity)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(Object{"event_name": "pre_tool_use", "matcher": matcher, "hooks": hooks}); err != nil {
+		return err
+	}
+	hash := fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(identity.Bytes())))
+
+	config := codexOverrides(cmd)
+	usersHooks, _ := config["hooks"].(Object)
+	groups, _ := usersHooks["PreToolUse"].([]any)
+	key := fmt.Sprintf("/<session-flags>/config.toml:pre_tool_use:%d:0", len(groups))
+	config = withValue(config, append(groups, Object{"matcher": matcher, "hooks": hooks}), "hooks", "PreToolUse")
+	config = withValue(config, hash, "hooks", "state", key, "trusted_hash")
+	setCodexOverrides(cmd, config)
+	return nil
+}
+
+// screenCopilot gives it a plugin with the hook. Under this event's name, the hook gets the fields that other agents give.
+func screenCopilot(cmd *exec.Cmd, folder string) error {
+	plugin := filepath.Join(folder, "copilot-screen")
+	hook := Object{"type": "command", "matcher": "Read|Grep|Glob", "bash": screenHook, "timeoutSec": int(hookTime.Seconds())}
+	cmd.Args = append(cmd.Args, "--plugin-dir", plugin)
+	if err := keepJSON(filepath.Join(plugin, "hooks.json"), Object{"version": 1, "hooks": Object{"PreToolUse": []Object{hook}}}); err != nil {
+		return err
+	}
+	return keepJSON(filepath.Join(plugin, "plugin.json"), Object{"name": "switchboard-rules", "hooks": "hooks.json"})
+}
+
+// screenQwen replaces the defaults that guardQwenSubagents gives it. Where it gives none, there is no place for a hook.
+func screenQwen(cmd *exec.Cmd, folder string) error {
+	if !slices.Contains(cmd.Env, qwenDefaultsVariable+"="+filepath.Join(folder, qwenDefaultsFile)) {
+		return nil
+	}
+	hook := Object{"type": "command", "shell": "bash", "command": screenHook}
+	group := Object{"matcher": "^(run_shell_command|monitor|read_file|grep_search|glob|list_directory)$", "hooks": []Object{hook}}
+	return giveQwenHooks(cmd, filepath.Join(folder, "qwen-screened.json"), group)
+}
+
+func keepJSON(file string, value Object) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return keepFile(file, text)
+}
+
+// keepFile leaves a file alone that is right already, since another agent may be reading it.
+func keepFile(file string, text []byte) error {
+	if present, _ := os.ReadFile(file); bytes.Equal(present, text) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	return durable.WriteFile(file, text)
+}
