@@ -26,6 +26,9 @@ type Entry struct {
 	Label  string  `json:"label,omitempty"`
 	// How the last request that this tool call made was decided.
 	Decision *Decision `json:"decision,omitempty"`
+	// On a prompt that joined a running turn, the id of its own turn. On a notice, it says that the agent was stopped before it
+	// had read that prompt, which is then no part of the conversation.
+	SteerID string `json:"steerId,omitempty"`
 	// Set on a notice that reports a failure.
 	Error bool `json:"error,omitempty"`
 	// Set on a compaction or a checkpoint of the built-in agent.
@@ -145,7 +148,14 @@ func (e Entry) Searchable() string {
 	case e.Tool == nil:
 		return e.Text
 	}
-	return strings.Join(append([]string{e.Text, e.Tool.Command}, e.Tool.Paths...), "\n")
+	parts := append([]string{e.Text, e.Tool.Command}, e.Tool.Paths...)
+	if d := e.Decision; d != nil && d.Resolution.By.Kind == ByPerson {
+		parts = append(parts, d.Resolution.Feedback)
+		for _, q := range d.Questions {
+			parts = append(parts, q.Text, strings.Join(d.Resolution.Answers[q.ID], ", "))
+		}
+	}
+	return strings.Join(parts, "\n")
 }
 
 // Gist returns the start of an entry, on one line.

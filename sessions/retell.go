@@ -3,6 +3,7 @@ package sessions
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -24,7 +25,7 @@ func Retell(entries []Entry) string {
 		}
 		return text
 	}
-	for _, e := range entries {
+	for _, e := range WithoutUnread(entries) {
 		switch {
 		case e.Local:
 		case e.Kind == UserEntry:
@@ -49,4 +50,22 @@ func Retell(entries []Entry) string {
 		}
 	}
 	return out.String()
+}
+
+// WithoutUnread returns a part of a branch without the steers that the agent was stopped before reading.
+func WithoutUnread(entries []Entry) []Entry {
+	unread := map[string]bool{}
+	var kept []Entry
+	for _, e := range slices.Backward(entries) {
+		switch {
+		case e.Kind == NoticeEntry && e.SteerID != "":
+			unread[e.SteerID] = true
+		case unread[e.SteerID]:
+			delete(unread, e.SteerID)
+			continue
+		}
+		kept = append(kept, e)
+	}
+	slices.Reverse(kept)
+	return kept
 }

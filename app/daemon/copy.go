@@ -13,6 +13,7 @@ import (
 	"switchboard/hub/phone"
 	"switchboard/hub/push"
 	"switchboard/internal/durable"
+	"switchboard/internal/fault"
 	"switchboard/sessions/blobs"
 	"switchboard/sessions/store"
 )
@@ -37,6 +38,14 @@ func CopyStore(ctx context.Context, h homedir.Home, url string) (copied Copied, 
 	}
 	if _, err := os.Stat(h.Path(logsFile)); err != nil {
 		return copied, fmt.Errorf("there is nothing to copy: %w", err)
+	}
+	settings, err := LoadConfig(h)
+	if err != nil {
+		return copied, err
+	}
+	if settings.Network.Listen != "" {
+		return copied, fault.Invalid.Errorf("nothing was copied, because %s has `listen`, and this hub must not answer beside "+
+			"the team hub: remove that line, and give its address to the team hub", h.ConfigFile())
 	}
 	unlock, err := lockAtRest(ctx, h)
 	if err != nil {

@@ -16,6 +16,8 @@ import (
 type activity struct {
 	// working is the agent's own word. inTurn is set while a turn of the session's covers whatever it does.
 	working, inTurn bool
+	// isCanceled is set once it has been asked to stop this turn.
+	isCanceled bool
 	// cause is the last event since its last turn that may have woken it.
 	cause string
 	// failing is set while its text is an error, which errorText gathers.

@@ -98,6 +98,7 @@ func (c *conversation) endTurn(ctx context.Context, told bool, failure error) {
 	c.refusals = refusals{}
 	clear(c.approved)
 	c.activity.inTurn = false
+	c.activity.isCanceled = false
 	c.activity.cause = ""
 	c.activity.untold = nil
 }
@@ -185,6 +186,7 @@ func (c *conversation) cancelAll() {
 	ids := []string{c.id}
 	c.mu.Lock()
 	ids = append(ids, c.runningChildren()...)
+	c.activity.isCanceled = true
 	mustEnd := c.awaitsSubagent()
 	c.giveUpTelling()
 	c.mu.Unlock()

@@ -43,6 +43,9 @@ func (c *conversation) toolUpdate(u sdk.ToolCallUpdate, begins bool, childID str
 		c.refusals.last = ""
 	}
 	t := c.merge(u)
+	if t.Status == sessions.ToolFailed && c.activity.isCanceled {
+		t.Status = sessions.ToolStopped
+	}
 	c.readSubagent(u, t)
 	c.placeInTree(id, t, childID)
 	if t.Status == sessions.ToolCompleted && !c.options.Replay {

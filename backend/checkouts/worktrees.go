@@ -44,14 +44,13 @@ func (c *Checkouts) Make(
 		// The copies are often secrets, and the command was approved for the repository's own scripts.
 		config = git.WorktreeConfig{}
 	}
-	branch, err := branchFor(ctx, source, s.ID, cmp.Or(s.Name, topic))
+	path, branch, err := c.placeFor(ctx, source, s.ID, cmp.Or(s.Name, topic))
 	if err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return "", err
 	}
-	path := filepath.Join(c.dir, filepath.Base(source.Root)+"-"+tagOf(s.ID))
 	// A repeat, after the session's first events could not be written, finds what was made.
 	if known, found := c.holding(path); found && c.unused(ctx, path) && known.Source == source.Root {
 		// So does the id of a purged session, whose worktree stayed because it holds work.
@@ -74,6 +73,23 @@ func (c *Checkouts) Make(
 		return "", errors.Join(err, undone)
 	}
 	return config.Setup, nil
+}
+
+// placeFor returns the folder and the branch of a session's worktree. They are named after its id, unless a worktree that
+// is not known here has taken either, as one has that was made after the backup from which this home was restored.
+func (c *Checkouts) placeFor(ctx context.Context, source git.Repo, id, name string) (path, branch string, _ error) {
+	path = filepath.Join(c.dir, filepath.Base(source.Root)+"-"+tagOf(id))
+	branch, err := branchFor(ctx, source, id, name)
+	if _, isKnown := c.holding(path); err != nil || isKnown {
+		return path, branch, err
+	}
+	branches, err := source.Branches(ctx)
+	// Usually there is no such folder.
+	inside, _ := os.ReadDir(path)
+	if err != nil || len(inside) == 0 && !slices.Contains(branches, branch) {
+		return path, branch, err
+	}
+	return c.placeFor(ctx, source, sessions.NewID(), name)
 }
 
 // checkHead refuses a worktree that is not on a commit, unless that is empty.

@@ -51,7 +51,7 @@ func (p past) branch(ctx context.Context) (sessions.Archive, []sessions.Entry, e
 		return sessions.Archive{}, nil, err
 	}
 	a, err := p.history.Store.Archive(ctx, p.sessionID)
-	entries := slices.DeleteFunc(sinceCleared(sessions.Path(a.Entries, a.Session.LeafID)), func(e sessions.Entry) bool {
+	entries := slices.DeleteFunc(sinceCleared(sessions.WithoutUnread(sessions.Path(a.Entries, a.Session.LeafID))), func(e sessions.Entry) bool {
 		return e.Local || running != "" && e.TurnID == running
 	})
 	return a, entries, err

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -178,11 +179,17 @@ func (s *Session) holdFollowUps(behind []sessions.Turn) {
 }
 
 func (s *Session) hold(turn sessions.Turn) {
-	if !turn.Held {
-		turn.Held = true
-		turn.SteeredInto = ""
-		s.emitTurn(sessions.TurnQueued, turn)
+	if turn.Held {
+		return
 	}
+	if turn.SteeredInto != "" {
+		notice := sessions.Notice(fmt.Sprintf("The agent had not read %.80q, so that went back to the queue.", turn.Text))
+		notice.SteerID = turn.ID
+		s.Add(notice)
+	}
+	turn.Held = true
+	turn.SteeredInto = ""
+	s.emitTurn(sessions.TurnQueued, turn)
 }
 
 func (s *Session) emitTurn(kind sessions.EventType, turn sessions.Turn) {

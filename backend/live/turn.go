@@ -197,5 +197,9 @@ func (s *Session) endTurn(turn sessions.Turn, status sessions.TurnStatus) sessio
 }
 
 func (s *Session) addPrompt(turn sessions.Turn) {
-	s.Add(sessions.Entry{Kind: sessions.UserEntry, Text: turn.Text, Attachments: turn.Attachments, Extras: turn.Extras})
+	prompt := sessions.Entry{Kind: sessions.UserEntry, Text: turn.Text, Attachments: turn.Attachments, Extras: turn.Extras}
+	if turn.SteeredInto != "" {
+		prompt.SteerID = turn.ID
+	}
+	s.Add(prompt)
 }

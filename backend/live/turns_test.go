@@ -270,6 +270,8 @@ func TestStopHoldsASteerThatTheModelHasNotHad(t *testing.T) {
 			}
 		}
 		equal(r.t, "held", held, []string{"unread", "behind it"})
+		retold := sessions.Retell(r.stored().Entries)
+		equal(r.t, "the steers that are retold", []bool{strings.Contains(retold, "  read"), strings.Contains(retold, "unread")}, []bool{true, false})
 	})
 }
 

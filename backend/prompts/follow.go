@@ -74,7 +74,7 @@ func (s *Steps) Summarize(ctx context.Context, sessionID string) ([]protocol.Mem
 	var said []string
 	// A decision's note goes with the prompt before it.
 	passedOver := false
-	for _, entry := range sessions.Path(a.Entries, a.Session.LeafID) {
+	for _, entry := range sessions.WithoutUnread(sessions.Path(a.Entries, a.Session.LeafID)) {
 		if entry.Kind == sessions.UserEntry {
 			passedOver = entry.Local || entry.Unremembered
 			if !passedOver {

@@ -31,7 +31,11 @@ func TestStopHaltsAnAgentThatWasSteered(t *testing.T) {
 		harness.Equal(t, "the follow-up is held", s.Turn(followUp).Held, true)
 		harness.Equal(t, "the steer is held", s.Turn(steer).Held, true)
 
+		harness.Equal(t, "its command", s.Entries(sessions.ToolEntry)[0].Tool.Status, sessions.ToolStopped)
+
 		r.model.script()
+		s.Made("session/clone", s.With()).Run("Go on.")
+		harness.Equal(t, "whether a clone has the steer", strings.Contains(strings.Join(r.model.heard(), ""), "STEERED"), false)
 		s.Do("turn/release")
 		s.Finish(followUp, sessions.Completed)
 		heard := r.model.heard()

@@ -3,8 +3,11 @@
 package builtin
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
+	"switchboard/e2e/harness"
 	"switchboard/sessions"
 )
 
@@ -25,4 +28,18 @@ func TestItsCommandsRunInTheSandboxAndItsOwnToolsStillAsk(t *testing.T) {
 	r.Finish(turn, sessions.Completed)
 	equal(t, "what the command saw", r.machine.Shell(r.machine.Workspace, "cat b.txt "+secret), "written1\nhunter2")
 	contains(t, r.heard(), "switchboard outside COMMAND")
+}
+
+func TestAnAgentThatKeepsMakingDeniedFilesDoesNotGoOnForEver(t *testing.T) {
+	r := begin(t, 100_000, "", params{"mode": "sandbox"})
+	harness.Get[struct{}](r.Operator, "rule/add", params{"action": "deny", "path": "**/*.pem"})
+	r.machine.Put("project/make", "echo key > $$-$RANDOM.pem")
+	for range 200 {
+		r.will(calls(bash(". ./make")))
+	}
+	r.Send("Go.")
+	harness.Eventually(t, "it to be left stopped", func() bool {
+		return strings.Contains(fmt.Sprint(r.Entries(sessions.NoticeEntry)), "10 times in a row") && r.Info().Status == sessions.Idle
+	})
+	equal(t, "the prompts", len(r.Entries(sessions.UserEntry)), 11)
 }

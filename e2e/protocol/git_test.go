@@ -201,6 +201,32 @@ func TestTwoSessionsEditingOneFileAreWarnedAcrossARestart(t *testing.T) {
 	equal(t, "what is kept after one has closed", strings.TrimSpace(m.Shell(m.Home.Path("edits"), "ls")), second.ID)
 }
 
+func TestACommentFollowsItsLine(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted")
+	m.Put("project/a.txt", "}\r\nnew\r\nnew\r\nnew\r\nlast\r\n}\r\n")
+	comments := []params{
+		{"path": "a.txt", "line": 4, "code": "}", "text": "Moved."},
+		{"path": "a.txt", "line": 2, "code": "gone", "text": "Changed."},
+	}
+	id := harness.Get[protocol.StartTurnResult](o, "changes/comment", s.With(params{"comments": comments})).TurnID
+	contains(t, s.Turn(id).Text, "a.txt:6\n> }\nMoved.", "a.txt:2\n> gone\nChanged.")
+}
+
+func TestAWorktreeLeavesAloneOneOfItsNameThatIsNotKnown(t *testing.T) {
+	m, _ := inRepository(t, "")
+	create := params{"sessionId": sessions.NewID(), "name": "tick", "worktree": true}
+	m.Stop()
+	m.Shell(m.UserHome, "mkdir backup; tar -C .switchboard -cf backup/home.tar .")
+	later := m.Start().Connect().Create("scripted", create)
+	later.Run("write a.txt later")
+	folder := later.Info().Workspace
+	m.Stop()
+	m.Shell(m.UserHome, "rm -f .switchboard/switchboard.db*; tar -C .switchboard -xf backup/home.tar")
+	again := m.Start().Connect().Create("scripted", create).Info().Workspace
+	equal(t, "the two worktrees", []string{filesIn(t, folder)["a.txt"], filesIn(t, again)["a.txt"]}, []string{"later", "one\n"})
+}
+
 func TestTheOperatorsShell(t *testing.T) {
 	m, o := inRepository(t, "profiles: {planner: {max_mode: plan}}\n")
 	s := o.Create("scripted", params{"mode": "ask"})

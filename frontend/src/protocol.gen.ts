@@ -1016,6 +1016,8 @@ export interface Entry {
   label?: string;
   /** How the last request that this tool call made was decided. */
   decision?: Decision;
+  /** On a prompt that joined a running turn, the id of its own turn. On a notice, it says that the agent was stopped before it had read that prompt, which is then no part of the conversation. */
+  steerId?: string;
   /** Set on a notice that reports a failure. */
   error?: boolean;
   /** Set on a compaction or a checkpoint of the built-in agent. */

@@ -43,7 +43,8 @@ func guardQwenSubagents(cmd *exec.Cmd, folder string) error {
 
 // giveQwenHooks gives it those for its subagents, and some more.
 func giveQwenHooks(cmd *exec.Cmd, file string, more ...Object) error {
-	hooks := append(more, qwenAskingHook(qwenUnaskedTools, "."), qwenAskingHook("^run_shell_command$", qwenInPlaceEdit))
+	hooks := []Object{qwenAskingHook(qwenUnaskedTools, "."), qwenAskingHook("^run_shell_command$", qwenInPlaceEdit)}
+	hooks = append(hooks, more...)
 	cmd.Env = append(cmd.Env, qwenDefaultsVariable+"="+file)
 	// Without the version, it would write the file again.
 	return keepJSON(file, Object{"$version": 4, "hooks": Object{"PreToolUse": hooks}})

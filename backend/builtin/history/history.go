@@ -63,7 +63,7 @@ func Derive(entries []sessions.Entry, blob func(id string) ([]byte, error)) (c C
 		return &c.Messages[reply]
 	}
 	called := func() bool { return reply >= 0 && len(c.Messages[reply].Calls) > 0 }
-	for _, entry := range entries {
+	for _, entry := range sessions.WithoutUnread(entries) {
 		c.LeafID = entry.ID
 		switch {
 		case entry.Snapshot != nil:
