@@ -62,6 +62,8 @@ type conversation struct {
 	// meter reads what it has used from server. Either may be nil.
 	meter  presets.Meter
 	server *http.Client
+	// metered is its last reading, which only the running turn uses.
+	metered *presets.Spent
 	// leavesPlan is set while it has yet to be taken out of plan mode, to carry out an approved plan.
 	leavesPlan atomic.Bool
 	complaints atomic.Int64

@@ -33,21 +33,25 @@ func (c *conversation) followSpending() (stop func()) {
 	if c.server == nil {
 		return func() {}
 	}
-	last, isRead := c.readMeter()
-	c.locked(func() { c.isMetered = isRead })
-	if !isRead {
-		return func() {}
+	if c.metered == nil {
+		first, isRead := c.readMeter()
+		if !isRead {
+			return func() {}
+		}
+		c.metered = &first
 	}
+	c.locked(func() { c.isMetered = true })
 	count := func() {
 		now, isRead := c.readMeter()
+		last := *c.metered
 		if !isRead || now == last {
 			return
 		}
+		c.metered = &now
 		c.locked(func() {
 			c.countCost(now.Cost, "USD")
 			c.addTokens(max(0, now.InputTokens-last.InputTokens), max(0, now.OutputTokens-last.OutputTokens))
 		})
-		last = now
 	}
 	stopped, done := make(chan struct{}), make(chan struct{})
 	go fault.Guard(c.options.Log, func() {
@@ -65,6 +69,7 @@ func (c *conversation) followSpending() (stop func()) {
 	return func() {
 		close(stopped)
 		<-done
+		c.locked(func() { c.isMetered = false })
 	}
 }
 

@@ -155,8 +155,8 @@ func (c *conversation) ask(r *jsonrpc.Request, request agent.Request, reply func
 		case answer := <-answers:
 			c.mu.Lock()
 			delete(c.requests, string(r.ID))
-			if c.hasScreen && request.CallID != "" && answer.Status == sessions.Approved {
-				c.approved[request.CallID] = approval{by: answer.By}
+			if c.hasScreen && request.CallID != "" && request.Tool != nil && answer.Status == sessions.Approved {
+				c.approved[request.CallID] = approval{tool: *request.Tool, by: answer.By}
 			}
 			c.mu.Unlock()
 			// The protocol has no field for feedback. It has to be in line before the reply can end the prompt.

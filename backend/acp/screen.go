@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -77,7 +78,10 @@ func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
 
 // screen returns nil if the call may go on. One that no rule is about leaves no record.
 func (c *conversation) screen(ctx context.Context, call presets.Screened) object {
-	if !c.options.IsRuled(call.Tool) || c.wasApproved(call.CallID) {
+	switch ruling := c.options.Ruling(call.Tool); {
+	case ruling == sessions.RuleAllow:
+		return nil
+	case ruling == sessions.RuleAsk && (call.OnlyLists || c.wasApproved(call)):
 		return nil
 	}
 	answer := c.askAtScreen(ctx, call)
@@ -89,20 +93,52 @@ func (c *conversation) screen(ctx context.Context, call presets.Screened) object
 	return c.program.Screen.Refusal(strings.TrimSpace(reason))
 }
 
-// wasApproved is for an agent that runs its hook after it has asked.
-func (c *conversation) wasApproved(callID string) bool {
+// approval is that of a call which is put both to the hook and to the client, in either order. It is used once.
+type approval struct {
+	tool       sessions.Tool
+	by         sessions.Decider
+	isAtScreen bool
+}
+
+// takeApproval returns the one that the same call got by the other way. A provider may use an id again. The caller holds mu.
+func (c *conversation) takeApproval(callID string, tool sessions.Tool, isAtScreen bool) (_ approval, found bool) {
+	earlier, found := c.approved[callID]
+	delete(c.approved, callID)
+	isSame := earlier.tool.Command == tool.Command && (tool.Command != "" || slices.Equal(earlier.tool.Paths, tool.Paths))
+	return earlier, found && isSame && earlier.isAtScreen != isAtScreen
+}
+
+func (c *conversation) wasApproved(call presets.Screened) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_, isApproved := c.approved[callID]
-	return isApproved
+	_, found := c.takeApproval(call.CallID, call.Tool, true)
+	return found
+}
+
+// askOnce spares a person the agent's own request for a call that was approved at the screen. The caller holds mu.
+func (c *conversation) askOnce(ctx context.Context, request agent.Request) <-chan agent.Answer {
+	if request.Tool == nil {
+		return c.host.Ask(ctx, request)
+	}
+	earlier, found := c.takeApproval(request.CallID, *request.Tool, false)
+	if !found {
+		return c.host.Ask(ctx, request)
+	}
+	answers := make(chan agent.Answer, 1)
+	answers <- agent.Answer{Status: sessions.Approved, By: earlier.by}
+	return answers
 }
 
 func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) agent.Answer {
-	ctx, cancel := context.WithTimeout(ctx, c.program.Screen.Patience)
-	defer cancel()
+	ctx, withdraw := context.WithTimeout(ctx, c.program.Screen.Patience)
+	defer withdraw()
+	key := rand.Text()
 	c.mu.Lock()
+	c.activity.heardAt = time.Now()
 	c.noteCall()
-	id := cmp.Or(call.CallID, c.openCallOn(call.Paths))
+	c.requests[key] = withdraw
+	own := c.activity.own
+	id := cmp.Or(call.CallID, c.openCallWith(call.Input))
 	// Codex reports a call only once its hook has let that through.
 	isUnreported := id != "" && c.calls[id] == nil
 	if isUnreported {
@@ -118,44 +154,33 @@ func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) a
 	}
 	if answer.Status == sessions.Approved {
 		c.addFeedback(answer.Feedback)
+		awaitPrepared(ctx, own)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	delete(c.requests, key)
 	if answer.Status == sessions.Approved && call.CallID != "" {
-		c.approved[call.CallID] = approval{by: answer.By, command: call.Command}
+		c.approved[call.CallID] = approval{tool: call.Tool, by: answer.By, isAtScreen: true}
 	}
-	if answer.Status != sessions.Approved && isUnreported {
+	// The turn's end closes the row of one that was withdrawn.
+	if isUnreported && (answer.Status == sessions.Rejected || answer.Status == sessions.Expired) {
 		call.Status = sessions.ToolFailed
 		c.host.Tool(id, call.Tool)
 	}
 	return answer
 }
 
-// openCallOn returns the id of an unfinished call that names just these paths, or "". The caller holds mu.
-func (c *conversation) openCallOn(paths []string) string {
+// openCallWith returns the id of an unfinished call with the same arguments, or "". The caller holds mu.
+func (c *conversation) openCallWith(input json.RawMessage) string {
+	decode := func(text json.RawMessage) (value any) {
+		// What is no JSON equals no arguments.
+		_ = json.Unmarshal(text, &value)
+		return value
+	}
 	for id, open := range c.calls {
-		if len(paths) > 0 && !open.Finished() && slices.Equal(open.Paths, paths) {
+		if !open.Finished() && reflect.DeepEqual(decode(open.Input), decode(input)) {
 			return id
 		}
 	}
 	return ""
-}
-
-// approval is that of a call whose turn has not ended.
-type approval struct {
-	by sessions.Decider
-	// command is set if it was approved at the screen, and the agent has not asked about it since.
-	command string
-}
-
-// askOnce spares a person the agent's own request for a command that was approved at the screen. The caller holds mu.
-func (c *conversation) askOnce(ctx context.Context, request agent.Request) <-chan agent.Answer {
-	earlier := c.approved[request.CallID]
-	if earlier.command == "" || request.Tool == nil || request.Tool.Command != earlier.command {
-		return c.host.Ask(ctx, request)
-	}
-	delete(c.approved, request.CallID)
-	answers := make(chan agent.Answer, 1)
-	answers <- agent.Answer{Status: sessions.Approved, By: earlier.by}
-	return answers
 }

@@ -40,7 +40,7 @@ func (c *conversation) used(u sdk.SessionUsageUpdate) {
 	}
 	c.usage.ContextUsed = u.Used
 	c.usage.ContextSize = u.Size
-	if u.Cost != nil {
+	if u.Cost != nil && !c.isMetered {
 		c.countCost(u.Cost.Amount, u.Cost.Currency)
 	}
 	c.host.Usage(c.usage)

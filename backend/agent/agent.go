@@ -39,8 +39,8 @@ type Options struct {
 	// Rules returns those in force for the session, which tell an agent what it must not do unasked.
 	// It is nil unless it works for a session.
 	Rules func() []sessions.Rule
-	// IsRuled reports whether one of those denies a call, or wants a person asked. It is set with Rules.
-	IsRuled func(sessions.Tool) bool
+	// Ruling says whether those deny a call, want a person asked, or else have nothing against it. It is set with Rules.
+	Ruling func(sessions.Tool) sessions.RuleAction
 	// Journal is nil unless it works for a session.
 	Journal Journal
 	// Gallery is nil unless there is a transcript.

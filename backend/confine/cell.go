@@ -111,7 +111,7 @@ func (c *Confine) newCell(s sessions.Session, options agent.Options, host agent.
 	}
 }
 
-// open makes the sandbox. If it succeeds, the caller must call close. exposed is called if a denied file comes into view.
+// open makes the sandbox. If it succeeds, the caller must call close. exposed, unless nil, is called if a denied file comes into view.
 func (c *cell) open(ctx context.Context, exposed func()) error {
 	if err := c.confine.Check(c.session); err != nil {
 		return err

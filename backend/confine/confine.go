@@ -46,6 +46,7 @@ type Confine struct {
 	passed       atomic.Bool
 	placeholders placeholders
 	stagings     stagings
+	lookouts     lookouts
 	// noticed holds one signal, that a notice waits.
 	noticed chan struct{}
 	// exposed takes each cell that shows a denied file.
@@ -66,6 +67,7 @@ func New(options Options) *Confine {
 	c := &Confine{options: options, cells: map[string]*cell{}, wanted: map[string]bool{}, noticed: make(chan struct{}, 1)}
 	c.exposed = make(chan *cell)
 	c.renewals = map[string]int{}
+	options.Rules.Listen(c.lookouts.followRules)
 	c.stagings.folder = filepath.Join(options.Home, "sandbox", "staged")
 	c.placeholders.recover(filepath.Join(options.Home, "sandbox", "placeholders.json"))
 	return c
@@ -260,6 +262,8 @@ func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Contex
 	cell.settle()
 	cell.setActivity(func(a *activity) { a.TurnBegan, a.IsInTurn = time.Now(), true })
 	cell.hasAnswered.Store(false)
+	// A rule may have expired.
+	cell.lookout.followRules()
 	cell.lookout.check()
 	return func(context.Context) {
 		cell.hasAnswered.Store(true)

@@ -50,7 +50,7 @@ func (c *Confine) enclose(
 		return sandbox.Room{}, err
 	}
 	if !isServer {
-		cell.lookout.commandBegan(cell.key)
+		cell.lookout.setRunning(cell.key, true)
 	}
 	cell.setActivity(func(a *activity) { a.TurnBegan, a.IsInTurn = cell.began, true })
 	cell.earlier()
@@ -95,7 +95,7 @@ func (a confinedAgent) Start(ctx context.Context, options agent.Options, host ag
 	exposed := cell.askRenewal
 	if options.Aside {
 		// It has no tools.
-		exposed = func() {}
+		exposed = nil
 	}
 	if err := cell.open(ctx, exposed); err != nil {
 		return nil, err

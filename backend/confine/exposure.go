@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"switchboard/backend/live"
+	"switchboard/backend/sandbox"
 	"switchboard/backend/turns"
 )
 
@@ -17,8 +18,6 @@ const (
 	exposedReason = "A file that a rule denies came into the sandbox's view, so the agent was ended with all that it ran."
 	exposedWords  = "Your sandbox was renewed, which ended the commands that you had running. That was no refusal. " +
 		"Check how far you got, and continue."
-	// mostRenewals is how often in a row a turn goes on. A program that keeps making such files would otherwise never let it end.
-	mostRenewals = 10
 )
 
 // askRenewal does not wait, since the agent's own goroutine may call it.
@@ -36,7 +35,7 @@ func (c *Confine) countRenewal(sessionID string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.renewals[sessionID]++
-	if c.renewals[sessionID] > mostRenewals {
+	if c.renewals[sessionID] > sandbox.MostRenewals {
 		delete(c.renewals, sessionID)
 		return false
 	}
@@ -91,7 +90,8 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 	}
 	turns.HoldWithWork(s)
 	if !c.confine.countRenewal(c.session.ID) {
-		s.EndAgent(fmt.Sprintf("%s It has gone on %d times in a row, so find what keeps making such files.", exposedReason, mostRenewals))
+		const advice = "%s It has gone on %d times in a row, so find what keeps making such files."
+		s.EndAgent(fmt.Sprintf(advice, exposedReason, sandbox.MostRenewals))
 		return nil
 	}
 	s.EndAgent(exposedReason + " It goes on in a new sandbox.")

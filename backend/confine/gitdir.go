@@ -82,7 +82,8 @@ func newGitDir(repo git.Repo, layout git.Layout, staging *staging, parent, key s
 		_ = g.inside.RemoveAll(lock)
 	}
 	// A file that was locked is copied when its lock goes, and settle reports what else has failed.
-	g.watcher, err = watch([]string{g.Common, g.Own, filepath.Join(private, g.own)}, func(*watcher, []string, bool) { _ = g.sync() })
+	folders := []string{g.Common, g.Own, filepath.Join(private, g.own)}
+	g.watcher, err = watch(folders, false, func(*watcher, []string, bool) { _ = g.sync() })
 	if err != nil {
 		return g, err
 	}

@@ -30,7 +30,8 @@ type guard struct {
 	// watched has the paths that no mount protects, each with what it links to, or "" if it is absent.
 	watched map[string]string
 	// standIns has each empty folder, held open. Its mount ends if it is removed outside, as git clean does.
-	standIns map[string]*os.File
+	standIns      map[string]*os.File
+	standInInodes map[string]uint64
 	// mounted has the inode of each of an agent's settings that a mount protects. That ends if it is replaced outside, as a pull
 	// does. held keeps them open, so that no new file gets one's inode.
 	mounted map[string]uint64
@@ -55,6 +56,7 @@ func (c *cell) guardedPaths() []string {
 func (c *cell) newGuard() (*guard, error) {
 	g := &guard{paths: c.guardedPaths(), watched: map[string]string{}, standIns: map[string]*os.File{}}
 	g.staging = c.staging
+	g.standInInodes = map[string]uint64{}
 	g.mounted = map[string]uint64{}
 	var held []string
 	g.release = func() {
@@ -127,6 +129,7 @@ func (g *guard) watchIfEmpty(path string) {
 		return
 	}
 	g.standIns[path] = folder
+	g.standInInodes[path] = inodeOf(path)
 	g.watched[path] = ""
 }
 

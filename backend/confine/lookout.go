@@ -1,94 +1,123 @@
 package confine
 
 import (
-	"cmp"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"switchboard/backend/sandbox"
 )
 
-// mostWatched bounds the folders that one sandbox watches, since the user's editors need the system's watches too.
-const mostWatched = 2000
-
 // lookout notices when a sandbox can see a file that the rules deny. The mount that hides one ends when the file is replaced
 // outside, as many editors do when they save, and a new file or a new rule has no mount at all.
 //
 // A new file may be the work of a running command, such as a test's, and be gone when that ends. So it counts only while no
-// command runs, or once a call has ended.
+// sandbox of the checkout runs a command, or once one of this sandbox's calls has ended.
 type lookout struct {
 	cell *cell
-	// report is called once the sandbox shows such a file.
+	// report is called once the sandbox shows such a file. It is nil for a lookout that does nothing.
 	report func()
-	// watcher is nil if the rules denied nothing at first.
-	watcher *watcher
+
+	// following is held while the rules are taken in. It guards watcher, which is nil until they deny something, and isStopped.
+	following sync.Mutex
+	watcher   *watcher
+	isStopped bool
 
 	mu sync.Mutex
-	// globs are the last that were searched for.
+	// globs are those of the rules that it has taken in.
 	globs    []string
 	appeared map[string]bool
-	// running has the calls whose commands have not ended, and asking those of them that wait for an answer.
-	running, asking map[string]bool
+	// running has the ids of the calls whose commands run.
+	running map[string]bool
+}
+
+// lookouts has those of all open sandboxes.
+type lookouts struct{ all sync.Map }
+
+func (ls *lookouts) each(yield func(*lookout) bool) {
+	ls.all.Range(func(key, _ any) bool { return yield(key.(*lookout)) })
+}
+
+// followRules does not wait for their searches.
+func (ls *lookouts) followRules() {
+	for l := range ls.each {
+		go l.followRules()
+	}
 }
 
 // startLookout is called once the mounts are chosen, and before anything runs.
 func (c *cell) startLookout(report func()) error {
-	l := &lookout{cell: c, report: sync.OnceFunc(report), globs: c.hidden}
-	l.appeared, l.running, l.asking = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	l := &lookout{cell: c, globs: c.hidden, appeared: map[string]bool{}, running: map[string]bool{}}
 	c.lookout = l
-	if len(c.hidden) == 0 || !sandbox.Mounting {
+	if report == nil || !sandbox.Mounting {
 		return nil
 	}
-	var holders []string
-	for _, path := range c.sealed {
-		holders = append(holders, filepath.Dir(path))
+	l.report = sync.OnceFunc(report)
+	l.following.Lock()
+	defer l.following.Unlock()
+	c.confine.lookouts.all.Store(l, true)
+	if len(c.hidden) == 0 {
+		return nil
 	}
-	var err error
-	l.watcher, err = watch(holders, l.changed)
-	if err != nil {
-		return err
-	}
-	l.watchSome(l.watcher, c.searched)
-	l.changed(l.watcher, nil, false)
-	return nil
+	return l.watch(c.searched)
 }
 
 func (l *lookout) stop() {
+	l.cell.confine.lookouts.all.Delete(l)
+	l.following.Lock()
+	defer l.following.Unlock()
+	l.isStopped = true
 	if l.watcher != nil {
 		l.watcher.stop()
 	}
+	l.wakeOthers()
 }
 
-// watchSome prefers the checkout's folders, and among those the ones nearest to its top.
-func (l *lookout) watchSome(w *watcher, folders []string) {
-	var inside, outside []string
-	for _, folder := range folders {
-		if !sandbox.Within(l.cell.top, folder) {
-			outside = append(outside, folder)
-		} else if !l.isRebuilt(folder) {
-			inside = append(inside, folder)
-		}
+// followRules takes in a change of the rules, and reports at once a file that they now deny.
+func (l *lookout) followRules() {
+	l.following.Lock()
+	defer l.following.Unlock()
+	if l.report == nil || l.isStopped {
+		return
 	}
-	byDepth := func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) }
-	slices.SortFunc(inside, byDepth)
-	slices.SortFunc(outside, byDepth)
-	for _, folder := range slices.Concat(inside, outside) {
-		if w.size() >= mostWatched {
-			return
-		}
-		// What appears in a folder that is not watched is hidden from the next turn on.
-		_ = w.add(folder)
+	globs := l.cell.hiddenGlobs()
+	if slices.Equal(globs, l.presentGlobs()) {
+		return
+	}
+	l.mu.Lock()
+	l.globs = globs
+	l.mu.Unlock()
+	found, err := findDenied(l.cell.unsealed, globs)
+	if err == nil && len(globs) > 0 {
+		err = l.watch(found.folders)
+	}
+	// A new sandbox says what has failed, if that lasts.
+	if err != nil || slices.ContainsFunc(found.outermost, l.isShown) {
+		l.report()
 	}
 }
 
-func (l *lookout) isRebuilt(path string) bool {
-	name, isInside := strings.CutPrefix(path, l.cell.top+"/")
-	return isInside && rebuilt.MatchString(name)
+func (l *lookout) presentGlobs() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.globs
+}
+
+func (l *lookout) isDenied(path string) bool {
+	return slices.ContainsFunc(l.presentGlobs(), func(glob string) bool { return isNamedBy(glob, path) })
+}
+
+func (l *lookout) isShown(path string) bool {
+	real, err := filepath.EvalSymlinks(path)
+	isSealed := slices.ContainsFunc(l.cell.sealed, func(sealed string) bool { return sandbox.Within(sealed, real) })
+	return err == nil && !isSealed && l.cell.spec.Shows(real)
+}
+
+func (l *lookout) isReplaced(sealed string) bool {
+	now, _ := os.Lstat(sealed)
+	return !isSameFile(l.cell.mounted[sealed], now)
 }
 
 func (l *lookout) changed(w *watcher, made []string, areLost bool) {
@@ -101,98 +130,68 @@ func (l *lookout) changed(w *watcher, made []string, areLost bool) {
 		found = append(found, l.explore(w, path)...)
 	}
 	if areLost {
-		found = append(found, l.search(l.cell.hidden)...)
+		// If this fails, the next turn says why.
+		searched, _ := findDenied(l.cell.unsealed, l.presentGlobs())
+		found = append(found, searched.outermost...)
 	}
 	l.mu.Lock()
 	for _, path := range found {
 		l.appeared[path] = true
 	}
 	l.mu.Unlock()
-	l.reportIfQuiet()
-}
-
-func (l *lookout) isReplaced(sealed string) bool {
-	now, _ := os.Lstat(sealed)
-	return !isSameFile(l.cell.mounted[sealed], now)
-}
-
-// explore returns the denied files at or below a new path, and watches its folders.
-func (l *lookout) explore(w *watcher, top string) (found []string) {
-	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil //nolint:nilerr // It is gone already.
-		}
-		isDenied := slices.ContainsFunc(l.cell.hidden, func(glob string) bool { return isNamedBy(glob, path) })
-		if isDenied {
-			found = append(found, path)
-		}
-		if !entry.IsDir() {
-			return nil
-		}
-		if isDenied || entry.Name() == ".git" || l.isRebuilt(path) {
-			return fs.SkipDir
-		}
-		l.watchSome(w, []string{path})
-		return nil
-	})
-	return found
-}
-
-// search finds nothing if it fails, and the next turn then says why.
-func (l *lookout) search(globs []string) []string {
-	found, _ := findDenied(l.cell.unsealed, globs)
-	return found.outermost
-}
-
-// check reports a denied file that can be seen now, whatever is running.
-func (l *lookout) check() {
-	if !sandbox.Mounting {
-		return
+	if len(found) > 0 {
+		l.checkIfQuiet()
 	}
-	globs := l.cell.hiddenGlobs()
+}
+
+// check reports a denied file that has appeared and is still there, whatever is running.
+func (l *lookout) check() {
 	l.mu.Lock()
 	suspects := slices.Collect(maps.Keys(l.appeared))
 	clear(l.appeared)
-	hasNewRules := !slices.Equal(globs, l.globs)
-	l.globs = globs
 	l.mu.Unlock()
-	if hasNewRules {
-		suspects = l.search(globs)
-	}
-	if slices.ContainsFunc(suspects, l.isShown) {
+	if slices.ContainsFunc(suspects, func(path string) bool { return l.isDenied(path) && l.isShown(path) }) {
 		l.report()
 	}
 }
 
-func (l *lookout) isShown(path string) bool {
-	real, err := filepath.EvalSymlinks(path)
-	isSealed := slices.ContainsFunc(l.cell.sealed, func(sealed string) bool { return sandbox.Within(sealed, real) })
-	return err == nil && !isSealed && l.cell.spec.Shows(real)
+func (l *lookout) checkIfQuiet() {
+	for other := range l.cell.confine.lookouts.each {
+		if other.cell.top == l.cell.top && other.runsCommand() {
+			return
+		}
+	}
+	l.check()
 }
 
-func (l *lookout) reportIfQuiet() {
+// wakeOthers lets those look that have waited for this sandbox's command.
+func (l *lookout) wakeOthers() {
+	for other := range l.cell.confine.lookouts.each {
+		if other != l && other.cell.top == l.cell.top {
+			other.checkIfQuiet()
+		}
+	}
+}
+
+func (l *lookout) runsCommand() bool {
 	l.mu.Lock()
-	isDue := len(l.appeared) > 0
-	for callID := range l.running {
-		isDue = isDue && l.asking[callID]
-	}
-	l.mu.Unlock()
-	if isDue {
-		l.check()
-	}
+	defer l.mu.Unlock()
+	return len(l.running) > 0
 }
 
-func (l *lookout) commandBegan(callID string) {
+func (l *lookout) setRunning(callID string, isRunning bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.running[callID] = true
+	if !isRunning {
+		delete(l.running, callID)
+	}
 }
 
 func (l *lookout) callEnded(callID string) {
-	l.mu.Lock()
-	delete(l.running, callID)
-	l.mu.Unlock()
+	l.setRunning(callID, false)
 	l.check()
+	l.wakeOthers()
 }
 
 func (l *lookout) turnEnded() {
@@ -200,16 +199,5 @@ func (l *lookout) turnEnded() {
 	clear(l.running)
 	l.mu.Unlock()
 	l.check()
-}
-
-// callWaits notes that a call waits for an answer, until answered is called.
-func (l *lookout) callWaits(callID string) (answered func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.asking[callID] = true
-	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.asking, callID)
-	}
+	l.wakeOthers()
 }

@@ -54,10 +54,7 @@ func (c *cell) writeRecord() error {
 	kept := record{
 		SessionID: c.session.ID, Began: c.began, Home: c.home, Top: c.top, Common: c.layout.Common, Own: c.layout.Own,
 		Modules: c.modules, Sealed: c.sealed, Mounts: c.spec.Mounts, Guarded: c.guard.paths, Watched: c.guard.watched,
-		StandIns: map[string]uint64{}, Mounted: c.guard.mounted, Activity: c.guard.activity.get(), Earlier: c.surveyed,
-	}
-	for path := range c.guard.standIns {
-		kept.StandIns[path] = inodeOf(path)
+		StandIns: c.guard.standInInodes, Mounted: c.guard.mounted, Activity: c.guard.activity.get(), Earlier: c.surveyed,
 	}
 	text, err := json.Marshal(kept)
 	if err != nil {

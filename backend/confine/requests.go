@@ -30,8 +30,8 @@ type confinedHost struct {
 func (h confinedHost) Tool(callID string, tool sessions.Tool) {
 	if tool.Finished() {
 		h.cell.settle()
-	} else if tool.Kind == sessions.ToolExecute {
-		h.cell.lookout.commandBegan(callID)
+	} else {
+		h.cell.lookout.setRunning(callID, tool.Command != "" && tool.Status == sessions.ToolRunning)
 	}
 	h.Host.Tool(callID, tool)
 	if tool.Finished() {
@@ -54,7 +54,7 @@ func (h confinedHost) Ask(ctx context.Context, request agent.Request) <-chan age
 	if outside != "" {
 		request = c.outsideRequest(request.CallID, outside)
 	}
-	answered := c.lookout.callWaits(request.CallID)
+	c.lookout.checkIfQuiet()
 	answers := h.Host.Ask(ctx, request)
 	passed := make(chan agent.Answer, 1)
 	go fault.Guard(c.confine.options.Log, func() {
@@ -64,7 +64,6 @@ func (h confinedHost) Ask(ctx context.Context, request agent.Request) <-chan age
 				c.grants.Store(outside, true)
 			}
 			c.settle()
-			answered()
 			passed <- answer
 		case <-c.life.Done():
 		}

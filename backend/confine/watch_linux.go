@@ -15,6 +15,7 @@ import (
 // watcher tells of the files that are made, written, replaced or removed in some folders.
 type watcher struct {
 	number int
+	mask   uint32
 	events *os.File
 	done   chan struct{}
 
@@ -23,16 +24,20 @@ type watcher struct {
 }
 
 // watch calls changed after each batch of events, until stop is called. It gives the paths that are new in the batch, and
-// says if the system has dropped some.
-func watch(folders []string, changed func(w *watcher, made []string, areLost bool)) (*watcher, error) {
+// says if the system has dropped some. Unless atOnce is set, a file that is being made counts only once it is written.
+func watch(folders []string, atOnce bool, changed func(w *watcher, made []string, areLost bool)) (*watcher, error) {
 	number, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	if err != nil {
 		return nil, errors.Join(errors.New("the repository cannot be watched: raise fs.inotify.max_user_instances"), err)
 	}
 	w := &watcher{number: number, events: os.NewFile(uintptr(number), "inotify"), done: make(chan struct{}), folders: map[int]string{}}
+	w.mask = unix.IN_MOVED_TO | unix.IN_DELETE | unix.IN_CLOSE_WRITE
+	if atOnce {
+		w.mask |= unix.IN_CREATE
+	}
 	for _, folder := range folders {
 		if err := w.add(folder); err != nil {
-			w.events.Close()
+			w.close()
 			return nil, err
 		}
 	}
@@ -59,11 +64,15 @@ func (w *watcher) add(folder string) error {
 	if w.folders == nil {
 		return os.ErrClosed
 	}
-	id, err := unix.InotifyAddWatch(w.number, folder, unix.IN_CREATE|unix.IN_MOVED_TO|unix.IN_DELETE|unix.IN_CLOSE_WRITE)
-	if err == nil {
-		w.folders[id] = folder
+	id, err := unix.InotifyAddWatch(w.number, folder, w.mask)
+	if err != nil {
+		return err
 	}
-	return err
+	if w.folders[id] == "" {
+		watchedInAll.Add(1)
+	}
+	w.folders[id] = folder
+	return nil
 }
 
 func (w *watcher) size() int {
@@ -84,8 +93,10 @@ func (w *watcher) read(batch []byte) (made []string, areLost bool) {
 		switch {
 		case event.Mask&unix.IN_Q_OVERFLOW != 0:
 			areLost = true
+		case w.folders[int(event.Wd)] == "":
 		case event.Mask&unix.IN_IGNORED != 0:
 			delete(w.folders, int(event.Wd))
+			watchedInAll.Add(-1)
 		case event.Mask&(unix.IN_CREATE|unix.IN_MOVED_TO) != 0:
 			made = append(made, filepath.Join(w.folders[int(event.Wd)], string(name)))
 		}
@@ -93,10 +104,15 @@ func (w *watcher) read(batch []byte) (made []string, areLost bool) {
 	return made, areLost
 }
 
-func (w *watcher) stop() {
+func (w *watcher) close() {
 	w.mu.Lock()
+	watchedInAll.Add(-int64(len(w.folders)))
 	w.folders = nil
 	w.mu.Unlock()
 	w.events.Close()
+}
+
+func (w *watcher) stop() {
+	w.close()
 	<-w.done
 }

@@ -6,7 +6,7 @@ import "errors"
 
 type watcher struct{}
 
-func watch([]string, func(*watcher, []string, bool)) (*watcher, error) {
+func watch([]string, bool, func(*watcher, []string, bool)) (*watcher, error) {
 	return nil, errors.ErrUnsupported
 }
 

@@ -10,6 +10,9 @@ import (
 // ErrExposed is why a command was ended whose sandbox has come to show a file that it must hide.
 var ErrExposed = errors.New("it was ended, because a file that a rule denies came into its sandbox's view")
 
+// MostRenewals is how often in a row work goes on after that. A program that keeps making such files would never let it end.
+const MostRenewals = 10
+
 // Room is the place of one command.
 type Room struct {
 	// Ledger starts programs in it.

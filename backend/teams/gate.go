@@ -110,10 +110,10 @@ func (s *slot) runCommand(gate sessions.Worker, dir string) (output string, fail
 	if err != nil || answer.Status != sessions.Approved {
 		return "", nil, cmp.Or(err, fmt.Errorf("the gate %s was %s by %s", gate.Name, answer.Status, answer.By.Name))
 	}
-	for {
+	for renewals := 0; ; renewals++ {
 		output, failed, err = s.runOnce(gate, dir)
-		// Only a save outside ends it so, which says nothing of the work.
-		if !errors.Is(failed, sandbox.ErrExposed) {
+		// Only a change outside ends it so, which says nothing of the work.
+		if !errors.Is(failed, sandbox.ErrExposed) || renewals == sandbox.MostRenewals {
 			return output, failed, err
 		}
 	}

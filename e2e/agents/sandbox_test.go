@@ -177,3 +177,13 @@ func TestATurnGoesOnInANewSandboxOnceADeniedFileIsSaved(t *testing.T) {
 		harness.Equal(t, "the lines that it finds", r.Shell(r.Workspace, "cat found.txt"), "done\n")
 	}, "claude", "codex")
 }
+
+func TestADeniedFileThatACommandMakesAndRemovesEndsNothing(t *testing.T) {
+	among(t, append(vendors(), builtIn()), func(t *testing.T, r *rig) {
+		r.put("project/check", "touch made.pem; sleep 0.5; rm made.pem; touch checked")
+		s := r.open(harness.Params{"mode": "sandbox"})
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/*.pem"})
+		s.Finish(r.send("Check it.", r.shell("sh check"), reply{text: "Checked."}), sessions.Completed)
+		r.wantFile("checked", true)
+	})
+}

@@ -142,20 +142,43 @@ func TestACommandKeepsADeniedFileOfItsOwnUntilItEnds(t *testing.T) {
 	harness.Equal(t, "what is found", run(s, "grep -rhs ^hunter .; echo hidden"), "hidden")
 }
 
-func TestANewRuleHidesItsFileFromAnAgentWithWorkInTheBackground(t *testing.T) {
+func TestASandboxWithWorkInTheBackgroundFollowsTheRules(t *testing.T) {
 	r := start(t, "")
 	r.Put("project/.env", "hunter1")
 	s := r.o.Create("scripted")
-	run(s, "sleep 60 >/dev/null 2>&1 &")
-	harness.Eventually(t, "work in the background", func() bool { return len(s.Info().Background) > 0 })
+	serve := func() {
+		run(s, "sleep 60 >/dev/null 2>&1 &")
+		harness.Eventually(t, "work in the background", func() bool { return len(s.Info().Background) > 0 })
+	}
+	awaitEnd := func() {
+		harness.Eventually(t, "that work to end", func() bool { return len(s.Info().Background) == 0 })
+		harness.Equal(t, "what is found", run(s, "grep -rhs hunter .; echo hidden"), "hidden")
+	}
+	serve()
+	r.deny("**/.env")
+	awaitEnd()
+
+	serve()
 	r.deny("**/*.pem")
 	run(s, "true")
 	harness.Equal(t, "the work after a rule that names no file", len(s.Info().Background), 1)
+	r.Put("project/a.pem", "hunter2")
+	awaitEnd()
+}
 
+func TestARunCommandOutlastsAnAgentsPassingFileButNotANewRule(t *testing.T) {
+	r := start(t, "")
+	r.deny("**/*.pem")
+	r.Put("project/.env", "hunter1")
+	r.Put("project/test", "touch a.pem; sleep 0.3; rm a.pem")
+	r.Put("project/.switchboard/worktree.yaml", "run:\n  dev: touch serving; sleep 60\n")
+	s := r.o.Create("scripted")
+	s.Do("script/start", params{"name": "dev"})
+	harness.Eventually(t, "the server", func() bool { return r.Exists("serving") })
+	run(s, "sh test")
+	harness.Equal(t, "it runs", s.Script("dev").Running, true)
 	r.deny("**/.env")
-	id := s.Send("sleep 60000").TurnID
-	s.Finish(id, sessions.Canceled)
-	harness.Equal(t, "the work after one that does", len(s.Info().Background), 0)
+	harness.Eventually(t, "it to end", func() bool { return !s.Script("dev").Running })
 }
 
 func TestAGateRunsAgainInANewSandboxOnceADeniedFileIsSaved(t *testing.T) {

@@ -1,6 +1,7 @@
 package presets
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -28,14 +29,10 @@ const (
 func geminiEntries(rule sessions.Rule, inside []string) (entries []string) {
 	switch {
 	case len(rule.Command) > 0:
-		program := path.Base(rule.Command[0])
-		if !literal.MatchString(program) {
-			program = ""
-		}
-		return []string{geminiAsking(geminiShell, program)}
+		return []string{geminiAsking(geminiShell, wordsPattern(rule.Command))}
 	case rule.Path != "":
 		for _, glob := range append(inside, rule.Path) {
-			entries = append(entries, geminiAsking(geminiShell+" "+geminiSearches, plainestPart(glob)))
+			entries = append(entries, geminiAsking(geminiShell+" "+geminiSearches, anyCasePattern(plainestPart(glob))))
 		}
 		// The path may be a link.
 		return append(entries, geminiAsking(geminiReads, ""))
@@ -50,12 +47,25 @@ func geminiEntries(rule sessions.Rule, inside []string) (entries []string) {
 	return nil
 }
 
-// geminiAsking makes some tools ask if their arguments have a text in them, in any letter case.
-func geminiAsking(tools, text string) string {
-	pattern := "."
-	if text != "" {
-		pattern = ""
+// wordsPattern matches the JSON of a line that has a command's first plain words in it, each as a whole word.
+func wordsPattern(command []string) string {
+	const before, after = `(?:[^\w-]|\\[nt])`, `\b`
+	var words []string
+	for i, word := range command {
+		if i == 0 {
+			word = path.Base(word)
+		}
+		if !plainWord.MatchString(word) {
+			break
+		}
+		words = append(words, before+anyCasePattern(word)+after)
 	}
+	return strings.Join(words, ".*")
+}
+
+var plainWord = regexp.MustCompile(`^\w[\w.-]*\w$`)
+
+func anyCasePattern(text string) (pattern string) {
 	for _, letter := range text {
 		if lower, upper := unicode.ToLower(letter), unicode.ToUpper(letter); lower != upper {
 			pattern += "[" + string(lower) + string(upper) + "]"
@@ -63,9 +73,14 @@ func geminiAsking(tools, text string) string {
 			pattern += regexp.QuoteMeta(string(letter))
 		}
 	}
+	return pattern
+}
+
+// geminiAsking makes some tools ask if the JSON of their arguments matches a pattern, or always if that is empty.
+func geminiAsking(tools, pattern string) string {
 	// TOML reads JSON's texts and lists alike.
 	names, _ := json.Marshal(strings.Fields(tools))
-	quoted, _ := json.Marshal(pattern)
+	quoted, _ := json.Marshal(cmp.Or(pattern, "."))
 	return fmt.Sprintf("[[rule]]\ntoolName = %s\nargsPattern = %s\ndecision = \"ask_user\"\npriority = 0\n", names, quoted)
 }
 

@@ -53,9 +53,19 @@ type Screened struct {
 	sessions.Tool
 	// CallID is the id under which it is reported, if that is known.
 	CallID string
+	// OnlyLists is set if it shows the names of files, and not what is in them.
+	OnlyLists bool
 }
 
-// ReadScreened reads what any agent's hook is given.
+// The tools that are screened, by the names that hooks are given.
+var (
+	screenedCommands = []string{"Bash", "run_shell_command", "monitor"}
+	screenedReads    = []string{"Read", "read_file", "view_image"}
+	screenedLists    = []string{"Glob", "glob", "list_directory"}
+)
+
+// ReadScreened reads what any agent's hook is given. A model can add arguments that its tool ignores, so the tool's name
+// says which count.
 func ReadScreened(given []byte) (Screened, error) {
 	var call struct {
 		Name   string          `json:"tool_name"`
@@ -64,41 +74,45 @@ func ReadScreened(given []byte) (Screened, error) {
 		UseID  string          `json:"tool_use_id"`
 		Cwd    string
 	}
-	var input struct {
-		Command, Directory, Path string
-		FilePath                 string `json:"file_path"`
-		Paths                    oneOrMany
-	}
+	var input Object
 	if err := json.Unmarshal(given, &call); err != nil {
 		return Screened{}, err
 	}
 	if err := json.Unmarshal(call.Input, &input); err != nil {
 		return Screened{}, err
 	}
-	tool := sessions.Tool{Name: call.Name, Input: call.Input, Status: sessions.ToolPending, Cwd: cmp.Or(input.Directory, call.Cwd)}
-	tool.Kind = cmp.Or(screenedKinds[call.Name], sessions.ToolSearch)
-	switch {
-	case input.Command != "":
-		tool.Kind = sessions.ToolExecute
-		tool.Command = input.Command
-	case len(input.Paths) > 0:
-		tool.Paths = input.Paths
-	default:
-		tool.Paths = []string{cmp.Or(input.FilePath, input.Path, call.Cwd)}
+	screened := Screened{CallID: cmp.Or(call.CallID, call.UseID), OnlyLists: slices.Contains(screenedLists, call.Name)}
+	screened.Tool = sessions.Tool{Name: call.Name, Input: call.Input, Status: sessions.ToolPending, Cwd: call.Cwd}
+	if slices.Contains(screenedCommands, call.Name) {
+		folder, _ := input["directory"].(string)
+		screened.Kind = sessions.ToolExecute
+		screened.Command, _ = input["command"].(string)
+		screened.Cwd = cmp.Or(folder, call.Cwd)
+		screened.Title = screened.Command
+		return screened, nil
 	}
-	tool.Title = cmp.Or(tool.Command, strings.Join(tool.Paths, ", "))
-	return Screened{Tool: tool, CallID: cmp.Or(call.CallID, call.UseID)}, nil
+	screened.Kind = sessions.ToolSearch
+	if slices.Contains(screenedReads, call.Name) {
+		screened.Kind = sessions.ToolRead
+	}
+	screened.Paths = textsIn(input["file_path"], input["path"], input["paths"])
+	if len(screened.Paths) == 0 {
+		screened.Paths = []string{call.Cwd}
+	}
+	screened.Title = call.Name + " " + strings.Join(screened.Paths, ", ")
+	return screened, nil
 }
 
-var screenedKinds = map[string]sessions.ToolKind{"Read": sessions.ToolRead, "read_file": sessions.ToolRead, "view_image": sessions.ToolRead}
-
-type oneOrMany []string
-
-func (m *oneOrMany) UnmarshalJSON(data []byte) error {
-	if bytes.HasPrefix(data, []byte(`"`)) {
-		data = slices.Concat([]byte("["), data, []byte("]"))
+// textsIn returns those among some values, and in their lists.
+func textsIn(values ...any) (texts []string) {
+	for _, value := range values {
+		if list, isList := value.([]any); isList {
+			texts = append(texts, textsIn(list...)...)
+		} else if text, _ := value.(string); text != "" {
+			texts = append(texts, text)
+		}
 	}
-	return json.Unmarshal(data, (*[]string)(m))
+	return texts
 }
 
 func refuseInHook(reason string) Object {
