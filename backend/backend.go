@@ -151,7 +151,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 		return nil, err
 	}
 	commands := &checkouts.Commands{
-		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown, Recipients: recipients,
+		CheckIdle: shells.CheckIdle, TearDown: runs.TearDown, Recipients: recipients, ReadsUnasked: approver.ReadsUnasked,
 		Checkouts: folders, Sessions: machine, CheckByHand: approver.CheckByHand, Answer: asker.Answer, Prompt: queue.Start,
 	}
 	life := &lifecycle.Lifecycle{

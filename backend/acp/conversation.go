@@ -92,8 +92,8 @@ type conversation struct {
 	estimated map[string]bool
 	// costHeard is set once this run of the agent has reported its total.
 	costHeard bool
-	// grown is the part of the usage's unreported tokens that the present turn has added.
-	grown int64
+	guess     guess
+	ownLog    ownLog
 	// isMetered is set if the meter counts the present turn.
 	isMetered bool
 	// totalInput and totalOutput are its last report, if it reports totals.

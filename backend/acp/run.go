@@ -64,7 +64,7 @@ func (c *conversation) beginTurn() {
 	c.activity.failing = false
 	c.promptAt = time.Now()
 	c.lastReply = ""
-	c.grown = 0
+	c.guess = guess{}
 }
 
 // endTurn drops what belonged to a turn. told is set if that began with the conversation so far.

@@ -13,8 +13,8 @@ import (
 // The functions of this file are called with the conversation's mu held.
 
 func (c *conversation) addTokens(input, output int64) {
-	covered := min(c.grown, input+output)
-	c.grown -= covered
+	covered := min(c.guess.unreported, input+output)
+	c.guess.unreported -= covered
 	c.usage.UnreportedTokens -= covered
 	c.usage.InputTokens += input
 	c.usage.OutputTokens += output
@@ -33,11 +33,7 @@ func (c *conversation) countAnswer(input, output int64) {
 }
 
 func (c *conversation) used(u sdk.SessionUsageUpdate) {
-	// Agents report their tokens only as a turn ends, which is too late for a budget.
-	if growth := u.Used - c.usage.ContextUsed; growth > 0 && c.activity.inTurn && !c.isMetered {
-		c.grown += growth
-		c.usage.UnreportedTokens += growth
-	}
+	c.addGuess(max(0, u.Used-c.usage.ContextUsed), c.readOwnLog())
 	c.usage.ContextUsed = u.Used
 	c.usage.ContextSize = u.Size
 	if u.Cost != nil && !c.isMetered {
@@ -65,17 +61,20 @@ func (c *conversation) countCost(total float64, currency string) {
 	c.program.mu.Unlock()
 }
 
-// estimate keeps the cost running for an agent that reports it only as a turn ends.
+// estimate keeps the cost and the tokens running for an agent that reports them only as a turn ends.
 func (c *conversation) estimate(request presets.Request) {
 	rate := c.rateOf(request.Model)
 	if rate == 0 {
 		return
 	}
 	cost := rate * request.Output
+	tokens := request.OutputTokens
 	if !c.estimated[request.ID] {
 		c.estimated[request.ID] = true
 		cost += rate * request.Input
+		tokens += request.InputTokens
 	}
+	c.addGuess(0, tokens)
 	c.usage.Cost += cost
 	c.usage.EstimatedCost += cost
 	c.usage.Currency = cmp.Or(c.usage.Currency, "USD")

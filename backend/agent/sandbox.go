@@ -9,6 +9,8 @@ import (
 type Sandbox interface {
 	// Open opens a file for reading, by the absolute path that it has inside.
 	Open(path string) (*os.File, error)
+	// OpenConversation opens for reading the file that the agent keeps there of a conversation.
+	OpenConversation(ref string) (*os.File, error)
 	// Bring copies in a conversation that the agent has had outside or in another session, and reports whether there was one.
 	// Given the id of a reply, it copies nothing that came after that reply's turn.
 	Bring(ref, lastReply string) bool

@@ -30,6 +30,8 @@ type Commands struct {
 	TearDown func(ctx context.Context, actor sessions.Actor, t Teardown, seen string) error
 	// Recipients says whose agent is given comments and conflicts.
 	Recipients handover.Recipients
+	// ReadsUnasked reports whether a session's agent could read a file without anybody's leave.
+	ReadsUnasked func(s sessions.Session, path string) bool
 	// Answer puts a side question to a session's agent.
 	Answer func(ctx context.Context, s sessions.Session, question string) (string, error)
 	// Prompt sends a session a prompt.

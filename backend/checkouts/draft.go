@@ -3,6 +3,7 @@ package checkouts
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"switchboard/backend/agent"
@@ -27,7 +28,7 @@ func (c *Commands) DraftCommit(ctx context.Context, actor sessions.Actor, p prot
 	if err != nil {
 		return protocol.CommitDraft{}, err
 	}
-	names, diff, err := describeChosen(ctx, t, p.CommitChoice)
+	names, diff, err := c.describeChosen(ctx, t, p.CommitChoice)
 	t.Close()
 	if err != nil {
 		return protocol.CommitDraft{}, err
@@ -37,8 +38,8 @@ func (c *Commands) DraftCommit(ctx context.Context, actor sessions.Actor, p prot
 	return protocol.CommitDraft{Message: message}, err
 }
 
-// describeChosen returns a line for each file, and the start of their diffs.
-func describeChosen(ctx context.Context, t tracked, choice protocol.CommitChoice) (names, diff string, _ error) {
+// describeChosen returns a line for each file, and the start of the diffs of those that the agent could read by itself.
+func (c *Commands) describeChosen(ctx context.Context, t tracked, choice protocol.CommitChoice) (names, diff string, _ error) {
 	split, _, err := t.split(ctx)
 	if err != nil {
 		return "", "", err
@@ -59,6 +60,9 @@ func describeChosen(ctx context.Context, t tracked, choice protocol.CommitChoice
 	for i, change := range changes {
 		fmt.Fprintf(&lines, "%s %s\n", change.File.Status, change.File.Path)
 		if i >= draftFiles || patches.Len() >= draftBytes || change.Private {
+			continue
+		}
+		if !c.ReadsUnasked(t.session, filepath.Join(t.Root, change.Path)) {
 			continue
 		}
 		patch, err := t.Diff(ctx, span, change)

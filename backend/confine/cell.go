@@ -80,6 +80,8 @@ type cell struct {
 	// hasAnswered is set from the end of a turn's work until the next turn, and runningOutside counts its commands out there.
 	hasAnswered    atomic.Bool
 	runningOutside atomic.Int32
+	// resultDue is, unless nil, how long the agent is given to take in the result of such a command.
+	resultDue atomic.Pointer[time.Time]
 	// grants has, as keys, the lines that were approved to run outside and have not run yet.
 	grants sync.Map
 }

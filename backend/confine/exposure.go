@@ -9,6 +9,7 @@ import (
 	"switchboard/backend/live"
 	"switchboard/backend/sandbox"
 	"switchboard/backend/turns"
+	"switchboard/sessions"
 )
 
 // No mount can be added to a running sandbox. So once it shows a denied file, its agent is ended, and the turn goes on in a
@@ -75,7 +76,7 @@ func (c *cell) renewSoon(ctx context.Context, change changeFunc, queue *turns.Tu
 
 // renew does nothing yet if that would cut off work outside the sandbox, or a turn that is ending anyway.
 func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
-	if c.life.Err() != nil || c.runningOutside.Load() > 0 || s.StopIdleAgent() {
+	if c.life.Err() != nil || c.worksOutside() || s.StopIdleAgent() {
 		return nil
 	}
 	running, missing := s.Turn(s.State().RunningTurnID)
@@ -86,6 +87,9 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 	// Nobody would follow the sequel of work that the agent began by itself.
 	if !isRunning || running.ByAgent {
 		s.EndAgent(exposedReason)
+		if !isRunning {
+			s.Add(sessions.Notice(exposedReason))
+		}
 		return nil
 	}
 	turns.HoldWithWork(s)
@@ -100,4 +104,13 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 		return queue.GoOn(s, running.ID, exposedWords)
 	}
 	return queue.GoOn(s, running.ID, "")
+}
+
+// worksOutside is also true until the agent has heard how a command out there has ended, since it must not run that again.
+func (c *cell) worksOutside() bool {
+	if c.runningOutside.Load() > 0 {
+		return true
+	}
+	due := c.resultDue.Load()
+	return due != nil && time.Now().Before(*due)
 }

@@ -35,6 +35,7 @@ func (h confinedHost) Tool(callID string, tool sessions.Tool) {
 	}
 	h.Host.Tool(callID, tool)
 	if tool.Finished() {
+		h.cell.resultDue.Store(nil)
 		h.cell.lookout.callEnded(callID)
 	}
 }
@@ -98,6 +99,7 @@ func (c *cell) outsideRequest(callID, line string) agent.Request {
 
 const (
 	outsideTime = time.Hour
+	resultTime  = 3 * time.Second
 	// refusedStatus is what a shell gives for a command that it may not run.
 	refusedStatus = 126
 )
@@ -116,6 +118,7 @@ func (c *cell) runOutside(ctx context.Context, line string) (output string, stat
 	}
 	c.runningOutside.Add(1)
 	defer c.runningOutside.Add(-1)
+	defer func() { c.resultDue.Store(new(time.Now().Add(resultTime))) }()
 	c.settle()
 	defer c.settle()
 	box := tools.Box{Workspace: c.session.Workspace, Env: c.confine.options.Env(), Ledger: c.options.Ledger}

@@ -67,6 +67,24 @@ func TestABudgetOfTokensStopsCodexInMidTurn(t *testing.T) {
 	}, "codex")
 }
 
+func TestEveryRequestCountsTowardsABudgetOfTokensBeforeTheTurnEnds(t *testing.T) {
+	for _, mode := range []string{"yolo", "sandbox"} {
+		t.Run(mode, func(t *testing.T) {
+			only(t, func(t *testing.T, r *rig) {
+				s := r.open(harness.Params{"mode": mode, "budget": harness.Params{"tokens": 5 * inputTokens}})
+				s.Finish(r.send("Do one thing.", r.shell("touch one"), reply{text: "Done."}), sessions.Completed)
+				harness.Equal(t, "what is left unreported", s.Transcript().Usage.UnreportedTokens, int64(0))
+
+				turn := r.send("Work all night.", r.busyWork(12)...)
+				harness.Equal(t, "what was reached", s.Halted(sessions.BudgetHalt).Halt.Measure, sessions.TokensMeasure)
+				s.Finish(turn, sessions.Canceled)
+				r.wantFile("step-1", true)
+				r.wantFile("step-11", false)
+			}, "claude", "codex")
+		})
+	}
+}
+
 func TestEveryRequestOfOpencodeCountsAndABudgetStopsItInMidTurn(t *testing.T) {
 	for _, mode := range []string{"yolo", "sandbox"} {
 		t.Run(mode, func(t *testing.T) {

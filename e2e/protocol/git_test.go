@@ -201,6 +201,17 @@ func TestTwoSessionsEditingOneFileAreWarnedAcrossARestart(t *testing.T) {
 	equal(t, "what is kept after one has closed", strings.TrimSpace(m.Shell(m.Home.Path("edits"), "ls")), second.ID)
 }
 
+func TestADraftIsNotShownAFileThatARuleDenies(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted", params{"worktree": true})
+	s.Run("write a.txt open")
+	m.Shell(s.Info().Workspace, "echo hunter2 > key.pem")
+	harness.Get[struct{}](o, "rule/add", params{"action": "deny", "path": "**/*.pem"})
+	draft := harness.Get[protocol.CommitDraft](o, "git/draft", s.With()).Message
+	contains(t, draft, "key.pem", "+open")
+	equal(t, "it has the key", strings.Contains(draft, "hunter2"), false)
+}
+
 func TestACommentFollowsItsLine(t *testing.T) {
 	m, o := inRepository(t, "")
 	s := o.Create("scripted")

@@ -74,6 +74,21 @@ func TestARenewalWaitsForTheOperatorsOwnCommand(t *testing.T) {
 	harness.Eventually(t, "the agent's work to end", func() bool { return len(s.Info().Background) == 0 })
 }
 
+func TestARenewalLetsTheAgentHearHowItsCommandOutsideHasEnded(t *testing.T) {
+	r := start(t, "")
+	r.deny("**/.env")
+	r.Put("project/.env", "hunter1")
+	r.Put("project/push", "touch begun; until test -e go; do sleep 0.05; done; sleep 0.3; echo pushed")
+	s := r.o.Create("scripted")
+	id := s.Send("run switchboard outside sh push\nsleep 60000").TurnID
+	s.Answer("approve")
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+	r.Shell(r.Workspace, "sed -i s/1/2/ .env; touch go")
+	s.Finish(id, sessions.Canceled)
+	call := s.Entries(sessions.ToolEntry)[0].Tool
+	harness.Equal(t, "the call", []any{call.Status, strings.TrimSpace(call.Output)}, []any{sessions.ToolCompleted, "pushed"})
+}
+
 func TestTheCommandLineFollowsATurnIntoItsNewSandbox(t *testing.T) {
 	r := start(t, "")
 	r.Shell(r.Workspace, "echo hunter1 > .env")
@@ -157,6 +172,7 @@ func TestASandboxWithWorkInTheBackgroundFollowsTheRules(t *testing.T) {
 	serve()
 	r.deny("**/.env")
 	awaitEnd()
+	harness.Contains(t, fmt.Sprint(s.Entries(sessions.NoticeEntry)), "a rule denies")
 
 	serve()
 	r.deny("**/*.pem")

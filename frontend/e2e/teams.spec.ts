@@ -215,3 +215,18 @@ test("a workflow in a worktree is committed and merged from its page", async ({ 
   await expect(page).toHaveURL(new RegExp(`#/session/${run.members.writer}$`));
   await expect(page.getByText("Your branch conflicts with the branch").first()).toBeVisible();
 });
+
+test("the members of a mix that its budget has stopped are not shown at work", async ({ page, daemon, open }) => {
+  repository(daemon);
+  daemon.configure({ budget: { cost: 1 } });
+  await daemon.call("config/reload", {});
+  staff(daemon, [{ name: "costly", purpose: "\nspent 1.2\nwait" }], []);
+  await open();
+  await newRun(page);
+  await page.getByRole("checkbox", { name: /^costly/ }).check();
+  await page.getByRole("textbox", { name: "Task" }).fill("Finish the note");
+  await button(page, "Start run").click();
+  await expect(card(page, "Raise the budget and continue?")).toBeVisible();
+  await expect(card(page, "costly")).toContainText("It was stopped before it ended.");
+  await inspect(page, "team-mix-budget");
+});

@@ -224,6 +224,7 @@ func claudeRequest(m claudeMessage) *Request {
 	output := claudeUsage{Output: int64(len(m.Message.Content) / bytesPerToken)}
 	return &Request{
 		ID: m.Message.ID, Model: m.Message.Model, Parent: m.Parent, Input: claudeWeight(input), Output: claudeWeight(output),
+		InputTokens: input.Input, OutputTokens: output.Output,
 	}
 }
 

@@ -1,6 +1,7 @@
 package presets
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -51,7 +53,7 @@ func codex() Preset {
 			Program: "codex", Settings: []string{".codex"},
 			CommandTools: []string{"exec_command"}, OtherTools: []string{"apply_patch"},
 		},
-		GivesTitles: true,
+		GivesTitles: true, ReadRequest: codexRequest,
 		Dialect: Dialect{
 			Hold: codexHold, Signal: codexSignal, NamelessTool: codexMCPName, MayQuoteCommand: codexMayQuote,
 			OwnWordsSuffix: "_note", OwnWordsOption: "None of the above", FormBoilerplate: "needs your input to continue.",
@@ -97,6 +99,29 @@ func codexSignal(method string, params json.RawMessage) Signal {
 	}
 	status := own.Update.Meta.Codex.ThreadStatus.Type
 	return Signal{Working: status == "active", Idle: status == "idle", Failing: status == "systemError"}
+}
+
+func codexRequest(line []byte) (_ LoggedRequest, isRequest bool) {
+	type usage struct {
+		Total      int64 `json:"total_tokens"`
+		CacheRead  int64 `json:"cached_input_tokens"`
+		CacheWrite int64 `json:"cache_write_input_tokens"`
+	}
+	var record struct {
+		Timestamp time.Time
+		Payload   struct {
+			Info struct {
+				All  usage `json:"total_token_usage"`
+				Last usage `json:"last_token_usage"`
+			}
+		}
+	}
+	if !bytes.Contains(line, []byte(`"payload":{"type":"token_count"`)) || json.Unmarshal(line, &record) != nil {
+		return LoggedRequest{}, false
+	}
+	info := record.Payload.Info
+	tokens := max(0, info.Last.Total-info.Last.CacheRead-info.Last.CacheWrite)
+	return LoggedRequest{At: record.Timestamp, Tokens: tokens, Total: info.All.Total}, tokens > 0
 }
 
 // codexLauncher starts the Codex that came with the adapter, with a store for its login that is only in memory.

@@ -102,6 +102,15 @@ type Request struct {
 	Parent string
 	// Input and Output are weights: the number of plain input tokens that would cost as much.
 	Input, Output float64
+	// InputTokens leaves out what was cached, as the agent's own report does.
+	InputTokens, OutputTokens int64
+}
+
+// LoggedRequest is one of which an agent's file of the conversation tells.
+type LoggedRequest struct {
+	At time.Time
+	// Tokens leaves out what was cached. Total is a running total, which tells one request from the next.
+	Tokens, Total int64
 }
 
 // SubagentNews is what has changed about the subagent that a call has started.

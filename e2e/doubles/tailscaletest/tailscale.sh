@@ -33,7 +33,7 @@ case "$state: $*" in
 	echo "Serve is not enabled on your tailnet." ;;
 *": serve --https="*" http://127.0.0.1:"*)
 	echo "$3 $$" >"$HOME/tailscale-${2#--https=}"
-	exec sleep 600 ;;
+	exec /bin/sleep 600 ;;
 *)
 	echo "the stand-in does not know: $*" >&2
 	exit 2 ;;

@@ -23,7 +23,7 @@ import { type Run, useRun } from "./useRun";
 
 export function RunView({ feed, transcript, team }: { feed: Feed; transcript: Transcript; team: TeamRun }) {
   const { session, entries, interactions, turns, hasMore } = transcript;
-  const run = useRun(session, team);
+  const run = useRun(transcript, team);
   const { going, members, tried, results } = run;
   const online = useOnline();
   const reachable = useReachable();

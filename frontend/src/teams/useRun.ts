@@ -1,15 +1,17 @@
 import { useShallow } from "zustand/shallow";
 import { useHubState, useReachable } from "../hub/context";
 import { useCall } from "../hub/useCall";
-import type { Session, TeamRun } from "../protocol.gen";
+import type { TeamRun, Transcript } from "../protocol.gen";
 import { runOf } from "./membership";
 import { assess } from "./progress";
 
 /** All that the run view shows. What only the machine can tell is read again whenever files may have changed. */
-export function useRun(session: Session, team: TeamRun) {
+export function useRun({ session, turns }: Transcript, team: TeamRun) {
   const reachable = useReachable();
   const sessionId = session.id;
   const going = session.status === "working" || session.status === "waiting";
+  // A run that waits for a larger budget has stopped its members.
+  const isRunning = going && turns.some(({ status }) => status === "running");
   const members = useHubState(
     useShallow(({ sessions }) => Object.values(sessions).filter((member) => runOf(member) === sessionId)),
   );
@@ -22,7 +24,7 @@ export function useRun(session: Session, team: TeamRun) {
     team,
     going,
     members,
-    tried: assess(team, going, waiting, value?.stale ?? []),
+    tried: assess(team, isRunning, waiting, value?.stale ?? []),
     results: value?.results,
     error: reachable ? error : undefined,
     reload,
