@@ -112,7 +112,7 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	room := places.New(o.Config, machine.Change, halter)
 	confiner := confine.New(confine.Options{
 		Home: o.Home, DaemonURL: o.Members.URL, Config: o.Config, Rules: o.Rules, Agents: o.Agents, Env: environment,
-		Block: room.Block, Log: o.Log,
+		Block: room.Block, SavedOutside: folders.SavedOutside, Log: o.Log,
 	})
 	limits, err := budgets.Open(ctx, budgets.Options{
 		MachineID: o.MachineID, Sessions: machine, Store: o.Store, Config: o.Config, Agents: o.Agents, Halts: halter, Log: o.Log,

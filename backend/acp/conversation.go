@@ -169,7 +169,7 @@ func (c *conversation) launch(ctx context.Context) error {
 		}
 	}
 	if !c.options.Aside && c.options.Sandbox == nil && c.program.GuardSubagents != nil {
-		if err := c.program.GuardSubagents(cmd, c.program.installDir); err != nil {
+		if err := c.program.GuardSubagents(cmd, c.program.hooksFolder()); err != nil {
 			return fmt.Errorf("its subagents could not be made to ask: %w", err)
 		}
 	}
@@ -178,8 +178,8 @@ func (c *conversation) launch(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.askedAbout != nil && c.program.Rules.File != nil && !c.options.Aside && c.options.Sandbox == nil {
-		if err := c.program.Rules.File(cmd, c.askedAbout, c.program.installDir); err != nil {
+	if c.askedAbout != nil && c.program.Rules.File != nil && !c.options.Aside {
+		if err := c.program.Rules.File(cmd, c.askedAbout, c.program.hooksFolder()); err != nil {
 			return fmt.Errorf("it could not be given the rules: %w", err)
 		}
 	}

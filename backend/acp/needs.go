@@ -36,6 +36,11 @@ func (p *program) Needs() agent.Needs {
 		Hosts: strings.Fields(own.Hosts), Quiet: strings.Fields(own.Quiet),
 		Variables: slices.Concat(p.spareKeys(), slices.Collect(maps.Keys(p.config.Env)), slices.Collect(maps.Keys(p.Env))),
 	}
+	if p.Screen != nil || p.Rules.File != nil {
+		// If it cannot be made, giving the agent its rules says so.
+		_ = os.MkdirAll(p.hooksFolder(), 0o700)
+		needs.Readable = append(needs.Readable, p.hooksFolder())
+	}
 	needs.Transcripts = strings.Fields(own.Transcripts)
 	if own.DatabaseVariable != "" {
 		needs.Env = []string{own.DatabaseVariable + "=" + filepath.Join(needs.State, own.Database)}

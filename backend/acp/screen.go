@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"slices"
@@ -19,26 +20,35 @@ import (
 
 	"switchboard/backend/agent"
 	"switchboard/backend/agents/presets"
+	"switchboard/backend/policy"
+	"switchboard/backend/sandbox"
 	"switchboard/sessions"
 )
 
-// isScreened reports whether an agent's hook has to bring its calls to the rules. A sandbox hides denied files by itself,
-// and the hook needs a Unix shell.
+// hooksFolder holds the files through which agents get hooks and rules. A sandbox can read it.
+func (p *program) hooksFolder() string { return filepath.Join(p.installDir, ".hooks") }
+
+// isScreened reports whether an agent's hook has to bring its calls to the rules. The hook needs a Unix shell.
 func (p *program) isScreened(options agent.Options) bool {
-	if p.Screen == nil || options.Rules == nil || options.Aside || options.Sandbox != nil || runtime.GOOS == "windows" {
+	if p.Screen == nil || options.Rules == nil || options.Aside || runtime.GOOS == "windows" {
 		return false
 	}
-	return slices.ContainsFunc(options.Rules(), func(rule sessions.Rule) bool { return rule.Action != sessions.RuleAllow })
+	return len(policy.Restraining(options.Rules(), options.Sandbox != nil)) > 0
 }
 
-// startScreened starts the agent with its hook, and serves that at an address which nobody else can guess.
+// startScreened starts the agent with its hook. Outside a sandbox, that is served at an address which nobody else can guess.
 func (c *conversation) startScreened(ctx context.Context, cmd *exec.Cmd) error {
+	if err := c.program.Screen.Install(cmd, c.program.hooksFolder()); err != nil {
+		return fmt.Errorf("it could not be given the rules: %w", err)
+	}
+	if c.options.Sandbox != nil {
+		c.options.Sandbox.SetScreen(c.answerScreen)
+		cmd.Env = append(cmd.Env, presets.ProgramVariable+"="+sandbox.Program())
+		return c.startProcess(ctx, cmd)
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return err
-	}
-	if err := c.program.Screen.Install(cmd, c.program.installDir); err != nil {
-		return fmt.Errorf("it could not be given the rules: %w", err)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -78,7 +88,7 @@ func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
 
 // screen returns nil if the call may go on. One that no rule is about leaves no record.
 func (c *conversation) screen(ctx context.Context, call presets.Screened) object {
-	switch ruling := c.options.Ruling(call.Tool); {
+	switch ruling := c.options.Ruling(call.Tool, c.options.Sandbox != nil); {
 	case ruling == sessions.RuleAllow:
 		return nil
 	case ruling == sessions.RuleAsk && (call.OnlyLists || c.wasApproved(call)):

@@ -40,7 +40,7 @@ type Options struct {
 	// It is nil unless it works for a session.
 	Rules func() []sessions.Rule
 	// Ruling says whether those deny a call, want a person asked, or else have nothing against it. It is set with Rules.
-	Ruling func(sessions.Tool) sessions.RuleAction
+	Ruling func(_ sessions.Tool, isSandboxed bool) sessions.RuleAction
 	// Journal is nil unless it works for a session.
 	Journal Journal
 	// Gallery is nil unless there is a transcript.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"net/http"
 	"os"
 	"regexp"
 )
@@ -11,6 +12,8 @@ type Sandbox interface {
 	Open(path string) (*os.File, error)
 	// OpenConversation opens for reading the file that the agent keeps there of a conversation.
 	OpenConversation(ref string) (*os.File, error)
+	// SetScreen says what answers when a hook in there puts a call to the rules.
+	SetScreen(http.HandlerFunc)
 	// Bring copies in a conversation that the agent has had outside or in another session, and reports whether there was one.
 	// Given the id of a reply, it copies nothing that came after that reply's turn.
 	Bring(ref, lastReply string) bool

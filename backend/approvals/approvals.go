@@ -79,7 +79,7 @@ func (a *Approvals) begin(s *live.Session, run *live.Run) error {
 
 func (a *Approvals) launch(s sessions.Session, _ live.Host, launch *live.Launch) {
 	launch.Options.Rules = func() []sessions.Rule { return a.options.Rules.For(s) }
-	launch.Options.Ruling = func(tool sessions.Tool) sessions.RuleAction { return a.ruling(s, tool) }
+	launch.Options.Ruling = func(tool sessions.Tool, isSandboxed bool) sessions.RuleAction { return a.ruling(s, tool, isSandboxed) }
 	launch.Options.Shows = func(path string) bool { return a.options.Config.Get().Policy.Shows(s.Workspace, path) }
 }
 

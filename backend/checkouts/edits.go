@@ -59,6 +59,12 @@ func openEdits(folder string, log *slog.Logger) *edits {
 	return e
 }
 
+// nobody stands in for a session where an edit is known to be none's.
+const nobody = "nobody"
+
+// SavedOutside records that a file, as it is now, is no session's work.
+func (c *Checkouts) SavedOutside(path string) { c.edits.note(nobody, "", path) }
+
 // note records an edit of a file, given by its real path. The first time, it returns the names of the other sessions that have edited it.
 func (e *edits) note(sessionID, name, path string) []string {
 	left := versionOf(path)
@@ -94,7 +100,7 @@ func (e *edits) others(sessionID, path string) (names []string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for id, other := range e.bySession {
-		if _, has := other.Paths[path]; has && id != sessionID {
+		if _, has := other.Paths[path]; has && id != sessionID && id != nobody {
 			names = append(names, other.Name)
 		}
 	}

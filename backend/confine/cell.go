@@ -76,7 +76,11 @@ type cell struct {
 	recording sync.Mutex
 	surveyed  map[string][]byte
 
+	// screen holds an http.HandlerFunc once the agent has a hook.
+	screen  atomic.Value
 	briefed atomic.Bool
+	// exposedFile is set before a renewal is asked for.
+	exposedFile string
 	// hasAnswered is set from the end of a turn's work until the next turn, and runningOutside counts its commands out there.
 	hasAnswered    atomic.Bool
 	runningOutside atomic.Int32
@@ -114,7 +118,7 @@ func (c *Confine) newCell(s sessions.Session, options agent.Options, host agent.
 }
 
 // open makes the sandbox. If it succeeds, the caller must call close. exposed, unless nil, is called if a denied file comes into view.
-func (c *cell) open(ctx context.Context, exposed func()) error {
+func (c *cell) open(ctx context.Context, exposed func(path string)) error {
 	if err := c.confine.Check(c.session); err != nil {
 		return err
 	}

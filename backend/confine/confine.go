@@ -37,7 +37,9 @@ type Options struct {
 	Env func() []string
 	// Block says that one of a session's connections waits for an answer, until done is called.
 	Block func(sessionID string) (done func())
-	Log   *slog.Logger
+	// SavedOutside is told of a hidden file that has changed, which is then no session's work.
+	SavedOutside func(path string)
+	Log          *slog.Logger
 }
 
 // Confine is safe for concurrent use.
@@ -192,7 +194,7 @@ func (c *Confine) begin(s *live.Session, run *live.Run) error {
 	session := s.State().Session
 	required := c.turnRequires(session, run.Turn) && session.Agent != sessions.TeamAgent
 	c.want(session.ID, required || c.Holds(session))
-	return nil
+	return c.checkRenewals(session.ID)
 }
 
 func (c *Confine) launch(s sessions.Session, host live.Host, launch *live.Launch) {

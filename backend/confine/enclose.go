@@ -45,7 +45,7 @@ func (c *Confine) enclose(
 	cell := c.newCell(s, agent.Options{Ledger: ledger}, host)
 	cell.key = passing + rand.Text()
 	life, end := context.WithCancelCause(ctx)
-	if err := cell.open(ctx, func() { end(sandbox.ErrExposed) }); err != nil {
+	if err := cell.open(ctx, func(string) { end(sandbox.ErrExposed) }); err != nil {
 		end(nil)
 		return sandbox.Room{}, err
 	}

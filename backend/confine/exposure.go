@@ -3,26 +3,26 @@ package confine
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
 	"switchboard/backend/live"
 	"switchboard/backend/sandbox"
 	"switchboard/backend/turns"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 )
 
 // No mount can be added to a running sandbox. So once it shows a denied file, its agent is ended, and the turn goes on in a
 // new one.
 
-const (
-	exposedReason = "A file that a rule denies came into the sandbox's view, so the agent was ended with all that it ran."
-	exposedWords  = "Your sandbox was renewed, which ended the commands that you had running. That was no refusal. " +
-		"Check how far you got, and continue."
-)
+const exposedWords = "Your sandbox was renewed, which ended the commands that you had running. That was no refusal. " +
+	"Check how far you got, and continue. If you were waiting for an answer, ask again."
 
 // askRenewal does not wait, since the agent's own goroutine may call it.
-func (c *cell) askRenewal() {
+func (c *cell) askRenewal(path string) {
+	c.exposedFile = strings.TrimPrefix(path, c.top+"/")
 	go func() {
 		select {
 		case c.confine.exposed <- c:
@@ -31,16 +31,22 @@ func (c *cell) askRenewal() {
 	}()
 }
 
-// countRenewal reports whether a session's turn may go on once more.
-func (c *Confine) countRenewal(sessionID string) bool {
+func (c *Confine) countRenewal(sessionID string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.renewals[sessionID]++
-	if c.renewals[sessionID] > sandbox.MostRenewals {
-		delete(c.renewals, sessionID)
-		return false
+}
+
+// checkRenewals fails a turn that would go on after too many renewals.
+func (c *Confine) checkRenewals(sessionID string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.renewals[sessionID] <= sandbox.MostRenewals {
+		return nil
 	}
-	return true
+	delete(c.renewals, sessionID)
+	return fault.Invalid.Errorf("the work has gone on in a new sandbox %d times in a row: find what keeps making files that a rule denies, "+
+		"or change the rule", sandbox.MostRenewals)
 }
 
 func (c *Confine) forgetRenewals(sessionID string) {
@@ -84,21 +90,18 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 	if isRunning && (running.Local || running.CancelRequested || c.hasAnswered.Load()) {
 		return nil
 	}
+	reason := fmt.Sprintf("A rule denies %.200q, which came into the sandbox's view, so the agent was ended with all that it ran.", c.exposedFile)
 	// Nobody would follow the sequel of work that the agent began by itself.
 	if !isRunning || running.ByAgent {
-		s.EndAgent(exposedReason)
+		s.EndAgent(reason)
 		if !isRunning {
-			s.Add(sessions.Notice(exposedReason))
+			s.Add(sessions.Notice(reason))
 		}
 		return nil
 	}
 	turns.HoldWithWork(s)
-	if !c.confine.countRenewal(c.session.ID) {
-		const advice = "%s It has gone on %d times in a row, so find what keeps making such files."
-		s.EndAgent(fmt.Sprintf(advice, exposedReason, sandbox.MostRenewals))
-		return nil
-	}
-	s.EndAgent(exposedReason + " It goes on in a new sandbox.")
+	c.confine.countRenewal(c.session.ID)
+	s.EndAgent(reason + " It goes on in a new sandbox.")
 	isUnderWay, err := queue.GotUnderWay(context.Background(), running)
 	if err != nil || isUnderWay {
 		return queue.GoOn(s, running.ID, exposedWords)

@@ -18,7 +18,7 @@ import (
 type lookout struct {
 	cell *cell
 	// report is called once the sandbox shows such a file. It is nil for a lookout that does nothing.
-	report func()
+	report func(path string)
 
 	// following is held while the rules are taken in. It guards watcher, which is nil until they deny something, and isStopped.
 	following sync.Mutex
@@ -29,6 +29,8 @@ type lookout struct {
 	// globs are those of the rules that it has taken in.
 	globs    []string
 	appeared map[string]bool
+	// saved has each sealed file that has changed, as it was last seen.
+	saved map[string]os.FileInfo
 	// running has the ids of the calls whose commands run.
 	running map[string]bool
 }
@@ -48,13 +50,14 @@ func (ls *lookouts) followRules() {
 }
 
 // startLookout is called once the mounts are chosen, and before anything runs.
-func (c *cell) startLookout(report func()) error {
-	l := &lookout{cell: c, globs: c.hidden, appeared: map[string]bool{}, running: map[string]bool{}}
+func (c *cell) startLookout(report func(path string)) error {
+	l := &lookout{cell: c, globs: c.hidden, appeared: map[string]bool{}, running: map[string]bool{}, saved: map[string]os.FileInfo{}}
 	c.lookout = l
 	if report == nil || !sandbox.Mounting {
 		return nil
 	}
-	l.report = sync.OnceFunc(report)
+	var once sync.Once
+	l.report = func(path string) { once.Do(func() { report(path) }) }
 	l.following.Lock()
 	defer l.following.Unlock()
 	c.confine.lookouts.all.Store(l, true)
@@ -94,8 +97,11 @@ func (l *lookout) followRules() {
 		err = l.watch(found.folders)
 	}
 	// A new sandbox says what has failed, if that lasts.
-	if err != nil || slices.ContainsFunc(found.outermost, l.isShown) {
-		l.report()
+	if err != nil {
+		l.report(l.cell.top)
+	}
+	if i := slices.IndexFunc(found.outermost, l.isShown); i >= 0 {
+		l.report(found.outermost[i])
 	}
 }
 
@@ -120,9 +126,26 @@ func (l *lookout) isReplaced(sealed string) bool {
 	return !isSameFile(l.cell.mounted[sealed], now)
 }
 
+// noteSaves tells of the sealed files that have changed, which the sandbox cannot have done.
+func (l *lookout) noteSaves() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, path := range l.cell.sealed {
+		last, isNoted := l.saved[path]
+		if !isNoted {
+			last = l.cell.mounted[path]
+		}
+		if now, err := os.Lstat(path); err == nil && now.Mode().IsRegular() && !isSameVersion(last, now) {
+			l.saved[path] = now
+			l.cell.confine.options.SavedOutside(path)
+		}
+	}
+}
+
 func (l *lookout) changed(w *watcher, made []string, areLost bool) {
-	if slices.ContainsFunc(l.cell.sealed, l.isReplaced) {
-		l.report()
+	l.noteSaves()
+	if i := slices.IndexFunc(l.cell.sealed, l.isReplaced); i >= 0 {
+		l.report(l.cell.sealed[i])
 		return
 	}
 	var found []string
@@ -150,18 +173,27 @@ func (l *lookout) check() {
 	suspects := slices.Collect(maps.Keys(l.appeared))
 	clear(l.appeared)
 	l.mu.Unlock()
-	if slices.ContainsFunc(suspects, func(path string) bool { return l.isDenied(path) && l.isShown(path) }) {
-		l.report()
+	for _, path := range suspects {
+		if l.isDenied(path) && l.isShown(path) {
+			l.report(path)
+		}
 	}
 }
 
 func (l *lookout) checkIfQuiet() {
+	if l.isQuiet() {
+		l.check()
+	}
+}
+
+// isQuiet reports whether no sandbox of the checkout runs a command.
+func (l *lookout) isQuiet() bool {
 	for other := range l.cell.confine.lookouts.each {
 		if other.cell.top == l.cell.top && other.runsCommand() {
-			return
+			return false
 		}
 	}
-	l.check()
+	return true
 }
 
 // wakeOthers lets those look that have waited for this sandbox's command.

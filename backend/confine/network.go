@@ -77,7 +77,7 @@ func (n *network) serve(ctx context.Context, port int, listener net.Listener) {
 		sandbox.Forward(ctx, listener, address)
 		return
 	}
-	gate := sandbox.Gate{Connect: n.connect, Outside: n.cell.runOutside}
+	gate := sandbox.Gate{Connect: n.connect, Outside: n.cell.runOutside, Screen: n.cell.serveScreen}
 	if equipment := n.cell.options.Equipment; equipment != nil {
 		gate.Tool = equipment.Call
 	}

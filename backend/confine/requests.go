@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -70,6 +71,17 @@ func (h confinedHost) Ask(ctx context.Context, request agent.Request) <-chan age
 		}
 	})()
 	return passed
+}
+
+// SetScreen implements agent.Sandbox.
+func (c *cell) SetScreen(answer http.HandlerFunc) { c.screen.Store(answer) }
+
+func (c *cell) serveScreen(w http.ResponseWriter, r *http.Request) {
+	answer, isSet := c.screen.Load().(http.HandlerFunc)
+	if !isSet {
+		answer = http.NotFound
+	}
+	answer(w, r)
 }
 
 func (c *cell) editsGuarded(tool sessions.Tool) bool {

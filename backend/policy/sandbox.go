@@ -78,12 +78,24 @@ func PlainWords(tool sessions.Tool) []string {
 	return textsOf(words)
 }
 
+// hides reports whether a sandbox hides the files that a rule names.
+func hides(rule sessions.Rule) bool {
+	isAboutReading := rule.Tool == "" || kindOf(rule) == sessions.ToolRead
+	return rule.Action == sessions.RuleDeny && rule.Path != "" && isAboutReading
+}
+
+// Restraining returns the rules that must be put to what an agent would do unasked. A sandbox keeps some by itself.
+func Restraining(rules []sessions.Rule, isSandboxed bool) []sessions.Rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(rule sessions.Rule) bool {
+		return rule.Action == sessions.RuleAllow || rule.Host != "" || isSandboxed && hides(rule)
+	})
+}
+
 // HiddenGlobs returns, as absolute globs, what the rules keep a session from reading.
 func (p Policy) HiddenGlobs(folder Folder, rules []sessions.Rule) (globs []string) {
 	s := p.onDisk(folder)
 	for _, rule := range rules {
-		isAboutReading := rule.Tool == "" || kindOf(rule) == sessions.ToolRead
-		if rule.Action != sessions.RuleDeny || rule.Path == "" || !isAboutReading {
+		if !hides(rule) {
 			continue
 		}
 		above := s

@@ -23,6 +23,8 @@ type Gate struct {
 	Outside func(ctx context.Context, line string) (output string, status int)
 	// Tool, unless nil, runs one of a team member's tools.
 	Tool func(ctx context.Context, name string, arguments json.RawMessage) (string, error)
+	// Screen puts a call of the agent's to the rules.
+	Screen http.HandlerFunc
 }
 
 // quiet takes what a client's bad requests would otherwise write to the log.
@@ -48,6 +50,8 @@ func (g Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.runOutside(w, r)
 	case r.Method == http.MethodPost && strings.HasPrefix(r.RequestURI, toolPath) && g.Tool != nil:
 		g.runTool(w, r)
+	case r.Method == http.MethodPost && r.RequestURI == screenPath && g.Screen != nil:
+		g.Screen(w, r)
 	default:
 		http.Error(w, "This is the proxy of Switchboard's sandbox. It takes CONNECT, and http:// requests.", http.StatusBadRequest)
 	}

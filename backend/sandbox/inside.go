@@ -23,7 +23,7 @@ func init() {
 	}
 	var err error
 	switch args := os.Args[2:]; os.Args[1] {
-	case ToolsCommand:
+	case ToolsCommand, ScreenCommand:
 		return
 	case probeCommand:
 		err = probe(args)

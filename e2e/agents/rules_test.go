@@ -106,11 +106,7 @@ func TestANewRuleReachesWhatAnAgentDidUnasked(t *testing.T) {
 		for _, read := range r.reading(r.path("vault/secret.txt")) {
 			r.decidedBy("rule: deny path **/secret.txt", read)
 		}
-		list := r.shell("ls")
-		if r.name == "codex" {
-			list = call("exec_command", object{"cmd": "ls"})
-		}
-		r.decidedBy("rule: deny ls", list)
+		r.decidedBy("rule: deny ls", r.listing())
 		if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
 			t.Error("the model was shown the file")
 		}
@@ -132,6 +128,28 @@ func TestANewRuleReachesWhatAnAgentDidUnasked(t *testing.T) {
 		calls := slices.DeleteFunc(s.Entries(sessions.ToolEntry), func(e sessions.Entry) bool { return e.TurnID != turn })
 		harness.Equal(t, "its rows", []any{len(calls), calls[0].Tool.Status}, []any{1, sessions.ToolCompleted})
 	})
+}
+
+func TestRulesReachWhatAnAgentDoesUnaskedInASandbox(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		r.put("project/diary.txt", "quince")
+		s := r.open(harness.Params{"mode": "sandbox"})
+		s.AddRule("deny", "ls")
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "ask", "path": "**/diary.txt"})
+		r.decidedBy("rule: deny ls", r.listing())
+		turn := r.send("Read the diary.", r.reading(r.path("diary.txt"))[0], reply{text: "Read."})
+		s.Answer("approve")
+		s.Finish(turn, sessions.Completed)
+		r.model.wantHeard("quince")
+	})
+}
+
+// listing is a command that only reads.
+func (r *rig) listing() reply {
+	if r.name == "codex" {
+		return call("exec_command", object{"cmd": "ls"})
+	}
+	return r.shell("ls")
 }
 
 func (r *rig) decisions() int {

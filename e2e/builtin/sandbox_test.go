@@ -38,8 +38,8 @@ func TestAnAgentThatKeepsMakingDeniedFilesDoesNotGoOnForEver(t *testing.T) {
 		r.will(calls(bash(". ./make")))
 	}
 	r.Send("Go.")
-	harness.Eventually(t, "it to be left stopped", func() bool {
-		return strings.Contains(fmt.Sprint(r.Entries(sessions.NoticeEntry)), "10 times in a row") && r.Info().Status == sessions.Idle
-	})
-	equal(t, "the prompts", len(r.Entries(sessions.UserEntry)), 11)
+	harness.Eventually(t, "it to fail", func() bool { return r.Info().LastTurn == sessions.Failed })
+	notices := fmt.Sprint(r.Entries(sessions.NoticeEntry))
+	contains(t, notices, "10 times in a row")
+	equal(t, "the renewals", strings.Count(notices, "A rule denies"), 11)
 }

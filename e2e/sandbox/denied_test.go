@@ -60,6 +60,23 @@ func TestADeniedFileThatIsReplacedEndsTheSandboxAndTheTurnGoesOn(t *testing.T) {
 	harness.Equal(t, "what was found", run(s, "grep -rhs hunter .; ls found 2>/dev/null; true"), "")
 }
 
+func TestTheOperatorsSaveOfADeniedFileIsNotTheSessionsWork(t *testing.T) {
+	r := start(t, "")
+	r.deny("**/.env")
+	r.Shell(r.Workspace, "mkdir api; echo hunter1 > .env; echo hunter1 > api/.env")
+	s := r.o.Create("scripted")
+	id := s.Send("run touch begun; sleep 60").TurnID
+	harness.Eventually(t, "the command", func() bool { return r.Exists("begun") })
+	r.Shell(r.Workspace, "echo hunter2 > api/.env; sed -i s/1/2/ .env")
+	s.Finish(id, sessions.Canceled)
+	s.Sequel(id, sessions.Completed)
+	var changed []string
+	for _, file := range harness.Get[protocol.ChangesResult](r.o, "changes/list", s.With()).Files {
+		changed = append(changed, file.Path)
+	}
+	harness.Equal(t, "its changes", changed, []string{"begun"})
+}
+
 func TestARenewalWaitsForTheOperatorsOwnCommand(t *testing.T) {
 	r := start(t, "")
 	r.Shell(r.Workspace, "echo hunter1 > .env")
@@ -172,7 +189,7 @@ func TestASandboxWithWorkInTheBackgroundFollowsTheRules(t *testing.T) {
 	serve()
 	r.deny("**/.env")
 	awaitEnd()
-	harness.Contains(t, fmt.Sprint(s.Entries(sessions.NoticeEntry)), "a rule denies")
+	harness.Contains(t, fmt.Sprint(s.Entries(sessions.NoticeEntry)), `A rule denies ".env"`)
 
 	serve()
 	r.deny("**/*.pem")

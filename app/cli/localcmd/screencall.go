@@ -1,29 +1,33 @@
 package localcmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"switchboard/backend/agents/presets"
+	"switchboard/backend/sandbox"
 )
 
 // screenCallCommand is the hook with which an outside agent puts a call to the rules. It prints the daemon's answer.
 func screenCallCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: presets.ScreenCommand, Hidden: true, Args: cobra.NoArgs,
+		Use: sandbox.ScreenCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			request, err := http.NewRequestWithContext(cmd.Context(), http.MethodPost, os.Getenv(presets.ScreenVariable), cmd.InOrStdin())
+			call, err := io.ReadAll(cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
-			response, err := http.DefaultClient.Do(request)
+			response, err := sendCall(cmd.Context(), string(call))
 			if err != nil {
-				return fmt.Errorf("the call could not be put to Switchboard's rules: %w", errors.Unwrap(err))
+				// The error would show the secret address.
+				return errors.New("the call could not be put to Switchboard's rules, because the daemon did not answer")
 			}
 			defer response.Body.Close()
 			if response.StatusCode != http.StatusOK {
@@ -33,4 +37,15 @@ func screenCallCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+func sendCall(ctx context.Context, call string) (*http.Response, error) {
+	if sandbox.IsInside() {
+		return sandbox.Screen(ctx, call)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, os.Getenv(presets.ScreenVariable), strings.NewReader(call))
+	if err != nil {
+		return nil, err
+	}
+	return http.DefaultClient.Do(request)
 }

@@ -191,7 +191,7 @@ type RuleTranslator struct {
 	// Meta or Env passes them on, given the options or the environment that the agent would have had.
 	Meta func(meta Object, entries []string) Object
 	Env  func(env, entries []string) []string
-	// File does so in a file that it keeps in a folder, and so only outside a sandbox.
+	// File does so in a file that it keeps in a folder.
 	File func(cmd *exec.Cmd, entries []string, folder string) error
 }
 

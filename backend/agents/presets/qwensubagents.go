@@ -38,13 +38,14 @@ func guardQwenSubagents(cmd *exec.Cmd, folder string) error {
 		cmd.Args = append(cmd.Args, "--exclude-tools", "agent")
 		return nil
 	}
-	return giveQwenHooks(cmd, filepath.Join(folder, qwenDefaultsFile))
+	return giveQwenHooks(cmd, filepath.Join(folder, qwenDefaultsFile), qwenGuards())
 }
 
-// giveQwenHooks gives it those for its subagents, and some more.
-func giveQwenHooks(cmd *exec.Cmd, file string, more ...Object) error {
-	hooks := []Object{qwenAskingHook(qwenUnaskedTools, "."), qwenAskingHook("^run_shell_command$", qwenInPlaceEdit)}
-	hooks = append(hooks, more...)
+func qwenGuards() []Object {
+	return []Object{qwenAskingHook(qwenUnaskedTools, "."), qwenAskingHook("^run_shell_command$", qwenInPlaceEdit)}
+}
+
+func giveQwenHooks(cmd *exec.Cmd, file string, hooks []Object) error {
 	cmd.Env = append(cmd.Env, qwenDefaultsVariable+"="+file)
 	// Without the version, it would write the file again.
 	return keepJSON(file, Object{"$version": 4, "hooks": Object{"PreToolUse": hooks}})

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"switchboard/backend/sandbox"
 	"switchboard/internal/durable"
 	"switchboard/sessions"
 )
@@ -20,14 +21,12 @@ import (
 // An agent that cannot be made to ask before it reads may still run a hook before each call. That hook runs
 // Switchboard's program, which has the call screened by the rules.
 const (
-	// ScreenCommand is the program's command for that.
-	ScreenCommand = "screen-call"
 	// ScreenVariable holds the address to which it sends the call, and ProgramVariable the program's path.
 	ScreenVariable  = "SWITCHBOARD_SCREEN"
 	ProgramVariable = "SWITCHBOARD_PROGRAM"
 
 	// screenHook blocks the call if the program is missing too, since only the status 2 does that.
-	screenHook = `"$` + ProgramVariable + `" ` + ScreenCommand + ` || exit 2`
+	screenHook = `"$` + ProgramVariable + `" ` + sandbox.ScreenCommand + ` || exit 2`
 )
 
 const (
@@ -158,14 +157,17 @@ func screenCopilot(cmd *exec.Cmd, folder string) error {
 	return keepJSON(filepath.Join(plugin, "plugin.json"), Object{"name": "switchboard-rules", "hooks": "hooks.json"})
 }
 
-// screenQwen replaces the defaults that guardQwenSubagents gives it. Where it gives none, there is no place for a hook.
+// screenQwen adds to the defaults that guardQwenSubagents has given it. Where those are taken, there is no place for a hook.
 func screenQwen(cmd *exec.Cmd, folder string) error {
-	if !slices.Contains(cmd.Env, qwenDefaultsVariable+"="+filepath.Join(folder, qwenDefaultsFile)) {
+	hook := Object{"type": "command", "shell": "bash", "command": screenHook}
+	groups := []Object{{"matcher": "^(run_shell_command|monitor|read_file|grep_search|glob|list_directory)$", "hooks": []Object{hook}}}
+	if slices.Contains(cmd.Env, qwenDefaultsVariable+"="+filepath.Join(folder, qwenDefaultsFile)) {
+		return giveQwenHooks(cmd, filepath.Join(folder, "qwen-guarded-screened.json"), append(groups, qwenGuards()...))
+	}
+	if hasQwenDefaults(cmd.Env) {
 		return nil
 	}
-	hook := Object{"type": "command", "shell": "bash", "command": screenHook}
-	group := Object{"matcher": "^(run_shell_command|monitor|read_file|grep_search|glob|list_directory)$", "hooks": []Object{hook}}
-	return giveQwenHooks(cmd, filepath.Join(folder, "qwen-screened.json"), group)
+	return giveQwenHooks(cmd, filepath.Join(folder, "qwen-screened.json"), groups)
 }
 
 func keepJSON(file string, value Object) error {
