@@ -148,14 +148,7 @@ func (e Entry) Searchable() string {
 	case e.Tool == nil:
 		return e.Text
 	}
-	parts := append([]string{e.Text, e.Tool.Command}, e.Tool.Paths...)
-	if d := e.Decision; d != nil && d.Resolution.By.Kind == ByPerson {
-		parts = append(parts, d.Resolution.Feedback)
-		for _, q := range d.Questions {
-			parts = append(parts, q.Text, strings.Join(d.Resolution.Answers[q.ID], ", "))
-		}
-	}
-	return strings.Join(parts, "\n")
+	return strings.Join(append([]string{e.Text, e.Tool.Command}, e.Tool.Paths...), "\n")
 }
 
 // Gist returns the start of an entry, on one line.

@@ -26,6 +26,10 @@ func (p *program) translateRules(options agent.Options) []string {
 
 // Outdated is also true once its login was refused, since it may never read a new one.
 func (c *conversation) Outdated() bool {
-	lacksScreen := !c.hasScreen && c.program.isScreened(c.options)
-	return c.loginRefused.Load() || lacksScreen || !slices.Equal(c.askedAbout, c.program.translateRules(c.options))
+	return c.loginRefused.Load() || c.LacksRules() || !slices.Equal(c.askedAbout, c.program.translateRules(c.options))
+}
+
+func (c *conversation) LacksRules() bool {
+	isNew := func(entry string) bool { return !slices.Contains(c.askedAbout, entry) }
+	return !c.hasScreen && c.program.isScreened(c.options) || slices.ContainsFunc(c.program.translateRules(c.options), isNew)
 }

@@ -33,7 +33,7 @@ func (p *program) isScreened(options agent.Options) bool {
 	if p.Screen == nil || options.Rules == nil || options.Aside || runtime.GOOS == "windows" {
 		return false
 	}
-	return len(policy.Restraining(options.Rules(), options.Sandbox != nil)) > 0
+	return len(policy.Restraining(options.Rules())) > 0
 }
 
 // startScreened starts the agent with its hook. Outside a sandbox, that is served at an address which nobody else can guess.

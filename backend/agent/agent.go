@@ -110,6 +110,8 @@ type Priced interface {
 type Perishable interface {
 	// Outdated may be called at any time.
 	Outdated() bool
+	// LacksRules reports whether it would do unasked what a rule, which is new since it started, forbids.
+	LacksRules() bool
 }
 
 // Prompt is what a person says to an agent.

@@ -7,6 +7,7 @@ import (
 	"switchboard/backend/agents"
 	"switchboard/backend/config"
 	"switchboard/backend/live"
+	"switchboard/backend/policy"
 	"switchboard/backend/rules"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -79,7 +80,9 @@ func (a *Approvals) begin(s *live.Session, run *live.Run) error {
 
 func (a *Approvals) launch(s sessions.Session, _ live.Host, launch *live.Launch) {
 	launch.Options.Rules = func() []sessions.Rule { return a.options.Rules.For(s) }
-	launch.Options.Ruling = func(tool sessions.Tool, isSandboxed bool) sessions.RuleAction { return a.ruling(s, tool, isSandboxed) }
+	launch.Options.Ruling = func(tool sessions.Tool, isSandboxed bool) sessions.RuleAction {
+		return a.options.Config.Get().Policy.Restrain(policy.FolderOf(s), tool, a.options.Rules.For(s), isSandboxed)
+	}
 	launch.Options.Shows = func(path string) bool { return a.options.Config.Get().Policy.Shows(s.Workspace, path) }
 }
 

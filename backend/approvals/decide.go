@@ -70,12 +70,6 @@ func (a *Approvals) ReadsUnasked(s sessions.Session, path string) bool {
 	return a.options.Config.Get().Policy.Decide(sessions.ModeAsk, policy.FolderOf(s), read, limits).Verdict == policy.Allow
 }
 
-func (a *Approvals) ruling(s sessions.Session, tool sessions.Tool, isSandboxed bool) sessions.RuleAction {
-	limits := policy.Restraining(a.options.Rules.For(s), isSandboxed)
-	actions := map[policy.Verdict]sessions.RuleAction{policy.Allow: sessions.RuleAllow, policy.Ask: sessions.RuleAsk, policy.Deny: sessions.RuleDeny}
-	return actions[a.options.Config.Get().Policy.Decide(sessions.ModeYolo, policy.FolderOf(s), tool, limits).Verdict]
-}
-
 func isJudged(request agent.Request) bool {
 	return request.Kind == sessions.ApprovalKind && request.Tool != nil
 }

@@ -81,6 +81,7 @@ type cell struct {
 	briefed atomic.Bool
 	// exposedFile is set before a renewal is asked for.
 	exposedFile string
+	isRenewed   atomic.Bool
 	// hasAnswered is set from the end of a turn's work until the next turn, and runningOutside counts its commands out there.
 	hasAnswered    atomic.Bool
 	runningOutside atomic.Int32

@@ -269,7 +269,7 @@ func (c *Confine) prepare(_ context.Context, run *live.Run) (func(context.Contex
 	cell.lookout.check()
 	return func(context.Context) {
 		cell.hasAnswered.Store(true)
-		if cell.life.Err() == nil {
+		if !cell.isRenewed.Load() {
 			c.forgetRenewals(run.Session.ID)
 		}
 		cell.settle()

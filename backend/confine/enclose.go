@@ -130,6 +130,11 @@ func (c confinedConversation) Outdated() bool {
 	return ok && perishable.Outdated()
 }
 
+func (c confinedConversation) LacksRules() bool {
+	perishable, ok := c.Conversation.(agent.Perishable)
+	return ok && perishable.LacksRules()
+}
+
 func (c confinedConversation) Close() error {
 	defer c.cell.close()
 	if !c.cell.options.Aside {

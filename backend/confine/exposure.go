@@ -3,6 +3,7 @@ package confine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,7 +23,7 @@ const exposedWords = "Your sandbox was renewed, which ended the commands that yo
 
 // askRenewal does not wait, since the agent's own goroutine may call it.
 func (c *cell) askRenewal(path string) {
-	c.exposedFile = strings.TrimPrefix(path, c.top+"/")
+	c.exposedFile = path
 	go func() {
 		select {
 		case c.confine.exposed <- c:
@@ -90,7 +91,8 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 	if isRunning && (running.Local || running.CancelRequested || c.hasAnswered.Load()) {
 		return nil
 	}
-	reason := fmt.Sprintf("A rule denies %.200q, which came into the sandbox's view, so the agent was ended with all that it ran.", c.exposedFile)
+	name := strings.TrimPrefix(c.exposedFile, c.top+"/")
+	reason := fmt.Sprintf("A rule denies %.200q, which came into the sandbox's view, so the agent was ended with all that it ran.", name)
 	// Nobody would follow the sequel of work that the agent began by itself.
 	if !isRunning || running.ByAgent {
 		s.EndAgent(reason)
@@ -100,7 +102,11 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 		return nil
 	}
 	turns.HoldWithWork(s)
-	c.confine.countRenewal(c.session.ID)
+	c.isRenewed.Store(true)
+	// Only a new file can be the agent's own doing.
+	if !slices.Contains(c.sealed, c.exposedFile) {
+		c.confine.countRenewal(c.session.ID)
+	}
 	s.EndAgent(reason + " It goes on in a new sandbox.")
 	isUnderWay, err := queue.GotUnderWay(context.Background(), running)
 	if err != nil || isUnderWay {

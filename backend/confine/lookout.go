@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"switchboard/backend/sandbox"
@@ -29,7 +30,7 @@ type lookout struct {
 	// globs are those of the rules that it has taken in.
 	globs    []string
 	appeared map[string]bool
-	// saved has each sealed file that has changed, as it was last seen.
+	// saved has, as they were last seen, the sealed files and the denied ones that appeared while no command ran.
 	saved map[string]os.FileInfo
 	// running has the ids of the calls whose commands run.
 	running map[string]bool
@@ -53,6 +54,9 @@ func (ls *lookouts) followRules() {
 func (c *cell) startLookout(report func(path string)) error {
 	l := &lookout{cell: c, globs: c.hidden, appeared: map[string]bool{}, running: map[string]bool{}, saved: map[string]os.FileInfo{}}
 	c.lookout = l
+	for _, path := range c.sealed {
+		l.saved[path] = c.mounted[path]
+	}
 	if report == nil || !sandbox.Mounting {
 		return nil
 	}
@@ -98,7 +102,7 @@ func (l *lookout) followRules() {
 	}
 	// A new sandbox says what has failed, if that lasts.
 	if err != nil {
-		l.report(l.cell.top)
+		l.report(strings.Join(globs, ", "))
 	}
 	if i := slices.IndexFunc(found.outermost, l.isShown); i >= 0 {
 		l.report(found.outermost[i])
@@ -126,15 +130,14 @@ func (l *lookout) isReplaced(sealed string) bool {
 	return !isSameFile(l.cell.mounted[sealed], now)
 }
 
-// noteSaves tells of the sealed files that have changed, which the sandbox cannot have done.
-func (l *lookout) noteSaves() {
+// noteSaves tells of the denied files that have changed without the sandbox, beginning with some new ones.
+func (l *lookout) noteSaves(made []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, path := range l.cell.sealed {
-		last, isNoted := l.saved[path]
-		if !isNoted {
-			last = l.cell.mounted[path]
-		}
+	for _, path := range made {
+		l.saved[path] = nil
+	}
+	for path, last := range l.saved {
 		if now, err := os.Lstat(path); err == nil && now.Mode().IsRegular() && !isSameVersion(last, now) {
 			l.saved[path] = now
 			l.cell.confine.options.SavedOutside(path)
@@ -143,7 +146,7 @@ func (l *lookout) noteSaves() {
 }
 
 func (l *lookout) changed(w *watcher, made []string, areLost bool) {
-	l.noteSaves()
+	l.noteSaves(nil)
 	if i := slices.IndexFunc(l.cell.sealed, l.isReplaced); i >= 0 {
 		l.report(l.cell.sealed[i])
 		return
@@ -162,8 +165,9 @@ func (l *lookout) changed(w *watcher, made []string, areLost bool) {
 		l.appeared[path] = true
 	}
 	l.mu.Unlock()
-	if len(found) > 0 {
-		l.checkIfQuiet()
+	if len(found) > 0 && l.isQuiet() {
+		l.noteSaves(found)
+		l.check()
 	}
 }
 
@@ -214,8 +218,9 @@ func (l *lookout) runsCommand() bool {
 func (l *lookout) setRunning(callID string, isRunning bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.running[callID] = true
-	if !isRunning {
+	if isRunning {
+		l.running[callID] = true
+	} else {
 		delete(l.running, callID)
 	}
 }

@@ -86,10 +86,17 @@ func (s *Session) stopOutdatedAgent() {
 	if s.agent == nil || !s.agent.ready() || !s.agent.isOutdated() {
 		return
 	}
-	if !s.StopIdleAgent() {
-		s.notice("The agent has work in the background, so it was not restarted for a changed rule, setting or login. "+
-			"Until it is, a new rule does not reach what it does unasked. Closing the session restarts it.", false)
+	if s.StopIdleAgent() {
+		return
 	}
+	if perishable, ok := s.agent.conversation.(agent.Perishable); ok && perishable.LacksRules() {
+		s.stopAgent()
+		s.endWork(outcome{})
+		s.notice("The agent was started again to learn of a new rule, which ended its work in the background.", false)
+		return
+	}
+	s.notice("The agent has work in the background, so it was not restarted for a changed setting or login, or a removed rule. "+
+		"Closing the session restarts it.", false)
 }
 
 // agentEnded handles an agent that could not start, or ended unasked.

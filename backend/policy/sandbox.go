@@ -84,11 +84,27 @@ func hides(rule sessions.Rule) bool {
 	return rule.Action == sessions.RuleDeny && rule.Path != "" && isAboutReading
 }
 
-// Restraining returns the rules that must be put to what an agent would do unasked. A sandbox keeps some by itself.
-func Restraining(rules []sessions.Rule, isSandboxed bool) []sessions.Rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(rule sessions.Rule) bool {
-		return rule.Action == sessions.RuleAllow || rule.Host != "" || isSandboxed && hides(rule)
-	})
+// Restraining returns the rules that must be put to what an agent would do unasked.
+func Restraining(rules []sessions.Rule) []sessions.Rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(rule sessions.Rule) bool { return rule.Action == sessions.RuleAllow || rule.Host != "" })
+}
+
+// Restrain says whether the rules deny a call that an agent would make unasked, want a person asked, or let it be.
+// A sandbox hides the files that a rule denies, so there a call that only might reach one is let be.
+func (p Policy) Restrain(folder Folder, tool sessions.Tool, rules []sessions.Rule, isSandboxed bool) sessions.RuleAction {
+	rules = Restraining(rules)
+	verdict := p.Decide(sessions.ModeYolo, folder, tool, rules).Verdict
+	if verdict == Ask && isSandboxed {
+		verdict = p.Decide(sessions.ModeYolo, folder, tool, slices.DeleteFunc(rules, hides)).Verdict
+	}
+	switch verdict {
+	case Allow:
+		return sessions.RuleAllow
+	case Deny:
+		return sessions.RuleDeny
+	default:
+		return sessions.RuleAsk
+	}
 }
 
 // HiddenGlobs returns, as absolute globs, what the rules keep a session from reading.

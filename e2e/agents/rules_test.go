@@ -133,15 +133,30 @@ func TestANewRuleReachesWhatAnAgentDidUnasked(t *testing.T) {
 func TestRulesReachWhatAnAgentDoesUnaskedInASandbox(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
 		r.put("project/diary.txt", "quince")
+		r.put("project/key.pem", "tangerine")
 		s := r.open(harness.Params{"mode": "sandbox"})
 		s.AddRule("deny", "ls")
 		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "ask", "path": "**/diary.txt"})
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/*.pem"})
 		r.decidedBy("rule: deny ls", r.listing())
+		r.decidedBy("rule: deny path **/*.pem", r.reading(r.path("key.pem"))[0])
 		turn := r.send("Read the diary.", r.reading(r.path("diary.txt"))[0], reply{text: "Read."})
 		s.Answer("approve")
 		s.Finish(turn, sessions.Completed)
 		r.model.wantHeard("quince")
 	})
+}
+
+func TestANewRuleReachesAnAgentWithWorkInTheBackground(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo"})
+		r.put("project/secret.txt", "tangerine")
+		s.Finish(r.send("Serve.", r.background("sleep 600"), reply{text: "It runs."}), sessions.Completed)
+		harness.Eventually(t, "work in the background", func() bool { return len(s.Info().Background) > 0 })
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/secret.txt"})
+		r.decidedBy("rule: deny path **/secret.txt", r.reading(r.path("secret.txt"))[0])
+		r.wantText("the notices", fmt.Sprint(s.Entries(sessions.NoticeEntry)), "to learn of a new rule")
+	}, "claude", "codex")
 }
 
 // listing is a command that only reads.

@@ -109,19 +109,6 @@ func TestForksAndClonesOutliveTheirParent(t *testing.T) {
 	harness.Settled(t, fork)
 }
 
-func TestSearchFindsTheNoteOnADecision(t *testing.T) {
-	_, o := begin(t)
-	s := o.Create("scripted", params{"mode": "ask"})
-	id := s.Send("run touch made").TurnID
-	s.Answer("reject", params{"feedback": "Use the pelican."})
-	s.Finish(id, sessions.Completed)
-	var found []string
-	for _, hit := range s.Search("pelican") {
-		found = append(found, hit.EntryID)
-	}
-	contains(t, strings.Join(found, " "), s.Entries(sessions.ToolEntry)[0].ID)
-}
-
 func TestSearchTakesAnyTextAsWords(t *testing.T) {
 	_, s := talked(t, "")
 	s.Do("session/update", params{"mode": "yolo"})

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -150,10 +151,12 @@ func TestADeniedFileThatAppearsWhileTheAgentWaitsIsHiddenAtOnce(t *testing.T) {
 			s := r.o.Create("scripted")
 			id := s.Send("run env grep -rhs hunter .").TurnID
 			s.Pending(1)
-			r.Put("project/"+file, "hunter1")
+			r.Put("draft", "hunter1")
+			r.Shell(r.Workspace, "mkdir -p "+filepath.Dir(file)+"; mv ../draft "+file)
 			s.Finish(id, sessions.Canceled)
 			s.Sequel(id, sessions.Completed)
 			harness.Equal(t, "what is found", run(s, "grep -rhs hunter .; echo hidden"), "hidden")
+			harness.Equal(t, "the session's changes", len(harness.Get[protocol.ChangesResult](r.o, "changes/list", s.With()).Files), 0)
 		})
 	}
 }
