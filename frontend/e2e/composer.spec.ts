@@ -14,7 +14,7 @@ test("queued prompts survive a reload, and can be edited, removed, held and rele
 
   const queued = page.getByRole("list", { name: "Queued prompts" }).getByRole("listitem");
   await button(queued.filter({ hasText: "drop" }), "Remove").dblclick();
-  await expect(queued).toHaveText([/Queued.*chnage/, /Removed.*drop/, /Queued.*keep/]);
+  await expect(queued).toHaveText([/Queued.*chnage/, /Removed.*drop/, /Held.*keep/]);
   await button(queued.filter({ hasText: "chnage" }), "Edit").click();
   const editor = page.getByRole("textbox", { name: "Queued prompt" });
   await expect(editor).toBeFocused();
