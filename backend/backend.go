@@ -26,6 +26,7 @@ import (
 	"switchboard/backend/loops"
 	"switchboard/backend/pictures"
 	"switchboard/backend/places"
+	"switchboard/backend/policy"
 	"switchboard/backend/ports"
 	"switchboard/backend/processes"
 	"switchboard/backend/prompts"
@@ -102,7 +103,10 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	folders, err := checkouts.Open(ctx, o.Home, o.Store, o.MachineID, o.Log)
+	denied := func(s sessions.Session) policy.Globs {
+		return o.Config.Get().Policy.HiddenGlobs(policy.FolderOf(s), o.Rules.For(s))
+	}
+	folders, err := checkouts.Open(ctx, o.Home, o.Store, o.MachineID, denied, o.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -253,7 +257,7 @@ func (b *Backend) hooks(ctx context.Context) []live.Hooks {
 		b.Teams.Hooks(),
 		b.Pulls.Hooks(),
 		b.Ports.Hooks(),
-		b.Confine.Hooks(),
+		b.Confine.Hooks(b.Turns),
 		(&strangers.Strangers{Changes: b.Checkouts.ForeignChanges}).Hooks(),
 		pictures.Pictures{Images: b.images, ReadsUnasked: b.Approvals.ReadsUnasked}.Hooks(),
 		b.Terminals.Hooks(),

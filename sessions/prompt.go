@@ -14,6 +14,8 @@ type Extras struct {
 	Local bool `json:"local,omitempty"`
 	// Set on a prompt from which no memory is drawn: a program wrote it, or a profile forbade that when it was sent.
 	Unremembered bool `json:"unremembered,omitempty"`
+	// Set on the words with which Switchboard has an agent go on after its turn was cut short. They may quote the operator.
+	Automatic bool `json:"automatic,omitempty"`
 }
 
 // EditorContext is what an editor shows when a prompt is sent from it. At most 256 KiB.

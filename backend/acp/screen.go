@@ -140,7 +140,8 @@ func (c *conversation) askOnce(ctx context.Context, request agent.Request) <-cha
 }
 
 func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) agent.Answer {
-	ctx, withdraw := context.WithTimeout(ctx, c.program.Screen.Patience)
+	// The request expires first, unless its session is stuck.
+	ctx, withdraw := context.WithTimeout(ctx, c.program.Screen.Patience+5*time.Second)
 	defer withdraw()
 	key := rand.Text()
 	c.mu.Lock()
@@ -154,7 +155,9 @@ func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) a
 	if isUnreported {
 		c.host.Tool(id, call.Tool)
 	}
-	answers := c.host.Ask(ctx, agent.Request{Kind: sessions.ApprovalKind, CallID: id, Title: call.Title, Tool: &call.Tool})
+	request := agent.Request{Kind: sessions.ApprovalKind, CallID: id, Title: call.Title, Tool: &call.Tool}
+	request.Patience = c.program.Screen.Patience
+	answers := c.host.Ask(ctx, request)
 	c.mu.Unlock()
 
 	answer := agent.Answer{Status: sessions.Withdrawn, By: sessions.SystemDecider("nobody answered in time")}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"switchboard/backend/skills"
 	"switchboard/internal/proc"
@@ -41,6 +42,8 @@ type Options struct {
 	Rules func() []sessions.Rule
 	// Ruling says whether those deny a call, want a person asked, or else have nothing against it. It is set with Rules.
 	Ruling func(_ sessions.Tool, isSandboxed bool) sessions.RuleAction
+	// Hidden returns, as absolute globs, the files that those keep it from reading. It is set with Rules.
+	Hidden func() []string
 	// Journal is nil unless it works for a session.
 	Journal Journal
 	// Gallery is nil unless there is a transcript.
@@ -182,6 +185,10 @@ type Request struct {
 	Granted *sessions.Decider
 	// Lasting is set if it belongs to no turn, and so waits on when the one that is running ends.
 	Lasting bool
+	// SkipsHidden is set on a search that passes over the files in Options.Hidden.
+	SkipsHidden bool
+	// Patience, unless zero, is how long the agent can wait for the answer.
+	Patience time.Duration
 	// RepeatKey is set if it is asked again after a restart, and is then the same.
 	RepeatKey string
 	// Sandbox is set if the agent is in one.

@@ -83,6 +83,9 @@ func (a *Approvals) launch(s sessions.Session, _ live.Host, launch *live.Launch)
 	launch.Options.Ruling = func(tool sessions.Tool, isSandboxed bool) sessions.RuleAction {
 		return a.options.Config.Get().Policy.Restrain(policy.FolderOf(s), tool, a.options.Rules.For(s), isSandboxed)
 	}
+	launch.Options.Hidden = func() []string {
+		return a.options.Config.Get().Policy.HiddenGlobs(policy.FolderOf(s), a.options.Rules.For(s))
+	}
 	launch.Options.Shows = func(path string) bool { return a.options.Config.Get().Policy.Shows(s.Workspace, path) }
 }
 

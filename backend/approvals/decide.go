@@ -86,6 +86,9 @@ func (a *Approvals) judge(s sessions.Session, mode sessions.Mode, request agent.
 		rules = slices.DeleteFunc(rules, func(r sessions.Rule) bool { return r.Action == sessions.RuleAllow && r.Scope.SessionID == "" })
 	}
 	decision := machine.Decide(mode, policy.FolderOf(s), *request.Tool, rules)
+	if decision.Verdict == policy.Ask && missesHidden(request) {
+		decision = machine.Decide(mode, policy.FolderOf(s), *request.Tool, slices.DeleteFunc(rules, policy.Hides))
+	}
 	if runsStrangersCode && decision.Coverage != nil && decision.Coverage.Obstacle == "" {
 		decision.Coverage.Obstacle = "the worktree holds a stranger's code, where only a rule for this one session counts"
 	}
@@ -96,6 +99,12 @@ func (a *Approvals) judge(s sessions.Session, mode sessions.Mode, request agent.
 		return leaveToSandbox(decision, request)
 	}
 	return decision
+}
+
+// missesHidden reports whether a request is a search that cannot reach a denied file, even in a folder that has one.
+func missesHidden(request agent.Request) bool {
+	isSearch := request.Tool.Kind == sessions.ToolSearch && request.Tool.Command == ""
+	return request.SkipsHidden || isSearch && request.Sandbox != nil && request.Sandbox.Holds
 }
 
 // leaveToSandbox allows what no rule is about, if the sandbox holds it and it destroys nothing for good.

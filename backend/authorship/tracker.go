@@ -23,6 +23,8 @@ type Tracker struct {
 	Ancestors iter.Seq[string]
 	// Foreign, if set, reports whether a file is known to be as another session has left it.
 	Foreign func(path string) bool
+	// Denied, if set, reports whether the rules keep the session from a file, which a commit then takes only by choice.
+	Denied func(path string) bool
 }
 
 // State is the present, which the journal does not have yet.

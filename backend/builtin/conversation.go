@@ -55,6 +55,7 @@ func (a *Agent) Start(ctx context.Context, options agent.Options, host agent.Hos
 		return nil, err
 	}
 	c.box = &tools.Box{Workspace: options.Workspace, Home: filepath.Dir(a.contextDir), Env: a.Environment(), Ledger: options.Ledger, Blob: c.journal.Blob, Todos: host.Todos}
+	c.box.Hidden = options.Hidden
 	if home, ok := workspace.RealPath(options.Workspace, c.box.Home); ok {
 		c.box.Attached = workspace.Attached(home, c.session.ID)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"switchboard/backend/authorship"
 	"switchboard/backend/git"
+	"switchboard/backend/policy"
 	"switchboard/backend/snapshots"
 	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
@@ -36,6 +37,7 @@ type Checkouts struct {
 	dir       string
 	store     *store.Store
 	machineID string
+	denied    Denied
 	log       *slog.Logger
 	// changing lets one worktree at a time be made or removed.
 	changing sync.Mutex
@@ -47,6 +49,9 @@ type Checkouts struct {
 	mu   sync.Mutex
 	kept kept
 }
+
+// Denied returns what the rules keep a session from reading.
+type Denied func(sessions.Session) policy.Globs
 
 // kept is what is stored.
 type kept struct {
@@ -78,7 +83,7 @@ type approval struct {
 }
 
 // Open returns the checkouts of a machine, whose worktrees and snapshots go in its home. The caller must call Close.
-func Open(ctx context.Context, home string, logs *store.Store, machineID string, log *slog.Logger) (*Checkouts, error) {
+func Open(ctx context.Context, home string, logs *store.Store, machineID string, denied Denied, log *slog.Logger) (*Checkouts, error) {
 	home, err := filepath.EvalSymlinks(home)
 	if err != nil {
 		return nil, fmt.Errorf("finding the home: %w", err)
@@ -89,7 +94,7 @@ func Open(ctx context.Context, home string, logs *store.Store, machineID string,
 	}
 	return &Checkouts{
 		dir: filepath.Join(home, "worktrees"), snapshots: snapshots.New(home, log),
-		edits: openEdits(filepath.Join(home, "edits"), log), store: logs, machineID: machineID, log: log, kept: stored,
+		edits: openEdits(filepath.Join(home, "edits"), log), store: logs, machineID: machineID, denied: denied, log: log, kept: stored,
 	}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"switchboard/backend/authorship"
@@ -35,6 +36,8 @@ func (c *Checkouts) track(ctx context.Context, actor sessions.Actor, s sessions.
 	}
 	t := tracked{Tracker: authorship.Tracker{Folder: folder, SessionID: s.ID, Ancestors: c.ancestors(ctx, s)}, session: s}
 	t.Foreign = c.edits.foreignTo(s.ID, folder.Root)
+	denied := c.denied(s)
+	t.Denied = func(path string) bool { return denied.Cover(filepath.Join(folder.Root, path)) }
 	err = c.checkSees(actor, folder.Root)
 	if err == nil {
 		err = c.migrateLine(ctx, t)

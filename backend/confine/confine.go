@@ -19,6 +19,7 @@ import (
 	"switchboard/backend/live"
 	"switchboard/backend/rules"
 	"switchboard/backend/sandbox"
+	"switchboard/backend/turns"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
@@ -101,8 +102,16 @@ func (c *Confine) Check(s sessions.Session) error {
 }
 
 // Hooks starts an agent in a sandbox, and again whenever its mode moves it in or out.
-func (c *Confine) Hooks() live.Hooks {
-	return live.Hooks{Begin: c.begin, Launch: c.launch, Prepare: c.prepare, Observe: c.observe}
+func (c *Confine) Hooks(queue *turns.Turns) live.Hooks {
+	observe := func(s *live.Session, e sessions.Event) {
+		if e.Type == sessions.InteractionResolved {
+			c.moveForPlan(s, *e.Payload.Interaction, queue)
+		}
+		if e.Payload.Session != nil {
+			c.observe(s, e.Payload.Session)
+		}
+	}
+	return live.Hooks{Begin: c.begin, Launch: c.launch, Prepare: c.prepare, Observe: observe}
 }
 
 // Requires reports whether a session's profiles, or one more, keep all that it runs in a sandbox.
@@ -218,26 +227,11 @@ func (c *Confine) launch(s sessions.Session, host live.Host, launch *live.Launch
 	}
 }
 
-func (c *Confine) observe(s *live.Session, e sessions.Event) {
-	session := e.Payload.Session
-	if session == nil {
-		return
-	}
+func (c *Confine) observe(s *live.Session, session *sessions.Session) {
 	if cell := c.cellOf(session.ID); cell != nil {
 		cell.setActivity(func(a *activity) { a.HasBackground = slices.ContainsFunc(session.Background, isCommand) })
 	}
 	c.announceMove(s, session)
-}
-
-// announceMove says so when the mode changes to sandbox under an agent that is at work outside one.
-func (c *Confine) announceMove(s *live.Session, session *sessions.Session) {
-	if session.Mode != sessions.ModeSandbox || s.State().RunningTurnID == "" || c.wants(session.ID) {
-		return
-	}
-	c.want(session.ID, c.Holds(*session))
-	if c.wants(session.ID) && c.cellOf(session.ID) == nil {
-		s.Add(sessions.Notice("The agent moves into the sandbox with its next turn. Until then it asks as in auto mode."))
-	}
 }
 
 // briefing is what an agent is told with its first prompt in a sandbox.

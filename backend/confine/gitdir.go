@@ -38,6 +38,8 @@ type gitDir struct {
 	shown map[string]fs.FileInfo
 	// commonIndex is what the index held then.
 	commonIndex []byte
+	// hidden has the paths in the checkout that the sandbox hides, and skipped the tracked files there that git was told to skip.
+	hidden, skipped []string
 }
 
 // These are relative to the repository's folder, and to the checkout's part of it.

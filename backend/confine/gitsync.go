@@ -182,6 +182,11 @@ func (g *gitDir) copyState(from, to *os.Root, name string, replaced fs.FileInfo)
 		return nil, nil, to.RemoveAll(name)
 	case filepath.Base(name) == "HEAD" && !soundHead.Match(content):
 		return nil, nil, errUnsound
+	case filepath.Base(name) == "index":
+		content, err = g.indexFor(to, content, source.ModTime())
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	lock := name + ".lock"
 	file, err := to.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

@@ -84,6 +84,9 @@ func (s *Session) newInteraction(w *waiter) sessions.Interaction {
 func (s *Session) watch(ctx context.Context, i *sessions.Interaction, w *waiter) {
 	id := i.ID
 	timeout, _ := sessions.ParseTimeout(s.state.Session.ApprovalTimeout)
+	if patience := w.request.Patience; patience > 0 && (timeout == 0 || patience < timeout) {
+		timeout = patience
+	}
 	if timeout > 0 {
 		i.ExpiresAt = i.CreatedAt.Add(timeout)
 		w.expiry = s.postAfter(timeout, func() { s.settleBySystem(id, sessions.Expired, "timeout") })

@@ -10,6 +10,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"switchboard/sessions"
 )
 
@@ -78,8 +80,8 @@ func PlainWords(tool sessions.Tool) []string {
 	return textsOf(words)
 }
 
-// hides reports whether a sandbox hides the files that a rule names.
-func hides(rule sessions.Rule) bool {
+// Hides reports whether a sandbox hides the files that a rule names.
+func Hides(rule sessions.Rule) bool {
 	isAboutReading := rule.Tool == "" || kindOf(rule) == sessions.ToolRead
 	return rule.Action == sessions.RuleDeny && rule.Path != "" && isAboutReading
 }
@@ -95,7 +97,7 @@ func (p Policy) Restrain(folder Folder, tool sessions.Tool, rules []sessions.Rul
 	rules = Restraining(rules)
 	verdict := p.Decide(sessions.ModeYolo, folder, tool, rules).Verdict
 	if verdict == Ask && isSandboxed {
-		verdict = p.Decide(sessions.ModeYolo, folder, tool, slices.DeleteFunc(rules, hides)).Verdict
+		verdict = p.Decide(sessions.ModeYolo, folder, tool, slices.DeleteFunc(rules, Hides)).Verdict
 	}
 	switch verdict {
 	case Allow:
@@ -107,11 +109,20 @@ func (p Policy) Restrain(folder Folder, tool sessions.Tool, rules []sessions.Rul
 	}
 }
 
-// HiddenGlobs returns, as absolute globs, what the rules keep a session from reading.
-func (p Policy) HiddenGlobs(folder Folder, rules []sessions.Rule) (globs []string) {
+// Globs are absolute, and match in any letter case.
+type Globs []string
+
+// Cover reports whether one of them names a file, or a folder above it.
+func (globs Globs) Cover(file string) bool {
+	name := strings.ToLower(filepath.ToSlash(file))
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(strings.ToLower(glob)+"/**", name) })
+}
+
+// HiddenGlobs returns what the rules keep a session from reading.
+func (p Policy) HiddenGlobs(folder Folder, rules []sessions.Rule) (globs Globs) {
 	s := p.onDisk(folder)
 	for _, rule := range rules {
-		if !hides(rule) {
+		if !Hides(rule) {
 			continue
 		}
 		above := s

@@ -122,7 +122,7 @@ func (t *Turns) sequelTo(ctx context.Context, stopped sessions.Turn) (none sessi
 		if stopped.Status == sessions.Interrupted {
 			next.Text += notRefused
 		}
-		next.Unremembered = true
+		next.Extras = sessions.Extras{Unremembered: true, Automatic: true}
 	} else {
 		next.Text = stopped.Text
 		next.Attachments = stopped.Attachments

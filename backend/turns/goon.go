@@ -31,7 +31,7 @@ func (t *Turns) GoOn(s *live.Session, turnID, words string) error {
 	}
 	if words != "" {
 		next.Text = words
-		next.Extras = sessions.Extras{Unremembered: true}
+		next.Extras = sessions.Extras{Unremembered: true, Automatic: true}
 	}
 	s.Queue(withSteers(s, next))
 	return nil

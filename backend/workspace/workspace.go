@@ -57,6 +57,8 @@ func ResolveFor(actor sessions.Actor, path string) (string, error) {
 func CheckPresent(s sessions.Session) error {
 	real, err := filepath.EvalSymlinks(s.Workspace)
 	switch {
+	case err != nil && s.Agent == sessions.TeamAgent:
+		return fault.NotFound.Errorf("the run's folder is gone from %s: start a new run, or clone one of its members", s.Workspace)
 	case err != nil && s.Worktree != nil:
 		return fault.NotFound.Errorf("the session's folder is gone, because its worktree was removed: " +
 			"clone the session to go on in a new worktree, and bring its files along to get its uncommitted work back")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"switchboard/e2e/doubles/porttest"
 	"switchboard/e2e/harness"
@@ -86,7 +87,7 @@ func (r *rig) reading(path string) []reply {
 		},
 		"copilot":  {call("view", object{"path": path}), call("grep", object{"pattern": ".", "paths": path, "output_mode": "content"})},
 		"gemini":   {call("read_file", object{"file_path": path}), r.shell("cat " + path)},
-		"opencode": {call("read", object{"filePath": path})},
+		"opencode": {call("read", object{"filePath": path}), call("grep", object{"pattern": ".", "path": path})},
 		"qwen":     {call("read_file", object{"file_path": path}), r.shell("cat " + path)},
 	}[r.name]
 }
@@ -116,6 +117,9 @@ func TestANewRuleReachesWhatAnAgentDidUnasked(t *testing.T) {
 		r.model.wantHeard("apples", "lemon")
 
 		turn := r.send("Read the diary.", r.reading(r.path("diary.txt"))[0], reply{text: "Read."})
+		if card := s.Pending(1)[0]; r.name == "qwen" {
+			harness.Equal(t, "how long it can wait", card.ExpiresAt.Sub(card.CreatedAt), 40*time.Second)
+		}
 		s.Answer("approve")
 		s.Finish(turn, sessions.Completed)
 		r.model.wantHeard("quince")
@@ -157,6 +161,21 @@ func TestANewRuleReachesAnAgentWithWorkInTheBackground(t *testing.T) {
 		r.decidedBy("rule: deny path **/secret.txt", r.reading(r.path("secret.txt"))[0])
 		r.wantText("the notices", fmt.Sprint(s.Entries(sessions.NoticeEntry)), "to learn of a new rule")
 	}, "claude", "codex")
+}
+
+func TestStopAtARulesCardLeavesTheCallStopped(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		r.put("project/diary.txt", "quince")
+		s := r.open(harness.Params{"mode": "yolo"})
+		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "ask", "path": "**/diary.txt"})
+		turn := r.send("Read the diary.", r.reading(r.path("diary.txt"))[0])
+		s.Pending(1)
+		s.Do("turn/cancel")
+		s.Finish(turn, sessions.Canceled)
+		for _, call := range s.Entries(sessions.ToolEntry) {
+			harness.Equal(t, call.Tool.Title, call.Tool.Status, sessions.ToolStopped)
+		}
+	})
 }
 
 // listing is a command that only reads.

@@ -71,6 +71,24 @@ func TestAPlanMadeInASandboxIsCarriedOutThere(t *testing.T) {
 	}, "copilot", "opencode")
 }
 
+func TestAPlanThatIsApprovedIntoTheSandboxIsCarriedOutThere(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "plan"})
+		turn := r.send("Plan it.", r.plan("# Paint the shed")...)
+		plan := r.asked(sessions.PlanKind)
+		r.model.script(r.write(r.path("shed.txt"), "painted"), r.shell("echo $SWITCHBOARD_SANDBOX >> shed.txt"))
+		s.Do("interaction/resolve", harness.Params{"interactionId": plan.ID, "decision": "approve", "mode": "sandbox", "feedback": "Use green."})
+		s.Sequel(turn, sessions.Completed)
+		harness.Equal(t, "the work", r.Shell(r.Workspace, "cat shed.txt"), "painted\n1\n")
+		r.model.wantHeard("Plan it.", "approved your plan", "Use green.", "# Paint the shed")
+		for _, call := range s.Entries(sessions.ToolEntry) {
+			if call.ID == plan.EntryID {
+				harness.Equal(t, "the plan's call", call.Tool.Status, sessions.ToolCompleted)
+			}
+		}
+	}, "copilot", "opencode")
+}
+
 func TestAConversationGoesOnInASandbox(t *testing.T) {
 	only(t, func(t *testing.T, r *rig) {
 		r.Configure("default_mode: sandbox\n")

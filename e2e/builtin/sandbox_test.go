@@ -43,3 +43,18 @@ func TestAnAgentThatKeepsMakingDeniedFilesDoesNotGoOnForEver(t *testing.T) {
 	contains(t, notices, "10 times in a row")
 	equal(t, "the renewals", strings.Count(notices, "A rule denies"), 11)
 }
+
+func TestASearchPassesOverDeniedFilesAndDoesNotAsk(t *testing.T) {
+	r := begin(t, 100_000, "", params{"mode": "sandbox"})
+	r.machine.Put("project/api/Dev.PEM", "hunter2")
+	r.machine.Put("project/vault/key", "hunter3")
+	r.machine.Put("project/open.txt", "hunter4")
+	for _, glob := range []string{"**/*.pem", "vault/**"} {
+		harness.Get[struct{}](r.Operator, "rule/add", params{"action": "deny", "path": glob})
+		r.will(calls(call("grep", params{"pattern": "hunter"})))
+		r.Finish(r.Send("Search.").TurnID, sessions.Completed)
+	}
+	searches := r.Entries(sessions.ToolEntry)
+	equal(t, "the first", searches[0].Tool.Output, "open.txt:1:hunter4\nvault/key:1:hunter3")
+	equal(t, "the second", searches[1].Tool.Output, "open.txt:1:hunter4")
+}

@@ -50,6 +50,7 @@ func TestADeniedFileThatIsReplacedEndsTheSandboxAndTheTurnGoesOn(t *testing.T) {
 	harness.Contains(t, s.Finish(first, sessions.Canceled).Error+fmt.Sprint(s.Entries(sessions.NoticeEntry)), "a new sandbox")
 	harness.Equal(t, "what the follow-up finds", finish(s, next), "hidden")
 	harness.Contains(t, s.Entries(sessions.UserEntry)[1].Text, "Your sandbox was renewed")
+	harness.Equal(t, "whether those words are Switchboard's", s.Entries(sessions.UserEntry)[1].Automatic, true)
 
 	r.Shell(r.Workspace, "rm begun")
 	run(s, "("+look+") >/dev/null 2>&1 &")
@@ -253,4 +254,37 @@ func TestSetUpAndRunCommandsAreEndedOnceTheyCanSeeADeniedFile(t *testing.T) {
 	r.Shell(dir, "mkdir api; echo hunter3 > api/.env")
 	harness.Eventually(t, "it to end", func() bool { return !s.Script("dev").Running })
 	harness.Contains(t, s.Script("dev").Outcome, "a file that a rule denies")
+}
+
+func TestGitWorksBesideATrackedFileThatIsDenied(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, `echo hunter1 > dev.pem; echo a > mine; git add -A; git commit -qm Key; git update-index --skip-worktree mine
+		git switch -qc side; echo b > side; git add side; git commit -qm Side; git switch -q -; echo hunter2 > dev.pem`)
+	r.deny("**/*.pem")
+	s := r.o.Create("scripted")
+	harness.Equal(t, "what git sees", run(s, "git status --porcelain; git diff; echo clean"), "clean")
+	steps := []string{
+		"echo c > work", "git add -A", "git stash -q", "git stash pop -q", "git commit -qam Work", "git merge -q --no-edit side",
+		"git reset -q HEAD", "git add -A",
+	}
+	harness.Equal(t, "what worked", succeeding(s, steps...), strings.Join(steps, " | "))
+	harness.Equal(t, "the marks outside", r.Shell(r.Workspace, "git ls-files -t dev.pem mine"), "H dev.pem\nS mine")
+	harness.Equal(t, "the operator's edit", r.Shell(r.Workspace, "git diff --name-only; cat dev.pem side"), "dev.pem\nhunter2\nb")
+
+	r.Shell(r.Workspace, "git commit -qam Renewed")
+	harness.Equal(t, "after a commit outside", run(s, "git add -A && git status --porcelain && echo clean"), "clean")
+}
+
+func TestACommitTakesADeniedFileOnlyIfThatIsChosen(t *testing.T) {
+	r := start(t, "")
+	r.deny("**/*.pem")
+	r.deny("vault/**")
+	s := r.o.Create("scripted", params{"worktree": true})
+	run(s, "echo a > work")
+	dir := s.Info().Workspace
+	r.Shell(dir, "mkdir vault; echo hunter2 > Dev.PEM; echo hunter2 > vault/key")
+	s.Do("git/commit", params{"message": "Work"})
+	harness.Equal(t, "what is left", r.Shell(dir, "git status --porcelain"), "?? Dev.PEM\n?? vault/")
+	s.Do("git/commit", params{"message": "Key", "paths": []string{"Dev.PEM"}})
+	harness.Equal(t, "once it is named", r.Shell(dir, "git status --porcelain"), "?? vault/")
 }

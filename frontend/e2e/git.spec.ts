@@ -76,7 +76,9 @@ test("work in a worktree is reviewed, committed, pushed and merged", async ({ pa
   await button(dialog(page), "Commit").click();
   await expect(dialog(page).getByRole("alert")).toContainText("<b>cart.css</b> is untidy");
   await inspect(page, "commit");
-  await page.keyboard.press("Escape");
+  await page.evaluate(() => location.assign("#/inbox"));
+  await expect(dialog(page)).toBeHidden();
+  await page.goBack();
   put(".git/hooks/pre-commit", "#!/bin/sh\n");
   await button(page, "Commit…").click();
   await expect(dialog(page)).toContainText("Commits 3 files");

@@ -28,6 +28,8 @@ test("a budget is set in New session, raised from the inbox, and changed in the 
   await decide(asked, "Continue");
   await page.goto(session);
   await expect(reply(page, /cut short/)).toBeVisible();
+  await expect(page.getByRole("article", { name: "Switchboard’s message" })).toContainText("cut short");
+  await inspect(page, "going-on");
   await page.keyboard.press("ControlOrMeta+k");
   await page.getByRole("option", { name: "Show or hide details" }).click();
   const budget = page.getByRole("region", { name: "Budget" });

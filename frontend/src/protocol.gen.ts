@@ -1010,6 +1010,7 @@ export interface Entry {
   context?: EditorContext;
   local?: boolean;
   unremembered?: boolean;
+  automatic?: boolean;
   /** Set on a context entry that holds memories. */
   recall?: Recall;
   tool?: Tool;
@@ -3655,6 +3656,7 @@ export interface Turn {
   context?: EditorContext;
   local?: boolean;
   unremembered?: boolean;
+  automatic?: boolean;
   /** Set on a local turn that runs a shell command. */
   shell?: Shell;
   /** Set if the agent began this work by itself, so that it has no prompt. */

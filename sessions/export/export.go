@@ -97,6 +97,9 @@ func describe(e sessions.Entry, blobs map[string][]byte) section {
 	switch e.Kind {
 	case sessions.UserEntry:
 		s.Heading, s.Aside, body = "Operator", when(e.CreatedAt), plain
+		if e.Automatic {
+			s.Heading = "Switchboard"
+		}
 	case sessions.AssistantEntry:
 		s.Heading = "Agent"
 	case sessions.ReasoningEntry:

@@ -67,8 +67,13 @@ func opencodeHasLogin(env map[string]string) bool {
 }
 
 func opencodeEntries(rule sessions.Rule, _ []string) []string {
-	if rule.Path != "" || strings.EqualFold(rule.Tool, "read") {
-		return []string{`"read":"ask",`}
+	switch tool := strings.ToLower(rule.Tool); {
+	case rule.Path != "":
+		return []string{`"read":"ask",`, `"grep":"ask",`}
+	case tool == "search":
+		return []string{`"grep":"ask",`, `"glob":"ask",`}
+	case slices.Contains([]string{"read", "grep", "glob"}, tool):
+		return []string{`"` + tool + `":"ask",`}
 	}
 	return nil
 }

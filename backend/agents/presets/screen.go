@@ -98,7 +98,7 @@ func ReadScreened(given []byte) (Screened, error) {
 	if len(screened.Paths) == 0 {
 		screened.Paths = []string{call.Cwd}
 	}
-	screened.Title = call.Name + " " + strings.Join(screened.Paths, ", ")
+	screened.Title = strings.Join(textsIn(call.Name, input["pattern"]), " ") + " " + strings.Join(screened.Paths, ", ")
 	return screened, nil
 }
 

@@ -84,8 +84,14 @@ func (b *Box) search(title, under, glob string, visit func(root *os.Root, name, 
 		return Step{}, errors.New("the glob is malformed")
 	}
 	shown := sessions.Tool{Kind: sessions.ToolSearch, Title: title, Paths: []string{at.path}}
-	return Step{Shown: shown, Ask: at.ask(), Run: func(ctx context.Context, _ Running) (string, error) {
+	request := at.ask()
+	request.SkipsHidden = true
+	return Step{Shown: shown, Ask: request, Run: func(ctx context.Context, _ Running) (string, error) {
 		var found []string
+		var denied policy.Globs
+		if b.Hidden != nil {
+			denied = b.Hidden()
+		}
 		err := at.within(func(root *os.Root) error {
 			info, err := root.Stat(at.name)
 			if err != nil {
@@ -100,6 +106,7 @@ func (b *Box) search(title, under, glob string, visit func(root *os.Root, name, 
 				// A link may lead to, and an agent's configuration hold, what the search was not allowed to read.
 				link, err := root.Lstat(name)
 				hidden := info.IsDir() && (policy.IsAgentConfig(file) || b.private(filepath.Join(at.root, name)))
+				hidden = hidden || denied.Cover(filepath.Join(at.root, name))
 				if err == nil && link.Mode().IsRegular() && !hidden && doublestar.MatchUnvalidated(glob, file) {
 					found = append(found, visit(root, name, strings.TrimPrefix(path.Join(filepath.ToSlash(at.root), filepath.ToSlash(name)), filepath.ToSlash(b.Workspace)+"/"))...)
 				}

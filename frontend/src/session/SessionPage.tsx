@@ -168,7 +168,11 @@ function Conversation({ feed, transcript }: { feed: Feed; transcript: Transcript
                 agent={agent}
                 running={running}
                 lastReply={transcript.entries.findLast(({ kind }) => kind === "assistant")?.text}
-                earlier={() => transcript.entries.flatMap(({ kind, text }) => (kind === "user" && text ? text : []))}
+                earlier={() =>
+                  transcript.entries.flatMap(({ kind, text, automatic }) =>
+                    kind === "user" && text && !automatic ? text : [],
+                  )
+                }
                 onSent={() => {
                   feed.point();
                   view.current?.jumpToEnd();

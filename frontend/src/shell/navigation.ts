@@ -111,7 +111,9 @@ export function followLocation() {
     if (!page) return;
     const route = routeOf(page, id);
     remember("route", href(route));
-    useNavigation.setState({ route, sidebar: false });
+    // A dialog about one session must not stay over another's page.
+    const isLeft = (was: Navigation) => href(was.route) !== href(route) && was.overlay && "session" in was.overlay;
+    useNavigation.setState((was) => ({ route, sidebar: false, overlay: isLeft(was) ? undefined : was.overlay }));
   };
   read();
   addEventListener("hashchange", read);

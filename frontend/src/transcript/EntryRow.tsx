@@ -40,7 +40,11 @@ export const EntryRow = memo((props: Props) => {
     case "user":
       return (
         <div className="py-2.5">
-          <article aria-label="Your message" className="space-y-2.5 rounded-lg bg-sel/60 px-3.5 py-3">
+          <article
+            aria-label={entry.automatic ? "Switchboard’s message" : "Your message"}
+            className="space-y-2.5 rounded-lg bg-sel/60 px-3.5 py-3"
+          >
+            {entry.automatic && <p className="text-xs text-dim">Switchboard told the agent</p>}
             <SentAttachments attachments={entry.attachments} />
             {entry.text && <Prompt {...props} />}
             {entry.context && <EditorChips context={entry.context} workspace={props.workspace} />}
