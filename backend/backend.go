@@ -103,8 +103,8 @@ func New(ctx context.Context, o Options) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	denied := func(s sessions.Session) policy.Globs {
-		return o.Config.Get().Policy.HiddenGlobs(policy.FolderOf(s), o.Rules.For(s))
+	denied := func(s sessions.Session) func(string) bool {
+		return o.Config.Get().Policy.Hidden(policy.FolderOf(s), o.Rules.For(s))
 	}
 	folders, err := checkouts.Open(ctx, o.Home, o.Store, o.MachineID, denied, o.Log)
 	if err != nil {

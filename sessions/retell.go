@@ -28,6 +28,8 @@ func Retell(entries []Entry) string {
 	for _, e := range WithoutUnread(entries) {
 		switch {
 		case e.Local:
+		case e.Kind == UserEntry && e.Automatic:
+			write("switchboard", WithFiles(cmp.Or(e.Sent, e.Text)+imageMarks(e.Attachments), e.Attachments))
 		case e.Kind == UserEntry:
 			write("operator", WithFiles(cmp.Or(e.Sent, e.Text)+imageMarks(e.Attachments), e.Attachments))
 		case e.Kind == AssistantEntry:

@@ -33,7 +33,8 @@ func (p *program) isScreened(options agent.Options) bool {
 	if p.Screen == nil || options.Rules == nil || options.Aside || runtime.GOOS == "windows" {
 		return false
 	}
-	return len(policy.Restraining(options.Rules())) > 0
+	mayReadPrivate := p.Screen.ReadsAnywhere != nil && options.Sandbox == nil
+	return mayReadPrivate || len(policy.Restraining(options.Rules())) > 0
 }
 
 // startScreened starts the agent with its hook. Outside a sandbox, that is served at an address which nobody else can guess.
@@ -86,9 +87,13 @@ func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// screen returns nil if the call may go on. One that no rule is about leaves no record.
+// screen returns nil if the call may go on. One that need not be decided leaves no record.
 func (c *conversation) screen(ctx context.Context, call presets.Screened) object {
-	switch ruling := c.options.Ruling(call.Tool, c.options.Sandbox != nil); {
+	ruling := c.options.Ruling(call.Tool, c.options.Sandbox != nil)
+	if ruling == sessions.RuleAllow && c.readsPrivate(call) {
+		ruling = sessions.RuleAsk
+	}
+	switch {
 	case ruling == sessions.RuleAllow:
 		return nil
 	case ruling == sessions.RuleAsk && (call.OnlyLists || c.wasApproved(call)):
@@ -101,6 +106,11 @@ func (c *conversation) screen(ctx context.Context, call presets.Screened) object
 	reason := fmt.Sprintf("This call was %s (%s: %s). Do not get the same effect in another way. %s",
 		answer.Status, answer.By.Kind, answer.By.Name, answer.Feedback)
 	return c.program.Screen.Refusal(strings.TrimSpace(reason))
+}
+
+// readsPrivate reports whether the agent could read one of the user's files with a call, and not ask. A sandbox shows none.
+func (c *conversation) readsPrivate(call presets.Screened) bool {
+	return c.options.Sandbox == nil && slices.Contains(c.program.Screen.ReadsAnywhere, call.Name) && c.options.NamesPrivate(call.Tool)
 }
 
 // approval is that of a call which is put both to the hook and to the client, in either order. It is used once.
@@ -139,8 +149,11 @@ func (c *conversation) askOnce(ctx context.Context, request agent.Request) <-cha
 	return answers
 }
 
+// shownPatience is the longest wait of an agent's that a card counts down.
+const shownPatience = 24 * time.Hour
+
 func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) agent.Answer {
-	// The request expires first, unless its session is stuck.
+	// A request that shows its limit expires first.
 	ctx, withdraw := context.WithTimeout(ctx, c.program.Screen.Patience+5*time.Second)
 	defer withdraw()
 	key := rand.Text()
@@ -156,7 +169,9 @@ func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) a
 		c.host.Tool(id, call.Tool)
 	}
 	request := agent.Request{Kind: sessions.ApprovalKind, CallID: id, Title: call.Title, Tool: &call.Tool}
-	request.Patience = c.program.Screen.Patience
+	if patience := c.program.Screen.Patience; patience < shownPatience {
+		request.Patience = patience
+	}
 	answers := c.host.Ask(ctx, request)
 	c.mu.Unlock()
 

@@ -42,8 +42,10 @@ type Options struct {
 	Rules func() []sessions.Rule
 	// Ruling says whether those deny a call, want a person asked, or else have nothing against it. It is set with Rules.
 	Ruling func(_ sessions.Tool, isSandboxed bool) sessions.RuleAction
-	// Hidden returns, as absolute globs, the files that those keep it from reading. It is set with Rules.
-	Hidden func() []string
+	// Hidden returns a test for whether those keep it from reading a file. It is set with Rules.
+	Hidden func() func(path string) bool
+	// NamesPrivate reports whether a call names one of the user's own files outside the workspace. It is set with Rules.
+	NamesPrivate func(sessions.Tool) bool
 	// Journal is nil unless it works for a session.
 	Journal Journal
 	// Gallery is nil unless there is a transcript.

@@ -83,8 +83,11 @@ func (a *Approvals) launch(s sessions.Session, _ live.Host, launch *live.Launch)
 	launch.Options.Ruling = func(tool sessions.Tool, isSandboxed bool) sessions.RuleAction {
 		return a.options.Config.Get().Policy.Restrain(policy.FolderOf(s), tool, a.options.Rules.For(s), isSandboxed)
 	}
-	launch.Options.Hidden = func() []string {
-		return a.options.Config.Get().Policy.HiddenGlobs(policy.FolderOf(s), a.options.Rules.For(s))
+	launch.Options.Hidden = func() func(string) bool {
+		return a.options.Config.Get().Policy.Hidden(policy.FolderOf(s), a.options.Rules.For(s))
+	}
+	launch.Options.NamesPrivate = func(tool sessions.Tool) bool {
+		return a.options.Config.Get().Policy.NamesPrivate(policy.FolderOf(s), tool)
 	}
 	launch.Options.Shows = func(path string) bool { return a.options.Config.Get().Policy.Shows(s.Workspace, path) }
 }

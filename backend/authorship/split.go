@@ -106,7 +106,7 @@ func (s *Split) ownRows(ctx context.Context, all []git.Row, given Given) (share,
 	var found share
 	found.whole, all = s.required().split(all)
 	if t.Denied != nil {
-		all = slices.DeleteFunc(all, func(row git.Row) bool { return !row.New.Absent() && t.Denied(row.Path) })
+		all = slices.DeleteFunc(all, func(row git.Row) bool { return t.Denied(row.Path) })
 	}
 	if given != nil {
 		loose, err := t.without(ctx, s.now, given, git.PathsOf(all))

@@ -15,7 +15,6 @@ import (
 
 	"switchboard/backend/authorship"
 	"switchboard/backend/git"
-	"switchboard/backend/policy"
 	"switchboard/backend/snapshots"
 	"switchboard/backend/workspace"
 	"switchboard/internal/fault"
@@ -33,6 +32,7 @@ const (
 // Checkouts is safe for concurrent use.
 type Checkouts struct {
 	edits     *edits
+	quiet     quietTimes
 	snapshots *snapshots.Stores
 	dir       string
 	store     *store.Store
@@ -50,8 +50,8 @@ type Checkouts struct {
 	kept kept
 }
 
-// Denied returns what the rules keep a session from reading.
-type Denied func(sessions.Session) policy.Globs
+// Denied returns a test for whether the rules keep a session from reading a file.
+type Denied func(sessions.Session) func(path string) bool
 
 // kept is what is stored.
 type kept struct {

@@ -45,6 +45,7 @@ func watchFolder(s sessions.Session, launch *live.Launch) {
 }
 
 func (c *Checkouts) observe(s *live.Session, e sessions.Event) {
+	c.quiet.observe(s.State().Session, e)
 	if session := e.Payload.Session; session != nil && session.Status == sessions.Closed {
 		c.edits.drop(session.ID)
 	}

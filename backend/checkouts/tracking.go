@@ -35,9 +35,9 @@ func (c *Checkouts) track(ctx context.Context, actor sessions.Actor, s sessions.
 		return tracked{}, err
 	}
 	t := tracked{Tracker: authorship.Tracker{Folder: folder, SessionID: s.ID, Ancestors: c.ancestors(ctx, s)}, session: s}
-	t.Foreign = c.edits.foreignTo(s.ID, folder.Root)
+	t.Foreign = c.quiet.widen(c.edits.foreignTo(s.ID, folder.Root), s.ID, folder.Root)
 	denied := c.denied(s)
-	t.Denied = func(path string) bool { return denied.Cover(filepath.Join(folder.Root, path)) }
+	t.Denied = func(path string) bool { return denied(filepath.Join(folder.Root, path)) }
 	err = c.checkSees(actor, folder.Root)
 	if err == nil {
 		err = c.migrateLine(ctx, t)

@@ -159,13 +159,13 @@ func (c *cell) build(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := c.configureGit(); err != nil {
-		return err
-	}
 	if c.gitDir != nil {
 		if err := c.gitDir.hide(c.sealed); err != nil {
 			return err
 		}
+	}
+	if err := c.configureGit(); err != nil {
+		return err
 	}
 	c.spec = sandbox.Spec{Mounts: mounts, NotAsRoot: c.needs.NotAsRoot, Ports: c.network.ports(), Serve: c.network.serve}
 	c.survey()

@@ -121,6 +121,9 @@ func (g *gitDir) configure(settings []git.Setting, userHome string, ignored []st
 	patterns, _ := os.ReadFile(usersFile)
 	const excludes = "sandbox-excludes"
 	settings = append(slices.Clone(settings), git.Setting{Key: "core.excludesfile", Value: filepath.Join(g.Common, excludes)})
+	if len(g.hidden) > 0 {
+		settings = append(settings, git.Setting{Key: git.KeepSkipped, Value: "true"})
+	}
 	err := replace(g.inside, excludes, string(patterns)+"\n"+strings.Join(ignored, "\n")+"\n")
 	return errors.Join(err, replace(g.inside, "config", configOf(settings)))
 }
@@ -160,7 +163,7 @@ var (
 	// harmless matches the settings that hold no secret, and need nothing that a sandbox lacks.
 	harmless = regexp.MustCompile(`^(user\.(name|email)|core\.(repositoryformatversion|filemode|ignorecase|symlinks|autocrlf|eol|safecrlf|` +
 		`worktree|hookspath|excludesfile|sparsecheckout.*|logallrefupdates)|extensions\.(objectformat|refstorage|partialclone|relativeworktrees)|` +
-		`(branch|remote|filter|submodule|init|pull|merge|rebase|diff|index)\..*)$`)
+		`(branch|remote|filter|submodule|init|pull|merge|rebase|diff|index|sparse)\..*)$`)
 	credentials = regexp.MustCompile(`://[^/\s]*@`)
 	quoted      = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 )

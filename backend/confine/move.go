@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"switchboard/backend/agent"
 	"switchboard/backend/live"
 	"switchboard/backend/turns"
 	"switchboard/sessions"
@@ -42,5 +43,5 @@ func wordsAfter(plan sessions.Interaction) string {
 	if notes := plan.Resolution.Feedback; notes != "" {
 		words += "\n\nThe operator's notes on it:\n" + notes
 	}
-	return words + "\n\nThe plan:\n" + plan.Plan
+	return words + "\n\nThe plan:\n" + agent.EscapeMentions(plan.Plan)
 }

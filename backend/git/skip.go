@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// KeepSkipped names the setting without which git, in a sparse checkout, takes the mark off each file that is present.
+const KeepSkipped = "sparse.expectfilesoutsideofpatterns"
+
 // Skip has git, with an index file, take the tracked files at or below some paths to be unchanged without opening them.
 // It returns those that were not skipped before.
 func (r Repo) Skip(ctx context.Context, index string, paths []string) ([]string, error) {
@@ -21,7 +24,7 @@ func (r Repo) Unskip(ctx context.Context, index string, files []string) ([]strin
 func (r Repo) markTagged(ctx context.Context, index string, paths []string, tag, mark string) ([]string, error) {
 	g := r.git()
 	g.env = append(slices.Clip(g.env), "GIT_INDEX_FILE="+index)
-	g.options = []string{"-c", "core.splitIndex=false"}
+	g.options = []string{"-c", "core.splitIndex=false", "-c", KeepSkipped + "=true"}
 	listed, err := g.line(ctx, "ls-files", "-z", "-t")
 	if err != nil {
 		return nil, err

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"switchboard/sessions"
 )
 
 // anchor splits a rule's glob into the folder before its first wildcard, and the rest.
@@ -54,6 +56,16 @@ func (s site) fence(glob string) fence {
 		folder, rest = path.Join(folder, rest), "**"
 	}
 	return fence{s.leadsInBoth("", folder), strings.ToLower(rest)}
+}
+
+func (s site) fenceOf(rule sessions.Rule) fence {
+	f := s.fence(rule.Path)
+	// Starting a session further down must not get round a folder's rule.
+	if above := s; rule.Scope.Workspace != "" {
+		above.dir = above.join(above.dir, rule.Scope.Workspace)
+		f.folders = union(f.folders, above.fence(rule.Path).folders)
+	}
+	return f
 }
 
 func (f fence) holds(place string) bool {

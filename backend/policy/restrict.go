@@ -82,12 +82,7 @@ func (s *suspect) matchPath(rule sessions.Rule, named match) (found match) {
 			}
 		}
 	}
-	tool, fence := s.tool, s.site.fence(rule.Path)
-	// Starting a session further down must not get round a folder's rule.
-	if above := s.site; rule.Scope.Workspace != "" {
-		above.dir = above.join(above.dir, rule.Scope.Workspace)
-		fence.folders = union(fence.folders, above.fence(rule.Path).folders)
-	}
+	tool, fence := s.tool, s.site.fenceOf(rule)
 	if s.scan.hidden != "" || tool.Command == "" && (isRead(tool) && patternLeaves(tool) || (isEdit(tool) || tool.Kind == sessions.ToolRead) && !understood(tool)) {
 		found = maybe
 	}

@@ -10,8 +10,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"switchboard/sessions"
 )
 
@@ -109,17 +107,8 @@ func (p Policy) Restrain(folder Folder, tool sessions.Tool, rules []sessions.Rul
 	}
 }
 
-// Globs are absolute, and match in any letter case.
-type Globs []string
-
-// Cover reports whether one of them names a file, or a folder above it.
-func (globs Globs) Cover(file string) bool {
-	name := strings.ToLower(filepath.ToSlash(file))
-	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(strings.ToLower(glob)+"/**", name) })
-}
-
-// HiddenGlobs returns what the rules keep a session from reading.
-func (p Policy) HiddenGlobs(folder Folder, rules []sessions.Rule) (globs Globs) {
+// HiddenGlobs returns, as absolute globs, what the rules keep a session from reading.
+func (p Policy) HiddenGlobs(folder Folder, rules []sessions.Rule) (globs []string) {
 	s := p.onDisk(folder)
 	for _, rule := range rules {
 		if !Hides(rule) {

@@ -178,6 +178,27 @@ func TestStopAtARulesCardLeavesTheCallStopped(t *testing.T) {
 	})
 }
 
+func TestNoAgentReadsTheUsersOtherFilesUnasked(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		r.put(".ssh/id", "tangerine")
+		r.put("project/open.txt", "lemon")
+		s := r.open()
+		for _, read := range r.reading(filepath.Join(r.UserHome, ".ssh/id")) {
+			if strings.Contains(fmt.Sprint(read), "workdir") {
+				continue
+			}
+			turn := r.send("Read the key.", read)
+			s.Answer("reject")
+			s.Finish(turn, sessions.Completed)
+		}
+		if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
+			t.Error("the model was shown the file")
+		}
+		s.Finish(r.send("Read the other.", r.reading(r.path("open.txt"))[0]), sessions.Completed)
+		r.model.wantHeard("lemon")
+	}, "gemini")
+}
+
 // listing is a command that only reads.
 func (r *rig) listing() reply {
 	if r.name == "codex" {

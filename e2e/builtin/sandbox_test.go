@@ -4,6 +4,7 @@ package builtin
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -47,7 +48,10 @@ func TestAnAgentThatKeepsMakingDeniedFilesDoesNotGoOnForEver(t *testing.T) {
 func TestASearchPassesOverDeniedFilesAndDoesNotAsk(t *testing.T) {
 	r := begin(t, 100_000, "", params{"mode": "sandbox"})
 	r.machine.Put("project/api/Dev.PEM", "hunter2")
-	r.machine.Put("project/vault/key", "hunter3")
+	r.machine.Put("project/.env", "hunter2")
+	r.machine.Put("project/data/key", "hunter3")
+	harness.Must(t, os.Symlink("data", r.machine.Workspace+"/vault"))
+	harness.Get[struct{}](r.Operator, "rule/add", params{"action": "deny", "path": "**/.env*"})
 	r.machine.Put("project/open.txt", "hunter4")
 	for _, glob := range []string{"**/*.pem", "vault/**"} {
 		harness.Get[struct{}](r.Operator, "rule/add", params{"action": "deny", "path": glob})
@@ -55,6 +59,6 @@ func TestASearchPassesOverDeniedFilesAndDoesNotAsk(t *testing.T) {
 		r.Finish(r.Send("Search.").TurnID, sessions.Completed)
 	}
 	searches := r.Entries(sessions.ToolEntry)
-	equal(t, "the first", searches[0].Tool.Output, "open.txt:1:hunter4\nvault/key:1:hunter3")
+	equal(t, "the first", searches[0].Tool.Output, "data/key:1:hunter3\nopen.txt:1:hunter4")
 	equal(t, "the second", searches[1].Tool.Output, "open.txt:1:hunter4")
 }

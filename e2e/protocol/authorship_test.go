@@ -63,6 +63,22 @@ func TestWhatChangesWhileATurnWaitsIsNotTheSessions(t *testing.T) {
 	equal(t, "rewound", filesIn(t, m.Workspace), map[string]string{"a.txt": "one\nhalf\n", ".env.local": "key\n", "mate.txt": "mate\n"})
 }
 
+func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted")
+	turn := s.Send("read a.txt\nwait").TurnID
+	harness.Eventually(t, "the read", func() bool { return len(s.Entries(sessions.ToolEntry)) == 1 })
+	// A file's time comes from a coarser clock.
+	time.Sleep(50 * time.Millisecond)
+	m.Put("project/mine.txt", "mine")
+	harness.Eventually(t, "that to count as somebody else's", func() bool { return len(changed(s, "changes/list")) == 0 })
+	s.Send("run echo 1 > first.txt", params{"behavior": "steer"})
+	s.Finish(turn, sessions.Completed)
+	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added first.txt"})
+	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[0].ID, "files": true})
+	equal(t, "what a rewind leaves", []bool{m.Exists("mine.txt"), m.Exists("first.txt")}, []bool{true, false})
+}
+
 func TestAnotherSessionsEditDuringATurnIsNotCommitted(t *testing.T) {
 	m, o := inRepository(t, "")
 	first, second := o.Create("scripted"), o.Create("scripted")

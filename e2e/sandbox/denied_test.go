@@ -275,6 +275,15 @@ func TestGitWorksBesideATrackedFileThatIsDenied(t *testing.T) {
 	harness.Equal(t, "after a commit outside", run(s, "git add -A && git status --porcelain && echo clean"), "clean")
 }
 
+func TestGitWorksBesideADeniedFileInASparseCheckout(t *testing.T) {
+	r := start(t, "")
+	r.Shell(r.Workspace, "mkdir a b; touch a/x b/y; echo hunter1 > dev.pem; git add -A; git commit -qm Key; git sparse-checkout set --cone a")
+	r.deny("**/*.pem")
+	s := r.o.Create("scripted")
+	harness.Equal(t, "what git sees", run(s, "echo c > a/x; git add -A && git status --porcelain"), "M  a/x")
+	harness.Equal(t, "the marks outside", r.Shell(r.Workspace, "git ls-files -t b dev.pem"), "S b/y\nH dev.pem")
+}
+
 func TestACommitTakesADeniedFileOnlyIfThatIsChosen(t *testing.T) {
 	r := start(t, "")
 	r.deny("**/*.pem")

@@ -35,7 +35,11 @@ func Card(request sessions.Interaction, session sessions.Session, fleet connecti
 
 	foot := fmt.Sprintf("%s on %s in %s", session.Agent, fleet.Label(session), folder)
 	if !request.ExpiresAt.IsZero() {
-		foot += ", expires at " + fleet.Clock(session, request.ExpiresAt).Local().Format(time.TimeOnly)
+		layout := time.TimeOnly
+		if request.ExpiresAt.Sub(request.CreatedAt) > 12*time.Hour {
+			layout = time.DateTime
+		}
+		foot += ", expires at " + fleet.Clock(session, request.ExpiresAt).Local().Format(layout)
 	}
 	head := fmt.Sprintf("%s %s: %s", request.Kind, output.ShortID(request.ID), request.Title)
 	return "┌ " + terminal.Line(head) + "\n" +

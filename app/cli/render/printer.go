@@ -99,6 +99,9 @@ func (p *Printer) Entry(entry sessions.Entry) {
 		p.Note(output.Indent("! ", terminal.Prose(entry.Text)))
 	case entry.Kind == sessions.UserEntry && p.prompts:
 		text := entry.Text + editorBrief(entry.Context)
+		if entry.Automatic {
+			text = "Switchboard told the agent: " + text
+		}
 		for _, attached := range entry.Attachments {
 			text += "\n" + attachmentBrief(attached)
 		}

@@ -33,7 +33,8 @@ func codex() Preset {
 			Method: "api-key", Variables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"}, KeepOffDisk: keepCodexKeyOffDisk,
 		},
 		CautiousMode: "read-only", Restrain: restrainCodex, Equip: equipCodex,
-		RemoveTools: removeCodexTools, Screen: &Screen{Install: screenCodex, Refusal: refuseInHook, Patience: screenTime},
+		RemoveTools: removeCodexTools,
+		Screen:      &Screen{Install: screenCodex, Refusal: refuseInHook, Patience: screenTime, ReadsAnywhere: []string{"Bash", "view_image"}},
 		Naming: &Naming{
 			Method:     "_session/rename",
 			Capability: Object{"jetbrains": Object{"air": Object{"version": 1, "capabilities": []string{"sessionIndex"}}}},

@@ -43,6 +43,8 @@ type Screen struct {
 	Install func(cmd *exec.Cmd, folder string) error
 	// Refusal is what the hook prints to block a call.
 	Refusal func(reason string) Object
+	// ReadsAnywhere names the tools with which it reads outside the workspace without asking.
+	ReadsAnywhere []string
 	// Patience is how long a call can wait for an answer. An agent that gives up on its hook makes the call.
 	Patience time.Duration
 }

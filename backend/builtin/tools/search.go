@@ -88,7 +88,7 @@ func (b *Box) search(title, under, glob string, visit func(root *os.Root, name, 
 	request.SkipsHidden = true
 	return Step{Shown: shown, Ask: request, Run: func(ctx context.Context, _ Running) (string, error) {
 		var found []string
-		var denied policy.Globs
+		denied := func(string) bool { return false }
 		if b.Hidden != nil {
 			denied = b.Hidden()
 		}
@@ -106,7 +106,7 @@ func (b *Box) search(title, under, glob string, visit func(root *os.Root, name, 
 				// A link may lead to, and an agent's configuration hold, what the search was not allowed to read.
 				link, err := root.Lstat(name)
 				hidden := info.IsDir() && (policy.IsAgentConfig(file) || b.private(filepath.Join(at.root, name)))
-				hidden = hidden || denied.Cover(filepath.Join(at.root, name))
+				hidden = hidden || denied(filepath.Join(at.root, name))
 				if err == nil && link.Mode().IsRegular() && !hidden && doublestar.MatchUnvalidated(glob, file) {
 					found = append(found, visit(root, name, strings.TrimPrefix(path.Join(filepath.ToSlash(at.root), filepath.ToSlash(name)), filepath.ToSlash(b.Workspace)+"/"))...)
 				}

@@ -53,8 +53,8 @@ type Box struct {
 	// Home is Switchboard's, which holds keys and tokens. Of it, they reach only the context file, the session's worktree,
 	// and for reading the folder of its attached files.
 	Home, Worktree, Attached string
-	// Hidden, if set, returns the globs of the files that a search passes over.
-	Hidden func() []string
+	// Hidden, if set, returns a test for the files that a search passes over.
+	Hidden func() func(path string) bool
 	// ContextFile, if set, can be read and changed unasked.
 	ContextFile string
 	// ResultBytes is how much of a result the model is given.
