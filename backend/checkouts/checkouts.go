@@ -43,6 +43,7 @@ type Checkouts struct {
 	changing sync.Mutex
 	// removing has the path of each worktree that is being removed as a key.
 	removing sync.Map
+	branches branchLocks
 	// pauses has a *pause for each session that has had one.
 	pauses sync.Map
 

@@ -117,6 +117,11 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 		if err := checkMergeable(status, base); err != nil {
 			return err
 		}
+		unlock, err := c.branches.lock(ctx, s.repo, base)
+		if err != nil {
+			return err
+		}
+		defer unlock()
 		result.Conflicts, err = s.repo.Merge(ctx, s.head.Branch, base)
 		if errors.Is(err, git.ErrNothingToMerge) {
 			result.UpToDate = true

@@ -169,6 +169,17 @@ func (g *guard) isAsItWas(path string, info fs.FileInfo) bool {
 	return err == nil && target == g.watched[path]
 }
 
+// isStandIn reports whether a folder has nothing that could be obeyed, as one that another sandbox has made again.
+func isStandIn(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+		return false
+	}
+	inside, err := os.ReadDir(path)
+	hasOnlyIgnores := len(inside) == 1 && inside[0].Type().IsRegular() && inside[0].Name() == ".gitignore" &&
+		isPlaceholder(filepath.Join(path, ".gitignore"))
+	return err == nil && (len(inside) == 0 || hasOnlyIgnores)
+}
+
 // holds reports whether a real path is one that it protects, or lies in one.
 func (g *guard) holds(path string) bool {
 	return slices.ContainsFunc(g.paths, func(guarded string) bool { return sandbox.Within(guarded, path) })
@@ -180,12 +191,12 @@ func (g *guard) sweep() (moved []string) {
 	defer g.mu.Unlock()
 	var suspects []string
 	for path := range g.watched {
-		if info, err := os.Lstat(path); err == nil && !g.isAsItWas(path, info) {
+		if info, err := os.Lstat(path); err == nil && !g.isAsItWas(path, info) && !isStandIn(path) {
 			suspects = append(suspects, path)
 		}
 	}
 	for path := range g.mounted {
-		if g.isExposed(path) {
+		if g.isExposed(path) && !isStandIn(path) {
 			suspects = append(suspects, path)
 		}
 	}

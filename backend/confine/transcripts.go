@@ -2,6 +2,7 @@ package confine
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -48,7 +49,14 @@ func makeTranscript(path string) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600))
 }
 
-// Forget erases the conversations that a session's agent has kept in its sandbox.
+// Forget erases the conversations that a session's agent has kept in its sandbox, and the private git folder that a crash or
+// an unfinished rebase has left.
 func (c *Confine) Forget(sessionID string) error {
-	return os.RemoveAll(filepath.Join(transcriptFolders(c.options.Home), sessionID))
+	// An id has no wildcard.
+	left, _ := fs.Glob(os.DirFS(gitFolders(c.options.Home)), sessionID+".*")
+	err := os.RemoveAll(filepath.Join(transcriptFolders(c.options.Home), sessionID))
+	for _, name := range append(left, sessionID) {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(gitFolders(c.options.Home), name)))
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,6 +139,7 @@ func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, c
 	for _, d := range differences {
 		switch {
 		case (d.code == ignored || d.code == untracked) && copied.expendable(d.path):
+		case d.code == ignored && isFilledByTools(d.path):
 		case d.code == ignored:
 			state.Ignored = append(state.Ignored, Shown(d.path))
 		default:
@@ -146,4 +148,12 @@ func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, c
 	}
 	state.Dirty, err = r.countFiles(ctx, work)
 	return err
+}
+
+var cacheFolder = regexp.MustCompile(`^(__pycache__|\.(mypy|pytest|ruff)_cache|\.(next|nuxt|turbo|svelte-kit|tox|gradle))$`)
+
+// isFilledByTools reports whether a name is that of a folder which a package manager or a build fills, and nobody works in.
+func isFilledByTools(name string) bool {
+	folder, isFolder := strings.CutSuffix(name, "/")
+	return isFolder && (IsDependencyFolder(filepath.Base(folder)) || cacheFolder.MatchString(filepath.Base(folder)))
 }

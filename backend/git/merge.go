@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"switchboard/internal/fault"
 )
@@ -102,7 +103,25 @@ func (r Repo) advance(ctx context.Context, branch, from, commit string) error {
 	}
 	_, err = there.line(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit)
 	if f, ok := errors.AsType[*failure](err); ok {
-		return fault.Invalid.Errorf("nothing was merged, because the checkout of %s in %s is in the way: commit or move its changes first\n%s", branch, there.dir, f.said)
+		return there.afterFailedMerge(ctx, branch, from, commit, f.said)
 	}
 	return err
+}
+
+// afterFailedMerge says why a checkout did not move to a commit, and puts back its files if those have moved alone.
+func (g runner) afterFailedMerge(ctx context.Context, branch, from, commit, said string) error {
+	haveFilesMoved := strings.Contains(said, "update_ref failed")
+	if haveFilesMoved {
+		if _, err := g.line(ctx, "read-tree", "-m", "-u", commit, "HEAD"); err != nil {
+			return fmt.Errorf("nothing was merged, but the checkout in %s has the merge's changes staged: look at git status there: %w", g.dir, err)
+		}
+	}
+	tip, err := g.tip(ctx, branch)
+	if err != nil {
+		return err
+	}
+	if haveFilesMoved || tip != from || strings.Contains(said, "index.lock") {
+		return fault.Busy.Errorf("nothing was merged, because another git was at work on %s in %s: merge again", branch, g.dir)
+	}
+	return fault.Invalid.Errorf("nothing was merged, because the checkout of %s in %s is in the way: commit or move its changes first\n%s", branch, g.dir, said)
 }

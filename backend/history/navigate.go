@@ -52,6 +52,10 @@ func (h *History) navigate(ctx context.Context, actor sessions.Actor, p protocol
 		result.Session = head.Session
 		return result, nil
 	}
+	todos, err := h.todosAt(ctx, p.SessionID, leafID)
+	if err != nil {
+		return result, err
+	}
 	if p.Files {
 		result.Kept, err = h.Checkouts.Rewind(ctx, actor, protocol.RewindParams{SessionID: p.SessionID, EntryID: p.EntryID})
 		if err != nil {
@@ -62,6 +66,9 @@ func (h *History) navigate(ctx context.Context, actor sessions.Actor, p protocol
 	err = change(func(s *live.Session) error {
 		if s.State().Session.LeafID != leafID {
 			moveLeaf(s, leafID)
+			if len(todos) > 0 {
+				s.Emit(sessions.TodosUpdated, sessions.Payload{Todos: todos})
+			}
 		}
 		if p.Files {
 			s.Add(sessions.Notice(actor.Device + " put the files back as they were at this point."))

@@ -56,11 +56,16 @@ func New(options Options) *Terminals { return &Terminals{options: options} }
 // Hooks closes the terminals of a session that goes to the trash.
 func (ts *Terminals) Hooks() live.Hooks {
 	return live.Hooks{Observe: func(s *live.Session, event sessions.Event) {
-		if event.Type != sessions.SessionUpdated || s.State().Session.TrashedAt.IsZero() {
+		if event.Type != sessions.SessionUpdated {
 			return
 		}
+		session := s.State().Session
 		for _, t := range ts.of(event.SessionID) {
-			t.close(sessions.SystemDecider("its session was deleted"))
+			if !session.TrashedAt.IsZero() {
+				t.close(sessions.SystemDecider("its session was deleted"))
+			} else if t.script != nil && !session.ArchivedAt.IsZero() && !t.info.OpenedAt.After(session.ArchivedAt) {
+				t.close(sessions.SystemDecider("its session was archived"))
+			}
 		}
 	}}
 }

@@ -103,6 +103,17 @@ func TestARunCommandKeepsItsLastWordsAndAnswersToRulesAndProfiles(t *testing.T) 
 	equal(t, "what is left of it", s.Script("ask").TerminalID, "")
 }
 
+func TestArchivingASessionEndsItsRunCommands(t *testing.T) {
+	h := startHub(t, false)
+	box := h.admit("box")
+	const waiting = "read line"
+	box.Put(worktreeFile, "run:\n  dev: "+waiting+"\n")
+	s := h.createOn(box)
+	s.Do("script/start", starting("dev", waiting))
+	s.Do("session/update", params{"archived": true})
+	harness.Eventually(t, "it to end", func() bool { return s.Script("dev").TerminalID == "" })
+}
+
 func TestAWorktreeIsTornDownBeforeItIsRemoved(t *testing.T) {
 	h := startHub(t, false)
 	box := h.admit("box")

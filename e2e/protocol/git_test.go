@@ -185,6 +185,45 @@ func TestACopyWithTheFilesUndoesNothingThatWasMergedSince(t *testing.T) {
 	}
 }
 
+func TestMergesAtTheSameTimeTakeTurns(t *testing.T) {
+	m, o := inRepository(t, "")
+	var all []*harness.Session
+	for _, name := range strings.Fields("b c d e f") {
+		s := o.Create("scripted", params{"worktree": true})
+		m.Shell(s.Info().Workspace, "echo x > "+name+"; git add -A; git commit -qm "+name)
+		all = append(all, s)
+	}
+	failures := make(chan error)
+	for _, s := range all {
+		go func() { failures <- o.Try("git/merge", s.With(), nil) }()
+	}
+	for range all {
+		must(t, <-failures)
+	}
+	equal(t, "the checkout", m.Shell(m.Workspace, "git status --porcelain; cat b c d e f"), "x\nx\nx\nx\nx\n")
+}
+
+func TestAMergeThatCannotMoveItsBaseLeavesTheCheckoutAsItWas(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted", params{"worktree": true})
+	m.Shell(s.Info().Workspace, "echo x > b; git add -A; git commit -qm b")
+	lock := ".git/refs/heads/" + s.Info().Worktree.Base + ".lock"
+	m.Shell(m.Workspace, "echo mine >> a.txt; touch "+lock)
+	refused(t, o.Try("git/merge", s.With(), nil), fault.Busy, "merge again")
+	equal(t, "the checkout", m.Shell(m.Workspace, "echo changed:; git status --porcelain; rm "+lock), "changed:\n M a.txt\n")
+	s.Do("git/merge")
+}
+
+func TestInstalledPackagesDoNotKeepAWorktreeFromBeingRemoved(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Put("project/.git/info/exclude", "node_modules\n__pycache__\ndata\n")
+	dir := o.Create("scripted", params{"worktree": true}).Info().Workspace
+	m.Shell(dir, "mkdir node_modules __pycache__ data; touch node_modules/p __pycache__/a.pyc data/db")
+	refused(t, o.Try("worktree/remove", params{"path": dir}, nil), fault.Forbidden, "(data/)")
+	m.Shell(dir, "rm -r data")
+	must(t, o.Try("worktree/remove", params{"path": dir}, nil))
+}
+
 func TestTwoSessionsEditingOneFileAreWarnedAcrossARestart(t *testing.T) {
 	m, o := inRepository(t, "")
 	first, second := o.Create("scripted", params{"name": "first"}), o.Create("scripted", params{"name": "second"})

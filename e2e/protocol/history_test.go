@@ -254,3 +254,15 @@ func TestAnImportedFileDoesNotChooseWhatRunsUnasked(t *testing.T) {
 	modes = append(modes, s.Made("session/import", s.Importing(s.Export("json"))).Info().Mode)
 	equal(t, "the modes of an import that keeps it, a clone and a plain import", modes, []sessions.Mode{"yolo", "yolo", "ask"})
 }
+
+func TestGoingBackGivesTheBranchesOwnToDoList(t *testing.T) {
+	s := harness.NewMachine(t, "").Start().Connect().Create("scripted")
+	for _, prompt := range []string{"say first", "todo\nsay listed", "say third", "say fourth"} {
+		s.Run(prompt)
+	}
+	prompts := s.Entries(sessions.UserEntry)
+	for _, step := range []struct{ prompt, items int }{{3, 3}, {1, 0}, {2, 3}} {
+		s.Do("session/navigate", params{"entryId": prompts[step.prompt].ID})
+		equal(t, "the items before "+prompts[step.prompt].Text, len(s.Transcript().Todos), step.items)
+	}
+}

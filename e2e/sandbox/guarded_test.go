@@ -170,3 +170,20 @@ func TestReplacedSettingsAreRenamedAfterACrashOnlyIfTheSandboxWasAtWork(t *testi
 	r.Start()
 	harness.Equal(t, "the agent's change", r.Exists(".mcp.json"), false)
 }
+
+func TestSandboxesLeaveEachOthersEmptyFoldersAlone(t *testing.T) {
+	r := start(t, "")
+	first, second := r.o.Create("scripted"), r.o.Create("scripted")
+	for range 3 {
+		run(first, "true")
+		run(second, "true")
+		r.Shell(r.Workspace, "git clean -fdq")
+		run(first, "true")
+		run(second, "true")
+	}
+	for _, s := range []*harness.Session{first, second} {
+		s.Do("session/close")
+		harness.Equal(t, "the notices of a renaming", strings.Count(fmt.Sprint(s.Entries(sessions.NoticeEntry)), "renamed"), 0)
+	}
+	harness.Equal(t, "what is left", r.Shell(r.Workspace, "ls -A | grep sandbox- || true"), "")
+}

@@ -40,6 +40,39 @@ test("a terminal comes back with its screen, and a selection goes to the message
   await expect(dock(page)).toBeHidden();
 });
 
+test("a phone has the keys that its keyboard lacks, and whoever types gets the size", async ({
+  page,
+  browser,
+  daemon,
+  open,
+}) => {
+  await open(await daemon.session("Cart"));
+  await button(page, "Terminal").click();
+  await run(page, "echo began-$?; /bin/sleep 600");
+  await expect(rows(page)).toContainText("began-0");
+  await expect(button(page, "Ctrl C")).toBeHidden();
+
+  const storageState = await page.context().storageState();
+  const device = await browser.newContext({
+    storageState,
+    viewport: { width: 390, height: 800 },
+    hasTouch: true,
+    isMobile: true,
+  });
+  const phone = await device.newPage();
+  await phone.goto(page.url());
+  await expect(rows(phone)).toContainText("began-0");
+  await button(phone, "Ctrl C").tap();
+  await expect(rows(phone)).toContainText("^C");
+  await inspect(phone, "terminal-phone");
+  await device.close();
+
+  await expect(async () => {
+    await page.keyboard.type("/bin/stty size\n");
+    await expect(rows(page)).toContainText(/\d+ 1\d\d/, { timeout: 1500 });
+  }).toPass();
+});
+
 test("keys for a terminal that a restart has ended do not reach the agent", async ({ page, daemon, server, open }) => {
   await server.join(daemon);
   await open(await server.session("Cart"));

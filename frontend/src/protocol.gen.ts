@@ -3905,7 +3905,7 @@ export interface WorktreeState {
   dirty: number;
   /** Unmerged counts the commits that are neither in the base nor on a remote. */
   unmerged: number;
-  /** Ignored lists the ignored files, and folders with a slash at the end, that removal would erase. */
+  /** Ignored lists the ignored files, and folders with a slash at the end, that removal would erase. Folders of installed packages and caches are left out. */
   ignored: string[];
   /** Submodules is set when it has checked out submodules, whose own commits would go with it. */
   submodules: boolean;

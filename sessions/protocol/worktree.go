@@ -53,6 +53,7 @@ type WorktreeState struct {
 	// Unmerged counts the commits that are neither in the base nor on a remote.
 	Unmerged int `json:"unmerged"`
 	// Ignored lists the ignored files, and folders with a slash at the end, that removal would erase.
+	// Folders of installed packages and caches are left out.
 	Ignored []string `json:"ignored"`
 	// Submodules is set when it has checked out submodules, whose own commits would go with it.
 	Submodules bool `json:"submodules"`

@@ -1,5 +1,6 @@
 import { ArrowLeft, Bell, BellOff, CheckCheck } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useReducer, useState } from "react";
+import { holdsOf } from "../attention/holds";
 import { Notices } from "../attention/Notices";
 import { switchNotifications, useNotifications } from "../attention/notifications";
 import { Through, useIsMe } from "../hub/context";
@@ -300,9 +301,10 @@ function AllClear({ children }: { children?: ReactNode }) {
   const working = useOverview(countWorking);
   const canStart = useOverview((overview) => workplaces(overview).length > 0);
   const bare = useOverview(({ places }) => places.length === 0);
+  const isHeld = useOverview((overview) => holdsOf(overview).length > 0);
   if (bare) return <NoMachine />;
   return (
-    <Empty icon={CheckCheck} title="Nothing needs you">
+    <Empty icon={CheckCheck} title={isHeld ? "Nothing else needs you" : "Nothing needs you"}>
       <p>
         {working > 0 && `${plural(working, "session")} ${working === 1 ? "is" : "are"} working. `}
         Approvals, plans and questions from every session arrive here.

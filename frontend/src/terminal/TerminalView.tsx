@@ -10,6 +10,7 @@ import { attach } from "./attach";
 import { useDock } from "./dock";
 import { font, openScreen, type Screen } from "./screen";
 import { guardKeys } from "./strayKeys";
+import { TouchKeys } from "./TouchKeys";
 
 interface Props extends TerminalParams {
   takesFocus: boolean;
@@ -71,36 +72,39 @@ export function TerminalView({ sessionId, terminalId, takesFocus, finding, setFi
   }
 
   return (
-    <div className="relative isolate min-h-0 flex-1 py-2 pl-4">
-      <div
-        ref={element}
-        data-terminal
-        className="size-full overflow-hidden [&_.xterm-dim]:text-dim! [&_.xterm-viewport]:bg-side!"
-      />
-      <div className="absolute top-2 right-5 z-20 flex items-center gap-2">
-        {attached === false && (
-          <div className="rounded-md border bg-raised px-2 py-1 text-xs">
-            <Busy>Out of reach. Keys are not sent.</Busy>
-          </div>
-        )}
-        {finding && (
-          <input
-            // biome-ignore lint/a11y/noAutofocus: It appears when it is asked for.
-            autoFocus
-            aria-label="Find in the terminal"
-            placeholder="Find"
-            className="h-7 w-44 rounded-md border bg-raised px-2"
-            onChange={({ target }) => screen?.search.findPrevious(target.value, { incremental: true })}
-            onKeyDown={onFindKey}
-            onBlur={() => setFinding(false)}
-          />
-        )}
-        {selected && screen && (
-          <Button small onClick={() => quote(screen)}>
-            <MessageSquarePlus /> Add to the message
-          </Button>
-        )}
+    <>
+      <div className="relative isolate min-h-0 flex-1 py-2 pl-4">
+        <div
+          ref={element}
+          data-terminal
+          className="size-full overflow-hidden [&_.xterm-dim]:text-dim! [&_.xterm-viewport]:bg-side!"
+        />
+        <div className="absolute top-2 right-5 z-20 flex items-center gap-2">
+          {attached === false && (
+            <div className="rounded-md border bg-raised px-2 py-1 text-xs">
+              <Busy>Out of reach. Keys are not sent.</Busy>
+            </div>
+          )}
+          {finding && (
+            <input
+              // biome-ignore lint/a11y/noAutofocus: It appears when it is asked for.
+              autoFocus
+              aria-label="Find in the terminal"
+              placeholder="Find"
+              className="h-7 w-44 rounded-md border bg-raised px-2"
+              onChange={({ target }) => screen?.search.findPrevious(target.value, { incremental: true })}
+              onKeyDown={onFindKey}
+              onBlur={() => setFinding(false)}
+            />
+          )}
+          {selected && screen && (
+            <Button small onClick={() => quote(screen)}>
+              <MessageSquarePlus /> Add to the message
+            </Button>
+          )}
+        </div>
       </div>
-    </div>
+      {screen && <TouchKeys screen={screen.terminal} />}
+    </>
   );
 }

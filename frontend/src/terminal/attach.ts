@@ -4,6 +4,7 @@ import type { Stream } from "../hub/streams";
 import type { TerminalParams } from "../protocol.gen";
 
 const retryEvery = 1000;
+const typingPause = 1000;
 const mostColumns = 500;
 const mostRows = 200;
 
@@ -52,6 +53,12 @@ export function attach(
   screen.onResize(claimSize);
   // Another window may have given it a size of its own.
   screen.textarea?.addEventListener("focus", claimSize, { signal });
+  // So may a phone, which takes no focus from here. Whoever types gets the size back.
+  let typedAt = 0;
+  screen.onKey(() => {
+    if (Date.now() - typedAt > typingPause) claimSize();
+    typedAt = Date.now();
+  });
   connectKeys(screen, () => stream);
   signal.addEventListener("abort", () => stream?.close());
   connect().catch(lose);

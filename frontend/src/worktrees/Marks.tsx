@@ -16,12 +16,14 @@ export function PullRequestLink({ url }: { url: string }) {
 }
 
 /** What follows the folder in the title bar of a session that has a worktree. */
-export function WorktreeMark({ session: { worktree } }: { session: Session }) {
+export function WorktreeMark({ session: { worktree, checkout } }: { session: Session }) {
   if (!worktree) return null;
+  // The agent may have switched to another.
+  const branch = checkout?.branch || worktree.branch;
   return (
-    <span title={`In its own worktree, on ${worktree.branch}, from ${worktree.base}`} className="ml-1">
+    <span title={`In its own worktree, on ${branch}, from ${worktree.base}`} className="ml-1">
       <GitBranch role="img" aria-label="In a worktree, on the branch" className="mr-1 inline size-3.5 align-[-2px]" />
-      {worktree.branch}
+      {branch}
     </span>
   );
 }

@@ -94,6 +94,7 @@ function condition({ state, problem }: ListedWorktree) {
     state.missing && "Its folder is gone",
     state.dirty > 0 && `${plural(state.dirty, "file")} not committed`,
     state.unmerged > 0 && `${plural(state.unmerged, "commit")} neither merged nor pushed`,
+    state.ignored.length > 0 && "It has ignored files",
   ];
   return parts.filter(Boolean).join(" · ") || "All its work is merged or pushed";
 }

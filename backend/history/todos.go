@@ -1,0 +1,57 @@
+package history
+
+import (
+	"context"
+	"slices"
+
+	"switchboard/sessions"
+)
+
+// A branch's to-do list is looked for in the last todoTurns turns among its last todoEntries entries.
+const (
+	todoTurns   = 20
+	todoEntries = 1000
+)
+
+// todosAt returns the to-do list as it was at an entry, or nil if none is found.
+func (h *History) todosAt(ctx context.Context, sessionID, entryID string) ([]sessions.Todo, error) {
+	if entryID == "" {
+		return nil, nil
+	}
+	branch, err := h.Store.Branch(ctx, sessionID, entryID, "", todoEntries)
+	if err != nil {
+		return nil, err
+	}
+	var turnIDs []string
+	for _, entry := range slices.Backward(branch.Entries) {
+		if entry.TurnID != "" && len(turnIDs) < todoTurns && !slices.Contains(turnIDs, entry.TurnID) {
+			turnIDs = append(turnIDs, entry.TurnID)
+		}
+	}
+	for _, turnID := range turnIDs {
+		if todos, err := h.todosOfTurn(ctx, sessionID, turnID, entryID); todos != nil || err != nil {
+			return todos, err
+		}
+	}
+	return nil, nil
+}
+
+// todosOfTurn returns the last list that a turn has set, leaving out what came with the entries after one.
+func (h *History) todosOfTurn(ctx context.Context, sessionID, turnID, lastEntryID string) (todos []sessions.Todo, _ error) {
+	for after := int64(0); ; {
+		records, more, err := h.Store.Events(ctx, sessionID, after, turnID, todoEntries)
+		for _, record := range records {
+			e := record.Event
+			if e.Payload.Entry != nil && e.Payload.Entry.ParentID == lastEntryID {
+				return todos, nil
+			}
+			if e.Type == sessions.TodosUpdated {
+				todos = e.Payload.Todos
+			}
+			after = e.Seq
+		}
+		if err != nil || !more {
+			return todos, err
+		}
+	}
+}
