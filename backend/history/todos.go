@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"switchboard/sessions"
@@ -41,7 +42,10 @@ func (h *History) todosOfTurn(ctx context.Context, sessionID, turnID, lastEntryI
 	for after := int64(0); ; {
 		records, more, err := h.Store.Events(ctx, sessionID, after, turnID, todoEntries)
 		for _, record := range records {
-			e := record.Event
+			var e sessions.Event
+			if err := json.Unmarshal(record.Data, &e); err != nil {
+				return nil, err
+			}
 			if e.Payload.Entry != nil && e.Payload.Entry.ParentID == lastEntryID {
 				return todos, nil
 			}
