@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/workspace"
 	"switchboard/sessions"
 )
 
@@ -44,12 +45,12 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 	case e.Type == sessions.TurnStarted:
 		quiet = quietTime{reportsCalls: quiet.reportsCalls}
 		if !turn.Local && !turn.ByAgent && len(s.Background) == 0 {
-			quiet.from = time.Now()
+			quiet.from = sessions.Now()
 		}
 	case entry != nil && entry.Tool != nil && !entry.Local:
 		quiet.reportsCalls = true
-		if !onlyReads(*entry.Tool) {
-			quiet.until = cmp.Or(quiet.until, time.Now())
+		if mayChange(*entry.Tool) && (quiet.until.IsZero() || entry.CreatedAt.Before(quiet.until)) {
+			quiet.until = entry.CreatedAt
 		}
 	default:
 		return
@@ -57,21 +58,35 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 	all.bySession.Store(s.ID, quiet)
 }
 
-func onlyReads(tool sessions.Tool) bool {
+// mayChange passes over a call that is announced before its kind is known.
+func mayChange(tool sessions.Tool) bool {
 	reads := []sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}
-	return tool.Command == "" && slices.Contains(reads, tool.Kind)
+	isAnnounced := tool.Kind == sessions.ToolOther && tool.Status == sessions.ToolPending
+	return tool.Command != "" || !isAnnounced && !slices.Contains(reads, tool.Kind)
 }
 
 // widen adds the files below a root that were last written in a session's quiet time to a test, which may be nil.
 func (all *quietTimes) widen(isForeign func(name string) bool, sessionID, root string) func(name string) bool {
 	quiet := all.of(sessionID)
-	until := cmp.Or(quiet.until, time.Now()).Add(-reportDelay)
+	until := cmp.Or(quiet.until, sessions.Now()).Add(-reportDelay)
 	if !quiet.reportsCalls || quiet.from.IsZero() || until.Before(quiet.from) {
 		return isForeign
 	}
 	return func(name string) bool {
-		info, err := os.Lstat(filepath.Join(root, name))
-		isQuiet := err == nil && info.ModTime().After(quiet.from) && info.ModTime().Before(until)
+		changed := workspace.ChangedAt(filepath.Join(root, name))
+		isQuiet := changed.After(quiet.from) && changed.Before(until) && !isInMovedFolder(root, name, until)
 		return isQuiet || isForeign != nil && isForeign(name)
 	}
+}
+
+// isInMovedFolder reports whether a folder above a file has changed since some time, other than by what it holds.
+func isInMovedFolder(root, name string, since time.Time) bool {
+	for folder := filepath.Dir(name); folder != "."; folder = filepath.Dir(folder) {
+		path := filepath.Join(root, folder)
+		info, err := os.Lstat(path)
+		if changed := workspace.ChangedAt(path); err != nil || changed.After(since) && changed.After(info.ModTime()) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/workspace"
 	"switchboard/sessions"
 )
 
@@ -21,6 +22,14 @@ func (a activity) isAtWork() bool { return a.IsInTurn || a.HasBackground }
 // covers reports whether a file was last written during that time.
 func (a activity) covers(path string) bool {
 	return changedSince(path, a.TurnBegan) && (a.isAtWork() || !changedSince(path, a.Ended))
+}
+
+// changedSince reports whether a file exists, and was written, made or moved at or after a time.
+func changedSince(path string, since time.Time) bool {
+	// A file's times come from a coarser clock.
+	const tick = 20 * time.Millisecond
+	changed := workspace.ChangedAt(path)
+	return !changed.IsZero() && changed.After(since.Add(-tick))
 }
 
 // sharedActivity is safe for concurrent use.

@@ -13,22 +13,35 @@ import (
 func (p Policy) NamesPrivate(folder Folder, tool sessions.Tool) bool {
 	s := p.onDisk(folder)
 	call := s.suspect(tool, nil)
+	leadsTo := func(text string, test func(place string) bool) bool {
+		return slices.ContainsFunc(call.folders, func(from string) bool { return slices.ContainsFunc(s.leads(from, text), test) })
+	}
 	for n := range call.scan.names {
 		// Within other text, such as a patch, a relative path is mostly an import.
-		if n.mentioned && !strings.HasPrefix(n.text, "~/") && !filepath.IsAbs(n.text) {
-			continue
-		}
-		for _, from := range call.folders {
-			if slices.ContainsFunc(s.leads(from, n.text), func(place string) bool { return s.isPrivate(place, !n.mentioned) }) {
-				return true
-			}
+		isPath := !n.mentioned || strings.HasPrefix(n.text, "~/") || filepath.IsAbs(n.text)
+		if isPath && leadsTo(n.text, s.isPrivate) {
+			return true
 		}
 	}
-	return false
+	// To other programs, a lone / or ~ is mostly a character, as in cut -d /.
+	return slices.ContainsFunc(call.scan.calls, func(words []word) bool {
+		return walksFolders(words) && slices.ContainsFunc(words[1:], func(w word) bool { return leadsTo(w.text, s.holdsUserHome) })
+	})
 }
 
-// isPrivate takes a place in lower case. With below, all that it holds counts too.
-func (s site) isPrivate(place string, below bool) bool {
+func walksFolders(words []word) bool {
+	program := programOf(words[0].text)
+	isGrep := listed(" grep egrep fgrep ", program)
+	return isGrep && hasOption(words[1:], "-r") || listed(" rg ag ack find fd ls tree du diff git tar ", program)
+}
+
+// holdsUserHome takes a place in lower case.
+func (s site) holdsUserHome(place string) bool {
+	return under(place, strings.ToLower(s.userHome)) && !under(strings.ToLower(s.dir), place)
+}
+
+// isPrivate takes a place in lower case.
+func (s site) isPrivate(place string) bool {
 	userHome := strings.ToLower(s.userHome)
 	isInside := under(strings.ToLower(s.dir), place)
 	isGiven := s.attached != "" && under(s.attached, place) || slices.Contains(strings.Split(place, "/"), "skills")
@@ -38,7 +51,7 @@ func (s site) isPrivate(place string, below bool) bool {
 	if slices.ContainsFunc(slices.Concat(s.home, s.agentHomes), func(home string) bool { return under(home, place) }) {
 		return true
 	}
-	return !isInside && (under(userHome, place) || below && under(place, userHome))
+	return !isInside && place != userHome && under(userHome, place)
 }
 
 // Hidden returns a test for whether the rules keep a session from reading a file, given by its real path.

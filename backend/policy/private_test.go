@@ -23,8 +23,9 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 		for line, want := range map[string]bool{
 			"cat ~/.ssh/id": true, `cat "$HOME/.ssh/id"`: true, "cat ${HOME}/.switchboard/token": true, "cat ../other/.env": true,
 			"cd ~/.aws && cat config": true, "rg key /": true, "cat ~/.ss*/id": true, `python -c "print(open('~/.netrc').read())"`: true,
-			"cat ~/.agents/skills/../../.ssh/id": true,
+			"cat ~/.agents/skills/../../.ssh/id": true, "grep -rn key ~": true, "cd ~ && cat .netrc": true, "cat ~/*": true,
 
+			"ls | cut -d / -f 1": false, "tr / _ < names": false, `grep "~" notes`: false, "echo $HOME": false,
 			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false, "cat $F": false,
 			"cat ~/.agents/skills/notes/SKILL.md": false, "cat " + filepath.ToSlash(dir) + "/x": false,
 		} {

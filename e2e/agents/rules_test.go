@@ -159,7 +159,9 @@ func TestANewRuleReachesAnAgentWithWorkInTheBackground(t *testing.T) {
 		harness.Eventually(t, "work in the background", func() bool { return len(s.Info().Background) > 0 })
 		harness.Get[struct{}](s.Operator, "rule/add", harness.Params{"action": "deny", "path": "**/secret.txt"})
 		r.decidedBy("rule: deny path **/secret.txt", r.reading(r.path("secret.txt"))[0])
-		r.wantText("the notices", fmt.Sprint(s.Entries(sessions.NoticeEntry)), "to learn of a new rule")
+		// Codex has its hook from the start.
+		wasRestarted := strings.Contains(fmt.Sprint(s.Entries(sessions.NoticeEntry)), "to learn of a new rule")
+		harness.Equal(t, "whether it was started again", wasRestarted, r.name == "claude")
 	}, "claude", "codex")
 }
 

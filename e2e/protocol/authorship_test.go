@@ -70,11 +70,13 @@ func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
 	harness.Eventually(t, "the read", func() bool { return len(s.Entries(sessions.ToolEntry)) == 1 })
 	// A file's time comes from a coarser clock.
 	time.Sleep(50 * time.Millisecond)
+	m.Put("project/moved.txt", "moved")
+	m.Put("project/from/inner.txt", "inner")
 	m.Put("project/mine.txt", "mine")
 	harness.Eventually(t, "that to count as somebody else's", func() bool { return len(changed(s, "changes/list")) == 0 })
-	s.Send("run echo 1 > first.txt", params{"behavior": "steer"})
+	s.Send("run echo 1 > first.txt; mv moved.txt second.txt; mv from to", params{"behavior": "steer"})
 	s.Finish(turn, sessions.Completed)
-	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added first.txt"})
+	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added first.txt", "added second.txt", "added to/inner.txt"})
 	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[0].ID, "files": true})
 	equal(t, "what a rewind leaves", []bool{m.Exists("mine.txt"), m.Exists("first.txt")}, []bool{true, false})
 }
