@@ -2,13 +2,16 @@ package checkouts
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"switchboard/backend/live"
 	"switchboard/backend/workspace"
+	"switchboard/internal/clock"
 	"switchboard/sessions"
 )
 
@@ -22,6 +25,8 @@ const reportDelay = 2 * time.Second
 type quietTime struct {
 	// from is zero if the turn had none, and until while it lasts.
 	from, until time.Time
+	// announced has when each call began whose kind is not yet known, by its entry. It is replaced, and never changed.
+	announced map[string]time.Time
 	// reportsCalls is set once the agent has reported one. The protocol lets an agent work without a word.
 	reportsCalls bool
 }
@@ -49,26 +54,45 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 		}
 	case entry != nil && entry.Tool != nil && !entry.Local:
 		quiet.reportsCalls = true
-		if mayChange(*entry.Tool) && (quiet.until.IsZero() || entry.CreatedAt.Before(quiet.until)) {
-			quiet.until = entry.CreatedAt
-		}
+		quiet.note(*entry)
 	default:
 		return
 	}
 	all.bySession.Store(s.ID, quiet)
 }
 
-// mayChange passes over a call that is announced before its kind is known.
-func mayChange(tool sessions.Tool) bool {
+func (q *quietTime) note(call sessions.Entry) {
+	tool := call.Tool
 	reads := []sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}
-	isAnnounced := tool.Kind == sessions.ToolOther && tool.Status == sessions.ToolPending
-	return tool.Command != "" || !isAnnounced && !slices.Contains(reads, tool.Kind)
+	announced := map[string]time.Time{}
+	maps.Copy(announced, q.announced)
+	delete(announced, call.ID)
+	if tool.Kind == sessions.ToolOther && tool.Status == sessions.ToolPending {
+		announced[call.ID] = call.CreatedAt
+	} else if tool.Command != "" || !slices.Contains(reads, tool.Kind) {
+		q.until = clock.Earlier(q.until, call.CreatedAt)
+	}
+	q.announced = announced
+}
+
+// end is called on the session's goroutine once the agent has done, when no report can be late any more.
+func (all *quietTimes) end(s *live.Session) error {
+	id := s.State().Session.ID
+	if quiet := all.of(id); !quiet.from.IsZero() {
+		quiet.until = cmp.Or(quiet.until, sessions.Now().Add(reportDelay))
+		all.bySession.Store(id, quiet)
+	}
+	return nil
 }
 
 // widen adds the files below a root that were last written in a session's quiet time to a test, which may be nil.
 func (all *quietTimes) widen(isForeign func(name string) bool, sessionID, root string) func(name string) bool {
 	quiet := all.of(sessionID)
-	until := cmp.Or(quiet.until, sessions.Now()).Add(-reportDelay)
+	until := cmp.Or(quiet.until, sessions.Now())
+	for _, began := range quiet.announced {
+		until = clock.Earlier(until, began)
+	}
+	until = until.Add(-reportDelay)
 	if !quiet.reportsCalls || quiet.from.IsZero() || until.Before(quiet.from) {
 		return isForeign
 	}

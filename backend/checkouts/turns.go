@@ -41,6 +41,8 @@ func (c *Checkouts) recordTurn(ctx context.Context, run *live.Run) (func(context
 	}
 	return func(ctx context.Context) {
 		defer c.snapshots.Abandon(run.Session.ID)
+		// This fails only if the agent has ended.
+		_ = run.Host.Change(c.quiet.end)
 		ctx, cancel := outlasting(ctx)
 		defer cancel()
 		if err := c.mark(ctx, run, after(run.Turn.ID), false); err != nil && ctx.Err() == nil {

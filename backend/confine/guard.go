@@ -145,10 +145,12 @@ func (g *guard) watchMounted(path string) {
 }
 
 // isExposed reports whether a mounted path has been replaced, and was written while the sandbox was at work.
-func (g *guard) isExposed(path string) (isWritten bool) {
-	if now := inodeOf(path); now == 0 || now == g.mounted[path] {
-		return false
-	}
+func (g *guard) isExposed(path string) bool {
+	now := inodeOf(path)
+	return now != 0 && now != g.mounted[path] && g.wasWrittenAtWork(path)
+}
+
+func (g *guard) wasWrittenAtWork(path string) (isWritten bool) {
 	_ = filepath.WalkDir(path, func(file string, _ fs.DirEntry, _ error) error {
 		isWritten = g.activity.get().covers(file)
 		if isWritten {
@@ -191,7 +193,12 @@ func (g *guard) sweep() (moved []string) {
 	defer g.mu.Unlock()
 	var suspects []string
 	for path := range g.watched {
-		if info, err := os.Lstat(path); err == nil && !g.isAsItWas(path, info) && !isStandIn(path) {
+		info, err := os.Lstat(path)
+		if err != nil || g.isAsItWas(path, info) || isStandIn(path) {
+			continue
+		}
+		// Only somebody outside can have removed an empty folder, so that is like a file which was replaced.
+		if g.standIns[path] == nil || g.wasWrittenAtWork(path) {
 			suspects = append(suspects, path)
 		}
 	}

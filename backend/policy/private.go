@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,21 +21,38 @@ func (p Policy) NamesPrivate(folder Folder, tool sessions.Tool) bool {
 	for n := range call.scan.names {
 		// Within other text, such as a patch, a relative path is mostly an import.
 		isPath := !n.mentioned || strings.HasPrefix(n.text, "~/") || filepath.IsAbs(n.text)
-		if isPath && leadsTo(n.text, s.isPrivate) {
+		if isPath && leadsTo(n.text, s.isPrivate) && s.mayExist(n.text, call.folders) {
 			return true
 		}
 	}
 	// To other programs, a lone / or ~ is mostly a character, as in cut -d /.
 	return slices.ContainsFunc(call.scan.calls, func(words []word) bool {
-		return walksFolders(words) && slices.ContainsFunc(words[1:], func(w word) bool { return leadsTo(w.text, s.holdsUserHome) })
+		return slices.ContainsFunc(walkedBy(words), func(w word) bool { return leadsTo(w.text, s.holdsUserHome) })
 	})
 }
 
-func walksFolders(words []word) bool {
-	program := programOf(words[0].text)
-	isGrep := listed(" grep egrep fgrep ", program)
-	return isGrep && hasOption(words[1:], "-r") || listed(" rg ag ack find fd ls tree du diff git tar ", program)
+// mayExist tells a path from a pattern that only looks like one.
+func (s site) mayExist(text string, folders []string) bool {
+	return strings.ContainsAny(text, "*?[{$`") || slices.ContainsFunc(folders, func(from string) bool {
+		_, err := os.Lstat(s.absolute(from, text))
+		return err == nil
+	})
 }
+
+// walkedBy returns the arguments that may be folders which a command reads all through.
+func walkedBy(words []word) []word {
+	program, arguments := programOf(words[0].text), words[1:]
+	if listed(" find ls tree du diff git tar ", program) || program == "rg" && hasOption(arguments, "--files") {
+		return arguments
+	}
+	if listed(" rg ag ack fd ", program) || listed(" grep egrep fgrep ", program) && hasOption(arguments, "-r") {
+		pattern := slices.IndexFunc(arguments, func(w word) bool { return !isOption(w.text) })
+		return arguments[pattern+1:]
+	}
+	return nil
+}
+
+var skillsFolder = regexp.MustCompile(`/\.(agents|switchboard)/skills(/|$)`)
 
 // holdsUserHome takes a place in lower case.
 func (s site) holdsUserHome(place string) bool {
@@ -44,12 +63,14 @@ func (s site) holdsUserHome(place string) bool {
 func (s site) isPrivate(place string) bool {
 	userHome := strings.ToLower(s.userHome)
 	isInside := under(strings.ToLower(s.dir), place)
-	isGiven := s.attached != "" && under(s.attached, place) || slices.Contains(strings.Split(place, "/"), "skills")
+	isGiven := s.attached != "" && under(s.attached, place) || skillsFolder.MatchString(place)
 	if isGiven || isInside && s.worktree {
 		return false
 	}
-	if slices.ContainsFunc(slices.Concat(s.home, s.agentHomes), func(home string) bool { return under(home, place) }) {
-		return true
+	for _, home := range slices.Concat(s.home, s.agentHomes) {
+		if under(home, place) {
+			return !under(home+"/skills", place)
+		}
 	}
 	return !isInside && place != userHome && under(userHome, place)
 }

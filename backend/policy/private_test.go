@@ -1,8 +1,10 @@
 package policy
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"switchboard/sessions"
@@ -16,6 +18,14 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	p := Policy{Home: filepath.Join(home, ".switchboard"), Worktrees: filepath.Join(home, ".switchboard", "worktrees")}
+	files := ".ssh/id .switchboard/token .switchboard/skills/a .switchboard/worktrees/other/.env other/.env .aws/config .netrc " +
+		".agents/skills/notes/SKILL.md src/skills/.env"
+	for name := range strings.FieldsSeq(files) {
+		path := filepath.Join(home, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for _, dir := range []string{filepath.Join(home, "project"), filepath.Join(p.Worktrees, "shop")} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			t.Fatal(err)
@@ -24,8 +34,10 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			"cat ~/.ssh/id": true, `cat "$HOME/.ssh/id"`: true, "cat ${HOME}/.switchboard/token": true, "cat ../other/.env": true,
 			"cd ~/.aws && cat config": true, "rg key /": true, "cat ~/.ss*/id": true, `python -c "print(open('~/.netrc').read())"`: true,
 			"cat ~/.agents/skills/../../.ssh/id": true, "grep -rn key ~": true, "cd ~ && cat .netrc": true, "cat ~/*": true,
+			"cat ~/src/skills/.env": true, "cat ~/.ssh/$F": true, "rg --files ~": true,
 
 			"ls | cut -d / -f 1": false, "tr / _ < names": false, `grep "~" notes`: false, "echo $HOME": false,
+			`rg -n "//" .`: false, `grep -rn "../utils" .`: false, "awk -F/ 1": false, "cat ~/.switchboard/skills/a": false,
 			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false, "cat $F": false,
 			"cat ~/.agents/skills/notes/SKILL.md": false, "cat " + filepath.ToSlash(dir) + "/x": false,
 		} {

@@ -81,6 +81,18 @@ func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
 	equal(t, "what a rewind leaves", []bool{m.Exists("mine.txt"), m.Exists("first.txt")}, []bool{true, false})
 }
 
+func TestAnEditAtTheEndOfATurnOfReadsIsNotTheSessions(t *testing.T) {
+	m, o := inRepository(t, "")
+	s := o.Create("scripted")
+	turn := s.Send("read a.txt\nwait").TurnID
+	harness.Eventually(t, "the read", func() bool { return len(s.Entries(sessions.ToolEntry)) == 1 })
+	time.Sleep(50 * time.Millisecond)
+	m.Put("project/mine.txt", "mine")
+	s.Send("say done", params{"behavior": "steer"})
+	s.Finish(turn, sessions.Completed)
+	equal(t, "the changes", changed(s, "changes/list"), []string(nil))
+}
+
 func TestAnotherSessionsEditDuringATurnIsNotCommitted(t *testing.T) {
 	m, o := inRepository(t, "")
 	first, second := o.Create("scripted"), o.Create("scripted")

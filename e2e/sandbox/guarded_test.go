@@ -187,3 +187,13 @@ func TestSandboxesLeaveEachOthersEmptyFoldersAlone(t *testing.T) {
 	}
 	harness.Equal(t, "what is left", r.Shell(r.Workspace, "ls -A | grep sandbox- || true"), "")
 }
+
+func TestAFolderOfSettingsThatTheOperatorMakesBetweenTurnsStays(t *testing.T) {
+	r := start(t, "")
+	s := r.o.Create("scripted")
+	run(s, "true")
+	r.Shell(r.Workspace, "sleep 0.1; git clean -fdq; mkdir .switchboard; echo mine > .switchboard/notes; sleep 0.1")
+	harness.Equal(t, "what the agent can change", succeeding(s, "echo x > .switchboard/notes"), "")
+	s.Do("session/close")
+	harness.Equal(t, "the operator's file", read(r.Workspace, ".switchboard", "notes"), "mine\n")
+}
