@@ -52,7 +52,7 @@ func (h *History) navigate(ctx context.Context, actor sessions.Actor, p protocol
 		result.Session = head.Session
 		return result, nil
 	}
-	todos, err := h.todosAt(ctx, p.SessionID, leafID)
+	todos, err := h.Store.TodosAt(ctx, p.SessionID, leafID)
 	if err != nil {
 		return result, err
 	}

@@ -261,6 +261,8 @@ func TestGoingBackGivesTheBranchesOwnToDoList(t *testing.T) {
 		s.Run(prompt)
 	}
 	prompts := s.Entries(sessions.UserEntry)
+	fork := s.Made("session/fork", s.With(params{"entryId": prompts[3].ID}))
+	equal(t, "a fork's items", len(fork.Transcript().Todos), 3)
 	for _, step := range []struct{ prompt, items int }{{3, 3}, {1, 0}, {2, 3}} {
 		s.Do("session/navigate", params{"entryId": prompts[step.prompt].ID})
 		equal(t, "the items before "+prompts[step.prompt].Text, len(s.Transcript().Todos), step.items)

@@ -51,7 +51,10 @@ func (s Services) copy(
 		return made, err
 	}
 	if before != nil {
-		a.Todos = nil
+		a.Todos, err = s.Hub.Store.TodosAt(ctx, p.SessionID, before.ParentID)
+	}
+	if err != nil {
+		return made, err
 	}
 	a.Team = nil
 	// The size of the same model's window says how much of the branch can be retold to it.

@@ -1,4 +1,4 @@
-package history
+package store
 
 import (
 	"context"
@@ -14,12 +14,12 @@ const (
 	todoEntries = 1000
 )
 
-// todosAt returns the to-do list as it was at an entry, or nil if none is found.
-func (h *History) todosAt(ctx context.Context, sessionID, entryID string) ([]sessions.Todo, error) {
+// TodosAt returns the to-do list as it was at an entry, or nil if none is found.
+func (s *Store) TodosAt(ctx context.Context, sessionID, entryID string) ([]sessions.Todo, error) {
 	if entryID == "" {
 		return nil, nil
 	}
-	branch, err := h.Store.Branch(ctx, sessionID, entryID, "", todoEntries)
+	branch, err := s.Branch(ctx, sessionID, entryID, "", todoEntries)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (h *History) todosAt(ctx context.Context, sessionID, entryID string) ([]ses
 		}
 	}
 	for _, turnID := range turnIDs {
-		if todos, err := h.todosOfTurn(ctx, sessionID, turnID, entryID); todos != nil || err != nil {
+		if todos, err := s.todosOfTurn(ctx, sessionID, turnID, entryID); todos != nil || err != nil {
 			return todos, err
 		}
 	}
@@ -38,9 +38,9 @@ func (h *History) todosAt(ctx context.Context, sessionID, entryID string) ([]ses
 }
 
 // todosOfTurn returns the last list that a turn has set, leaving out what came with the entries after one.
-func (h *History) todosOfTurn(ctx context.Context, sessionID, turnID, lastEntryID string) (todos []sessions.Todo, _ error) {
+func (s *Store) todosOfTurn(ctx context.Context, sessionID, turnID, lastEntryID string) (todos []sessions.Todo, _ error) {
 	for after := int64(0); ; {
-		records, more, err := h.Store.Events(ctx, sessionID, after, turnID, todoEntries)
+		records, more, err := s.Events(ctx, sessionID, after, turnID, todoEntries)
 		for _, record := range records {
 			var e sessions.Event
 			if err := json.Unmarshal(record.Data, &e); err != nil {
