@@ -134,7 +134,7 @@ func (s step) othersEdits() []git.Row {
 	if !s.from.Working {
 		return s.edited
 	}
-	return slices.DeleteFunc(slices.Clone(s.edited), func(row git.Row) bool { return s.Foreign == nil || !s.Foreign(row.Path) })
+	return slices.DeleteFunc(slices.Clone(s.edited), func(row git.Row) bool { return s.Foreign == nil || !s.Foreign(row) })
 }
 
 // carryArrivals takes in the commits from elsewhere that carryEdits has not seen on the disk.

@@ -22,7 +22,7 @@ type Tracker struct {
 	// Ancestors gives the sessions that it is a fork of, the nearest first. Their work in this checkout is its own too.
 	Ancestors iter.Seq[string]
 	// Foreign, if set, reports whether a file is known to be as somebody else has left it.
-	Foreign func(path string) bool
+	Foreign func(git.Row) bool
 	// Denied, if set, reports whether the rules keep the session from a file, which a commit then takes only by choice.
 	Denied func(path string) bool
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/git"
 	"switchboard/sessions"
 )
 
@@ -110,7 +111,7 @@ func (e *edits) others(sessionID, path string) (names []string) {
 
 // foreignTo returns a test for whether a file below a root is just as another session's tool has left it, and was never
 // edited by this one's. It is nil if no other session has edited anything there.
-func (e *edits) foreignTo(sessionID, root string) func(name string) bool {
+func (e *edits) foreignTo(sessionID, root string) func(git.Row) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	own := cmp.Or(e.bySession[sessionID], &edited{})
@@ -125,8 +126,8 @@ func (e *edits) foreignTo(sessionID, root string) func(name string) bool {
 	if len(theirs) == 0 {
 		return nil
 	}
-	return func(name string) bool {
-		path := filepath.Join(root, name)
+	return func(row git.Row) bool {
+		path := filepath.Join(root, row.Path)
 		now := versionOf(path)
 		return now != nil && slices.Contains(theirs[path], *now)
 	}

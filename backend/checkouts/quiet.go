@@ -3,12 +3,12 @@ package checkouts
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"switchboard/backend/git"
 	"switchboard/backend/live"
 	"switchboard/backend/workspace"
 	"switchboard/internal/clock"
@@ -86,7 +86,7 @@ func (all *quietTimes) end(s *live.Session) error {
 }
 
 // widen adds the files below a root that were last written in a session's quiet time to a test, which may be nil.
-func (all *quietTimes) widen(isForeign func(name string) bool, sessionID, root string) func(name string) bool {
+func (all *quietTimes) widen(isForeign func(git.Row) bool, sessionID, root string) func(git.Row) bool {
 	quiet := all.of(sessionID)
 	until := cmp.Or(quiet.until, sessions.Now())
 	for _, began := range quiet.announced {
@@ -96,19 +96,19 @@ func (all *quietTimes) widen(isForeign func(name string) bool, sessionID, root s
 	if !quiet.reportsCalls || quiet.from.IsZero() || until.Before(quiet.from) {
 		return isForeign
 	}
-	return func(name string) bool {
-		changed := workspace.ChangedAt(filepath.Join(root, name))
-		isQuiet := changed.After(quiet.from) && changed.Before(until) && !isInMovedFolder(root, name, until)
-		return isQuiet || isForeign != nil && isForeign(name)
+	return func(row git.Row) bool {
+		changed := workspace.ChangedAt(filepath.Join(root, row.Path))
+		// A file that is moved with its folder keeps its times.
+		mayBeMoved := row.Old.Absent() && isInChangedFolder(root, row.Path, until)
+		isQuiet := changed.After(quiet.from) && changed.Before(until) && !mayBeMoved
+		return isQuiet || isForeign != nil && isForeign(row)
 	}
 }
 
-// isInMovedFolder reports whether a folder above a file has changed since some time, other than by what it holds.
-func isInMovedFolder(root, name string, since time.Time) bool {
+// isInChangedFolder reports whether a folder between a root and a file has changed since some time.
+func isInChangedFolder(root, name string, since time.Time) bool {
 	for folder := filepath.Dir(name); folder != "."; folder = filepath.Dir(folder) {
-		path := filepath.Join(root, folder)
-		info, err := os.Lstat(path)
-		if changed := workspace.ChangedAt(path); err != nil || changed.After(since) && changed.After(info.ModTime()) {
+		if workspace.ChangedAt(filepath.Join(root, folder)).After(since) {
 			return true
 		}
 	}

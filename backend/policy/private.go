@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,42 +15,52 @@ import (
 // Switchboard's or in an agent's. Some agents would read those without asking.
 func (p Policy) NamesPrivate(folder Folder, tool sessions.Tool) bool {
 	s := p.onDisk(folder)
-	call := s.suspect(tool, nil)
-	leadsTo := func(text string, test func(place string) bool) bool {
-		return slices.ContainsFunc(call.folders, func(from string) bool { return slices.ContainsFunc(s.leads(from, text), test) })
+	scan := s.suspect(tool, nil).scan
+	if len(scan.folders) > folderLimit {
+		return true
 	}
-	for n := range call.scan.names {
-		// Within other text, such as a patch, a relative path is mostly an import.
-		isPath := !n.mentioned || strings.HasPrefix(n.text, "~/") || filepath.IsAbs(n.text)
-		if isPath && leadsTo(n.text, s.isPrivate) && s.mayExist(n.text, call.folders) {
+	from := s.join(s.dir, cmp.Or(tool.Cwd, "."))
+	for _, step := range append([]string{"."}, scan.folders...) {
+		from = s.join(from, step)
+		if s.namesPrivateFrom(from, scan) {
 			return true
 		}
 	}
-	// To other programs, a lone / or ~ is mostly a character, as in cut -d /.
-	return slices.ContainsFunc(call.scan.calls, func(words []word) bool {
-		return slices.ContainsFunc(walkedBy(words), func(w word) bool { return leadsTo(w.text, s.holdsUserHome) })
-	})
+	return false
+}
+
+func (s site) namesPrivateFrom(folder string, call scan) bool {
+	leadsTo := func(text string, test func(place string) bool) bool {
+		return slices.ContainsFunc(s.leads(folder, text), test)
+	}
+	// Many commands read the folder that they run in, and do not name it.
+	if leadsTo(".", s.isPrivate) || leadsTo(".", s.holdsUserHome) {
+		return true
+	}
+	for n := range call.names {
+		// Within other text, such as a patch, a relative path is mostly an import.
+		isPath := !n.mentioned || strings.HasPrefix(n.text, "~/") || filepath.IsAbs(n.text)
+		if isPath && n.text != ".." && leadsTo(n.text, s.isPrivate) && s.mayExist(folder, n) {
+			return true
+		}
+	}
+	// To other programs, a lone / or ~ or .. is mostly a pattern, as in cut -d /. To these, // is.
+	isWide := func(w word) bool {
+		return w.text != "//" && leadsTo(w.text, s.holdsUserHome) || w.text == ".." && leadsTo(w.text, s.isPrivate)
+	}
+	return slices.ContainsFunc(call.calls, func(words []word) bool { return walksFolders(words) && slices.ContainsFunc(words[1:], isWide) })
 }
 
 // mayExist tells a path from a pattern that only looks like one.
-func (s site) mayExist(text string, folders []string) bool {
-	return strings.ContainsAny(text, "*?[{$`") || slices.ContainsFunc(folders, func(from string) bool {
-		_, err := os.Lstat(s.absolute(from, text))
-		return err == nil
-	})
+func (s site) mayExist(folder string, n name) bool {
+	_, err := os.Lstat(s.absolute(folder, n.text))
+	return err == nil || n.glob || strings.ContainsAny(n.text, "$`")
 }
 
-// walkedBy returns the arguments that may be folders which a command reads all through.
-func walkedBy(words []word) []word {
-	program, arguments := programOf(words[0].text), words[1:]
-	if listed(" find ls tree du diff git tar ", program) || program == "rg" && hasOption(arguments, "--files") {
-		return arguments
-	}
-	if listed(" rg ag ack fd ", program) || listed(" grep egrep fgrep ", program) && hasOption(arguments, "-r") {
-		pattern := slices.IndexFunc(arguments, func(w word) bool { return !isOption(w.text) })
-		return arguments[pattern+1:]
-	}
-	return nil
+func walksFolders(words []word) bool {
+	program := programOf(words[0].text)
+	isGrep := listed(" grep egrep fgrep ", program)
+	return isGrep && (hasOption(words[1:], "-r") || hasOption(words[1:], "-d")) || listed(" rg ag ack find fd ls tree du diff git tar ", program)
 }
 
 var skillsFolder = regexp.MustCompile(`/\.(agents|switchboard)/skills(/|$)`)

@@ -34,10 +34,13 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			"cat ~/.ssh/id": true, `cat "$HOME/.ssh/id"`: true, "cat ${HOME}/.switchboard/token": true, "cat ../other/.env": true,
 			"cd ~/.aws && cat config": true, "rg key /": true, "cat ~/.ss*/id": true, `python -c "print(open('~/.netrc').read())"`: true,
 			"cat ~/.agents/skills/../../.ssh/id": true, "grep -rn key ~": true, "cd ~ && cat .netrc": true, "cat ~/*": true,
-			"cat ~/src/skills/.env": true, "cat ~/.ssh/$F": true, "rg --files ~": true,
+			"cat ~/src/skills/.env": true, "cat ~/.ssh/$F": true, "rg --files ~": true, "cd ~ && grep -r key": true, "cd; rg key": true,
+			"grep --regexp=key -rs ~": true, "ls ..": true, "cd ~/.aws && rg key": true,
 
 			"ls | cut -d / -f 1": false, "tr / _ < names": false, `grep "~" notes`: false, "echo $HOME": false,
 			`rg -n "//" .`: false, `grep -rn "../utils" .`: false, "awk -F/ 1": false, "cat ~/.switchboard/skills/a": false,
+			`rg -n -C 2 "//" .`: false, `git grep -n "//"`: false, `grep -rn "../.*" .`: false, `grep -c ".." a.txt`: false,
+			"cd src && make && cd .. && ls": false, "cd src && cat ../go.mod": false,
 			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false, "cat $F": false,
 			"cat ~/.agents/skills/notes/SKILL.md": false, "cat " + filepath.ToSlash(dir) + "/x": false,
 		} {

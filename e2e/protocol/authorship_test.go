@@ -74,9 +74,10 @@ func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
 	m.Put("project/from/inner.txt", "inner")
 	m.Put("project/mine.txt", "mine")
 	harness.Eventually(t, "that to count as somebody else's", func() bool { return len(changed(s, "changes/list")) == 0 })
-	s.Send("run echo 1 > first.txt; mv moved.txt second.txt; mv from to", params{"behavior": "steer"})
+	s.Send("run echo 1 > first.txt; mv moved.txt second.txt; mv from to; touch to/more", params{"behavior": "steer"})
 	s.Finish(turn, sessions.Completed)
-	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added first.txt", "added second.txt", "added to/inner.txt"})
+	equal(t, "what a commit takes", changed(s, "changes/list", toCommit),
+		[]string{"added first.txt", "added second.txt", "added to/inner.txt", "added to/more"})
 	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[0].ID, "files": true})
 	equal(t, "what a rewind leaves", []bool{m.Exists("mine.txt"), m.Exists("first.txt")}, []bool{true, false})
 }

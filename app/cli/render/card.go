@@ -36,7 +36,7 @@ func Card(request sessions.Interaction, session sessions.Session, fleet connecti
 	foot := fmt.Sprintf("%s on %s in %s", session.Agent, fleet.Label(session), folder)
 	if !request.ExpiresAt.IsZero() {
 		layout := time.TimeOnly
-		if request.ExpiresAt.Sub(request.CreatedAt) > 12*time.Hour {
+		if request.ExpiresAt.After(request.CreatedAt.Add(12 * time.Hour)) {
 			layout = time.DateTime
 		}
 		foot += ", expires at " + fleet.Clock(session, request.ExpiresAt).Local().Format(layout)

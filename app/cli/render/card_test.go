@@ -44,10 +44,13 @@ func TestACardMarksAnOfflineMachineAndGivesItsDeadlineByOurClock(t *testing.T) {
 		Machines: []protocol.Machine{{ID: "m", Name: "box", ClockOffsetMs: -time.Hour.Milliseconds()}},
 		Skew:     10 * time.Minute,
 	}
-	got := Card(
-		sessions.Interaction{Kind: sessions.PlanKind, ExpiresAt: time.Date(2030, 1, 15, 13, 0, 0, 0, time.Local)},
-		sessions.Session{Agent: "claude", MachineID: "m", Workspace: "/w"}, machines)
-	if want := "└ claude on box (offline) in /w, expires at 12:10:00\n"; !strings.HasSuffix(got, want) {
-		t.Errorf("got:\n%swant it to end in:\n%s", got, want)
+	deadline := time.Date(2030, 1, 15, 13, 0, 0, 0, time.Local)
+	for wait, shown := range map[time.Duration]string{time.Hour: "12:10:00", 48 * time.Hour: "2030-01-15 12:10:00"} {
+		got := Card(
+			sessions.Interaction{Kind: sessions.PlanKind, CreatedAt: deadline.Add(-wait), ExpiresAt: deadline},
+			sessions.Session{Agent: "claude", MachineID: "m", Workspace: "/w"}, machines)
+		if want := "└ claude on box (offline) in /w, expires at " + shown + "\n"; !strings.HasSuffix(got, want) {
+			t.Errorf("got:\n%swant it to end in:\n%s", got, want)
+		}
 	}
 }
