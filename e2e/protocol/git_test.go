@@ -246,7 +246,7 @@ func TestADraftIsNotShownAFileThatARuleDenies(t *testing.T) {
 	s.Run("write a.txt open")
 	m.Shell(s.Info().Workspace, "echo hunter2 > key.pem")
 	harness.Get[struct{}](o, "rule/add", params{"action": "deny", "path": "**/*.pem"})
-	draft := harness.Get[protocol.CommitDraft](o, "git/draft", s.With()).Message
+	draft := harness.Get[protocol.CommitDraft](o, "git/draft", s.With(params{"paths": []string{"a.txt", "key.pem"}})).Message
 	contains(t, draft, "key.pem", "+open")
 	equal(t, "it has the key", strings.Contains(draft, "hunter2"), false)
 }
