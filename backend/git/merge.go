@@ -123,5 +123,6 @@ func (g runner) afterFailedMerge(ctx context.Context, branch, from, commit, said
 	if haveFilesMoved || tip != from || strings.Contains(said, "index.lock") {
 		return fault.Busy.Errorf("nothing was merged, because another git was at work on %s in %s: merge again", branch, g.dir)
 	}
-	return fault.Invalid.Errorf("nothing was merged, because the checkout of %s in %s is in the way: commit or move its changes first\n%s", branch, g.dir, said)
+	return fault.Invalid.Errorf("nothing was merged, because the checkout of %s in %s is in the way: "+
+		"commit or move its changes first\n%s", branch, g.dir, said)
 }

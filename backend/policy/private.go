@@ -59,8 +59,10 @@ func (s site) mayExist(folder string, n name) bool {
 
 func walksFolders(words []word) bool {
 	program := programOf(words[0].text)
-	isGrep := listed(" grep egrep fgrep ", program)
-	return isGrep && (hasOption(words[1:], "-r") || hasOption(words[1:], "-d")) || listed(" rg ag ack find fd ls tree du diff git tar ", program)
+	if listed(" grep egrep fgrep ", program) {
+		return hasOption(words[1:], "-r") || hasOption(words[1:], "-d")
+	}
+	return listed(" rg ag ack find fd ls tree du diff git tar ", program)
 }
 
 var skillsFolder = regexp.MustCompile(`/\.(agents|switchboard)/skills(/|$)`)

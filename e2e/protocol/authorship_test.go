@@ -63,13 +63,19 @@ func TestWhatChangesWhileATurnWaitsIsNotTheSessions(t *testing.T) {
 	equal(t, "rewound", filesIn(t, m.Workspace), map[string]string{"a.txt": "one\nhalf\n", ".env.local": "key\n", "mate.txt": "mate\n"})
 }
 
-func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
+// afterARead returns a turn that has read a file, and waits for a steer.
+func afterARead(t *testing.T) (*harness.Machine, *harness.Session, string) {
 	m, o := inRepository(t, "")
 	s := o.Create("scripted")
 	turn := s.Send("read a.txt\nwait").TurnID
 	harness.Eventually(t, "the read", func() bool { return len(s.Entries(sessions.ToolEntry)) == 1 })
 	// A file's time comes from a coarser clock.
 	time.Sleep(50 * time.Millisecond)
+	return m, s, turn
+}
+
+func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
+	m, s, turn := afterARead(t)
 	m.Put("project/moved.txt", "moved")
 	m.Put("project/from/inner.txt", "inner")
 	m.Put("project/mine.txt", "mine")
@@ -83,11 +89,7 @@ func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
 }
 
 func TestAnEditAtTheEndOfATurnOfReadsIsNotTheSessions(t *testing.T) {
-	m, o := inRepository(t, "")
-	s := o.Create("scripted")
-	turn := s.Send("read a.txt\nwait").TurnID
-	harness.Eventually(t, "the read", func() bool { return len(s.Entries(sessions.ToolEntry)) == 1 })
-	time.Sleep(50 * time.Millisecond)
+	m, s, turn := afterARead(t)
 	m.Put("project/mine.txt", "mine")
 	s.Send("say done", params{"behavior": "steer"})
 	s.Finish(turn, sessions.Completed)
