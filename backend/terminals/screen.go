@@ -119,9 +119,24 @@ func (s *screen) cursor() string {
 	return ansi.CursorPosition(at.X+1, at.Y+1)
 }
 
-// visible draws every row, and so fills a screen from wherever it begins.
+// visible makes room for the screen from wherever it begins, and draws the rows that are in use.
+// It moves only relative to the cursor, so a viewer that has just changed its height still sees those rows.
 func (s *screen) visible() string {
-	return strings.ReplaceAll(s.emulator.Render(), "\n", "\r\n") + s.cursor()
+	at := s.emulator.CursorPosition()
+	rows := strings.Split(s.emulator.Render(), "\n")
+	room := strings.Repeat("\n", len(rows)-1) + up(len(rows)-1)
+	for len(rows) > at.Y+1 && strings.TrimSpace(rows[len(rows)-1]) == "" {
+		rows = rows[:len(rows)-1]
+	}
+	return room + strings.Join(rows, "\r\n") + up(len(rows)-1-at.Y) + ansi.CursorHorizontalAbsolute(at.X+1)
+}
+
+// up is needed because a terminal takes a move of no rows for a move of one.
+func up(rows int) string {
+	if rows == 0 {
+		return ""
+	}
+	return ansi.CursorUp(rows)
 }
 
 func (s *screen) text() string {
@@ -145,7 +160,11 @@ func (s *screen) drawWithin(history int) []byte {
 	if s.emulator.IsAltScreen() {
 		out = fmt.Append(out, s.beneath, ansi.SetModeAltScreenSaveCursor, ansi.CursorHomePosition)
 	}
-	out = fmt.Append(out, s.visible(), s.margins, s.cursor())
+	out = append(out, s.visible()...)
+	if s.margins != "" {
+		// Setting them moves the cursor home.
+		out = fmt.Append(out, s.margins, s.cursor())
+	}
 	for _, mode := range restoredModes {
 		if s.modes[mode] {
 			out = append(out, ansi.SetMode(mode)...)

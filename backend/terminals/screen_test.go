@@ -28,6 +28,7 @@ func TestWhatIsDrawnGivesTheSameScreenAndCarriesOnAlike(t *testing.T) {
 		"a prompt":              {"$ ech", "o\r\n"},
 		"scrollback":            {numbered(30) + "$ 日本語", "\r\nmore"},
 		"a full-screen program": {numbered(9) + "$ vi\r\n\x1b[?1049h\x1b[?1h\x1b[?25l\x1b[2;3Htext\x1b[6n", "\x1b[?1049l$ "},
+		"a cleared screen":      {numbered(30) + "\x1b[H\x1b[Jtop\r\n\r\nbelow\x1b[1;2H", "\x1b[2;1Hbetween"},
 		"a region":              {numbered(3) + "\x1b[2;4r\x1b[4;1H", "\n\nscrolled"},
 	} {
 		first := written(t, 20, 5, story[0])
@@ -38,6 +39,16 @@ func TestWhatIsDrawnGivesTheSameScreenAndCarriesOnAlike(t *testing.T) {
 			if got, want := second.draw(), first.draw(); !slices.Equal(got, want) {
 				t.Errorf("%s, then %q: got %q, want %q", name, next, got, want)
 			}
+		}
+	}
+}
+
+func TestAViewerOfAnotherHeightSeesTheRowsInUseAndCarriesOnFromThem(t *testing.T) {
+	source := written(t, 20, 10, "$ make\r\nbuilt\r\n$ ech")
+	for _, rows := range []int{3, 7, 10, 30} {
+		viewer := written(t, 20, rows, string(source.draw())+"o")
+		if got := strings.TrimSpace(viewer.emulator.String()); got != "$ make\nbuilt\n$ echo" {
+			t.Errorf("with %d rows it shows %q", rows, got)
 		}
 	}
 }

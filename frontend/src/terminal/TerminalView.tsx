@@ -104,7 +104,7 @@ export function TerminalView({ sessionId, terminalId, takesFocus, finding, setFi
           )}
         </div>
       </div>
-      {screen && <TouchKeys screen={screen.terminal} />}
+      <TouchKeys screen={screen?.terminal} />
     </>
   );
 }

@@ -15,8 +15,11 @@ const keys = [
   { label: "→", name: "Right", text: arrow("C") },
 ];
 
-/** The keys that a touch screen's keyboard lacks. They leave the focus in the terminal, so that the keyboard stays. */
-export function TouchKeys({ screen }: { screen: Terminal }) {
+/**
+ * The keys that a touch screen's keyboard lacks. They leave the focus in the terminal, so that the keyboard stays.
+ * They take their room before the screen opens, so that it opens at its final size.
+ */
+export function TouchKeys({ screen }: { screen: Terminal | undefined }) {
   return (
     <div className="hidden shrink-0 gap-1.5 overflow-x-auto px-3 pb-2 pointer-coarse:flex">
       {keys.map(({ label, name, text }) => (
@@ -25,7 +28,7 @@ export function TouchKeys({ screen }: { screen: Terminal }) {
           small
           aria-label={name}
           onMouseDown={(event) => event.preventDefault()}
-          onClick={() => screen.input(text(screen))}
+          onClick={() => screen?.input(text(screen))}
         >
           {label}
         </Button>
