@@ -263,6 +263,12 @@ func TestGoingBackGivesTheBranchesOwnToDoList(t *testing.T) {
 	prompts := s.Entries(sessions.UserEntry)
 	fork := s.Made("session/fork", s.With(params{"entryId": prompts[3].ID}))
 	equal(t, "a fork's items", len(fork.Transcript().Todos), 3)
+	fork.Run("say fifth")
+	again := fork.Made("session/clone", fork.With())
+	for prompt, items := range []int{0, 0, 3, 3} {
+		again.Do("session/navigate", params{"entryId": fork.Entries(sessions.UserEntry)[prompt].ID})
+		equal(t, "the items in a fork's clone", len(again.Transcript().Todos), items)
+	}
 	for _, step := range []struct{ prompt, items int }{{3, 3}, {1, 0}, {2, 3}} {
 		s.Do("session/navigate", params{"entryId": prompts[step.prompt].ID})
 		equal(t, "the items before "+prompts[step.prompt].Text, len(s.Transcript().Todos), step.items)

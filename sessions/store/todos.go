@@ -9,9 +9,11 @@ import (
 )
 
 // A branch's to-do list is looked for in the last todoTurns turns among its last todoEntries entries.
+// A fork has its parent's turns without their lists, so those are looked for in up to todoLogs sessions.
 const (
 	todoTurns   = 20
 	todoEntries = 1000
+	todoLogs    = 10
 )
 
 // TodosAt returns the to-do list as it was at an entry, or nil if none is found.
@@ -29,12 +31,28 @@ func (s *Store) TodosAt(ctx context.Context, sessionID, entryID string) ([]sessi
 			turnIDs = append(turnIDs, entry.TurnID)
 		}
 	}
+	lineage := s.lineage(ctx, sessionID)
 	for _, turnID := range turnIDs {
-		if todos, err := s.todosOfTurn(ctx, sessionID, turnID, entryID); todos != nil || err != nil {
-			return todos, err
+		for _, id := range lineage {
+			if todos, err := s.todosOfTurn(ctx, id, turnID, entryID); todos != nil || err != nil {
+				return todos, err
+			}
 		}
 	}
 	return nil, nil
+}
+
+// lineage returns a session and those that it was forked from, as far as the store has them.
+func (s *Store) lineage(ctx context.Context, sessionID string) (ids []string) {
+	for id := sessionID; id != "" && len(ids) < todoLogs; {
+		head, err := s.Head(ctx, id)
+		if err != nil {
+			break
+		}
+		ids = append(ids, id)
+		id = head.Session.ParentID
+	}
+	return ids
 }
 
 // todosOfTurn returns the last list that a turn has set, leaving out what came with the entries after one.
