@@ -13,6 +13,7 @@ import (
 
 // Sessions is what the commands need of the machine's sessions.
 type Sessions interface {
+	Change(id string, change func(*live.Session) error) error
 	Reserve(ctx context.Context, id string, work func(context.Context, live.Change) error) error
 	Occupy(ctx context.Context, work func(context.Context) error) error
 }

@@ -3,6 +3,7 @@ package checkouts
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"switchboard/backend/authorship"
@@ -64,14 +65,32 @@ func summarise(ctx context.Context, t tracked, now authorship.State) func(*live.
 }
 
 // Refresh brings a reserved session's summary up to date, if its files can be read.
-func (c *Checkouts) Refresh(ctx context.Context, sessionID string, change live.Change) {
+func (c *Commands) Refresh(ctx context.Context, sessionID string, change live.Change) {
 	t, err := c.trackID(ctx, sessions.System(), sessionID)
 	if err != nil {
 		return
 	}
 	defer t.Close()
-	if now, err := t.Now(ctx); err == nil {
-		// A session that cannot be written to tells of that by itself.
-		_ = change(summarise(ctx, t, now))
+	now, err := t.Now(ctx)
+	if err != nil {
+		return
 	}
+	record := summarise(ctx, t, now)
+	// A session that cannot be written to tells of that by itself.
+	_ = change(record)
+	for _, other := range c.onSameBranch(ctx, t.session) {
+		_ = c.Sessions.Change(other.ID, record)
+	}
+}
+
+// onSameBranch returns the forks, members and other sessions whose changes are the same as those of one in a worktree.
+func (c *Checkouts) onSameBranch(ctx context.Context, s sessions.Session) []sessions.Session {
+	if s.Worktree == nil {
+		return nil
+	}
+	// If they cannot be listed, their next turn brings them up to date.
+	users, _ := c.store.InWorktree(ctx, c.machineID, s.Worktree.Path)
+	return slices.DeleteFunc(users, func(other sessions.Session) bool {
+		return other.ID == s.ID || other.Worktree.Base != s.Worktree.Base || !other.TrashedAt.IsZero()
+	})
 }

@@ -31,6 +31,18 @@ func TestAWorkflowLeavesNoneOfItsOwnFilesInItsWorktree(t *testing.T) {
 	equal(t, "what changed", strings.TrimSpace(m.Git(run.Info().Workspace, "status", "--short")), "M a.txt")
 }
 
+func TestAMergeClearsTheChangesOfEverySessionInItsWorktree(t *testing.T) {
+	_, o := inRepository(t, "")
+	s := o.Create("scripted", params{"worktree": true})
+	s.Run("write b.txt b")
+	clone := o.Made("session/clone", s.With())
+	clone.Run("write c.txt c")
+	clone.Do("git/commit", params{"message": "Both"})
+	equal(t, "the files that are committed", []int{s.Info().Checkout.Files, clone.Info().Checkout.Files}, []int{2, 2})
+	clone.Do("git/merge")
+	equal(t, "the files that are left", []int{s.Info().Checkout.Files, clone.Info().Checkout.Files}, []int{0, 0})
+}
+
 func TestASetUpThatACrashCutShortBeginsAgainBeforeThePrompt(t *testing.T) {
 	m := staffed(t, `{"name": "writer"}`, "", `  - {name: write, worker: writer, prompt: "run cat deps.log"}`)
 	m.Put("project/.switchboard/worktree.yaml", slowSetup)
