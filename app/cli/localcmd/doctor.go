@@ -246,6 +246,8 @@ func checkAgents(agents []protocol.AgentInfo) (findings []finding) {
 		if !info.Available || info.LoggedIn != nil && !*info.LoggedIn {
 			found.Verdict = noted
 			found.Detail = cmp.Or(info.Problem, found.Detail)
+		} else if info.LoggedIn == nil && info.Name != sessions.BuiltinAgent {
+			found.Detail += "; its login has not been checked"
 		}
 		findings = append(findings, found)
 	}
