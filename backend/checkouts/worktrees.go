@@ -163,9 +163,17 @@ func (c *Checkouts) List(ctx context.Context, actor sessions.Actor) ([]protocol.
 		if listed.State = &state; err != nil {
 			listed.State, listed.Problem = nil, fault.Text(err)
 		}
+		listed.Finished = err == nil && len(state.Losses()) == 0 && allPutAway(users)
 		all = append(all, listed)
 	}
 	return all, nil
+}
+
+// allPutAway reports whether each of a worktree's sessions is archived or in the trash. One with none may be just being made.
+func allPutAway(users []sessions.Session) bool {
+	return len(users) > 0 && !slices.ContainsFunc(users, func(s sessions.Session) bool {
+		return s.ArchivedAt.IsZero() && s.TrashedAt.IsZero()
+	})
 }
 
 func stateOf(ctx context.Context, w made) (protocol.WorktreeState, error) {

@@ -101,6 +101,24 @@ func TestMergingAndRemovingWorktrees(t *testing.T) {
 	harness.Equal(t, "what is left", []string{u.ok("worktrees"), u.Git(u.Workspace, "show", branch+":a.txt")}, []string{"", "theirs"})
 }
 
+func TestPruningRemovesOnlyTheFinishedWorktrees(t *testing.T) {
+	u := newUser(t)
+	u.InitRepository()
+	merged, folder := u.inWorktree("write a.txt mine")
+	u.ok("commit", merged, "-m", "Mine")
+	u.ok("merge", merged)
+	dirty, _ := u.inWorktree("write b.txt unsaved")
+	open, _ := u.inWorktree("say hello")
+	harness.Equal(t, "with none archived", u.ok("worktrees", "prune"), "")
+	u.Put("project/.switchboard/worktree.yaml", "teardown: echo down\n")
+	u.ok("archive", merged)
+	u.ok("archive", dirty)
+	harness.Equal(t, "with a teardown command", u.ok("worktrees", "prune"), "")
+	harness.Must(t, os.RemoveAll(filepath.Join(u.Workspace, ".switchboard")))
+	harness.Equal(t, "what is removed", u.ok("worktrees", "prune"), "removed "+folder+"\n")
+	wantContains(t, u.ok("worktrees"), dirty, open)
+}
+
 func TestRewindingAndForkingWithFiles(t *testing.T) {
 	u := newUser(t)
 	u.InitRepository()

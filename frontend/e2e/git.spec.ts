@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import {
@@ -177,6 +177,25 @@ test("going back takes the files along, which can be undone, and so does a fork"
   await expect(page.getByRole("heading", { name: "Cart layout (fork)" })).toBeVisible();
   const { worktrees } = await daemon.call("worktree/list", {});
   expect(readFileSync(join(worktrees[0]?.path ?? "", "notes.md"), "utf8")).toBe("first");
+});
+
+test("finished worktrees are removed together, and one that has gained work stays", async ({ page, daemon, open }) => {
+  repository(daemon);
+  for (const name of ["Done", "Also done", "Reopened", "In use"]) {
+    const sessionId = await daemon.session(name, undefined, { worktree: true });
+    if (name !== "In use") await daemon.call("session/update", { sessionId, archived: true });
+  }
+  await open();
+  await openSettings(page, "Machines");
+  await page.getByRole("link", { name: "Worktrees" }).click();
+  await button(page, "Remove 3 finished…").click();
+  await inspect(page, "worktrees-prune");
+  const { worktrees } = await daemon.call("worktree/list", {});
+  writeFileSync(join(worktrees[2]?.path ?? "", "late.md"), "new");
+  await button(dialog(page), "Remove").click();
+  await expect(dialog(page)).toContainText(/switchboard.reopened-\w+ was not removed/);
+  await button(dialog(page), "Cancel").click();
+  await expect(page.getByRole("listitem", { name: "switchboard/" })).toHaveText([/in-use/, /reopened/]);
 });
 
 test("a worktree is set up once approved, and its work is lost only after a yes", async ({ page, daemon, open }) => {

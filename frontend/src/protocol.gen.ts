@@ -1666,6 +1666,8 @@ export interface ListedWorktree {
   problem?: string;
   /** What runs before it is removed. */
   teardown?: Script;
+  /** Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no teardown command. */
+  finished?: boolean;
 }
 
 /** ListenParams says where to listen for other machines, with TLS. */

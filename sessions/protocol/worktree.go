@@ -40,6 +40,8 @@ type ListedWorktree struct {
 	Problem string         `json:"problem,omitempty"`
 	// What runs before it is removed.
 	Teardown *Script `json:"teardown,omitempty"`
+	// Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no teardown command.
+	Finished bool `json:"finished,omitempty"`
 }
 
 // WorktreeState is a worktree's size, and all that its removal would lose.

@@ -57,7 +57,7 @@ func worktreesCommand() *cobra.Command {
 	}
 	cmdflag.Machine(cmd, &machine, "the `NAME` of the machine that has them (default: the hub's)")
 	cmdflag.JSON(cmd, &asJSON)
-	cmd.AddCommand(removeWorktreeCommand(), worktreeConfigCommand())
+	cmd.AddCommand(removeWorktreeCommand(), pruneCommand(), worktreeConfigCommand())
 	return cmd
 }
 

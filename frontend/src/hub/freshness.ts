@@ -94,5 +94,5 @@ export const freshness: Partial<Record<Source, Freshness>> = {
   "workspace/read": { after: ["worktree/remove"] },
   "workspace/state": {},
   "worktree/config": { after: ["worktree/init"] },
-  "worktree/list": { after: ["worktree/remove"] },
+  "worktree/list": { after: ["worktree/remove", "session/update"] },
 };

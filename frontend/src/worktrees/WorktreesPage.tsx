@@ -16,6 +16,7 @@ import { nameOf, plural, size, tilde } from "../ui/format";
 import { Blank } from "../ui/Part";
 import { Problem } from "../ui/Problem";
 import { Busy, conditionOf, StatusMark, statusWords } from "../ui/Status";
+import { Prune } from "./Prune";
 import { Remove } from "./Remove";
 
 export function WorktreesPage() {
@@ -39,6 +40,7 @@ export function WorktreesPage() {
 
 function OfMachine({ label }: { label: string }) {
   const reachable = useReachable();
+  const operator = useCan("operator");
   const machine = addressOf(useMachine());
   const { value, error, loading, reload } = useCall("worktree/list", { machine });
   const [removing, setRemoving] = useState<string>();
@@ -52,6 +54,7 @@ function OfMachine({ label }: { label: string }) {
         <span className="flex-1 text-xs text-dim">
           {all?.length ? `${plural(all.length, "worktree")} · ${size(bytes)}` : ""}
         </span>
+        {operator && all && <Prune worktrees={all} />}
         <IconButton icon={RefreshCw} label={`Refresh ${label}`} disabled={!reachable} onClick={reload} />
       </div>
       <Away className="box px-4 py-3">Its worktrees show once it is back.</Away>
