@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
+	"syscall"
+	"time"
 )
 
 // An agent reports its tokens only as a turn ends, which is too late for a budget. Until then a turn counts as the larger
@@ -34,9 +36,11 @@ func (c *conversation) addGuess(grown, requested int64) {
 
 // ownLog is how far the agent's own file of the conversation has been read.
 type ownLog struct {
+	file   fs.FileInfo
 	offset int64
-	// total is its last running total, which is repeated where no request was made.
-	total int64
+	// lastID and lastAt keep a request from counting twice, also in a file that was written anew.
+	lastID string
+	lastAt time.Time
 }
 
 // ownLogPiece bounds what is read of it at once.
@@ -44,7 +48,7 @@ const ownLogPiece = 16 << 20
 
 // readOwnLog returns the tokens of the requests that the agent has written there since the last call, in this turn.
 func (c *conversation) readOwnLog() (tokens int64) {
-	if c.program.ReadRequest == nil {
+	if c.program.RequestLog == nil {
 		return 0
 	}
 	file, err := c.openOwnLog()
@@ -52,6 +56,14 @@ func (c *conversation) readOwnLog() (tokens int64) {
 		return 0
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return 0
+	}
+	if c.ownLog.file == nil || !os.SameFile(info, c.ownLog.file) || info.Size() < c.ownLog.offset {
+		c.ownLog.file = info
+		c.ownLog.offset = 0
+	}
 	// A pipe gives an error.
 	text, _ := io.ReadAll(io.NewSectionReader(file, c.ownLog.offset, ownLogPiece))
 	whole := bytes.LastIndexByte(text, '\n') + 1
@@ -60,26 +72,41 @@ func (c *conversation) readOwnLog() (tokens int64) {
 		c.ownLog.offset += ownLogPiece
 	}
 	for line := range bytes.Lines(text[:whole]) {
-		request, isRequest := c.program.ReadRequest(line)
-		if !isRequest || request.Total == c.ownLog.total {
+		request, isRequest := c.program.RequestLog.Read(line)
+		if !isRequest || request.ID == c.ownLog.lastID {
 			continue
 		}
-		c.ownLog.total = request.Total
-		if request.At.After(c.promptAt) {
+		c.ownLog.lastID = request.ID
+		if request.At.After(c.promptAt) && request.At.After(c.ownLog.lastAt) {
+			c.ownLog.lastAt = request.At
 			tokens += request.Tokens
 		}
 	}
 	return tokens
 }
 
+// openOwnLog opens the one that was written last, if the conversation has several.
 func (c *conversation) openOwnLog() (*os.File, error) {
+	state, err := c.openState()
+	if err != nil {
+		return nil, err
+	}
+	defer state.Close()
+	found, _ := fs.Glob(state.FS(), fmt.Sprintf(c.program.RequestLog.File, c.id))
+	var newest string
+	var writtenAt time.Time
+	for _, name := range found {
+		if info, err := state.Stat(name); err == nil && info.ModTime().After(writtenAt) {
+			newest = name
+			writtenAt = info.ModTime()
+		}
+	}
+	return state.OpenFile(newest, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+func (c *conversation) openState() (*os.Root, error) {
 	if c.options.Sandbox != nil {
-		return c.options.Sandbox.OpenConversation(c.id)
+		return c.options.Sandbox.Transcripts()
 	}
-	// The glob is well formed.
-	found, _ := filepath.Glob(filepath.Join(c.program.stateFolder(), fmt.Sprintf(c.program.Sandbox.Conversation, c.id)))
-	if len(found) == 0 {
-		return nil, os.ErrNotExist
-	}
-	return os.Open(found[0])
+	return os.OpenRoot(c.program.stateFolder())
 }

@@ -10,8 +10,8 @@ import (
 type Sandbox interface {
 	// Open opens a file for reading, by the absolute path that it has inside.
 	Open(path string) (*os.File, error)
-	// OpenConversation opens for reading the file that the agent keeps there of a conversation.
-	OpenConversation(ref string) (*os.File, error)
+	// Transcripts opens the folder that has the session's own part of the agent's state.
+	Transcripts() (*os.Root, error)
 	// SetScreen says what answers when a hook in there puts a call to the rules.
 	SetScreen(http.HandlerFunc)
 	// Bring copies in a conversation that the agent has had outside or in another session, and reports whether there was one.

@@ -62,16 +62,5 @@ func (c *cell) Open(name string) (*os.File, error) {
 	return root.OpenFile(below, flags, 0)
 }
 
-// OpenConversation implements agent.Sandbox.
-func (c *cell) OpenConversation(ref string) (*os.File, error) {
-	root, err := os.OpenRoot(c.transcripts())
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	found := c.filesOf(root.FS(), ref)
-	if len(found) == 0 {
-		return nil, os.ErrNotExist
-	}
-	return root.OpenFile(found[0], os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
+// Transcripts implements agent.Sandbox.
+func (c *cell) Transcripts() (*os.Root, error) { return os.OpenRoot(c.transcripts()) }

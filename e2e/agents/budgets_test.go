@@ -80,7 +80,23 @@ func TestEveryRequestCountsTowardsABudgetOfTokensBeforeTheTurnEnds(t *testing.T)
 				s.Finish(turn, sessions.Canceled)
 				r.wantFile("step-1", true)
 				r.wantFile("step-11", false)
-			}, "claude", "codex")
+			}, "claude", "codex", "gemini", "qwen")
+		})
+	}
+}
+
+// Copilot CLI measures its own context, as about 9,000 tokens, so its budget lies beyond that.
+func TestEveryRequestOfCopilotCountsBeforeTheTurnEnds(t *testing.T) {
+	for _, mode := range []string{"yolo", "sandbox"} {
+		t.Run(mode, func(t *testing.T) {
+			only(t, func(t *testing.T, r *rig) {
+				s := r.open(harness.Params{"mode": mode, "budget": harness.Params{"tokens": 15 * inputTokens}})
+				turn := r.send("Work all night.", r.busyWork(40)...)
+				harness.Equal(t, "what was reached", s.Halted(sessions.BudgetHalt).Halt.Measure, sessions.TokensMeasure)
+				s.Finish(turn, sessions.Canceled)
+				r.wantFile("step-12", true)
+				r.wantFile("step-39", false)
+			}, "copilot")
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package presets
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -21,6 +19,8 @@ import (
 	"switchboard/internal/durable"
 	"switchboard/sessions"
 )
+
+const codexConversation = "sessions/*/*/*/rollout-*-%s.jsonl"
 
 func codex() Preset {
 	return Preset{
@@ -46,7 +46,7 @@ func codex() Preset {
 			State: ".codex", Login: "auth.json", Settings: "config.toml AGENTS.md AGENTS.override.md hooks.json prompts rules",
 			Transcripts:      "sessions session_index.jsonl databases log memories thread-writer-locks",
 			DatabaseVariable: "CODEX_SQLITE_HOME", Database: "databases", IndexesOnResume: true,
-			Conversation: "sessions/*/*/*/rollout-*-%s.jsonl", TurnEnd: regexp.MustCompile(`"payload":\{"type":"task_complete"`),
+			Conversation: codexConversation, TurnEnd: regexp.MustCompile(`"payload":\{"type":"task_complete"`),
 			Continues: regexp.MustCompile(`"history_base":\{"thread_id":"([^"]+)"(?:[^}]*"end_byte_offset":(\d+))?`),
 			Variables: "CODEX_ OPENAI_", Hosts: "api.openai.com chatgpt.com auth.openai.com", Quiet: "ab.chatgpt.com", NotAsRoot: true,
 		},
@@ -54,7 +54,7 @@ func codex() Preset {
 			Program: "codex", Settings: []string{".codex"},
 			CommandTools: []string{"exec_command"}, OtherTools: []string{"apply_patch"},
 		},
-		GivesTitles: true, ReadRequest: codexRequest,
+		GivesTitles: true, RequestLog: &RequestLog{File: codexConversation, Read: codexRequest},
 		Dialect: Dialect{
 			Hold: codexHold, Signal: codexSignal, NamelessTool: codexMCPName, MayQuoteCommand: codexMayQuote,
 			OwnWordsSuffix: "_note", OwnWordsOption: "None of the above", FormBoilerplate: "needs your input to continue.",
@@ -100,29 +100,6 @@ func codexSignal(method string, params json.RawMessage) Signal {
 	}
 	status := own.Update.Meta.Codex.ThreadStatus.Type
 	return Signal{Working: status == "active", Idle: status == "idle", Failing: status == "systemError"}
-}
-
-func codexRequest(line []byte) (_ LoggedRequest, isRequest bool) {
-	type usage struct {
-		Total      int64 `json:"total_tokens"`
-		CacheRead  int64 `json:"cached_input_tokens"`
-		CacheWrite int64 `json:"cache_write_input_tokens"`
-	}
-	var record struct {
-		Timestamp time.Time
-		Payload   struct {
-			Info struct {
-				All  usage `json:"total_token_usage"`
-				Last usage `json:"last_token_usage"`
-			}
-		}
-	}
-	if !bytes.Contains(line, []byte(`"payload":{"type":"token_count"`)) || json.Unmarshal(line, &record) != nil {
-		return LoggedRequest{}, false
-	}
-	info := record.Payload.Info
-	tokens := max(0, info.Last.Total-info.Last.CacheRead-info.Last.CacheWrite)
-	return LoggedRequest{At: record.Timestamp, Tokens: tokens, Total: info.All.Total}, tokens > 0
 }
 
 // codexLauncher starts the Codex that came with the adapter, with a store for its login that is only in memory.

@@ -106,13 +106,6 @@ type Request struct {
 	InputTokens, OutputTokens int64
 }
 
-// LoggedRequest is one of which an agent's file of the conversation tells.
-type LoggedRequest struct {
-	At time.Time
-	// Tokens leaves out what was cached. Total is a running total, which tells one request from the next.
-	Tokens, Total int64
-}
-
 // SubagentNews is what has changed about the subagent that a call has started.
 type SubagentNews struct {
 	// Alias is the agent's own id for it, if that is not CallID. News of its end may have only that.

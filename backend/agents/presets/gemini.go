@@ -21,7 +21,8 @@ func gemini() Preset {
 		Homes: []string{".gemini"}, AccountVariable: "GEMINI_CLI_HOME", Login: []string{"gemini"},
 		Replaced:     map[string]string{"restore": useHistory},
 		CautiousMode: "default", RemoveTools: removeGeminiTools, MissesPlanNotes: true, LetRead: letGeminiRead,
-		Rules: RuleTranslator{Entries: geminiEntries, File: giveGeminiRules},
+		Rules:      RuleTranslator{Entries: geminiEntries, File: giveGeminiRules},
+		RequestLog: &RequestLog{File: "tmp/*/chats/session-*-%.8s.jsonl", Read: geminiRequest},
 		Sandbox: Sandbox{
 			State: ".gemini", BelowAccount: ".gemini", Login: "oauth_creds.json",
 			Transcripts: "tmp history",

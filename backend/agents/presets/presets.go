@@ -64,8 +64,8 @@ type Preset struct {
 	GuardSubagents func(cmd *exec.Cmd, folder string) error
 	// Metered is set if only a server of its own says all that it has used. It prepares the command for reading that.
 	Metered func(cmd *exec.Cmd) Meter
-	// ReadRequest reads a line of the file that Sandbox.Conversation names, if only that tells of each request to the model.
-	ReadRequest func(line []byte) (_ LoggedRequest, isRequest bool)
+	// RequestLog is set if only a file of its own tells of each request to the model.
+	RequestLog *RequestLog
 	// Screen is set if only a hook brings what it does unasked to the rules.
 	Screen *Screen
 	// Equip gives it a team member's tools, which then do not come with the session.
