@@ -30,6 +30,9 @@ func (c *conversation) findServer() {
 
 // followSpending counts what the agent uses, until stop is called. If its server cannot say, its answers are counted instead.
 func (c *conversation) followSpending() (stop func()) {
+	if log := c.program.RequestLog; log != nil && log.Subagents != "" {
+		return c.poll(func() { c.locked(c.countOwnLog) })
+	}
 	if c.server == nil {
 		return func() {}
 	}
@@ -53,6 +56,23 @@ func (c *conversation) followSpending() (stop func()) {
 			c.addTokens(max(0, now.InputTokens-last.InputTokens), max(0, now.OutputTokens-last.OutputTokens))
 		})
 	}
+	stopPolling := c.poll(count)
+	return func() {
+		stopPolling()
+		c.locked(func() { c.isMetered = false })
+	}
+}
+
+// countOwnLog is called with mu held.
+func (c *conversation) countOwnLog() {
+	if tokens := c.readOwnLog(); tokens > 0 {
+		c.addGuess(0, tokens)
+		c.host.Usage(c.usage)
+	}
+}
+
+// poll calls count again and again, and once more when stop is called.
+func (c *conversation) poll(count func()) (stop func()) {
 	stopped, done := make(chan struct{}), make(chan struct{})
 	go fault.Guard(c.options.Log, func() {
 		defer close(done)
@@ -69,7 +89,6 @@ func (c *conversation) followSpending() (stop func()) {
 	return func() {
 		close(stopped)
 		<-done
-		c.locked(func() { c.isMetered = false })
 	}
 }
 

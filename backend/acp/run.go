@@ -273,6 +273,7 @@ func (c *conversation) finished(response sdk.PromptResponse) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.prompts++
+	c.countOwnLog()
 	if used := response.Usage; used != nil && !c.isMetered {
 		c.countAnswer(used.InputTokens, used.OutputTokens)
 	}

@@ -81,6 +81,7 @@ func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	c.complete(&call)
 	if answer := c.screen(r.Context(), call); answer != nil {
 		// If this fails, the hook has gone.
 		_ = json.NewEncoder(w).Encode(answer)
@@ -110,7 +111,37 @@ func (c *conversation) screen(ctx context.Context, call presets.Screened) object
 
 // readsPrivate reports whether the agent could read one of the user's files with a call, and not ask. A sandbox shows none.
 func (c *conversation) readsPrivate(call presets.Screened) bool {
-	return c.options.Sandbox == nil && slices.Contains(c.program.Screen.ReadsAnywhere, call.Name) && c.options.NamesPrivate(call.Tool)
+	if c.options.Sandbox != nil || !slices.Contains(c.program.Screen.ReadsAnywhere, call.Name) {
+		return false
+	}
+	runsUnasked := c.program.Screen.RunsAnything && call.Command != "" && !call.WillAsk
+	return runsUnasked && !policy.IsPlain(call.Command) || c.options.NamesPrivate(call.Tool)
+}
+
+const (
+	// An agent writes its transcript in the background, so a call may take transcriptDelay to appear in the last
+	// transcriptTail bytes.
+	transcriptDelay = time.Second
+	transcriptTail  = 1 << 20
+)
+
+// complete adds to a command what the agent's hook is not told.
+func (c *conversation) complete(call *presets.Screened) {
+	if c.program.Screen.Complete == nil || call.Command == "" || call.CallID == "" {
+		return
+	}
+	for began := time.Now(); time.Since(began) < transcriptDelay; time.Sleep(10 * time.Millisecond) {
+		file, info, err := openOwn(c.options, call.Transcript)
+		if err != nil {
+			continue
+		}
+		// What cannot be read does not have the call.
+		tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-transcriptTail), transcriptTail))
+		_ = file.Close()
+		if c.program.Screen.Complete(tail, call) {
+			return
+		}
+	}
 }
 
 // approval is that of a call which is put both to the hook and to the client, in either order. It is used once.
@@ -125,7 +156,8 @@ func (c *conversation) takeApproval(callID string, tool sessions.Tool, isAtScree
 	earlier, found := c.approved[callID]
 	delete(c.approved, callID)
 	isSame := earlier.tool.Command == tool.Command && (tool.Command != "" || slices.Equal(earlier.tool.Paths, tool.Paths))
-	return earlier, found && isSame && earlier.isAtScreen != isAtScreen
+	isElsewhere := earlier.tool.Cwd != "" && tool.Cwd != "" && filepath.Clean(earlier.tool.Cwd) != filepath.Clean(tool.Cwd)
+	return earlier, found && isSame && !isElsewhere && earlier.isAtScreen != isAtScreen
 }
 
 func (c *conversation) wasApproved(call presets.Screened) bool {

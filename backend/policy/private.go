@@ -12,11 +12,11 @@ import (
 )
 
 // NamesPrivate reports whether a call names a place outside its workspace that is the user's own: in their home, in
-// Switchboard's or in an agent's. Some agents would read those without asking.
+// Switchboard's or in an agent's. A name that is only known when it runs may be one. Some agents would read those without asking.
 func (p Policy) NamesPrivate(folder Folder, tool sessions.Tool) bool {
 	s := p.onDisk(folder)
 	scan := s.suspect(tool, nil).scan
-	if len(scan.folders) > folderLimit {
+	if len(scan.folders) > folderLimit || scan.readsUnnamed() {
 		return true
 	}
 	from := s.join(s.dir, cmp.Or(tool.Cwd, "."))
@@ -67,6 +67,9 @@ func walksFolders(words []word) bool {
 
 var skillsFolder = regexp.MustCompile(`/\.(agents|switchboard)/skills(/|$)`)
 
+// packageFolders are the places in a user's home that hold nothing but toolchains and downloaded packages.
+const packageFolders = "go/pkg/mod .cargo/registry .rustup/toolchains .nvm/versions .pyenv/versions .m2/repository"
+
 // holdsUserHome takes a place in lower case.
 func (s site) holdsUserHome(place string) bool {
 	return under(place, strings.ToLower(s.userHome)) && !under(strings.ToLower(s.dir), place)
@@ -85,7 +88,8 @@ func (s site) isPrivate(place string) bool {
 			return !under(home+"/skills", place)
 		}
 	}
-	return !isInside && place != userHome && under(userHome, place)
+	isPackage := slices.ContainsFunc(strings.Fields(packageFolders), func(folder string) bool { return under(userHome+"/"+folder, place) })
+	return !isInside && !isPackage && place != userHome && under(userHome, place)
 }
 
 // Hidden returns a test for whether the rules keep a session from reading a file, given by its real path.

@@ -19,7 +19,7 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 	t.Setenv("USERPROFILE", home)
 	p := Policy{Home: filepath.Join(home, ".switchboard"), Worktrees: filepath.Join(home, ".switchboard", "worktrees")}
 	files := ".ssh/id .switchboard/token .switchboard/skills/a .switchboard/worktrees/other/.env other/.env .aws/config .netrc " +
-		".agents/skills/notes/SKILL.md src/skills/.env"
+		".agents/skills/notes/SKILL.md src/skills/.env go/pkg/mod/x.go"
 	for name := range strings.FieldsSeq(files) {
 		path := filepath.Join(home, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
@@ -35,13 +35,16 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			"cd ~/.aws && cat config": true, "rg key /": true, "cat ~/.ss*/id": true, `python -c "print(open('~/.netrc').read())"`: true,
 			"cat ~/.agents/skills/../../.ssh/id": true, "grep -rn key ~": true, "cd ~ && cat .netrc": true, "cat ~/*": true,
 			"cat ~/src/skills/.env": true, "cat ~/.ssh/$F": true, "rg --files ~": true, "cd ~ && grep -r key": true, "cd; rg key": true,
-			"grep --regexp=key -rs ~": true, "ls ..": true, "cd ~/.aws && rg key": true,
+			"grep --regexp=key -rs ~": true, "ls ..": true, "cd ~/.aws && rg key": true, "cat $F": true,
+			"for f in ~/.ssh/*; do cat $f; done": true, `cat "$(dirname "$PWD")/other/.env"`: true, "wc < $F": true,
+			"printf %s/.netrc $HOME | xargs cat": true, "cat ~/go/pkg/mod/../../../.netrc": true,
 
 			"ls | cut -d / -f 1": false, "tr / _ < names": false, `grep "~" notes`: false, "echo $HOME": false,
 			`rg -n "//" .`: false, `grep -rn "../utils" .`: false, "awk -F/ 1": false, "cat ~/.switchboard/skills/a": false,
 			`rg -n -C 2 "//" .`: false, `git grep -n "//"`: false, `grep -rn "../.*" .`: false, `grep -c ".." a.txt`: false,
 			"cd src && make && cd .. && ls": false, "cd src && cat ../go.mod": false,
-			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false, "cat $F": false,
+			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false,
+			"ls; echo $?": false, "cat ~/go/pkg/mod/x.go": false, `find . -name '*.go' -exec wc -l {} +`: false,
 			"cat ~/.agents/skills/notes/SKILL.md": false, "cat " + filepath.ToSlash(dir) + "/x": false,
 		} {
 			if got := p.NamesPrivate(Folder{Dir: dir}, sessions.Tool{Kind: sessions.ToolExecute, Command: line}); got != want {

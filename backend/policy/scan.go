@@ -30,7 +30,9 @@ type scan struct {
 	folders []string
 	// hidden says why it may run something that is not among the calls.
 	hidden string
-	work   int
+	// assigns is set if it sets a variable, and readsUnknown if a redirect reads a file whose name only the shell knows.
+	assigns, readsUnknown bool
+	work                  int
 }
 
 // name is text that may be a path.
@@ -104,6 +106,7 @@ func (s *scan) node(source string, root syntax.Node, depth int) {
 		case *syntax.Stmt:
 			s.statement(source, node, depth)
 		case *syntax.Assign:
+			s.assigns = true
 			s.mention([]word{readWord(source, node.Value)}, true)
 		case *syntax.WordIter:
 			s.mention(readWords(source, node.Items), true)
@@ -123,6 +126,7 @@ func (s *scan) statement(source string, stmt *syntax.Stmt, depth int) {
 			s.name(name{text: target.text, glob: target.open, written: redirect.Op != syntax.RdrIn})
 			if redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn || redirect.Op == syntax.RdrInOut {
 				input = append(input, word{open: true})
+				s.readsUnknown = s.readsUnknown || isUnknown(target)
 			}
 		}
 		// Text on another descriptor leaves a pipe as the input.

@@ -101,6 +101,19 @@ func TestEveryRequestOfCopilotCountsBeforeTheTurnEnds(t *testing.T) {
 	}
 }
 
+func TestTheRequestsOfGeminisSubagentCountTowardsABudget(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo", "budget": harness.Params{"tokens": 5 * inputTokens}})
+		replies := []reply{call("invoke_agent", object{"agent_name": "codebase_investigator", "prompt": "Help."})}
+		for i := range 6 {
+			replies = append(replies, call("glob", object{"pattern": fmt.Sprintf("*.%d", i)}))
+		}
+		turn := r.send("Delegate it.", append(replies, r.busyWork(0)...)...)
+		harness.Equal(t, "what was reached", s.Halted(sessions.BudgetHalt).Halt.Measure, sessions.TokensMeasure)
+		s.Finish(turn, sessions.Canceled)
+	}, "gemini")
+}
+
 func TestEveryRequestOfOpencodeCountsAndABudgetStopsItInMidTurn(t *testing.T) {
 	for _, mode := range []string{"yolo", "sandbox"} {
 		t.Run(mode, func(t *testing.T) {

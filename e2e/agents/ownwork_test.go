@@ -205,7 +205,7 @@ func TestAGoalThatComesFirstWritesNothingUnasked(t *testing.T) {
 	only(t, func(t *testing.T, r *rig) {
 		r.InitRepository()
 		s := r.open()
-		unasked := call("exec_command", object{"cmd": "touch unasked.txt"})
+		unasked := call("exec_command", object{"cmd": "echo > unasked.txt"})
 		r.send("/goal Make the tests pass", unasked, r.shell("touch asked.txt"))
 		harness.Eventually(t, "a request", func() bool { return len(s.Transcript().Interactions) > 0 })
 		r.wantFile("unasked.txt", false)

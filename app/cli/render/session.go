@@ -39,6 +39,9 @@ func UsageText(usage sessions.Usage) string {
 	if usage.InputTokens+usage.OutputTokens > 0 {
 		parts = append(parts, fmt.Sprintf("%d tokens in, %d out", usage.InputTokens, usage.OutputTokens))
 	}
+	if usage.UnreportedTokens > 0 {
+		parts = append(parts, fmt.Sprintf("about %d tokens that the agent has not reported", usage.UnreportedTokens))
+	}
 	if usage.Cost > 0 {
 		cost := fmt.Sprintf("%.2f %s", usage.Cost, usage.Currency)
 		if usage.Notional {

@@ -34,7 +34,10 @@ func codex() Preset {
 		},
 		CautiousMode: "read-only", Restrain: restrainCodex, Equip: equipCodex,
 		RemoveTools: removeCodexTools,
-		Screen:      &Screen{Install: screenCodex, Refusal: refuseInHook, Patience: screenTime, ReadsAnywhere: []string{"Bash", "view_image"}},
+		Screen: &Screen{
+			Install: screenCodex, Refusal: refuseInHook, Patience: screenTime, Complete: completeCodexCall,
+			ReadsAnywhere: []string{"Bash", "view_image"}, RunsAnything: true,
+		},
 		Naming: &Naming{
 			Method:     "_session/rename",
 			Capability: Object{"jetbrains": Object{"air": Object{"version": 1, "capabilities": []string{"sessionIndex"}}}},
@@ -54,7 +57,7 @@ func codex() Preset {
 			Program: "codex", Settings: []string{".codex"},
 			CommandTools: []string{"exec_command"}, OtherTools: []string{"apply_patch"},
 		},
-		GivesTitles: true, RequestLog: &RequestLog{File: codexConversation, Read: codexRequest},
+		GivesTitles: true, RequestLog: &RequestLog{File: codexConversation, Read: codexRequest, ReadCall: codexLoggedCall},
 		Dialect: Dialect{
 			Hold: codexHold, Signal: codexSignal, NamelessTool: codexMCPName, MayQuoteCommand: codexMayQuote,
 			OwnWordsSuffix: "_note", OwnWordsOption: "None of the above", FormBoilerplate: "needs your input to continue.",

@@ -22,7 +22,7 @@ func gemini() Preset {
 		Replaced:     map[string]string{"restore": useHistory},
 		CautiousMode: "default", RemoveTools: removeGeminiTools, MissesPlanNotes: true, LetRead: letGeminiRead,
 		Rules:      RuleTranslator{Entries: geminiEntries, File: giveGeminiRules},
-		RequestLog: &RequestLog{File: "tmp/*/chats/session-*-%.8s.jsonl", Read: geminiRequest},
+		RequestLog: &RequestLog{File: "tmp/*/chats/session-*-%.8s.jsonl", Subagents: "tmp/*/chats/%s/*.jsonl", Read: geminiRequest},
 		Sandbox: Sandbox{
 			State: ".gemini", BelowAccount: ".gemini", Login: "oauth_creds.json",
 			Transcripts: "tmp history",

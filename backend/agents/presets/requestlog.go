@@ -11,12 +11,16 @@ import (
 type RequestLog struct {
 	// File is a glob in the agent's state, with a verb for the conversation's id.
 	File string
-	Read func(line []byte) (_ LoggedRequest, isRequest bool)
+	// Subagents is such a glob too, if those have files of their own. No news comes while they work.
+	Subagents string
+	Read      func(line []byte) (_ LoggedRequest, isRequest bool)
+	// ReadCall is set if some commands are told of only there.
+	ReadCall func(line []byte) (_ LoggedCall, isCall bool)
 }
 
 // LoggedRequest is one of those requests.
 type LoggedRequest struct {
-	// ID tells it from the one before, since a request's line may be repeated.
+	// ID tells it from the others, since a request's line may be repeated.
 	ID string
 	At time.Time
 	// Tokens leaves out what was cached.

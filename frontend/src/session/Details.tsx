@@ -70,6 +70,7 @@ export function Details({ transcript: { session, usage, agent, turns } }: { tran
     Context: share && `${share} of ${count(usage.contextSize)} tokens`,
     "Tokens in": count(usage.inputTokens),
     "Tokens out": count(usage.outputTokens),
+    "Tokens not reported": usage.unreportedTokens ? `about ${count(usage.unreportedTokens)}` : undefined,
     Cost: cost(usage) && (usage.notional ? <span title={notional}>{cost(usage)} notional</span> : cost(usage)),
     "Of that, on the side": cost({ cost: usage.side?.cost, currency: usage.currency }),
   };

@@ -1,0 +1,87 @@
+package presets
+
+import (
+	"bytes"
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// LoggedCall is what a line of an agent's transcript says of a call: either its arguments or its result.
+type LoggedCall struct {
+	ID, Name string
+	At       time.Time
+	// Input is nil for a result, and Command is empty for a call of another tool too.
+	Input            json.RawMessage
+	Command, Workdir string
+	// Escalates is set if the agent asks to run it outside its own sandbox, and WasBlocked if that has stopped it.
+	Escalates, WasBlocked bool
+	Output                string
+}
+
+// codexBlocked matches the result of a command that failed before Codex had begun to report it.
+var codexBlocked = regexp.MustCompile(`(?s)^Chunk ID: \w+\nWall time: 0\.0000 seconds\nProcess exited with code [1-9].*?\nOutput:\n(.*)`)
+
+func codexLoggedCall(line []byte) (_ LoggedCall, isCall bool) {
+	var record struct {
+		Timestamp time.Time
+		Payload   struct {
+			Name, Arguments string
+			CallID          string `json:"call_id"`
+			Output          any
+		}
+	}
+	if !bytes.Contains(line, []byte(`"payload":{"type":"function_call`)) || json.Unmarshal(line, &record) != nil {
+		return LoggedCall{}, false
+	}
+	logged := LoggedCall{ID: record.Payload.CallID, Name: record.Payload.Name, At: record.Timestamp}
+	var arguments struct {
+		Cmd, Workdir string
+		Permissions  string `json:"sandbox_permissions"`
+	}
+	if json.Unmarshal([]byte(record.Payload.Arguments), &arguments) == nil {
+		logged.Input = json.RawMessage(record.Payload.Arguments)
+		logged.Command = arguments.Cmd
+		logged.Workdir = arguments.Workdir
+		logged.Escalates = arguments.Permissions == "require_escalated"
+	}
+	output, _ := record.Payload.Output.(string)
+	if found := codexBlocked.FindStringSubmatch(output); found != nil {
+		logged.WasBlocked = true
+		logged.Output = found[1]
+	}
+	return logged, true
+}
+
+// completeCodexCall finds the folder that a command is to run in, and whether Codex will ask about it.
+func completeCodexCall(transcript []byte, call *Screened) bool {
+	// A provider may use an id again, so the last one counts.
+	for _, line := range slices.Backward(bytes.Split(transcript, []byte("\n"))) {
+		logged, isCall := codexLoggedCall(line)
+		if !isCall || logged.ID != call.CallID {
+			continue
+		}
+		if logged.Input == nil {
+			return false
+		}
+		if filepath.IsAbs(logged.Workdir) {
+			call.Cwd = logged.Workdir
+		} else {
+			call.Cwd = filepath.Join(call.Cwd, logged.Workdir)
+		}
+		call.WillAsk = logged.Escalates || isCodexPatch(call.Command)
+		return true
+	}
+	return false
+}
+
+var codexPatch = regexp.MustCompile(`(?s)^apply_patch <<['"](\w+)['"](\n.*\n)(\w+)$`)
+
+// isCodexPatch reports whether a command is nothing but a patch, which Codex applies by itself and asks about as an edit.
+func isCodexPatch(command string) bool {
+	found := codexPatch.FindStringSubmatch(strings.TrimSpace(command))
+	return found != nil && found[1] == found[3] && !strings.Contains(found[2], "\n"+found[1]+"\n")
+}
