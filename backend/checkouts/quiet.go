@@ -5,18 +5,23 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"switchboard/backend/git"
 	"switchboard/backend/live"
+	"switchboard/backend/policy"
 	"switchboard/backend/workspace"
 	"switchboard/internal/clock"
 	"switchboard/sessions"
 )
 
-// Until an agent makes the first call of a turn that does more than read, a file that changes is somebody else's work.
-// After that nothing can be told, since a command may have left something running.
+// Until an agent makes the first call of a turn that does more than read, or edit files that it names, any other file that
+// changes is somebody else's work. After that nothing can be told, since a command may have left something running.
+
+// mostEdited is how many files a quiet time keeps track of.
+const mostEdited = 1000
 
 // reportDelay is how much earlier than its report a call may have begun.
 const reportDelay = 2 * time.Second
@@ -25,8 +30,10 @@ const reportDelay = 2 * time.Second
 type quietTime struct {
 	// from is zero if the turn had none, and until while it lasts.
 	from, until time.Time
-	// announced has when each call began whose kind is not yet known, by its entry. It is replaced, and never changed.
+	// announced has when each call began of which not all is known yet, by its entry. It is replaced, and never changed.
 	announced map[string]time.Time
+	// edited has the real paths that its edits name, in lower case. It is replaced too.
+	edited []string
 	// reportsCalls is set once the agent has reported one. The protocol lets an agent work without a word.
 	reportsCalls bool
 }
@@ -54,25 +61,54 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 		}
 	case entry != nil && entry.Tool != nil && !entry.Local:
 		quiet.reportsCalls = true
-		quiet.note(*entry)
+		quiet.note(s.Workspace, *entry)
 	default:
 		return
 	}
 	all.bySession.Store(s.ID, quiet)
 }
 
-func (q *quietTime) note(call sessions.Entry) {
+func (q *quietTime) note(dir string, call sessions.Entry) {
 	tool := call.Tool
-	reads := []sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}
+	isEdit := tool.Kind == sessions.ToolEdit && tool.Command == ""
+	// Its kind, its files or its command may be reported later.
+	isVague := tool.Kind == sessions.ToolOther || isEdit || tool.Kind == sessions.ToolExecute
 	announced := map[string]time.Time{}
 	maps.Copy(announced, q.announced)
 	delete(announced, call.ID)
-	if tool.Kind == sessions.ToolOther && tool.Status == sessions.ToolPending {
+	switch {
+	case isVague && (tool.Status == sessions.ToolPending || isEdit && !tool.Finished()):
 		announced[call.ID] = call.CreatedAt
-	} else if tool.Command != "" || !slices.Contains(reads, tool.Kind) {
+	case isEdit && q.addEdited(dir, tool.Paths), onlyReads(tool):
+	default:
 		q.until = clock.Earlier(q.until, call.CreatedAt)
 	}
 	q.announced = announced
+}
+
+func onlyReads(tool *sessions.Tool) bool {
+	if tool.Command != "" {
+		return policy.OnlyReads(tool.Command)
+	}
+	return slices.Contains([]sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}, tool.Kind)
+}
+
+// addEdited reports whether it can account for all that an edit has changed.
+func (q *quietTime) addEdited(dir string, paths []string) bool {
+	for _, path := range paths {
+		real, ok := workspace.RealPath(dir, path)
+		if !ok || len(q.edited) >= mostEdited {
+			return false
+		}
+		if real = strings.ToLower(real); !slices.Contains(q.edited, real) {
+			q.edited = append(slices.Clip(q.edited), real)
+		}
+	}
+	return len(paths) > 0
+}
+
+func (q *quietTime) hasEdited(path string) bool {
+	return slices.ContainsFunc(q.edited, func(edited string) bool { return sessions.Within(edited, strings.ToLower(path)) })
 }
 
 // end is called on the session's goroutine once the agent has done, when no report can be late any more.
@@ -97,11 +133,22 @@ func (all *quietTimes) widen(isForeign func(git.Row) bool, sessionID, root strin
 		return isForeign
 	}
 	return func(row git.Row) bool {
-		changed := workspace.ChangedAt(filepath.Join(root, row.Path))
+		changed := changedAt(root, row.Path)
 		// A file that is moved with its folder keeps its times.
-		mayBeMoved := row.Old.Absent() && isInChangedFolder(root, row.Path, until)
-		isQuiet := changed.After(quiet.from) && changed.Before(until) && !mayBeMoved
+		mayBeMoved := (row.Old.Absent() || row.New.Absent()) && isInChangedFolder(root, row.Path, until)
+		isQuiet := changed.After(quiet.from) && changed.Before(until) && !mayBeMoved && !quiet.hasEdited(filepath.Join(root, row.Path))
 		return isQuiet || isForeign != nil && isForeign(row)
+	}
+}
+
+// changedAt goes by the nearest folder that is left, for a file that is gone.
+func changedAt(root, name string) time.Time {
+	for {
+		changed := workspace.ChangedAt(filepath.Join(root, name))
+		if !changed.IsZero() || name == "." {
+			return changed
+		}
+		name = filepath.Dir(name)
 	}
 }
 

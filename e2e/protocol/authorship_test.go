@@ -88,6 +88,22 @@ func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
 	equal(t, "what a rewind leaves", []bool{m.Exists("mine.txt"), m.Exists("first.txt")}, []bool{true, false})
 }
 
+func TestWhatChangesBesideAnAgentsEditsAndLookingAroundIsNotTheSessions(t *testing.T) {
+	m, o := inRepository(t, "")
+	m.Shell(m.Workspace, "mkdir src; echo old > src/old.txt; git add -A; git commit -qm More")
+	s := o.Create("scripted")
+	turn := s.Send("write first.txt 1\nrun ls; git status\nwait").TurnID
+	harness.Eventually(t, "the calls", func() bool { return len(s.Entries(sessions.ToolEntry)) == 2 })
+	// A file's time comes from a coarser clock.
+	time.Sleep(50 * time.Millisecond)
+	m.Shell(m.Workspace, "echo mine > src/mine.txt; echo half >> a.txt; rm src/old.txt")
+	s.Send("write src/second.txt 2", params{"behavior": "steer"})
+	s.Finish(turn, sessions.Completed)
+	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added first.txt", "added src/second.txt"})
+	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[0].ID, "files": true})
+	equal(t, "what a rewind leaves", m.Shell(m.Workspace, "git status --porcelain"), " M a.txt\n D src/old.txt\n?? src/mine.txt\n")
+}
+
 func TestAnEditAtTheEndOfATurnOfReadsIsNotTheSessions(t *testing.T) {
 	m, s, turn := afterARead(t)
 	m.Put("project/mine.txt", "mine")
