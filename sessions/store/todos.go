@@ -2,7 +2,10 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
+	"errors"
+	"math"
 	"slices"
 
 	"switchboard/sessions"
@@ -57,8 +60,23 @@ func (s *Store) lineage(ctx context.Context, sessionID string) (ids []string) {
 
 // todosOfTurn returns the last list that a turn has set, leaving out what came with the entries after one.
 func (s *Store) todosOfTurn(ctx context.Context, sessionID, turnID, lastEntryID string) (todos []sessions.Todo, _ error) {
-	for after := int64(0); ; {
-		records, more, err := s.Events(ctx, sessionID, after, turnID, todoEntries)
+	// Without these bounds, each turn would cost a pass over the whole log.
+	var after, last int64
+	var isOpen bool
+	err := s.db.QueryRowContext(ctx, `SELECT f.seq, l.seq, t.open FROM turns t JOIN events f ON f.pos = t.first_pos JOIN events l ON l.pos = t.pos
+		WHERE t.session = (SELECT key FROM sessions WHERE id = ?) AND t.id = ?`, sessionID, turnID).Scan(&after, &last, &isOpen)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if isOpen {
+		last = math.MaxInt64
+	}
+	for {
+		records, more, err := s.records(ctx, todoEntries, `e.session = (SELECT key FROM sessions WHERE id = ?)
+			AND e.seq > ? AND e.seq <= ? AND e.turn_id = ? ORDER BY e.seq`, sessionID, after, last, turnID)
 		for _, record := range records {
 			var e sessions.Event
 			if err := json.Unmarshal(record.Data, &e); err != nil {
