@@ -8,4 +8,11 @@ func (b *Backend) AtWork() (count int, background []string) {
 }
 
 // StopIfIdle begins to refuse commands, unless a stop would end any work.
-func (b *Backend) StopIfIdle() bool { return len(b.Terminals.AtWork()) == 0 && b.Sessions.StopIfIdle() }
+func (b *Backend) StopIfIdle() bool {
+	if atWork, _ := b.Sessions.AtWork(); atWork > 0 || len(b.Terminals.AtWork()) > 0 {
+		return false
+	}
+	// Once commands are refused, their end could not be recorded.
+	b.Terminals.CloseAll()
+	return b.Sessions.StopIfIdle()
+}

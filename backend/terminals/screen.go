@@ -103,6 +103,10 @@ func (s *screen) write(output []byte) {
 
 // resize keeps the text that the emulator would cut off, which is the last lines and the ends of long ones.
 func (s *screen) resize(columns, rows int) {
+	// The program would not hear of that, and so not set its margins again.
+	if columns == s.emulator.Width() && rows == s.emulator.Height() {
+		return
+	}
 	at := s.emulator.CursorPosition()
 	lines := strings.Split(s.emulator.Render(), "\n")[:at.Y+1]
 	isTooWide := func(line string) bool { return ansi.StringWidth(line) > columns }

@@ -72,6 +72,15 @@ func TestAShorterScreenKeepsItsNewestLines(t *testing.T) {
 	}
 }
 
+func TestTheSameSizeAgainChangesNothing(t *testing.T) {
+	s := written(t, 20, 5, numbered(3)+"\x1b[2;4r")
+	before := s.draw()
+	s.resize(20, 5)
+	if got := s.draw(); !slices.Equal(got, before) {
+		t.Errorf("it draws %q, want %q", got, before)
+	}
+}
+
 func TestANarrowerScreenWrapsItsLines(t *testing.T) {
 	s := written(t, 20, 5, "0123456789abcdefg\r\n$ ")
 	s.resize(10, 5)

@@ -75,10 +75,19 @@ func (ts *Terminals) Stop() {
 	ts.mu.Lock()
 	ts.stopped = true
 	ts.mu.Unlock()
-	for _, t := range ts.all() {
+	ts.CloseAll()
+	ts.running.Wait()
+}
+
+// CloseAll ends those that are open, for a stop of the daemon, and waits until the audit has that.
+func (ts *Terminals) CloseAll() {
+	open := ts.all()
+	for _, t := range open {
 		t.close(sessions.SystemDecider("the daemon stopped"))
 	}
-	ts.running.Wait()
+	for _, t := range open {
+		<-t.ended
+	}
 }
 
 func (ts *Terminals) all() []*terminal {

@@ -3,12 +3,15 @@
 package cli
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"switchboard/e2e/harness"
+	"switchboard/sessions/protocol"
 )
 
 func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
@@ -32,8 +35,12 @@ func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
 
 	second := u.onTerminal("terminal", id)
 	second.expect("is-42")
-	second.typeKeys("echo still-$kept; exit\r")
+	var listed protocol.TerminalsResult
+	harness.Must(t, json.Unmarshal([]byte(u.ok("call", "terminal/list", fmt.Sprintf(`{"sessionId": %q}`, id))), &listed))
+	u.ok("call", "terminal/resize", fmt.Sprintf(`{"sessionId": %q, "terminalId": %q, "columns": 48, "rows": 8}`, id, listed.Terminals[0].ID))
+	second.typeKeys("until [ \"$(/bin/stty size)\" = '40 120' ]; do /bin/sleep 0.1; done; echo still-$kept; exit\r")
 	second.expect("still-42")
+	second.expect("The terminal has ended.")
 	second.exits(0)
 
 	third := u.onTerminal("terminal", id, "--new")
@@ -48,6 +55,19 @@ func TestATerminalIsLeftRunningAndComesBack(t *testing.T) {
 	u.serve()
 	fourth.expect("the terminal ended while it was out of reach")
 	fourth.exits(1)
+}
+
+func TestATerminalThatARestartEndsIsClosedInTheAudit(t *testing.T) {
+	u := newUser(t)
+	u.ok("run", "say Hello.")
+	shell := u.onTerminal("terminal", u.sessions()[0].ID)
+	shell.expect("\x1b[")
+	shell.typeKeys("echo ready-$?\r")
+	shell.expect("ready-0")
+	shell.typeKeys("\x1d")
+	shell.exits(0)
+	u.ok("restart")
+	wantContains(t, u.ok("audit"), "Close terminal 1")
 }
 
 func TestAnAgentOnAJoinedMachineIsLoggedInFromTheHub(t *testing.T) {

@@ -22,8 +22,11 @@ func attach(ctx context.Context, hub *connection.Hub, chosen protocol.TerminalPa
 			switch {
 			case isWaiting && fault.KindOf(err) == fault.NotFound:
 				return fault.NotFound.Errorf("the terminal ended while it was out of reach")
-			case ctx.Err() != nil || fault.KindOf(err) == fault.NotFound:
-				return nil //nolint:nilerr // The person has left, or the shell has ended.
+			case ctx.Err() != nil:
+				return nil //nolint:nilerr // The person has left.
+			case fault.KindOf(err) == fault.NotFound:
+				output.Remark("The terminal has ended.")
+				return nil
 			case err != nil && !connection.OutOfReach(err):
 				return err
 			case err != nil && !isWaiting:

@@ -22,7 +22,8 @@ const (
 	// tidy undoes what a full-screen program may have set, and goes to the last line.
 	tidy = "\x1b[?1047l\x1b[?1;9;66;1000;1002;1003;1004;1006;2004l\x1b[?25h\x1b[m\x1b[r\x1b[999H\r\n"
 	// lookEvery is how often the size is read, since not every system signals a change.
-	lookEvery = 200 * time.Millisecond
+	lookEvery   = 200 * time.Millisecond
+	typingPause = time.Second
 )
 
 func checkTerminal() error {
@@ -85,9 +86,15 @@ func show(ctx context.Context, hub *connection.Hub, offered protocol.StreamResul
 	context.AfterFunc(ctx, func() { _ = stream.Close() })
 	size := ownSize()
 	go func() {
+		var typedAt time.Time
 		for look := time.Tick(lookEvery); ctx.Err() == nil; {
 			select {
 			case typed := <-keys:
+				// Another window may have given it a size of its own. Whoever types gets the size back.
+				if time.Since(typedAt) > typingPause {
+					go resized(size)
+				}
+				typedAt = time.Now()
 				_, _ = stream.Write(typed)
 			case <-look:
 				if now := ownSize(); now != size {
