@@ -209,6 +209,7 @@ func (s *Split) describe(ctx context.Context, entangled paths, folders []string)
 		c := &s.Others.Changes[i]
 		c.File.Ignored = false
 		c.File.Mixed = own.hasAny(c.Paths())
+		c.File.Denied = s.tracker.Denied != nil && slices.ContainsFunc(c.Paths(), s.tracker.Denied)
 	}
 	for _, folder := range folders {
 		file := protocol.ChangedFile{

@@ -117,6 +117,10 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 		if err := checkMergeable(status, base); err != nil {
 			return err
 		}
+		if left := c.deniedEdits(ctx, s.session); len(left) > 0 {
+			return fault.Invalid.Errorf("a merge would leave out the changes to %s, which a commit passes over because of a deny rule: "+
+				"choose them for a commit, or discard them", sessions.Few(left))
+		}
 		unlock, err := c.branches.lock(ctx, s.repo, base)
 		if err != nil {
 			return err
@@ -138,6 +142,25 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 		return tell(s.change, actor, fmt.Sprintf("merged %s into %s.", s.head.Branch, base))
 	})
 	return result, err
+}
+
+// deniedEdits names the committed files that a session has changed since, and that a commit takes only by choice.
+// It is asked once nothing else of the session's is uncommitted.
+func (c *Checkouts) deniedEdits(ctx context.Context, s sessions.Session) (paths []string) {
+	t, err := c.track(ctx, sessions.System(), s)
+	if err != nil {
+		return nil
+	}
+	defer t.Close()
+	t.Denied = nil
+	// Without a snapshot, any uncommitted file has already stopped the merge.
+	split, _, _ := t.split(ctx)
+	for _, change := range split.Own.Changes {
+		if change.File.Status != protocol.FileAdded {
+			paths = append(paths, change.File.Path)
+		}
+	}
+	return paths
 }
 
 // nameRecipient says who can take a merge's conflicts. They are worth listing even if nobody can.

@@ -26,6 +26,11 @@ func (c *Commands) RemoveWorktree(ctx context.Context, actor sessions.Actor, p p
 	slices.SortFunc(users, func(a, b sessions.Session) int { return strings.Compare(a.ID, b.ID) })
 	err = c.Sessions.Occupy(ctx, func(ctx context.Context) error {
 		return c.closeAfter(ctx, users, func() (err error) {
+			if p.IfFinished {
+				if err := c.checkFinished(ctx, actor, p.Path); err != nil {
+					return err
+				}
+			}
 			if err := c.tearDown(ctx, actor, p, users); err != nil {
 				return err
 			}

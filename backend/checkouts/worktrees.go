@@ -69,7 +69,7 @@ func (c *Checkouts) Make(
 	s.Worktree.Provisional = s.Name == "" && topic != ""
 	if err := c.fill(ctx, source, &w, *s, config.Copy, files); err != nil {
 		// Nobody has worked in it yet.
-		_, undone := source.RemoveWorktree(context.WithoutCancel(ctx), w.Worktree, true)
+		_, undone := source.RemoveWorktree(context.WithoutCancel(ctx), w.Worktree, git.Removal{Force: true})
 		return "", errors.Join(err, undone)
 	}
 	return config.Setup, nil
@@ -145,7 +145,7 @@ func (c *Checkouts) unused(ctx context.Context, path string) bool {
 }
 
 // List describes the worktrees that are open to an actor, oldest first.
-func (c *Checkouts) List(ctx context.Context, actor sessions.Actor) ([]protocol.ListedWorktree, error) {
+func (c *Commands) List(ctx context.Context, actor sessions.Actor) ([]protocol.ListedWorktree, error) {
 	all := []protocol.ListedWorktree{}
 	for _, w := range c.current().Worktrees {
 		if !actor.Sees(w.Source) {
@@ -163,17 +163,10 @@ func (c *Checkouts) List(ctx context.Context, actor sessions.Actor) ([]protocol.
 		if listed.State = &state; err != nil {
 			listed.State, listed.Problem = nil, fault.Text(err)
 		}
-		listed.Finished = err == nil && len(state.Losses()) == 0 && allPutAway(users)
+		listed.Finished = err == nil && c.isFinished(w, state, users)
 		all = append(all, listed)
 	}
 	return all, nil
-}
-
-// allPutAway reports whether each of a worktree's sessions is archived or in the trash. One with none may be just being made.
-func allPutAway(users []sessions.Session) bool {
-	return len(users) > 0 && !slices.ContainsFunc(users, func(s sessions.Session) bool {
-		return s.ArchivedAt.IsZero() && s.TrashedAt.IsZero()
-	})
 }
 
 func stateOf(ctx context.Context, w made) (protocol.WorktreeState, error) {
@@ -215,7 +208,8 @@ func (c *Checkouts) remove(
 	} else if gone != nil {
 		err = fault.Forbidden.Errorf("its repository, %s, is gone, so the worktree may hold the only copy of its files: force the removal to erase them", w.Source)
 	} else if err == nil {
-		branchDeleted, err = source.RemoveWorktree(ctx, w.Worktree, force)
+		isBase := slices.ContainsFunc(c.current().Worktrees, func(other made) bool { return other.Base == w.Branch })
+		branchDeleted, err = source.RemoveWorktree(ctx, w.Worktree, git.Removal{Force: force, KeepBranch: isBase})
 	}
 	if err != nil {
 		return false, err

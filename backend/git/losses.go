@@ -43,6 +43,7 @@ func (r Repo) inspect(ctx context.Context, w Worktree) (state protocol.WorktreeS
 	for _, linked := range all[1:] {
 		if resolved(linked.path) == path {
 			head, registered = linked.GitHead, true
+			state.Locked = linked.locked
 		}
 	}
 	_, err = os.Lstat(path)
@@ -139,7 +140,7 @@ func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, c
 	for _, d := range differences {
 		switch {
 		case (d.code == ignored || d.code == untracked) && copied.expendable(d.path):
-		case d.code == ignored && isFilledByTools(d.path):
+		case d.code == ignored && r.isFilledByTools(d.path):
 		case d.code == ignored:
 			state.Ignored = append(state.Ignored, Shown(d.path))
 		default:
@@ -153,7 +154,12 @@ func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, c
 var cacheFolder = regexp.MustCompile(`^(__pycache__|\.(mypy|pytest|ruff)_cache|\.(next|nuxt|turbo|svelte-kit|tox|gradle))$`)
 
 // isFilledByTools reports whether a name is that of a folder which a package manager or a build fills, and nobody works in.
-func isFilledByTools(name string) bool {
+func (r Repo) isFilledByTools(name string) bool {
 	folder, isFolder := strings.CutSuffix(name, "/")
+	if base := filepath.Base(folder); base == "venv" || base == ".venv" {
+		// People give that name to folders of their own too.
+		_, err := os.Lstat(filepath.Join(r.Root, folder, "pyvenv.cfg"))
+		return err == nil
+	}
 	return isFolder && (IsDependencyFolder(filepath.Base(folder)) || cacheFolder.MatchString(filepath.Base(folder)))
 }

@@ -121,7 +121,8 @@ func (g runner) afterFailedMerge(ctx context.Context, branch, from, commit, said
 		return err
 	}
 	if haveFilesMoved || tip != from || strings.Contains(said, "index.lock") {
-		return fault.Busy.Errorf("nothing was merged, because another git was at work on %s in %s: merge again", branch, g.dir)
+		return fault.Busy.Errorf("nothing was merged, because another git was at work on %s in %s: "+
+			"merge again, or if no git is running, remove its lock\n%s", branch, g.dir, said)
 	}
 	return fault.Invalid.Errorf("nothing was merged, because the checkout of %s in %s is in the way: "+
 		"commit or move its changes first\n%s", branch, g.dir, said)

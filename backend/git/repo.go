@@ -169,7 +169,8 @@ func (g runner) setting(ctx context.Context, args ...string) (string, error) {
 }
 
 type checkout struct {
-	path string
+	path   string
+	locked bool
 	protocol.GitHead
 }
 
@@ -186,6 +187,8 @@ func (r Repo) checkouts(ctx context.Context) ([]checkout, error) {
 			all = append(all, checkout{path: filepath.Clean(value)})
 		case key == "HEAD" && strings.Trim(value, "0") != "":
 			all[len(all)-1].Commit = value
+		case key == "locked":
+			all[len(all)-1].locked = true
 		case key == "branch":
 			all[len(all)-1].Branch = strings.TrimPrefix(value, "refs/heads/")
 		}

@@ -111,15 +111,20 @@ func (r Repo) startingPoint(ctx context.Context, base string) (name, commit stri
 	return commit, commit, ctx.Err()
 }
 
+// Removal says how a worktree is removed.
+type Removal struct {
+	Force, KeepBranch bool
+}
+
 // RemoveWorktree removes a worktree. Without force it refuses, with a fault of the kind Forbidden, if that would lose
 // anything. With or without, it deletes the branch only if the base has all its commits, and reports whether it did.
 // Call it on the checkout that the files were copied from.
-func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, force bool) (branchDeleted bool, err error) {
+func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, how Removal) (branchDeleted bool, err error) {
 	state, registered, err := r.inspect(ctx, w)
 	if err != nil {
 		return false, err
 	}
-	if err := CheckLossless(w.Path, state); err != nil && !force {
+	if err := CheckLossless(w.Path, state); err != nil && !how.Force {
 		return false, err
 	}
 	g := runner{dir: r.Main}
@@ -128,6 +133,9 @@ func (r Repo) RemoveWorktree(ctx context.Context, w Worktree, force bool) (branc
 		if _, err := g.line(ctx, "worktree", "remove", "--force", "--", resolved(w.Path)); err != nil {
 			return false, fmt.Errorf("the worktree was not removed: %w", err)
 		}
+	}
+	if how.KeepBranch {
+		return false, nil
 	}
 	return g.deleteIfMerged(ctx, w)
 }

@@ -92,16 +92,16 @@ func TestRemoveWorktreeLosesNothingUnasked(t *testing.T) {
 			}
 			equal(t, state, c.state)
 
-			deleted, err := f.RemoveWorktree(ctx, w, false)
+			deleted, err := f.RemoveWorktree(ctx, w, Removal{Force: false})
 			if c.refusal != "" {
 				refused(t, err, fault.Forbidden, c.refusal)
 				equal(t, isFolder(w.Path), !state.Missing)
-				deleted, err = f.RemoveWorktree(ctx, w, true)
+				deleted, err = f.RemoveWorktree(ctx, w, Removal{Force: true})
 			}
 			check(t, err)
 			equal(t, []any{deleted, f.sh("git branch --list side") == "", isFolder(w.Path), f.sh("git worktree list | wc -l")},
 				[]any{!c.branchStays, !c.branchStays, false, "1"})
-			check(t, errorOf(f.RemoveWorktree(ctx, w, true)))
+			check(t, errorOf(f.RemoveWorktree(ctx, w, Removal{Force: true})))
 		})
 	}
 }
@@ -111,10 +111,10 @@ func TestRemoveWorktreeTakesOnlyALinkedWorktree(t *testing.T) {
 	f := committed(t, "")
 	w, inner := f.worktree("side")
 	for _, path := range []string{f.Root, t.TempDir()} {
-		refused(t, errorOf(f.RemoveWorktree(t.Context(), Worktree{Path: path, Branch: "side", Base: "main"}, true)), fault.Invalid, "not a linked worktree")
+		refused(t, errorOf(f.RemoveWorktree(t.Context(), Worktree{Path: path, Branch: "side", Base: "main"}, Removal{Force: true})), fault.Invalid, "not a linked worktree")
 	}
 	inner.sh("rm .git")
-	refused(t, errorOf(f.RemoveWorktree(t.Context(), w, true)), fault.Invalid, "git worktree repair")
+	refused(t, errorOf(f.RemoveWorktree(t.Context(), w, Removal{Force: true})), fault.Invalid, "git worktree repair")
 }
 
 func TestBranchStaysWhenNothingElseHoldsItsBase(t *testing.T) {
@@ -123,7 +123,7 @@ func TestBranchStaysWhenNothingElseHoldsItsBase(t *testing.T) {
 	f.sh("git switch -q --detach; git commit -q --allow-empty -m loose")
 	w, _ := f.worktree("side")
 	f.sh("git switch -q main")
-	deleted, err := f.RemoveWorktree(t.Context(), w, false)
+	deleted, err := f.RemoveWorktree(t.Context(), w, Removal{Force: false})
 	check(t, err)
 	equal(t, deleted, false)
 }

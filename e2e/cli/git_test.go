@@ -115,6 +115,9 @@ func TestPruningRemovesOnlyTheFinishedWorktrees(t *testing.T) {
 	u.ok("archive", dirty)
 	harness.Equal(t, "with a teardown command", u.ok("worktrees", "prune"), "")
 	harness.Must(t, os.RemoveAll(filepath.Join(u.Workspace, ".switchboard")))
+	u.Git(u.Workspace, "worktree", "lock", folder)
+	harness.Equal(t, "with a lock", u.ok("worktrees", "prune"), "")
+	u.Git(u.Workspace, "worktree", "unlock", folder)
 	harness.Equal(t, "what is removed", u.ok("worktrees", "prune"), "removed "+folder+"\n")
 	wantContains(t, u.ok("worktrees"), dirty, open)
 }

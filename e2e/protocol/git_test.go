@@ -216,11 +216,12 @@ func TestAMergeThatCannotMoveItsBaseLeavesTheCheckoutAsItWas(t *testing.T) {
 
 func TestInstalledPackagesDoNotKeepAWorktreeFromBeingRemoved(t *testing.T) {
 	m, o := inRepository(t, "")
-	m.Put("project/.git/info/exclude", "node_modules\n__pycache__\ndata\n")
+	m.Put("project/.git/info/exclude", "node_modules\n__pycache__\ndata\n*venv\n")
 	dir := o.Create("scripted", params{"worktree": true}).Info().Workspace
 	m.Shell(dir, "mkdir node_modules __pycache__ data; touch node_modules/p __pycache__/a.pyc data/db")
-	refused(t, o.Try("worktree/remove", params{"path": dir}, nil), fault.Forbidden, "(data/)")
-	m.Shell(dir, "rm -r data")
+	m.Shell(dir, "mkdir .venv venv; touch .venv/pyvenv.cfg venv/main.py")
+	refused(t, o.Try("worktree/remove", params{"path": dir}, nil), fault.Forbidden, "(data/, venv/)")
+	m.Shell(dir, "rm -r data venv")
 	must(t, o.Try("worktree/remove", params{"path": dir}, nil))
 }
 

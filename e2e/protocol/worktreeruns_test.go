@@ -43,6 +43,16 @@ func TestAMergeClearsTheChangesOfEverySessionInItsWorktree(t *testing.T) {
 	equal(t, "the files that are left", []int{s.Info().Checkout.Files, clone.Info().Checkout.Files}, []int{0, 0})
 }
 
+func TestABranchStaysWhileAnotherWorktreeHasItAsItsBase(t *testing.T) {
+	_, o := inRepository(t, "")
+	below := o.Create("scripted", params{"worktree": true}).Info().Worktree
+	above := o.Create("scripted", params{"worktree": true, "base": below.Branch})
+	must(t, o.Try("worktree/remove", params{"path": below.Path}, nil))
+	above.Run("write b.txt b")
+	above.Do("git/commit", params{"message": "Above"})
+	must(t, o.Try("git/merge", above.With(), nil))
+}
+
 func TestASetUpThatACrashCutShortBeginsAgainBeforeThePrompt(t *testing.T) {
 	m := staffed(t, `{"name": "writer"}`, "", `  - {name: write, worker: writer, prompt: "run cat deps.log"}`)
 	m.Put("project/.switchboard/worktree.yaml", slowSetup)

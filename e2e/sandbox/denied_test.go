@@ -296,4 +296,14 @@ func TestACommitTakesADeniedFileOnlyIfThatIsChosen(t *testing.T) {
 	harness.Equal(t, "what is left", r.Shell(dir, "git status --porcelain"), "?? Dev.PEM\n?? vault/")
 	s.Do("git/commit", params{"message": "Key", "paths": []string{"Dev.PEM"}})
 	harness.Equal(t, "once it is named", r.Shell(dir, "git status --porcelain"), "?? vault/")
+	s.Do("git/merge")
+
+	r.Shell(dir, "mkdir moved; mv work Dev.PEM moved")
+	s.Do("git/commit", params{"message": "Move"})
+	for _, file := range harness.Get[protocol.ChangesResult](r.o, "changes/list", s.With(params{"scope": "others"})).Files {
+		harness.Equal(t, file.Path+" is marked", file.Denied, true)
+	}
+	if err := r.o.Try("git/merge", s.With(), nil); err == nil || !strings.Contains(err.Error(), "moved/Dev.PEM") {
+		t.Errorf("a merge of half the move gave %v", err)
+	}
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import {
@@ -179,7 +179,7 @@ test("going back takes the files along, which can be undone, and so does a fork"
   expect(readFileSync(join(worktrees[0]?.path ?? "", "notes.md"), "utf8")).toBe("first");
 });
 
-test("finished worktrees are removed together, and one that has gained work stays", async ({ page, daemon, open }) => {
+test("finished worktrees are removed together, and one that is in use again stays", async ({ page, daemon, open }) => {
   repository(daemon);
   for (const name of ["Done", "Also done", "Reopened", "In use"]) {
     const sessionId = await daemon.session(name, undefined, { worktree: true });
@@ -191,7 +191,7 @@ test("finished worktrees are removed together, and one that has gained work stay
   await button(page, "Remove 3 finished…").click();
   await inspect(page, "worktrees-prune");
   const { worktrees } = await daemon.call("worktree/list", {});
-  writeFileSync(join(worktrees[2]?.path ?? "", "late.md"), "new");
+  await daemon.call("session/update", { sessionId: worktrees[2]?.sessionIds[0] ?? "", archived: false });
   await button(dialog(page), "Remove").click();
   await expect(dialog(page)).toContainText(/switchboard.reopened-\w+ was not removed/);
   await button(dialog(page), "Cancel").click();

@@ -472,6 +472,8 @@ export interface ChangedFile {
   entangled?: boolean;
   /** Required is set, in the scope `commit`, if it is part of a merge that is under way, and so cannot be left out. */
   required?: boolean;
+  /** Denied is set, in the scope `others`, if a rule denies it. A commit takes it only if it is chosen. */
+  denied?: boolean;
 }
 
 /** Changes is a set of whole objects, each of which replaces the one with its id. */
@@ -1666,7 +1668,7 @@ export interface ListedWorktree {
   problem?: string;
   /** What runs before it is removed. */
   teardown?: Script;
-  /** Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no teardown command. */
+  /** Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no lock, teardown command or command in a terminal. */
   finished?: boolean;
 }
 
@@ -2557,6 +2559,8 @@ export interface RemoveWorktreeParams {
   approve?: string;
   /** Remove it without running that. */
   skipTeardown?: boolean;
+  /** Refuse it unless it is still `finished`. */
+  ifFinished?: boolean;
 }
 
 /** RemoveWorktreeResult says what went. */
@@ -3911,6 +3915,8 @@ export interface WorktreeState {
   ignored: string[];
   /** Submodules is set when it has checked out submodules, whose own commits would go with it. */
   submodules: boolean;
+  /** Locked is set if somebody has locked it with git, so that it cannot be removed. */
+  locked?: boolean;
   /** Bytes is the size of its files. */
   bytes: number;
 }

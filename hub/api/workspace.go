@@ -47,7 +47,6 @@ func (m Machine) listWorktrees(ctx context.Context, actor sessions.Actor, _ prot
 		// A file that cannot be read is named when the worktree is to be removed.
 		if teardown, _ := m.Checkouts.TeardownOf(ctx, listed.Path); teardown.Command != "" {
 			all[i].Teardown = new(m.Scripts.DescribeTeardown(teardown))
-			all[i].Finished = false
 		}
 	}
 	return protocol.WorktreesResult{Worktrees: all}, err

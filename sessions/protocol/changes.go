@@ -123,6 +123,8 @@ type ChangedFile struct {
 	Entangled bool `json:"entangled,omitempty"`
 	// Required is set, in the scope `commit`, if it is part of a merge that is under way, and so cannot be left out.
 	Required bool `json:"required,omitempty"`
+	// Denied is set, in the scope `others`, if a rule denies it. A commit takes it only if it is chosen.
+	Denied bool `json:"denied,omitempty"`
 }
 
 // ChangeStatus is what happened to a file.

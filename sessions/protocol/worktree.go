@@ -40,7 +40,8 @@ type ListedWorktree struct {
 	Problem string         `json:"problem,omitempty"`
 	// What runs before it is removed.
 	Teardown *Script `json:"teardown,omitempty"`
-	// Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no teardown command.
+	// Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no lock, teardown command
+	// or command in a terminal.
 	Finished bool `json:"finished,omitempty"`
 }
 
@@ -59,6 +60,8 @@ type WorktreeState struct {
 	Ignored []string `json:"ignored"`
 	// Submodules is set when it has checked out submodules, whose own commits would go with it.
 	Submodules bool `json:"submodules"`
+	// Locked is set if somebody has locked it with git, so that it cannot be removed.
+	Locked bool `json:"locked,omitempty"`
 	// Bytes is the size of its files.
 	Bytes int64 `json:"bytes"`
 }
@@ -90,6 +93,8 @@ type RemoveWorktreeParams struct {
 	Approve string `json:"approve,omitempty"`
 	// Remove it without running that.
 	SkipTeardown bool `json:"skipTeardown,omitempty"`
+	// Refuse it unless it is still `finished`.
+	IfFinished bool `json:"ifFinished,omitempty"`
 }
 
 // RemoveWorktreeResult says what went.

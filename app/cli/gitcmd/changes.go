@@ -124,6 +124,8 @@ func noteOn(file protocol.ChangedFile) string {
 		return "in part"
 	case file.Required:
 		return "part of the merge"
+	case file.Denied:
+		return "denied by a rule"
 	}
 	return ""
 }

@@ -22,7 +22,8 @@ func pruneCommand() *cobra.Command {
 		Use:   "prune",
 		Short: "Remove the worktrees of archived and deleted sessions, where that loses nothing",
 		Long: `Remove each worktree whose sessions are all archived or deleted, and whose work is all merged or pushed.
-One that has ignored files, submodules or a teardown command stays, and is removed with "worktrees remove".`,
+One that has ignored files, submodules, a lock or a teardown command stays, and is removed with "worktrees remove".
+The sessions keep their history. To go on with one, clone it, which gives it a new worktree.`,
 		Args: cobra.NoArgs,
 		RunE: connection.Run(func(ctx context.Context, hub *connection.Hub, _ []string) error {
 			return prune(ctx, hub, machine)
@@ -39,13 +40,13 @@ func prune(ctx context.Context, hub *connection.Hub, machine string) error {
 	}
 	finished := slices.DeleteFunc(list.Worktrees, func(w protocol.ListedWorktree) bool { return !w.Finished })
 	if len(finished) == 0 {
-		output.Remark("No worktree is finished. `switchboard worktrees` shows what each still holds, and its sessions must be archived.")
+		output.Remark("No worktree is finished. Each has a session that is in use, something to lose, a lock or a teardown command.")
 		return nil
 	}
 	var failures []error
 	for _, w := range finished {
-		_, err := client.Call(ctx, hub, protocol.WorktreeRemove, protocol.RemoveWorktreeParams{Machine: machine, Path: w.Path})
-		if err != nil {
+		params := protocol.RemoveWorktreeParams{Machine: machine, Path: w.Path, IfFinished: true}
+		if _, err := client.Call(ctx, hub, protocol.WorktreeRemove, params); err != nil {
 			failures = append(failures, fmt.Errorf("%s was not removed: %w", w.Path, err))
 			continue
 		}

@@ -10,6 +10,7 @@ function noteOn({ scope, file }: Item) {
   if (file.required) return "part of the merge";
   if (file.entangled) return "includes others’ edits";
   if (file.mixed) return scope === "commit" ? "its part" : "their part";
+  if (file.denied) return "denied by a rule";
   return undefined;
 }
 

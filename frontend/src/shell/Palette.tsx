@@ -92,11 +92,11 @@ export function Palette() {
           {named.length > 0 && (
             <Command.Group heading="Sessions">
               {named.map(({ session, place }) => {
-                const { id, machineId, workspace } = session;
+                const { id, machineId } = session;
                 const agent = place.hub.store
                   .getState()
                   .catalogs[machineId]?.agents.find(({ name }) => name === session.agent);
-                const folder = tilde(workspace, place.machine.homeDir);
+                const folder = tilde(originOf(session), place.machine.homeDir);
                 return (
                   <Command.Item key={id} value={id} className={item} onSelect={() => go({ page: "session", id })}>
                     <StatusMark status={conditionOf(session)} stale={!place.reachable} />

@@ -7,7 +7,7 @@ import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
 import { toast } from "../ui/toasts";
 
-/** Offers to remove all the finished worktrees. None is forced, so one that has gained work meanwhile stays. */
+/** Offers to remove all the finished worktrees. One that is in use again meanwhile stays. */
 export function Prune({ worktrees }: { worktrees: ListedWorktree[] }) {
   const hub = useHub();
   const machine = addressOf(useMachine());
@@ -18,20 +18,20 @@ export function Prune({ worktrees }: { worktrees: ListedWorktree[] }) {
     const failures = [];
     for (const worktree of left) {
       try {
-        await hub.call("worktree/remove", { machine, path: worktree.path });
+        await hub.call("worktree/remove", { machine, path: worktree.path, ifFinished: true });
         left.delete(worktree);
       } catch (error) {
         failures.push(`${worktree.branch} was not removed: ${messageOf(error)}`);
       }
     }
-    if (failures.length > 0) throw new Error(failures.join(" "));
+    if (failures.length > 0) throw new Error(failures.join("; "));
     toast(`Removed ${counted}.`);
   }
 
   const question = {
     title: `Remove ${counted}?`,
     consequence:
-      "A worktree is finished when its sessions are archived or deleted, and all its work is merged or pushed. The sessions keep their history.",
+      "A worktree is finished when its sessions are archived or deleted, and all its work is merged or pushed. The sessions keep their history, and you can clone one to go on with it.",
     action: "Remove",
     run,
   };

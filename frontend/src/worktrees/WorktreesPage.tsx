@@ -91,7 +91,8 @@ function OfMachine({ label }: { label: string }) {
   );
 }
 
-function condition({ state, problem }: ListedWorktree) {
+function condition({ state, problem, finished }: ListedWorktree) {
+  if (finished) return "Finished: all its work is merged or pushed, and no session uses it";
   if (!state) return `It could not be read: ${problem}`;
   const parts = [
     state.missing && "Its folder is gone",
