@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"switchboard/backend/agents/presets"
 	"switchboard/backend/git"
 	"switchboard/backend/live"
 	"switchboard/backend/policy"
@@ -20,7 +21,13 @@ import (
 // Until an agent makes the first call of a turn that does more than read, or edit files that it names, any other file that
 // changes is somebody else's work. After that nothing can be told, since a command may have left something running.
 
-// mostEdited is how many files a quiet time keeps track of.
+// afterEdit is how long what changes after an edit counts as set off by it, as through a watcher that generates code.
+const afterEdit = time.Second
+
+// fileClockLag is how far the times of files may be behind.
+const fileClockLag = 20 * time.Millisecond
+
+// mostEdited is how many files and edits a quiet time keeps track of.
 const mostEdited = 1000
 
 // reportDelay is how much earlier than its report a call may have begun.
@@ -34,7 +41,9 @@ type quietTime struct {
 	announced map[string]time.Time
 	// edited has the real paths that its edits name, in lower case. It is replaced too.
 	edited []string
-	// reportsCalls is set once the agent has reported one. The protocol lets an agent work without a word.
+	// editing has the beginning and the end of each edit, during which a hook may write other files.
+	editing [][2]time.Time
+	// reportsCalls is set if the agent is known to, or has reported one. The protocol lets an agent work without a word.
 	reportsCalls bool
 }
 
@@ -55,7 +64,7 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 		all.bySession.Delete(s.ID)
 		return
 	case e.Type == sessions.TurnStarted:
-		quiet = quietTime{reportsCalls: quiet.reportsCalls}
+		quiet = quietTime{reportsCalls: quiet.reportsCalls || isKnownAgent(s.Agent)}
 		if !turn.Local && !turn.ByAgent && len(s.Background) == 0 {
 			quiet.from = sessions.Now()
 		}
@@ -66,6 +75,10 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 		return
 	}
 	all.bySession.Store(s.ID, quiet)
+}
+
+func isKnownAgent(name string) bool {
+	return name == sessions.BuiltinAgent || slices.ContainsFunc(presets.All(), func(p presets.Preset) bool { return p.Name == name })
 }
 
 func (q *quietTime) note(dir string, call sessions.Entry) {
@@ -79,7 +92,9 @@ func (q *quietTime) note(dir string, call sessions.Entry) {
 	switch {
 	case isVague && (tool.Status == sessions.ToolPending || isEdit && !tool.Finished()):
 		announced[call.ID] = call.CreatedAt
-	case isEdit && q.addEdited(dir, tool.Paths), onlyReads(tool):
+	case isEdit && q.addEdited(dir, tool.Paths):
+		q.editing = append(slices.Clip(q.editing), [2]time.Time{call.CreatedAt, sessions.Now().Add(afterEdit)})
+	case onlyReads(tool):
 	default:
 		q.until = clock.Earlier(q.until, call.CreatedAt)
 	}
@@ -97,7 +112,7 @@ func onlyReads(tool *sessions.Tool) bool {
 func (q *quietTime) addEdited(dir string, paths []string) bool {
 	for _, path := range paths {
 		real, ok := workspace.RealPath(dir, path)
-		if !ok || len(q.edited) >= mostEdited {
+		if !ok || len(q.edited)+len(q.editing) >= mostEdited {
 			return false
 		}
 		if real = strings.ToLower(real); !slices.Contains(q.edited, real) {
@@ -107,8 +122,13 @@ func (q *quietTime) addEdited(dir string, paths []string) bool {
 	return len(paths) > 0
 }
 
-func (q *quietTime) hasEdited(path string) bool {
-	return slices.ContainsFunc(q.edited, func(edited string) bool { return sessions.Within(edited, strings.ToLower(path)) })
+// isOfEdit reports whether an edit may have changed a file at some time.
+func (q *quietTime) isOfEdit(path string, changed time.Time) bool {
+	isWithin := func(span [2]time.Time) bool {
+		return changed.After(span[0].Add(-fileClockLag)) && changed.Before(span[1])
+	}
+	return slices.ContainsFunc(q.editing, isWithin) ||
+		slices.ContainsFunc(q.edited, func(edited string) bool { return sessions.Within(edited, strings.ToLower(path)) })
 }
 
 // end is called on the session's goroutine once the agent has done, when no report can be late any more.
@@ -136,7 +156,7 @@ func (all *quietTimes) widen(isForeign func(git.Row) bool, sessionID, root strin
 		changed := changedAt(root, row.Path)
 		// A file that is moved with its folder keeps its times.
 		mayBeMoved := (row.Old.Absent() || row.New.Absent()) && isInChangedFolder(root, row.Path, until)
-		isQuiet := changed.After(quiet.from) && changed.Before(until) && !mayBeMoved && !quiet.hasEdited(filepath.Join(root, row.Path))
+		isQuiet := changed.After(quiet.from) && changed.Before(until) && !mayBeMoved && !quiet.isOfEdit(filepath.Join(root, row.Path), changed)
 		return isQuiet || isForeign != nil && isForeign(row)
 	}
 }

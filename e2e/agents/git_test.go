@@ -69,3 +69,21 @@ func TestTwoAgentsChangeOneFileInWorktreesAndOneResultIsPushed(t *testing.T) {
 	harness.Contains(t, cli(hub, "changes", second.s.ID, "--diff"), "@@ -1 +1,2 @@\n one\n+zwei")
 	harness.Equal(t, "what changed in the workspace itself", box.Git(box.Workspace, "status", "--porcelain"), "")
 }
+
+func TestAnEditDuringAFirstTurnOfTalkIsNotTheAgentsButWhatItsHookWritesIs(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		r.put("project/.claude/settings.json",
+			`{"hooks": {"PostToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "sleep 2; echo made > generated.txt"}]}]}}`)
+		r.InitRepository()
+		s := r.open(harness.Params{"mode": "auto"})
+		hold := make(chan struct{})
+		turn := r.send("Only talk.", reply{text: "Gladly.", until: hold})
+		r.model.awaitRequests(1)
+		r.put("project/a.txt", "mine")
+		close(hold)
+		s.Finish(turn, sessions.Completed)
+		s.Finish(r.send("Write it.", r.write(r.path("schema.txt"), "two")), sessions.Completed)
+		s.Do("git/commit", harness.Params{"message": "Schema"})
+		harness.Equal(t, "the commit", r.Git(r.Workspace, "show", "--name-only", "--format="), "generated.txt\nschema.txt")
+	}, "claude")
+}

@@ -90,18 +90,19 @@ func TestWhatChangesWhileAnAgentOnlyReadsIsNotTheSessions(t *testing.T) {
 
 func TestWhatChangesBesideAnAgentsEditsAndLookingAroundIsNotTheSessions(t *testing.T) {
 	m, o := inRepository(t, "")
-	m.Shell(m.Workspace, "mkdir src; echo old > src/old.txt; git add -A; git commit -qm More")
+	m.Shell(m.Workspace, "mkdir src docs; echo old > docs/old.txt; git add -A; git commit -qm More")
 	s := o.Create("scripted")
 	turn := s.Send("write first.txt 1\nrun ls; git status\nwait").TurnID
 	harness.Eventually(t, "the calls", func() bool { return len(s.Entries(sessions.ToolEntry)) == 2 })
-	// A file's time comes from a coarser clock.
+	// What changes within a second of an edit counts as set off by it.
+	time.Sleep(1100 * time.Millisecond)
+	m.Shell(m.Workspace, "echo mine > src/mine.txt; echo half >> a.txt; rm docs/old.txt")
 	time.Sleep(50 * time.Millisecond)
-	m.Shell(m.Workspace, "echo mine > src/mine.txt; echo half >> a.txt; rm src/old.txt")
 	s.Send("write src/second.txt 2", params{"behavior": "steer"})
 	s.Finish(turn, sessions.Completed)
 	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added first.txt", "added src/second.txt"})
 	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[0].ID, "files": true})
-	equal(t, "what a rewind leaves", m.Shell(m.Workspace, "git status --porcelain"), " M a.txt\n D src/old.txt\n?? src/mine.txt\n")
+	equal(t, "what a rewind leaves", m.Shell(m.Workspace, "git status --porcelain"), " M a.txt\n D docs/old.txt\n?? src/\n")
 }
 
 func TestAnEditAtTheEndOfATurnOfReadsIsNotTheSessions(t *testing.T) {
