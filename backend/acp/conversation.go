@@ -113,6 +113,8 @@ type conversation struct {
 	refusals refusals
 	// approved has the calls of this turn that were, by their ids. It is filled only if the agent has the screen.
 	approved map[string]approval
+	// lastScreened is the id of the last call that came to the hook.
+	lastScreened string
 	// requests holds the way to withdraw each waiting request, by its JSON-RPC id.
 	requests map[string]context.CancelFunc
 }

@@ -81,7 +81,6 @@ func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	c.complete(&call)
 	if answer := c.screen(r.Context(), call); answer != nil {
 		// If this fails, the hook has gone.
 		_ = json.NewEncoder(w).Encode(answer)
@@ -94,10 +93,11 @@ func (c *conversation) screen(ctx context.Context, call presets.Screened) object
 	if ruling == sessions.RuleAllow && c.readsPrivate(call) {
 		ruling = sessions.RuleAsk
 	}
+	isRetry := c.passOnApproval(call)
 	switch {
 	case ruling == sessions.RuleAllow:
 		return nil
-	case ruling == sessions.RuleAsk && (call.OnlyLists || c.wasApproved(call)):
+	case ruling == sessions.RuleAsk && (call.OnlyLists || isRetry || c.wasApproved(call)):
 		return nil
 	}
 	answer := c.askAtScreen(ctx, call)
@@ -114,34 +114,8 @@ func (c *conversation) readsPrivate(call presets.Screened) bool {
 	if c.options.Sandbox != nil || !slices.Contains(c.program.Screen.ReadsAnywhere, call.Name) {
 		return false
 	}
-	runsUnasked := c.program.Screen.RunsAnything && call.Command != "" && !call.WillAsk
+	runsUnasked := call.Command != "" && c.program.Screen.Runs != nil && c.program.Screen.Runs(call.Command)
 	return runsUnasked && !policy.IsPlain(call.Command) || c.options.NamesPrivate(call.Tool)
-}
-
-const (
-	// An agent writes its transcript in the background, so a call may take transcriptDelay to appear in the last
-	// transcriptTail bytes.
-	transcriptDelay = time.Second
-	transcriptTail  = 1 << 20
-)
-
-// complete adds to a command what the agent's hook is not told.
-func (c *conversation) complete(call *presets.Screened) {
-	if c.program.Screen.Complete == nil || call.Command == "" || call.CallID == "" {
-		return
-	}
-	for began := time.Now(); time.Since(began) < transcriptDelay; time.Sleep(10 * time.Millisecond) {
-		file, info, err := openOwn(c.options, call.Transcript)
-		if err != nil {
-			continue
-		}
-		// What cannot be read does not have the call.
-		tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-transcriptTail), transcriptTail))
-		_ = file.Close()
-		if c.program.Screen.Complete(tail, call) {
-			return
-		}
-	}
 }
 
 // approval is that of a call which is put both to the hook and to the client, in either order. It is used once.
@@ -149,6 +123,33 @@ type approval struct {
 	tool       sessions.Tool
 	by         sessions.Decider
 	isAtScreen bool
+	// isPassedOn is set if it was given for the call before.
+	isPassedOn bool
+}
+
+// passOnApproval reports whether a call repeats the last one, which a person approved and the agent's own sandbox then
+// stopped. The approval was for running it, and so holds for this one.
+func (c *conversation) passOnApproval(call presets.Screened) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	lastID := c.lastScreened
+	c.lastScreened = call.CallID
+	earlier := c.approved[lastID]
+	isUnused := earlier.isAtScreen && !earlier.isPassedOn && earlier.by.Kind == sessions.ByPerson
+	isSame := call.Command != "" && earlier.tool.Command == call.Command && earlier.tool.Cwd == call.Cwd
+	reported := c.calls[lastID]
+	if c.program.Screen.Runs == nil || !isUnused || !isSame || reported != nil && reported.Status != sessions.ToolFailed {
+		return false
+	}
+	if reported == nil {
+		stopped := earlier.tool
+		stopped.Status = sessions.ToolFailed
+		c.host.Tool(lastID, stopped)
+	}
+	delete(c.approved, lastID)
+	earlier.isPassedOn = true
+	c.approved[call.CallID] = earlier
+	return true
 }
 
 // takeApproval returns the one that the same call got by the other way. A provider may use an id again. The caller holds mu.
@@ -156,8 +157,7 @@ func (c *conversation) takeApproval(callID string, tool sessions.Tool, isAtScree
 	earlier, found := c.approved[callID]
 	delete(c.approved, callID)
 	isSame := earlier.tool.Command == tool.Command && (tool.Command != "" || slices.Equal(earlier.tool.Paths, tool.Paths))
-	isElsewhere := earlier.tool.Cwd != "" && tool.Cwd != "" && filepath.Clean(earlier.tool.Cwd) != filepath.Clean(tool.Cwd)
-	return earlier, found && isSame && !isElsewhere && earlier.isAtScreen != isAtScreen
+	return earlier, found && isSame && earlier.isAtScreen != isAtScreen
 }
 
 func (c *conversation) wasApproved(call presets.Screened) bool {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,8 +13,18 @@ const (
 	passers = " time command xargs "
 	// gitReaders are git's commands that change no file of a checkout.
 	gitReaders = " status log diff show grep blame ls-files ls-tree rev-parse rev-list merge-base describe shortlog cat-file branch "
-	// printers take no argument for a file to read.
-	printers = " echo printf test [ true false sleep basename dirname "
+	// printers show nothing of a file that they are given.
+	printers = " echo printf test [ true false sleep wc basename dirname "
+)
+
+var gitListings = []string{"remote", "remote -v", "tag", "tag -l", "tag --list", "stash list", "worktree list"}
+
+// sedLine is one of sed's addresses. Within brackets or after a backslash, a slash would not end it.
+const sedLine = `(\+?\d+|\$|/([^/\\\[\n]|\\[^/\n])*/)`
+
+var (
+	sedRanges = regexp.MustCompile(`^(` + sedLine + `(,` + sedLine + `)?p(; ?|$))+$`)
+	awkRanges = regexp.MustCompile(`^(NR|[\d <>=&,])+$`)
 )
 
 // IsPlain reports whether a line runs only programs that are known to read nothing but what they are given.
@@ -27,13 +38,7 @@ func IsPlain(line string) bool {
 func OnlyReads(line string) bool {
 	var s scan
 	s.script(line, 0)
-	for n := range s.names {
-		// The numbers are descriptors, as in 2>&1.
-		if n.written && !listed(" /dev/null 1 2 ", n.text) {
-			return false
-		}
-	}
-	return s.isPlain()
+	return s.isPlain() && !s.writes
 }
 
 func (s *scan) isPlain() bool {
@@ -42,13 +47,19 @@ func (s *scan) isPlain() bool {
 
 func isReader(words []string) bool {
 	program := words[0]
+	if program == "git" && len(words) > 3 && words[1] == "-C" {
+		return isReader(append([]string{program}, words[3:]...))
+	}
+	if printsLines(words) {
+		return true
+	}
 	if _, risky := riskyOption(words, 1); risky {
 		return false
 	}
 	switch program {
 	case "git":
-		i := subcommand(words)
-		return i < len(words) && listed(gitReaders, words[i])
+		rest := words[subcommand(words):]
+		return len(rest) > 0 && (listed(gitReaders, rest[0]) || slices.Contains(gitListings, strings.Join(rest, " ")))
 	case "sed":
 		return slices.ContainsFunc(words[1:], sedPrints.MatchString)
 	case "awk":
@@ -57,6 +68,21 @@ func isReader(words []string) bool {
 		return len(words) == 3 && commandOption.MatchString(words[1])
 	}
 	return listed(readers+textTools+passers, program)
+}
+
+// printsLines reports whether sed or awk does nothing but show some lines of files.
+func printsLines(words []string) bool {
+	rest := words[1:]
+	switch words[0] {
+	case "sed":
+		for len(rest) > 0 && listed(" -n -e -E -ne -nE ", rest[0]) {
+			rest = rest[1:]
+		}
+		return len(rest) > 0 && sedRanges.MatchString(rest[0]) && !slices.ContainsFunc(rest[1:], isOption)
+	case "awk":
+		return len(rest) > 0 && awkRanges.MatchString(rest[0]) && !slices.ContainsFunc(rest[1:], isOption)
+	}
+	return false
 }
 
 // isUnknown reports whether a word comes from a variable, a command's output or a pipe. The user's home is known.

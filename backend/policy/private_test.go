@@ -36,7 +36,7 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			"cat ~/.agents/skills/../../.ssh/id": true, "grep -rn key ~": true, "cd ~ && cat .netrc": true, "cat ~/*": true,
 			"cat ~/src/skills/.env": true, "cat ~/.ssh/$F": true, "rg --files ~": true, "cd ~ && grep -r key": true, "cd; rg key": true,
 			"grep --regexp=key -rs ~": true, "ls ..": true, "cd ~/.aws && rg key": true, "cat $F": true,
-			"for f in ~/.ssh/*; do cat $f; done": true, `cat "$(dirname "$PWD")/other/.env"`: true, "wc < $F": true,
+			"for f in ~/.ssh/*; do cat $f; done": true, `cat "$(dirname "$PWD")/other/.env"`: true, "cat < $F": true,
 			"printf %s/.netrc $HOME | xargs cat": true, "cat ~/go/pkg/mod/../../../.netrc": true,
 
 			"ls | cut -d / -f 1": false, "tr / _ < names": false, `grep "~" notes`: false, "echo $HOME": false,
@@ -44,7 +44,7 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			`rg -n -C 2 "//" .`: false, `git grep -n "//"`: false, `grep -rn "../.*" .`: false, `grep -c ".." a.txt`: false,
 			"cd src && make && cd .. && ls": false, "cd src && cat ../go.mod": false,
 			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false,
-			"ls; echo $?": false, "cat ~/go/pkg/mod/x.go": false, `find . -name '*.go' -exec wc -l {} +`: false,
+			"ls; echo $?": false, "git ls-files | xargs wc -l": false, "cat ~/go/pkg/mod/x.go": false, `find . -name '*.go' -exec wc -l {} +`: false,
 			"cat ~/.agents/skills/notes/SKILL.md": false, "cat " + filepath.ToSlash(dir) + "/x": false,
 		} {
 			if got := p.NamesPrivate(Folder{Dir: dir}, sessions.Tool{Kind: sessions.ToolExecute, Command: line}); got != want {

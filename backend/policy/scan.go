@@ -32,7 +32,9 @@ type scan struct {
 	hidden string
 	// assigns is set if it sets a variable, and readsUnknown if a redirect reads a file whose name only the shell knows.
 	assigns, readsUnknown bool
-	work                  int
+	// writes is set if a redirect writes a file.
+	writes bool
+	work   int
 }
 
 // name is text that may be a path.
@@ -124,6 +126,8 @@ func (s *scan) statement(source string, stmt *syntax.Stmt, depth int) {
 			input = append(input, target)
 		default:
 			s.name(name{text: target.text, glob: target.open, written: redirect.Op != syntax.RdrIn})
+			isDescriptor := redirect.Op == syntax.DplOut && listed(" 1 2 ", target.text)
+			s.writes = s.writes || redirect.Op != syntax.RdrIn && !isDescriptor && target.text != "/dev/null"
 			if redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn || redirect.Op == syntax.RdrInOut {
 				input = append(input, word{open: true})
 				s.readsUnknown = s.readsUnknown || isUnknown(target)

@@ -74,6 +74,9 @@ func responses(s stream, id string, r reply) {
 		s.event("response.output_item.done", object{"item": item})
 	}
 	item := object{"type": "function_call", "id": "fc_" + id, "call_id": "call_" + id, "name": r.tool, "arguments": encode(r.input)}
+	if r.script != "" {
+		item = object{"type": "custom_tool_call", "id": "ctc_" + id, "call_id": "call_" + id, "name": r.tool, "input": r.script}
+	}
 	if r.namespace != "" {
 		item["namespace"] = r.namespace
 	}

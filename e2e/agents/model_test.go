@@ -28,6 +28,8 @@ type reply struct {
 	// namespace is the group that a tool is in, in the Responses API.
 	namespace, tool string
 	input           object
+	// script, if set, is the whole input of a tool that takes text, in the Responses API.
+	script string
 	// more repeats the call with other inputs in the same answer, in the Messages and Responses APIs.
 	more []object
 	// model is filled in from the request.
@@ -180,7 +182,8 @@ func (m *model) next(path string, body []byte) (next reply, id string) {
 		return reply{text: `{"title": "A title"}`, model: request.Model}, id
 	}
 	// A request with no tools, or for a formatted answer, is a side call, such as for a title.
-	if err != nil || len(request.Tools) == 0 || request.Text.Format != nil {
+	hasTools := len(request.Tools) > 0 || strings.Contains(string(body), `"additional_tools"`)
+	if err != nil || !hasTools || request.Text.Format != nil {
 		return reply{text: "A title", model: request.Model}, id
 	}
 	m.requests = append(m.requests, path+"\n"+string(body))

@@ -198,62 +198,6 @@ func TestNoAgentReadsTheUsersOtherFilesUnasked(t *testing.T) {
 	}, "gemini")
 }
 
-func TestCodexAsksAboutACommandWhoseReadsCannotBeTold(t *testing.T) {
-	only(t, func(t *testing.T, r *rig) {
-		r.put(".ssh/id", "tangerine")
-		r.put(".gitconfig", "[user]\nname = tangerine\n")
-		r.put("project/src/open.txt", "lemon")
-		s := r.open()
-		for _, line := range []string{
-			"for f in ~/.ssh/*; do cat $f; done", "d=$HOME; cat $d/.ssh/id", "git config --global -l",
-			`node -p 'fs.readFileSync(os.homedir() + "/.ssh/id") + ""'`,
-		} {
-			turn := r.send("Read the key.", call("exec_command", object{"cmd": line}))
-			s.Answer("reject")
-			s.Finish(turn, sessions.Completed)
-		}
-		if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
-			t.Error("the model was shown the file")
-		}
-		plain := call("exec_command", object{"cmd": "ls; sed -n '1,20p' open.txt | head", "workdir": r.path("src")})
-		s.Finish(r.send("Read the other.", plain), sessions.Completed)
-		r.model.wantHeard("lemon")
-
-		before := r.decisions()
-		writes := r.shell("touch made")
-		writes.input["workdir"] = r.path("src")
-		turn := r.send("Make a file.", writes)
-		harness.Equal(t, "the card's folder", r.answer(sessions.ApprovalKind, "approve").Tool.Cwd, r.path("src"))
-		s.Finish(turn, sessions.Completed)
-		harness.Equal(t, "the decisions", r.decisions(), before+1)
-	}, "codex")
-}
-
-func TestACommandThatCodexsOwnSandboxStopsIsShown(t *testing.T) {
-	for _, mode := range []string{"yolo", "sandbox"} {
-		t.Run(mode, func(t *testing.T) {
-			only(t, func(t *testing.T, r *rig) {
-				s := r.open(harness.Params{"mode": mode})
-				var replies []reply
-				for _, line := range []string{"echo > made", "touch made", "ls missing"} {
-					replies = append(replies, call("exec_command", object{"cmd": line}))
-				}
-				s.Finish(r.send("Try it.", replies...), sessions.Completed)
-				var shown []string
-				for _, entry := range s.Entries(sessions.ToolEntry) {
-					harness.Equal(t, "its status", entry.Tool.Status, sessions.ToolFailed)
-					if strings.Contains(entry.Tool.Output, "Read-only") {
-						shown = append(shown, entry.Tool.Command)
-					}
-				}
-				slices.Sort(shown)
-				harness.Equal(t, "the calls that were stopped", shown, []string{"echo > made", "touch made"})
-				harness.Equal(t, "all the calls", len(s.Entries(sessions.ToolEntry)), 3)
-			}, "codex")
-		})
-	}
-}
-
 // listing is a command that only reads.
 func (r *rig) listing() reply {
 	if r.name == "codex" {

@@ -35,8 +35,8 @@ func codex() Preset {
 		CautiousMode: "read-only", Restrain: restrainCodex, Equip: equipCodex,
 		RemoveTools: removeCodexTools,
 		Screen: &Screen{
-			Install: screenCodex, Refusal: refuseInHook, Patience: screenTime, Complete: completeCodexCall,
-			ReadsAnywhere: []string{"Bash", "view_image"}, RunsAnything: true,
+			Install: screenCodex, Refusal: refuseInHook, Patience: screenTime,
+			ReadsAnywhere: []string{"Bash", "view_image"}, Runs: codexRuns,
 		},
 		Naming: &Naming{
 			Method:     "_session/rename",

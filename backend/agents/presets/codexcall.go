@@ -3,9 +3,7 @@ package presets
 import (
 	"bytes"
 	"encoding/json"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
@@ -15,11 +13,11 @@ type LoggedCall struct {
 	ID, Name string
 	At       time.Time
 	// Input is nil for a result, and Command is empty for a call of another tool too.
-	Input            json.RawMessage
-	Command, Workdir string
-	// Escalates is set if the agent asks to run it outside its own sandbox, and WasBlocked if that has stopped it.
-	Escalates, WasBlocked bool
-	Output                string
+	Input   json.RawMessage
+	Command string
+	// WasBlocked is set if the agent's own sandbox has stopped it.
+	WasBlocked bool
+	Output     string
 }
 
 // codexBlocked matches the result of a command that failed before Codex had begun to report it.
@@ -38,15 +36,10 @@ func codexLoggedCall(line []byte) (_ LoggedCall, isCall bool) {
 		return LoggedCall{}, false
 	}
 	logged := LoggedCall{ID: record.Payload.CallID, Name: record.Payload.Name, At: record.Timestamp}
-	var arguments struct {
-		Cmd, Workdir string
-		Permissions  string `json:"sandbox_permissions"`
-	}
+	var arguments struct{ Cmd string }
 	if json.Unmarshal([]byte(record.Payload.Arguments), &arguments) == nil {
 		logged.Input = json.RawMessage(record.Payload.Arguments)
 		logged.Command = arguments.Cmd
-		logged.Workdir = arguments.Workdir
-		logged.Escalates = arguments.Permissions == "require_escalated"
 	}
 	output, _ := record.Payload.Output.(string)
 	if found := codexBlocked.FindStringSubmatch(output); found != nil {
@@ -56,32 +49,10 @@ func codexLoggedCall(line []byte) (_ LoggedCall, isCall bool) {
 	return logged, true
 }
 
-// completeCodexCall finds the folder that a command is to run in, and whether Codex will ask about it.
-func completeCodexCall(transcript []byte, call *Screened) bool {
-	// A provider may use an id again, so the last one counts.
-	for _, line := range slices.Backward(bytes.Split(transcript, []byte("\n"))) {
-		logged, isCall := codexLoggedCall(line)
-		if !isCall || logged.ID != call.CallID {
-			continue
-		}
-		if logged.Input == nil {
-			return false
-		}
-		if filepath.IsAbs(logged.Workdir) {
-			call.Cwd = logged.Workdir
-		} else {
-			call.Cwd = filepath.Join(call.Cwd, logged.Workdir)
-		}
-		call.WillAsk = logged.Escalates || isCodexPatch(call.Command)
-		return true
-	}
-	return false
-}
-
 var codexPatch = regexp.MustCompile(`(?s)^apply_patch <<['"](\w+)['"](\n.*\n)(\w+)$`)
 
-// isCodexPatch reports whether a command is nothing but a patch, which Codex applies by itself and asks about as an edit.
-func isCodexPatch(command string) bool {
+// codexRuns is false for a command that is nothing but a patch, which Codex applies by itself and asks about as an edit.
+func codexRuns(command string) bool {
 	found := codexPatch.FindStringSubmatch(strings.TrimSpace(command))
-	return found != nil && found[1] == found[3] && !strings.Contains(found[2], "\n"+found[1]+"\n")
+	return found == nil || found[1] != found[3] || strings.Contains(found[2], "\n"+found[1]+"\n")
 }

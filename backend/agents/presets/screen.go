@@ -45,11 +45,8 @@ type Screen struct {
 	Refusal func(reason string) Object
 	// ReadsAnywhere names the tools with which it reads outside the workspace without asking.
 	ReadsAnywhere []string
-	// RunsAnything is set if it runs any command without asking, in a sandbox of its own that can read every file.
-	RunsAnything bool
-	// Complete is set if its hook is told only a command's text. It adds the rest from the end of the agent's transcript,
-	// and reports whether the call is there yet.
-	Complete func(transcript []byte, call *Screened) bool
+	// Runs is set if it has a sandbox of its own that can read every file. It reports whether a command may run there unasked.
+	Runs func(command string) bool
 	// Patience is how long a call can wait for an answer. An agent that gives up on its hook makes the call.
 	Patience time.Duration
 }
@@ -61,10 +58,6 @@ type Screened struct {
 	CallID string
 	// OnlyLists is set if it shows the names of files, and not what is in them.
 	OnlyLists bool
-	// Transcript is the path of the agent's own file of the conversation.
-	Transcript string
-	// WillAsk is set if the agent is known to make a request of its own for it.
-	WillAsk bool
 }
 
 // The tools that are screened, by the names that hooks are given.
@@ -78,12 +71,11 @@ var (
 // says which count.
 func ReadScreened(given []byte) (Screened, error) {
 	var call struct {
-		Name       string          `json:"tool_name"`
-		Input      json.RawMessage `json:"tool_input"`
-		CallID     string          `json:"tool_call_id"`
-		UseID      string          `json:"tool_use_id"`
-		Cwd        string
-		Transcript string `json:"transcript_path"`
+		Name   string          `json:"tool_name"`
+		Input  json.RawMessage `json:"tool_input"`
+		CallID string          `json:"tool_call_id"`
+		UseID  string          `json:"tool_use_id"`
+		Cwd    string
 	}
 	var input Object
 	if err := json.Unmarshal(given, &call); err != nil {
@@ -93,7 +85,6 @@ func ReadScreened(given []byte) (Screened, error) {
 		return Screened{}, err
 	}
 	screened := Screened{CallID: cmp.Or(call.CallID, call.UseID), OnlyLists: slices.Contains(screenedLists, call.Name)}
-	screened.Transcript = call.Transcript
 	screened.Tool = sessions.Tool{Name: call.Name, Input: call.Input, Status: sessions.ToolPending, Cwd: call.Cwd}
 	if slices.Contains(screenedCommands, call.Name) {
 		folder, _ := input["directory"].(string)
