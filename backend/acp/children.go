@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -24,6 +25,9 @@ type childUpdate struct {
 	SessionID, Title string
 	State            struct{ State, StopReason string }
 }
+
+// threadOf returns the id under which the agent itself knows a child. An adapter puts its parent's id before that.
+func threadOf(childID string) string { return childID[strings.LastIndexByte(childID, ':')+1:] }
 
 func (c *conversation) runningChildren() (ids []string) {
 	for id, known := range c.children {
@@ -131,6 +135,7 @@ func (c *conversation) updateChild(id, kind string, data json.RawMessage) error 
 			c.subagents[id].Tokens += u.Used
 			t.Subagent = new(c.subagents[id].Subagent)
 			c.report(id, t)
+			c.countOwnLog()
 		})
 	}
 	return nil

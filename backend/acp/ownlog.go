@@ -61,12 +61,20 @@ func (c *conversation) openState() (*os.Root, error) {
 }
 
 func (c *conversation) ownLogFiles(state *os.Root) (names []string) {
-	for _, glob := range []string{c.program.RequestLog.File, c.program.RequestLog.Subagents} {
-		if glob != "" {
-			// An id that is no glob names no file.
-			found, _ := fs.Glob(state.FS(), fmt.Sprintf(glob, c.id))
-			names = append(names, found...)
+	log := c.program.RequestLog
+	globs := []string{fmt.Sprintf(log.File, c.id)}
+	if log.Subagents != "" {
+		globs = append(globs, fmt.Sprintf(log.Subagents, c.id))
+	}
+	for childID := range c.subagents {
+		if c.children[childID] != nil {
+			globs = append(globs, fmt.Sprintf(log.File, threadOf(childID)))
 		}
+	}
+	for _, glob := range globs {
+		// An id that is no glob names no file.
+		found, _ := fs.Glob(state.FS(), glob)
+		names = append(names, found...)
 	}
 	return names
 }

@@ -195,6 +195,11 @@ func (c *conversation) askAtScreen(ctx context.Context, call presets.Screened) a
 	c.requests[key] = withdraw
 	own := c.activity.own
 	id := cmp.Or(call.CallID, c.openCallWith(call.Input))
+	for childID, helper := range c.subagents {
+		if call.AgentID != "" && threadOf(childID) == call.AgentID {
+			call.Caller = &sessions.Caller{ID: helper.ID, Task: helper.Task}
+		}
+	}
 	// Codex reports a call only once its hook has let that through.
 	isUnreported := id != "" && c.calls[id] == nil
 	if isUnreported {

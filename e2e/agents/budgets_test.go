@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -112,6 +113,24 @@ func TestTheRequestsOfGeminisSubagentCountTowardsABudget(t *testing.T) {
 		harness.Equal(t, "what was reached", s.Halted(sessions.BudgetHalt).Halt.Measure, sessions.TokensMeasure)
 		s.Finish(turn, sessions.Canceled)
 	}, "gemini")
+}
+
+func TestTheRequestsOfCodexsSubagentCountTowardsABudget(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		s := r.open(harness.Params{"mode": "yolo", "budget": harness.Params{"tokens": 8 * inputTokens}})
+		replies := []reply{{namespace: "multi_agent_v1", tool: "spawn_agent", input: object{"message": "Check the tests"}}}
+		for _, step := range r.busyWork(12) {
+			replies = append(replies, reply{from: func(request string) reply {
+				if strings.Contains(request, "Delegate it.") {
+					return reply{text: "It is delegated."}
+				}
+				return step
+			}})
+		}
+		turn := r.send("Delegate it.", replies...)
+		harness.Equal(t, "what was reached", s.Halted(sessions.BudgetHalt).Halt.Measure, sessions.TokensMeasure)
+		s.Finish(turn, sessions.Canceled)
+	}, "codex")
 }
 
 func TestEveryRequestOfOpencodeCountsAndABudgetStopsItInMidTurn(t *testing.T) {

@@ -56,6 +56,8 @@ type Screened struct {
 	sessions.Tool
 	// CallID is the id under which it is reported, if that is known.
 	CallID string
+	// AgentID names the subagent that makes it, if one does.
+	AgentID string
 	// OnlyLists is set if it shows the names of files, and not what is in them.
 	OnlyLists bool
 }
@@ -71,11 +73,12 @@ var (
 // says which count.
 func ReadScreened(given []byte) (Screened, error) {
 	var call struct {
-		Name   string          `json:"tool_name"`
-		Input  json.RawMessage `json:"tool_input"`
-		CallID string          `json:"tool_call_id"`
-		UseID  string          `json:"tool_use_id"`
-		Cwd    string
+		Name    string          `json:"tool_name"`
+		Input   json.RawMessage `json:"tool_input"`
+		CallID  string          `json:"tool_call_id"`
+		UseID   string          `json:"tool_use_id"`
+		Cwd     string
+		AgentID string `json:"agent_id"`
 	}
 	var input Object
 	if err := json.Unmarshal(given, &call); err != nil {
@@ -85,6 +88,7 @@ func ReadScreened(given []byte) (Screened, error) {
 		return Screened{}, err
 	}
 	screened := Screened{CallID: cmp.Or(call.CallID, call.UseID), OnlyLists: slices.Contains(screenedLists, call.Name)}
+	screened.AgentID = call.AgentID
 	screened.Tool = sessions.Tool{Name: call.Name, Input: call.Input, Status: sessions.ToolPending, Cwd: call.Cwd}
 	if slices.Contains(screenedCommands, call.Name) {
 		folder, _ := input["directory"].(string)
