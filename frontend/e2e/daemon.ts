@@ -76,8 +76,9 @@ export class Daemon {
       this.log += text;
     });
     const address = join(this.#state, "hub.json");
-    const pid = () => existsSync(address) && JSON.parse(readFileSync(address, "utf8")).pid;
-    await expect.poll(pid, { intervals: [20] }).toBe(child.pid);
+    // A daemon that starts removes the file that a killed one left, so a read can fail at any moment.
+    const isItsOwn = () => expect(JSON.parse(readFileSync(address, "utf8")).pid).toBe(child.pid);
+    await expect(isItsOwn).toPass({ intervals: [20], timeout: 20_000 });
   }
 
   async stop(signal: NodeJS.Signals = "SIGTERM") {

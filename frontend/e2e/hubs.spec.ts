@@ -44,12 +44,21 @@ async function openWindow(page: Page, local: Daemon, remote: Daemon) {
   return go;
 }
 
+/** Resolves when the page asks about a session on a socket that it opens from now on. */
+function askedOnNewSocket(page: Page, sessionId: string) {
+  return new Promise<void>((resolve) => {
+    page.on("websocket", (socket) => {
+      socket.on("framesent", ({ payload }) => payload.includes(sessionId) && resolve());
+    });
+  });
+}
+
 test("two hubs are one inbox with each session once, and either works without the other", async ({
   page,
   daemon,
   server,
 }) => {
-  await daemon.session("Checkout", "run echo > here");
+  const checkout = await daemon.session("Checkout", "run echo > here");
   await server.session("Orders index", "run echo > there");
   const go = await openWindow(page, daemon, server);
   await openSettings(page, "Machines");
@@ -94,8 +103,10 @@ test("two hubs are one inbox with each session once, and either works without th
   await expect(button(page, "Remove early.png")).toBeVisible();
   await give(page, "paste", "early.log", btoa("a line"), "text/plain");
   await expect(button(page, "Remove early.log")).toBeVisible();
+  const followed = askedOnNewSocket(page, checkout);
   await daemon.start();
-  await expect(page.getByText("The daemon is not running")).toBeHidden();
+  await followed;
+  await expect(page.getByText("Reconnecting")).toBeHidden();
   await send(page, "look");
   await expect(reply(page, "image image/png 50x20")).toBeVisible();
   await expect(reply(page, "early.log (6 bytes)")).toBeVisible();
