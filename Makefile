@@ -143,7 +143,7 @@ test-packages: dist ## Install the .deb, an archive and a fresh clone of HEAD, a
 
 test-platforms: $(UI) ## Run the linux/arm64 program under QEMU and the Windows one under Wine, and vet for macOS and Windows (Debian)
 	@build/install.sh emulators
-	go test -tags platforms -count 1 -timeout 30m ./e2e/platforms -run 'UnderQEMU|UnderWine'
+	go test -tags platforms -count 1 -timeout 30m ./e2e/platforms -run 'UnderQEMU|UnderWine|OnThisSystem'
 	GOOS=darwin GOARCH=arm64 build/core.sh vet
 	GOOS=windows GOARCH=amd64 build/core.sh vet
 

@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-core="./internal/... ./sessions/... ./hub/... ./backend/live ./backend/rules ./app/homedir ./e2e/platforms"
+core="./internal/... ./sessions/... ./hub/... ./backend/live ./backend/rules ./backend/workspace ./app/homedir ./e2e/platforms"
 # The flags are those of build/compile.sh, so that Go compiles the libraries once.
 export CGO_ENABLED=0
 run() {

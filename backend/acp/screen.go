@@ -13,7 +13,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -28,9 +27,9 @@ import (
 // hooksFolder holds the files through which agents get hooks and rules. A sandbox can read it.
 func (p *program) hooksFolder() string { return filepath.Join(p.installDir, ".hooks") }
 
-// isScreened reports whether an agent's hook has to bring its calls to the rules. The hook needs a Unix shell.
+// isScreened reports whether an agent's hook has to bring its calls to the rules.
 func (p *program) isScreened(options agent.Options) bool {
-	if p.Screen == nil || options.Rules == nil || options.Aside || runtime.GOOS == "windows" {
+	if p.Screen == nil || options.Rules == nil || options.Aside {
 		return false
 	}
 	mayReadPrivate := p.Screen.ReadsAnywhere != nil && options.Sandbox == nil
@@ -69,7 +68,7 @@ func (c *conversation) startScreened(ctx context.Context, cmd *exec.Cmd) error {
 	return nil
 }
 
-// answerScreen writes what the hook is to print.
+// answerScreen refuses the request if the hook is to block the call.
 func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
 	given, err := io.ReadAll(http.MaxBytesReader(w, r.Body, messageLimit))
 	if err != nil {
@@ -81,14 +80,13 @@ func (c *conversation) answerScreen(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	if answer := c.screen(r.Context(), call); answer != nil {
-		// If this fails, the hook has gone.
-		_ = json.NewEncoder(w).Encode(answer)
+	if refusal := c.screen(r.Context(), call); refusal != "" {
+		http.Error(w, refusal, http.StatusForbidden)
 	}
 }
 
-// screen returns nil if the call may go on. One that need not be decided leaves no record.
-func (c *conversation) screen(ctx context.Context, call presets.Screened) object {
+// screen returns "" if the call may go on. One that need not be decided leaves no record.
+func (c *conversation) screen(ctx context.Context, call presets.Screened) (refusal string) {
 	ruling := c.options.Ruling(call.Tool, c.options.Sandbox != nil)
 	if ruling == sessions.RuleAllow && c.readsPrivate(call) {
 		ruling = sessions.RuleAsk
@@ -96,17 +94,17 @@ func (c *conversation) screen(ctx context.Context, call presets.Screened) object
 	isRetry := c.passOnApproval(call)
 	switch {
 	case ruling == sessions.RuleAllow:
-		return nil
+		return ""
 	case ruling == sessions.RuleAsk && (call.OnlyLists || isRetry || c.wasApproved(call)):
-		return nil
+		return ""
 	}
 	answer := c.askAtScreen(ctx, call)
 	if answer.Status == sessions.Approved {
-		return nil
+		return ""
 	}
 	reason := fmt.Sprintf("This call was %s (%s: %s). Do not get the same effect in another way. %s",
 		answer.Status, answer.By.Kind, answer.By.Name, answer.Feedback)
-	return c.program.Screen.Refusal(strings.TrimSpace(reason))
+	return strings.TrimSpace(reason)
 }
 
 // readsPrivate reports whether the agent could read one of the user's files with a call, and not ask. A sandbox shows none.

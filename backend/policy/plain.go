@@ -9,6 +9,8 @@ import (
 const (
 	// textTools are readers too, unless riskyOption says otherwise.
 	textTools = " uniq column fold tac rev comm paste seq date od md5sum sha256sum whoami uname "
+	// cmdlets are those with which Codex reads on Windows.
+	cmdlets = " Get-Content Get-ChildItem Get-Location Select-String Select-Object "
 	// passers do nothing but run a command, which is judged by itself.
 	passers = " time command xargs "
 	// gitReaders are git's commands that change no file of a checkout.
@@ -67,7 +69,7 @@ func isReader(words []string) bool {
 	case "bash", "sh", "zsh":
 		return len(words) == 3 && commandOption.MatchString(words[1])
 	}
-	return listed(readers+textTools+passers, program)
+	return listed(readers+textTools+cmdlets+passers, program)
 }
 
 // printsLines reports whether sed or awk does nothing but show some lines of files.

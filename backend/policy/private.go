@@ -14,9 +14,15 @@ import (
 // NamesPrivate reports whether a call names a place outside its workspace that is the user's own: in their home, in
 // Switchboard's or in an agent's. A name that is only known when it runs may be one. Some agents would read those without asking.
 func (p Policy) NamesPrivate(folder Folder, tool sessions.Tool) bool {
-	s := p.onDisk(folder)
+	return p.onDisk(folder).namesPrivate(tool)
+}
+
+// windowsSyntax is what PowerShell or cmd may turn into a path where bash would not, as in a,b or -Path:a or %HOME%.
+const windowsSyntax = "\\`%^@#$(){}‘’‚‛“”„,:"
+
+func (s site) namesPrivate(tool sessions.Tool) bool {
 	scan := s.suspect(tool, nil).scan
-	if len(scan.folders) > folderLimit || scan.readsUnnamed() {
+	if len(scan.folders) > folderLimit || scan.readsUnnamed() || s.windows && strings.ContainsAny(tool.Command, windowsSyntax) {
 		return true
 	}
 	from := s.join(s.dir, cmp.Or(tool.Cwd, "."))
@@ -62,7 +68,7 @@ func walksFolders(words []word) bool {
 	if listed(" grep egrep fgrep ", program) {
 		return hasOption(words[1:], "-r") || hasOption(words[1:], "-d")
 	}
-	return listed(" rg ag ack find fd ls tree du diff git tar ", program)
+	return listed(" rg ag ack find fd ls tree du diff git tar get-childitem ", program)
 }
 
 var skillsFolder = regexp.MustCompile(`/\.(agents|switchboard)/skills(/|$)`)

@@ -53,3 +53,17 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestOnWindowsACommandThatBashWouldReadDifferentlyMayNameAPrivateFile(t *testing.T) {
+	s := onPaper(Folder{Dir: `C:\Users\ann\shop`})
+	for line, want := range map[string]bool{
+		`Get-Content ~\.ssh\id`: true, "cat a,~/.ssh/id": true, "Get-Content -Path:~/.ssh/id": true, "type %USERPROFILE%/.netrc": true,
+		"Get-Content $env:USERPROFILE/.netrc": true, "Get-ChildItem ../.. -Recurse | Get-Content": true, "Get-Content C:/Users/ann/.netrc": true,
+
+		"Get-Content README.md | Select-Object -First 40": false, "rg -n order src": false, "Get-ChildItem -Force": false,
+	} {
+		if got := s.namesPrivate(sessions.Tool{Kind: sessions.ToolExecute, Command: line}); got != want {
+			t.Errorf("%s: got %v, want %v", line, got, want)
+		}
+	}
+}

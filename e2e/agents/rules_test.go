@@ -107,6 +107,9 @@ func TestANewRuleReachesWhatAnAgentDidUnasked(t *testing.T) {
 		for _, read := range r.reading(r.path("vault/secret.txt")) {
 			r.decidedBy("rule: deny path **/secret.txt", read)
 		}
+		if slices.Contains([]string{"codex", "copilot", "qwen"}, r.name) {
+			r.model.wantHeard("This call was rejected (rule: deny path **/secret.txt)")
+		}
 		r.decidedBy("rule: deny ls", r.listing())
 		if strings.Contains(strings.Join(r.model.heard(), ""), "tangerine") {
 			t.Error("the model was shown the file")

@@ -160,4 +160,5 @@ func TestOnThisSystem(t *testing.T) {
 		s.env = append(s.env, name+"="+os.Getenv(name))
 	}
 	s.smoke(writeByBash)
+	t.Run("hook", s.hook)
 }

@@ -2,6 +2,7 @@ package localcmd
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 	"switchboard/backend/sandbox"
 )
 
-// screenCallCommand is the hook with which an outside agent puts a call to the rules. It prints the daemon's answer.
+// screenCallCommand is the hook with which an outside agent puts a call to the rules. It fails unless the call may go on.
 func screenCallCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: sandbox.ScreenCommand, Hidden: true, Args: cobra.NoArgs,
@@ -30,13 +31,22 @@ func screenCallCommand() *cobra.Command {
 				return errors.New("the call could not be put to Switchboard's rules, because the daemon did not answer")
 			}
 			defer response.Body.Close()
-			if response.StatusCode != http.StatusOK {
+			if response.StatusCode == http.StatusOK {
+				return nil
+			}
+			reason, err := io.ReadAll(response.Body)
+			if err != nil || response.StatusCode != http.StatusForbidden {
 				return fmt.Errorf("the call could not be put to Switchboard's rules: %s", response.Status)
 			}
-			_, err = io.Copy(cmd.OutOrStdout(), response.Body)
-			return err
+			return refuse(cmd.OutOrStdout(), strings.TrimSpace(string(reason)))
 		},
 	}
+}
+
+// refuse prints the reason too, since Copilot CLI takes it from there and not from the error.
+func refuse(stdout io.Writer, reason string) error {
+	decision := map[string]string{"permissionDecision": "deny", "permissionDecisionReason": reason}
+	return errors.Join(errors.New(reason), json.NewEncoder(stdout).Encode(decision))
 }
 
 func sendCall(ctx context.Context, call string) (*http.Response, error) {

@@ -35,7 +35,7 @@ func codex() Preset {
 		CautiousMode: "read-only", Restrain: restrainCodex, Equip: equipCodex,
 		RemoveTools: removeCodexTools,
 		Screen: &Screen{
-			Install: screenCodex, Refusal: refuseInHook, Patience: screenTime,
+			Install: screenCodex, Patience: screenTime,
 			ReadsAnywhere: []string{"Bash", "view_image"}, Runs: codexRuns,
 		},
 		Naming: &Naming{

@@ -28,7 +28,7 @@ func copilot() Preset {
 		OnlyKey:      "COPILOT_PROVIDER_API_KEY",
 		CautiousMode: "https://agentclientprotocol.com/protocol/session-modes#agent",
 		RemoveTools:  removeCopilotTools,
-		Screen:       &Screen{Install: screenCopilot, Refusal: refuseCopilot, Patience: screenTime},
+		Screen:       &Screen{Install: screenCopilot, Patience: screenTime},
 		ErrorLead:    "Error: ", NoticeLeads: []string{"Info: ", "Warning: "}, TotalsTokens: true,
 		RequestLog: &RequestLog{File: "session-state/%s/events.jsonl", Read: copilotRequest},
 		Replaced: map[string]string{

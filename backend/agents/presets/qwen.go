@@ -30,7 +30,7 @@ func qwen() Preset {
 		},
 		CautiousMode: "default", RemoveTools: removeQwenTools, MissesPlanNotes: true,
 		AnswersBeforeSubagents: true, GuardSubagents: guardQwenSubagents,
-		Screen: &Screen{Install: screenQwen, Refusal: refuseInHook, Patience: qwenScreenTime, ReadsAnywhere: screenedCommands},
+		Screen: &Screen{Install: screenQwen, Patience: qwenScreenTime, ReadsAnywhere: screenedCommands},
 		Sandbox: Sandbox{
 			State: ".qwen", Login: "oauth_creds.json", Settings: "settings.json trustedFolders.json QWEN.md commands agents skills",
 			Transcripts: "projects tmp plans todos file-history debug",

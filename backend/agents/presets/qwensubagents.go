@@ -58,8 +58,11 @@ func hasQwenDefaults(env []string) bool {
 		values[name] = value
 	}
 	usual := "/etc/qwen-code/settings.json"
-	if runtime.GOOS == "darwin" {
+	switch runtime.GOOS {
+	case "darwin":
 		usual = "/Library/Application Support/QwenCode/settings.json"
+	case "windows":
+		usual = `C:\ProgramData\qwen-code\settings.json`
 	}
 	folder := filepath.Dir(cmp.Or(values["QWEN_CODE_SYSTEM_SETTINGS_PATH"], usual))
 	_, err := os.Stat(cmp.Or(values[qwenDefaultsVariable], filepath.Join(folder, "system-defaults.json")))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -25,9 +26,19 @@ const (
 	ScreenVariable  = "SWITCHBOARD_SCREEN"
 	ProgramVariable = "SWITCHBOARD_PROGRAM"
 
-	// screenHook blocks the call if the program is missing too, since only the status 2 does that.
-	screenHook = `"$` + ProgramVariable + `" ` + sandbox.ScreenCommand + ` || exit 2`
+	// A hook blocks the call if the program fails or is missing. Only the status 2 does that.
+	unixHook = `"$` + ProgramVariable + `" ` + sandbox.ScreenCommand + ` || exit 2`
+	// Without the pipe, PowerShell would not wait for the desktop program.
+	powerShellHook = `& $env:` + ProgramVariable + ` ` + sandbox.ScreenCommand + ` | Write-Output; if ($LASTEXITCODE -ne 0) { exit 2 }`
 )
+
+// ScreenHook returns the hook's command, and the shell in which agents run it on this system.
+func ScreenHook() (shell, command string) {
+	if runtime.GOOS == "windows" {
+		return "powershell", powerShellHook
+	}
+	return "bash", unixHook
+}
 
 const (
 	// hookTime is how long an agent is told to wait for its hook. It is just within what JavaScript's timers take.
@@ -41,8 +52,6 @@ const (
 type Screen struct {
 	// Install adds the hook. It may keep a file in the folder.
 	Install func(cmd *exec.Cmd, folder string) error
-	// Refusal is what the hook prints to block a call.
-	Refusal func(reason string) Object
 	// ReadsAnywhere names the tools with which it reads outside the workspace without asking.
 	ReadsAnywhere []string
 	// Runs is set if it has a sandbox of its own that can read every file. It reports whether a command may run there unasked.
@@ -122,20 +131,11 @@ func textsIn(values ...any) (texts []string) {
 	return texts
 }
 
-func refuseInHook(reason string) Object {
-	decision := refuseCopilot(reason)
-	decision["hookEventName"] = "PreToolUse"
-	return Object{"hookSpecificOutput": decision}
-}
-
-func refuseCopilot(reason string) Object {
-	return Object{"permissionDecision": "deny", "permissionDecisionReason": reason}
-}
-
 // screenCodex adds a hook to its configuration, with the hash by which it knows a hook that its user trusts.
 func screenCodex(cmd *exec.Cmd, _ string) error {
 	const matcher = "^(Bash|view_image)$"
-	hooks := []Object{{"type": "command", "command": screenHook, "timeout": int(hookTime.Seconds()), "async": false}}
+	_, command := ScreenHook()
+	hooks := []Object{{"type": "command", "command": command, "timeout": int(hookTime.Seconds()), "async": false}}
 	var identity bytes.Buffer
 	encoder := json.NewEncoder(&identity)
 	encoder.SetEscapeHTML(false)
@@ -147,7 +147,11 @@ func screenCodex(cmd *exec.Cmd, _ string) error {
 	config := codexOverrides(cmd)
 	usersHooks, _ := config["hooks"].(Object)
 	groups, _ := usersHooks["PreToolUse"].([]any)
-	key := fmt.Sprintf("/<session-flags>/config.toml:pre_tool_use:%d:0", len(groups))
+	source := "/<session-flags>/config.toml"
+	if runtime.GOOS == "windows" {
+		source = `C:\<session-flags>\config.toml`
+	}
+	key := fmt.Sprintf("%s:pre_tool_use:%d:0", source, len(groups))
 	config = withValue(config, append(groups, Object{"matcher": matcher, "hooks": hooks}), "hooks", "PreToolUse")
 	config = withValue(config, hash, "hooks", "state", key, "trusted_hash")
 	setCodexOverrides(cmd, config)
@@ -157,7 +161,8 @@ func screenCodex(cmd *exec.Cmd, _ string) error {
 // screenCopilot gives it a plugin with the hook. Under this event's name, the hook gets the fields that other agents give.
 func screenCopilot(cmd *exec.Cmd, folder string) error {
 	plugin := filepath.Join(folder, "copilot-screen")
-	hook := Object{"type": "command", "matcher": "Read|Grep|Glob", "bash": screenHook, "timeoutSec": int(hookTime.Seconds())}
+	shell, command := ScreenHook()
+	hook := Object{"type": "command", "matcher": "Read|Grep|Glob", shell: command, "timeoutSec": int(hookTime.Seconds())}
 	cmd.Args = append(cmd.Args, "--plugin-dir", plugin)
 	if err := keepJSON(filepath.Join(plugin, "hooks.json"), Object{"version": 1, "hooks": Object{"PreToolUse": []Object{hook}}}); err != nil {
 		return err
@@ -167,7 +172,8 @@ func screenCopilot(cmd *exec.Cmd, folder string) error {
 
 // screenQwen adds to the defaults that guardQwenSubagents has given it. Where those are taken, there is no place for a hook.
 func screenQwen(cmd *exec.Cmd, folder string) error {
-	hook := Object{"type": "command", "shell": "bash", "command": screenHook}
+	shell, command := ScreenHook()
+	hook := Object{"type": "command", "shell": shell, "command": command}
 	groups := []Object{{"matcher": "^(run_shell_command|monitor|read_file|grep_search|glob|list_directory)$", "hooks": []Object{hook}}}
 	if slices.Contains(cmd.Env, qwenDefaultsVariable+"="+filepath.Join(folder, qwenDefaultsFile)) {
 		return giveQwenHooks(cmd, filepath.Join(folder, "qwen-guarded-screened.json"), append(groups, qwenGuards()...))
