@@ -102,6 +102,14 @@ func (c *conversation) releaseDoubtful() {
 	}
 }
 
+// releaseIfReply passes on text that looked like an error, if the agent's own file shows that the model wrote it.
+func (c *conversation) releaseIfReply() {
+	if strings.HasSuffix(strings.TrimSpace(c.ownLog.reply), strings.TrimSpace(c.activity.doubtful)) {
+		c.releaseDoubtful()
+	}
+	c.ownLog.reply = ""
+}
+
 // toldFailure returns the failure of a prompt that the agent has answered as if all were well, if it has told of one.
 func (c *conversation) toldFailure() error {
 	a := &c.activity

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -21,6 +22,8 @@ type ownLog struct {
 	counted map[string]bool
 	// commands has those that have no result yet, by their call's id.
 	commands map[string]sessions.Tool
+	// reply is the last text that the model gave.
+	reply string
 }
 
 type logPlace struct {
@@ -48,6 +51,9 @@ func (c *conversation) readOwnLog() (tokens int64) {
 		for line := range bytes.Lines(c.ownLog.readMore(state, name)) {
 			tokens += c.countLogged(line)
 			c.reportLogged(line)
+			if read := c.program.RequestLog.ReadReply; read != nil {
+				c.ownLog.reply = cmp.Or(read(line), c.ownLog.reply)
+			}
 		}
 	}
 	return tokens

@@ -272,8 +272,9 @@ func (c *conversation) takeFeedback() string {
 func (c *conversation) finished(response sdk.PromptResponse) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.prompts++
 	c.countOwnLog()
+	c.releaseIfReply()
+	c.prompts++
 	if used := response.Usage; used != nil && !c.isMetered {
 		c.countAnswer(used.InputTokens, used.OutputTokens)
 	}

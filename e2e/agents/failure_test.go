@@ -37,3 +37,16 @@ func TestAProvidersFailureFailsTheTurn(t *testing.T) {
 		s.Finish(r.send("Try again.", reply{text: "It works."}), sessions.Completed)
 	})
 }
+
+func TestAReplyThatBeginsLikeAnErrorIsAReply(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		const quoted = "Error: ENOENT is what the test prints."
+		answer := r.refusing()
+		s := r.open()
+		turn := r.send("What does it print?", reply{text: quoted})
+		s.Finish(turn, sessions.Completed)
+		r.wantText("the reply", s.Said(turn), quoted)
+		answer.Store(&refusal{http.StatusBadRequest, object{"type": "invalid_request_error", "message": "The provider says no."}})
+		s.Finish(r.send("Work."), sessions.Failed)
+	}, "copilot")
+}

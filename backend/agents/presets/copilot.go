@@ -30,7 +30,7 @@ func copilot() Preset {
 		RemoveTools:  removeCopilotTools,
 		Screen:       &Screen{Install: screenCopilot, Patience: screenTime},
 		ErrorLead:    "Error: ", NoticeLeads: []string{"Info: ", "Warning: "}, TotalsTokens: true,
-		RequestLog: &RequestLog{File: "session-state/%s/events.jsonl", Read: copilotRequest},
+		RequestLog: &RequestLog{File: "session-state/%s/events.jsonl", Read: copilotRequest, ReadReply: copilotReply},
 		Replaced: map[string]string{
 			"allow-all": useMode, "yolo": useMode, "permissions": useMode, "autopilot": useMode, "plan": useMode,
 			"model": useModel, "rename": useName, "session": useHistory, "resume": useHistory,

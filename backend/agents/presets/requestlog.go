@@ -14,6 +14,8 @@ type RequestLog struct {
 	// Subagents is such a glob too, if those have files of their own. No news comes while they work.
 	Subagents string
 	Read      func(line []byte) (_ LoggedRequest, isRequest bool)
+	// ReadReply is set if it reports a failure in the same way as the model's words. It returns those, or "".
+	ReadReply func(line []byte) string
 	// ReadCall is set if some commands are told of only there.
 	ReadCall func(line []byte) (_ LoggedCall, isCall bool)
 }
@@ -65,6 +67,14 @@ func copilotRequest(line []byte) (_ LoggedRequest, isRequest bool) {
 	usage := record.Data.Usage
 	tokens := max(0, usage.InputTokens-usage.CacheReadTokens-usage.CacheWriteTokens) + usage.OutputTokens
 	return LoggedRequest{ID: record.ID, At: record.Timestamp, Tokens: tokens}, tokens > 0
+}
+
+func copilotReply(line []byte) string {
+	var record struct{ Data struct{ Content string } }
+	if !bytes.HasPrefix(line, []byte(`{"type":"assistant.message"`)) || json.Unmarshal(line, &record) != nil {
+		return ""
+	}
+	return record.Data.Content
 }
 
 // geminiRequest reads a model's message, which is written again as each of its calls goes on.
