@@ -51,6 +51,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	parts.Checkouts.IsScheduled = planned.StartsIn
 	restarter, endRestarts := d.offerRestart(ctx, parts, stop)
 	defer endRestarts()
 	settings, stopWatching := d.watchSettings(ctx, registry, parts.Config)

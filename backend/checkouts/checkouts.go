@@ -25,7 +25,7 @@ import (
 
 const (
 	settingName = "checkouts"
-	// liveTime is how long after its last event an idle session still counts as working in its checkout.
+	// liveTime is how long after its last use an idle session still counts as working in its checkout.
 	liveTime = 24 * time.Hour
 )
 
@@ -201,7 +201,23 @@ func (c *Checkouts) isLive(ctx context.Context, s sessions.Session) bool {
 		run, err := c.store.Head(ctx, s.ParentID)
 		return err == nil && (run.Session.Status == sessions.Working || run.Session.Status == sessions.Waiting)
 	}
-	return time.Since(s.UpdatedAt) < liveTime
+	return sessions.Now().Sub(c.lastUsed(ctx, s)) < liveTime
+}
+
+// lastUsed goes by the turns of a session in a worktree, since the work of the others there updates it too.
+func (c *Checkouts) lastUsed(ctx context.Context, s sessions.Session) time.Time {
+	if s.Worktree == nil {
+		return s.UpdatedAt
+	}
+	turns, err := c.store.Turns(ctx, s.ID, false)
+	if err != nil {
+		return s.UpdatedAt
+	}
+	times := []time.Time{s.CreatedAt}
+	for _, turn := range turns {
+		times = append(times, turn.CreatedAt, turn.FinishedAt)
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
 }
 
 // ApprovedSetup returns who approved a command as the one that sets up worktrees of a folder, if that is still the last.

@@ -15,7 +15,7 @@ const makingTime = 15 * time.Minute
 
 // isFinished reports whether a worktree can be removed with nothing lost, run or ended.
 func (c *Commands) isFinished(w made, state protocol.WorktreeState, users []sessions.Session) bool {
-	if len(state.Losses()) > 0 || state.Locked || len(users) == 0 && time.Since(w.CreatedAt) < makingTime {
+	if len(state.Losses()) > 0 || state.Locked || c.IsScheduled(w.Path) || len(users) == 0 && time.Since(w.CreatedAt) < makingTime {
 		return false
 	}
 	if teardown, err := teardownOf(w, users); err != nil || teardown.Command != "" {

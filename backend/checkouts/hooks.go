@@ -14,7 +14,7 @@ import (
 
 // Hooks keeps a turn out of a folder that is gone, records the files around each turn, and warns when two sessions
 // edit the same one.
-func (c *Checkouts) Hooks() live.Hooks {
+func (c *Commands) Hooks() live.Hooks {
 	return live.Hooks{Begin: c.checkFolder, Launch: c.launch, Prepare: c.recordTurn, Observe: c.observe}
 }
 

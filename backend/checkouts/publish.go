@@ -139,6 +139,7 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 			c.nameRecipient(ctx, s.session, &result)
 			return nil
 		}
+		c.refreshBranch(ctx, s.repo, base)
 		return tell(s.change, actor, fmt.Sprintf("merged %s into %s.", s.head.Branch, base))
 	})
 	return result, err

@@ -15,16 +15,6 @@ import (
 // summaryTime is how long a turn's end or a command waits for the size of a session's changes.
 const summaryTime = 2 * time.Second
 
-// Describe returns what a list says of a folder's repository, or nil if it is in none.
-func Describe(ctx context.Context, dir string) *sessions.Checkout {
-	repo, err := git.OpenWorkspace(ctx, dir)
-	if err != nil {
-		return nil
-	}
-	described := describe(ctx, repo)
-	return &described
-}
-
 // describe leaves out what cannot be told.
 func describe(ctx context.Context, repo git.Repo) sessions.Checkout {
 	// A repository around the user's home says nothing of which project a folder is.
@@ -75,12 +65,49 @@ func (c *Commands) Refresh(ctx context.Context, sessionID string, change live.Ch
 	if err != nil {
 		return
 	}
+	c.recordSummary(ctx, t, now, change)
+}
+
+// recordSummary records a state of the files on a session, and on the others that have the same changes.
+func (c *Commands) recordSummary(ctx context.Context, t tracked, now authorship.State, change live.Change) {
 	record := summarise(ctx, t, now)
 	// A session that cannot be written to tells of that by itself.
 	_ = change(record)
 	for _, other := range c.onSameBranch(ctx, t.session) {
 		_ = c.Sessions.Change(other.ID, record)
 	}
+}
+
+// refreshBranch brings up to date the sessions whose worktree is on a branch that a merge has moved.
+func (c *Commands) refreshBranch(ctx context.Context, repo git.Repo, branch string) {
+	for _, w := range c.current().Worktrees {
+		if w.Branch != branch {
+			continue
+		}
+		// If they cannot be listed, their next turn brings them up to date.
+		users, _ := c.store.InWorktree(ctx, c.machineID, w.Path)
+		isIdleHere := func(s sessions.Session) bool {
+			return s.Status != sessions.Working && s.Status != sessions.Waiting && s.Checkout != nil && s.Checkout.Root == repo.Main
+		}
+		if at := slices.IndexFunc(users, isIdleHere); at >= 0 {
+			id := users[at].ID
+			c.Refresh(ctx, id, func(record func(*live.Session) error) error { return c.Sessions.Change(id, record) })
+		}
+	}
+}
+
+// DescribeNew returns what a list says of a new session's files. One that joins a worktree has the changes that are there.
+func (c *Checkouts) DescribeNew(ctx context.Context, s sessions.Session) *sessions.Checkout {
+	repo, err := git.OpenWorkspace(ctx, s.Workspace)
+	if err != nil {
+		return nil
+	}
+	described := describe(ctx, repo)
+	if others := c.onSameBranch(ctx, s); len(others) > 0 && others[0].Checkout != nil {
+		known := others[0].Checkout
+		described.Files, described.Additions, described.Deletions = known.Files, known.Additions, known.Deletions
+	}
+	return &described
 }
 
 // onSameBranch returns the forks, members and other sessions whose changes are the same as those of one in a worktree.

@@ -28,7 +28,7 @@ func before(turnID string) string { return turnID + "/before" }
 func after(turnID string) string  { return turnID + "/after" }
 
 // recordTurn records the files around a turn. It lets the turn go ahead even if they cannot be recorded.
-func (c *Checkouts) recordTurn(ctx context.Context, run *live.Run) (func(context.Context), error) {
+func (c *Commands) recordTurn(ctx context.Context, run *live.Run) (func(context.Context), error) {
 	if run.Turn.Shell != nil && run.Turn.Shell.Setup {
 		return c.Apart(ctx, run.Session), nil
 	}
@@ -63,7 +63,7 @@ func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // mark adds a point to the journal, and names what the snapshots have begun to leave out.
-func (c *Checkouts) mark(ctx context.Context, run *live.Run, name string, working bool) error {
+func (c *Commands) mark(ctx context.Context, run *live.Run, name string, working bool) error {
 	ctx, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
 	t, err := c.track(ctx, sessions.System(), run.Session)
@@ -79,8 +79,7 @@ func (c *Checkouts) mark(ctx context.Context, run *live.Run, name string, workin
 		return err
 	}
 	if !working {
-		// This fails only if the agent has ended.
-		_ = run.Host.Change(summarise(ctx, t, now))
+		c.recordSummary(ctx, t, now, run.Host.Change)
 	}
 	if t.Repo != nil && t.Repo.TrackedOnly && now.Previous.Files == "" {
 		run.Host.Notice("This folder holds your whole home, so only the files that git tracks are recorded and committed.")

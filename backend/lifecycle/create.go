@@ -87,7 +87,7 @@ func (l *Lifecycle) Begin(ctx context.Context, actor sessions.Actor, b Beginning
 			if err != nil {
 				return err
 			}
-			created.Checkout = checkouts.Describe(ctx, created.Workspace)
+			created.Checkout = l.Checkouts.DescribeNew(ctx, created)
 			return nil
 		})
 		return created, err

@@ -102,6 +102,13 @@ func (s *Schedules) current() []kept {
 	return slices.Clone(s.all)
 }
 
+// StartsIn reports whether a schedule that has not ended starts its runs in a folder, or below it.
+func (s *Schedules) StartsIn(folder string) bool {
+	return slices.ContainsFunc(s.current(), func(k kept) bool {
+		return k.Ended == "" && (k.Paused || !k.Due.IsZero()) && sessions.Within(folder, k.Plan.Workspace)
+	})
+}
+
 func (s *Schedules) find(id string) (kept, error) {
 	for _, k := range s.current() {
 		if k.ID == id {

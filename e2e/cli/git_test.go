@@ -118,6 +118,9 @@ func TestPruningRemovesOnlyTheFinishedWorktrees(t *testing.T) {
 	u.Git(u.Workspace, "worktree", "lock", folder)
 	harness.Equal(t, "with a lock", u.ok("worktrees", "prune"), "")
 	u.Git(u.Workspace, "worktree", "unlock", folder)
+	schedule := strings.Fields(u.ok("schedule", "add", "--cron", "30 2 * * *", "-w", folder, "say hello"))[0]
+	harness.Equal(t, "with a schedule", u.ok("worktrees", "prune"), "")
+	u.ok("schedule", "remove", schedule)
 	harness.Equal(t, "what is removed", u.ok("worktrees", "prune"), "removed "+folder+"\n")
 	wantContains(t, u.ok("worktrees"), dirty, open)
 }

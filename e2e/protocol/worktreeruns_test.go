@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"switchboard/e2e/harness"
 	"switchboard/internal/fault"
 	"switchboard/sessions"
+	"switchboard/sessions/protocol"
 )
 
 // slowSetup ends only when it is run a second time.
@@ -36,11 +38,40 @@ func TestAMergeClearsTheChangesOfEverySessionInItsWorktree(t *testing.T) {
 	s := o.Create("scripted", params{"worktree": true})
 	s.Run("write b.txt b")
 	clone := o.Made("session/clone", s.With())
+	equal(t, "the files of a new clone", clone.Info().Checkout.Files, 1)
 	clone.Run("write c.txt c")
+	equal(t, "the files after the other's turn", s.Info().Checkout.Files, 2)
 	clone.Do("git/commit", params{"message": "Both"})
 	equal(t, "the files that are committed", []int{s.Info().Checkout.Files, clone.Info().Checkout.Files}, []int{2, 2})
 	clone.Do("git/merge")
 	equal(t, "the files that are left", []int{s.Info().Checkout.Files, clone.Info().Checkout.Files}, []int{0, 0})
+}
+
+func TestAMergeAddsToTheChangesOfTheSessionWhoseBranchItMoves(t *testing.T) {
+	_, o := inRepository(t, "")
+	below := o.Create("scripted", params{"worktree": true})
+	above := o.Create("scripted", params{"worktree": true, "base": below.Info().Worktree.Branch})
+	above.Run("write b.txt b")
+	above.Do("git/commit", params{"message": "Above"})
+	above.Do("git/merge")
+	equal(t, "their files", []int{below.Info().Checkout.Files, above.Info().Checkout.Files}, []int{1, 0})
+}
+
+func TestASessionThatWasLeftADayAgoDoesNotStopARewindInItsWorktree(t *testing.T) {
+	t.Parallel()
+	m := harness.NewMachine(t, "default_mode: yolo\n")
+	m.InitRepository()
+	clock := m.FakeClock(time.Now().UTC())
+	s := m.Start().Connect().Create("scripted", params{"worktree": true})
+	s.Run("write a.txt a")
+	clone := s.Made("session/clone", s.With())
+	sharers := func() int {
+		return len(harness.Get[protocol.ChangesResult](clone.Operator, "changes/list", clone.With()).SharedWith)
+	}
+	equal(t, "who shares it at first", sharers(), 1)
+	clock.Advance(25 * time.Hour)
+	clone.Run("write b.txt b")
+	equal(t, "who shares it the next day", sharers(), 0)
 }
 
 func TestABranchStaysWhileAnotherWorktreeHasItAsItsBase(t *testing.T) {

@@ -112,9 +112,13 @@ func resultRows(report protocol.TeamReport) output.Table {
 		}
 		r.Usage.ContextSize = 0
 		changes := fmt.Sprintf("%d (+%d -%d)", r.Files, r.Additions, r.Deletions)
-		took := (time.Duration(r.TimeMs) * time.Millisecond).Round(time.Second)
+		// Only the steps that have ended are counted.
+		took := "-"
+		if r.TimeMs > 0 {
+			took = (time.Duration(r.TimeMs) * time.Millisecond).Round(time.Second).String()
+		}
 		rows.Add(r.Worker, output.ShortID(r.SessionID), changes, cmp.Or(strings.Join(gates, ", "), "-"),
-			took.String(), cmp.Or(render.UsageText(r.Usage), "-"), terminal.Summary(answer, output.SummaryWidth))
+			took, cmp.Or(render.UsageText(r.Usage), "-"), terminal.Summary(answer, output.SummaryWidth))
 	}
 	return rows
 }
