@@ -39,9 +39,9 @@ type terminal struct {
 	// hangUp takes who closed it.
 	hangUp chan sessions.Decider
 	// ended is closed once there is no more output. closedBy is set before that.
-	ended     chan struct{}
-	closedBy  sessions.Decider
-	isWatched atomic.Bool
+	ended    chan struct{}
+	closedBy sessions.Decider
+	typists  typists
 
 	mu      sync.Mutex
 	screen  *screen
@@ -140,7 +140,7 @@ func (t *terminal) answerQueries() {
 			return
 		}
 		// A program that asks and never reads must not stop the screen.
-		if !t.isWatched.Load() && len(answers) < cap(answers) {
+		if t.typists.isEmpty() && len(answers) < cap(answers) {
 			answers <- answer[:length]
 		}
 	}

@@ -43,7 +43,11 @@ func (v *viewer) add(output []byte) {
 }
 
 // serve shows the terminal on a stream, and types what comes from it, until either ends.
-func (t *terminal) serve(ctx context.Context, stream net.Conn) { t.serveWith(ctx, stream, t.shell) }
+func (t *terminal) serve(ctx context.Context, stream net.Conn) {
+	keys := t.typists.add(t.shell)
+	defer t.typists.remove(keys)
+	t.serveWith(ctx, stream, keys)
+}
 
 // serveUntyped drops what comes from the stream.
 func (t *terminal) serveUntyped(ctx context.Context, stream net.Conn) {
@@ -120,7 +124,6 @@ func (t *terminal) attach(v *viewer) (drawn []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.viewers[v] = true
-	t.isWatched.Store(true)
 	return t.screen.draw()
 }
 
@@ -128,7 +131,6 @@ func (t *terminal) detach(v *viewer) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.viewers, v)
-	t.isWatched.Store(len(t.viewers) > 0)
 }
 
 func (t *terminal) take(v *viewer) []byte {
