@@ -52,6 +52,7 @@ func TestQueueingCancelingAndReleasing(t *testing.T) {
 	u.ok("cancel", id)
 	followUp.expect("held")
 	wantContains(t, u.ok("show", id), "held turn", "say afterwards")
+	wantContains(t, u.ok("ls"), "has a held prompt")
 	wantContains(t, u.ok("release", id), "released 1")
 	if stdout, _ := followUp.exits(0); stdout != "afterwards\n" {
 		t.Errorf("stdout is %q", stdout)

@@ -94,3 +94,15 @@ func (h *Hub) Turns(ctx context.Context, sessionID string) (all []sessions.Turn,
 	})
 	return all, err
 }
+
+// WithHeldPrompts returns the ids of the sessions that have a prompt which waits to be released.
+func (h *Hub) WithHeldPrompts(ctx context.Context) (map[string]bool, error) {
+	held := map[string]bool{}
+	params := protocol.ListTurnsParams{Active: true}
+	err := EachPage(ctx, h, protocol.TurnList, &params, &params.Cursor, func(page protocol.ListTurnsResult) {
+		for _, turn := range page.Turns {
+			held[turn.SessionID] = held[turn.SessionID] || turn.Held
+		}
+	})
+	return held, err
+}

@@ -90,6 +90,10 @@ func PrintSessions(
 	if err != nil {
 		return err
 	}
+	withHeld, err := hub.WithHeldPrompts(ctx)
+	if err != nil {
+		return err
+	}
 	rows := output.Table{{"ID", "STATUS", "AGENT", "MACHINE", "MODE", "UPDATED", "NAME", "WORKSPACE"}}
 	nest(list, func(s sessions.Session, depth int) {
 		name := terminal.Summary(s.Name, output.SummaryWidth)
@@ -102,7 +106,7 @@ func PrintSessions(
 		}
 		updated := fleet.Clock(s, s.UpdatedAt)
 		unread := slices.ContainsFunc(reviews.Reviews, func(r protocol.Review) bool { return r.SessionID == s.ID })
-		status := condition(s, updated, unread)
+		status := condition(s, updated, unread, withHeld[s.ID])
 		rows.Add(output.ShortID(s.ID), status, s.Agent, fleet.Label(s), string(s.Mode), output.Age(updated), name,
 			placeOf(s))
 	})
@@ -144,7 +148,7 @@ func nest(list []sessions.Session, visit func(s sessions.Session, depth int)) {
 const longSilence = 5 * time.Minute
 
 // condition is a session's status, and whatever about it wants a look. updated is by this computer's clock.
-func condition(s sessions.Session, updated time.Time, unread bool) string {
+func condition(s sessions.Session, updated time.Time, unread, hasHeldPrompt bool) string {
 	var notes []string
 	if s.Status == sessions.Idle && (s.LastTurn == sessions.Failed || s.LastTurn == sessions.Interrupted) {
 		notes = append(notes, string(s.LastTurn))
@@ -161,6 +165,8 @@ func condition(s sessions.Session, updated time.Time, unread bool) string {
 	}
 	if s.Hold != nil {
 		notes = append(notes, "held")
+	} else if hasHeldPrompt {
+		notes = append(notes, "has a held prompt")
 	}
 	if state := render.PullState(s); state != "" {
 		notes = append(notes, render.PullNumber(s)+" "+state)
