@@ -69,7 +69,7 @@ func (c *conversation) failure(said string, hold sessions.HoldReason) error {
 		if saysKey.MatchString(said) {
 			advice = "correct the key that it is given, or " + advice
 		}
-		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s%s", title, advice, said, quoted(c.stderr))
+		return fault.Unauthorized.Errorf("%s is not logged in: %s. It said: %.2000s", title, advice, said)
 	}
 	return fault.Internal.Errorf("%s reported an error: %.2000s%s", title, said, quoted(c.stderr))
 }
