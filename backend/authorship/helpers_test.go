@@ -3,45 +3,24 @@
 package authorship
 
 import (
-	"fmt"
-	"hash/crc32"
 	"io/fs"
-	"log"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
-	"syscall"
 	"testing"
 
-	"go.uber.org/goleak"
-
+	"switchboard/backend/git/gittest"
 	"switchboard/backend/snapshots"
 	"switchboard/sessions/protocol"
 )
 
-// TestMain leaves the tests nothing of the machine's but its PATH.
 func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "authorship-home-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	path := os.Getenv("PATH")
-	os.Clearenv()
-	for name, value := range map[string]string{
-		"PATH": path, "HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1",
+	gittest.Main(m, map[string]string{
 		"GIT_AUTHOR_NAME": "Tester", "GIT_AUTHOR_EMAIL": "tester@example.com",
 		"GIT_COMMITTER_NAME": "Tester", "GIT_COMMITTER_EMAIL": "tester@example.com",
-	} {
-		os.Setenv(name, value)
-	}
-	syscall.Umask(0o022)
-	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
-		os.RemoveAll(home)
-		os.Exit(status)
-	}))
+	})
 }
 
 // fixture is a session in a folder, with a store of its own.
@@ -72,14 +51,7 @@ func committed(t *testing.T, script string) fixture {
 
 func (f fixture) sh(script string) string {
 	f.t.Helper()
-	cmd := exec.Command("sh", "-ec", script)
-	var said strings.Builder
-	cmd.Dir, cmd.Stderr = f.root, &said
-	out, err := cmd.Output()
-	if err != nil {
-		f.t.Fatalf("%s: %v\n%s%s", script, err, out, &said)
-	}
-	return strings.TrimSpace(string(out))
+	return gittest.Shell(f.t, f.root, script)
 }
 
 // with runs a step on the session's files, opened anew as for every command.
@@ -193,33 +165,7 @@ func (f fixture) stored() (total int64) {
 	return total
 }
 
-// disk returns the mode and content of all in the checkout.
-func (f fixture) disk() map[string]string {
-	all := map[string]string{}
-	check(f.t, filepath.Walk(f.root, func(path string, info fs.FileInfo, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case info.Name() == ".git" && info.IsDir():
-			return fs.SkipDir
-		case info.Name() == ".git":
-			return nil
-		}
-		content, _ := os.Readlink(path)
-		if info.Mode().IsRegular() {
-			data, err := os.ReadFile(path)
-			check(f.t, err)
-			if len(data) > 1<<20 {
-				// Quoting all of it would take seconds.
-				data = fmt.Appendf(nil, "%d bytes with CRC %08x", len(data), crc32.ChecksumIEEE(data))
-			}
-			content = string(data)
-		}
-		all[strings.TrimPrefix(path, f.root)] = fmt.Sprintf("%v %q", info.Mode(), content)
-		return nil
-	}))
-	return all
-}
+func (f fixture) disk() map[string]string { return gittest.Disk(f.t, f.root) }
 
 // repository returns a checksum of all that git keeps.
 func (f fixture) repository() string { return f.sh("find .git -type f | sort | xargs cksum") }

@@ -4,39 +4,18 @@ package git
 
 import (
 	"fmt"
-	"hash/crc32"
-	"io/fs"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
-	"syscall"
 	"testing"
 
-	"go.uber.org/goleak"
-
+	"switchboard/backend/git/gittest"
 	"switchboard/internal/fault"
 )
 
-// TestMain leaves the tests nothing of the machine's but its PATH: no configuration, identity or login.
-func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "git-home-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	path := os.Getenv("PATH")
-	os.Clearenv()
-	for name, value := range map[string]string{"PATH": path, "HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"} {
-		os.Setenv(name, value)
-	}
-	syscall.Umask(0o022)
-	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
-		os.RemoveAll(home)
-		os.Exit(status)
-	}))
-}
+func TestMain(m *testing.M) { gittest.Main(m, nil) }
 
 // fixture is a checkout and the test that it belongs to.
 type fixture struct {
@@ -68,17 +47,7 @@ func open(t *testing.T, dir string) fixture {
 	return fixture{r, t}
 }
 
-func shell(t *testing.T, dir, script string) string {
-	t.Helper()
-	cmd := exec.Command("sh", "-ec", script)
-	var said strings.Builder
-	cmd.Dir, cmd.Stderr = dir, &said
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s%s", script, err, out, &said)
-	}
-	return strings.TrimSpace(string(out))
-}
+var shell = gittest.Shell
 
 func (f fixture) sh(script string) string {
 	f.t.Helper()
@@ -113,33 +82,7 @@ func (f fixture) worktree(branch string) (Worktree, fixture) {
 	return w, open(f.t, w.Path)
 }
 
-// disk returns the mode and content of all in the checkout.
-func (f fixture) disk() map[string]string {
-	all := map[string]string{}
-	check(f.t, filepath.Walk(f.Root, func(path string, info fs.FileInfo, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case info.Name() == ".git" && info.IsDir():
-			return fs.SkipDir
-		case info.Name() == ".git":
-			return nil
-		}
-		content, _ := os.Readlink(path)
-		if info.Mode().IsRegular() {
-			data, err := os.ReadFile(path)
-			check(f.t, err)
-			if len(data) > 1<<20 {
-				// Quoting all of it would take seconds.
-				data = fmt.Appendf(nil, "%d bytes with CRC %08x", len(data), crc32.ChecksumIEEE(data))
-			}
-			content = string(data)
-		}
-		all[strings.TrimPrefix(path, f.Root)] = fmt.Sprintf("%v %q", info.Mode(), content)
-		return nil
-	}))
-	return all
-}
+func (f fixture) disk() map[string]string { return gittest.Disk(f.t, f.Root) }
 
 // bookkeeping returns the index, the head and the user's refs.
 func (f fixture) bookkeeping() string {

@@ -42,7 +42,8 @@ func Migrate(ctx context.Context, db *sql.DB, path string, migrations fs.FS) (ba
 	return backup, err
 }
 
-// CopyPath names the copy that Migrate makes of a database in some format. Earlier versions look for it there, so it may not change.
+// CopyPath names the copy that Migrate makes of a database in some format. A daemon whose successor fails to start
+// looks for it there, so it may not change.
 func CopyPath(path string, format int64) string { return fmt.Sprintf("%s.format-%d", path, format) }
 
 // EarlierCopies returns the paths of the copies that Migrate has made of a database.

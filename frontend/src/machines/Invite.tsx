@@ -1,17 +1,13 @@
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { useHub, useHubNow } from "../hub/context";
 import { ProfileField } from "../profiles/ProfileField";
 import type { InviteParams, InviteResult, Role } from "../protocol.gen";
 import { dismiss } from "../shell/navigation";
-import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Field, Form } from "../ui/Form";
-import { duration } from "../ui/format";
-import { complain } from "../ui/toasts";
+import { InviteCode, InviteFoot } from "./InviteParts";
 import { ListenForm, useNetwork } from "./Listen";
-
-const QRCode = lazy(() => import("./QRCode"));
 
 const roles: { id: Role; name: string; description: string }[] = [
   { id: "machine", name: "Machine", description: "Runs agents for this hub, and sees nothing of the others." },
@@ -72,8 +68,6 @@ export function Invite() {
 }
 
 function Made({ id, role, join, link, expiresAt, onAgain }: InviteParams & InviteResult & { onAgain(): void }) {
-  const hub = useHub();
-  const cancel = () => hub.call("invite/cancel", { inviteId: id }).then(onAgain, complain);
   const left = Date.parse(expiresAt) - useHubNow(1000);
   const command = `switchboard ${role === "machine" ? "join" : join ? "connect --join" : "connect"} '${link}'`;
   return (
@@ -96,11 +90,7 @@ function Made({ id, role, join, link, expiresAt, onAgain }: InviteParams & Invit
           </div>
           {role !== "machine" && (
             <div className="flex items-center gap-4 max-md:flex-col">
-              <div className="size-56 shrink-0 overflow-hidden rounded-lg border">
-                <Suspense>
-                  <QRCode text={link} label="The link as a QR code" />
-                </Suspense>
-              </div>
+              <InviteCode link={link} />
               <div className="space-y-1">
                 <p className="font-medium">On a phone, scan this</p>
                 <p className="text-dim">
@@ -118,15 +108,7 @@ function Made({ id, role, join, link, expiresAt, onAgain }: InviteParams & Invit
           change where the hub listens.
         </p>
       )}
-      <div className="flex flex-wrap items-center justify-end gap-2">
-        <p className="flex-1 basis-48 text-dim">
-          {left > 0 ? `Works once, for anyone who has it. Expires in ${duration(left)}.` : "This link has expired."}
-        </p>
-        {left > 0 ? <Button onClick={cancel}>Cancel the link</Button> : <Button onClick={onAgain}>Make another</Button>}
-        <Button look="main" onClick={dismiss}>
-          Done
-        </Button>
-      </div>
+      <InviteFoot id={id} left={left} noun="link" onAgain={onAgain} onDone={dismiss} />
     </div>
   );
 }

@@ -1,16 +1,12 @@
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { useHub, useHubNow } from "../hub/context";
+import { InviteCode, InviteFoot } from "../machines/InviteParts";
 import { ProfileField } from "../profiles/ProfileField";
 import type { InviteResult, Phone, Role } from "../protocol.gen";
-import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Field, Form } from "../ui/Form";
-import { duration } from "../ui/format";
-import { complain } from "../ui/toasts";
 import { WayForm } from "./WayForm";
-
-const QRCode = lazy(() => import("../machines/QRCode"));
 
 /** From no address at all to a code that the phone scans. */
 export function AddPhone({ phone, changing, onClose }: { phone: Phone; changing: boolean; onClose(): void }) {
@@ -72,18 +68,12 @@ interface ScanProps extends InviteResult {
 }
 
 function Scan({ id, link, expiresAt, phone, onAgain, onDone }: ScanProps) {
-  const hub = useHub();
   const left = Date.parse(expiresAt) - useHubNow(1000);
-  const cancel = () => hub.call("invite/cancel", { inviteId: id }).then(onAgain, complain);
   return (
     <div className="space-y-4">
       {left > 0 && (
         <div className="flex items-center gap-4 max-md:flex-col">
-          <div className="size-56 shrink-0 overflow-hidden rounded-lg border">
-            <Suspense>
-              <QRCode text={link} label="The link as a QR code" />
-            </Suspense>
-          </div>
+          <InviteCode link={link} />
           <div className="space-y-2">
             <ol className="list-decimal space-y-1.5 pl-5">
               {phone.way === "tailscale" && <li>Connect the phone to Tailscale.</li>}
@@ -96,15 +86,7 @@ function Scan({ id, link, expiresAt, phone, onAgain, onDone }: ScanProps) {
           </div>
         </div>
       )}
-      <div className="flex flex-wrap items-center justify-end gap-2">
-        <p className="flex-1 basis-48 text-dim">
-          {left > 0 ? `Works once, for anyone who has it. Expires in ${duration(left)}.` : "This code has expired."}
-        </p>
-        {left > 0 ? <Button onClick={cancel}>Cancel the code</Button> : <Button onClick={onAgain}>Make another</Button>}
-        <Button look="main" onClick={onDone}>
-          Done
-        </Button>
-      </div>
+      <InviteFoot id={id} left={left} noun="code" onAgain={onAgain} onDone={onDone} />
     </div>
   );
 }
