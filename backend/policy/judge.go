@@ -94,14 +94,10 @@ func (s site) suspect(tool sessions.Tool, input map[string]any) *suspect {
 	switch {
 	case tool.Command != "":
 		whole.scan.script(tool.Command, 0)
-		last := base
-		for _, folder := range whole.scan.folders {
-			last = s.join(last, folder)
-			whole.folders = union(whole.folders, []string{last, s.join(base, folder)})
-			if len(whole.folders) > folderLimit {
-				whole.scan.hide(tooMuch)
-				break
-			}
+		folders, isAll := s.whereabouts(base, whole.scan)
+		whole.folders = union(whole.folders, folders)
+		if !isAll {
+			whole.scan.hide(tooMuch)
 		}
 	case tool.Kind == sessions.ToolSearch && len(tool.Paths) == 0:
 		whole.scan.name(name{text: "."})

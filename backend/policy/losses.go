@@ -22,12 +22,7 @@ func HarmOf(folder Folder, tool sessions.Tool) Harm {
 	s := onPaper(folder)
 	var line scan
 	line.script(tool.Command, 0)
-	here := s.join(s.dir, cmp.Or(tool.Cwd, "."))
-	folders := []string{here}
-	for _, next := range line.folders[:min(len(line.folders), folderLimit)] {
-		here = s.join(here, next)
-		folders = append(folders, here)
-	}
+	folders, isAll := s.whereabouts(s.join(s.dir, cmp.Or(tool.Cwd, ".")), line)
 	var harm Harm
 	for _, call := range line.calls {
 		switch programOf(call[0].text) {
@@ -40,6 +35,9 @@ func HarmOf(folder Folder, tool sessions.Tool) Harm {
 				}
 			}
 		}
+	}
+	if !isAll && len(harm.Removed) > 0 {
+		return Harm{Loss: "it changes folder too often to tell what it deletes"}
 	}
 	for _, removed := range harm.Removed {
 		if hasPart(removed, ".git") && path.Ext(removed) != ".lock" && under(s.dir, removed) {

@@ -22,17 +22,11 @@ const windowsSyntax = "\\`%^@#$(){}‘’‚‛“”„,:"
 
 func (s site) namesPrivate(tool sessions.Tool) bool {
 	scan := s.suspect(tool, nil).scan
-	if len(scan.folders) > folderLimit || scan.readsUnnamed() || s.windows && strings.ContainsAny(tool.Command, windowsSyntax) {
+	folders, isAll := s.whereabouts(s.join(s.dir, cmp.Or(tool.Cwd, ".")), scan)
+	if !isAll || scan.readsUnnamed() || s.windows && strings.ContainsAny(tool.Command, windowsSyntax) {
 		return true
 	}
-	from := s.join(s.dir, cmp.Or(tool.Cwd, "."))
-	for _, step := range append([]string{"."}, scan.folders...) {
-		from = s.join(from, step)
-		if s.namesPrivateFrom(from, scan) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(folders, func(folder string) bool { return s.namesPrivateFrom(folder, scan) })
 }
 
 func (s site) namesPrivateFrom(folder string, call scan) bool {

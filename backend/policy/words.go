@@ -45,6 +45,9 @@ func readWords(source string, nodes []*syntax.Word) []word {
 
 var braces = regexp.MustCompile(`(?s)\{.*(,|\.\.).*\}`)
 
+// otherTilde matches a folder that only the shell knows: ~+, ~-, one on its stack, or a named user's home.
+var otherTilde = regexp.MustCompile(`^~[\w.+-]+`)
+
 func namesHome(bare string) bool {
 	return strings.HasPrefix(bare, "~") || strings.Contains(bare, "=~") || strings.Contains(bare, ":~")
 }
@@ -58,6 +61,10 @@ func readWord(source string, node *syntax.Word) word {
 		r.read(source, node.Parts, false)
 	}
 	r.text = r.all.String()
+	if otherTilde.MatchString(r.bare.String()) {
+		r.text = otherTilde.ReplaceAllLiteralString(r.text, "$")
+		r.unknown("it has a path that the shell expands", "")
+	}
 	switch bare := r.bare.String(); {
 	case strings.ContainsAny(bare, "*?[") && r.text != "[", braces.MatchString(bare):
 		r.unknown("it has a pattern that the shell expands", "")
