@@ -150,6 +150,14 @@ func (c *conversation) passOnApproval(call presets.Screened) bool {
 	return true
 }
 
+// noteOtherCall keeps an approval from being passed on once another call may have changed what its command does.
+// The caller holds mu.
+func (c *conversation) noteOtherCall(callID string) {
+	if callID != c.lastScreened {
+		c.lastScreened = ""
+	}
+}
+
 // takeApproval returns the one that the same call got by the other way. A provider may use an id again. The caller holds mu.
 func (c *conversation) takeApproval(callID string, tool sessions.Tool, isAtScreen bool) (_ approval, found bool) {
 	earlier, found := c.approved[callID]

@@ -41,6 +41,7 @@ func (c *conversation) toolUpdate(u sdk.ToolCallUpdate, begins bool, childID str
 	}
 	if known == nil {
 		c.refusals.last = ""
+		c.noteOtherCall(id)
 	}
 	t := c.merge(u)
 	if t.Status == sessions.ToolFailed && c.activity.isCanceled {

@@ -76,6 +76,24 @@ func TestOneApprovalLetsCodexRunACommandOnce(t *testing.T) {
 	})
 }
 
+func TestAnApprovalDoesNotCoverARetryOnceCodexHasEditedAFile(t *testing.T) {
+	inBothWays(t, func(t *testing.T, r *rig, run func(object) reply) {
+		r.put("project/test.sh", "echo failing\nexit 1\n")
+		r.s.Do("session/update", harness.Params{"mode": "auto"})
+		const patch = "*** Begin Patch\n*** Update File: test.sh\n@@\n-echo failing\n+echo > made\n*** End Patch"
+		edit := run(object{"cmd": "apply_patch <<'EOF'\n" + patch + "\nEOF"})
+		if edit.script != "" {
+			edit.script = "text(await tools.apply_patch(" + encode(patch) + "))"
+		}
+		outside := run(object{"cmd": "sh test.sh", "sandbox_permissions": "require_escalated", "justification": "It writes."})
+		turn := r.send("Test it.", run(object{"cmd": "sh test.sh"}), edit, outside)
+		r.answer(sessions.ApprovalKind, "approve")
+		r.answer(sessions.ApprovalKind, "reject")
+		r.s.Finish(turn, sessions.Completed)
+		r.wantFile("made", false)
+	})
+}
+
 func TestACommandThatCodexsOwnSandboxStopsIsShown(t *testing.T) {
 	for _, mode := range []string{"yolo", "sandbox"} {
 		t.Run(mode, func(t *testing.T) {
