@@ -70,7 +70,7 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 		}
 	case entry != nil && entry.Tool != nil && !entry.Local:
 		quiet.reportsCalls = true
-		quiet.note(s.Workspace, *entry)
+		quiet.note(s, *entry)
 	default:
 		return
 	}
@@ -81,7 +81,7 @@ func isKnownAgent(name string) bool {
 	return name == sessions.BuiltinAgent || slices.ContainsFunc(presets.All(), func(p presets.Preset) bool { return p.Name == name })
 }
 
-func (q *quietTime) note(dir string, call sessions.Entry) {
+func (q *quietTime) note(s sessions.Session, call sessions.Entry) {
 	tool := call.Tool
 	isEdit := tool.Kind == sessions.ToolEdit && tool.Command == ""
 	// Its kind, its files or its command may be reported later.
@@ -90,15 +90,24 @@ func (q *quietTime) note(dir string, call sessions.Entry) {
 	maps.Copy(announced, q.announced)
 	delete(announced, call.ID)
 	switch {
+	case wasRefused(call, s.Mode):
 	case isVague && (tool.Status == sessions.ToolPending || isEdit && !tool.Finished()):
 		announced[call.ID] = call.CreatedAt
-	case isEdit && q.addEdited(dir, tool.Paths):
+	case isEdit && q.addEdited(s.Workspace, tool.Paths):
 		q.editing = append(slices.Clip(q.editing), [2]time.Time{call.CreatedAt, sessions.Now().Add(afterEdit)})
 	case onlyReads(tool):
 	default:
 		q.until = clock.Earlier(q.until, call.CreatedAt)
 	}
 	q.announced = announced
+}
+
+// wasRefused reports whether a call was never made. In a sandbox, a command that is running can be refused its way out.
+func wasRefused(call sessions.Entry, mode sessions.Mode) bool {
+	if call.Decision == nil || call.Decision.Status == sessions.Approved || call.Tool.Status == sessions.ToolCompleted {
+		return false
+	}
+	return mode != sessions.ModeSandbox || call.Tool.Kind == sessions.ToolEdit
 }
 
 func onlyReads(tool *sessions.Tool) bool {

@@ -12,6 +12,7 @@ import (
 	"switchboard/e2e/doubles/porttest"
 	"switchboard/e2e/harness"
 	"switchboard/sessions"
+	"switchboard/sessions/protocol"
 )
 
 // commitMessage is what the model makes of any change.
@@ -85,5 +86,21 @@ func TestAnEditDuringAFirstTurnOfTalkIsNotTheAgentsButWhatItsHookWritesIs(t *tes
 		s.Finish(r.send("Write it.", r.write(r.path("schema.txt"), "two")), sessions.Completed)
 		s.Do("git/commit", harness.Params{"message": "Schema"})
 		harness.Equal(t, "the commit", r.Git(r.Workspace, "show", "--name-only", "--format="), "generated.txt\nschema.txt")
+	}, "claude")
+}
+
+func TestAnEditThatTheOperatorMakesInPlaceOfARejectedOneIsNotTheAgents(t *testing.T) {
+	only(t, func(t *testing.T, r *rig) {
+		r.InitRepository()
+		s := r.open()
+		hold := make(chan struct{})
+		turn := r.send("Write.", r.shell("touch c.txt"), r.write(r.path("b.txt"), "its own"), reply{text: "Fine.", until: hold})
+		r.answer(sessions.ApprovalKind, "reject", harness.Params{"feedback": "Not that."})
+		r.answer(sessions.ApprovalKind, "reject", harness.Params{"feedback": "I will do it myself."})
+		r.model.awaitRequests(3)
+		r.put("project/b.txt", "mine")
+		close(hold)
+		s.Finish(turn, sessions.Completed)
+		harness.Equal(t, "its changes", harness.Get[protocol.ChangesResult](s.Operator, "changes/list", s.With()).Total, 0)
 	}, "claude")
 }
