@@ -31,6 +31,9 @@ const (
 
 // Checkouts is safe for concurrent use.
 type Checkouts struct {
+	// IsScheduled reports whether a schedule starts its runs in a folder, or below it. It is set before any command.
+	IsScheduled func(folder string) bool
+
 	edits     *edits
 	quiet     quietTimes
 	snapshots *snapshots.Stores

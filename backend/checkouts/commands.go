@@ -27,8 +27,6 @@ type Commands struct {
 	CheckByHand func(sessions.Session) error
 	// CheckIdle refuses a session in whose folder a person has a command running.
 	CheckIdle func(sessionID string) error
-	// IsScheduled reports whether a schedule starts its runs in a folder, or below it.
-	IsScheduled func(folder string) bool
 	// TearDown readies a worktree for its removal. seen is the command that the actor approves.
 	TearDown func(ctx context.Context, actor sessions.Actor, t Teardown, seen string) error
 	// Recipients says whose agent is given comments and conflicts.

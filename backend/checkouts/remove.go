@@ -12,11 +12,17 @@ import (
 	"switchboard/sessions/protocol"
 )
 
+var errScheduled = fault.Forbidden.Errorf("a schedule runs in this worktree: remove that first, or force the removal")
+
 // RemoveWorktree removes a worktree in which no turn is running, and closes its sessions. None can start one meanwhile.
 func (c *Commands) RemoveWorktree(ctx context.Context, actor sessions.Actor, p protocol.RemoveWorktreeParams) (protocol.RemoveWorktreeResult, error) {
 	var result protocol.RemoveWorktreeResult
 	if _, err := c.find(actor, p.Path); err != nil {
 		return result, err
+	}
+	// This comes before the teardown command.
+	if !p.Force && c.IsScheduled(p.Path) {
+		return result, errScheduled
 	}
 	users, err := c.store.InWorktree(ctx, c.machineID, p.Path)
 	if err != nil {

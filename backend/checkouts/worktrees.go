@@ -202,6 +202,9 @@ func (c *Checkouts) remove(
 	if err != nil {
 		return false, err
 	}
+	if !force && c.IsScheduled(w.Path) {
+		return false, errScheduled
+	}
 	source, err := git.Open(ctx, w.Source)
 	if _, gone := os.Stat(w.Source); gone != nil && force {
 		err = os.RemoveAll(w.Path)

@@ -120,6 +120,7 @@ func TestPruningRemovesOnlyTheFinishedWorktrees(t *testing.T) {
 	u.Git(u.Workspace, "worktree", "unlock", folder)
 	schedule := strings.Fields(u.ok("schedule", "add", "--cron", "30 2 * * *", "-w", folder, "say hello"))[0]
 	harness.Equal(t, "with a schedule", u.ok("worktrees", "prune"), "")
+	wantContains(t, u.fails(1, "worktrees", "remove", folder), "a schedule runs in this worktree")
 	u.ok("schedule", "remove", schedule)
 	harness.Equal(t, "what is removed", u.ok("worktrees", "prune"), "removed "+folder+"\n")
 	wantContains(t, u.ok("worktrees"), dirty, open)
