@@ -255,6 +255,17 @@ func TestAnImportedFileDoesNotChooseWhatRunsUnasked(t *testing.T) {
 	equal(t, "the modes of an import that keeps it, a clone and a plain import", modes, []sessions.Mode{"yolo", "yolo", "ask"})
 }
 
+func TestGoingBackKeepsAToDoListThatWasSetLongBefore(t *testing.T) {
+	t.Parallel()
+	s := harness.NewMachine(t, "").StartHere("laptop").Connect().Create("scripted")
+	s.Run("todo\nsay listed")
+	for range 30 {
+		s.Run("say more")
+	}
+	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[30].ID})
+	equal(t, "the items", len(s.Transcript().Todos), 3)
+}
+
 func TestGoingBackGivesTheBranchesOwnToDoList(t *testing.T) {
 	s := harness.NewMachine(t, "").Start().Connect().Create("scripted")
 	for _, prompt := range []string{"say first", "todo\nsay listed", "say third", "say fourth"} {

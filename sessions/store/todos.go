@@ -6,43 +6,58 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"slices"
 
 	"switchboard/sessions"
 )
 
-// A branch's to-do list is looked for in the last todoTurns turns among its last todoEntries entries.
-// A fork has its parent's turns without their lists, so those are looked for in up to todoLogs sessions.
 const (
-	todoTurns   = 20
-	todoEntries = 1000
-	todoLogs    = 10
+	// todoEvents is how many events are read at once.
+	todoEvents = 1000
+	// A fork has its parent's turns without their lists, so those are looked for in up to todoLogs sessions.
+	todoLogs = 100
 )
 
 // TodosAt returns the to-do list as it was at an entry, or nil if none is found.
 func (s *Store) TodosAt(ctx context.Context, sessionID, entryID string) ([]sessions.Todo, error) {
-	if entryID == "" {
-		return nil, nil
+	listers, err := s.todoListers(ctx, sessionID)
+	if err != nil || len(listers) == 0 {
+		return nil, err
 	}
-	branch, err := s.Branch(ctx, sessionID, entryID, "", todoEntries)
+	turnIDs, err := list(ctx, s.db, scanValue[string], `WITH RECURSIVE branch (parent_id, first_seq, pos) AS (
+			SELECT parent_id, first_seq, pos FROM entries WHERE session = (SELECT key FROM sessions WHERE id = ?1) AND id = ?2
+			UNION ALL
+			SELECT t.parent_id, t.first_seq, t.pos FROM branch b
+			JOIN entries t ON t.session = (SELECT key FROM sessions WHERE id = ?1) AND t.id = b.parent_id WHERE t.first_seq < b.first_seq)
+		SELECT e.turn_id FROM branch b CROSS JOIN events e ON e.pos = b.pos WHERE e.turn_id IS NOT NULL
+		GROUP BY e.turn_id ORDER BY max(b.first_seq) DESC`, sessionID, entryID)
 	if err != nil {
 		return nil, err
 	}
-	var turnIDs []string
-	for _, entry := range slices.Backward(branch.Entries) {
-		if entry.TurnID != "" && len(turnIDs) < todoTurns && !slices.Contains(turnIDs, entry.TurnID) {
-			turnIDs = append(turnIDs, entry.TurnID)
-		}
-	}
-	lineage := s.lineage(ctx, sessionID)
 	for _, turnID := range turnIDs {
-		for _, id := range lineage {
+		for _, id := range listers[turnID] {
 			if todos, err := s.todosOfTurn(ctx, id, turnID, entryID); todos != nil || err != nil {
 				return todos, err
 			}
 		}
 	}
 	return nil, nil
+}
+
+// todoListers returns, for each turn that has set a list, the sessions of a lineage in whose logs it has.
+func (s *Store) todoListers(ctx context.Context, sessionID string) (map[string][]string, error) {
+	listers := map[string][]string{}
+	for _, id := range s.lineage(ctx, sessionID) {
+		turnIDs, err := list(ctx, s.db, scanValue[string], `SELECT DISTINCT turn_id FROM events
+			WHERE session = (SELECT key FROM sessions WHERE id = ?) AND turn_id IS NOT NULL AND instr(data, ?) > 0`,
+			id, []byte(`"type":"`+sessions.TodosUpdated+`"`))
+		if err != nil {
+			return nil, err
+		}
+		for _, turnID := range turnIDs {
+			listers[turnID] = append(listers[turnID], id)
+		}
+	}
+	return listers, nil
 }
 
 // lineage returns a session and those that it was forked from, as far as the store has them.
@@ -75,7 +90,7 @@ func (s *Store) todosOfTurn(ctx context.Context, sessionID, turnID, lastEntryID 
 		last = math.MaxInt64
 	}
 	for {
-		records, more, err := s.records(ctx, todoEntries, `e.session = (SELECT key FROM sessions WHERE id = ?)
+		records, more, err := s.records(ctx, todoEvents, `e.session = (SELECT key FROM sessions WHERE id = ?)
 			AND e.seq > ? AND e.seq <= ? AND e.turn_id = ? ORDER BY e.seq`, sessionID, after, last, turnID)
 		for _, record := range records {
 			var e sessions.Event
