@@ -187,10 +187,11 @@ func (c *cell) openRepository(ctx context.Context) error {
 	}
 	c.repo = &repo
 	c.top = repo.Root
-	if sandbox.Mounting {
-		c.staging = c.confine.stagings.hold(repo, c.layout.Own)
-		c.gitDir, err = newGitDir(repo, c.layout, c.staging, gitFolders(c.home), c.key)
+	if !sandbox.Mounting {
+		return checkNoCredential(ctx, c.layout, c.home)
 	}
+	c.staging = c.confine.stagings.hold(repo, c.layout.Own)
+	c.gitDir, err = newGitDir(repo, c.layout, c.staging, gitFolders(c.home), c.key)
 	return err
 }
 
