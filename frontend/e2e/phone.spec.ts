@@ -36,7 +36,7 @@ test("an operator's phone answers the inbox from an invite, until it is revoked"
   await expect(phone.getByRole("main").getByRole("button")).toHaveText(["", "New session", "Check", "Check", "Models"]);
 
   await openSettings(page, "Machines");
-  await button(page.getByRole("listitem", { name: "ana-phone" }), "Revoke").click();
+  await button(page.getByRole("listitem", { name: "ana-phone", exact: true }), "Revoke").click();
   await button(page.getByRole("dialog"), "Revoke").click();
   await expect(page.getByRole("listitem", { name: "ana-phone" })).toHaveCount(0);
   await expect(phone.getByText("it was revoked")).toBeVisible();

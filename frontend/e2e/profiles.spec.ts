@@ -99,7 +99,9 @@ test("a restricted device is told so, and is offered only what its profile allow
   await guest.setViewportSize({ width: 390, height: 800 });
   await inspect(guest, "restricted-narrow");
   await guest.context().close();
-  await expect(page.getByRole("listitem", { name: "guest" })).toContainText("under the profile careful");
+  // The link is listed too, until the page has heard that it was used.
+  await expect(page.getByRole("listitem", { name: "guest" })).toHaveText([/under the profile careful/]);
+  await expect(page.getByRole("listitem", { name: "guest", exact: true })).toBeVisible();
 
   await server.stop();
   await page.getByRole("link", { name: "Library" }).click();
