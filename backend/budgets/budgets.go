@@ -4,6 +4,7 @@ package budgets
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -135,7 +136,7 @@ func (b *Budgets) enforce(s *live.Session) {
 	state := s.State()
 	running, found := state.Unfinished(state.RunningTurnID)
 	switch {
-	case !found || running.Local || running.CancelRequested:
+	case !found || running.Local || running.CancelRequested || b.onlyAwaitsAnswer(state):
 	case b.isInRun(state.Session):
 		b.checkAt(state.Session.ParentID, clock.Now())
 	case b.checkRun(state.Session) != nil:
@@ -159,6 +160,19 @@ func (b *Budgets) haltIfReached(s *live.Session, turn sessions.Turn) bool {
 		}
 		return halts.Card{Halt: over.halt, Title: over.title(state.Session), Question: over.question()}, true
 	})
+}
+
+// onlyAwaitsAnswer reports whether a team's run waits for a person, and has no member at work. It spends nothing meanwhile.
+func (b *Budgets) onlyAwaitsAnswer(state sessions.State) bool {
+	if state.Team == nil || state.Pending == 0 {
+		return false
+	}
+	for _, id := range state.Team.Members {
+		if member, err := b.options.Store.Head(context.Background(), id); err == nil && member.RunningTurnID != "" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(state.Team.Attempts, func(a sessions.Attempt) bool { return a.Outcome == "" && a.Kind == sessions.AgentStep })
 }
 
 func (b *Budgets) isInRun(s sessions.Session) bool {

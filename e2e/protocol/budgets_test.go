@@ -203,6 +203,22 @@ func TestARunSpendsOneBudgetWithAllOfItsMembers(t *testing.T) {
 	contains(t, reviewer.Entries(sessions.UserEntry)[1].Text, why, "continue from there")
 }
 
+func TestARunThatOnlyWaitsForAnApprovalKeepsItPastTheDailyBudget(t *testing.T) {
+	m := staffed(t, `{"name": "writer"}`, "", `  - {name: write, worker: writer, prompt: "say written"}
+  - {name: accept, kind: approval}
+  - {name: polish, worker: writer, prompt: "say begun\nwait"}
+`)
+	m.Configure("default_mode: yolo\ndaily_budget: {cost: 3}")
+	run := startTeam(m.Start(), params{"workflow": "flow"})
+	asked := run.Pending(1)[0]
+	other := run.Create("scripted")
+	other.Send("say begun\nspent 4\nwait")
+	other.Halted(sessions.DailyHalt)
+	equal(t, "the run's request", run.Pending(1)[0].ID, asked.ID)
+	run.Answer("approve")
+	run.Halted(sessions.DailyHalt)
+}
+
 func TestALoopComesToTheInbox(t *testing.T) {
 	_, o := configured(t, "loop_limit: 4\ndefault_mode: yolo")
 	s := o.Create("scripted")
