@@ -4,6 +4,7 @@ import (
 	"switchboard/backend/agent"
 	"switchboard/backend/live"
 	"switchboard/backend/turns"
+	"switchboard/backend/workspace"
 	"switchboard/sessions"
 )
 
@@ -13,7 +14,7 @@ func (c *Confine) announceMove(s *live.Session, session *sessions.Session) {
 		return
 	}
 	c.want(session.ID, c.Holds(*session))
-	if c.wants(session.ID) && c.cellOf(session.ID) == nil {
+	if c.wants(session.ID) && c.cellOf(session.ID) == nil && workspace.CheckPresent(*session) == nil {
 		s.Add(sessions.Notice("The agent moves into the sandbox with its next turn. Until then it asks as in auto mode."))
 	}
 }

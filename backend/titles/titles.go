@@ -86,7 +86,8 @@ func (t *Titles) needsAsking(s sessions.Session, turn sessions.Turn) bool {
 	if s.NamedFrom != sessions.NameFromPrompt || s.Name == s.FirstPrompt || !t.Config.Get().AutoTitles {
 		return false
 	}
-	if turn.Local || !strings.HasPrefix(strings.TrimSpace(turn.Text), s.FirstPrompt) {
+	// A team's run has no model to ask.
+	if turn.Local || s.Agent == sessions.TeamAgent || !strings.HasPrefix(strings.TrimSpace(turn.Text), s.FirstPrompt) {
 		return false
 	}
 	if titler, ok := agents.As[agent.Titler](t.Agents, s.Agent); ok && titler.GivesTitles() {

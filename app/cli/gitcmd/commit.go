@@ -88,6 +88,9 @@ Unless you give a message, the session's agent drafts one, which is shown for yo
 			}
 		}
 		draft, err := client.Call(ctx, hub, protocol.GitDraft, protocol.DraftParams{SessionID: session.ID, CommitChoice: params.CommitChoice})
+		if err != nil && strings.Contains(err.Error(), "nothing to commit") {
+			return err
+		}
 		if err != nil {
 			return fmt.Errorf("no message could be drafted, so give one with --message: %w", err)
 		}

@@ -63,7 +63,7 @@ func ConfirmRewind(ctx context.Context, hub *connection.Hub, to protocol.RewindP
 	switch {
 	case len(preview.SharedWith) > 0:
 		return fault.Busy.Errorf("the files cannot be rewound while other sessions work in this checkout: "+
-			"close %q, or use `switchboard fork --files`",
+			"close %q, which `switchboard ls` lists, or use `switchboard fork --files`",
 			strings.Join(preview.SharedWith, ", "))
 	case preview.Total == 0:
 		output.Remark("No file would change.")
