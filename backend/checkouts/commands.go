@@ -92,6 +92,20 @@ func (c *Commands) reserve(caller context.Context, sessionID string, work func(c
 	})
 }
 
+// checkAlone refuses a session in whose worktree another is at work, since its changes include that one's unfinished files.
+func (c *Checkouts) checkAlone(ctx context.Context, s sessions.Session) error {
+	if s.Worktree == nil {
+		return nil
+	}
+	users, err := c.store.InWorktree(ctx, c.machineID, s.Worktree.Path)
+	for _, other := range users {
+		if other.ID != s.ID && (other.Status == sessions.Working || other.Status == sessions.Waiting) {
+			return errInUse(other)
+		}
+	}
+	return err
+}
+
 // tell says in the transcript what an actor has done.
 func tell(change live.Change, actor sessions.Actor, done string) error {
 	return change(func(s *live.Session) error {

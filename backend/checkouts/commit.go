@@ -20,6 +20,9 @@ func (c *Commands) Commit(ctx context.Context, actor sessions.Actor, p protocol.
 		return protocol.BranchStatus{}, fault.Invalid.Errorf("all takes every file: name no paths with it")
 	}
 	return c.take(ctx, actor, p.SessionID, func(ctx context.Context, s step) error {
+		if err := c.checkAlone(ctx, s.session); err != nil {
+			return err
+		}
 		unlock, err := c.branches.lock(ctx, s.repo, s.head.Branch)
 		if err != nil {
 			return err

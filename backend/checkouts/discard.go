@@ -28,6 +28,9 @@ func (c *Commands) Discard(ctx context.Context, actor sessions.Actor, p protocol
 			return err
 		}
 		defer t.Close()
+		if err := c.checkAlone(ctx, t.session); err != nil {
+			return err
+		}
 		back, err := c.wayBack(ctx, t, p)
 		if err != nil {
 			return err
@@ -109,6 +112,9 @@ func (c *Commands) UndoDiscard(ctx context.Context, actor sessions.Actor, p prot
 			return err
 		}
 		defer t.Close()
+		if err := c.checkAlone(ctx, t.session); err != nil {
+			return err
+		}
 		points, err := t.Points(t.SessionID)
 		if err != nil {
 			return err

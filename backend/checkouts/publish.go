@@ -110,6 +110,7 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 	var result protocol.MergeResult
 	_, err := c.take(ctx, actor, p.SessionID, func(ctx context.Context, s step) error {
 		base := cmp.Or(p.Base, baseOf(s.session))
+		result.Base = base
 		status, err := c.status(ctx, s.session, s.repo)
 		if err != nil {
 			return err

@@ -40,6 +40,9 @@ func (c *Commands) RemoveWorktree(ctx context.Context, actor sessions.Actor, p p
 			if err := c.tearDown(ctx, actor, p, users); err != nil {
 				return err
 			}
+			if err := c.passOnBase(ctx, p.Path); err != nil {
+				return err
+			}
 			// Half a removal would leave a folder that is neither there nor gone.
 			result.BranchDeleted, err = c.remove(context.WithoutCancel(ctx), actor, p.Path, p.Force, users)
 			return err

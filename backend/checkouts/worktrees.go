@@ -163,6 +163,7 @@ func (c *Commands) List(ctx context.Context, actor sessions.Actor) ([]protocol.L
 		if listed.State = &state; err != nil {
 			listed.State, listed.Problem = nil, fault.Text(err)
 		}
+		listed.Scheduled = c.IsScheduled(w.Path)
 		listed.Finished = err == nil && c.isFinished(w, state, users)
 		all = append(all, listed)
 	}

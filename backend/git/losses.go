@@ -93,12 +93,23 @@ func (g runner) unmerged(ctx context.Context, w Worktree, head string) (int, err
 	if err != nil || tip == "" && head == "" {
 		return 0, err
 	}
-	args := slices.DeleteFunc([]string{"rev-list", "--count", tip, head, "--not", base, "--remotes", "--"}, func(arg string) bool { return arg == "" })
+	args := []string{"rev-list", "--count", tip, head, "--not", base, g.otherTip(ctx, w.Branch), "--remotes", "--"}
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "" })
 	count, err := g.line(ctx, args...)
 	if err != nil {
 		return 0, err
 	}
 	return strconv.Atoi(count)
+}
+
+// otherTip returns the last commit of the branch that is checked out, or "" if there is none but one.
+func (g runner) otherTip(ctx context.Context, but string) string {
+	branch, _ := g.line(ctx, "branch", "--show-current")
+	if branch == "" || branch == but {
+		return ""
+	}
+	tip, _ := g.tip(ctx, branch)
+	return tip
 }
 
 func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, copied copies) error {

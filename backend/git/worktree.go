@@ -148,16 +148,31 @@ func CheckLossless(path string, state protocol.WorktreeState) error {
 	return nil
 }
 
-func (g runner) deleteIfMerged(ctx context.Context, w Worktree) (bool, error) {
+// IsMerged reports whether a worktree's base is known to have all the commits of its branch.
+func (r Repo) IsMerged(ctx context.Context, w Worktree) bool {
+	tip, _ := runner{dir: r.Main}.mergedTip(ctx, w)
+	return tip != ""
+}
+
+// mergedTip returns the last commit of a worktree's branch, if the base has that.
+func (g runner) mergedTip(ctx context.Context, w Worktree) (string, error) {
 	tip, err := g.tip(ctx, w.Branch)
 	if tip == "" {
-		return false, err
+		return "", err
 	}
 	base, err := g.commitOf(ctx, w.Base)
 	if base == "" {
-		return false, err
+		return "", err
 	}
 	if merged, err := g.contains(ctx, base, tip); !merged {
+		return "", err
+	}
+	return tip, nil
+}
+
+func (g runner) deleteIfMerged(ctx context.Context, w Worktree) (bool, error) {
+	tip, err := g.mergedTip(ctx, w)
+	if tip == "" {
 		return false, err
 	}
 	// A base that is a bare commit keeps nothing alive.

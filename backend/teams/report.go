@@ -31,7 +31,20 @@ func (t *Teams) Get(ctx context.Context, actor sessions.Actor, p protocol.Sessio
 		return report, nil
 	}
 	report.Stale = t.stale(ctx, actor, state)
+	report.StalePasses = stalePasses(state.Team.Attempts, report.Stale)
 	return report, nil
+}
+
+func stalePasses(attempts []sessions.Attempt, stale []int) (gates []string) {
+	for _, at := range stale {
+		gate := attempts[at]
+		wasRepeated := slices.ContainsFunc(attempts[at+1:], func(later sessions.Attempt) bool { return later.Step == gate.Step })
+		if gate.Outcome == pass && gate.For == "" && !wasRepeated {
+			gates = append(gates, gate.Step)
+		}
+	}
+	slices.Sort(gates)
+	return gates
 }
 
 // stale returns the attempts of gates whose files have changed since. Files that cannot be read are not those that one ran on.
@@ -66,7 +79,9 @@ func (t *Teams) results(ctx context.Context, actor sessions.Actor, state session
 		}
 		result := protocol.MemberResult{Worker: w.Name, SessionID: member.Session.ID, Worktree: ownsWorktree(member.Session, state.Session), Usage: member.Usage}
 		var changes protocol.ChangesResult
-		if !state.Team.Imported {
+		// In a worktree that the members share, each has the changes of all.
+		isShared := member.Session.Worktree != nil && !result.Worktree
+		if !state.Team.Imported && (!isShared || t.hasChangedFiles(ctx, member.Session)) {
 			// Without a snapshot there is nothing to count.
 			changes, _ = t.Checkouts.Changes(ctx, actor, protocol.ChangesParams{SessionID: result.SessionID})
 		}
@@ -81,6 +96,12 @@ func (t *Teams) results(ctx context.Context, actor sessions.Actor, state session
 		results = append(results, result)
 	}
 	return results
+}
+
+func (t *Teams) hasChangedFiles(ctx context.Context, member sessions.Session) bool {
+	// Turns that cannot be read show no change.
+	turns, _ := t.Store.Turns(ctx, member.ID, false)
+	return slices.ContainsFunc(turns, func(turn sessions.Turn) bool { return t.Checkouts.ChangedInTurn(ctx, member, turn.ID) })
 }
 
 func ownsWorktree(member, run sessions.Session) bool {

@@ -3,6 +3,8 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -61,6 +63,11 @@ func TestARunAsksOnATerminalForItselfAndItsMembersAcrossARestart(t *testing.T) {
 	run.expect("g: pass")
 	run.expect("Approve?")
 	wantContains(t, u.ok("team", "show", "one"), "waiting", "unfinished")
+	u.Put("project/late.txt", "added")
+	asked := harness.Get[protocol.InteractionsResult](u.Connect(), "interaction/list", nil).Interactions[0]
+	_, remarks := u.start("show", asked.ID).exits(0)
+	wantContains(t, remarks, "The files have changed since they passed g.")
+	harness.Must(t, os.Remove(filepath.Join(u.Workspace, "late.txt")))
 	u.Kill()
 	u.Start()
 	run.expect("goes on")

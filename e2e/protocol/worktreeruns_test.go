@@ -74,14 +74,65 @@ func TestASessionThatWasLeftADayAgoDoesNotStopARewindInItsWorktree(t *testing.T)
 	equal(t, "who shares it the next day", sharers(), 0)
 }
 
-func TestABranchStaysWhileAnotherWorktreeHasItAsItsBase(t *testing.T) {
-	_, o := inRepository(t, "")
-	below := o.Create("scripted", params{"worktree": true}).Info().Worktree
-	above := o.Create("scripted", params{"worktree": true, "base": below.Branch})
-	must(t, o.Try("worktree/remove", params{"path": below.Path}, nil))
-	above.Run("write b.txt b")
+// stacked returns a session with a commit, and one with another whose worktree began from that one's branch.
+func stacked(o *harness.Operator) (below, above *harness.Session) {
+	below = o.Create("scripted", params{"worktree": true})
+	below.Run("write b.txt b")
+	below.Do("git/commit", params{"message": "Below"})
+	above = o.Create("scripted", params{"worktree": true, "base": below.Info().Worktree.Branch})
+	above.Run("write c.txt c")
 	above.Do("git/commit", params{"message": "Above"})
-	must(t, o.Try("git/merge", above.With(), nil))
+	return below, above
+}
+
+func TestAnUnmergedBranchStaysTheBaseOfTheWorktreesThatBeganFromIt(t *testing.T) {
+	_, o := inRepository(t, "")
+	below, above := stacked(o)
+	gone := below.Info().Worktree
+	must(t, o.Try("worktree/remove", params{"path": gone.Path, "force": true}, nil))
+	equal(t, "where it is merged", harness.Get[protocol.MergeResult](o, "git/merge", above.With()).Base, gone.Branch)
+}
+
+func TestWorkThatBeganFromAMergedBranchGoesWhereThatWent(t *testing.T) {
+	m, o := inRepository(t, "")
+	below, above := stacked(o)
+	below.Do("git/merge")
+	removed := harness.Get[protocol.RemoveWorktreeResult](o, "worktree/remove", params{"path": below.Info().Worktree.Path})
+	equal(t, "whether its branch went", removed.BranchDeleted, true)
+	above.Do("git/merge")
+	equal(t, "what the main checkout has", m.Git(m.Workspace, "show", "HEAD:c.txt"), "c")
+	must(t, o.Try("worktree/remove", params{"path": above.Info().Worktree.Path}, nil))
+}
+
+func TestWorkThatIsMergedPastItsBaseCountsAsMerged(t *testing.T) {
+	m, o := inRepository(t, "")
+	_, above := stacked(o)
+	above.Do("git/merge", params{"base": m.Git(m.Workspace, "branch", "--show-current")})
+	must(t, o.Try("worktree/remove", params{"path": above.Info().Worktree.Path}, nil))
+}
+
+func TestNothingIsCommittedOrDiscardedWhileAnotherSessionWorksInTheWorktree(t *testing.T) {
+	_, o := inRepository(t, "")
+	s := o.Create("scripted", params{"worktree": true})
+	s.Run("write b.txt b")
+	clone := o.Made("session/clone", s.With())
+	turn := clone.Send("write half.txt half\nsay begun\nwait").TurnID
+	awaitText(clone, turn, "begun")
+	refused(t, s.Try("git/commit", s.With(params{"message": "Early"}), nil), fault.Busy, "is working in this worktree")
+	file := harness.Get[protocol.ChangesResult](o, "changes/list", s.With()).Files[0]
+	refused(t, s.Try("changes/discard", s.With(params{"path": file.Path, "version": file.Version}), nil), fault.Busy, "is working in this worktree")
+	clone.Do("turn/cancel")
+	clone.Finish(turn, sessions.Canceled)
+	s.Do("git/commit", params{"message": "Both"})
+}
+
+func TestAMemberThatChangedNothingInASharedWorktreeHasNoChanges(t *testing.T) {
+	m := staffed(t, `{"name": "writer"}, {"name": "reviewer"}`, "", `  - {name: write, worker: writer, prompt: "write b.txt b"}
+  - {name: review, worker: reviewer, prompt: "say fine"}`)
+	run := startTeam(m.Start(), params{"workflow": "flow", "worktree": true})
+	run.ends(sessions.Completed)
+	results := harness.Get[protocol.TeamReport](run.Operator, "team/get", run.With()).Results
+	equal(t, "their files", []int{results[0].Files, results[1].Files}, []int{1, 0})
 }
 
 func TestASetUpThatACrashCutShortBeginsAgainBeforeThePrompt(t *testing.T) {

@@ -179,6 +179,19 @@ test("going back takes the files along, which can be undone, and so does a fork"
   expect(readFileSync(join(worktrees[0]?.path ?? "", "notes.md"), "utf8")).toBe("first");
 });
 
+test("the changes follow what is done through another session of their worktree", async ({ page, daemon, open }) => {
+  repository(daemon);
+  const sessionId = await daemon.session("First", undefined, { worktree: true, mode: "yolo" });
+  await daemon.converse(sessionId, "write idea.md maybe");
+  const { session: clone } = await daemon.call("session/clone", { sessionId });
+  await open(clone.id);
+  await button(page, "Changes").click();
+  const finish = page.getByRole("region", { name: "Finish" });
+  await expect(finish).toContainText("1 file to commit");
+  await daemon.call("git/commit", { sessionId, message: "Idea" });
+  await expect(finish).toContainText("Nothing to commit");
+});
+
 test("finished worktrees are removed together, and one that is in use again stays", async ({ page, daemon, open }) => {
   repository(daemon);
   for (const name of ["Done", "Also done", "Reopened", "In use"]) {

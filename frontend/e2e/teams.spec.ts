@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import type { Daemon } from "./daemon";
@@ -105,6 +105,13 @@ test("a workflow goes from the dialog, through a stop and a spent budget, to its
   await expect(card(page, "Let the run go on?").locator("strong")).toHaveText("approve");
   await inspect(page, "team-phone");
   await page.setViewportSize({ width: 1320, height: 860 });
+  put("late.js", "added");
+  await page.getByRole("link", { name: /^Inbox/ }).click();
+  await expect(page.getByText("The files have changed since they passed notes, tests.")).toBeVisible();
+  await inspect(page, "team-stale-request");
+  rmSync(join(daemon.workspace, "late.js"));
+  await page.goBack();
+  await expect(region(page, "Steps")).toBeVisible();
   await decide(page, "Approve");
   await expect(region(page, "How it ended")).toContainText(/has completed.*tests \(2 times\).*retrospectives\/\d+-/);
   await expect(region(page, "Changed since the run began")).toContainText("export const total");

@@ -1668,7 +1668,9 @@ export interface ListedWorktree {
   problem?: string;
   /** What runs before it is removed. */
   teardown?: Script;
-  /** Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no lock, teardown command or command in a terminal. */
+  /** Set if a schedule starts its runs there, so that only force removes it. */
+  scheduled?: boolean;
+  /** Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no lock, schedule, teardown command or command in a terminal. */
   finished?: boolean;
 }
 
@@ -1903,6 +1905,8 @@ export interface MergeParams {
 
 /** MergeResult says how it went. */
 export interface MergeResult {
+  /** The branch that it was to be merged into. */
+  base?: string;
   /** Empty if it was merged. Otherwise nothing has changed. */
   conflicts: string[];
   /** Set if the base had all of the branch's commits already, so that nothing was merged. */
@@ -3454,6 +3458,8 @@ export interface TeamReport {
   stale: number[];
   /** One for each agent, to compare. */
   results: MemberResult[];
+  /** The gates of a workflow whose last attempt passed, and is stale. */
+  stalePasses?: string[];
 }
 
 /** TeamRun is a run's plan, which is fixed when it starts, and how far it has come. Whether it goes on is its session's status. */
@@ -3909,7 +3915,7 @@ export interface WorktreeState {
   missing: boolean;
   /** Dirty counts the files with uncommitted changes, new ones included, and a renamed one once. */
   dirty: number;
-  /** Unmerged counts the commits that are neither in the base nor on a remote. */
+  /** Unmerged counts the commits that are not in the base, in the main checkout's branch or on a remote. */
   unmerged: number;
   /** Ignored lists the ignored files, and folders with a slash at the end, that removal would erase. Folders of installed packages and caches are left out. */
   ignored: string[];

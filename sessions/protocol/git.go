@@ -121,6 +121,8 @@ type MergeParams struct {
 
 // MergeResult says how it went.
 type MergeResult struct {
+	// The branch that it was to be merged into.
+	Base string `json:"base,omitempty"`
 	// Empty if it was merged. Otherwise nothing has changed.
 	Conflicts []string `json:"conflicts"`
 	// Set if the base had all of the branch's commits already, so that nothing was merged.

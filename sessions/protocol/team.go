@@ -96,6 +96,8 @@ type TeamReport struct {
 	Stale []int `json:"stale"`
 	// One for each agent, to compare.
 	Results []MemberResult `json:"results"`
+	// The gates of a workflow whose last attempt passed, and is stale.
+	StalePasses []string `json:"stalePasses,omitempty"`
 }
 
 // MemberResult is what one agent has made. Its answer and gates are among the run's attempts, and `changes/list` on its session has its diff.

@@ -40,7 +40,9 @@ type ListedWorktree struct {
 	Problem string         `json:"problem,omitempty"`
 	// What runs before it is removed.
 	Teardown *Script `json:"teardown,omitempty"`
-	// Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no lock, teardown command
+	// Set if a schedule starts its runs there, so that only force removes it.
+	Scheduled bool `json:"scheduled,omitempty"`
+	// Set if all its sessions are archived or deleted, its removal would lose nothing, and it has no lock, schedule, teardown command
 	// or command in a terminal.
 	Finished bool `json:"finished,omitempty"`
 }
@@ -53,7 +55,7 @@ type WorktreeState struct {
 	Missing bool `json:"missing"`
 	// Dirty counts the files with uncommitted changes, new ones included, and a renamed one once.
 	Dirty int `json:"dirty"`
-	// Unmerged counts the commits that are neither in the base nor on a remote.
+	// Unmerged counts the commits that are not in the base, in the main checkout's branch or on a remote.
 	Unmerged int `json:"unmerged"`
 	// Ignored lists the ignored files, and folders with a slash at the end, that removal would erase.
 	// Folders of installed packages and caches are left out.

@@ -83,6 +83,7 @@ func mergeCommand() *cobra.Command {
 		}
 		if len(result.Conflicts) == 0 {
 			fmt.Println("merged")
+			output.Remark("The work is on %s.", terminal.Line(cmp.Or(result.Base, "the base")))
 			return nil
 		}
 		for _, name := range result.Conflicts {

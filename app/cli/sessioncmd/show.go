@@ -81,7 +81,18 @@ func showRequest(ctx context.Context, hub *connection.Hub, request sessions.Inte
 		return err
 	}
 	fmt.Print(render.Card(request, session, fleet))
+	if session.Agent == sessions.TeamAgent {
+		remarkOnStaleGates(ctx, hub, session.ID)
+	}
 	return nil
+}
+
+// remarkOnStaleGates says nothing if the run's machine cannot be asked.
+func remarkOnStaleGates(ctx context.Context, hub *connection.Hub, runID string) {
+	report, _ := client.Call(ctx, hub, protocol.TeamGet, protocol.SessionParams{SessionID: runID})
+	if len(report.StalePasses) > 0 {
+		output.Remark("! The files have changed since they passed %s.", terminal.Line(sessions.Few(report.StalePasses)))
+	}
 }
 
 func showSession(ctx context.Context, hub *connection.Hub, id string, wake, asJSON bool) error {

@@ -32,7 +32,8 @@ func showRun(ctx context.Context, hub *connection.Hub, sessionID string, asJSON 
 	}
 	m := report.Run.Manifest
 	status := string(session.Status)
-	if session.Status != sessions.Working && session.Status != sessions.Waiting {
+	isGoing := session.Status == sessions.Working || session.Status == sessions.Waiting
+	if !isGoing {
 		status = cmp.Or(string(session.LastTurn), status)
 	}
 	var head output.Table
@@ -55,7 +56,7 @@ func showRun(ctx context.Context, hub *connection.Hub, sessionID string, asJSON 
 		}
 	}
 	hasWorktree := func(result protocol.MemberResult) bool { return result.Worktree }
-	if report.Run.Applied == "" && slices.ContainsFunc(report.Results, hasWorktree) {
+	if !isGoing && report.Run.Applied == "" && slices.ContainsFunc(report.Results, hasWorktree) {
 		output.Remark("Take one with `switchboard team apply %s NAME`.", output.ShortID(sessionID))
 	}
 	return nil

@@ -11,7 +11,7 @@ import {
   Users,
 } from "lucide-react";
 import { type ReactNode, useReducer, useState } from "react";
-import { useHub, useMachine, useReachable } from "../hub/context";
+import { useHub, useHubState, useMachine, useReachable } from "../hub/context";
 import { kindOf, messageOf } from "../hub/errors";
 import { allPages } from "../hub/pages";
 import { useRead } from "../hub/useCall";
@@ -46,7 +46,14 @@ export function ChangesPanel({ transcript: { session, entries, turns } }: { tran
   const running = turns.find(({ status }) => status === "running")?.id;
   // Calls may end in any order. A commit, a merge and an undo each leave a notice.
   const ended = entries.filter(({ kind, completedAt }) => completedAt && (kind === "tool" || kind === "notice")).length;
-  const stage = [ended, running ?? session.leafId, round].join();
+  // The sessions of one worktree have the same changes.
+  const others = useHubState(({ sessions }) =>
+    Object.values(sessions)
+      .filter(({ id, worktree }) => id !== sessionId && worktree && worktree.path === session.worktree?.path)
+      .map(({ status, leafId }) => (status === "working" ? status : leafId))
+      .join(),
+  );
+  const stage = [ended, running ?? session.leafId, round, others].join();
 
   const listTurns = () => allPages((cursor) => hub.call("turn/list", { sessionId, cursor }));
   const { value: listed } = useRead("turn/list", ["all", sessionId], listTurns, { stage: running ?? session.leafId });

@@ -13,6 +13,7 @@ import { rowOf } from "../pulls/news";
 import { Header } from "../shell/Header";
 import { go, href, show } from "../shell/navigation";
 import { isRun } from "../teams/membership";
+import { StaleGates } from "../teams/StaleGates";
 import { DiffCount } from "../tools/Diff";
 import { verdict } from "../tools/describe";
 import { Button, IconButton } from "../ui/Button";
@@ -164,6 +165,7 @@ export function InboxPage() {
                     </Button>
                   </p>
                 )}
+                {isRun(asked.session) && <StaleGates sessionId={asked.session.id} requestId={asked.interaction.id} />}
                 <LeadingUp interaction={asked.interaction} />
               </Detail>
             ) : news ? (

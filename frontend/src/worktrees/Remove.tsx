@@ -14,7 +14,7 @@ import { useAction } from "../ui/useAction";
 
 const mostNamed = 8;
 
-function risks({ state, problem, branch }: ListedWorktree) {
+function risks({ state, problem, branch, scheduled }: ListedWorktree) {
   if (!state) return [`Whatever is in it, since it could not be read: ${problem}`];
   const { dirty, unmerged, ignored, submodules } = state;
   const more = ignored.length > mostNamed ? ` and ${ignored.length - mostNamed} more` : "";
@@ -25,6 +25,7 @@ function risks({ state, problem, branch }: ListedWorktree) {
     dirty > 0 && `Uncommitted changes in ${plural(dirty, "file")}, which are lost.`,
     unmerged > 0 && `${plural(unmerged, "commit")} neither merged nor pushed. ${fate}`,
     ignored.length > 0 && `Ignored files, which are lost: ${ignored.slice(0, mostNamed).join(", ")}${more}.`,
+    Boolean(scheduled) && "A schedule runs in it, and its runs will fail.",
     submodules && "Submodules. Any commits that only they hold are lost.",
   ].filter((risk) => risk !== false);
 }
