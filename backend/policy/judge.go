@@ -94,7 +94,7 @@ func (s site) suspect(tool sessions.Tool, input map[string]any) *suspect {
 	switch {
 	case tool.Command != "":
 		whole.scan.script(tool.Command, 0)
-		folders, isAll := s.whereabouts(base, whole.scan)
+		folders, isAll := s.whereabouts(base, tool.Command, whole.scan)
 		whole.folders = union(whole.folders, folders)
 		if !isAll {
 			whole.scan.hide(tooMuch)

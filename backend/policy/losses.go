@@ -20,9 +20,11 @@ type Harm struct {
 // HarmOf reads a call.
 func HarmOf(folder Folder, tool sessions.Tool) Harm {
 	s := onPaper(folder)
+	// It is asked on the session's machine.
+	s.disk = true
 	var line scan
 	line.script(tool.Command, 0)
-	folders, isAll := s.whereabouts(s.join(s.dir, cmp.Or(tool.Cwd, ".")), line)
+	folders, isAll := s.whereabouts(s.join(s.dir, cmp.Or(tool.Cwd, ".")), tool.Command, line)
 	var harm Harm
 	for _, call := range line.calls {
 		switch programOf(call[0].text) {

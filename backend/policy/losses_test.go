@@ -18,7 +18,11 @@ func TestWhatALineDeletesIsFoundAfterItHasLeftAFolderAgain(t *testing.T) {
 			t.Errorf("%s: got %v", line, harm)
 		}
 	}
-	const winding = "(cd a); (cd b); (cd c); (cd d); (cd e); (cd f); (cd g); (cd app; rm -rf data)"
+	const apart = "(cd a && make); (cd b); (cd c); (cd d); (cd e); git -C f status; git -C g status; git -C h status; rm -f x.log"
+	if harm := HarmOf(Folder{Dir: "/home/ann/shop"}, sessions.Tool{Command: apart}); harm.Loss != "" {
+		t.Errorf("a line that comes back each time: got %v", harm)
+	}
+	const winding = "cd a; cd b; cd c; cd d; cd e; cd f; cd g; rm -rf data"
 	if harm := HarmOf(Folder{Dir: "/home/ann/shop"}, sessions.Tool{Command: winding}); harm.Loss == "" {
 		t.Errorf("a line with too many folders: got %v", harm)
 	}

@@ -22,7 +22,7 @@ const windowsSyntax = "\\`%^@#$(){}‘’‚‛“”„,:"
 
 func (s site) namesPrivate(tool sessions.Tool) bool {
 	scan := s.suspect(tool, nil).scan
-	folders, isAll := s.whereabouts(s.join(s.dir, cmp.Or(tool.Cwd, ".")), scan)
+	folders, isAll := s.whereabouts(s.join(s.dir, cmp.Or(tool.Cwd, ".")), tool.Command, scan)
 	if !isAll || scan.readsUnnamed() || s.windows && strings.ContainsAny(tool.Command, windowsSyntax) {
 		return true
 	}

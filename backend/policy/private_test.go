@@ -27,7 +27,7 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 		}
 	}
 	for _, dir := range []string{filepath.Join(home, "project"), filepath.Join(p.Worktrees, "shop")} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "src"), 0o700), os.MkdirAll(filepath.Join(dir, "app"), 0o700)); err != nil {
 			t.Fatal(err)
 		}
 		for line, want := range map[string]bool{
@@ -40,12 +40,16 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			"printf %s/.netrc $HOME | xargs cat": true, "cat ~/go/pkg/mod/../../../.netrc": true,
 			"(cd src && ls); (cd .. && cat other/.env)": true, "cd src && cd - && cd .. && cat other/.env": true,
 			"cd missing; cd ..; cat other/.env": true, "git -C src status && cd .. && cat other/.env": true,
-			"cat ~+/../other/.env": true, "cat ~root/.netrc": true,
+			"cat ~+/../other/.env": true, "cat ~root/.netrc": true, "false && cd src; cd ..; cat other/.env": true,
+			"if false; then cd src; fi; cd ..; cat other/.env": true, "cd src | cat; cd ..; cat other/.env": true,
+			"cd src & cd ..; cat other/.env": true, "echo $(cd .. && cat other/.env)": true, "git -C .. grep --no-index key": true,
 
 			"ls | cut -d / -f 1": false, "tr / _ < names": false, `grep "~" notes`: false, "echo $HOME": false,
 			`rg -n "//" .`: false, `grep -rn "../utils" .`: false, "awk -F/ 1": false, "cat ~/.switchboard/skills/a": false,
 			`rg -n -C 2 "//" .`: false, `git grep -n "//"`: false, `grep -rn "../.*" .`: false, `grep -c ".." a.txt`: false,
 			"cd src && make && cd .. && ls": false, "cd src && cat ../go.mod": false, "(cd src && ls); (cd app && ls)": false,
+			"cd src && ls; cd ../app && ls": false, "cd src; ls; cd ..; ls": false, "(cd src && ls && cd ../app && ls)": false,
+			"cd src && ls && cd .. && git -C app status": false, "bash -lc 'cd src; ls; cd ..; ls'": false,
 			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false,
 			"ls; echo $?": false, "git ls-files | xargs wc -l": false, "cat ~/go/pkg/mod/x.go": false, `find . -name '*.go' -exec wc -l {} +`: false,
 			"cat ~/.agents/skills/notes/SKILL.md": false, "cat " + filepath.ToSlash(dir) + "/x": false,

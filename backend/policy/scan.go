@@ -28,8 +28,6 @@ type scan struct {
 	names    map[name]bool
 	// folders are where it changes to, in order.
 	folders []string
-	// chained is the most of those changes that stand in one chain of &&, where each depends on the one before.
-	chained int
 	// hidden says why it may run something that is not among the calls.
 	hidden string
 	// assigns is set if it sets a variable, and readsUnknown if a redirect reads a file whose name only the shell knows.
@@ -99,13 +97,9 @@ func (s *scan) script(source string, depth int) {
 	}
 	file, obstacle := parse(source, syntax.LangBash)
 	s.hide(obstacle)
-	if file == nil {
-		return
+	if file != nil {
+		s.node(source, file, depth)
 	}
-	for _, stmt := range file.Stmts {
-		s.chained = max(s.chained, chainedChanges(stmt))
-	}
-	s.node(source, file, depth)
 }
 
 func (s *scan) node(source string, root syntax.Node, depth int) {
