@@ -159,6 +159,11 @@ func (c *cell) build(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	covers, err := c.coverSecrets(ctx)
+	if err != nil {
+		return err
+	}
+	mounts = append(mounts, covers...)
 	if c.gitDir != nil {
 		if err := c.gitDir.hide(c.sealed); err != nil {
 			return err
@@ -187,11 +192,10 @@ func (c *cell) openRepository(ctx context.Context) error {
 	}
 	c.repo = &repo
 	c.top = repo.Root
-	if !sandbox.Mounting {
-		return checkNoCredential(ctx, c.layout, c.home)
+	if sandbox.Mounting {
+		c.staging = c.confine.stagings.hold(repo, c.layout.Own)
+		c.gitDir, err = newGitDir(repo, c.layout, c.staging, gitFolders(c.home), c.key)
 	}
-	c.staging = c.confine.stagings.hold(repo, c.layout.Own)
-	c.gitDir, err = newGitDir(repo, c.layout, c.staging, gitFolders(c.home), c.key)
 	return err
 }
 
@@ -307,6 +311,10 @@ func (c *cell) close() {
 	}
 	if c.gitDir != nil {
 		c.gitDir.close()
+	}
+	if c.home != "" {
+		// The copies hold no secret, and a purge removes any that stay.
+		_ = os.RemoveAll(c.coversFolder())
 	}
 	if c.staging != nil {
 		c.confine.stagings.release(c.staging)

@@ -5,31 +5,84 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
+	"slices"
+	"strconv"
 
 	"switchboard/backend/git"
+	"switchboard/backend/sandbox"
 	"switchboard/internal/fault"
 )
 
-// secretAddress matches one with a password, or with a token in the place of a user's name.
-var secretAddress = regexp.MustCompile(`(?i)https?://([^/\s@]*:[^/\s]+|[\w-]{32,})@`)
+// gitSecret matches an address with a password or with a token in the place of a user's name, and a header for a server.
+var gitSecret = regexp.MustCompile(`(?im)https?://([^/\s@]*:[^/\s]+|[\w-]{32,})@|^\s*extraheader\s*=`)
 
-// checkNoCredential refuses a repository whose own configuration holds one. It is for a sandbox that cannot be given a copy.
-func checkNoCredential(ctx context.Context, layout git.Layout, trusted string) error {
-	file := filepath.Join(layout.Common, "config")
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return err
+// How many folders deep other repositories are looked for in a workspace, and among those of its submodules.
+const (
+	nestedDepth  = 4
+	modulesDepth = 16
+)
+
+// secretSettings lists the configuration files with a credential, among the repositories at or below a folder.
+func secretSettings(folder string, depth int, isSkipped func(folder string) bool) (files []string) {
+	if depth < 0 || filepath.Base(folder) == "node_modules" || isSkipped(folder) {
+		return nil
 	}
-	settings, err := git.ParseSettings(ctx, trusted, content)
-	if err != nil {
-		return err
+	// What cannot be listed here cannot be listed inside.
+	entries, _ := os.ReadDir(folder)
+	if holdsRepository(entries) {
+		for _, name := range settingsFiles {
+			if path := filepath.Join(folder, name); gitSecret.Match(readSmall(path)) {
+				files = append(files, path)
+			}
+		}
+		return append(files, secretSettings(filepath.Join(folder, "modules"), modulesDepth, isSkipped)...)
 	}
-	for _, setting := range settings {
-		if secretAddress.MatchString(setting.Key+" "+setting.Value) || strings.HasSuffix(setting.Key, ".extraheader") {
-			return fault.Forbidden.Errorf("%s holds a password, a token or an extra header, which this system's sandbox cannot hide: "+
-				"move it to a credential helper", file)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			files = append(files, secretSettings(filepath.Join(folder, entry.Name()), depth-1, isSkipped)...)
 		}
 	}
-	return nil
+	return files
 }
+
+// exposedSettings lists those that the sandbox would show.
+func (c *cell) exposedSettings() (files []string) {
+	isSkipped := func(folder string) bool { return folder == c.home || slices.Contains(c.sealed, folder) }
+	// A repository's folder lies one below its checkout.
+	folders := map[string]int{c.top: nestedDepth + 1}
+	if c.repo != nil {
+		folders[c.layout.Common] = 0
+		folders[c.layout.Own] = 0
+	}
+	for folder, depth := range folders {
+		files = append(files, secretSettings(folder, depth, isSkipped)...)
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+		hasPrivateCopy := c.gitDir != nil && slices.Contains([]string{c.layout.Common, c.layout.Own}, filepath.Dir(file))
+		return hasPrivateCopy || slices.Contains(c.sealed, file)
+	})
+}
+
+// coverSecrets puts a copy without credentials over each of them. A sandbox that cannot do that is refused.
+func (c *cell) coverSecrets(ctx context.Context) (covers []sandbox.Mount, _ error) {
+	for i, file := range c.exposedSettings() {
+		if !sandbox.Mounting {
+			return nil, fault.Forbidden.Errorf("%s holds a password, a token or an extra header, which this system's sandbox cannot hide: "+
+				"move it to a credential helper", file)
+		}
+		// One that cannot be read is shown as empty.
+		settings, _ := git.ParseSettings(ctx, c.home, readSmall(file))
+		if err := os.MkdirAll(c.coversFolder(), 0o700); err != nil {
+			return nil, err
+		}
+		cover := filepath.Join(c.coversFolder(), strconv.Itoa(i))
+		if err := os.WriteFile(cover, []byte(configOf(settings)), 0o600); err != nil {
+			return nil, err
+		}
+		covers = append(covers, sandbox.Mount{Source: cover, Target: file})
+	}
+	return covers, nil
+}
+
+func (c *cell) coversFolder() string { return filepath.Join(gitFolders(c.home), c.key+".configs") }

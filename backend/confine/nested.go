@@ -104,10 +104,7 @@ func (c *cell) walk(folder string, pointer, repository func(path string)) {
 	if os.IsPermission(err) && changedSince(folder, c.began) && os.Chmod(folder, 0o700) == nil {
 		entries, _ = os.ReadDir(folder)
 	}
-	has := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
-	}
-	if has("HEAD") && (has("objects") || has("commondir")) {
+	if holdsRepository(entries) {
 		repository(folder)
 	}
 	for _, entry := range entries {
@@ -117,6 +114,13 @@ func (c *cell) walk(folder string, pointer, repository func(path string)) {
 			pointer(filepath.Join(folder, entry.Name()))
 		}
 	}
+}
+
+func holdsRepository(entries []fs.DirEntry) bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
+	}
+	return has("HEAD") && (has("objects") || has("commondir"))
 }
 
 // armedIn lists what has changed in a repository's folder, and can make git run something.

@@ -129,6 +129,20 @@ func TestASetUpCommandClonesASubmoduleThatGitOutsideFinds(t *testing.T) {
 	harness.Equal(t, "the notices", len(s.Entries(sessions.NoticeEntry)), 0)
 }
 
+func TestNoRepositoryInASandboxShowsItsCredentials(t *testing.T) {
+	r := start(t, "")
+	const address = "https://ann:tangerine@example.invalid/"
+	r.Shell(r.UserHome, "git clone -q project lib")
+	r.Shell(r.Workspace, "git -c protocol.file.allow=always submodule add -q "+r.UserHome+"/lib lib; git commit -qm Lib; "+
+		"git remote set-url origin "+address+"top; git -C lib remote set-url origin "+address+"lib; "+
+		"git init -q deps/nested; git -C deps/nested remote add origin "+address+"nested")
+	shown := run(r.o.Create("scripted"), "for d in . lib deps/nested; do git -C $d remote get-url origin; done; git -C lib status -s")
+	harness.Equal(t, "the addresses", shown, "https://example.invalid/top\nhttps://example.invalid/lib\nhttps://example.invalid/nested")
+	shown = run(r.o.Create("scripted", params{"worktree": true}), "git config -f $(git rev-parse --git-common-dir)/modules/lib/config remote.origin.url")
+	harness.Equal(t, "the submodule's from a worktree", shown, "https://example.invalid/lib")
+	harness.Equal(t, "the real one", r.Git(r.Workspace, "-C", "lib", "remote", "get-url", "origin"), address+"lib")
+}
+
 func TestABranchThatIsNamedAfterItsTitleTakesTheNextCommit(t *testing.T) {
 	r := start(t, "")
 	s := r.o.Create("scripted", params{"worktree": true, "topic": "Count"})
