@@ -11,6 +11,9 @@ import (
 	"switchboard/sessions/search"
 )
 
+// branchFolder begins the name of each branch that is made for a worktree.
+const branchFolder = "switchboard"
+
 // branchWords is how many bytes of a name a branch takes.
 const branchWords = 30
 
@@ -24,7 +27,7 @@ func branchFor(ctx context.Context, repo git.Repo, sessionID, name string) (stri
 		short = short[:space]
 	}
 	words := append(search.Terms(short), tagOf(sessionID))
-	return repo.BranchBelow(ctx, "switchboard", strings.Join(words, "-"))
+	return repo.BranchBelow(ctx, branchFolder, strings.Join(words, "-"))
 }
 
 // NameBranch names a provisional branch after its session, between turns. One that anything else may know by its name keeps that.

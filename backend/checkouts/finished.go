@@ -22,7 +22,7 @@ func (c *Commands) isFinished(w made, state protocol.WorktreeState, users []sess
 		return false
 	}
 	return !slices.ContainsFunc(users, func(s sessions.Session) bool {
-		return s.ArchivedAt.IsZero() && s.TrashedAt.IsZero() || c.CheckIdle(s.ID) != nil
+		return isInUse(s) || c.CheckIdle(s.ID) != nil
 	})
 }
 

@@ -118,6 +118,10 @@ func (c *Commands) Merge(ctx context.Context, actor sessions.Actor, p protocol.M
 		if err := checkMergeable(status, base); err != nil {
 			return err
 		}
+		if p.Base == "" && c.isDeadEnd(ctx, s.repo, base) {
+			return fault.Invalid.Errorf("its base, %s, is the branch of a worktree that is finished or removed, "+
+				"so the work would go no further: name the base to merge into", base)
+		}
 		if left := c.deniedEdits(ctx, s.session); len(left) > 0 {
 			return fault.Invalid.Errorf("a merge would leave out the changes to %s, which a commit passes over because of a deny rule: "+
 				"choose them for a commit, or discard them", sessions.Few(left))

@@ -18,28 +18,38 @@ import (
 	"switchboard/sessions"
 )
 
-// Until an agent makes the first call of a turn that does more than read, or edit files that it names, any other file that
-// changes is somebody else's work. After that nothing can be told, since a command may have left something running.
+// While an agent makes no call that does more than read, or edit files that it names, any other file that changes is
+// somebody else's work. Those are its turn's quiet times.
 
-// afterEdit is how long what changes after an edit counts as set off by it, as through a watcher that generates code.
-const afterEdit = time.Second
+// aftermath is how long what changes after an edit or a command counts as set off by it, as through a watcher that generates code.
+const aftermath = time.Second
 
 // fileClockLag is how far the times of files may be behind.
 const fileClockLag = 20 * time.Millisecond
 
-// mostEdited is how many files and edits a quiet time keeps track of.
+// mostEdited is how many files, edits and calls a quiet time keeps track of.
 const mostEdited = 1000
 
 // reportDelay is how much earlier than its report a call may have begun.
 const reportDelay = 2 * time.Second
 
-// quietTime is that part of a session's latest turn.
+// busySpan is when a call may have written any file.
+type busySpan struct {
+	// to is zero until it is known that nothing of the call is left.
+	from, to time.Time
+	// isOver is set once a command has been reported as ended.
+	isOver bool
+}
+
+// quietTime is those parts of a session's latest turn.
 type quietTime struct {
-	// from is zero if the turn had none, and until while it lasts.
+	// from is zero if the turn had none, and until while there can be more.
 	from, until time.Time
-	// announced has when each call began of which not all is known yet, by its entry. It is replaced, and never changed.
-	announced map[string]time.Time
-	// edited has the real paths that its edits name, in lower case. It is replaced too.
+	// busy has the calls' spans by their entries. It is replaced, and never changed.
+	busy map[string]busySpan
+	// commandEnded holds one signal.
+	commandEnded chan struct{}
+	// edited has the real paths that its edits name and its commands have written, in lower case. It is replaced too.
 	edited []string
 	// editing has the beginning and the end of each edit, during which a hook may write other files.
 	editing [][2]time.Time
@@ -64,7 +74,7 @@ func (all *quietTimes) observe(s sessions.Session, e sessions.Event) {
 		all.bySession.Delete(s.ID)
 		return
 	case e.Type == sessions.TurnStarted:
-		quiet = quietTime{reportsCalls: quiet.reportsCalls || isKnownAgent(s.Agent)}
+		quiet = quietTime{reportsCalls: quiet.reportsCalls || isKnownAgent(s.Agent), commandEnded: make(chan struct{}, 1)}
 		if !turn.Local && !turn.ByAgent && len(s.Background) == 0 {
 			quiet.from = sessions.Now()
 		}
@@ -86,20 +96,59 @@ func (q *quietTime) note(s sessions.Session, call sessions.Entry) {
 	isEdit := tool.Kind == sessions.ToolEdit && tool.Command == ""
 	// Its kind, its files or its command may be reported later.
 	isVague := tool.Kind == sessions.ToolOther || isEdit || tool.Kind == sessions.ToolExecute
-	announced := map[string]time.Time{}
-	maps.Copy(announced, q.announced)
-	delete(announced, call.ID)
+	busy := map[string]busySpan{}
+	maps.Copy(busy, q.busy)
+	delete(busy, call.ID)
 	switch {
 	case wasRefused(call, s.Mode):
+	case len(busy) >= mostEdited:
+		q.until = clock.Earlier(q.until, call.CreatedAt)
 	case isVague && (tool.Status == sessions.ToolPending || isEdit && !tool.Finished()):
-		announced[call.ID] = call.CreatedAt
-	case isEdit && q.addEdited(s.Workspace, tool.Paths):
-		q.editing = append(slices.Clip(q.editing), [2]time.Time{call.CreatedAt, sessions.Now().Add(afterEdit)})
+		busy[call.ID] = busySpan{from: call.CreatedAt}
+	case isEdit && len(tool.Paths) > 0 && q.addEdited(s.Workspace, tool.Paths):
+		q.editing = append(slices.Clip(q.editing), [2]time.Time{call.CreatedAt, sessions.Now().Add(aftermath)})
 	case onlyReads(tool):
 	default:
-		q.until = clock.Earlier(q.until, call.CreatedAt)
+		isOver := tool.Kind == sessions.ToolExecute && tool.Command != "" && tool.Finished()
+		busy[call.ID] = busySpan{from: call.CreatedAt, isOver: isOver}
+		if isOver {
+			q.signalCommandEnd()
+		}
 	}
-	q.announced = announced
+	q.busy = busy
+}
+
+func (q *quietTime) signalCommandEnd() {
+	select {
+	case q.commandEnded <- struct{}{}:
+	default:
+	}
+}
+
+// overCommands returns the entries of the commands that have ended, and whose spans are still open.
+func (q *quietTime) overCommands() (ids []string) {
+	for id, span := range q.busy {
+		if span.isOver && span.to.IsZero() {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// close is called on the session's goroutine. It ends the spans of some commands, which have written some files.
+func (all *quietTimes) close(sessionID string, entryIDs, written []string) {
+	quiet := all.of(sessionID)
+	if quiet.from.IsZero() || !quiet.addEdited("", written) {
+		return
+	}
+	quiet.busy = maps.Clone(quiet.busy)
+	for _, id := range entryIDs {
+		if span, found := quiet.busy[id]; found {
+			span.to = sessions.Now()
+			quiet.busy[id] = span
+		}
+	}
+	all.bySession.Store(sessionID, quiet)
 }
 
 // wasRefused reports whether a call was never made. In a sandbox, a command that is running can be refused its way out.
@@ -117,7 +166,7 @@ func onlyReads(tool *sessions.Tool) bool {
 	return slices.Contains([]sessions.ToolKind{sessions.ToolRead, sessions.ToolSearch, sessions.ToolFetch}, tool.Kind)
 }
 
-// addEdited reports whether it can account for all that an edit has changed.
+// addEdited reports whether it can account for all that a call has changed.
 func (q *quietTime) addEdited(dir string, paths []string) bool {
 	for _, path := range paths {
 		real, ok := workspace.RealPath(dir, path)
@@ -128,7 +177,7 @@ func (q *quietTime) addEdited(dir string, paths []string) bool {
 			q.edited = append(slices.Clip(q.edited), real)
 		}
 	}
-	return len(paths) > 0
+	return true
 }
 
 // isOfEdit reports whether an edit may have changed a file at some time.
@@ -153,21 +202,44 @@ func (all *quietTimes) end(s *live.Session) error {
 // widen adds the files below a root that were last written in a session's quiet time to a test, which may be nil.
 func (all *quietTimes) widen(isForeign func(git.Row) bool, sessionID, root string) func(git.Row) bool {
 	quiet := all.of(sessionID)
-	until := cmp.Or(quiet.until, sessions.Now())
-	for _, began := range quiet.announced {
-		until = clock.Earlier(until, began)
-	}
-	until = until.Add(-reportDelay)
-	if !quiet.reportsCalls || quiet.from.IsZero() || until.Before(quiet.from) {
+	if !quiet.reportsCalls || quiet.from.IsZero() {
 		return isForeign
 	}
-	return func(row git.Row) bool {
-		changed := changedAt(root, row.Path)
-		// A file that is moved with its folder keeps its times.
-		mayBeMoved := (row.Old.Absent() || row.New.Absent()) && isInChangedFolder(root, row.Path, until)
-		isQuiet := changed.After(quiet.from) && changed.Before(until) && !mayBeMoved && !quiet.isOfEdit(filepath.Join(root, row.Path), changed)
-		return isQuiet || isForeign != nil && isForeign(row)
+	return func(row git.Row) bool { return quiet.wasChangedIn(root, row) || isForeign != nil && isForeign(row) }
+}
+
+// holds reports whether a moment lies in a quiet time.
+func (q *quietTime) holds(moment time.Time) bool {
+	for _, span := range q.busy {
+		if moment.After(span.from.Add(-reportDelay)) && (span.to.IsZero() || moment.Before(span.to)) {
+			return false
+		}
 	}
+	return moment.After(q.from) && moment.Before(cmp.Or(q.until, sessions.Now()).Add(-reportDelay))
+}
+
+// holdsAllUpTo reports whether no call could have written any file before a moment.
+func (q *quietTime) holdsAllUpTo(moment time.Time) bool {
+	for _, span := range q.busy {
+		if span.from.Before(moment) {
+			return false
+		}
+	}
+	return q.holds(moment)
+}
+
+func (q *quietTime) wasChangedIn(root string, row git.Row) bool {
+	changed := changedAt(root, row.Path)
+	if !q.holds(changed) || q.isOfEdit(filepath.Join(root, row.Path), changed) {
+		return false
+	}
+	// The time of a file that is gone is only its folder's, which a later change there overwrites.
+	if row.New.Absent() && !q.holdsAllUpTo(changed) {
+		return false
+	}
+	// A file that is moved with its folder keeps its times.
+	mayBeMoved := (row.Old.Absent() || row.New.Absent()) && q.isInChangedFolder(root, row.Path, changed)
+	return !mayBeMoved
 }
 
 // changedAt goes by the nearest folder that is left, for a file that is gone.
@@ -181,10 +253,10 @@ func changedAt(root, name string) time.Time {
 	}
 }
 
-// isInChangedFolder reports whether a folder between a root and a file has changed since some time.
-func isInChangedFolder(root, name string, since time.Time) bool {
+// isInChangedFolder reports whether a folder between a root and a file has changed since some time, outside a quiet one.
+func (q *quietTime) isInChangedFolder(root, name string, since time.Time) bool {
 	for folder := filepath.Dir(name); folder != "."; folder = filepath.Dir(folder) {
-		if workspace.ChangedAt(filepath.Join(root, folder)).After(since) {
+		if changed := workspace.ChangedAt(filepath.Join(root, folder)); changed.After(since) && !q.holds(changed) {
 			return true
 		}
 	}

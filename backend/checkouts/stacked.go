@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"switchboard/backend/git"
 	"switchboard/backend/live"
@@ -39,6 +40,28 @@ func (c *Commands) passOnBase(ctx context.Context, path string) error {
 		}
 	})
 }
+
+// isDeadEnd reports whether a branch was made for a worktree in which nobody works any more.
+func (c *Checkouts) isDeadEnd(ctx context.Context, repo git.Repo, branch string) bool {
+	if !strings.HasPrefix(branch, branchFolder+"/") {
+		return false
+	}
+	for _, w := range c.current().Worktrees {
+		if w.Branch == branch {
+			users, err := c.store.InWorktree(ctx, c.machineID, w.Path)
+			return err == nil && !slices.ContainsFunc(users, isInUse)
+		}
+	}
+	// The user may have taken it over.
+	main, err := git.Open(ctx, repo.Main)
+	if err != nil {
+		return false
+	}
+	head, err := main.Head(ctx)
+	return err == nil && head.Branch != branch
+}
+
+func isInUse(s sessions.Session) bool { return s.ArchivedAt.IsZero() && s.TrashedAt.IsZero() }
 
 func moveToBase(from, to string) func(*live.Session) error {
 	return func(s *live.Session) error {

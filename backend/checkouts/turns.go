@@ -39,8 +39,10 @@ func (c *Commands) recordTurn(ctx context.Context, run *live.Run) (func(context.
 		}
 		return nil, nil
 	}
+	stopFollowing := c.followCommands(ctx, run)
 	return func(ctx context.Context) {
 		defer c.snapshots.Abandon(run.Session.ID)
+		stopFollowing()
 		// This fails only if the agent has ended.
 		_ = run.Host.Change(c.quiet.end)
 		ctx, cancel := outlasting(ctx)

@@ -3,11 +3,13 @@
 package agents
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"switchboard/e2e/doubles/porttest"
 	"switchboard/e2e/harness"
@@ -90,17 +92,47 @@ func TestAnEditDuringAFirstTurnOfTalkIsNotTheAgentsButWhatItsHookWritesIs(t *tes
 }
 
 func TestAnEditThatTheOperatorMakesInPlaceOfARejectedOneIsNotTheAgents(t *testing.T) {
-	only(t, func(t *testing.T, r *rig) {
+	for name, attempt := range map[string]func(*rig) reply{
+		"command": func(r *rig) reply { return r.shell("touch c.txt") },
+		"edit":    func(r *rig) reply { return r.write(r.path("b.txt"), "its own") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			only(t, func(t *testing.T, r *rig) {
+				r.InitRepository()
+				s := r.open()
+				hold := make(chan struct{})
+				turn := r.send("Write.", attempt(r), reply{text: "Fine.", until: hold})
+				r.answer(sessions.ApprovalKind, "reject", harness.Params{"feedback": "I will do it myself."})
+				r.model.awaitRequests(2)
+				r.put("project/b.txt", "mine")
+				close(hold)
+				s.Finish(turn, sessions.Completed)
+				harness.Equal(t, "its changes", harness.Get[protocol.ChangesResult](s.Operator, "changes/list", s.With()).Total, 0)
+			}, "claude", "opencode")
+		})
+	}
+}
+
+func TestAnEditAfterAnAgentsCommandHasEndedIsNotItsWork(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
 		r.InitRepository()
-		s := r.open()
+		s := r.open(harness.Params{"mode": "yolo"})
 		hold := make(chan struct{})
-		turn := r.send("Write.", r.shell("touch c.txt"), r.write(r.path("b.txt"), "its own"), reply{text: "Fine.", until: hold})
-		r.answer(sessions.ApprovalKind, "reject", harness.Params{"feedback": "Not that."})
-		r.answer(sessions.ApprovalKind, "reject", harness.Params{"feedback": "I will do it myself."})
-		r.model.awaitRequests(3)
-		r.put("project/b.txt", "mine")
+		turn := r.send("Make it.", r.shell("touch made.txt"), reply{text: "Made.", until: hold})
+		r.model.awaitRequests(2)
+		listed := func() string {
+			return encode(harness.Get[protocol.ChangesResult](s.Operator, "changes/list", s.With()).Files)
+		}
+		var mine string
+		harness.Eventually(t, "a new file to count as somebody else's", func() bool {
+			mine = rand.Text()
+			r.put("project/"+mine, "mine")
+			// A call may be reported this late.
+			time.Sleep(2100 * time.Millisecond)
+			return !strings.Contains(listed(), mine)
+		})
 		close(hold)
 		s.Finish(turn, sessions.Completed)
-		harness.Equal(t, "its changes", harness.Get[protocol.ChangesResult](s.Operator, "changes/list", s.With()).Total, 0)
-	}, "claude")
+		harness.Equal(t, "whether each is listed", []bool{strings.Contains(listed(), "made.txt"), strings.Contains(listed(), mine)}, []bool{true, false})
+	})
 }

@@ -1,7 +1,9 @@
 package protocol
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -103,6 +105,45 @@ func TestWhatChangesBesideAnAgentsEditsAndLookingAroundIsNotTheSessions(t *testi
 	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added first.txt", "added src/second.txt"})
 	s.Do("session/navigate", params{"entryId": s.Entries(sessions.UserEntry)[0].ID, "files": true})
 	equal(t, "what a rewind leaves", m.Shell(m.Workspace, "git status --porcelain"), " M a.txt\n D docs/old.txt\n?? src/\n")
+}
+
+// afterACommand returns a session whose turn has run a command, and waits.
+func afterACommand(t *testing.T, command string) (*harness.Machine, *harness.Session, string) {
+	m, o := inRepository(t, "")
+	m.Shell(m.Workspace, "echo old > old.txt; git add -A; git commit -qm More")
+	s := o.Create("scripted")
+	turn := s.Send("run " + command + "\nsay ran\nwait").TurnID
+	awaitText(s, turn, "ran")
+	return m, s, turn
+}
+
+func TestAnEditAfterACommandHasEndedIsNotTheSessions(t *testing.T) {
+	m, s, turn := afterACommand(t, "echo made > made.txt; rm old.txt")
+	var mine string
+	attempt := 0
+	harness.Eventually(t, "a new file to count as somebody else's", func() bool {
+		attempt++
+		mine = fmt.Sprintf("mine%d.txt", attempt)
+		m.Put("project/"+mine, "mine")
+		// A call may be reported this late.
+		time.Sleep(2100 * time.Millisecond)
+		return !slices.Contains(changed(s, "changes/list"), "added "+mine)
+	})
+	m.Put("project/made.txt", "saved again by an editor")
+	s.Send("say done", params{"behavior": "steer"})
+	s.Finish(turn, sessions.Completed)
+	taken := changed(s, "changes/list", toCommit)
+	equal(t, "whether a commit takes each", []bool{
+		slices.Contains(taken, "added made.txt"), slices.Contains(taken, "deleted old.txt"), slices.Contains(taken, "added "+mine),
+	}, []bool{true, true, false})
+}
+
+func TestWhatACommandHasLeftRunningWritesForTheSession(t *testing.T) {
+	m, s, turn := afterACommand(t, "(sleep 3; echo late > late.txt) >/dev/null 2>&1 &")
+	harness.Eventually(t, "the file", func() bool { return m.Exists("late.txt") })
+	s.Send("say done", params{"behavior": "steer"})
+	s.Finish(turn, sessions.Completed)
+	equal(t, "what a commit takes", changed(s, "changes/list", toCommit), []string{"added late.txt"})
 }
 
 func TestAnEditAtTheEndOfATurnOfReadsIsNotTheSessions(t *testing.T) {

@@ -90,7 +90,19 @@ func TestAnUnmergedBranchStaysTheBaseOfTheWorktreesThatBeganFromIt(t *testing.T)
 	below, above := stacked(o)
 	gone := below.Info().Worktree
 	must(t, o.Try("worktree/remove", params{"path": gone.Path, "force": true}, nil))
-	equal(t, "where it is merged", harness.Get[protocol.MergeResult](o, "git/merge", above.With()).Base, gone.Branch)
+	refused(t, above.Try("git/merge", above.With(), nil), fault.Invalid, "would go no further")
+	equal(t, "where it is merged", harness.Get[protocol.MergeResult](o, "git/merge", above.With(params{"base": gone.Branch})).Base, gone.Branch)
+}
+
+func TestNothingIsMergedByDefaultIntoTheBranchOfAnArchivedOrPurgedSession(t *testing.T) {
+	_, o := inRepository(t, "")
+	below, above := stacked(o)
+	below.Do("git/merge")
+	below.Do("session/update", params{"archived": true})
+	refused(t, above.Try("git/merge", above.With(), nil), fault.Invalid, "would go no further")
+	below.Do("session/delete")
+	below.Do("session/purge")
+	refused(t, above.Try("git/merge", above.With(), nil), fault.Invalid, "would go no further")
 }
 
 func TestWorkThatBeganFromAMergedBranchGoesWhereThatWent(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"switchboard/app/cli/output"
 	"switchboard/app/cli/terminal"
 	"switchboard/hub/client"
+	"switchboard/internal/fault"
 	"switchboard/sessions"
 	"switchboard/sessions/protocol"
 )
@@ -88,7 +89,7 @@ Unless you give a message, the session's agent drafts one, which is shown for yo
 			}
 		}
 		draft, err := client.Call(ctx, hub, protocol.GitDraft, protocol.DraftParams{SessionID: session.ID, CommitChoice: params.CommitChoice})
-		if err != nil && strings.Contains(err.Error(), "nothing to commit") {
+		if fault.KindOf(err) == fault.Invalid {
 			return err
 		}
 		if err != nil {

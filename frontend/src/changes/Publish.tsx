@@ -68,7 +68,8 @@ export function Merge({ session }: { session: Session }) {
   const isOpen = useIsOpen();
 
   async function merge() {
-    const result = await hub.call("git/merge", { sessionId, base });
+    // The machine checks a base that nobody has chosen.
+    const result = await hub.call("git/merge", { sessionId, base: chosen });
     if (result.prompt) return setRefused(result);
     const told = result.upToDate
       ? `There was nothing to merge: ${base} has all these commits.`
