@@ -132,14 +132,32 @@ func (c *conversation) noteTimers(news presets.CallNews) {
 	c.host.Background(b.list())
 }
 
+func (c *conversation) runningCommands() []string {
+	return slices.DeleteFunc(c.process.StartedSince(c.background.firstCommand, c.program.Wrappers...), func(line string) bool {
+		return slices.ContainsFunc(c.program.Helpers, func(helper string) bool { return strings.Contains(line, helper) })
+	})
+}
+
+// awaitsCommand reports whether the agent holds its prompt open for a command whose call has ended.
+func (c *conversation) awaitsCommand() bool {
+	if !c.program.AwaitsCommands || c.background.firstCommand.IsZero() {
+		return false
+	}
+	open := 0
+	for _, t := range c.calls {
+		if !t.began.IsZero() && !t.Finished() {
+			open++
+		}
+	}
+	return len(c.runningCommands()) > open
+}
+
 // reportBackground looks for commands only between turns, since during one they may be a call's own.
 func (c *conversation) reportBackground() {
 	b := &c.background
 	b.expire(time.Now())
 	if !b.firstCommand.IsZero() {
-		running := slices.DeleteFunc(c.process.StartedSince(b.firstCommand, c.program.Wrappers...), func(line string) bool {
-			return slices.ContainsFunc(c.program.Helpers, func(helper string) bool { return strings.Contains(line, helper) })
-		})
+		running := c.runningCommands()
 		// A script that runs one short command after another keeps its name, so that the log does not fill with them.
 		if len(running) != len(b.commands) || time.Since(b.idleSince) < lookEvery {
 			b.commands = running

@@ -158,9 +158,7 @@ func (c *conversation) launch(ctx context.Context) error {
 	if c.options.Attached != "" && c.program.LetRead != nil {
 		c.program.LetRead(cmd, c.options.Attached)
 	}
-	if c.options.Equipment != nil && c.program.Equip != nil {
-		c.program.Equip(cmd, c.options.Equipment)
-	}
+	c.equip(cmd)
 	if _, err := os.Stat(c.options.Workspace); err != nil {
 		return fmt.Errorf("the session's folder is gone: put it back, or start a new session (%w)", err)
 	}

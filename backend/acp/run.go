@@ -181,13 +181,13 @@ func (c *conversation) follow(ctx context.Context, ended <-chan error, steers <-
 	return err
 }
 
-// cancelAll asks the agent and its subagents to stop. A subagent that cannot be asked ends only with the agent.
+// cancelAll asks the agent and its subagents to stop. A subagent or a command that cannot be asked ends only with the agent.
 func (c *conversation) cancelAll() {
 	ids := []string{c.id}
 	c.mu.Lock()
 	ids = append(ids, c.runningChildren()...)
 	c.activity.isCanceled = true
-	mustEnd := c.awaitsSubagent()
+	mustEnd := c.awaitsSubagent() || c.awaitsCommand()
 	c.giveUpTelling()
 	c.mu.Unlock()
 	if mustEnd {

@@ -38,6 +38,7 @@ func claude() Preset {
 		Rules:     RuleTranslator{Entries: claudeEntries, Meta: claudeAsking},
 		AsideMeta: claudeOptions(Object{"tools": []string{}, "strictMcpConfig": true, "persistSession": false}),
 		Steers:    true, ForksSince: "0.101.0", GoesOnWhenRejected: true, MissesPlanNotes: true,
+		ShowsServers: true,
 		Sandbox: Sandbox{
 			State: ".claude", Login: ".credentials.json", Conversation: "projects/*/%s{.jsonl,/**}", Meta: claudeServers,
 			Transcripts: "projects plans file-history todos tasks debug",

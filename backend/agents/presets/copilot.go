@@ -2,16 +2,16 @@ package presets
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"os/exec"
 	"regexp"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"switchboard/backend/agent"
 	"switchboard/sessions"
-
-	"context"
-	"os/exec"
 )
 
 func copilot() Preset {
@@ -27,9 +27,9 @@ func copilot() Preset {
 		// It has no use for another vendor's key, unless its own settings name one.
 		OnlyKey:      "COPILOT_PROVIDER_API_KEY",
 		CautiousMode: "https://agentclientprotocol.com/protocol/session-modes#agent",
-		RemoveTools:  removeCopilotTools,
-		Screen:       &Screen{Install: screenCopilot, Patience: screenTime},
-		ErrorLead:    "Error: ", NoticeLeads: []string{"Info: ", "Warning: "}, TotalsTokens: true,
+		RemoveTools:  removeCopilotTools, Equip: equipCopilot, ShowsServers: true, AwaitsCommands: true,
+		Screen:    &Screen{Install: screenCopilot, Patience: screenTime},
+		ErrorLead: "Error: ", NoticeLeads: []string{"Info: ", "Warning: "}, TotalsTokens: true,
 		RequestLog: &RequestLog{File: "session-state/%s/events.jsonl", Read: copilotRequest, ReadReply: copilotReply},
 		Replaced: map[string]string{
 			"allow-all": useMode, "yolo": useMode, "permissions": useMode, "autopilot": useMode, "plan": useMode,
@@ -50,6 +50,26 @@ func copilot() Preset {
 func removeCopilotTools(_ context.Context, cmd *exec.Cmd, _ Query) error {
 	cmd.Args = append(cmd.Args, "--disable-builtin-mcps", "--no-custom-instructions", "--available-tools", "none")
 	return nil
+}
+
+// equipCopilot is needed because it takes only servers on the network with a session.
+func equipCopilot(cmd *exec.Cmd, e *agent.Equipment) {
+	server := Object{
+		"type": "local", "command": e.Command[0], "args": e.Command[1:], "tools": []string{"*"},
+		"env": ReferTo(e.Env), "timeout": agent.CallTime.Milliseconds(),
+	}
+	// Texts and numbers cannot fail to be written.
+	config, _ := json.Marshal(Object{"mcpServers": Object{sessions.MemberServer: server}})
+	cmd.Args = append(cmd.Args, "--additional-mcp-config", string(config), "--allow-tool="+sessions.MemberServer)
+}
+
+// ReferTo gives each variable as a reference to the agent's own of that name.
+func ReferTo(variables map[string]string) map[string]string {
+	references := map[string]string{}
+	for name := range variables {
+		references[name] = "${" + name + "}"
+	}
+	return references
 }
 
 // copilotCall reads which subagent makes a call. That id is not the one of the call that started it.

@@ -70,6 +70,11 @@ type Preset struct {
 	Screen *Screen
 	// Equip gives it a team member's tools, which then do not come with the session.
 	Equip func(*exec.Cmd, *agent.Equipment)
+	// ShowsServers is set if an MCP server's settings end up on a command line, which other users can read.
+	// The server's variables then go in the agent's environment, and the settings only refer to them.
+	ShowsServers bool
+	// AwaitsCommands is set if it answers no prompt until the commands that it has left running have ended.
+	AwaitsCommands bool
 
 	// AsideMeta or RemoveTools leaves it with no tools, for a side question. The command's folder is a temporary one.
 	AsideMeta   Object
