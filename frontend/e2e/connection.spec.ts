@@ -59,6 +59,21 @@ test("a prompt whose answer was lost runs once, whether the page repeats it or a
   expect(await turns()).toBe(2);
 });
 
+test("a prompt whose answer was lost is not repeated once it has been edited", async ({ page, daemon, open }) => {
+  const wire = await interpose(page);
+  const sessionId = await daemon.session("Retry");
+  await open(sessionId);
+  wire.lose = () => true;
+  await composer(page).fill("wrong");
+  await composer(page).press("Enter");
+  await expect.poll(async () => (await daemon.call("turn/list", { sessionId })).turns.length).toBe(1);
+  await composer(page).fill("right");
+  wire.lose = () => false;
+  await wire.sockets.at(-1)?.close();
+  await expect(page.getByRole("alert")).toContainText("may have arrived as it was before your edit");
+  await expect(composer(page)).toHaveValue("right");
+});
+
 for (const { by, wake, wait } of [
   { by: "the heartbeat", wake: false, wait: 25_000 },
   { by: "the check on waking", wake: true, wait: 3_000 },

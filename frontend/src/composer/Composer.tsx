@@ -97,12 +97,14 @@ export function Composer({ session, agent, running, lastReply, earlier, onSent }
     setSending(true);
     setProblem(undefined);
     field.current?.focus();
+    // Any edit takes the draft's id away, and so ends the repeats of what it was.
+    const isUnedited = () => draftOf(sessionId).turnId !== undefined;
     try {
       // If a file could not be attached, the message waits, and the problem says why.
       if (intake.uploading > 0 && !(await intake.finish())) return;
       const draft = sealDraft(sessionId);
       if (runs) {
-        await hub.insist("shell/run", { sessionId, turnId: draft.turnId, command: draft.text.slice(1) });
+        await hub.insist("shell/run", { sessionId, turnId: draft.turnId, command: draft.text.slice(1) }, isUnedited);
         clearSent(sessionId, { text: draft.text, attachments: [] });
         return onSent();
       }
@@ -111,15 +113,19 @@ export function Composer({ session, agent, running, lastReply, earlier, onSent }
         return clearSent(sessionId, { text: draft.text, attachments: [] });
       }
       const inputs = await deliver(hub, sessionId, draft.attachments, agent.capabilities?.images);
-      const { status } = await hub.insist("turn/start", {
-        sessionId,
-        turnId: draft.turnId,
-        text: draft.text,
-        attachments: inputs,
-        behavior,
-        options: draft.profile ? { profile: draft.profile } : undefined,
-        expectedTurnId: steer ? running?.id : undefined,
-      });
+      const { status } = await hub.insist(
+        "turn/start",
+        {
+          sessionId,
+          turnId: draft.turnId,
+          text: draft.text,
+          attachments: inputs,
+          behavior,
+          options: draft.profile ? { profile: draft.profile } : undefined,
+          expectedTurnId: steer ? running?.id : undefined,
+        },
+        isUnedited,
+      );
       if (status === "stale")
         return setProblem("That turn ended before it could be steered. Send this as a new message.");
       if (steer && status === "queued") toast(`${title} could not take that in mid-turn, so it is queued.`);
@@ -128,7 +134,10 @@ export function Composer({ session, agent, running, lastReply, earlier, onSent }
       onSent();
     } catch (error) {
       undelivered.current = kindOf(error) === "machine_offline";
-      const advice = kindOf(error) === "outcome_unknown" ? " Send it again as it is: it will not run twice." : "";
+      const inDoubt = isUnedited()
+        ? " Send it again as it is: it will not run twice."
+        : " The message may have arrived as it was before your edit.";
+      const advice = kindOf(error) === "outcome_unknown" ? inDoubt : "";
       setProblem(messageOf(error).replace(/\.?$/, ".") + advice);
     } finally {
       setSending(false);

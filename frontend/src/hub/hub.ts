@@ -158,7 +158,10 @@ export class Hub {
     return this.saved?.name ?? own?.name ?? this.#greeting ?? "this computer";
   }
 
-  /** Makes a call that carries its own id, and so does nothing twice. If its answer is lost, it is repeated for a while. */
+  /**
+   * Makes a call that carries its own id, and so does nothing twice.
+   * If its answer is lost, it is repeated for a while, as long as it is wanted.
+   */
   async insist<
     M extends
       | "session/create"
@@ -171,10 +174,11 @@ export class Hub {
       | "attachment/send"
       | "shell/run"
       | "changes/comment",
-  >(method: M, params: Params<M>): Promise<Result<M>> {
+  >(method: M, params: Params<M>, isWanted = () => true): Promise<Result<M>> {
     let doubt: unknown;
     for (let repeats = 0; repeats <= mostRepeats; repeats++) {
       if (doubt) await new Promise((resolve) => setTimeout(resolve, repeatEvery));
+      if (doubt && !isWanted()) break;
       try {
         return await this.call(method, params);
       } catch (error) {
