@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"switchboard/backend/git"
 )
 
 // placeholders counts the sandboxes that rely on each empty folder, since removing one would end its mounts in all.
@@ -19,11 +21,8 @@ type placeholders struct {
 	list string
 }
 
-// ownIgnores is a .gitignore that hides only itself.
-const ownIgnores = "# Switchboard's sandbox removes this file.\n.gitignore\n"
-
 func makeFolder(path string) error  { return os.MkdirAll(path, 0o777) }
-func makeIgnores(path string) error { return os.WriteFile(path, []byte(ownIgnores), 0o666) }
+func makeIgnores(path string) error { return os.WriteFile(path, []byte(git.OwnIgnores), 0o666) }
 
 // recover is called before any other method.
 func (p *placeholders) recover(list string) {
@@ -83,9 +82,9 @@ func isPlaceholder(path string) bool {
 	if err != nil || info.IsDir() {
 		return err == nil
 	}
-	if !info.Mode().IsRegular() || info.Size() != int64(len(ownIgnores)) {
+	if !info.Mode().IsRegular() || info.Size() != int64(len(git.OwnIgnores)) {
 		return false
 	}
 	content, _ := os.ReadFile(path)
-	return string(content) == ownIgnores
+	return string(content) == git.OwnIgnores
 }

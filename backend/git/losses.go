@@ -151,15 +151,34 @@ func (r Repo) inspectFiles(ctx context.Context, state *protocol.WorktreeState, c
 	for _, d := range differences {
 		switch {
 		case (d.code == ignored || d.code == untracked) && copied.expendable(d.path):
-		case d.code == ignored && r.isFilledByTools(d.path):
+		case d.code == ignored && (r.isFilledByTools(d.path) || r.isOwnIgnores(d.path)):
 		case d.code == ignored:
 			state.Ignored = append(state.Ignored, Shown(d.path))
 		default:
 			work = append(work, d)
+			if len(state.SomeDirty) < namedDirty {
+				state.SomeDirty = append(state.SomeDirty, Shown(d.path))
+			}
 		}
 	}
 	state.Dirty, err = r.countFiles(ctx, work)
 	return err
+}
+
+// namedDirty is how many of a worktree's uncommitted files are named.
+const namedDirty = 3
+
+// OwnIgnores is a .gitignore that hides only itself, which stands in a checkout while a sandbox is open there.
+const OwnIgnores = "# Switchboard's sandbox removes this file.\n.gitignore\n"
+
+func (r Repo) isOwnIgnores(name string) bool {
+	path := filepath.Join(r.Root, name)
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(OwnIgnores)) {
+		return false
+	}
+	content, _ := os.ReadFile(path)
+	return string(content) == OwnIgnores
 }
 
 var cacheFolder = regexp.MustCompile(`^(__pycache__|\.(mypy|pytest|ruff)_cache|\.(next|nuxt|turbo|svelte-kit|tox|gradle))$`)

@@ -82,7 +82,7 @@ func (s *slot) make(do func(*slot) (string, string, error)) (outcome, output str
 	if s.replaying {
 		return "", "", errors.New("the log has no outcome for this attempt")
 	}
-	if err = cmp.Or(s.ctx.Err(), s.update(func(*sessions.Attempt) {})); err != nil {
+	if err = cmp.Or(s.ctx.Err(), s.update(startAgain)); err != nil {
 		return "", "", err
 	}
 	s.show(sessions.ToolRunning, "")
@@ -106,6 +106,13 @@ func (s *slot) make(do func(*slot) (string, string, error)) (outcome, output str
 		a.Outcome, a.OutputBlobID, a.FinishedAt = outcome, blob, time.Now().UTC()
 		a.Summary = sessions.Cut(strings.Join(strings.Fields(sessions.Cut(output, 4*summaryBytes)), " "), summaryBytes)
 	})
+}
+
+// startAgain times a gate afresh, since one that was stopped is run from its beginning.
+func startAgain(a *sessions.Attempt) {
+	if a.Kind == sessions.GateStep {
+		a.StartedAt = time.Now().UTC()
+	}
 }
 
 func (s *slot) current() sessions.Attempt {

@@ -3915,6 +3915,8 @@ export interface WorktreeState {
   missing: boolean;
   /** Dirty counts the files with uncommitted changes, new ones included, and a renamed one once. */
   dirty: number;
+  /** SomeDirty names the first few of them. */
+  someDirty?: string[];
   /** Unmerged counts the commits that are not in the base, in the main checkout's branch or on a remote. */
   unmerged: number;
   /** Ignored lists the ignored files, and folders with a slash at the end, that removal would erase. Folders of installed packages and caches are left out. */

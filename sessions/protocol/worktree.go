@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -55,6 +56,8 @@ type WorktreeState struct {
 	Missing bool `json:"missing"`
 	// Dirty counts the files with uncommitted changes, new ones included, and a renamed one once.
 	Dirty int `json:"dirty"`
+	// SomeDirty names the first few of them.
+	SomeDirty []string `json:"someDirty,omitempty"`
 	// Unmerged counts the commits that are not in the base, in the main checkout's branch or on a remote.
 	Unmerged int `json:"unmerged"`
 	// Ignored lists the ignored files, and folders with a slash at the end, that removal would erase.
@@ -71,7 +74,7 @@ type WorktreeState struct {
 // Losses says in words what removing the worktree would lose.
 func (s WorktreeState) Losses() (all []string) {
 	if s.Dirty > 0 {
-		all = append(all, "uncommitted changes in "+english.Plural(s.Dirty, "file", ""))
+		all = append(all, "uncommitted changes in "+english.Plural(s.Dirty, "file", "")+s.dirtyNames())
 	}
 	if s.Unmerged > 0 {
 		all = append(all, english.Plural(s.Unmerged, "commit", "")+" neither merged nor pushed")
@@ -83,6 +86,17 @@ func (s WorktreeState) Losses() (all []string) {
 		all = append(all, "submodules, which may hold commits of their own")
 	}
 	return all
+}
+
+func (s WorktreeState) dirtyNames() string {
+	switch names := strings.Join(s.SomeDirty, ", "); {
+	case names == "":
+		return ""
+	case len(s.SomeDirty) < s.Dirty:
+		return " (" + names + " and more)"
+	default:
+		return " (" + names + ")"
+	}
 }
 
 // RemoveWorktreeParams names a worktree.

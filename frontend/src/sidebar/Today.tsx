@@ -39,7 +39,9 @@ export function Today() {
     <p className="min-w-0 flex-1">
       {working > 0 && `${working} working${spent && " · "}`}
       {spent && (
-        <span title={`As agents on ${machines.join(", ")} report it. ${unbilled && notional}`}>{spent} today</span>
+        <span className="inline-block" title={`As agents on ${machines.join(", ")} report it. ${unbilled && notional}`}>
+          {spent} today
+        </span>
       )}
     </p>
   );

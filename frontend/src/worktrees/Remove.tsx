@@ -16,13 +16,14 @@ const mostNamed = 8;
 
 function risks({ state, problem, branch, scheduled }: ListedWorktree) {
   if (!state) return [`Whatever is in it, since it could not be read: ${problem}`];
-  const { dirty, unmerged, ignored, submodules } = state;
+  const { dirty, someDirty = [], unmerged, ignored, submodules } = state;
   const more = ignored.length > mostNamed ? ` and ${ignored.length - mostNamed} more` : "";
+  const named = someDirty.length > 0 ? `: ${someDirty.join(", ")}${dirty > someDirty.length ? " and more" : ""}` : "";
   const fate = state.branch
     ? "Only a branch on this machine will hold them."
     : `Those that are not on ${branch} are lost.`;
   return [
-    dirty > 0 && `Uncommitted changes in ${plural(dirty, "file")}, which are lost.`,
+    dirty > 0 && `Uncommitted changes in ${plural(dirty, "file")}, which are lost${named}.`,
     unmerged > 0 && `${plural(unmerged, "commit")} neither merged nor pushed. ${fate}`,
     ignored.length > 0 && `Ignored files, which are lost: ${ignored.slice(0, mostNamed).join(", ")}${more}.`,
     Boolean(scheduled) && "A schedule runs in it, and its runs will fail.",
