@@ -30,6 +30,8 @@ import (
 
 // cell is the sandbox of one life of a session's agent, or of one command.
 type cell struct {
+	// covered has the repositories' settings of which it shows a copy without credentials.
+	covered []string
 	confine *Confine
 	session sessions.Session
 	// key names its private git folder and transcripts, and project the private home that it shares with its like.
@@ -159,11 +161,10 @@ func (c *cell) build(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	covers, err := c.coverSecrets(ctx)
+	mounts, err = c.coverSecrets(ctx, mounts)
 	if err != nil {
 		return err
 	}
-	mounts = append(mounts, covers...)
 	if c.gitDir != nil {
 		if err := c.gitDir.hide(c.sealed); err != nil {
 			return err

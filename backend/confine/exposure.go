@@ -93,6 +93,10 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 	}
 	name := strings.TrimPrefix(c.exposedFile, c.top+"/")
 	reason := fmt.Sprintf("A rule denies %.200q, which came into the sandbox's view, so the agent was ended with all that it ran.", name)
+	isCovered := slices.Contains(c.covered, c.exposedFile)
+	if isCovered {
+		reason = fmt.Sprintf("%.200q has credentials and was written anew, so the agent was ended with all that it ran.", name)
+	}
 	// Nobody would follow the sequel of work that the agent began by itself.
 	if !isRunning || running.ByAgent {
 		s.EndAgent(reason)
@@ -104,7 +108,7 @@ func (c *cell) renew(s *live.Session, queue *turns.Turns) error {
 	turns.HoldWithWork(s)
 	c.isRenewed.Store(true)
 	// Only a new file can be the agent's own doing.
-	if !slices.Contains(c.sealed, c.exposedFile) {
+	if !slices.Contains(c.sealed, c.exposedFile) && !isCovered {
 		c.confine.countRenewal(c.session.ID)
 	}
 	s.EndAgent(reason + " It goes on in a new sandbox.")

@@ -13,8 +13,8 @@ import (
 	"switchboard/internal/fault"
 )
 
-// gitSecret matches an address with a password or with a token in the place of a user's name, and a header for a server.
-var gitSecret = regexp.MustCompile(`(?im)https?://([^/\s@]*:[^/\s]+|[\w-]{32,})@|^\s*extraheader\s*=`)
+// gitSecret matches an address with a password or with a token in the place of a user's name, and a setting that is named as a secret.
+var gitSecret = regexp.MustCompile(`(?im)https?://([^/\s@]*:[^/\s]+|[\w.-]{20,})@|^\s*[\w-]*(extraheader|token|password|pass|secret)\s*=`)
 
 // How many folders deep other repositories are looked for in a workspace, and among those of its submodules.
 const (
@@ -64,8 +64,8 @@ func (c *cell) exposedSettings() (files []string) {
 	})
 }
 
-// coverSecrets puts a copy without credentials over each of them. A sandbox that cannot do that is refused.
-func (c *cell) coverSecrets(ctx context.Context) (covers []sandbox.Mount, _ error) {
+// coverSecrets adds a copy without credentials over each of them to some mounts. A sandbox that cannot do that is refused.
+func (c *cell) coverSecrets(ctx context.Context, all []sandbox.Mount) ([]sandbox.Mount, error) {
 	for i, file := range c.exposedSettings() {
 		if !sandbox.Mounting {
 			return nil, fault.Forbidden.Errorf("%s holds a password, a token or an extra header, which this system's sandbox cannot hide: "+
@@ -80,9 +80,30 @@ func (c *cell) coverSecrets(ctx context.Context) (covers []sandbox.Mount, _ erro
 		if err := os.WriteFile(cover, []byte(configOf(settings)), 0o600); err != nil {
 			return nil, err
 		}
-		covers = append(covers, sandbox.Mount{Source: cover, Target: file})
+		c.hold(file)
+		c.covered = append(c.covered, file)
+		all = append(all, c.pins(all, file)...)
+		all = append(all, sandbox.Mount{Source: cover, Target: file})
 	}
-	return covers, nil
+	return all, nil
+}
+
+// watchCovered reports a file that has lost its cover, which happens whenever git outside writes it anew.
+func (l *lookout) watchCovered() (err error) {
+	if len(l.cell.covered) == 0 {
+		return nil
+	}
+	check := func(*watcher, []string, bool) {
+		if i := slices.IndexFunc(l.cell.covered, l.isReplaced); i >= 0 {
+			l.report(l.cell.covered[i])
+		}
+	}
+	var folders []string
+	for _, file := range l.cell.covered {
+		folders = append(folders, filepath.Dir(file))
+	}
+	l.coverWatcher, err = watch(folders, false, check)
+	return err
 }
 
 func (c *cell) coversFolder() string { return filepath.Join(gitFolders(c.home), c.key+".configs") }

@@ -10,7 +10,9 @@ func TestACredentialInARepositorysConfigurationIsFound(t *testing.T) {
 		"\textraHeader = Authorization: basic abc":                         true,
 		"url = https://ann@example.com:8443/shop":                          false,
 		"url = ssh://git@example.com:22/shop":                              false,
-		"url = git@example.com:shop":                                       false,
+		"url = https://glpat-01234567890123456789@example.com/a":           true,
+		"token = abc":                true,
+		"url = git@example.com:shop": false,
 	} {
 		if got := gitSecret.MatchString("[core]\r\n" + line + "\r\n"); got != want {
 			t.Errorf("%q: got %v", line, got)

@@ -27,16 +27,21 @@ func (c *cell) withHidden(all []sandbox.Mount) ([]sandbox.Mount, error) {
 		c.mounted[path], _ = os.Lstat(path)
 	}
 	for _, path := range c.sealed {
-		// A pipe must not hold the daemon up. What the daemon cannot open, the sandbox cannot either.
-		if file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-			c.held = append(c.held, file)
-		}
-		c.mounted[path], _ = os.Lstat(path)
+		c.hold(path)
 		all = slices.DeleteFunc(all, func(m sandbox.Mount) bool { return sandbox.Within(path, m.Target) })
 		all = append(all, c.pins(all, path)...)
 		all = append(all, sandbox.Mount{Target: path, Access: sandbox.Sealed})
 	}
 	return all, nil
+}
+
+// hold notes which file a mount is put over, and keeps that open so that no new one gets its inode.
+func (c *cell) hold(path string) {
+	// A pipe must not hold the daemon up. What the daemon cannot open, the sandbox cannot either.
+	if file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		c.held = append(c.held, file)
+	}
+	c.mounted[path], _ = os.Lstat(path)
 }
 
 // denied is what a search for some globs has found.

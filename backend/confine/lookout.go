@@ -25,6 +25,8 @@ type lookout struct {
 	following sync.Mutex
 	watcher   *watcher
 	isStopped bool
+	// coverWatcher is nil unless the sandbox covers a repository's settings.
+	coverWatcher *watcher
 
 	mu sync.Mutex
 	// globs are those of the rules that it has taken in.
@@ -65,8 +67,8 @@ func (c *cell) startLookout(report func(path string)) error {
 	l.following.Lock()
 	defer l.following.Unlock()
 	c.confine.lookouts.all.Store(l, true)
-	if len(c.hidden) == 0 {
-		return nil
+	if err := l.watchCovered(); err != nil || len(c.hidden) == 0 {
+		return err
 	}
 	return l.watch(c.searched)
 }
@@ -78,6 +80,9 @@ func (l *lookout) stop() {
 	l.isStopped = true
 	if l.watcher != nil {
 		l.watcher.stop()
+	}
+	if l.coverWatcher != nil {
+		l.coverWatcher.stop()
 	}
 	l.wakeOthers()
 }

@@ -136,8 +136,14 @@ func TestNoRepositoryInASandboxShowsItsCredentials(t *testing.T) {
 	r.Shell(r.Workspace, "git -c protocol.file.allow=always submodule add -q "+r.UserHome+"/lib lib; git commit -qm Lib; "+
 		"git remote set-url origin "+address+"top; git -C lib remote set-url origin "+address+"lib; "+
 		"git init -q deps/nested; git -C deps/nested remote add origin "+address+"nested")
-	shown := run(r.o.Create("scripted"), "for d in . lib deps/nested; do git -C $d remote get-url origin; done; git -C lib status -s")
+	s := r.o.Create("scripted")
+	shown := run(s, "for d in . lib deps/nested; do git -C $d remote get-url origin; done; git -C lib status -s")
 	harness.Equal(t, "the addresses", shown, "https://example.invalid/top\nhttps://example.invalid/lib\nhttps://example.invalid/nested")
+	run(s, "sleep 600 >/dev/null 2>&1 &")
+	harness.Eventually(t, "work in the background", func() bool { return len(s.Info().Background) > 0 })
+	r.Git(r.Workspace, "-C", "lib", "config", "user.name", "Ann")
+	harness.Eventually(t, "the sandbox to end", func() bool { return len(s.Info().Background) == 0 })
+	harness.Equal(t, "once git has written it anew", run(s, "git -C lib remote get-url origin"), "https://example.invalid/lib")
 	shown = run(r.o.Create("scripted", params{"worktree": true}), "git config -f $(git rev-parse --git-common-dir)/modules/lib/config remote.origin.url")
 	harness.Equal(t, "the submodule's from a worktree", shown, "https://example.invalid/lib")
 	harness.Equal(t, "the real one", r.Git(r.Workspace, "-C", "lib", "remote", "get-url", "origin"), address+"lib")
