@@ -132,8 +132,8 @@ func (c *conversation) noteTimers(news presets.CallNews) {
 	c.host.Background(b.list())
 }
 
-func (c *conversation) runningCommands() []string {
-	return slices.DeleteFunc(c.process.StartedSince(c.background.firstCommand, c.program.Wrappers...), func(line string) bool {
+func (c *conversation) commandsSince(first time.Time) []string {
+	return slices.DeleteFunc(c.process.StartedSince(first, c.program.Wrappers...), func(line string) bool {
 		return slices.ContainsFunc(c.program.Helpers, func(helper string) bool { return strings.Contains(line, helper) })
 	})
 }
@@ -149,7 +149,12 @@ func (c *conversation) awaitsCommand() bool {
 			open++
 		}
 	}
-	return len(c.runningCommands()) > open
+	// It does not wait for those of earlier turns, which it has detached.
+	since := c.background.firstCommand
+	if since.Before(c.promptAt) {
+		since = c.promptAt
+	}
+	return len(c.commandsSince(since)) > open
 }
 
 // reportBackground looks for commands only between turns, since during one they may be a call's own.
@@ -157,7 +162,7 @@ func (c *conversation) reportBackground() {
 	b := &c.background
 	b.expire(time.Now())
 	if !b.firstCommand.IsZero() {
-		running := c.runningCommands()
+		running := c.commandsSince(b.firstCommand)
 		// A script that runs one short command after another keeps its name, so that the log does not fill with them.
 		if len(running) != len(b.commands) || time.Since(b.idleSince) < lookEvery {
 			b.commands = running

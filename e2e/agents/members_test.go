@@ -81,6 +81,16 @@ func TestStopEndsACommandThatCopilotHasLeftRunning(t *testing.T) {
 		harness.Eventually(t, "the command to end", func() bool { return !strings.Contains(strings.Join(r.processes(), " "), "sleep 781") })
 		s.Finish(r.send("Say hello.", reply{text: "Hello."}), sessions.Completed)
 		r.model.wantHeard("Serve.")
+
+		detached := call("bash", object{"command": "sleep 782", "description": "Serves", "mode": "async", "detach": true})
+		s.Finish(r.send("Serve apart.", detached, reply{text: "It runs apart."}), sessions.Completed)
+		hold := make(chan struct{})
+		defer close(hold)
+		turn = r.send("Think.", reply{text: "Thought.", until: hold})
+		harness.Eventually(t, "the prompt to be heard", func() bool { return strings.Contains(strings.Join(r.model.heard(), ""), "Think.") })
+		s.Do("turn/cancel")
+		s.Finish(turn, sessions.Canceled)
+		harness.Contains(t, strings.Join(r.processes(), " "), "sleep 782")
 	}, "copilot")
 }
 
