@@ -43,6 +43,9 @@ func (s *scan) call(words, input []word, depth int) {
 	case program == "xargs", program == "parallel":
 		s.wrapped(program, append(filledIn(arguments), word{open: true}), nil, depth)
 	case listed(wrappers, program):
+		if i := slices.IndexFunc(texts[:len(texts)-1], isFolderOption); program == "env" && i > 0 {
+			s.folders = append(s.folders, texts[i+1])
+		}
 		s.wrapped(program, arguments, input, depth)
 	case runner > 0:
 		s.wrapped(program, words[runner:], input, depth)
@@ -181,3 +184,5 @@ func (s *scan) wrapped(program string, arguments, input []word, depth int) {
 		s.shell(nil, input, depth)
 	}
 }
+
+func isFolderOption(text string) bool { return text == "-C" || text == "--chdir" }

@@ -43,6 +43,7 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			"cat ~+/../other/.env": true, "cat ~root/.netrc": true, "false && cd src; cd ..; cat other/.env": true,
 			"if false; then cd src; fi; cd ..; cat other/.env": true, "cd src | cat; cd ..; cat other/.env": true,
 			"cd src & cd ..; cat other/.env": true, "echo $(cd .. && cat other/.env)": true, "git -C .. grep --no-index key": true,
+			"cd src; for i in 1 2; do cd ..; done; cat other/.env": true, "env -C .. sh -c 'cat other/.env'": true,
 
 			"ls | cut -d / -f 1": false, "tr / _ < names": false, `grep "~" notes`: false, "echo $HOME": false,
 			`rg -n "//" .`: false, `grep -rn "../utils" .`: false, "awk -F/ 1": false, "cat ~/.switchboard/skills/a": false,
@@ -50,7 +51,8 @@ func TestACommandThatNamesTheUsersOtherFilesIsFound(t *testing.T) {
 			"cd src && make && cd .. && ls": false, "cd src && cat ../go.mod": false, "(cd src && ls); (cd app && ls)": false,
 			"cd src && ls; cd ../app && ls": false, "cd src; ls; cd ..; ls": false, "(cd src && ls && cd ../app && ls)": false,
 			"cd src && ls && cd .. && git -C app status": false, "bash -lc 'cd src; ls; cd ..; ls'": false,
-			"cat README.md src/../go.mod": false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false,
+			"cd src 2>/dev/null && ls && cd .. && ls": false,
+			"cat README.md src/../go.mod":             false, "ls /usr/include 2>/dev/null": false, "rg -n foo . | head": false,
 			"ls; echo $?": false, "git ls-files | xargs wc -l": false, "cat ~/go/pkg/mod/x.go": false, `find . -name '*.go' -exec wc -l {} +`: false,
 			"cat ~/.agents/skills/notes/SKILL.md": false, "cat " + filepath.ToSlash(dir) + "/x": false,
 		} {

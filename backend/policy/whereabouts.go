@@ -10,6 +10,9 @@ import (
 // whereaboutsLimit bounds the folders in which a line may run.
 const whereaboutsLimit = 64
 
+// furtherRounds is how often a loop is followed again.
+const furtherRounds = 2
+
 // ownShell are the commands with which a change of folder lasts.
 const ownShell = " cd pushd eval builtin command time source . "
 
@@ -67,7 +70,20 @@ func (w *walk) command(source string, stmt *syntax.Stmt, from []string, depth in
 		return w.call(source, stmt, command, from, depth)
 	}
 	after := w.anyWay(source, stmt, from, depth)
+	if isLoop(stmt) {
+		for range furtherRounds {
+			after = w.anyWay(source, stmt, after, depth)
+		}
+	}
 	return after, after
+}
+
+func isLoop(stmt *syntax.Stmt) bool {
+	switch stmt.Cmd.(type) {
+	case *syntax.ForClause, *syntax.WhileClause:
+		return true
+	}
+	return false
 }
 
 func (w *walk) joined(source string, both *syntax.BinaryCmd, from []string, depth int) (succeeded, failed []string) {
@@ -92,7 +108,7 @@ func (w *walk) call(source string, stmt *syntax.Stmt, call *syntax.CallExpr, fro
 		w.script(script, from, depth+1)
 		return from, from
 	}
-	isPlainChange := len(p.words) == 2 && p.words[0] == "cd" && p.obstacle == "" && len(stmt.Redirs) == 0
+	isPlainChange := len(p.words) == 2 && p.words[0] == "cd" && p.obstacle == "" && statementObstacle(source, stmt) == ""
 	switch {
 	case slices.Equal(p.words, []string{"cd", "-"}), len(p.words) > 0 && p.words[0] == "popd":
 		return w.seen, w.seen
