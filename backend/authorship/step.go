@@ -134,7 +134,22 @@ func (s step) othersEdits() []git.Row {
 	if !s.from.Working {
 		return s.edited
 	}
-	return slices.DeleteFunc(slices.Clone(s.edited), func(row git.Row) bool { return s.Foreign == nil || !s.Foreign(row) })
+	if s.Foreign == nil {
+		return nil
+	}
+	isForeign := map[string]bool{}
+	added := map[git.Blob]bool{}
+	for _, row := range s.edited {
+		isForeign[row.Path] = s.Foreign(row)
+		if isForeign[row.Path] && row.Old.Absent() {
+			added[row.New] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.edited), func(row git.Row) bool {
+		// The two halves of a rename stay together. All empty files are alike, though.
+		wasMoved := row.New.Absent() && added[row.Old] && !row.Old.Holds(nil)
+		return !isForeign[row.Path] && !wasMoved
+	})
 }
 
 // carryArrivals takes in the commits from elsewhere that carryEdits has not seen on the disk.

@@ -218,23 +218,9 @@ func (q *quietTime) holds(moment time.Time) bool {
 	return moment.After(q.from) && moment.Before(cmp.Or(q.until, sessions.Now()).Add(-reportDelay))
 }
 
-// holdsAllUpTo reports whether no call could have written any file before a moment.
-func (q *quietTime) holdsAllUpTo(moment time.Time) bool {
-	for _, span := range q.busy {
-		if span.from.Before(moment) {
-			return false
-		}
-	}
-	return q.holds(moment)
-}
-
 func (q *quietTime) wasChangedIn(root string, row git.Row) bool {
 	changed := changedAt(root, row.Path)
 	if !q.holds(changed) || q.isOfEdit(filepath.Join(root, row.Path), changed) {
-		return false
-	}
-	// The time of a file that is gone is only its folder's, which a later change there overwrites.
-	if row.New.Absent() && !q.holdsAllUpTo(changed) {
 		return false
 	}
 	// A file that is moved with its folder keeps its times.

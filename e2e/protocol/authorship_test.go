@@ -1,9 +1,12 @@
 package protocol
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -136,6 +139,22 @@ func TestAnEditAfterACommandHasEndedIsNotTheSessions(t *testing.T) {
 	equal(t, "whether a commit takes each", []bool{
 		slices.Contains(taken, "added made.txt"), slices.Contains(taken, "deleted old.txt"), slices.Contains(taken, "added "+mine),
 	}, []bool{true, true, false})
+}
+
+func TestARenameBetweenTwoCommandsIsNotTheSessions(t *testing.T) {
+	m, s, turn := afterACommand(t, "echo made > made.txt")
+	harness.Eventually(t, "a change to count as somebody else's", func() bool {
+		m.Put("project/"+rand.Text()+".probe", "")
+		time.Sleep(2100 * time.Millisecond)
+		probes, _ := filepath.Glob(filepath.Join(m.Workspace, "*.probe"))
+		return len(changed(s, "changes/list")) <= len(probes)
+	})
+	m.Git(m.Workspace, "mv", "old.txt", "renamed.txt")
+	time.Sleep(2100 * time.Millisecond)
+	s.Send("run echo more > more.txt", params{"behavior": "steer"})
+	s.Finish(turn, sessions.Completed)
+	taken := slices.DeleteFunc(changed(s, "changes/list", toCommit), func(change string) bool { return strings.HasSuffix(change, ".probe") })
+	equal(t, "what a commit takes", taken, []string{"added made.txt", "added more.txt"})
 }
 
 func TestWhatACommandHasLeftRunningWritesForTheSession(t *testing.T) {
